@@ -1,0 +1,59 @@
+package problem
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const maxSuggestions = 3
+
+// Nearest returns the known names that most resemble name, best first.
+func Nearest(name string, known []string) []string {
+	const longestName = 253
+	if len(name) > longestName {
+		return nil
+	}
+	name = strings.ToLower(name)
+	distances := map[string]int{}
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		distance := editDistance(name, lower)
+		if distance <= max(2, len(name)/3) || len(name) > 2 && strings.Contains(lower, name) {
+			distances[candidate] = distance
+		}
+	}
+	near := slices.SortedFunc(maps.Keys(distances), func(a, b string) int {
+		return cmp.Or(distances[a]-distances[b], strings.Compare(a, b))
+	})
+	return near[:min(len(near), maxSuggestions)]
+}
+
+// Suggest advises the known names that resemble name, if any do.
+func (p *Problem) Suggest(name string, known []string) *Problem {
+	if near := Nearest(name, known); len(near) > 0 {
+		p.Advise("Did you mean %s?", strings.Join(near, " or "))
+	}
+	return p
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			replace := diagonal
+			if a[i] != b[j] {
+				replace++
+			}
+			diagonal = row[j+1]
+			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,70 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	optionComment = regexp.MustCompile(`^#harvester\s+([\w-]+)\s*[:=](.*)$`)
+	// A near miss is prose unless it names a real option.
+	nearComment = regexp.MustCompile(`(?i)^#+\s*harvester[\s-]+([\w-]+)`)
+)
+
+// IsOptionComment reports whether a line of user data has the form that sets an option.
+func IsOptionComment(line string) bool { return optionComment.MatchString(strings.TrimSpace(line)) }
+
+// applyComments takes options from the leading comments of user data, which is the one
+// field that Rancher's form and Terraform pass through whole. Flags win.
+func (r *reader) applyComments(userData []byte) {
+	var allowed []string
+	for _, option := range Options {
+		if option.InComment {
+			allowed = append(allowed, option.Name)
+		}
+	}
+	commented := Values{}
+	leading, number := true, 0
+	for line := range strings.Lines(string(userData)) {
+		number++
+		line = strings.TrimSpace(line)
+		leading = leading && (line == "" || line == "---" || strings.HasPrefix(line, "#"))
+		where := fmt.Sprintf("user-data line %d", number)
+		if match := optionComment.FindStringSubmatch(line); match != nil && leading {
+			r.takeComment(where, match[1], unquote(strings.TrimSpace(match[2])), allowed, commented)
+		} else if near := nearComment.FindStringSubmatch(line); near != nil && slices.Contains(allowed, near[1]) {
+			r.ignored(where, "this comment does not set %s", near[1]).
+				Advise(`Write "#harvester %s: VALUE" among the leading comments.`, near[1])
+		}
+	}
+	for name, value := range commented {
+		r.values[name] = cmp.Or(r.text(name), value)
+	}
+}
+
+func (r *reader) takeComment(where, name, value string, allowed []string, commented Values) {
+	_, repeated := commented[name]
+	switch _, exists := r.values[name]; {
+	case !exists:
+		r.invalid(where, "there is no option %q", name).Suggest(name, allowed)
+	case !slices.Contains(allowed, name):
+		r.invalid(where, "%s cannot be set in a comment", name).Advise("Use --harvester-%s, or its field in Rancher.", name)
+	case repeated:
+		r.invalid(where, "%s is set twice", name).Advise("Put the whole value on one line.")
+	default:
+		commented[name] = value
+	}
+}
+
+// unquote drops the quotes that YAML habits put around a value.
+func unquote(value string) string {
+	for _, quote := range []string{`"`, `'`} {
+		if len(value) >= 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) && strings.Count(value, quote) == 2 {
+			return value[1 : len(value)-1]
+		}
+	}
+	return value
+}

@@ -1,0 +1,66 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// ReadConfig takes options from a HarvesterConfig, as "kubectl get -o yaml" saves it.
+func ReadConfig(saved []byte) (Values, problem.Report) {
+	var report problem.Report
+	fields, err := configFields(saved)
+	if err != nil {
+		report.Fail(problem.InvalidOption, "the HarvesterConfig %v", err).Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
+		return nil, report
+	}
+	values, known := Values{}, []string{"apiVersion", "kind", "metadata", "common", "status"}
+	for _, option := range Options {
+		known = append(known, option.Field())
+		switch node, given := fields[option.Field()]; {
+		case !given || node.Tag == "!!null":
+		case node.Kind != yaml.ScalarNode:
+			report.Fail(problem.InvalidOption, "the HarvesterConfig's %s, at line %d, must be text", option.Field(), node.Line).Advise("Put it in quotes.")
+		default:
+			values[option.Name] = node.Value
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(known, field) {
+			report.Warn(problem.IgnoredOption, "the HarvesterConfig's field %q is ignored", field).Suggest(field, known)
+		}
+	}
+	return values, report
+}
+
+func configFields(saved []byte) (map[string]yaml.Node, error) {
+	text, err := DecodeText(saved)
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]yaml.Node
+	if err := yaml.Unmarshal(text, &fields); err != nil {
+		return nil, fmt.Errorf("cannot be read as YAML (%s)", LineOf(err))
+	}
+	if list := fields["items"]; list.Kind == yaml.SequenceNode {
+		fields = nil
+		if len(list.Content) != 1 || list.Content[0].Decode(&fields) != nil {
+			return nil, fmt.Errorf("is a list of %d, and must be just one", len(list.Content))
+		}
+	}
+	if kind := fields["kind"].Value; kind != "HarvesterConfig" {
+		return nil, fmt.Errorf("is of the kind %q", kind)
+	}
+	return fields, nil
+}
+
+var lineNumber = regexp.MustCompile(`line \d+`)
+
+// LineOf is the part of a YAML error that is safe to print: the rest may quote a secret.
+func LineOf(err error) string { return cmp.Or(lineNumber.FindString(err.Error()), "line 1") }

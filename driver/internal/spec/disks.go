@@ -1,0 +1,148 @@
+package spec
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+)
+
+// DiskEntry is a disk as disk-info and the saved state spell it.
+type DiskEntry struct {
+	ImageName        string `json:"imageName"`
+	StorageClassName string `json:"storageClassName"`
+	Size             int    `json:"size"`
+	BootOrder        uint   `json:"bootOrder"`
+	Bus              string `json:"bus"`
+	Type             string `json:"type"`
+	HotPlugAble      bool   `json:"hotPlugAble"`
+	AccessMode       string `json:"accessMode,omitempty"`
+	VolumeMode       string `json:"volumeMode,omitempty"`
+	Cache            string `json:"cache,omitempty"`
+	Serial           string `json:"serial,omitempty"`
+}
+
+// Disk is a validated disk.
+type Disk struct {
+	Name         string
+	Image        Ref // Its name may be a display name. Empty for a blank disk.
+	Class        string
+	SizeGiB      int
+	BootOrder    uint
+	Bus          kubevirtv1.DiskBus
+	CDROM        bool
+	Hotpluggable bool
+	AccessMode   corev1.PersistentVolumeAccessMode // Empty when the class decides, as is VolumeMode.
+	VolumeMode   corev1.PersistentVolumeMode
+	Cache        kubevirtv1.DriverCache
+	Serial       string
+
+	// Entry is the disk-info entry that this came from, or nil for the single-disk flags.
+	Entry *DiskEntry
+}
+
+// DiskName names the disk at an index of disk-info.
+func DiskName(index int) string { return fmt.Sprintf("disk-%d", index) }
+
+// SingleDiskName is the name that the stock driver gives the disk of the single-disk flags.
+const SingleDiskName = "disk-1"
+
+// A virtio disk shows the guest only 20 characters of its serial.
+var diskSerial = regexp.MustCompile(`^[A-Za-z0-9_.+-]{0,20}$`)
+
+func (r *reader) disks(namespace string) []Disk {
+	if r.text("disk-info") == "" {
+		return r.singleDisk(namespace)
+	}
+	if r.text("image-name") != "" {
+		r.ignored("image-name", "is ignored, because --harvester-disk-info is given")
+	}
+	var info struct {
+		Disks []json.RawMessage `json:"disks"`
+	}
+	if !r.decodeJSON("disk-info", r.document("disk-info"), &info) {
+		return nil
+	}
+	if len(info.Disks) == 0 {
+		r.invalid("disk-info", `lists nothing under "disks"`)
+	}
+	var disks []Disk
+	eachEntry(r, "disk-info disks", info.Disks, func(index int, where string, entry DiskEntry) {
+		disk := r.disk(where, entry, namespace)
+		disk.Name = DiskName(index)
+		for _, earlier := range disks {
+			if disk.BootOrder != 0 && disk.BootOrder == earlier.BootOrder {
+				r.invalid(where+".bootOrder", "%d is also the boot order of %s", disk.BootOrder, earlier.Name)
+			}
+			if disk.Serial != "" && disk.Serial == earlier.Serial {
+				r.invalid(where+".serial", "%q is also the serial of %s", disk.Serial, earlier.Name)
+			}
+		}
+		disks = append(disks, disk)
+	})
+	return disks
+}
+
+func (r *reader) singleDisk(namespace string) []Disk {
+	if r.text("image-name") == "" {
+		r.invalid("disk-info", "is required, or else --harvester-image-name and --harvester-disk-size")
+		return nil
+	}
+	return []Disk{{
+		Name:      SingleDiskName,
+		Image:     r.ref("image-name", r.text("image-name"), namespace, isImageName),
+		SizeGiB:   r.integer("disk-size", 1, maxDiskGiB),
+		BootOrder: 1,
+		Bus:       r.bus("disk-bus", r.text("disk-bus"), false),
+	}}
+}
+
+func (r *reader) disk(where string, entry DiskEntry, namespace string) Disk {
+	disk := Disk{
+		Class:        strings.TrimSpace(entry.StorageClassName),
+		SizeGiB:      entry.Size,
+		BootOrder:    entry.BootOrder,
+		CDROM:        r.oneOf(where+".type", entry.Type, "disk", "cd-rom") == "cd-rom",
+		Hotpluggable: entry.HotPlugAble,
+		AccessMode:   corev1.PersistentVolumeAccessMode(r.oneOf(where+".accessMode", entry.AccessMode, "", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany")),
+		VolumeMode:   corev1.PersistentVolumeMode(r.oneOf(where+".volumeMode", entry.VolumeMode, "", "Block", "Filesystem")),
+		Cache:        kubevirtv1.DriverCache(r.oneOf(where+".cache", entry.Cache, "", "none", "writethrough", "writeback")),
+		Serial:       entry.Serial,
+		Entry:        &entry,
+	}
+	disk.Bus = r.bus(where+".bus", entry.Bus, disk.CDROM)
+	if strings.TrimSpace(entry.ImageName) != "" {
+		disk.Image = r.ref(where+".imageName", entry.ImageName, namespace, isImageName)
+	} else if disk.Class == "" {
+		r.invalid(where, "needs imageName or storageClassName")
+	}
+	if disk.Class != "" && !r.check(where+".storageClassName", disk.Class, validation.IsDNS1123Subdomain) {
+		disk.Class = ""
+	}
+	if disk.SizeGiB < 1 || disk.SizeGiB > maxDiskGiB {
+		r.invalid(where+".size", "%d is not a size from 1 to %d GiB", disk.SizeGiB, maxDiskGiB)
+	}
+	if !diskSerial.MatchString(disk.Serial) {
+		r.invalid(where+".serial", "%q is not at most 20 letters, digits and _.+-", disk.Serial)
+	}
+	return disk
+}
+
+func (r *reader) bus(where, value string, cdrom bool) kubevirtv1.DiskBus {
+	if cdrom {
+		return kubevirtv1.DiskBus(r.oneOf(where, value, "sata", "scsi"))
+	}
+	return kubevirtv1.DiskBus(r.oneOf(where, value, "virtio", "sata", "scsi", "usb"))
+}
+
+// isImageName is lenient, because it may be a display name.
+func isImageName(name string) []string {
+	if name == "" {
+		return []string{"a name must follow the namespace"}
+	}
+	return nil
+}

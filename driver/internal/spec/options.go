@@ -1,0 +1,114 @@
+// Package spec turns the options that users give into a validated description of a machine.
+// It does no I/O.
+package spec
+
+import "strings"
+
+// Kind is an option's type in rancher-machine and in Rancher's schema.
+type Kind string
+
+// Options beyond the stock driver's are all String, with no default:
+// a new Int or Bool would make Rancher replace the nodes of existing pools.
+const (
+	String Kind = "string"
+	Int    Kind = "int"
+	Bool   Kind = "bool"
+)
+
+// Option is one row of the table behind the plugin's flags, the CLI's flags and the reference page.
+type Option struct {
+	Name    string
+	Kind    Kind
+	Default string
+	Usage   string
+	// InComment options can also be set by a "#harvester name: value" line of user data.
+	InComment bool
+}
+
+// Flag is the option's name on a command line.
+func (o Option) Flag() string { return "harvester-" + o.Name }
+
+// Variable is the option's name in the environment.
+func (o Option) Variable() string { return strings.ToUpper(strings.ReplaceAll(o.Flag(), "-", "_")) }
+
+// Field is the option's name in Rancher's HarvesterConfig.
+func (o Option) Field() string {
+	words := strings.Split(o.Name, "-")
+	for i := 1; i < len(words); i++ {
+		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
+	}
+	return strings.Join(words, "")
+}
+
+// Values holds options as text, by Option.Name. An empty value is an option not given.
+type Values map[string]string
+
+func text(name, usage string) Option { return Option{Name: name, Kind: String, Usage: usage} }
+
+func toggle(name, usage string) Option {
+	return Option{Name: name, Kind: Bool, Default: "false", Usage: usage}
+}
+
+func commentable(name, usage string) Option {
+	return Option{Name: name, Kind: String, Usage: usage, InComment: true}
+}
+
+// Options lists every option. The first 32 are the stock driver's, in its order. rancher-machine
+// hands its script to the first flag that looks like user data, which must be cloud-config.
+var Options = []Option{
+	text("kubeconfig-content", "Kubeconfig for Harvester, as text or base64. Without it, KUBECONFIG or ~/.kube/config"),
+	text("cluster-type", "Set by Rancher's cloud credential; no effect"),
+	text("cluster-id", "Set by Rancher's cloud credential; no effect"),
+	text("cluster-name", "Name of the guest cluster; Rancher sets it"),
+	{Name: "vm-namespace", Kind: String, Default: "default", Usage: "Namespace of the VM"},
+	{Name: "cpu-count", Kind: Int, Default: "2", Usage: "Number of CPUs"},
+	{Name: "memory-size", Kind: Int, Default: "4", Usage: "Memory in GiB"},
+	{Name: "disk-size", Kind: Int, Default: "0", Usage: "Size in GiB of the only disk, without disk-info"},
+	text("disk-bus", "Bus of the only disk, without disk-info"),
+	text("image-name", "Image of the only disk, without disk-info"),
+	text("disk-info", `Disks as JSON: {"disks":[{"imageName":"ns/image","size":40,"bootOrder":1}]}`),
+	{Name: "ssh-user", Kind: String, Default: "root", Usage: "User that gets the machine's key and sudo; created if the image lacks it"},
+	{Name: "ssh-port", Kind: Int, Default: "22", Usage: "Port on which the guest's SSH server listens"},
+	text("ssh-password", "Password of the SSH user"),
+	text("key-pair-name", "Harvester SSH key to use; needs ssh-private-key-path"),
+	text("ssh-private-key-path", "Private key to use instead of a new one"),
+	text("network-type", "Accepted; no effect"),
+	text("network-name", "Network of the only NIC, without network-info"),
+	text("network-model", "Model of the only NIC, without network-info"),
+	text("network-info", `NICs as JSON: {"interfaces":[{"networkName":"ns/network"}]}`),
+	text("cloud-config", "Path of a cloud-init file; rancher-machine passes its install script in it"),
+	text("user-data", "cloud-init user data in any form, as text or base64"),
+	text("network-data", "cloud-init network data, version 1 or 2, as text or base64"),
+	text("vm-affinity", "Kubernetes affinity as JSON or base64"),
+	toggle("enable-efi", "Boot with EFI"),
+	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi"),
+	text("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`),
+	toggle("cpu-pinning", "Give the VM dedicated host CPUs"),
+	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning"),
+	toggle("enable-tpm", "Add a TPM"),
+	{Name: "reserved-memory-size", Kind: Int, Default: "-1", Usage: "MiB of memory kept back from the guest; -1 leaves it to Harvester"},
+	text("cpu-model", "CPU model, such as host-passthrough"),
+
+	text("ca-cert", "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder"),
+	text("insecure-skip-tls-verify", "true turns off verification of Harvester's certificate"),
+	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty"),
+	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty"),
+	commentable("guest-os", "linux, the only choice; rancher-machine warns unless a driver has this flag"),
+	commentable("guest-packages", "auto, if empty, installs what RKE2 needs and the image lacks; off does not"),
+	commentable("ip-range", "Static addresses for the first NIC: FIRST-LAST/PREFIX, one range for each IP family"),
+	commentable("gateway", "Gateway for ip-range, one for each IP family"),
+	commentable("dns", "DNS servers for ip-range, comma-separated"),
+	commentable("address-from", "NIC (nic-1) or CIDR that gives the machine's address; the first NIC if empty"),
+	commentable("ip-family", "ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only"),
+	commentable("vm-labels", "Labels for the VM and its instance: k=v,k=v or JSON"),
+	commentable("vm-annotations", "Annotations for the VM and its instance: k=v,k=v or JSON"),
+	commentable("host-devices", "Resource names of PCI and USB devices to pass through, comma-separated"),
+	commentable("spread", "Keeps a pool's machines on different hosts: soft if empty, hard or off"),
+	commentable("node-selector", "Labels that the host must have: k=v,k=v or JSON"),
+	commentable("eviction-strategy", "LiveMigrateIfPossible if empty, LiveMigrate, None or External"),
+	commentable("maintenance-strategy", "Migrate, Shutdown, ShutdownAndRestartAfterEnable or ShutdownAndRestartAfterDisable"),
+	commentable("ssh-authorized-keys", "More public keys for the SSH user, one a line or comma-separated"),
+	commentable("persistent-efi", "true keeps EFI variables across restarts, and implies enable-efi"),
+	commentable("persistent-tpm", "true keeps TPM state across restarts, and implies enable-tpm"),
+	commentable("vm-patch", "JSON or YAML merge patch, applied last to the VirtualMachine"),
+}

@@ -1,0 +1,54 @@
+package spec
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+)
+
+// Spread is how firmly a pool's machines are kept on different hosts.
+type Spread string
+
+// The choices of spread.
+const (
+	SpreadSoft Spread = "soft"
+	SpreadHard Spread = "hard"
+	SpreadOff  Spread = "off"
+)
+
+// Placement is where the VM may run, and what happens when its host is drained.
+type Placement struct {
+	Affinity     *corev1.Affinity
+	AffinityJSON string
+	Spread       Spread
+	NodeSelector map[string]string
+	Eviction     kubevirtv1.EvictionStrategy
+	Maintenance  string
+}
+
+func (r *reader) placement() Placement {
+	p := Placement{
+		AffinityJSON: string(r.document("vm-affinity")),
+		Spread:       Spread(r.choice("spread", string(SpreadSoft), string(SpreadHard), string(SpreadOff))),
+		NodeSelector: r.labels("node-selector"),
+		Eviction:     kubevirtv1.EvictionStrategy(r.choice("eviction-strategy", "LiveMigrateIfPossible", "LiveMigrate", "None", "External")),
+		Maintenance:  r.choice("maintenance-strategy", "", "Migrate", "Shutdown", "ShutdownAndRestartAfterEnable", "ShutdownAndRestartAfterDisable"),
+	}
+	if p.AffinityJSON != "" {
+		p.Affinity = &corev1.Affinity{}
+		r.decodeJSON("vm-affinity", []byte(p.AffinityJSON), p.Affinity)
+		r.warnOfDroppedTerms(p.Affinity.NodeAffinity)
+	}
+	return p
+}
+
+func (r *reader) warnOfDroppedTerms(affinity *corev1.NodeAffinity) {
+	if affinity == nil || affinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return
+	}
+	for _, term := range affinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+		if len(term.MatchExpressions) == 0 && len(term.MatchFields) > 0 {
+			r.ignored("vm-affinity", "Harvester drops a required term that has only matchFields").
+				Advise("Match the label kubernetes.io/hostname instead.")
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// reader converts option values, and collects what is wrong with them.
+type reader struct {
+	values Values
+	report problem.Report
+}
+
+func newReader(given Values) *reader {
+	r := &reader{values: Values{}}
+	for _, option := range Options {
+		r.values[option.Name] = cmp.Or(given[option.Name], option.Default)
+	}
+	return r
+}
+
+// invalid reports a bad value. where is an option's name, perhaps followed by a path inside its value.
+func (r *reader) invalid(where, format string, args ...any) *problem.Problem {
+	return r.report.Fail(problem.InvalidOption, "--harvester-%s: %s", where, fmt.Sprintf(format, args...))
+}
+
+func (r *reader) ignored(where, format string, args ...any) *problem.Problem {
+	return r.report.Warn(problem.IgnoredOption, "--harvester-%s: %s", where, fmt.Sprintf(format, args...))
+}
+
+// check applies one of Kubernetes' validators.
+func (r *reader) check(where, value string, validate func(string) []string) bool {
+	reasons := validate(value)
+	if len(reasons) > 0 {
+		reason, _, _ := strings.Cut(reasons[0], " (e.g.")
+		r.invalid(where, "%q is not valid: %s", value, reason)
+	}
+	return len(reasons) == 0
+}
+
+func (r *reader) needs(name string, given bool, other string, otherGiven bool) {
+	if given && !otherGiven {
+		r.invalid(name, "needs --harvester-%s", other)
+	}
+}
+
+func (r *reader) text(name string) string { return strings.TrimSpace(r.values[name]) }
+
+func (r *reader) integer(name string, least, most int) int {
+	number, err := strconv.Atoi(r.text(name))
+	if err != nil || number < least || number > most {
+		r.invalid(name, "%q is not a whole number from %d to %d", r.text(name), least, most)
+		return 0
+	}
+	return number
+}
+
+func (r *reader) boolean(name string) bool {
+	value, err := strconv.ParseBool(cmp.Or(r.text(name), "false"))
+	if err != nil {
+		r.invalid(name, "%q is neither true nor false", r.text(name))
+	}
+	return value
+}
+
+func (r *reader) duration(name string, fallback time.Duration) time.Duration {
+	if r.text(name) == "" {
+		return fallback
+	}
+	value, err := time.ParseDuration(r.text(name))
+	if err != nil || value <= 0 {
+		r.invalid(name, "%q is not a positive duration with a unit, such as 90s or 15m", r.text(name))
+		return fallback
+	}
+	return value
+}
+
+// choice reads an option that has fixed choices, the first being its default.
+func (r *reader) choice(name string, choices ...string) string {
+	return r.oneOf(name, r.text(name), choices...)
+}
+
+func (r *reader) oneOf(where, value string, choices ...string) string {
+	value = strings.TrimSpace(value)
+	if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, value) }); i >= 0 {
+		return choices[i]
+	}
+	if value != "" {
+		r.invalid(where, "%q is not one of: %s", value, strings.TrimPrefix(strings.Join(choices, ", "), ", "))
+	}
+	return choices[0]
+}
+
+// ref reads "namespace/name", or a bare name in the VM's namespace. It returns no name for a bad one.
+func (r *reader) ref(where, value, namespace string, validateName func(string) []string) Ref {
+	ref := Ref{namespace, strings.TrimSpace(value)}
+	before, after, qualified := strings.Cut(ref.Name, "/")
+	if qualified {
+		ref = Ref{before, after}
+	}
+	if qualified && !r.check(where, ref.Namespace, validation.IsDNS1123Label) || !r.check(where, ref.Name, validateName) {
+		return Ref{}
+	}
+	return ref
+}
+
+func splitList(value string) []string {
+	return strings.FieldsFunc(value, func(c rune) bool { return c == ',' || unicode.IsSpace(c) })
+}

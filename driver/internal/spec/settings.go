@@ -1,0 +1,126 @@
+package spec
+
+import (
+	"cmp"
+	"net/netip"
+	"regexp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Settings are the options that every command needs, not only create.
+type Settings struct {
+	Namespace     string
+	Access        Access
+	CreateTimeout time.Duration
+	RemoveTimeout time.Duration
+	Address       AddressPolicy
+}
+
+// Access is how to reach Harvester.
+type Access struct {
+	Kubeconfig []byte // Empty for the usual KUBECONFIG rules.
+	CACert     string // As given: PEM, base64 or a path.
+	Insecure   bool
+}
+
+// Family is the IP versions that a machine must have an address in.
+type Family string
+
+// The choices of ip-family.
+const (
+	IPv4 Family = "ipv4"
+	IPv6 Family = "ipv6"
+	Dual Family = "dual"
+)
+
+// AddressPolicy says which of a guest's addresses is the machine's.
+type AddressPolicy struct {
+	NIC      string         // Empty for the first NIC.
+	Prefixes []netip.Prefix // When set, any interface with an address in these.
+	Family   Family
+}
+
+// Chosen reports whether the user said where the address comes from.
+func (p AddressPolicy) Chosen() bool { return p.NIC != "" || len(p.Prefixes) > 0 }
+
+const (
+	defaultCreateTimeout = 15 * time.Minute
+	defaultRemoveTimeout = 10 * time.Minute
+)
+
+// ParseSettings reads only the options that commands on an existing machine need.
+func ParseSettings(given Values) (Settings, problem.Report) {
+	r := newReader(given)
+	return r.settings(), r.report
+}
+
+func (r *reader) settings() Settings {
+	s := Settings{
+		Namespace: r.text("vm-namespace"),
+		Access: Access{
+			Kubeconfig: r.document("kubeconfig-content"),
+			CACert:     r.text("ca-cert"),
+			Insecure:   r.boolean("insecure-skip-tls-verify"),
+		},
+		CreateTimeout: r.duration("create-timeout", defaultCreateTimeout),
+		RemoveTimeout: r.duration("remove-timeout", defaultRemoveTimeout),
+		Address:       r.addressPolicy(),
+	}
+	r.check("vm-namespace", s.Namespace, validation.IsDNS1123Label)
+	return s
+}
+
+var nicName = regexp.MustCompile(`^nic-\d+$`)
+
+func (r *reader) addressPolicy() AddressPolicy {
+	policy := AddressPolicy{Family: Family(r.choice("ip-family", string(IPv4), string(IPv6), string(Dual)))}
+	from := r.text("address-from")
+	if nicName.MatchString(from) {
+		policy.NIC = from
+		return policy
+	}
+	for _, item := range splitList(from) {
+		prefix, err := netip.ParsePrefix(item)
+		if err != nil {
+			r.invalid("address-from", "%q is neither a NIC such as nic-1 nor a CIDR such as 192.0.2.0/24", item)
+			continue
+		}
+		policy.Prefixes = append(policy.Prefixes, prefix.Masked())
+	}
+	return policy
+}
+
+// settleAddressPolicy refuses a policy that the machine's NICs can never meet,
+// and picks IPv6 when nothing else could come.
+func (r *reader) settleAddressPolicy(s *Spec) {
+	possible := s.Address.Prefixes
+	if len(possible) == 0 && len(s.NICs) > 0 {
+		name := cmp.Or(s.Address.NIC, s.NICs[0].Name)
+		index := slices.IndexFunc(s.NICs, func(nic NIC) bool { return nic.Name == name })
+		if index < 0 {
+			r.invalid("address-from", "there is no %s: the last NIC is %s", name, s.NICs[len(s.NICs)-1].Name)
+			return
+		}
+		for _, addresses := range s.NICs[index].Ranges {
+			possible = append(possible, addresses.Subnet)
+		}
+	}
+	if len(possible) == 0 {
+		return
+	}
+	has4 := slices.ContainsFunc(possible, func(p netip.Prefix) bool { return p.Addr().Is4() })
+	has6 := slices.ContainsFunc(possible, func(p netip.Prefix) bool { return p.Addr().Is6() })
+	if r.text("ip-family") == "" && !has4 {
+		s.Address.Family = IPv6
+		r.values["ip-family"] = string(IPv6)
+	}
+	// Beside an IPv4 range, IPv6 may still come from router advertisements.
+	if s.Address.Family != IPv6 && !has4 || s.Address.Family != IPv4 && !has6 && len(s.Address.Prefixes) > 0 {
+		r.invalid("ip-family", "%s cannot be met from %v", s.Address.Family, possible)
+	}
+}

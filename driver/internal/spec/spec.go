@@ -1,0 +1,155 @@
+package spec
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Spec describes one machine, with defaults applied and old flags normalised.
+type Spec struct {
+	Settings
+	Name        string
+	ClusterName string
+
+	CPU               CPU
+	MemoryGiB         int
+	ReservedMemoryMiB int // Negative when Harvester decides.
+	Firmware          Firmware
+	Disks             []Disk
+	NICs              []NIC
+	VGPUs             []VGPU
+	HostDevices       []string
+
+	Placement   Placement
+	Labels      map[string]string
+	Annotations map[string]string
+	Patch       []byte // A JSON merge patch.
+
+	SSH             SSH
+	CloudConfigPath string
+	UserData        []byte
+	NetworkData     []byte
+	GuestPackages   bool
+
+	// Given is the options that this was parsed from, with those set in comments.
+	Given Values
+}
+
+// CPU is the guest's processor.
+type CPU struct {
+	Count                 int
+	Model                 string
+	Pinned                bool
+	IsolateEmulatorThread bool
+}
+
+// Firmware is how the guest boots.
+type Firmware struct {
+	EFI, SecureBoot, PersistentEFI bool
+	TPM, PersistentTPM             bool
+}
+
+// SSH is how users and Rancher log in.
+type SSH struct {
+	User           string
+	Port           int
+	Password       string
+	KeyPair        Ref
+	PrivateKeyPath string
+	AuthorizedKeys []string
+}
+
+// Ref names an object in Harvester.
+type Ref struct{ Namespace, Name string }
+
+func (r Ref) String() string { return r.Namespace + "/" + r.Name }
+
+// The least that RKE2 runs on.
+const (
+	MinimumCPUs      = 2
+	MinimumMemoryGiB = 4
+)
+
+// Limits far above any real machine, which keep typing slips from overflowing a quantity.
+const (
+	maxCPUs      = 4096
+	maxMemoryGiB = 1 << 16
+	maxDiskGiB   = 1 << 20
+	maxDevices   = 256
+)
+
+// Parse validates the options of the named machine. The spec is complete only
+// when the report holds no error.
+func Parse(name string, given Values) (*Spec, problem.Report) {
+	r := newReader(given)
+	s := &Spec{Name: name, Given: r.values, UserData: r.userData()}
+	r.applyComments(s.UserData)
+
+	s.Settings = r.settings()
+	s.ClusterName = r.text("cluster-name")
+	r.check("cluster-name", s.ClusterName, validation.IsValidLabelValue)
+	if !isMachineName(name) {
+		r.report.Fail(problem.InvalidOption, "the machine name %q cannot name a VM", name).
+			Advise("Use at most 63 lower-case letters, digits, '-' and '.', with a letter or digit at each end.")
+	}
+
+	r.compute(s)
+	s.Firmware = r.firmware()
+	s.Disks = r.disks(s.Namespace)
+	s.NICs = r.nics(s.Namespace)
+	r.settleAddressPolicy(s)
+	s.VGPUs = r.vgpus()
+	s.HostDevices = r.hostDevices()
+	s.Placement = r.placement()
+	s.Labels = r.labels("vm-labels")
+	s.Annotations = r.pairs("vm-annotations")
+	s.Patch = r.patch()
+	s.SSH = r.ssh(s.Namespace)
+	s.CloudConfigPath = r.text("cloud-config")
+	s.NetworkData = r.networkData(s)
+	s.GuestPackages = r.choice("guest-packages", "auto", "off") == "auto"
+	r.choice("guest-os", "linux")
+	return s, r.report
+}
+
+func isMachineName(name string) bool {
+	return len(validation.IsDNS1123Subdomain(name)) == 0 && len(name) <= validation.LabelValueMaxLength
+}
+
+// Addressable reports whether the name and namespace are fit for a request, whatever else is wrong.
+func (s *Spec) Addressable() bool {
+	return isMachineName(s.Name) && len(validation.IsDNS1123Label(s.Namespace)) == 0
+}
+
+func (r *reader) compute(s *Spec) {
+	s.CPU = CPU{
+		Count:                 r.integer("cpu-count", 1, maxCPUs),
+		Model:                 r.text("cpu-model"),
+		Pinned:                r.boolean("cpu-pinning"),
+		IsolateEmulatorThread: r.boolean("isolate-emulator-thread"),
+	}
+	r.needs("isolate-emulator-thread", s.CPU.IsolateEmulatorThread, "cpu-pinning", s.CPU.Pinned)
+	s.MemoryGiB = r.integer("memory-size", 1, maxMemoryGiB)
+	s.ReservedMemoryMiB = r.integer("reserved-memory-size", -1, cmp.Or(s.MemoryGiB, maxMemoryGiB)*1024-1)
+	if s.CPU.Count > 0 && s.MemoryGiB > 0 && (s.CPU.Count < MinimumCPUs || s.MemoryGiB < MinimumMemoryGiB) {
+		r.report.Warn(problem.SmallMachine, "the machine has %d CPU and %d GiB", s.CPU.Count, s.MemoryGiB)
+	}
+}
+
+func (r *reader) firmware() Firmware {
+	f := Firmware{
+		EFI:           r.boolean("enable-efi"),
+		SecureBoot:    r.boolean("enable-secure-boot"),
+		PersistentEFI: r.boolean("persistent-efi"),
+		TPM:           r.boolean("enable-tpm"),
+		PersistentTPM: r.boolean("persistent-tpm"),
+	}
+	r.needs("enable-secure-boot", f.SecureBoot, "enable-efi", f.EFI)
+	// Terraform cannot set enable-efi or enable-tpm, so persistence implies them.
+	f.EFI = f.EFI || f.PersistentEFI
+	f.TPM = f.TPM || f.PersistentTPM
+	return f
+}
