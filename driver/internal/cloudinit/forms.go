@@ -1,0 +1,181 @@
+package cloudinit
+
+import (
+	"cmp"
+	"fmt"
+	"net/textproto"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+const (
+	cloudConfigType   = "text/cloud-config"
+	archiveType       = "text/cloud-config-archive"
+	jinjaType         = "text/jinja2"
+	scriptType        = "text/x-shellscript"
+	cloudConfigMarker = "#cloud-config"
+)
+
+// forms is how cloud-init tells a document's type from its first line, longest marker first.
+var forms = []struct{ marker, mediaType string }{
+	{"#cloud-config-archive", archiveType},
+	{"#cloud-config-jsonp", "text/cloud-config-jsonp"},
+	{cloudConfigMarker, cloudConfigType},
+	{"#cloud-boothook", "text/cloud-boothook"},
+	{"#include-once", "text/x-include-once-url"},
+	{"#include", "text/x-include-url"},
+	{"#part-handler", "text/part-handler"},
+	{"## template: jinja", jinjaType},
+	{"#!", scriptType},
+}
+
+func mediaTypeOf(text string) string {
+	start := strings.TrimSpace(text)
+	for _, form := range forms {
+		if len(start) >= len(form.marker) && strings.EqualFold(start[:len(form.marker)], form.marker) {
+			return form.mediaType
+		}
+	}
+	return ""
+}
+
+// partReader turns one option's document into parts, and collects what is wrong with it.
+type partReader struct {
+	option         string
+	warnOfHostname bool
+	report         problem.Report
+}
+
+func (r *partReader) fail(where, format string, args ...any) *problem.Problem {
+	return r.report.Fail(problem.InvalidUserData, "--harvester-%s%s: %s", r.option, where, fmt.Sprintf(format, args...))
+}
+
+func (r *partReader) read(document []byte) []part {
+	text, skipped := tidy(string(document))
+	if isMIME(text) {
+		return r.readMIME(text)
+	}
+	return r.readText(textproto.MIMEHeader{}, "", text, skipped)
+}
+
+// readText types a tidy document. declared is its type in a MIME message, if it has one.
+func (r *partReader) readText(header textproto.MIMEHeader, declared, text string, skipped int) []part {
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	where := ""
+	if declared != "" {
+		where = fmt.Sprintf(" part %q", cmp.Or(part{header: header}.filename(), declared))
+	}
+	mediaType := mediaTypeOf(text)
+	// cloud-init would leave a template unrendered in a part of any other type.
+	if mediaType != jinjaType && declared != "" && declared != "text/plain" {
+		mediaType = declared
+	}
+	switch mediaType {
+	case "", cloudConfigType:
+		if !r.checkCloudConfig(where, text, skipped) {
+			return nil
+		}
+		mediaType, text = cloudConfigType, withMarker(text)
+	case archiveType:
+		if _, err := parseYAML(text, skipped); err != nil {
+			r.fail(where, "%v", err)
+		}
+	case jinjaType:
+		text = r.completeTemplate(text)
+	}
+	header.Set("Content-Type", mediaType+`; charset="utf-8"`)
+	return []part{{header, []byte(text)}}
+}
+
+// checkCloudConfig reports whether the document is valid and sets anything.
+func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
+	root, err := parseYAML(text, skipped)
+	switch {
+	case err != nil && strings.Contains(text, "## template: jinja"):
+		r.fail(where, "%v", err).Advise(`If this is a template, "## template: jinja" must be its first line.`)
+	case err != nil:
+		r.fail(where, "%v", err)
+	case root == nil:
+	case root.Kind != yaml.MappingNode:
+		r.fail(where, "line %d: this is no cloud-config, which is a YAML mapping, and it has no header of another form", root.Line).
+			Advise("Pass the content itself, not a path; begin a script with #!/bin/sh.")
+	default:
+		if child(root, "hostname") != nil || child(root, "fqdn") != nil {
+			r.fixedHostname()
+		}
+		return true
+	}
+	return false
+}
+
+func (r *partReader) fixedHostname() {
+	if r.warnOfHostname {
+		r.report.Warn(problem.FixedHostname, "--harvester-%s sets hostname or fqdn", r.option)
+	}
+}
+
+var literalHostname = regexp.MustCompile(`(?m)^(hostname|fqdn):[^{\n]*$`)
+
+// completeTemplate makes sure that what a template renders begins with its form's marker.
+func (r *partReader) completeTemplate(text string) string {
+	first, rest, _ := strings.Cut(text, "\n")
+	body, _ := tidy(rest)
+	if literalHostname.MatchString(body) {
+		r.fixedHostname()
+	}
+	for line := range strings.Lines(body) {
+		if mediaTypeOf(line) != "" && !strings.HasPrefix(line, " ") {
+			return first + "\n" + body
+		}
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "{") {
+			break
+		}
+	}
+	return first + "\n" + withMarker(body)
+}
+
+func withMarker(text string) string {
+	if mediaTypeOf(text) == cloudConfigType {
+		return text
+	}
+	return cloudConfigMarker + "\n" + text
+}
+
+// tidy undoes what editors and heredocs do to a document: Windows line ends, an indent on every
+// line, and blank lines or option comments before the marker. It also counts the lines it dropped.
+func tidy(text string) (tidied string, skipped int) {
+	// A script with Unix line ends may hold CRLF on purpose.
+	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") {
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	lines := slices.Collect(strings.Lines(text))
+	for len(lines) > 0 && (strings.TrimSpace(lines[0]) == "" || spec.IsOptionComment(lines[0])) {
+		lines = lines[1:]
+		skipped++
+	}
+	if len(lines) == 0 {
+		return "", skipped
+	}
+	indent := strings.TrimSuffix(lines[0], strings.TrimLeft(lines[0], " \t"))
+	lacksIndent := func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, indent) }
+	if !slices.ContainsFunc(lines, lacksIndent) {
+		for i, line := range lines {
+			lines[i] = strings.TrimPrefix(line, indent)
+		}
+	} else if mediaTypeOf(lines[0]) != "" {
+		lines[0] = strings.TrimPrefix(lines[0], indent)
+	}
+	// A heredoc's closing indent, which YAML would refuse if it were a tab.
+	if last := len(lines) - 1; strings.Trim(lines[last], " \t") == "" {
+		lines = lines[:last]
+	}
+	return strings.Join(lines, ""), skipped
+}

@@ -1,0 +1,86 @@
+package cloudinit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// YAML 1.1 reads a MAC address of small decimal numbers as one number in base 60.
+var sexagesimal = regexp.MustCompile(`^[1-9]\d*(:[0-5]?\d){5}$`)
+
+// CheckNetworkData refuses only what cloud-init cannot read, and warns of what will hurt.
+func CheckNetworkData(data []byte) problem.Report {
+	var report problem.Report
+	config, err := parseNetworkData(data)
+	if err != nil {
+		report.Fail(problem.InvalidNetworkData, "--harvester-network-data: %v", err)
+	}
+	if config == nil {
+		return report
+	}
+	static, routed := false, false
+	for node := range descendants(config) {
+		static = static || hasStaticAddress(node)
+		routed = routed || givesDefaultRoute(node)
+		if node.Kind == yaml.ScalarNode && node.Style == 0 && sexagesimal.MatchString(node.Value) {
+			report.Warn(problem.InvalidNetworkData, "--harvester-network-data: line %d: cloud-init may read %s as a number", node.Line, node.Value).
+				Advise("Put the MAC address in quotes.")
+		}
+	}
+	if static && !routed {
+		report.Warn(problem.NoDefaultRoute, "--harvester-network-data has static addresses and no default route")
+	}
+	return report
+}
+
+func parseNetworkData(data []byte) (*yaml.Node, error) {
+	if !utf8.Valid(data) {
+		return nil, errors.New("cloud-init reads only UTF-8 text, so save it as UTF-8")
+	}
+	root, err := parseYAML(strings.TrimPrefix(string(data), "\ufeff"), 0)
+	if root == nil {
+		return nil, err
+	}
+	config := cmp.Or(child(root, "network"), root)
+	version := child(config, "version")
+	switch {
+	case scalar(config, "config") == "disabled":
+		return nil, nil
+	case version == nil:
+		return nil, fmt.Errorf(`line %d: cloud-init needs a YAML mapping with "version: 1" or "version: 2"`, config.Line)
+	case version.Tag != "!!int" || version.Value != "1" && version.Value != "2":
+		return nil, fmt.Errorf("line %d: the version must be 1 or 2, with no quotes", version.Line)
+	case version.Value == "1" && (child(config, "config") == nil || child(config, "config").Kind != yaml.SequenceNode):
+		return nil, fmt.Errorf(`line %d: version 1 needs a list under "config"`, version.Line)
+	}
+	return config, nil
+}
+
+func hasStaticAddress(node *yaml.Node) bool {
+	first := lastEntry(child(node, "addresses"))
+	// Name servers are under "addresses" too, but have no prefix.
+	return strings.HasPrefix(scalar(node, "type"), "static") || first != nil && strings.Contains(first.Value, "/")
+}
+
+func givesDefaultRoute(node *yaml.Node) bool {
+	isTrue := func(key string) bool {
+		return slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(scalar(node, key)))
+	}
+	destination := scalar(node, "to") + scalar(node, "destination") + scalar(node, "network")
+	if destination != "" {
+		return slices.Contains([]string{"default", "0.0.0.0/0", "0.0.0.0", "::/0", "::"}, destination)
+	}
+	subnet := scalar(node, "type")
+	return scalar(node, "gateway")+scalar(node, "gateway4")+scalar(node, "gateway6") != "" ||
+		isTrue("dhcp4") || isTrue("dhcp6") || isTrue("accept-ra") ||
+		strings.Contains(subnet, "dhcp") || strings.Contains(subnet, "slaac")
+}

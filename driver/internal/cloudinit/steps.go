@@ -1,0 +1,76 @@
+package cloudinit
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+var (
+	//go:embed guest/login.sh
+	loginScript string
+	//go:embed guest/packages.sh
+	packagesScript string
+)
+
+// cloud-init runs script parts, and the script named "runcmd", in the order of their names.
+const (
+	beforeUsersCommands = "0-harvester-"
+	afterUsersCommands  = "zzzzzzzz-harvester-"
+)
+
+// Variables that the user's runcmd exports, proxies above all, reach the later steps through a file.
+const (
+	exportsFile    = "/run/harvester-driver.env"
+	saveExports    = "(umask 077; export -p >" + exportsFile + ")"
+	restoreExports = "original_path=$PATH\n[ ! -r " + exportsFile + " ] || command . " + exportsFile + "\nPATH=$PATH:$original_path\n"
+)
+
+func driverParts(s *spec.Spec, publicKey string, installScript []byte) []part {
+	parts := []part{
+		driverConfig(s, publicKey),
+		script(beforeUsersCommands+"1-login", shellVariables(map[string]string{
+			"user":        s.SSH.User,
+			"password":    s.SSH.Password,
+			"machine_key": publicKey,
+			"more_keys":   strings.Join(s.SSH.AuthorizedKeys, "\n"),
+		})+loginScript),
+	}
+	if s.GuestPackages {
+		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+packagesScript))
+	}
+	if installScript != nil {
+		write := fmt.Sprintf("mkdir -p %s\numask 077\nprintf %%s %s >%s\n", path.Dir(InstallScriptPath), shellQuote(string(installScript)), InstallScriptPath)
+		parts = append(parts,
+			script(beforeUsersCommands+"2-save-install-script", write),
+			script(afterUsersCommands+"2-run-install-script", restoreExports+"exec sh "+InstallScriptPath+"\n"))
+	}
+	return parts
+}
+
+// driverConfig also gives the machine's key to the image's default user, as the stock driver does.
+// That works minutes before any script runs, and so on a guest that hangs installing packages.
+func driverConfig(s *spec.Spec, publicKey string) part {
+	config := fmt.Sprintf("%s\nssh_authorized_keys: [%+q]\nruncmd: [%+q]\n", cloudConfigMarker, publicKey, saveExports)
+	if s.SSH.Password != "" {
+		config += "ssh_pwauth: true\n"
+	}
+	return newPart(cloudConfigType, "harvester-driver", config).appending()
+}
+
+func script(name, body string) part { return newPart(scriptType, name, "#!/bin/sh\n"+body) }
+
+func shellVariables(variables map[string]string) string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		fmt.Fprintf(&text, "%s=%s\n", name, shellQuote(variables[name]))
+	}
+	return text.String()
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

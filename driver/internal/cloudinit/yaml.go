@@ -1,0 +1,95 @@
+package cloudinit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gopkg.in/yaml.v3"
+)
+
+var (
+	lineNumber   = regexp.MustCompile(`^line (\d+):`)
+	standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!binary", "!!timestamp", "!!merge", "!!set", "!!omap", "!!pairs"}
+)
+
+// parseYAML reads a document only to check it, and returns nil for an empty one. skipped is how many
+// lines the user wrote before text. Errors never quote the text, which may hold secrets.
+func parseYAML(text string, skipped int) (*yaml.Node, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(strings.Repeat("\n", skipped) + text))
+	var document, second yaml.Node
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return nil, nil
+	} else if err != nil {
+		return nil, describeYAMLError(err, text, skipped)
+	}
+	if err := decoder.Decode(&second); err == nil {
+		return nil, fmt.Errorf("line %d: a second YAML document begins, and cloud-init reads only one", second.Line)
+	} else if !errors.Is(err, io.EOF) {
+		return nil, describeYAMLError(err, text, skipped)
+	}
+	root := document.Content[0]
+	for node := range descendants(root) {
+		if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, node.Tag) {
+			return nil, fmt.Errorf("line %d: a value that begins with ! needs quotes", node.Line)
+		}
+	}
+	if root.Tag == "!!null" {
+		return nil, nil
+	}
+	return root, nil
+}
+
+func describeYAMLError(err error, text string, skipped int) error {
+	reason := strings.TrimPrefix(err.Error(), "yaml: ")
+	if rest, isAlias := strings.CutPrefix(reason, "unknown anchor '"); isAlias {
+		anchor, _, _ := strings.Cut(rest, "'")
+		before, _, _ := strings.Cut(text, "*"+anchor)
+		return fmt.Errorf("line %d: a value that begins with * needs quotes, or an anchor", skipped+1+strings.Count(before, "\n"))
+	}
+	if !lineNumber.MatchString(reason) {
+		// The parser gives no number for the first line, or for a character that YAML forbids.
+		at := max(strings.IndexFunc(text, func(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) }), 0)
+		reason = fmt.Sprintf("line %d: %s", skipped+1+strings.Count(text[:at], "\n"), reason)
+	}
+	return fmt.Errorf("broken YAML at or just after %s", reason)
+}
+
+// descendants yields node and all below it. It does not follow aliases, so it always ends.
+func descendants(node *yaml.Node) iter.Seq[*yaml.Node] {
+	return func(yield func(*yaml.Node) bool) {
+		for pending := []*yaml.Node{node}; len(pending) > 0; pending = pending[1:] {
+			if !yield(pending[0]) {
+				return
+			}
+			pending = append(pending, pending[0].Content...)
+		}
+	}
+}
+
+// child returns a mapping's value for key, or nil. The last one counts, as in cloud-init.
+func child(mapping *yaml.Node, key string) *yaml.Node {
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	for i := len(mapping.Content) - 2; i >= 0; i -= 2 {
+		if mapping.Content[i].Value == key {
+			return cmp.Or(mapping.Content[i+1].Alias, mapping.Content[i+1])
+		}
+	}
+	return nil
+}
+
+// scalar returns a mapping's text for key, or "".
+func scalar(mapping *yaml.Node, key string) string {
+	if value := child(mapping, key); value != nil {
+		return value.Value
+	}
+	return ""
+}

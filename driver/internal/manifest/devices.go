@@ -1,0 +1,73 @@
+package manifest
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"slices"
+
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// NICs returns the machine's NICs. Network data for address ranges matches them by MAC,
+// so then each has one; otherwise Harvester chooses.
+func NICs(s *spec.Spec, machineID string) []spec.NIC {
+	nics := slices.Clone(s.NICs)
+	for i, nic := range nics {
+		if nic.MAC == "" && s.HasRanges() {
+			const localUnicast = 0x02
+			digest := sha256.Sum256([]byte(machineID + "/" + nic.Name))
+			digest[0] = localUnicast
+			nics[i].MAC = net.HardwareAddr(digest[:6]).String()
+		}
+	}
+	return nics
+}
+
+func addNICs(instance *kubevirtv1.VirtualMachineInstanceSpec, nics []spec.NIC) {
+	for _, nic := range nics {
+		instance.Domain.Devices.Interfaces = append(instance.Domain.Devices.Interfaces, kubevirtv1.Interface{
+			Name:                   nic.Name,
+			Model:                  nic.Model,
+			MacAddress:             nic.MAC,
+			InterfaceBindingMethod: kubevirtv1.InterfaceBindingMethod{Bridge: &kubevirtv1.InterfaceBridge{}},
+		})
+		instance.Networks = append(instance.Networks, kubevirtv1.Network{
+			Name:          nic.Name,
+			NetworkSource: kubevirtv1.NetworkSource{Multus: &kubevirtv1.MultusNetwork{NetworkName: nic.Network.String()}},
+		})
+	}
+}
+
+func addDevices(devices *kubevirtv1.Devices, s *spec.Spec, facts Facts) {
+	// Rancher's form gives every vGPU the same name.
+	taken := map[string]bool{}
+	distinct := func(wanted string) string {
+		name := wanted
+		for n := 2; taken[name]; n++ {
+			name = fmt.Sprintf("%s-%d", wanted, n)
+		}
+		taken[name] = true
+		return name
+	}
+	for i, vgpu := range s.VGPUs {
+		name := distinct(cmp.Or(vgpu.Name, "vgpu"))
+		if facts.Since(8) {
+			devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: name, DeviceName: vgpu.DeviceName})
+			continue
+		}
+		gpu := kubevirtv1.GPU{Name: name, DeviceName: vgpu.DeviceName}
+		if i > 0 { // Only one may keep its boot display.
+			gpu.VirtualGPUOptions = &kubevirtv1.VGPUOptions{Display: &kubevirtv1.VGPUDisplayOptions{RamFB: &kubevirtv1.FeatureState{Enabled: ptr.To(false)}}}
+		}
+		devices.GPUs = append(devices.GPUs, gpu)
+	}
+	for i, resourceName := range s.HostDevices {
+		name := distinct(fmt.Sprintf("hostdevice-%d", i))
+		devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: name, DeviceName: resourceName})
+	}
+}

@@ -1,0 +1,109 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// LonghornProvisioner makes the volumes of Harvester's own storage.
+const LonghornProvisioner = "driver.longhorn.io"
+
+// Volume is how a disk's claim is provisioned.
+type Volume struct {
+	Image      string // namespace/name, or empty for a blank disk.
+	Class      string
+	AccessMode corev1.PersistentVolumeAccessMode
+	VolumeMode corev1.PersistentVolumeMode
+}
+
+// Claims returns the templates from which Harvester creates the machine's volumes.
+func Claims(s *spec.Spec, facts Facts) []corev1.PersistentVolumeClaim {
+	var claims []corev1.PersistentVolumeClaim
+	for _, disk := range s.Disks {
+		volume := facts.Volumes[disk.Name]
+		claim := corev1.PersistentVolumeClaim{
+			ObjectMeta: metav1.ObjectMeta{
+				Name:   ClaimName(s.Name, facts.MachineID, disk.Name),
+				Labels: map[string]string{MachineID: facts.MachineID},
+			},
+			Spec: corev1.PersistentVolumeClaimSpec{
+				AccessModes:      []corev1.PersistentVolumeAccessMode{cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)},
+				VolumeMode:       ptr.To(cmp.Or(disk.VolumeMode, volume.VolumeMode, corev1.PersistentVolumeBlock)),
+				StorageClassName: ptr.To(cmp.Or(volume.Class, disk.Class)),
+				Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: Gibibytes(disk.SizeGiB)}},
+			},
+		}
+		if volume.Image != "" {
+			claim.Annotations = map[string]string{ImageAnnotation: volume.Image}
+		}
+		claims = append(claims, claim)
+	}
+	return claims
+}
+
+// addDisks puts the cloud-init disk first, as the stock driver does: users' scripts depend on device names.
+func addDisks(instance *kubevirtv1.VirtualMachineInstanceSpec, s *spec.Spec, machineID string) {
+	add := func(disk kubevirtv1.Disk, source kubevirtv1.VolumeSource) {
+		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, disk)
+		instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{Name: disk.Name, VolumeSource: source})
+	}
+	seed := &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: &corev1.LocalObjectReference{Name: SecretName(s.Name)}}
+	if s.NetworkData != nil || s.HasRanges() {
+		seed.NetworkDataSecretRef = seed.UserDataSecretRef.DeepCopy()
+	}
+	add(kubevirtv1.Disk{Name: "cloudinitdisk", DiskDevice: diskDevice(kubevirtv1.DiskBusVirtio, false)}, kubevirtv1.VolumeSource{CloudInitNoCloud: seed})
+
+	for _, disk := range s.Disks {
+		device := kubevirtv1.Disk{Name: disk.Name, DiskDevice: diskDevice(disk.Bus, disk.CDROM), Cache: disk.Cache, Serial: disk.Serial}
+		if disk.BootOrder != 0 {
+			device.BootOrder = ptr.To(disk.BootOrder)
+		}
+		claim := &kubevirtv1.PersistentVolumeClaimVolumeSource{Hotpluggable: disk.Hotpluggable}
+		claim.ClaimName = ClaimName(s.Name, machineID, disk.Name)
+		add(device, kubevirtv1.VolumeSource{PersistentVolumeClaim: claim})
+	}
+}
+
+func diskDevice(bus kubevirtv1.DiskBus, cdrom bool) kubevirtv1.DiskDevice {
+	if cdrom {
+		return kubevirtv1.DiskDevice{CDRom: &kubevirtv1.CDRomTarget{Bus: bus}}
+	}
+	return kubevirtv1.DiskDevice{Disk: &kubevirtv1.DiskTarget{Bus: bus}}
+}
+
+// AttachedClaims names the claims that a VM's spec uses. vm may be nil.
+func AttachedClaims(vm *kubevirtv1.VirtualMachine) []string {
+	if vm == nil || vm.Spec.Template == nil {
+		return nil
+	}
+	var names []string
+	for _, volume := range vm.Spec.Template.Spec.Volumes {
+		if volume.PersistentVolumeClaim != nil {
+			names = append(names, volume.PersistentVolumeClaim.ClaimName)
+		}
+		if volume.DataVolume != nil {
+			names = append(names, volume.DataVolume.Name)
+		}
+	}
+	return names
+}
+
+// TemplateClaims names the claims that Harvester creates for a VM. vm may be nil.
+func TemplateClaims(vm *kubevirtv1.VirtualMachine) []string {
+	var templates []metav1.PartialObjectMetadata
+	if vm == nil || json.Unmarshal([]byte(vm.Annotations[ClaimTemplatesAnnotation]), &templates) != nil {
+		return nil
+	}
+	var names []string
+	for _, template := range templates {
+		names = append(names, template.Name)
+	}
+	return names
+}

@@ -1,0 +1,81 @@
+// Package manifest builds a machine's objects in Harvester, and reads our marks back from them.
+// It does no I/O.
+package manifest
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Harvester's labels and annotations.
+const (
+	CreatorLabel     = "harvesterhci.io/creator"
+	ClusterLabel     = "guestcluster.harvesterhci.io/name"
+	vmNameLabel      = "harvesterhci.io/vmName"
+	machineSetLabel  = "harvesterhci.io/machineSetName"
+	poolLabel        = "nodepool.harvesterhci.io/name"
+	maintenanceLabel = "harvesterhci.io/maintain-mode-strategy"
+
+	ClaimTemplatesAnnotation = "harvesterhci.io/volumeClaimTemplates"
+	RemovedClaimsAnnotation  = "harvesterhci.io/removedPersistentVolumeClaims"
+	RemoveAllAnnotation      = "harvesterhci.io/removeAllPersistentVolumeClaims"
+	ImageAnnotation          = "harvesterhci.io/imageId"
+	QuotaAnnotation          = "harvesterhci.io/insufficient-resource-quota"
+	MACsAnnotation           = "harvesterhci.io/mac-address"
+	reservedMemoryAnnotation = "harvesterhci.io/reservedMemory"
+	sshNamesAnnotation       = "harvesterhci.io/sshNames"
+	waitForLeaseAnnotation   = "harvesterhci.io/waitForLeaseInterfaceNames"
+
+	// Creator is the value by which Harvester and its cloud provider know a node driver's VM.
+	Creator = "docker-machine-driver-harvester"
+)
+
+// The driver's own marks. They are stored in users' clusters, so they never change.
+const (
+	// Prefix begins every key that is the driver's.
+	Prefix = Creator + "/"
+	// MachineID is an annotation on the VM, and a label on everything else that the driver made for it.
+	MachineID = Prefix + "machine-id"
+	// StaticLabel marks a VM that has addressesAnnotation.
+	StaticLabel         = Prefix + "static-addresses"
+	addressesAnnotation = Prefix + "addresses"
+)
+
+// SecretName names the Secret that holds a machine's cloud-init data.
+func SecretName(machine string) string { return machine + "-cloudinit" }
+
+// ClaimName names a disk's claim as the stock driver does. The suffix comes from the machine's ID,
+// so that the name is known, and saved, before anything is created.
+func ClaimName(machine, machineID, disk string) string {
+	digest := sha256.Sum256([]byte(machineID + "/" + disk))
+	return fmt.Sprintf("%s-%s-%s", machine, disk, strings.ToLower(base32.HexEncoding.EncodeToString(digest[:])[:5]))
+}
+
+// Allocated returns the static addresses that the driver gave a VM.
+func Allocated(vm *kubevirtv1.VirtualMachine) spec.Allocation {
+	var allocated spec.Allocation
+	if json.Unmarshal([]byte(vm.Annotations[addressesAnnotation]), &allocated) != nil {
+		return nil
+	}
+	return allocated
+}
+
+// OwnedBy is the reference that makes an object go when vm does.
+func OwnedBy(vm *kubevirtv1.VirtualMachine) []metav1.OwnerReference {
+	kind := kubevirtv1.VirtualMachineGroupVersionKind
+	return []metav1.OwnerReference{{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Name: vm.Name, UID: vm.UID}}
+}
+
+// HasOwner reports whether object has a reference to vm, which may be nil.
+func HasOwner(object metav1.Object, vm *kubevirtv1.VirtualMachine) bool {
+	return vm != nil && slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == vm.UID })
+}

@@ -1,0 +1,85 @@
+package manifest
+
+import (
+	"encoding/base64"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+func vmLabels(s *spec.Spec) map[string]string {
+	own := map[string]string{
+		CreatorLabel:    Creator,
+		vmNameLabel:     s.Name,
+		machineSetLabel: machineSet(s),
+	}
+	if s.ClusterName != "" {
+		own[ClusterLabel] = s.ClusterName
+		if pool, inCluster := strings.CutPrefix(dropSegments(s.Name, 1), s.ClusterName+"-"); inCluster {
+			own[poolLabel] = labelValue(pool)
+		}
+	}
+	if s.Placement.Maintenance != "" {
+		own[maintenanceLabel] = s.Placement.Maintenance
+	}
+	if s.HasRanges() {
+		own[StaticLabel] = "true"
+	}
+	return merged(s.Labels, own)
+}
+
+// machineSet is the same for all of a pool's machines, which Rancher names CLUSTER-POOL-xxxxx-yyyyy.
+func machineSet(s *spec.Spec) string { return labelValue(s.Namespace + "-" + dropSegments(s.Name, 2)) }
+
+// dropSegments leaves a name whole when it has too few segments to be one of Rancher's.
+func dropSegments(name string, count int) string {
+	segments := strings.Split(name, "-")
+	if len(segments) <= count {
+		return name
+	}
+	return strings.Join(segments[:len(segments)-count], "-")
+}
+
+// labelValue hashes what cannot be a label as the stock driver does, because users' selectors hold the result.
+func labelValue(value string) string {
+	if len(validation.IsValidLabelValue(value)) == 0 {
+		return value
+	}
+	digest := fnv.New32a()
+	digest.Write([]byte(value))
+	return "hash_" + base64.RawURLEncoding.EncodeToString(digest.Sum(nil)) + "_z"
+}
+
+func merged(layers ...map[string]string) map[string]string {
+	all := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(all, layer)
+	}
+	return all
+}
+
+// reserved reports whether Harvester or the driver relies on a label or annotation.
+func reserved(key string) bool {
+	return strings.HasPrefix(key, Prefix) || slices.Contains([]string{
+		CreatorLabel, ClusterLabel, vmNameLabel, machineSetLabel, poolLabel,
+		ClaimTemplatesAnnotation, RemovedClaimsAnnotation, RemoveAllAnnotation, QuotaAnnotation,
+	}, key)
+}
+
+func checkUsersMetadata(s *spec.Spec, report *problem.Report) {
+	check := func(option string, pairs map[string]string) {
+		for _, key := range slices.Sorted(maps.Keys(pairs)) {
+			if reserved(key) {
+				report.Fail(problem.InvalidOption, "--harvester-%s: %s cannot be set, because Harvester or the driver relies on it", option, key)
+			}
+		}
+	}
+	check("vm-labels", s.Labels)
+	check("vm-annotations", s.Annotations)
+}

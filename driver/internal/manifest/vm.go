@@ -1,0 +1,139 @@
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Facts are what the cluster and the driver contribute to a machine's objects.
+type Facts struct {
+	MachineID string
+	// Server is Harvester's version, or nil to assume the newest.
+	Server    *utilversion.Version
+	Volumes   map[string]Volume // By disk name.
+	Allocated spec.Allocation
+}
+
+// Since reports whether Harvester is at least version 1.minor.
+func (f Facts) Since(minor uint) bool {
+	return f.Server == nil || f.Server.AtLeast(utilversion.MajorMinor(1, minor))
+}
+
+// VM builds the machine's VirtualMachine. It fails only on what the user's options ask for.
+func VM(s *spec.Spec, facts Facts) (*kubevirtv1.VirtualMachine, error) {
+	vm := &kubevirtv1.VirtualMachine{
+		ObjectMeta: metav1.ObjectMeta{Name: s.Name, Namespace: s.Namespace, Labels: vmLabels(s), Annotations: vmAnnotations(s, facts)},
+		Spec: kubevirtv1.VirtualMachineSpec{
+			RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure),
+			Template: &kubevirtv1.VirtualMachineInstanceTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: vmLabels(s), Annotations: instanceAnnotations(s)},
+				Spec: kubevirtv1.VirtualMachineInstanceSpec{
+					Affinity:         affinity(s),
+					NodeSelector:     s.Placement.NodeSelector,
+					EvictionStrategy: ptr.To(s.Placement.Eviction),
+					Domain:           domain(s),
+				},
+			},
+		},
+	}
+	vm.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
+	instance := &vm.Spec.Template.Spec
+	addDisks(instance, s, facts.MachineID)
+	addNICs(instance, NICs(s, facts.MachineID))
+	addDevices(&instance.Domain.Devices, s, facts)
+
+	var report problem.Report
+	checkUsersMetadata(s, &report)
+	vm = applyPatch(vm, s.Patch, &report)
+	return vm, report.Err()
+}
+
+func vmAnnotations(s *spec.Spec, facts Facts) map[string]string {
+	own := map[string]string{
+		MachineID:                facts.MachineID,
+		ClaimTemplatesAnnotation: toJSON(Claims(s, facts)),
+	}
+	if s.ReservedMemoryMiB >= 0 {
+		own[reservedMemoryAnnotation] = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
+	}
+	if len(facts.Allocated) > 0 {
+		own[addressesAnnotation] = toJSON(facts.Allocated)
+	}
+	return merged(s.Annotations, own)
+}
+
+func instanceAnnotations(s *spec.Spec) map[string]string {
+	keyPairs := []string{}
+	if s.SSH.KeyPair.Name != "" {
+		keyPairs = append(keyPairs, s.SSH.KeyPair.String())
+	}
+	return merged(s.Annotations, map[string]string{sshNamesAnnotation: toJSON(keyPairs), waitForLeaseAnnotation: "[]"})
+}
+
+func domain(s *spec.Spec) kubevirtv1.DomainSpec {
+	d := kubevirtv1.DomainSpec{
+		CPU: &kubevirtv1.CPU{
+			Cores: uint32(s.CPU.Count), Sockets: 1, Threads: 1,
+			Model:                 s.CPU.Model,
+			DedicatedCPUPlacement: s.CPU.Pinned,
+			IsolateEmulatorThread: s.CPU.IsolateEmulatorThread,
+		},
+		// Harvester derives the requests from its overcommit setting.
+		Resources: kubevirtv1.ResourceRequirements{Limits: corev1.ResourceList{
+			corev1.ResourceCPU:    *resource.NewQuantity(int64(s.CPU.Count), resource.DecimalSI),
+			corev1.ResourceMemory: Gibibytes(s.MemoryGiB),
+		}},
+	}
+	if s.Firmware.EFI {
+		efi := &kubevirtv1.EFI{SecureBoot: ptr.To(s.Firmware.SecureBoot), Persistent: trueOrNil(s.Firmware.PersistentEFI)}
+		d.Firmware = &kubevirtv1.Firmware{Bootloader: &kubevirtv1.Bootloader{EFI: efi}}
+	}
+	if s.Firmware.SecureBoot {
+		d.Features = &kubevirtv1.Features{SMM: &kubevirtv1.FeatureState{Enabled: ptr.To(true)}}
+	}
+	if s.Firmware.TPM {
+		d.Devices.TPM = &kubevirtv1.TPMDevice{Persistent: trueOrNil(s.Firmware.PersistentTPM)}
+	}
+	return d
+}
+
+// Secret builds the Secret from which the VM reads its cloud-init data.
+func Secret(s *spec.Spec, machineID string, userData, networkData []byte) *corev1.Secret {
+	secret := &corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Name: SecretName(s.Name), Namespace: s.Namespace, Labels: map[string]string{MachineID: machineID}},
+		Data:       map[string][]byte{"userdata": userData},
+	}
+	if networkData != nil {
+		secret.Data["networkdata"] = networkData
+	}
+	return secret
+}
+
+// Gibibytes is a size as the driver's options give it.
+func Gibibytes(count int) resource.Quantity {
+	return *resource.NewQuantity(int64(count)<<30, resource.BinarySI)
+}
+
+func trueOrNil(value bool) *bool {
+	if !value {
+		return nil
+	}
+	return &value
+}
+
+// toJSON is for the plain data types of this package, which always encode.
+func toJSON(value any) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}

@@ -1,0 +1,135 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// crashesBeforeGivingUp allows for a host that fails once; KubeVirt itself retries for ever.
+const crashesBeforeGivingUp = 3
+
+// Urgency is how a wait treats what holds a VM up.
+type Urgency int
+
+const (
+	// Normal is a step of every boot. It is a fault only when time runs out.
+	Normal Urgency = iota
+	// MayClear is shown at once, and the wait goes on.
+	MayClear
+	// Final ends the wait.
+	Final
+)
+
+// Progress is how far a boot has come.
+type Progress struct {
+	Stage     string
+	Addresses Addresses
+	// Obstacle is why the machine is not ready, or nil when it is.
+	Obstacle *problem.Problem
+	Urgency  Urgency
+}
+
+func waiting(stage string, urgency Urgency, code problem.Code, format string, args ...any) Progress {
+	return Progress{Stage: stage, Urgency: urgency, Obstacle: problem.New(code, format, args...)}
+}
+
+// Boot judges a machine that should come up. name is its namespace/name.
+func (s Snapshot) Boot(name string, policy spec.AddressPolicy) Progress {
+	if final := s.finalFailure(name); final != nil {
+		return Progress{Urgency: Final, Obstacle: final}
+	}
+	if s.Instance != nil && s.Instance.IsRunning() && s.Instance.DeletionTimestamp == nil {
+		return s.awaitingAddress(name, policy)
+	}
+	return s.awaitingInstance(name)
+}
+
+func (s Snapshot) finalFailure(name string) *problem.Problem {
+	if s.VM == nil || s.VM.DeletionTimestamp != nil {
+		return problem.New(problem.VMMissing, "VM %s was deleted", name)
+	}
+	// The annotation lingers after the quota is raised, so it counts only on a halted VM.
+	if quota := s.VM.Annotations[manifest.QuotaAnnotation]; s.Halted() && quota != "" {
+		return problem.New(problem.QuotaExceeded, "Harvester halted VM %s: %s", name, quota)
+	}
+	if s.Halted() {
+		return problem.New(problem.VMStopped, "VM %s is halted", name)
+	}
+	if s.Instance != nil && s.Instance.Status.Phase == kubevirtv1.Succeeded {
+		return problem.New(problem.VMStopped, "VM %s was powered off", name)
+	}
+	if failure := s.VM.Status.StartFailure; failure != nil && failure.ConsecutiveFailCount >= crashesBeforeGivingUp && (s.Instance == nil || s.Instance.IsFinal()) {
+		return problem.New(problem.CrashLoop, "VM %s failed to start %d times in a row%s", name, failure.ConsecutiveFailCount, s.lastWarning(""))
+	}
+	if refusal := s.instanceRefusal(); strings.Contains(refusal, "denied the request") || strings.Contains(refusal, "is invalid") {
+		return problem.New(problem.InstanceRefused, "KubeVirt cannot create the instance of VM %s: %s", name, refusal)
+	}
+	return nil
+}
+
+func (s Snapshot) instanceRefusal() string {
+	if refusal := s.condition(string(kubevirtv1.VirtualMachineFailure), corev1.ConditionTrue); refusal != nil {
+		return cmp.Or(refusal.message, refusal.reason)
+	}
+	return ""
+}
+
+func (s Snapshot) awaitingInstance(name string) Progress {
+	const starting, volumes = "Starting the VM", "Waiting for volumes"
+	unscheduled := s.condition(string(corev1.PodScheduled), corev1.ConditionFalse)
+	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
+	printable := s.VM.Status.PrintableStatus
+
+	switch {
+	case s.instanceRefusal() != "":
+		return waiting(starting, MayClear, problem.InstanceRefused, "KubeVirt cannot create the instance of VM %s: %s", name, s.instanceRefusal())
+	case s.VM.Status.StartFailure != nil:
+		return waiting(starting, MayClear, problem.CrashLoop, "VM %s failed to start (failures in a row: %d)%s", name, s.VM.Status.StartFailure.ConsecutiveFailCount, s.lastWarning(""))
+	case printable == kubevirtv1.VirtualMachineStatusDataVolumeError:
+		return waiting(volumes, MayClear, problem.VolumeNotReady, "a disk of VM %s cannot be cloned from its image%s", name, cmp.Or(s.lastWarning(""), unsynced.quote()))
+	case printable == kubevirtv1.VirtualMachineStatusErrImagePull || printable == kubevirtv1.VirtualMachineStatusImagePullBackOff:
+		return waiting(starting, MayClear, problem.LauncherImagePull, "the pod of VM %s cannot pull its image%s", name, cmp.Or(unsynced.quote(), s.lastWarning("")))
+	case s.lacksVolumes(unsynced, unscheduled):
+		if warning := s.lastWarning("PersistentVolumeClaim"); warning != "" {
+			return waiting(volumes, MayClear, problem.VolumeNotReady, "the volumes of VM %s are not ready%s", name, warning)
+		}
+		return waiting(volumes, Normal, problem.VolumeNotReady, "the volumes of VM %s are not ready%s", name, cmp.Or(unsynced.quote(), unscheduled.quote()))
+	case unscheduled != nil:
+		return waiting(starting, MayClear, problem.Unschedulable, "no host can run VM %s%s", name, unscheduled.quote())
+	case unsynced != nil && unsynced.reason == "FailedCreate":
+		return waiting(starting, MayClear, problem.PodRefused, "the pod of VM %s was refused%s", name, unsynced.quote())
+	case s.mountFailure() != "":
+		return waiting(starting, MayClear, problem.VolumeNotReady, "the pod of VM %s cannot use a volume: %s", name, s.mountFailure())
+	case unsynced != nil:
+		return waiting(starting, MayClear, problem.BootTimeout, "VM %s does not start%s", name, unsynced.quote())
+	default:
+		return waiting(starting, Normal, problem.BootTimeout, "VM %s is not running; its status is %q%s", name, printable, s.lastWarning(""))
+	}
+}
+
+// lacksVolumes tells a wait for claims, which also shows as Unschedulable, from a lack of hosts.
+func (s Snapshot) lacksVolumes(unsynced, unscheduled *condition) bool {
+	if unscheduled != nil && strings.Contains(strings.ToLower(unscheduled.message), "persistentvolumeclaim") {
+		return true
+	}
+	return unsynced != nil && unsynced.reason == "FailedPvcNotFound" || unscheduled == nil && slices.Contains([]kubevirtv1.VirtualMachinePrintableStatus{
+		kubevirtv1.VirtualMachineStatusPvcNotFound,
+		kubevirtv1.VirtualMachineStatusProvisioning,
+		kubevirtv1.VirtualMachineStatusWaitingForVolumeBinding,
+	}, s.VM.Status.PrintableStatus)
+}
+
+func (c *condition) quote() string {
+	if c == nil {
+		return ""
+	}
+	return ": " + cmp.Or(c.message, c.reason)
+}
