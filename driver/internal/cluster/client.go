@@ -1,0 +1,148 @@
+// Package cluster is the only door to a Kubernetes API: clients, retries and watches.
+package cluster
+
+import (
+	"cmp"
+	"crypto/tls"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	k8sruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	kubevirtclient "kubevirt.io/client-go/kubevirt/typed/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
+)
+
+// Client talks to one cluster. Its errors are problems that hold no credential.
+type Client struct {
+	// Server is the API's URL, without user or password.
+	Server string
+	// Insecure is whether the server's certificate goes unverified, by option or by kubeconfig.
+	Insecure bool
+	// Attempts, if set, limits how often a request is sent. Otherwise only its deadline does.
+	Attempts int
+	// OnRetry, if set, hears of each failure that will be retried.
+	OnRetry func(*problem.Problem)
+
+	host     string
+	secrets  []string
+	rest     rest.Interface
+	kubevirt kubevirtclient.KubevirtV1Interface
+}
+
+// Connect prepares a client. It sends no request.
+func Connect(access spec.Access) (*Client, error) {
+	config, err := loadKubeconfig(access.Kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's server is not a URL")
+	}
+	server.User = nil
+	config.Insecure = config.Insecure || access.Insecure
+	config.UserAgent = "docker-machine-driver-harvester"
+	config.QPS = -1 // A machine needs few requests, and client-go's limit would only delay them.
+	config.WarningHandler = rest.NoWarnings{}
+
+	web, err := httpClient(config, access.CACert)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{
+		Server:   server.String(),
+		Insecure: config.Insecure,
+		host:     server.Host,
+		secrets:  []string{config.BearerToken, config.Password},
+	}
+	if c.kubevirt, err = kubevirtclient.NewForConfigAndClient(config, web); err != nil {
+		return nil, err
+	}
+	statusOnly := k8sruntime.NewScheme()
+	metav1.AddToGroupVersion(statusOnly, corev1.SchemeGroupVersion)
+	config.NegotiatedSerializer = serializer.NewCodecFactory(statusOnly).WithoutConversion()
+	c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, web)
+	return c, err
+}
+
+func loadKubeconfig(content []byte) (*rest.Config, error) {
+	var (
+		file *clientcmdapi.Config
+		err  error
+	)
+	if content == nil {
+		rules := clientcmd.NewDefaultClientConfigLoadingRules()
+		rules.MigrationRules = nil
+		file, err = rules.Load()
+	} else {
+		file, err = clientcmd.Load(content)
+	}
+	if err != nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is broken YAML, or not a kubeconfig (%s)", spec.LineOf(err))
+	}
+	if len(file.Clusters) == 0 {
+		return nil, problem.New(problem.InvalidKubeconfig, "no kubeconfig names a cluster").
+			Advise("Pass --harvester-kubeconfig-content, or set KUBECONFIG.")
+	}
+	if file.CurrentContext == "" && len(file.Contexts) == 1 {
+		file.CurrentContext = slices.Collect(maps.Keys(file.Contexts))[0]
+	}
+	if file.Contexts[file.CurrentContext] == nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's current-context %q is not among its contexts", file.CurrentContext)
+	}
+	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
+	if err != nil {
+		reason, _, _ := strings.Cut(err.Error(), "'proxy-url'") // Its password would follow.
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is not usable: %s", reason)
+	}
+	config.BearerToken = strings.TrimSpace(config.BearerToken)
+	return config, nil
+}
+
+// httpClient builds the transport itself, because client-go cannot add CAs to the system's.
+func httpClient(config *rest.Config, caCert string) (*http.Client, error) {
+	if config.Insecure {
+		config.CAData, config.CAFile = nil, ""
+	}
+	tlsConfig, err := rest.TLSConfigFor(config)
+	if err != nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's certificates are not usable: %v", err)
+	}
+	if caCert != "" {
+		more, err := trust.Load(caCert)
+		if err != nil {
+			return nil, problem.New(problem.InvalidOption, "--harvester-ca-cert: %v", err)
+		}
+		tlsConfig = cmp.Or(tlsConfig, &tls.Config{MinVersion: tls.VersionTLS12})
+		tlsConfig.RootCAs = trust.Pool(tlsConfig.RootCAs, more)
+	}
+	transport := utilnet.SetTransportDefaults(&http.Transport{Proxy: config.Proxy, TLSClientConfig: tlsConfig})
+	authenticated, err := rest.HTTPWrappersForConfig(config, retryAfterNoter{transport})
+	if err != nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable: %v", err)
+	}
+	// A redirect leads to a login page, and must not carry the token there.
+	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, nil
+}
+
+// Redact removes the client's credentials from text.
+func (c *Client) Redact(text string) string {
+	for _, secret := range c.secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[hidden]")
+		}
+	}
+	return text
+}

@@ -1,0 +1,103 @@
+package cluster
+
+import (
+	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+)
+
+// Named is an object of which only the metadata matters.
+type Named = metav1.PartialObjectMetadata
+
+// StorageProfile is the part of CDI's profile that says which modes a storage class has.
+type StorageProfile struct {
+	Status struct {
+		ClaimPropertySets []corev1.PersistentVolumeClaimSpec `json:"claimPropertySets"`
+	} `json:"status"`
+}
+
+var (
+	coreAPI      = corev1.SchemeGroupVersion
+	kubevirtAPI  = kubevirtv1.SchemeGroupVersion
+	harvesterAPI = harvesterv1.SchemeGroupVersion
+)
+
+// VMs are a namespace's virtual machines.
+func (c *Client) VMs(namespace string) Resource[kubevirtv1.VirtualMachine] {
+	return Resource[kubevirtv1.VirtualMachine]{c, kubevirtAPI, "virtualmachines", namespace}
+}
+
+// Instances are a namespace's running VMs.
+func (c *Client) Instances(namespace string) Resource[kubevirtv1.VirtualMachineInstance] {
+	return Resource[kubevirtv1.VirtualMachineInstance]{c, kubevirtAPI, "virtualmachineinstances", namespace}
+}
+
+// Images are a namespace's VM images.
+func (c *Client) Images(namespace string) Resource[harvesterv1.VirtualMachineImage] {
+	return Resource[harvesterv1.VirtualMachineImage]{c, harvesterAPI, "virtualmachineimages", namespace}
+}
+
+// KeyPairs are a namespace's SSH keys.
+func (c *Client) KeyPairs(namespace string) Resource[harvesterv1.KeyPair] {
+	return Resource[harvesterv1.KeyPair]{c, harvesterAPI, "keypairs", namespace}
+}
+
+// Settings are Harvester's settings.
+func (c *Client) Settings() Resource[harvesterv1.Setting] {
+	return Resource[harvesterv1.Setting]{c, harvesterAPI, "settings", ""}
+}
+
+// Networks are a namespace's VM networks.
+func (c *Client) Networks(namespace string) Resource[Named] {
+	return Resource[Named]{c, schema.GroupVersion{Group: "k8s.cni.cncf.io", Version: "v1"}, "network-attachment-definitions", namespace}
+}
+
+// Classes are the storage classes.
+func (c *Client) Classes() Resource[storagev1.StorageClass] {
+	return Resource[storagev1.StorageClass]{c, storagev1.SchemeGroupVersion, "storageclasses", ""}
+}
+
+// Profiles are CDI's storage profiles.
+func (c *Client) Profiles() Resource[StorageProfile] {
+	return Resource[StorageProfile]{c, schema.GroupVersion{Group: "cdi.kubevirt.io", Version: "v1beta1"}, "storageprofiles", ""}
+}
+
+// Claims are a namespace's volumes.
+func (c *Client) Claims(namespace string) Resource[corev1.PersistentVolumeClaim] {
+	return Resource[corev1.PersistentVolumeClaim]{c, coreAPI, "persistentvolumeclaims", namespace}
+}
+
+// Secrets are a namespace's Secrets.
+func (c *Client) Secrets(namespace string) Resource[corev1.Secret] {
+	return Resource[corev1.Secret]{c, coreAPI, "secrets", namespace}
+}
+
+// ConfigMaps are a namespace's ConfigMaps.
+func (c *Client) ConfigMaps(namespace string) Resource[corev1.ConfigMap] {
+	return Resource[corev1.ConfigMap]{c, coreAPI, "configmaps", namespace}
+}
+
+// Events are a namespace's events.
+func (c *Client) Events(namespace string) Resource[corev1.Event] {
+	return Resource[corev1.Event]{c, coreAPI, "events", namespace}
+}
+
+// Warnings selects the events that tell of trouble.
+var Warnings = Selector{Fields: fields.Set{"type": corev1.EventTypeWarning}}
+
+// Quotas are a namespace's resource quotas.
+func (c *Client) Quotas(namespace string) Resource[corev1.ResourceQuota] {
+	return Resource[corev1.ResourceQuota]{c, coreAPI, "resourcequotas", namespace}
+}
+
+// Nodes are the cluster's nodes.
+func (c *Client) Nodes() Resource[corev1.Node] { return Resource[corev1.Node]{c, coreAPI, "nodes", ""} }
+
+// Pods are a namespace's pods.
+func (c *Client) Pods(namespace string) Resource[corev1.Pod] {
+	return Resource[corev1.Pod]{c, coreAPI, "pods", namespace}
+}

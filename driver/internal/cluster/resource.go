@@ -1,0 +1,203 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	k8sruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Resource is the objects of one kind in one namespace. With no namespace, it is all of them.
+type Resource[T any] struct {
+	client    *Client
+	api       schema.GroupVersion
+	plural    string
+	namespace string
+}
+
+// Selector narrows a list on the server.
+type Selector struct {
+	Labels labels.Set
+	Fields fields.Set
+}
+
+func (r Resource[T]) request(verb string, name ...string) *rest.Request {
+	root := "/apis/"
+	if r.api.Group == "" {
+		root = "/api/"
+	}
+	request := r.client.rest.Verb(verb).AbsPath(root+r.api.String()).MaxRetries(0).
+		NamespaceIfScoped(r.namespace, r.namespace != "").Resource(r.plural)
+	if len(name) > 0 {
+		request.Name(name[0])
+	}
+	return request
+}
+
+func (r Resource[T]) listRequest(selector Selector) *rest.Request {
+	request := r.request(http.MethodGet)
+	if len(selector.Labels) > 0 {
+		request.Param("labelSelector", selector.Labels.String())
+	}
+	if len(selector.Fields) > 0 {
+		request.Param("fieldSelector", selector.Fields.AsSelector().String())
+	}
+	return request
+}
+
+func (r Resource[T]) action(verb, name string) string {
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", verb, r.plural, path.Join(r.namespace, name)))
+}
+
+func (r Resource[T]) notAPI() error {
+	return problem.New(problem.NotHarvester, "%s did not answer as a Kubernetes API does", r.client.Server)
+}
+
+// object sends a request that is answered with an object.
+func (r Resource[T]) object(ctx context.Context, action string, request *rest.Request) (*T, error) {
+	var object *T
+	err := r.client.call(ctx, action, func(ctx context.Context) error {
+		result := request.Do(ctx)
+		if err := result.Error(); err != nil {
+			return err
+		}
+		body, _ := result.Raw()
+		var kind metav1.TypeMeta
+		if json.Unmarshal(body, &kind) != nil || kind.Kind == "" {
+			return r.notAPI()
+		}
+		object = new(T)
+		return json.Unmarshal(body, object)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return object, nil
+}
+
+// Get returns nil, and no error, only when the API server says that the object does not exist.
+func (r Resource[T]) Get(ctx context.Context, name string) (*T, error) {
+	object, err := r.object(ctx, r.action("read", name), r.request(http.MethodGet, name))
+	if saysAbsent(err, r.plural, name) {
+		return nil, nil
+	}
+	return object, err
+}
+
+// Create stores object.
+func (r Resource[T]) Create(ctx context.Context, object *T) (*T, error) {
+	return r.post(ctx, object, r.request(http.MethodPost))
+}
+
+// CreateOrGet stores object, or returns the one that has its name: another's, or ours with the reply lost.
+func (r Resource[T]) CreateOrGet(ctx context.Context, object *T) (*T, error) {
+	for {
+		stored, err := r.Create(ctx, object)
+		if !apierrors.IsAlreadyExists(err) {
+			return stored, err
+		}
+		if stored, err = r.Get(ctx, nameOf(object)); stored != nil || err != nil {
+			return stored, err
+		}
+	}
+}
+
+func nameOf(object any) string {
+	if named, ok := object.(metav1.Object); ok {
+		return named.GetName()
+	}
+	return ""
+}
+
+// DryRun has the server admit object without storing it.
+func (r Resource[T]) DryRun(ctx context.Context, object *T) (*T, error) {
+	return r.post(ctx, object, r.request(http.MethodPost).Param("dryRun", metav1.DryRunAll))
+}
+
+func (r Resource[T]) post(ctx context.Context, object *T, request *rest.Request) (*T, error) {
+	body, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	return r.object(ctx, r.action("create", nameOf(object)), request.SetHeader("Content-Type", k8sruntime.ContentTypeJSON).Body(body))
+}
+
+// Change is a merge patch of the few fields that the driver changes.
+type Change struct {
+	Owners      []metav1.OwnerReference
+	Annotations map[string]string
+	RunStrategy kubevirtv1.VirtualMachineRunStrategy
+}
+
+// Patch changes target, and fails if another object has taken its name.
+func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Change) error {
+	var patch struct {
+		Metadata struct {
+			UID         types.UID               `json:"uid"`
+			Owners      []metav1.OwnerReference `json:"ownerReferences,omitempty"`
+			Annotations map[string]string       `json:"annotations,omitempty"`
+		} `json:"metadata"`
+		Spec struct {
+			RunStrategy kubevirtv1.VirtualMachineRunStrategy `json:"runStrategy"`
+		} `json:"spec,omitzero"`
+	}
+	patch.Metadata.UID, patch.Metadata.Owners, patch.Metadata.Annotations = target.GetUID(), change.Owners, change.Annotations
+	patch.Spec.RunStrategy = change.RunStrategy
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return err
+	}
+	request := r.request(http.MethodPatch, target.GetName()).SetHeader("Content-Type", string(types.MergePatchType)).Body(body)
+	_, err = r.object(ctx, r.action("update", target.GetName()), request)
+	if saysAbsent(err, r.plural, target.GetName()) {
+		return problem.New(problem.Conflict, "cannot %s: it was deleted meanwhile", r.action("update", target.GetName()))
+	}
+	return err
+}
+
+// Delete deletes target, and never another object that has taken its name. It succeeds when target is gone or going.
+func (r Resource[T]) Delete(ctx context.Context, target metav1.Object) error {
+	err := r.delete(ctx, target.GetName(), metav1.Preconditions{UID: ptr.To(target.GetUID())})
+	if !problem.Is(err, problem.Conflict) {
+		return err
+	}
+	current, readErr := r.Get(ctx, target.GetName())
+	if readErr == nil && (current == nil || any(current).(metav1.Object).GetUID() != target.GetUID()) {
+		return nil
+	}
+	return err
+}
+
+// DeleteUnchanged deletes target, or fails with a conflict if it was written since it was read.
+func (r Resource[T]) DeleteUnchanged(ctx context.Context, target metav1.Object) error {
+	return r.delete(ctx, target.GetName(), metav1.Preconditions{ResourceVersion: ptr.To(target.GetResourceVersion())})
+}
+
+func (r Resource[T]) delete(ctx context.Context, name string, only metav1.Preconditions) error {
+	body, err := json.Marshal(metav1.DeleteOptions{Preconditions: &only, PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
+	if err != nil {
+		return err
+	}
+	request := r.request(http.MethodDelete, name).SetHeader("Content-Type", k8sruntime.ContentTypeJSON).Body(body)
+	// The reply is the object or a Status, so only its kind is read.
+	_, err = Resource[metav1.TypeMeta]{client: r.client}.object(ctx, r.action("delete", name), request)
+	if saysAbsent(err, r.plural, name) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package cluster
+
+import (
+	"context"
+	"math"
+	"net/http"
+	"strconv"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+const (
+	attemptTimeout = 60 * time.Second
+	// conflictRetries lets a controller's write pass. A conflict that outlasts them is the caller's to judge.
+	conflictRetries = 3
+)
+
+func newBackoff() *wait.Backoff {
+	return &wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: math.MaxInt32, Cap: 5 * time.Second}
+}
+
+// call runs a request until it succeeds, fails for good, or ctx ends.
+func (c *Client) call(ctx context.Context, action string, request func(context.Context) error) error {
+	var last *problem.Problem
+	backoff, conflicts := newBackoff(), 0
+	for sent := 1; ; sent++ {
+		var serverDelay time.Duration
+		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay), patience(ctx, attemptTimeout))
+		err := request(attempt)
+		cancel()
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() != nil && last != nil {
+			return last // It says more than the deadline that cut this attempt.
+		}
+		last = c.explain(action, err)
+		if last.Code == problem.Conflict && apierrors.ReasonForError(err) != metav1.StatusReasonAlreadyExists && conflicts < conflictRetries {
+			conflicts++
+		} else if !problem.Transient(last) || ctx.Err() != nil || sent == c.Attempts {
+			return last
+		} else if c.OnRetry != nil {
+			c.OnRetry(last)
+		}
+		if !sleep(ctx, max(backoff.Step(), serverDelay)) {
+			return last
+		}
+	}
+}
+
+// patience is how long to bear silence: at most longest, and short enough to try again before ctx ends.
+func patience(ctx context.Context, longest time.Duration) time.Duration {
+	const shortest = 2 * time.Second
+	if deadline, bounded := ctx.Deadline(); bounded {
+		return min(longest, max(shortest, time.Until(deadline)/3))
+	}
+	return longest
+}
+
+func sleep(ctx context.Context, delay time.Duration) bool {
+	select {
+	case <-time.After(delay):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+type retryAfterKey struct{}
+
+// retryAfterNoter hands Retry-After to our loops, and hides it from client-go,
+// which would retry in silence and within one attempt's time.
+type retryAfterNoter struct{ next http.RoundTripper }
+
+func (n retryAfterNoter) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := n.next.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if delay, wanted := request.Context().Value(retryAfterKey{}).(*time.Duration); wanted {
+		header := response.Header.Get("Retry-After")
+		if seconds, err := strconv.Atoi(header); err == nil {
+			*delay = time.Duration(seconds) * time.Second
+		} else if when, err := http.ParseTime(header); err == nil {
+			*delay = time.Until(when)
+		}
+		response.Header.Del("Retry-After")
+	}
+	return response, nil
+}

@@ -1,0 +1,59 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+)
+
+// Start asks KubeVirt to start a VM.
+func (c *Client) Start(ctx context.Context, namespace, name string) error {
+	return c.call(ctx, c.VMs(namespace).action("start", name), func(ctx context.Context) error {
+		return c.kubevirt.VirtualMachines(namespace).Start(ctx, name, &kubevirtv1.StartOptions{})
+	})
+}
+
+// Stop asks KubeVirt to shut a VM down, or with force to cut its power.
+func (c *Client) Stop(ctx context.Context, namespace, name string, force bool) error {
+	options := &kubevirtv1.StopOptions{}
+	if force {
+		options.GracePeriod = ptr.To[int64](0)
+	}
+	return c.call(ctx, c.VMs(namespace).action("stop", name), func(ctx context.Context) error {
+		return c.kubevirt.VirtualMachines(namespace).Stop(ctx, name, options)
+	})
+}
+
+// Restart asks KubeVirt to replace a VM's instance.
+func (c *Client) Restart(ctx context.Context, namespace, name string) error {
+	return c.call(ctx, c.VMs(namespace).action("restart", name), func(ctx context.Context) error {
+		return c.kubevirt.VirtualMachines(namespace).Restart(ctx, name, &kubevirtv1.RestartOptions{})
+	})
+}
+
+// Allowed asks whether the user may do something. The question is not stored.
+func (c *Client) Allowed(ctx context.Context, action authorizationv1.ResourceAttributes) (bool, error) {
+	reviews := Resource[authorizationv1.SelfSubjectAccessReview]{c, authorizationv1.SchemeGroupVersion, "selfsubjectaccessreviews", ""}
+	review, err := reviews.Create(ctx, &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &action}})
+	return err == nil && review.Status.Allowed, err
+}
+
+// Log returns the end of a container's log, or that of its previous run.
+func (c *Client) Log(ctx context.Context, pod *corev1.Pod, container string, previous bool) (string, error) {
+	pods := c.Pods(pod.Namespace)
+	request := pods.request(http.MethodGet, pod.Name).SubResource("log").Param("container", container).
+		Param("previous", strconv.FormatBool(previous)).Param("tailLines", "200").Param("limitBytes", "262144")
+	// One attempt: the nodes that get diagnosed are often out of the API server's reach.
+	result := request.Timeout(10 * time.Second).Do(ctx)
+	if err := result.Error(); err != nil {
+		return "", c.explain(pods.action("read the log of", pod.Name), err)
+	}
+	text, _ := result.Raw()
+	return string(text), nil
+}

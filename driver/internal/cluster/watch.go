@@ -1,0 +1,118 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// longestSilence is how long a healthy watch can be quiet: the server sends a bookmark about once a minute.
+const longestSilence = 90 * time.Second
+
+// Follow calls each with the named object now and after every change, with nil while there is none.
+// It ends only with ctx, or with a failure that retrying cannot mend.
+//
+// client-go's informers would do this, but they notice neither a watch that stalls nor one that is forbidden.
+func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) error {
+	selector := Selector{Fields: fields.Set{"metadata.name": name}}
+	silence, backoff := patience(ctx, longestSilence), newBackoff()
+	for {
+		found, version, err := r.list(ctx, selector, nil)
+		if Hidden(err) {
+			return r.poll(ctx, name, each)
+		} else if err != nil {
+			return err
+		}
+		each(cmp.Or(found...))
+
+		var serverDelay time.Duration
+		began := time.Now()
+		err = r.watch(context.WithValue(ctx, retryAfterKey{}, &serverDelay), selector, version, silence, each)
+		var answer *apierrors.StatusError
+		if errors.As(err, &answer) && !problem.Transient(r.client.explain("watch", err)) {
+			return r.poll(ctx, name, each)
+		}
+		if time.Since(began) > time.Second {
+			backoff = newBackoff()
+		}
+		// Listing again mends a cut, an expired and a stalled watch alike.
+		if !sleep(ctx, max(backoff.Step(), serverDelay)) {
+			return ctx.Err()
+		}
+	}
+}
+
+// Stream calls each with the selected objects, and with those that come or change later.
+// It is for extra detail only, so it gives up quietly where it is not allowed.
+func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T)) {
+	const never = math.MaxInt64 // Events have no bookmarks.
+	for backoff := newBackoff(); ; {
+		err := r.watch(ctx, selector, "", never, func(object *T) {
+			if object != nil {
+				each(object)
+			}
+		})
+		if !problem.Transient(r.client.explain("watch", err)) || !sleep(ctx, 10*backoff.Step()) {
+			return
+		}
+	}
+}
+
+// watch always ends with an error: why the stream ended.
+func (r Resource[T]) watch(ctx context.Context, selector Selector, version string, silence time.Duration, each func(*T)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stalled := time.AfterFunc(silence, cancel)
+	defer stalled.Stop()
+
+	body, err := r.listRequest(selector).Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", version).Stream(ctx)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	for decoder := json.NewDecoder(body); ; stalled.Reset(silence) {
+		var event metav1.WatchEvent
+		if err := decoder.Decode(&event); err != nil {
+			return err
+		}
+		switch watch.EventType(event.Type) {
+		case watch.Added, watch.Modified:
+			object := new(T)
+			if err := json.Unmarshal(event.Object.Raw, object); err != nil {
+				return err
+			}
+			each(object)
+		case watch.Deleted:
+			each(nil)
+		case watch.Bookmark:
+		default:
+			return errors.New("the server ended the watch")
+		}
+	}
+}
+
+// poll is the last resort, for a user or a proxy that does not allow watches.
+func (r Resource[T]) poll(ctx context.Context, name string, each func(*T)) error {
+	backoff := newBackoff()
+	backoff.Cap = 2 * time.Second
+	for {
+		object, err := r.Get(ctx, name)
+		if err != nil {
+			return err
+		}
+		each(object)
+		if !sleep(ctx, backoff.Step()) {
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,90 @@
+// Package trust loads the CAs that users name.
+package trust
+
+import (
+	"cmp"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+const maxFileBytes = 4 << 20
+
+// Load returns the certificates in source: PEM, base64 of PEM, or the path of a file or folder.
+// Anything else there, a private key above all, is left out.
+func Load(source string) ([]byte, error) {
+	if inline := certificates(spec.FromBase64(source)); inline != nil {
+		return inline, nil
+	}
+	if strings.Contains(source, "-----") || len(source) > 1024 {
+		return nil, errors.New("holds no readable PEM certificate")
+	}
+	info, err := os.Stat(source)
+	if err != nil {
+		return nil, fmt.Errorf("is neither a PEM certificate nor a readable path: %w", errors.Unwrap(err))
+	}
+	var found []byte
+	if info.IsDir() {
+		found = Folder(source)
+	} else if found, err = file(source); err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, fmt.Errorf("%s holds no PEM certificate", source)
+	}
+	return found, nil
+}
+
+// Folder returns the certificates of all files in a folder, whatever their names.
+func Folder(folder string) []byte {
+	entries, _ := os.ReadDir(folder)
+	var found []byte
+	for _, entry := range entries {
+		some, _ := file(filepath.Join(folder, entry.Name())) // Such folders hold subfolders and dead links too.
+		found = append(found, some...)
+	}
+	return found
+}
+
+func file(path string) ([]byte, error) {
+	opened, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	content, err := io.ReadAll(io.LimitReader(opened, maxFileBytes))
+	return certificates(content), err
+}
+
+// certificateBlock also finds one that a form has put on one line, or that is indented.
+var certificateBlock = regexp.MustCompile(`-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----`)
+
+func certificates(saved []byte) []byte {
+	text, _ := spec.DecodeText(saved)
+	var found []byte
+	for _, match := range certificateBlock.FindAllSubmatch(text, -1) {
+		der := spec.FromBase64(strings.ReplaceAll(string(match[1]), `\n`, ""))
+		if _, err := x509.ParseCertificate(der); err == nil {
+			found = append(found, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})...)
+		}
+	}
+	return found
+}
+
+// Pool returns base, or the system's roots when that is nil, with more certificates.
+func Pool(base *x509.CertPool, more []byte) *x509.CertPool {
+	if base == nil {
+		system, _ := x509.SystemCertPool() // A minimal image has none.
+		base = cmp.Or(system, x509.NewCertPool())
+	}
+	base.AppendCertsFromPEM(more)
+	return base
+}
