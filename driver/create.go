@@ -1,0 +1,87 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/rancher/machine/libmachine/drivers"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
+)
+
+// SetConfigFromFlags validates the options of a new machine, and reports all that is wrong at once.
+func (d *Driver) SetConfigFromFlags(flags drivers.DriverOptions) error {
+	input, checks := preflight.Load(d.MachineName, valuesOf(flags))
+	report := problem.Combine(checks)
+	_, err := machine.New(input.Spec.Settings, d.log)
+	report.Add(err)
+	d.log.Warn(report.Warnings...)
+	if err := report.Err(); err != nil {
+		return err
+	}
+
+	d.savedState = savedState{BaseDriver: d.BaseDriver}
+	d.input, d.plan, d.opened = input, nil, nil
+	d.SetSwarmConfigFromFlags(flags)
+	d.describe(input.Spec, input.MachineID)
+	if source := input.Spec.Access.CACert; source != "" {
+		// The certificates themselves are saved: rm may run where their file is not.
+		certificates, err := trust.Load(source)
+		d.Options["ca-cert"] = string(certificates)
+		return err
+	}
+	return nil
+}
+
+// PreCreateCheck checks the machine against Harvester, and writes nothing there.
+func (d *Driver) PreCreateCheck() error {
+	err := d.run(d.prepare)
+	if err != nil {
+		// rancher-machine prints this error in Go's quotes, which would garble both.
+		return errors.New(strings.NewReplacer("\n", " ", `"`, "'").Replace(err.Error()))
+	}
+	return nil
+}
+
+// prepare also stores the SSH key. rancher-machine saves the machine right after
+// the check and not again if Create fails, which is when one most wants to log in.
+func (d *Driver) prepare(ctx context.Context, m *machine.Machine) error {
+	if d.input == nil {
+		return problem.New(problem.InvalidState, "the machine has no options").Advise("Call SetConfigFromFlags first.")
+	}
+	plan, err := m.Check(ctx, d.input)
+	if err != nil {
+		return err
+	}
+	if plan.Key == nil {
+		if plan.Key, err = sshkey.Generate(); err != nil {
+			return err
+		}
+	}
+	if err := plan.Key.Store(d.GetSSHKeyPath()); err != nil {
+		return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).Advise("Check --storage-path.")
+	}
+	d.plan, d.ServerVersion, d.SSHPublicKey = plan, plan.ServerVersion, plan.Key.Public+"\n"
+	if d.KubeConfigContent == "" {
+		d.CreatedOn = m.Server()
+	}
+	return nil
+}
+
+// Create makes the VM and waits for its address.
+func (d *Driver) Create() error {
+	return d.boot(func(m *machine.Machine, ctx context.Context) (status.Addresses, error) {
+		if d.plan == nil {
+			if err := d.prepare(ctx, m); err != nil {
+				return status.Addresses{}, err
+			}
+		}
+		return m.Create(ctx, d.plan)
+	})
+}

@@ -1,0 +1,178 @@
+// Package driver is the Harvester node driver, as libmachine calls it.
+package driver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"os"
+	"regexp"
+
+	"github.com/rancher/machine/libmachine/drivers"
+	"github.com/rancher/machine/libmachine/state"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
+)
+
+const dockerPort = "2376"
+
+// Driver implements drivers.Driver. Its JSON form is the machine's saved state.
+type Driver struct {
+	savedState
+
+	log *machine.Log
+	// A create is three calls in one process; these carry it from each to the next.
+	input *preflight.Input
+	plan  *machine.Plan
+	// opened keeps one connection for all of a process's calls.
+	opened *machine.Machine
+}
+
+var _ drivers.Driver = (*Driver)(nil)
+
+// NewDriver returns a driver that prints its progress to standard output, which rancher-machine relays.
+func NewDriver(machineName, storePath string) *Driver {
+	d := &Driver{log: machine.NewLog(os.Stdout)}
+	d.MachineName, d.StorePath = machineName, storePath
+	return d
+}
+
+// DriverName is the name by which users choose the driver.
+func (d *Driver) DriverName() string { return "harvester" }
+
+// UnmarshalJSON loads saved state, and takes new credentials if rancher-machine was given --update-config.
+func (d *Driver) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, &d.savedState); err != nil {
+		return problem.New(problem.InvalidState, "the machine's saved state cannot be read: %v", err)
+	}
+	d.opened = nil
+	for name, value := range renewedValues(os.Args, os.Getenv) {
+		if name == "kubeconfig-content" {
+			d.KubeConfigContent = string(spec.FromBase64(value))
+			continue
+		}
+		if d.Options == nil {
+			d.Options = spec.Values{}
+		}
+		d.Options[name] = value
+	}
+	return nil
+}
+
+// open returns the machine that the state describes.
+func (d *Driver) open() (*machine.Machine, error) {
+	if d.opened == nil {
+		settings, err := d.settings()
+		if err != nil {
+			return nil, err
+		}
+		if d.log == nil {
+			d.log = machine.NewLog(os.Stdout)
+		}
+		if d.opened, err = machine.New(settings, d.log); err != nil {
+			return nil, err
+		}
+	}
+	d.opened.Record = d.record()
+	return d.opened, nil
+}
+
+var notFound = regexp.MustCompile(`(?i)(not) (found)`)
+
+// run does one of libmachine's calls. rancher-machine takes any error that says "not found" to
+// mean that the machine is gone, and then forgets it, so only a missing VM may say that.
+func (d *Driver) run(call func(context.Context, *machine.Machine) error) (err error) {
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = problem.New(problem.Unexpected, "the driver crashed: %v", crash).Advise("Please report this.")
+		}
+		if err != nil && !problem.Is(err, problem.VMMissing) && notFound.MatchString(err.Error()) {
+			err = errors.New(notFound.ReplaceAllString(err.Error(), "$1-$2"))
+		}
+	}()
+	m, err := d.open()
+	if err != nil {
+		return err
+	}
+	return call(context.Background(), m)
+}
+
+// GetState returns the machine's power state.
+func (d *Driver) GetState() (power state.State, err error) {
+	err = d.run(func(ctx context.Context, m *machine.Machine) error {
+		power, err = m.State(ctx)
+		return err
+	})
+	return power, err
+}
+
+// Start starts the machine and waits for its address.
+func (d *Driver) Start() error { return d.boot((*machine.Machine).Start) }
+
+// Restart restarts the machine and waits for its address.
+func (d *Driver) Restart() error { return d.boot((*machine.Machine).Restart) }
+
+func (d *Driver) boot(workflow func(*machine.Machine, context.Context) (status.Addresses, error)) error {
+	return d.run(func(ctx context.Context, m *machine.Machine) error {
+		addresses, err := workflow(m, ctx)
+		if err == nil {
+			d.setAddresses(addresses, m.AddressPolicy())
+		}
+		return err
+	})
+}
+
+// Stop shuts the machine down.
+func (d *Driver) Stop() error {
+	return d.run(func(ctx context.Context, m *machine.Machine) error { return m.Stop(ctx, false) })
+}
+
+// Kill stops the machine with no grace period.
+func (d *Driver) Kill() error {
+	return d.run(func(ctx context.Context, m *machine.Machine) error { return m.Stop(ctx, true) })
+}
+
+// Remove deletes the VM and what the driver made for it.
+func (d *Driver) Remove() error {
+	return d.run(func(ctx context.Context, m *machine.Machine) error { return m.Remove(ctx) })
+}
+
+// GetIP returns the machine's address: IPv4, unless ip-family is ipv6.
+func (d *Driver) GetIP() (string, error) { return d.address("") }
+
+// GetIPv6 returns the machine's IPv6 address, whatever ip-family is.
+func (d *Driver) GetIPv6() (string, error) { return d.address(spec.IPv6) }
+
+func (d *Driver) address(family spec.Family) (text string, err error) {
+	err = d.run(func(ctx context.Context, m *machine.Machine) error {
+		addresses, err := m.Addresses(ctx)
+		if err != nil {
+			return err
+		}
+		family = cmp.Or(family, m.AddressPolicy().Family)
+		if !addresses.Primary(family).IsValid() {
+			return problem.New(problem.NoAddress, "VM %s reports no %s address", m, family)
+		}
+		text = addresses.Primary(family).String()
+		return nil
+	})
+	return text, err
+}
+
+// GetSSHHostname returns the address to which SSH connects.
+func (d *Driver) GetSSHHostname() (string, error) { return d.GetIP() }
+
+// GetURL returns where Docker would listen on a running machine.
+func (d *Driver) GetURL() (string, error) {
+	address, err := d.GetIP()
+	if err != nil {
+		return "", err
+	}
+	return "tcp://" + net.JoinHostPort(address, dockerPort), nil
+}

@@ -1,0 +1,108 @@
+package ipam
+
+import (
+	"context"
+	"net/netip"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// longestHold is how long a job may take from claiming an address to creating its VM.
+const longestHold = 10 * time.Minute
+
+// Allocator claims the addresses of one machine.
+type Allocator struct {
+	Client    *cluster.Client
+	Spec      *spec.Spec
+	MachineID string
+
+	began  time.Time // Before the survey, so that no VM made since then counts as missing.
+	claims []*corev1.ConfigMap
+}
+
+func (a *Allocator) store() cluster.Resource[corev1.ConfigMap] {
+	return a.Client.ConfigMaps(a.Spec.Namespace)
+}
+
+// Allocate claims one address from each of the machine's ranges. After a failure, call Release.
+func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
+	return a.fromEachRange(ctx, a.claim)
+}
+
+// Preview finds free addresses and claims none.
+func (a *Allocator) Preview(ctx context.Context) (spec.Allocation, error) {
+	return a.fromEachRange(ctx, func(ctx context.Context, network spec.Ref, r spec.Range, used usage) (netip.Addr, error) {
+		chosen, err := a.choose(ctx, network, r, used)
+		return chosen.addr, err
+	})
+}
+
+func (a *Allocator) fromEachRange(ctx context.Context, take func(context.Context, spec.Ref, spec.Range, usage) (netip.Addr, error)) (spec.Allocation, error) {
+	if !a.Spec.HasRanges() {
+		return nil, nil
+	}
+	a.began = time.Now()
+	used, err := a.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	allocated := spec.Allocation{}
+	for _, nic := range a.Spec.NICs {
+		for _, r := range nic.Ranges {
+			addr, err := take(ctx, nic.Network, r, used)
+			if err != nil {
+				return nil, err
+			}
+			used.addresses[addr] = true
+			allocated[nic.Name] = append(allocated[nic.Name], netip.PrefixFrom(addr, r.Subnet.Bits()))
+		}
+	}
+	return allocated, nil
+}
+
+// claim ends: each round wins an address, or rules out one that another job won.
+func (a *Allocator) claim(ctx context.Context, network spec.Ref, r spec.Range, used usage) (netip.Addr, error) {
+	for {
+		chosen, err := a.choose(ctx, network, r, used)
+		if err != nil {
+			return netip.Addr{}, err
+		}
+		if chosen.stale != nil {
+			if err := a.store().DeleteUnchanged(ctx, chosen.stale); err != nil && !problem.Is(err, problem.Conflict) {
+				return netip.Addr{}, err
+			}
+		}
+		wanted := a.newClaim(network, chosen.addr, time.Now().Add(min(a.Spec.CreateTimeout, longestHold)))
+		holder, err := a.store().CreateOrGet(ctx, wanted)
+		if err != nil {
+			return netip.Addr{}, err
+		}
+		if holder.Labels[manifest.MachineID] == a.MachineID {
+			a.claims = append(a.claims, holder)
+			return chosen.addr, nil
+		}
+		used.addresses[chosen.addr] = true
+	}
+}
+
+// Bind makes the claims go with vm, however that is deleted. It fails if one was taken back
+// meanwhile, so even a stalled job or a wrong clock cannot leave two machines with one address.
+func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	for _, claim := range a.claims {
+		err := a.store().Patch(ctx, claim, cluster.Change{Owners: manifest.OwnedBy(vm)})
+		if problem.Is(err, problem.Conflict) || apierrors.IsInvalid(err) {
+			return problem.New(problem.AddressLost, "the claim on %s expired before VM %s was created", addressOf(claim), vm.Name)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

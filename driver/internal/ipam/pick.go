@@ -1,0 +1,33 @@
+package ipam
+
+import (
+	"net/netip"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// pick returns a usable address of r that is not taken. It looks from a random place
+// on, so that jobs which run at once seldom want the same one.
+func pick(r spec.Range, taken map[netip.Addr]bool, random uint64) (netip.Addr, bool) {
+	// A range may be vast; this keeps the work small and the addresses near its start.
+	enough := 256 + len(taken)
+	var free []netip.Addr
+	for addr := r.First; r.Contains(addr) && len(free) < enough; addr = addr.Next() {
+		if !taken[addr] && usable(r, addr) {
+			free = append(free, addr)
+		}
+	}
+	if len(free) == 0 {
+		return netip.Addr{}, false
+	}
+	return free[random%uint64(len(free))], true
+}
+
+func usable(r spec.Range, addr netip.Addr) bool {
+	if addr == r.Gateway {
+		return false
+	}
+	pointToPoint := addr.BitLen()-r.Subnet.Bits() <= 1
+	broadcast := addr.Is4() && !r.Subnet.Contains(addr.Next())
+	return pointToPoint || addr != r.Subnet.Addr() && !broadcast
+}

@@ -1,0 +1,129 @@
+package machine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
+)
+
+// Plan is a machine that has passed its checks.
+type Plan struct {
+	*preflight.Input
+	preflight.Findings
+	deadline time.Time
+}
+
+// Check reads all that the machine needs from Harvester. The create timeout starts here.
+func (m *Machine) Check(ctx context.Context, in *preflight.Input) (*Plan, error) {
+	ctx, cancel := m.begin(ctx, m.settings.CreateTimeout)
+	defer cancel()
+	plan := &Plan{Input: in}
+	plan.deadline, _ = ctx.Deadline()
+	m.log.Stage("Checking images, networks and storage in Harvester")
+	return plan, m.inspect(ctx, plan)
+}
+
+func (m *Machine) inspect(ctx context.Context, plan *Plan) error {
+	plan.Findings = preflight.Inspect(ctx, m.client, plan.Input)
+	report := problem.Combine(plan.Checks)
+	m.log.Warn(report.Warnings...)
+	return report.Err()
+}
+
+// Create makes the VM and waits for its address. If a write fails, those before it are
+// undone. A VM that was made but does not boot stays, for inspection, until Remove.
+func (m *Machine) Create(ctx context.Context, plan *Plan) (status.Addresses, error) {
+	ctx, cancel := context.WithDeadline(ctx, plan.deadline)
+	defer cancel()
+	if err := m.awaitImages(ctx, plan); err != nil {
+		return status.Addresses{}, err
+	}
+	if err := m.write(ctx, plan); err != nil {
+		m.undo(ctx)
+		return status.Addresses{}, err
+	}
+	addresses, err := m.awaitAddress(ctx, "")
+	if err != nil && !problem.Is(err, problem.VMMissing) {
+		m.log.Stage("Giving up; VM %s stays for inspection until the machine is removed", m)
+	}
+	return addresses, err
+}
+
+func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
+	for len(plan.Importing) > 0 {
+		ref, percent := plan.Importing[0], 0
+		err := until(ctx, m.client.Images(ref.Namespace), ref.Name, func(image *harvesterv1.VirtualMachineImage) (bool, error) {
+			if image == nil {
+				return false, problem.New(problem.ImageMissing, "image %s was deleted during its import", ref)
+			}
+			percent = image.Status.Progress
+			m.log.Stage("Waiting for image %s: %d%% imported", ref, percent/10*10)
+			return preflight.ImageState(image)
+		})
+		if errors.Is(err, errTimeUp) {
+			return problem.New(problem.ImageNotReady, "after %s, image %s is %d%% imported", m.settings.CreateTimeout, ref, percent)
+		}
+		if err == nil {
+			err = m.inspect(ctx, plan) // Only now are its size and class known.
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write creates the Secret before the VM, whose pod could not start without it.
+func (m *Machine) write(ctx context.Context, plan *Plan) (err error) {
+	allocator := &ipam.Allocator{Client: m.client, Spec: plan.Spec, MachineID: m.ID}
+	if plan.Facts.Allocated, err = allocator.Allocate(ctx); err != nil {
+		return err
+	}
+	vm, secret, err := plan.Objects(plan.Facts)
+	if err != nil {
+		return err
+	}
+
+	m.log.Stage("Creating VM %s", m)
+	if secret, err = m.secrets().CreateOrGet(ctx, secret); err != nil {
+		return err
+	}
+	if secret.Labels[manifest.MachineID] != m.ID {
+		return problem.New(problem.NameTaken, "Secret %s/%s exists already", secret.Namespace, secret.Name)
+	}
+	if vm, err = m.vms().CreateOrGet(ctx, vm); err != nil {
+		return err
+	}
+	if !m.ownsVM(vm) {
+		return problem.New(problem.NameTaken, "VM %s exists already", m)
+	}
+
+	if err := m.secrets().Patch(ctx, secret, cluster.Change{Owners: manifest.OwnedBy(vm)}); err != nil {
+		return err
+	}
+	return allocator.Bind(ctx, vm)
+}
+
+// undo has time of its own, because the create may have failed by running out of it.
+func (m *Machine) undo(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(m.settings.RemoveTimeout, 3*lastLookTimeout))
+	defer cancel()
+	m.log.Stage("Undoing what was created")
+	if err := m.remove(ctx, false); err != nil {
+		m.log.Warn(problem.New(problem.LeftInPlace, "not all could be undone: %s", problem.From(err).Seen).Advise("Run rm to finish."))
+	}
+}
+
+func (m *Machine) secrets() cluster.Resource[corev1.Secret] {
+	return m.client.Secrets(m.settings.Namespace)
+}

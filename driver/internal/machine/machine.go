@@ -1,0 +1,115 @@
+// Package machine holds the workflows: create, power and remove.
+package machine
+
+import (
+	"context"
+	"time"
+
+	"github.com/rancher/machine/libmachine/drivers"
+	"github.com/rancher/machine/libmachine/state"
+	"golang.org/x/sync/errgroup"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
+)
+
+// Machine is one VM in Harvester, with what was saved about it.
+type Machine struct {
+	Record
+	settings spec.Settings
+	client   *cluster.Client
+	log      *Log
+}
+
+// New prepares to act on a machine. It sends no request.
+func New(settings spec.Settings, log *Log) (*Machine, error) {
+	client, err := cluster.Connect(settings.Access)
+	if err != nil {
+		return nil, err
+	}
+	client.OnRetry = func(failure *problem.Problem) { log.Stage("Trying again after %s: %s", failure.Code, failure.Seen) }
+	return &Machine{settings: settings, client: client, log: log}, nil
+}
+
+// Server is the URL of the machine's Harvester.
+func (m *Machine) Server() string { return m.client.Server }
+
+// AddressPolicy says which of the guest's addresses is the machine's.
+func (m *Machine) AddressPolicy() spec.AddressPolicy { return m.settings.Address }
+
+func (m *Machine) String() string { return m.settings.Namespace + "/" + m.Name }
+
+func (m *Machine) vms() cluster.Resource[kubevirtv1.VirtualMachine] {
+	return m.client.VMs(m.settings.Namespace)
+}
+
+func (m *Machine) instances() cluster.Resource[kubevirtv1.VirtualMachineInstance] {
+	return m.client.Instances(m.settings.Namespace)
+}
+
+// begin bounds a workflow, and reminds the user of unverified TLS.
+func (m *Machine) begin(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if m.client.Insecure {
+		m.log.Warn(problem.New(problem.InsecureTLS, "the certificate of %s is not verified", m.client.Server))
+	}
+	return context.WithTimeout(ctx, timeout)
+}
+
+// read returns the objects that have the machine's name, whoever they belong to.
+func (m *Machine) read(ctx context.Context) (status.Snapshot, error) {
+	var now status.Snapshot
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		now.VM, err = m.vms().Get(ctx, m.Name)
+		return err
+	})
+	group.Go(func() (err error) {
+		now.Instance, err = m.instances().Get(ctx, m.Name)
+		return err
+	})
+	err := group.Wait()
+	return now, err
+}
+
+// existing returns the machine's own objects, or fails when it has no VM.
+func (m *Machine) existing(ctx context.Context) (status.Snapshot, error) {
+	now, err := m.read(ctx)
+	if now = m.own(now); err == nil && now.VM == nil {
+		err = m.missing()
+	}
+	return now, err
+}
+
+// missing says "not found", by which rancher-machine knows a machine that is gone.
+func (m *Machine) missing() error { return problem.New(problem.VMMissing, "VM %s was not found", m) }
+
+// lookTimeout bounds the commands that only ask.
+const lookTimeout = 30 * time.Second
+
+// State returns the machine's power state.
+func (m *Machine) State(ctx context.Context) (state.State, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	now, err := m.existing(ctx)
+	if err != nil {
+		return state.None, err
+	}
+	return now.Power(), nil
+}
+
+// Addresses returns the addresses of a running machine.
+func (m *Machine) Addresses(ctx context.Context) (status.Addresses, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	now, err := m.existing(ctx)
+	if err != nil {
+		return status.Addresses{}, err
+	}
+	if now.Power() != state.Running {
+		return status.Addresses{}, drivers.ErrHostIsNotRunning
+	}
+	return now.Addresses(m.settings.Address, m.KnownAddresses...), nil
+}

@@ -1,0 +1,183 @@
+package machine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
+)
+
+// errTimeUp ends a wait whose caller knows best what to say.
+var errTimeUp = errors.New("time is up")
+
+// lastLookTimeout bounds what is done after a deadline: one more read, or undoing writes.
+const lastLookTimeout = 10 * time.Second
+
+// verdict judges a snapshot. An error ends the wait, as done does.
+type verdict func(status.Snapshot) (done bool, err error)
+
+// await watches the VM and its instance, and warning events if asked, until judge ends the wait.
+func (m *Machine) await(ctx context.Context, withWarnings bool, judge verdict) error {
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+
+	var (
+		now                status.Snapshot
+		sawVM, sawInstance bool
+		changes            = make(chan func())
+		failures           = make(chan error, 2)
+	)
+	send := func(change func()) {
+		select {
+		case changes <- change:
+		case <-watching.Done():
+		}
+	}
+	go func() {
+		failures <- m.vms().Follow(watching, m.Name, func(vm *kubevirtv1.VirtualMachine) {
+			send(func() { now.VM, sawVM = vm, true })
+		})
+	}()
+	go func() {
+		failures <- m.instances().Follow(watching, m.Name, func(instance *kubevirtv1.VirtualMachineInstance) {
+			send(func() { now.Instance, sawInstance = instance, true })
+		})
+	}()
+	// Events are matched against the VM, so they start once it is known.
+	startWarnings := sync.OnceFunc(func() {
+		go m.client.Events(m.settings.Namespace).Stream(watching, cluster.Warnings, func(event *corev1.Event) {
+			send(func() { now = now.WithWarning(event) })
+		})
+	})
+
+	for ctx.Err() == nil {
+		select {
+		case change := <-changes:
+			change()
+			if !sawVM || !sawInstance {
+				continue
+			}
+			if done, err := judge(now); done || err != nil {
+				return err
+			}
+			if withWarnings {
+				startWarnings()
+			}
+		case err := <-failures:
+			if ctx.Err() == nil {
+				return err
+			}
+		case <-ctx.Done():
+		}
+	}
+	return m.lastLook(ctx, now.Warnings, judge)
+}
+
+// lastLook keeps a watch that stalled just before the deadline from failing a machine that is fine.
+func (m *Machine) lastLook(ctx context.Context, warnings []corev1.Event, judge verdict) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	defer cancel()
+	now, err := m.read(ctx)
+	if err != nil {
+		return err
+	}
+	now.Warnings = warnings
+	if done, err := judge(now); done || err != nil {
+		return err
+	}
+	return errTimeUp
+}
+
+// awaitAddress waits until an instance other than previous runs and has its addresses.
+func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.Addresses, error) {
+	var (
+		last     status.Snapshot
+		progress status.Progress
+	)
+	err := m.await(ctx, true, func(now status.Snapshot) (bool, error) {
+		if last = m.own(now); last.Instance != nil && last.Instance.UID == previous {
+			last.Instance = nil
+		}
+		progress = last.Boot(m.String(), m.settings.Address)
+		switch {
+		case progress.Obstacle == nil:
+			return true, nil
+		case progress.Urgency == status.Final:
+			return true, progress.Obstacle
+		case progress.Urgency == status.MayClear:
+			m.log.Stage("Still waiting: %s: %s", progress.Obstacle.Code, progress.Obstacle.Seen)
+		default:
+			m.log.Stage("%s", progress.Stage)
+		}
+		return false, nil
+	})
+	if errors.Is(err, errTimeUp) {
+		cause := progress.Obstacle
+		err = problem.New(cause.Code, "after %s, %s%s", m.settings.CreateTimeout, cause.Seen, m.unboundClaims(ctx, cause, last.VM))
+	}
+	if err != nil {
+		return status.Addresses{}, err
+	}
+	addresses := last.Addresses(m.settings.Address, m.KnownAddresses...)
+	m.log.Stage("VM %s is ready at %s", m, addresses.Primary(m.settings.Address.Family))
+	return addresses, nil
+}
+
+// unboundClaims adds what Harvester never shows on the VM: which claims it has failed to create or bind.
+func (m *Machine) unboundClaims(ctx context.Context, cause *problem.Problem, vm *kubevirtv1.VirtualMachine) string {
+	if cause.Code != problem.VolumeNotReady && cause.Code != problem.BootTimeout {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	defer cancel()
+	var text strings.Builder
+	for _, name := range manifest.AttachedClaims(vm) {
+		switch claim, err := m.claims().Get(ctx, name); {
+		case err != nil:
+		case claim == nil:
+			fmt.Fprintf(&text, "; Harvester has not created claim %s, as happens when its image is gone or the storage quota is full", name)
+		case claim.Status.Phase != corev1.ClaimBound:
+			fmt.Fprintf(&text, "; claim %s of class %s is %s", name, ptr.Deref(claim.Spec.StorageClassName, "(default)"), claim.Status.Phase)
+		}
+	}
+	return text.String()
+}
+
+// until follows one object until done accepts it, or fails. It returns errTimeUp when ctx ends first.
+func until[T any](ctx context.Context, kind cluster.Resource[T], name string, done func(*T) (bool, error)) error {
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	var (
+		ended   bool
+		outcome error
+	)
+	err := kind.Follow(watching, name, func(object *T) {
+		if ended {
+			return
+		}
+		if ended, outcome = done(object); ended || outcome != nil {
+			ended = true
+			stop()
+		}
+	})
+	switch {
+	case ended:
+		return outcome
+	case ctx.Err() != nil:
+		return errTimeUp
+	default:
+		return err
+	}
+}

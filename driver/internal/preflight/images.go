@@ -1,0 +1,95 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// ImageState reports whether an image can be used. It fails for one that never will be.
+func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) {
+	name := image.Namespace + "/" + image.Name
+	imported := findCondition(image.Status.Conditions, string(harvesterv1.ImageImported))
+	for _, kind := range []string{string(harvesterv1.ImageRetryLimitExceeded), string(harvesterv1.BackingImageMissing)} {
+		if failure := findCondition(image.Status.Conditions, kind); failure.Status == corev1.ConditionTrue {
+			return false, problem.New(problem.ImageFailed, "image %s is not usable (%s): %s", name, kind, cmp.Or(failure.Message, imported.Message, failure.Reason))
+		}
+	}
+	if image.DeletionTimestamp != nil {
+		return false, problem.New(problem.ImageFailed, "image %s is being deleted", name)
+	}
+	return imported.Status == corev1.ConditionTrue && image.Status.StorageClassName != "", nil
+}
+
+// findImage looks for an object's name first, and then for a display name.
+func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.VirtualMachineImage, error) {
+	images := i.client.Images(ref.Namespace)
+	if len(validation.IsDNS1123Subdomain(ref.Name)) == 0 {
+		if image, err := images.Get(ctx, ref.Name); image != nil || err != nil {
+			return image, err
+		}
+	}
+	all, err := images.List(ctx, cluster.Selector{}, nil)
+	if err != nil && !cluster.Hidden(err) {
+		return nil, err
+	}
+	var (
+		match        *harvesterv1.VirtualMachineImage
+		named, known []string
+	)
+	for _, image := range all {
+		known = append(known, image.Name, image.Spec.DisplayName)
+		if image.Spec.DisplayName == ref.Name {
+			match, named = image, append(named, image.Namespace+"/"+image.Name)
+		}
+	}
+	switch len(named) {
+	case 0:
+		return nil, problem.New(problem.ImageMissing, "there is no image %s", ref).Suggest(ref.Name, known)
+	case 1:
+		return match, nil
+	default:
+		return nil, problem.New(problem.ImageAmbiguous, "%q is the display name of %s", ref.Name, strings.Join(named, " and "))
+	}
+}
+
+// imageVolume resolves a disk that starts as an image, and reports whether its class decides its modes.
+func (i *inspector) imageVolume(ctx context.Context, check *problem.Check, disk spec.Disk) (volume manifest.Volume, cloned bool) {
+	image, err := i.findImage(ctx, disk.Image)
+	if err != nil {
+		check.Add(err)
+		return volume, false
+	}
+	ref := spec.Ref{Namespace: image.Namespace, Name: image.Name}
+	ready, err := ImageState(image)
+	check.Add(err)
+	if !ready && err == nil {
+		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).Advise("Create waits for it.")
+		i.note(func(f *Findings) { f.Importing = append(f.Importing, ref) })
+	}
+	const gibibyte = 1 << 30
+	if least := (max(image.Status.VirtualSize, image.Status.Size) + gibibyte - 1) / gibibyte; int64(disk.SizeGiB) < least {
+		check.Fail(problem.DiskTooSmall, "%s has %d GiB, which cannot hold image %s", disk.Name, disk.SizeGiB, ref).
+			Advise("Give it at least %d GiB.", least)
+	}
+
+	volume = manifest.Volume{Image: ref.String(), Class: image.Status.StorageClassName}
+	if image.Spec.Backend == harvesterv1.VMIBackendCDI {
+		volume.Class = cmp.Or(disk.Class, volume.Class)
+		return volume, volume.Class != ""
+	}
+	if ready && disk.Class != "" && disk.Class != volume.Class {
+		check.Warn(problem.IgnoredOption, "%s cannot use class %s, because image %s is a Longhorn backing image with its own class", disk.Name, disk.Class, ref).
+			Advise("Upload the image again with the class that you want.")
+	}
+	return volume, false
+}

@@ -1,0 +1,152 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
+	"golang.org/x/crypto/ssh"
+	corev1 "k8s.io/api/core/v1"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
+)
+
+// Findings are what Harvester says of a machine that is about to be created.
+type Findings struct {
+	Facts         manifest.Facts
+	ServerVersion string
+	// Importing lists images that create must wait for; the facts lack their classes until then.
+	Importing []spec.Ref
+	Checks    []problem.Check
+}
+
+type inspector struct {
+	*Input
+	client *cluster.Client
+
+	mutex    sync.Mutex // Guards findings.
+	findings Findings
+}
+
+type step struct {
+	name string
+	run  func(context.Context, *problem.Check)
+}
+
+// Inspect reads all that the machine refers to, at once, and writes nothing.
+func Inspect(ctx context.Context, client *cluster.Client, in *Input) Findings {
+	i := newInspector(client, in)
+	checks := runAtOnce(ctx, i.steps())
+	i.findings.Checks = checks
+	return i.findings
+}
+
+func newInspector(client *cluster.Client, in *Input) *inspector {
+	facts := manifest.Facts{MachineID: in.MachineID, Volumes: map[string]manifest.Volume{}}
+	return &inspector{Input: in, client: client, findings: Findings{Facts: facts}}
+}
+
+func (i *inspector) steps() []step {
+	steps := []step{{"Harvester version", i.version}, {"machine name", i.nameIsFree}}
+	for _, disk := range i.Spec.Disks {
+		steps = append(steps, step{disk.Name + " image and class", func(ctx context.Context, check *problem.Check) { i.disk(ctx, check, disk) }})
+	}
+	for _, nic := range i.Spec.NICs {
+		steps = append(steps, step{nic.Name + " network", func(ctx context.Context, check *problem.Check) { i.network(ctx, check, nic) }})
+	}
+	if i.Spec.SSH.KeyPair.Name != "" {
+		steps = append(steps, step{"key pair", i.keyPair})
+	}
+	return steps
+}
+
+func runAtOnce(ctx context.Context, steps []step) []problem.Check {
+	checks := make([]problem.Check, len(steps))
+	var running sync.WaitGroup
+	for n, s := range steps {
+		checks[n].Name = s.name
+		running.Go(func() { s.run(ctx, &checks[n]) })
+	}
+	running.Wait()
+	return checks
+}
+
+func (i *inspector) note(change func(*Findings)) {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	change(&i.findings)
+}
+
+// readable reports whether an optional read worked. Being forbidden only skips the check.
+func readable(check *problem.Check, err error) bool {
+	if cluster.Hidden(err) {
+		check.Skip("%s", problem.From(err).Seen)
+	} else {
+		check.Add(err)
+	}
+	return err == nil
+}
+
+func (i *inspector) version(ctx context.Context, check *problem.Check) {
+	setting, err := i.client.Settings().Get(ctx, "server-version")
+	if !readable(check, err) {
+		return
+	}
+	text := ""
+	if setting != nil {
+		text = cmp.Or(setting.Value, setting.Default)
+	}
+	version, err := utilversion.ParseGeneric(text)
+	if err != nil {
+		check.Skip("server-version is %q, so the newest Harvester is assumed", text)
+	}
+	i.note(func(f *Findings) { f.ServerVersion, f.Facts.Server = text, version })
+
+	firmware := i.Spec.Firmware
+	if (firmware.PersistentEFI || firmware.PersistentTPM) && !(manifest.Facts{Server: version}).Since(5) {
+		check.Fail(problem.Unsupported, "persistent EFI and TPM state need Harvester 1.5, and this is %s", text)
+	}
+}
+
+func (i *inspector) nameIsFree(ctx context.Context, check *problem.Check) {
+	vm, err := i.client.VMs(i.Spec.Namespace).Get(ctx, i.Spec.Name)
+	check.Add(err)
+	if vm != nil {
+		check.Fail(problem.NameTaken, "VM %s/%s exists already", vm.Namespace, vm.Name)
+	}
+}
+
+func (i *inspector) keyPair(ctx context.Context, check *problem.Check) {
+	ref := i.Spec.SSH.KeyPair
+	keyPairs := i.client.KeyPairs(ref.Namespace)
+	pair, err := keyPairs.Get(ctx, ref.Name)
+	if !readable(check, err) {
+		return
+	}
+	if pair == nil {
+		check.Fail(problem.KeyPairUnusable, "there is no SSH key %s", ref).Suggest(ref.Name, keyPairs.Names(ctx))
+		return
+	}
+	public, _, _, _, err := ssh.ParseAuthorizedKey([]byte(pair.Spec.PublicKey))
+	validated := findCondition(pair.Status.Conditions, string(harvesterv1.KeyPairValidated)).Status == corev1.ConditionTrue
+	if err != nil || !validated {
+		check.Fail(problem.KeyPairUnusable, "Harvester has not validated the SSH key %s", ref)
+	} else if i.Key != nil && sshkey.Line(public) != i.Key.Public {
+		check.Fail(problem.KeyPairUnusable, "--harvester-ssh-private-key-path is not the private half of the SSH key %s", ref)
+	}
+}
+
+func findCondition(conditions []harvesterv1.Condition, kind string) harvesterv1.Condition {
+	for _, c := range conditions {
+		if string(c.Type) == kind {
+			return c
+		}
+	}
+	return harvesterv1.Condition{}
+}

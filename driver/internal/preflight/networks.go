@@ -1,0 +1,79 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net"
+	"strings"
+
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+const clusterNetworkLabel = "network.harvesterhci.io/clusternetwork"
+
+func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.NIC) {
+	if nic.Network.Name == "" {
+		check.Skip("its name is not valid")
+		return
+	}
+	networks := i.client.Networks(nic.Network.Namespace)
+	network, err := networks.Get(ctx, nic.Network.Name)
+	if readable(check, err) && network == nil {
+		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).Suggest(nic.Network.Name, networks.Names(ctx))
+	}
+	if nic.MAC == "" {
+		return
+	}
+	// Harvester refuses a duplicate too, but does not say who has it.
+	holders, err := cluster.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), func(vm *kubevirtv1.VirtualMachine) bool {
+		return networkOfMAC(vm, nic.MAC) != ""
+	})
+	if !readable(check, err) {
+		return
+	}
+	for _, vm := range holders {
+		if !i.apart(ctx, network, networkOfMAC(vm, nic.MAC)) {
+			check.Fail(problem.MACInUse, "VM %s/%s has the MAC address %s already", vm.Namespace, vm.Name, nic.MAC)
+		}
+	}
+}
+
+// apart reports whether two networks are seen to be on different cluster networks, which may share a MAC.
+func (i *inspector) apart(ctx context.Context, ours *cluster.Named, theirs string) bool {
+	namespace, name, _ := strings.Cut(theirs, "/")
+	if ours == nil || namespace == ours.Namespace && name == ours.Name {
+		return false
+	}
+	other, _ := i.client.Networks(namespace).Get(ctx, name)
+	return other != nil && other.Labels[clusterNetworkLabel] != ours.Labels[clusterNetworkLabel]
+}
+
+// networkOfMAC returns the namespace/name of the network on which vm has mac, or "".
+func networkOfMAC(vm *kubevirtv1.VirtualMachine, mac string) string {
+	if vm.Spec.Template == nil {
+		return ""
+	}
+	var observed map[string]string
+	_ = json.Unmarshal([]byte(vm.Annotations[manifest.MACsAnnotation]), &observed) // Absent before Harvester 1.6.
+	for _, nic := range vm.Spec.Template.Spec.Domain.Devices.Interfaces {
+		if has, err := net.ParseMAC(cmp.Or(nic.MacAddress, observed[nic.Name])); err != nil || has.String() != mac {
+			continue
+		}
+		for _, network := range vm.Spec.Template.Spec.Networks {
+			if network.Name != nic.Name || network.Multus == nil {
+				continue
+			}
+			if strings.Contains(network.Multus.NetworkName, "/") {
+				return network.Multus.NetworkName
+			}
+			return vm.Namespace + "/" + network.Multus.NetworkName
+		}
+	}
+	return ""
+}

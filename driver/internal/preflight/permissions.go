@@ -1,0 +1,53 @@
+package preflight
+
+import (
+	"context"
+	"strings"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+type permission struct {
+	group, resource string
+	verbs           []string
+}
+
+const kubevirtGroup = "kubevirt.io"
+
+func (i *inspector) mayCreate(ctx context.Context, check *problem.Check) {
+	i.may(ctx, check, []string{"create", "get", "list", "patch", "delete"},
+		permission{kubevirtGroup, "virtualmachines", []string{"create", "get"}},
+		permission{kubevirtGroup, "virtualmachineinstances", []string{"get"}},
+		permission{"", "secrets", []string{"create", "get", "patch"}})
+}
+
+func (i *inspector) mayRemove(ctx context.Context, check *problem.Check) {
+	i.may(ctx, check, []string{"list", "delete"},
+		permission{kubevirtGroup, "virtualmachines", []string{"delete", "list"}},
+		permission{"", "persistentvolumeclaims", []string{"get", "list", "delete"}},
+		permission{"", "secrets", []string{"delete"}})
+}
+
+// may also asks for rangeVerbs on ConfigMaps when the machine claims addresses.
+func (i *inspector) may(ctx context.Context, check *problem.Check, rangeVerbs []string, needed ...permission) {
+	if i.Spec.HasRanges() {
+		needed = append(needed, permission{"", "configmaps", rangeVerbs})
+	}
+	var lacking []string
+	for _, p := range needed {
+		for _, verb := range p.verbs {
+			allowed, err := i.client.Allowed(ctx, authorizationv1.ResourceAttributes{Namespace: i.Spec.Namespace, Group: p.group, Resource: p.resource, Verb: verb})
+			if !readable(check, err) {
+				return
+			}
+			if !allowed {
+				lacking = append(lacking, verb+" "+p.resource)
+			}
+		}
+	}
+	if len(lacking) > 0 {
+		check.Fail(problem.Forbidden, "in namespace %s, the credential may not %s", i.Spec.Namespace, strings.Join(lacking, ", "))
+	}
+}

@@ -1,0 +1,81 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+const (
+	lvmProvisioner  = "lvm.driver.harvesterhci.io"
+	modesAnnotation = "cdi.harvesterhci.io/storageProfileVolumeModeAccessModes"
+)
+
+func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Disk) {
+	if disk.Image.Name == "" && disk.Class == "" {
+		check.Skip("neither is given in a valid form")
+		return
+	}
+	volume, classDecides := manifest.Volume{Class: disk.Class}, true
+	if disk.Image.Name != "" {
+		volume, classDecides = i.imageVolume(ctx, check, disk)
+	}
+	if classDecides {
+		i.resolveModes(ctx, check, &volume)
+	}
+	if volume.Image != "" && classDecides && (disk.AccessMode != "" || disk.VolumeMode != "") {
+		check.Warn(problem.IgnoredOption, "Harvester clones %s from its image with the modes of its class, whatever accessMode and volumeMode say", disk.Name)
+	}
+	access := cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)
+	if access != corev1.ReadWriteMany && i.Spec.Placement.Eviction == kubevirtv1.EvictionStrategyLiveMigrate {
+		check.Fail(problem.InvalidOption, "--harvester-eviction-strategy: %s is %s and cannot migrate, so LiveMigrate would block every drain of its host", disk.Name, access).
+			Advise("Use LiveMigrateIfPossible.")
+	}
+	i.note(func(f *Findings) { f.Facts.Volumes[disk.Name] = volume })
+}
+
+// resolveModes leaves the modes unset where Longhorn's, Block and ReadWriteMany, apply.
+func (i *inspector) resolveModes(ctx context.Context, check *problem.Check, volume *manifest.Volume) {
+	class, err := i.client.Classes().Get(ctx, volume.Class)
+	if !readable(check, err) {
+		return
+	}
+	if class == nil {
+		check.Fail(problem.ClassMissing, "there is no storage class %s", volume.Class).Suggest(volume.Class, i.client.Classes().Names(ctx))
+		return
+	}
+	var offered map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode
+	if json.Unmarshal([]byte(class.Annotations[modesAnnotation]), &offered) != nil {
+		offered = map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode{}
+		switch {
+		case class.Provisioner == lvmProvisioner:
+			offered[corev1.PersistentVolumeBlock] = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
+		case class.Provisioner != manifest.LonghornProvisioner && volume.Image == "":
+			// Project members may not read profiles, and CDI may be absent.
+			profile, _ := i.client.Profiles().Get(ctx, class.Name)
+			for _, set := range cmp.Or(profile, &cluster.StorageProfile{}).Status.ClaimPropertySets {
+				mode := ptr.Deref(set.VolumeMode, corev1.PersistentVolumeFilesystem)
+				offered[mode] = append(offered[mode], set.AccessModes...)
+			}
+		}
+	}
+	// What can migrate comes first, then what is faster.
+	for _, access := range []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany, corev1.ReadWriteOnce} {
+		for _, mode := range []corev1.PersistentVolumeMode{corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem} {
+			if slices.Contains(offered[mode], access) {
+				volume.AccessMode, volume.VolumeMode = access, mode
+				return
+			}
+		}
+	}
+}

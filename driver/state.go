@@ -1,0 +1,175 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/rancher/machine/libmachine/drivers"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
+)
+
+// stateVersion is the format of savedState. The stock driver's state has none, and reads as 0.
+const stateVersion = 1
+
+// savedState is what rancher-machine stores. It has every field of the stock driver's, under the
+// same name and with the same value, so that users can switch back; that driver ignores the rest.
+type savedState struct {
+	drivers.BaseDriver
+
+	KubeConfigContent string
+	VMNamespace       string
+	VMAffinity        string
+	ClusterType       string
+	ClusterID         string
+	ClusterName       string
+	ServerVersion     string
+
+	CPU                int
+	CPUModel           string
+	MemorySize         string
+	ReservedMemorySize string
+	DiskSize           string
+	DiskBus            string
+	ImageName          string
+	DiskInfo           *diskInfo
+
+	KeyPairName          string
+	SSHPrivateKeyPath    string
+	SSHPublicKey         string
+	SSHPassword          string
+	AddUserToDockerGroup bool
+
+	NetworkType  string
+	NetworkName  string
+	NetworkModel string
+	NetworkInfo  *networkInfo
+
+	CloudConfig string
+	UserData    string
+	NetworkData string
+
+	EnableEFI             bool
+	EnableSecureBoot      bool
+	VGPUInfo              *vgpuInfo
+	CPUPinning            bool
+	IsolateEmulatorThread bool
+	EnableTPM             bool
+
+	// PrivateIPAddress is read by Rancher, which makes it the node-ip.
+	PrivateIPAddress string `json:",omitempty"`
+
+	StateVersion int         `json:",omitempty"`
+	MachineID    string      `json:",omitempty"`
+	VolumeClaims []string    `json:",omitempty"`
+	HasRanges    bool        `json:",omitempty"`
+	CreatedOn    string      `json:",omitempty"`
+	Options      spec.Values `json:",omitempty"`
+}
+
+type (
+	diskInfo struct {
+		Disks []spec.DiskEntry `json:"disks"`
+	}
+	networkInfo struct {
+		Interfaces []spec.NICEntry `json:"interfaces"`
+	}
+	vgpuInfo struct {
+		Requests []spec.VGPU `json:"vGPURequests"`
+	}
+)
+
+// lastingOptions are those beyond the stock driver's that commands after create need.
+var lastingOptions = []string{"ca-cert", "insecure-skip-tls-verify", "create-timeout", "remove-timeout", "address-from", "ip-family"}
+
+// describe fills the state for a new machine.
+func (d *savedState) describe(s *spec.Spec, machineID string) {
+	given := s.Given
+	d.SSHUser, d.SSHPort, d.SSHPassword = s.SSH.User, s.SSH.Port, s.SSH.Password
+	d.KeyPairName, d.SSHPrivateKeyPath = given["key-pair-name"], s.SSH.PrivateKeyPath
+	d.KubeConfigContent, d.VMNamespace, d.VMAffinity = string(s.Access.Kubeconfig), s.Namespace, s.Placement.AffinityJSON
+	d.ClusterType, d.ClusterID, d.ClusterName = given["cluster-type"], given["cluster-id"], s.ClusterName
+	d.CPU, d.CPUModel, d.CPUPinning, d.IsolateEmulatorThread = s.CPU.Count, s.CPU.Model, s.CPU.Pinned, s.CPU.IsolateEmulatorThread
+	d.MemorySize = fmt.Sprintf("%dGi", s.MemoryGiB)
+	if s.ReservedMemoryMiB >= 0 {
+		d.ReservedMemorySize = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
+	}
+	d.DiskSize, d.DiskBus, d.ImageName = given["disk-size"], given["disk-bus"], given["image-name"]
+	d.NetworkType, d.NetworkName, d.NetworkModel = given["network-type"], given["network-name"], given["network-model"]
+	d.CloudConfig, d.UserData, d.NetworkData = s.CloudConfigPath, string(s.UserData), string(s.NetworkData)
+	d.EnableEFI, d.EnableSecureBoot, d.EnableTPM = s.Firmware.EFI, s.Firmware.SecureBoot, s.Firmware.TPM
+
+	for _, disk := range s.Disks {
+		d.VolumeClaims = append(d.VolumeClaims, manifest.ClaimName(s.Name, machineID, disk.Name))
+		if disk.Entry != nil {
+			d.DiskInfo = cmp.Or(d.DiskInfo, &diskInfo{})
+			d.DiskInfo.Disks = append(d.DiskInfo.Disks, *disk.Entry)
+		}
+	}
+	for _, nic := range s.NICs {
+		if nic.Entry != nil {
+			d.NetworkInfo = cmp.Or(d.NetworkInfo, &networkInfo{})
+			d.NetworkInfo.Interfaces = append(d.NetworkInfo.Interfaces, *nic.Entry)
+		}
+	}
+	if len(s.VGPUs) > 0 {
+		d.VGPUInfo = &vgpuInfo{s.VGPUs}
+	}
+
+	d.StateVersion, d.MachineID, d.HasRanges, d.Options = stateVersion, machineID, s.HasRanges(), spec.Values{}
+	for _, name := range lastingOptions {
+		if given[name] != "" {
+			d.Options[name] = given[name]
+		}
+	}
+}
+
+// settings reads the state's options.
+func (d *savedState) settings() (spec.Settings, error) {
+	if d.StateVersion > stateVersion {
+		return spec.Settings{}, problem.New(problem.InvalidState, "the machine was saved in format %d, and this driver reads up to %d", d.StateVersion, stateVersion)
+	}
+	values := spec.Values{"kubeconfig-content": d.KubeConfigContent, "vm-namespace": d.VMNamespace}
+	maps.Copy(values, d.Options)
+	settings, report := spec.ParseSettings(values)
+	return settings, report.Err()
+}
+
+func (d *savedState) record() machine.Record {
+	record := machine.Record{
+		Name:           d.MachineName,
+		ClusterName:    d.ClusterName,
+		ID:             d.MachineID,
+		Claims:         d.VolumeClaims,
+		KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
+		HasRanges:      d.HasRanges,
+		CreatedOn:      d.CreatedOn,
+	}
+	if d.DiskInfo == nil {
+		size, _ := strconv.Atoi(strings.TrimSuffix(d.DiskSize, "Gi"))
+		record.Disks = []spec.Disk{{Name: spec.SingleDiskName, SizeGiB: size, Image: spec.Ref{Name: d.ImageName}}}
+		return record
+	}
+	for i, entry := range d.DiskInfo.Disks {
+		record.Disks = append(record.Disks, spec.Disk{Name: spec.DiskName(i), SizeGiB: entry.Size, Image: spec.Ref{Name: entry.ImageName}})
+	}
+	return record
+}
+
+// setAddresses saves no more than was asked for, because Rancher makes IPv6Address and PrivateIPAddress the node-ip.
+func (d *savedState) setAddresses(addresses status.Addresses, policy spec.AddressPolicy) {
+	d.IPAddress = addresses.Primary(policy.Family).String()
+	if policy.Family != spec.IPv4 {
+		d.IPv6Address = addresses.IPv6.String()
+	}
+	if policy.Family == spec.Dual || policy.Family == spec.IPv4 && policy.Chosen() {
+		d.PrivateIPAddress = addresses.IPv4.String()
+	}
+}
