@@ -1,0 +1,22 @@
+// Command docker-machine-driver-harvester is a plugin when rancher-machine starts it, and otherwise a CLI.
+package main
+
+import (
+	"os"
+
+	"github.com/rancher/machine/libmachine/drivers/plugin"
+	"github.com/rancher/machine/libmachine/drivers/plugin/localbinary"
+	machinelog "github.com/rancher/machine/libmachine/log"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/cli"
+)
+
+func main() {
+	if os.Getenv(localbinary.PluginEnvKey) != localbinary.PluginEnvVal {
+		os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr))
+	}
+	// libmachine's debug lines would go to standard output, and from there into Rancher's failure text.
+	machinelog.SetOutWriter(os.Stderr)
+	plugin.RegisterDriver(driver.NewDriver("", ""))
+}

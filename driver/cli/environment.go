@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+const variableAnnotation = "variable"
+
+// bind lets an environment variable stand in for a flag.
+func bind(flags *pflag.FlagSet, name, variable string) {
+	flag := flags.Lookup(name)
+	flag.Usage += " [$" + variable + "]"
+	flag.Annotations = map[string][]string{variableAnnotation: {variable}}
+}
+
+// applyVariables runs after parsing, not as defaults, which help would print.
+func applyVariables(command *cobra.Command, _ []string) error {
+	var report problem.Report
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		for _, variable := range flag.Annotations[variableAnnotation] {
+			if value := os.Getenv(variable); value != "" && !flag.Changed && command.Flags().Set(flag.Name, value) != nil {
+				report.Fail(problem.InvalidOption, "%s: %q is not a %s", variable, value, flag.Value.Type())
+			}
+		}
+	})
+	return report.Err()
+}
+
+func isTerminal(output io.Writer) bool {
+	file, isFile := output.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/download"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+func newFetch() *cobra.Command {
+	var (
+		request download.Request
+		timeout time.Duration
+	)
+	command := &cobra.Command{
+		Use:   "fetch URL",
+		Short: "Download, verify and install a node driver",
+		Long: "Fetch installs any node driver from a bare binary, a tar.gz or a zip, under the name that\n" +
+			"Rancher's provisioning job would give it. It trusts the system's CAs, SSL_CERT_DIR and --ca-cert,\n" +
+			"and follows HTTPS_PROXY and NO_PROXY. After a failure the output folder is as it was.",
+		Example: "  docker-machine-driver-harvester fetch https://rancher.example.com/assets/docker-machine-driver-harvester \\\n" +
+			"    --sha256 \"$SUM\" --ca-cert ca.pem --output-dir /usr/local/bin",
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx, cancel := context.WithTimeout(command.Context(), timeout)
+			defer cancel()
+			request.URL, request.Silence = args[0], min(30*time.Second, timeout/4)
+			return fetch(ctx, request, command.OutOrStdout(), command.ErrOrStderr())
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&request.SHA256, "sha256", "", "SHA-256 of the file at the URL")
+	flags.StringVar(&request.CACert, "ca-cert", "", "More CAs to trust: a file, a folder, PEM or base64")
+	flags.BoolVar(&request.Insecure, "insecure", false, "Do not verify the server's certificate; needs --sha256")
+	flags.StringVar(&request.OutputDir, "output-dir", ".", "Folder to install into")
+	flags.DurationVar(&timeout, "timeout", 10*time.Minute, "Longest time for all attempts together")
+	flags.VisitAll(func(flag *pflag.Flag) { bind(flags, flag.Name, spec.Option{Name: "fetch-" + flag.Name}.Variable()) })
+	return command
+}
+
+func fetch(ctx context.Context, request download.Request, stdout, stderr io.Writer) error {
+	clearLine := ""
+	if isTerminal(stderr) {
+		clearLine = "\r\x1b[K"
+		shown := int64(-1)
+		request.Progress = func(received, total int64) {
+			if received>>20 == shown {
+				return
+			}
+			shown = received >> 20
+			fmt.Fprintf(stderr, "%sDownloading: %d MiB", clearLine, shown)
+			if total > 0 {
+				fmt.Fprintf(stderr, " (%d%%)", 100*received/total)
+			}
+		}
+	}
+	request.Notice = func(p *problem.Problem) { fmt.Fprintf(stderr, "%sWarning: %v\n", clearLine, p) }
+	installed, err := download.Install(ctx, request)
+	fmt.Fprint(stderr, clearLine)
+	if err != nil {
+		return problem.All(err)
+	}
+	fmt.Fprintln(stdout, "Installed", installed)
+	return nil
+}

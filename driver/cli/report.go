@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// outcome is a check's status. These values, like the JSON keys, are public.
+type outcome string
+
+const (
+	passed  outcome = "passed"
+	warning outcome = "warning"
+	failed  outcome = "failed"
+	skipped outcome = "skipped"
+)
+
+type checkReport struct {
+	Name     string       `json:"name"`
+	Status   outcome      `json:"status"`
+	Reason   string       `json:"reason,omitempty"`
+	Errors   problem.List `json:"errors,omitempty"`
+	Warnings problem.List `json:"warnings,omitempty"`
+}
+
+// report is what doctor and diagnose print.
+type report struct {
+	OK       bool                `json:"ok"`
+	Checks   []checkReport       `json:"checks"`
+	Findings []*diagnose.Finding `json:"findings,omitempty"`
+}
+
+func newReport(checks []problem.Check, findings []*diagnose.Finding) report {
+	r := report{OK: len(findings) == 0, Findings: findings}
+	for _, check := range checks {
+		line := checkReport{Name: check.Name, Status: passed, Reason: check.Skipped, Errors: check.Errors, Warnings: check.Warnings}
+		switch {
+		case len(check.Errors) > 0:
+			line.Status, r.OK = failed, false
+		case check.Skipped != "":
+			line.Status = skipped
+		case len(check.Warnings) > 0:
+			line.Status = warning
+		}
+		r.Checks = append(r.Checks, line)
+	}
+	return r
+}
+
+// show prints the report, and returns errFaultShown if it holds a fault.
+func (r report) show(output io.Writer, asJSON bool) error {
+	if asJSON {
+		if err := writeJSON(output, r); err != nil {
+			return err
+		}
+	} else {
+		printer{output, isTerminal(output) && os.Getenv("NO_COLOR") == ""}.report(r)
+	}
+	if !r.OK {
+		return errFaultShown
+	}
+	return nil
+}
+
+func writeJSON(output io.Writer, value any) error {
+	encoder := json.NewEncoder(output)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+type printer struct {
+	io.Writer
+	coloured bool
+}
+
+var colours = map[outcome]int{failed: 31, passed: 32, warning: 33, skipped: 90}
+
+func (p printer) paint(status outcome, text string) string {
+	if !p.coloured {
+		return text
+	}
+	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", colours[status], text)
+}
+
+func (p printer) report(r report) {
+	for _, finding := range r.Findings {
+		p.finding(finding)
+	}
+	counts := map[outcome]int{}
+	for _, check := range r.Checks {
+		counts[check.Status]++
+		fmt.Fprintf(p, "%s %s\n", p.paint(check.Status, fmt.Sprintf("%-7s", check.Status)), strings.TrimSuffix(check.Name+": "+check.Reason, ": "))
+		if len(r.Findings) > 0 && check.Status == failed && len(check.Warnings) == 0 && r.explains(check) {
+			continue
+		}
+		for _, fault := range slices.Concat(check.Errors, check.Warnings) {
+			fmt.Fprintf(p, "        %v\n", fault)
+		}
+	}
+	fmt.Fprintf(p, "\nChecks: %d passed, %d with warnings, %d failed, %d skipped.\n", counts[passed], counts[warning], counts[failed], counts[skipped])
+}
+
+// explains reports whether a check's errors were printed already, as findings.
+func (r report) explains(check checkReport) bool {
+	return slices.ContainsFunc(r.Findings, func(root *diagnose.Finding) bool {
+		return root.Problem == check.Errors[0] || slices.ContainsFunc(root.Consequences, func(f *diagnose.Finding) bool { return f.Problem == check.Errors[0] })
+	})
+}
+
+func (p printer) finding(f *diagnose.Finding) {
+	fmt.Fprintf(p, "%s %s: %s.\n", p.paint(failed, "Cause:"), f.Code, f.Seen)
+	for _, line := range f.Evidence {
+		fmt.Fprintf(p, "  | %s\n", line)
+	}
+	fmt.Fprintf(p, "  Remedy: %s\n", f.Remedy)
+	for _, consequence := range f.Consequences {
+		fmt.Fprintf(p, "  Leads to %s: %s.\n", consequence.Code, consequence.Seen)
+	}
+	fmt.Fprintln(p)
+}

@@ -1,0 +1,77 @@
+// Package cli holds the commands for people and scripts.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Set at link time.
+var (
+	version = "dev"
+	commit  = "unknown"
+)
+
+// Exit codes.
+const (
+	exitFault = 1
+	exitUsage = 2
+)
+
+// errFaultShown ends a command whose output already tells of the fault.
+var errFaultShown = errors.New("a fault was found")
+
+// Run runs a command line and returns its exit code.
+func Run(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	root := newRoot()
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	var described *problem.Problem
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFaultShown):
+		return exitFault
+	case errors.As(err, &described):
+		fmt.Fprintln(stderr, err)
+		return exitFault
+	default:
+		fmt.Fprintf(stderr, "%v\nSee: %s --help\n", err, command.CommandPath())
+		return exitUsage
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "docker-machine-driver-harvester",
+		Short: "Rancher node driver for Harvester",
+		Long: "Rancher and rancher-machine run this program to create Harvester VMs:\n\n" +
+			"  rancher-machine create -d harvester --help\n\nThe commands below are for people.",
+		PersistentPreRunE: applyVariables,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+	}
+	root.AddCommand(newDoctor(), newRender(), newDiagnose(), newFetch(), &cobra.Command{
+		Use:   "version",
+		Short: "Print the version and commit",
+		Args:  cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			fmt.Fprintf(command.OutOrStdout(), "%s %s (commit %s)\n", root.Name(), version, commit)
+		},
+	})
+	return root
+}

@@ -1,0 +1,124 @@
+package diagnose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Finding is a fault, with what shows it and what follows from it.
+type Finding struct {
+	*problem.Problem
+	// Machine is empty for a fault of the whole cluster.
+	Machine      string     `json:"machine,omitempty"`
+	Evidence     []string   `json:"evidence,omitempty"`
+	Consequences []*Finding `json:"consequences,omitempty"`
+
+	// incidental marks what a healthy machine may have too. It counts only when it explains something.
+	incidental bool
+}
+
+// verdict is a check, with the findings of the rules that it ran.
+type verdict struct {
+	problem.Check
+	findings []*Finding
+}
+
+func (v *verdict) find(machine string, code problem.Code, format string, args ...any) *Finding {
+	return v.add(machine, problem.New(code, format, args...))
+}
+
+func (v *verdict) add(machine string, p *problem.Problem) *Finding {
+	v.findings = append(v.findings, &Finding{Problem: p, Machine: machine})
+	return v.findings[len(v.findings)-1]
+}
+
+const evidenceLines = 8
+
+// credentials are the shapes in which logs leak them.
+var credentials = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|bearer|basic)["']?(?:\s*[=:]\s*|\s+)["']?)[^\s"']{6,}|(://[^/:\s]+:)[^@\s]+|K10[0-9a-f]{16,}\S*`)
+
+// showing adds the last lines of text as evidence.
+func (f *Finding) showing(text string) *Finding {
+	lines := strings.FieldsFunc(credentials.ReplaceAllString(text, "$1$2[hidden]"), func(c rune) bool { return c == '\n' })
+	for _, line := range lines[max(0, len(lines)-evidenceLines):] {
+		f.Evidence = append(f.Evidence, problem.OneLine(line))
+	}
+	return f
+}
+
+// causes runs from root to symptom. Each entry lists what it leads to directly, all of which come later.
+var causes = []struct {
+	code    problem.Code
+	leadsTo []problem.Code
+}{
+	{problem.NoDefaultRoute, []problem.Code{problem.RancherUnresolved, problem.RancherUnreachable, problem.ServiceNetworkUnreachable}},
+	{problem.ControlPlaneTooSmall, []problem.Code{problem.OutOfMemory}},
+	{problem.OutOfMemory, []problem.Code{problem.ServiceFailed, problem.ServiceNetworkUnreachable}},
+	{problem.ClockSkew, []problem.Code{problem.RancherUnverified}},
+	{problem.RancherUnresolved, []problem.Code{problem.CloudInitFailed, problem.ServiceFailed}},
+	{problem.RancherUnreachable, []problem.Code{problem.CloudInitFailed, problem.ServiceFailed}},
+	{problem.RancherUnverified, []problem.Code{problem.CloudInitFailed, problem.ServiceFailed}},
+	{problem.CloudInitFailed, []problem.Code{problem.InstallScriptNotRun}},
+	{problem.InstallScriptNotRun, []problem.Code{problem.NodeMissing}},
+	{problem.PackageMissing, []problem.Code{problem.GuestAgentMissing, problem.ServiceFailed}},
+	{problem.GuestAgentMissing, []problem.Code{problem.NodeUninitialized}},
+	{problem.NoAddress, []problem.Code{problem.NodeMissing}},
+	{problem.ServiceFailed, []problem.Code{problem.NodeMissing, problem.NodeNotReady}},
+	{problem.ServiceNetworkUnreachable, []problem.Code{problem.CNIDeadlock}},
+	{problem.CNIDeadlock, []problem.Code{problem.CloudProviderUnschedulable, problem.CloudProviderCutOff, problem.NodeNotReady}},
+	{problem.CloudProviderAbsent, []problem.Code{problem.NodeUninitialized}},
+	{problem.CloudProviderUnschedulable, []problem.Code{problem.NodeUninitialized}},
+	{problem.CloudProviderCutOff, []problem.Code{problem.CloudProviderCrashing}},
+	{problem.CloudProviderCrashing, []problem.Code{problem.NodeUninitialized}},
+	{problem.NodeNameMismatch, []problem.Code{problem.NodeUninitialized}},
+	{problem.KubeletNotExternal, nil},
+	{problem.WrongProviderID, nil},
+	{problem.NodeUninitialized, []problem.Code{problem.NoInternalAddress, problem.NodeNotReady}},
+	{problem.NoInternalAddress, nil},
+	{problem.NodeAddressMismatch, []problem.Code{problem.NodeNotReady}},
+	{problem.NodeNotReady, nil},
+	{problem.NodeMissing, nil},
+}
+
+// rank is -1 for a VM that does not run, which comes before all else and explains all else.
+func rank(code problem.Code) int {
+	for i, cause := range causes {
+		if cause.code == code {
+			return i
+		}
+	}
+	return -1
+}
+
+func leadsTo(cause, effect problem.Code) bool {
+	if rank(cause) < 0 {
+		return rank(effect) >= 0
+	}
+	return slices.ContainsFunc(causes[rank(cause)].leadsTo, func(next problem.Code) bool { return next == effect || leadsTo(next, effect) })
+}
+
+func (f *Finding) explains(other *Finding) bool {
+	// One stopped VM does not explain a fault of the whole cluster.
+	related := f.Machine == other.Machine || f.Machine == "" || other.Machine == "" && rank(f.Code) >= 0
+	return related && leadsTo(f.Code, other.Code)
+}
+
+// arrange puts each finding under the first root that explains it, and tells which were kept.
+func arrange(all []*Finding) (roots []*Finding, kept map[*Finding]bool) {
+	kept = map[*Finding]bool{}
+	for _, f := range slices.SortedStableFunc(slices.Values(all), func(a, b *Finding) int { return rank(a.Code) - rank(b.Code) }) {
+		if f.incidental && !slices.ContainsFunc(all, func(other *Finding) bool { return !other.incidental && f.explains(other) }) {
+			continue
+		}
+		kept[f] = true
+		if i := slices.IndexFunc(roots, func(root *Finding) bool { return root.explains(f) }); i >= 0 {
+			roots[i].Consequences = append(roots[i].Consequences, f)
+		} else {
+			roots = append(roots, f)
+		}
+	}
+	return roots, kept
+}

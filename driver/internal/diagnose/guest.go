@@ -1,0 +1,168 @@
+package diagnose
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// toleratedSkew is well inside what certificates and tokens bear.
+const toleratedSkew = 2 * time.Minute
+
+var joinUnits = []string{"rancher-system-agent", "rke2-server", "rke2-agent"}
+
+// guest is what the probe printed, some time between began and ended.
+type guest struct {
+	sections
+	name         string
+	began, ended time.Time
+}
+
+func judgeGuest(name string, probed sections, began, ended time.Time) []*verdict {
+	g := guest{probed, name, began, ended}
+	var verdicts []*verdict
+	for _, rule := range []struct {
+		name, needs, without string
+		judge                func(*verdict)
+	}{
+		{"default route", "default-routes", "the guest has no ip command", g.route},
+		{"memory", "oom", "the kernel's log cannot be read", g.memory},
+		{"clock", "time", "the guest has no date command", g.clock},
+		{"Rancher's URL", "rancher-exit", "the guest has no curl, or no install script that names Rancher", g.rancher},
+		{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit},
+		{"install script", "unit " + joinUnits[0], "the guest has no systemd", g.installScript},
+		{"packages", "missing", "they could not be listed", g.packages},
+		{"services", "unit " + joinUnits[0], "the guest has no systemd", g.services},
+	} {
+		v := &verdict{Check: problem.Check{Name: name + ": " + rule.name}}
+		if g.has(rule.needs) {
+			rule.judge(v)
+		} else {
+			v.Skip("%s", rule.without)
+		}
+		verdicts = append(verdicts, v)
+	}
+	return verdicts
+}
+
+func (s sections) has(heading string) bool {
+	_, present := s[heading]
+	return present
+}
+
+func (g guest) route(v *verdict) {
+	if g.sections["default-routes"] == "" {
+		v.find(g.name, problem.NoDefaultRoute, "guest %s has no default route", g.name).showing(g.sections["routes"])
+	}
+}
+
+func (g guest) memory(v *verdict) {
+	if killed := g.sections["oom"]; killed != "" {
+		vital := slices.ContainsFunc([]string{"kube", "etcd", "rke2", "containerd"}, func(name string) bool { return strings.Contains(killed, "("+name) })
+		v.find(g.name, problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name).showing(killed).incidental = !vital
+	}
+	var cpus, kibibytes int64
+	if _, err := fmt.Sscan(g.sections["size"], &cpus, &kibibytes); err == nil && g.has("control-plane") {
+		v.judgeSize(g.name, cpus, kibibytes<<10)
+	}
+}
+
+func (g guest) clock(v *verdict) {
+	seconds, err := strconv.ParseInt(g.sections["time"], 10, 64)
+	if err != nil {
+		v.Skip("the guest's time cannot be read")
+		return
+	}
+	if now := time.Unix(seconds, 0); now.Before(g.began.Add(-toleratedSkew)) || now.After(g.ended.Add(toleratedSkew)) {
+		v.find(g.name, problem.ClockSkew, "the clock of %s shows %s, which is %s from this machine's", g.name, now.UTC().Format(time.RFC3339), now.Sub(g.began).Abs().Round(time.Minute))
+	}
+}
+
+func (g guest) rancher(v *verdict) {
+	code, verb := problem.RancherUnreachable, "reach"
+	switch g.sections["rancher-exit"] { // curl's exit codes.
+	case "0":
+		return
+	case "6":
+		code, verb = problem.RancherUnresolved, "resolve"
+	case "35", "51", "60", "77":
+		code, verb = problem.RancherUnverified, "verify"
+	}
+	reason, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
+	v.find(g.name, code, "guest %s cannot %s Rancher at %s", g.name, verb, g.sections["rancher-url"]).showing(reason)
+}
+
+// cloudInitStatus is /run/cloud-init/status.json: the current stage, and each stage's errors.
+func (g guest) cloudInitStatus() (running bool, failures []string, err error) {
+	var file struct {
+		V1 map[string]json.RawMessage
+	}
+	err = json.Unmarshal([]byte(g.sections["cloud-init"]), &file)
+	for _, name := range []string{"init-local", "init", "modules-config", "modules-final"} {
+		var stage struct {
+			Errors   []string
+			Finished *float64
+		}
+		_ = json.Unmarshal(file.V1[name], &stage) // A stage that is absent has not finished.
+		running, failures = stage.Finished == nil, append(failures, stage.Errors...)
+	}
+	return running, failures, err
+}
+
+func (g guest) cloudInit(v *verdict) {
+	switch running, failures, err := g.cloudInitStatus(); {
+	case err != nil:
+		v.Skip("cloud-init's status cannot be read")
+	case len(failures) > 0:
+		v.find(g.name, problem.CloudInitFailed, "cloud-init failed in guest %s", g.name).showing(strings.Join(failures, "\n"))
+	case running:
+		v.Skip("cloud-init has not finished")
+	}
+}
+
+func (g guest) unit(name, property string) string {
+	for line := range strings.Lines(g.sections["unit "+name]) {
+		if value, found := strings.CutPrefix(line, property+"="); found {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+// installScript goes by its result, so that it suits nodes that Cluster API set up, with no such script.
+func (g guest) installScript(v *verdict) {
+	if slices.ContainsFunc(joinUnits, func(name string) bool { return g.unit(name, "LoadState") == "loaded" }) {
+		return
+	}
+	running, _, err := g.cloudInitStatus()
+	reason := "the install script did not run, or ended early"
+	switch script := g.sections["install-script"]; {
+	case script == "running":
+		reason = "the install script is still running"
+	case running && err == nil:
+		reason = "cloud-init is still busy with what comes before the install script"
+	case script == "":
+		reason = "the install script never arrived"
+	}
+	v.find(g.name, problem.InstallScriptNotRun, "guest %s has neither rancher-system-agent nor RKE2: %s", g.name, reason)
+}
+
+func (g guest) packages(v *verdict) {
+	if missing := strings.Fields(g.sections["missing"]); len(missing) > 0 {
+		v.find(g.name, problem.PackageMissing, "guest %s lacks %s", g.name, strings.Join(missing, " and "))
+	}
+}
+
+func (g guest) services(v *verdict) {
+	for _, name := range joinUnits {
+		active, restarts := g.unit(name, "ActiveState"), g.unit(name, "NRestarts")
+		if active == "failed" || g.unit(name, "SubState") == "auto-restart" || active == "activating" && restarts != "0" {
+			v.find(g.name, problem.ServiceFailed, "%s has failed in guest %s (restarts: %s)", name, g.name, restarts).showing(g.sections["log "+name])
+		}
+	}
+}

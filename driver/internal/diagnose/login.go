@@ -1,0 +1,89 @@
+package diagnose
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+
+	"github.com/rancher/machine/libmachine/drivers"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// login is how to reach a guest. The exported fields are those of a machine's saved config.json.
+type login struct {
+	IPAddress string
+	SSHUser   string
+	SSHPort   int
+	key       []byte
+}
+
+// findLogin prefers what the user said, then what the VM reports now, then what was saved.
+func findLogin(request Request, settings spec.Settings, s subject) (login, error) {
+	l, err := savedLogin(request, s.name)
+	if err != nil {
+		return l, err
+	}
+	if s.VM != nil {
+		if addr := s.Addresses(settings.Address, l.IPAddress).Primary(settings.Address.Family); addr.IsValid() {
+			l.IPAddress = addr.String()
+		}
+	}
+	if s.node != nil && len(s.node.Status.Addresses) > 0 && s.node.Status.Addresses[0].Type == corev1.NodeInternalIP {
+		l.IPAddress = cmp.Or(l.IPAddress, s.node.Status.Addresses[0].Address)
+	}
+	port, _ := strconv.Atoi(request.Options["ssh-port"])
+	l.IPAddress = cmp.Or(request.Address, l.IPAddress)
+	l.SSHUser = cmp.Or(request.Options["ssh-user"], l.SSHUser, drivers.DefaultSSHUser)
+	l.SSHPort = cmp.Or(port, l.SSHPort, drivers.DefaultSSHPort)
+	if l.IPAddress == "" {
+		return l, errors.New("its address is not known; give --ssh-address")
+	}
+	return l, nil
+}
+
+func savedLogin(request Request, name string) (login, error) {
+	if request.KeyFile == "" {
+		return loginFrom(os.DirFS(filepath.Join(request.Store, "machines", name)), ".")
+	}
+	content, err := os.ReadFile(request.KeyFile)
+	if err != nil {
+		return login{}, fmt.Errorf("--ssh-key cannot be read: %w", errors.Unwrap(err))
+	}
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return login{key: content}, nil
+	}
+	for _, entry := range archive.File {
+		if path.Base(entry.Name) == "id_rsa" {
+			return loginFrom(archive, path.Dir(entry.Name))
+		}
+	}
+	return login{}, errors.New("the zip of --ssh-key holds no id_rsa")
+}
+
+// loginFrom reads a machine's folder. Rancher's download has the fields at the top, and a store under Driver.
+func loginFrom(files fs.FS, folder string) (login, error) {
+	var saved struct {
+		login
+		Driver *login
+	}
+	if config, err := fs.ReadFile(files, path.Join(folder, "config.json")); err == nil {
+		_ = json.Unmarshal(config, &saved) // Flags can make up for it.
+	}
+	l := *cmp.Or(saved.Driver, &saved.login)
+	var err error
+	if l.key, err = fs.ReadFile(files, path.Join(folder, "id_rsa")); err != nil {
+		return l, fmt.Errorf("its key cannot be read: %w", err)
+	}
+	return l, nil
+}

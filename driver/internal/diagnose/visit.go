@@ -1,0 +1,113 @@
+package diagnose
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+//go:embed probe.sh
+var probeScript string
+
+const (
+	dialTimeout  = 15 * time.Second
+	probeTimeout = 90 * time.Second
+	maxProbeSize = 1 << 20
+)
+
+// visitGuests gives the verdicts of each guest that can be reached, and a skipped check for each other.
+func visitGuests(ctx context.Context, request Request, settings spec.Settings, subjects []subject) []*verdict {
+	const name = "inside the guest"
+	if request.KeyFile == "" && request.Store == "" {
+		return []*verdict{{Check: problem.Check{Name: name, Skipped: "no --ssh-key or --storage-path is given"}}}
+	}
+	if len(subjects) == 0 || request.Address != "" && len(subjects) > 1 {
+		return []*verdict{{Check: problem.Check{Name: name, Skipped: "give the NAME of the machine"}}}
+	}
+	const atOnce = 16
+	verdicts := make([][]*verdict, len(subjects))
+	var visits errgroup.Group
+	visits.SetLimit(atOnce)
+	for i, s := range subjects {
+		visits.Go(func() error {
+			l, err := findLogin(request, settings, s)
+			var output string
+			began := time.Now()
+			if err == nil {
+				output, err = probe(ctx, l)
+			}
+			if err != nil {
+				verdicts[i] = []*verdict{{Check: problem.Check{Name: s.name + ": " + name, Skipped: problem.OneLine(err.Error())}}}
+			} else {
+				verdicts[i] = judgeGuest(s.name, parseProbe(output), began, time.Now())
+			}
+			return nil
+		})
+	}
+	_ = visits.Wait()
+	return slices.Concat(verdicts...)
+}
+
+func probe(ctx context.Context, l login) (string, error) {
+	signer, err := ssh.ParsePrivateKey(l.key)
+	if err != nil {
+		return "", fmt.Errorf("its key is not usable: %w", err)
+	}
+	address := net.JoinHostPort(l.IPAddress, strconv.Itoa(l.SSHPort))
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	connection, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return "", err
+	}
+	context.AfterFunc(ctx, func() { _ = connection.Close() })
+
+	// Nobody has recorded the host key, which the guest made at its first boot. Nothing secret is sent.
+	config := &ssh.ClientConfig{User: l.SSHUser, Auth: []ssh.AuthMethod{ssh.PublicKeys(signer)}, HostKeyCallback: ssh.InsecureIgnoreHostKey()}
+	secured, channels, requests, err := ssh.NewClientConn(connection, address, config)
+	if err != nil {
+		return "", fmt.Errorf("%s@%s: %w; check --harvester-ssh-user", l.SSHUser, address, err)
+	}
+	session, err := ssh.NewClient(secured, channels, requests).NewSession()
+	if err != nil {
+		return "", err
+	}
+	session.Stdin = strings.NewReader(probeScript)
+	stdout, err := session.StdoutPipe()
+	if err == nil {
+		err = session.Start(`sh -c 'if [ "$(id -u)" = 0 ]; then exec sh -s; else exec sudo -n sh -s; fi' 2>&1`)
+	}
+	if err != nil {
+		return "", err
+	}
+	output, _ := io.ReadAll(io.LimitReader(stdout, maxProbeSize))
+	if _, whole := parseProbe(string(output))["end"]; !whole {
+		first, _, _ := strings.Cut(string(output), "\n")
+		return "", fmt.Errorf("the checks need root or sudo with no password, and did not finish as %s: %.100s", l.SSHUser, first)
+	}
+	return string(output), nil
+}
+
+// sections is the probe's output by heading. A heading is absent when the guest lacks the tool for it.
+type sections map[string]string
+
+func parseProbe(output string) sections {
+	found := sections{}
+	for _, section := range strings.Split("\n"+output, "\n@@ ")[1:] {
+		heading, body, _ := strings.Cut(section, "\n")
+		found[heading] = strings.TrimSpace(body)
+	}
+	return found
+}

@@ -1,0 +1,142 @@
+// Package download fetches a node driver, verifies it and installs it.
+package download
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Limits, set well above the largest known driver.
+const (
+	MaxDownloadBytes = 512 << 20
+	MaxUnpackedBytes = 1 << 30
+)
+
+const (
+	driverPrefix = "docker-machine-driver-"
+	attempts     = 4
+)
+
+// Request says what to fetch, and whom to trust.
+type Request struct {
+	URL    string
+	SHA256 string // Optional, unless Insecure.
+	CACert string // PEM, base64, or the path of a file or folder.
+	// Insecure skips verification of the server, and leaves the checksum to vouch for the file.
+	Insecure  bool
+	OutputDir string
+	// Silence is how long the server may send nothing.
+	Silence time.Duration
+
+	// Notice hears of warnings and retries, and Progress of bytes received. Both are optional.
+	Notice   func(*problem.Problem)
+	Progress func(received, total int64)
+}
+
+// Install downloads a driver into the output folder, and returns its path.
+// After a failure the folder is as it was.
+func Install(ctx context.Context, request Request) (string, error) {
+	source, err := request.validate()
+	if err != nil {
+		return "", err
+	}
+	web, err := request.httpClient()
+	if err != nil {
+		return "", err
+	}
+	defer web.CloseIdleConnections()
+	// Beside the target, so that the last step is an atomic rename.
+	scratch, err := os.MkdirTemp(request.OutputDir, ".fetch-")
+	if err != nil {
+		return "", unwritable(request.OutputDir, err)
+	}
+	defer os.RemoveAll(scratch)
+
+	downloaded := filepath.Join(scratch, "download")
+	digest, err := request.downloadWithRetries(ctx, web, source, downloaded)
+	if err != nil {
+		return "", err
+	}
+	if request.SHA256 != "" && digest != request.SHA256 {
+		return "", problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s was expected", display(source), digest, request.SHA256)
+	}
+
+	name := driverName(source)
+	binary, err := extract(downloaded, name)
+	if err == nil {
+		err = checkPlatform(binary)
+	}
+	if err != nil {
+		return "", err
+	}
+	target := filepath.Join(request.OutputDir, name)
+	if err := errors.Join(os.Chmod(binary, 0o755), os.Rename(binary, target)); err != nil {
+		return "", unwritable(request.OutputDir, err)
+	}
+	return target, nil
+}
+
+var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+func (r *Request) validate() (*url.URL, error) {
+	var report problem.Report
+	source, err := url.Parse(strings.TrimSpace(r.URL))
+	if err != nil || source.Scheme != "https" && source.Scheme != "http" || source.Host == "" {
+		report.Fail(problem.InvalidOption, "the URL must begin with https:// or http:// and name a host").Advise("In a job, check Rancher's server-url setting.")
+	} else if driverName(source) == "" {
+		report.Fail(problem.InvalidOption, "the URL must end in a file named %sNAME, which is how the driver gets its name", driverPrefix)
+	}
+	// A whole line of sha256sum's output will do.
+	r.SHA256 = strings.TrimPrefix(strings.ToLower(cmp.Or(strings.Fields(r.SHA256)...)), "sha256:")
+	switch {
+	case r.SHA256 != "" && !sha256Hex.MatchString(r.SHA256):
+		report.Fail(problem.InvalidOption, "--sha256: %q is not 64 hexadecimal digits", r.SHA256).Advise("MD5, SHA-1 and SHA-512 sums will not do.")
+	case r.SHA256 == "" && r.Insecure:
+		report.Fail(problem.InvalidOption, "--insecure needs --sha256: with neither, anyone on the way could replace the driver")
+	case r.SHA256 == "":
+		r.notice(problem.New(problem.IgnoredOption, "no --sha256 is given, so the file is not verified"))
+	case r.Insecure:
+		r.notice(problem.New(problem.InsecureTLS, "the server's certificate is not verified; only the checksum vouches for the file"))
+	}
+	return source, report.Err()
+}
+
+func (r *Request) notice(p *problem.Problem) {
+	if r.Notice != nil {
+		r.Notice(p)
+	}
+}
+
+// driverName is the name that the provisioning job's own script gives a download, or "".
+func driverName(source *url.URL) string {
+	name, isDriver := strings.CutPrefix(path.Base(source.Path), driverPrefix)
+	if end := strings.IndexAny(name, `-_.\`); end >= 0 {
+		name = name[:end]
+	}
+	if !isDriver || name == "" {
+		return ""
+	}
+	return driverPrefix + name
+}
+
+// display leaves out what may be secret.
+func display(source *url.URL) string { return source.Scheme + "://" + source.Host + source.Path }
+
+func unwritable(folder string, err error) error {
+	var failed *fs.PathError
+	if errors.As(err, &failed) {
+		err = failed.Err
+	}
+	return problem.New(problem.FolderUnwritable, "user %d cannot write to %s: %v", os.Getuid(), folder, err)
+}

@@ -1,0 +1,194 @@
+package download
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
+)
+
+func (r *Request) httpClient() (*http.Client, error) {
+	// Go reads SSL_CERT_DIR itself, but only on some systems and only once.
+	var trusted []byte
+	for _, folder := range filepath.SplitList(os.Getenv("SSL_CERT_DIR")) {
+		trusted = append(trusted, trust.Folder(folder)...)
+	}
+	if r.CACert != "" {
+		more, err := trust.Load(r.CACert)
+		if err != nil {
+			return nil, problem.New(problem.InvalidOption, "--ca-cert: %v", err)
+		}
+		trusted = append(trusted, more...)
+	}
+	return &http.Client{
+		Transport: &http.Transport{
+			Proxy:              http.ProxyFromEnvironment,
+			TLSClientConfig:    &tls.Config{RootCAs: trust.Pool(nil, trusted), InsecureSkipVerify: r.Insecure, MinVersion: tls.VersionTLS12},
+			DisableCompression: true, // The checksum is of the file as it is stored.
+			OnProxyConnectResponse: func(_ context.Context, proxy *url.URL, request *http.Request, response *http.Response) error {
+				if response.StatusCode == http.StatusOK {
+					return nil
+				}
+				return problem.New(problem.ProxyFailed, "the proxy %s answered %s when asked for %s", proxy.Host, response.Status, request.Host)
+			},
+		},
+		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+			if len(earlier) >= 10 {
+				return problem.New(problem.HTTPStatus, "%s redirects in a loop", display(earlier[0].URL))
+			}
+			if earlier[0].URL.Scheme == "https" && next.URL.Scheme != "https" && r.SHA256 == "" {
+				return problem.New(problem.TLSFailed, "%s redirects to plain HTTP, and there is no checksum", display(earlier[0].URL)).Advise("Pass --sha256.")
+			}
+			return nil
+		},
+	}, nil
+}
+
+func (r *Request) downloadWithRetries(ctx context.Context, web *http.Client, source *url.URL, file string) (digest string, err error) {
+	backoff := wait.Backoff{Duration: 500 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: attempts}
+	for attempt := 1; ; attempt++ {
+		digest, err = r.download(ctx, web, source, file)
+		if !problem.Transient(err) || attempt == attempts || ctx.Err() != nil {
+			return digest, err
+		}
+		r.notice(problem.New(problem.From(err).Code, "%s", problem.From(err).Seen).Advise("Trying again."))
+		select {
+		case <-time.After(backoff.Step()):
+		case <-ctx.Done():
+			return "", err
+		}
+	}
+}
+
+func (r *Request) download(ctx context.Context, web *http.Client, source *url.URL, file string) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(r.Silence, func() { cancel(context.DeadlineExceeded) })
+	defer silence.Stop()
+
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source.String(), nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := web.Do(request)
+	if err != nil {
+		return "", explainConnection(err, source)
+	}
+	defer response.Body.Close()
+	if err := checkResponse(response, source); err != nil {
+		return "", err
+	}
+
+	digest := sha256.New()
+	body := &meteredReader{reader: response.Body, onRead: func(received int64) {
+		silence.Reset(r.Silence)
+		if r.Progress != nil {
+			r.Progress(received, response.ContentLength)
+		}
+	}}
+	err = save(file, io.TeeReader(body, digest), MaxDownloadBytes)
+	switch {
+	case errors.Is(body.failure, context.DeadlineExceeded):
+		return "", problem.New(problem.ConnectionTimeout, "%s stalled after %d bytes", display(source), body.received)
+	case body.failure != nil:
+		return "", problem.New(problem.Truncated, "%s broke off after %d bytes%s", display(source), body.received, outOf(response.ContentLength))
+	case err != nil:
+		return "", err
+	}
+	sum := hex.EncodeToString(digest.Sum(nil))
+	if sum == r.SHA256 {
+		return sum, nil
+	}
+	return sum, checkWhole(file, source, body.received)
+}
+
+func outOf(total int64) string {
+	if total < 0 {
+		return ""
+	}
+	return fmt.Sprintf(" of %d", total)
+}
+
+func explainConnection(err error, source *url.URL) error {
+	var (
+		explained *problem.Problem
+		failed    *url.Error
+	)
+	if errors.As(err, &explained) {
+		return explained
+	}
+	// After a redirect, it is another host that failed.
+	if errors.As(err, &failed) {
+		if last, parseErr := url.Parse(failed.URL); parseErr == nil {
+			source = last
+		}
+	}
+	return problem.Connection(err, source.Host, "--ca-cert (HARVESTER_FETCH_CA_CERT) or Rancher's tls-additional secret")
+}
+
+func checkResponse(response *http.Response, source *url.URL) error {
+	switch code := response.StatusCode; {
+	case code == http.StatusProxyAuthRequired:
+		return problem.New(problem.ProxyFailed, "the proxy answered %s", response.Status)
+	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code >= http.StatusInternalServerError:
+		return problem.New(problem.ServerUnavailable, "%s answered HTTP %s", display(source), response.Status).Advise("Check that the server is up, then try again.")
+	case code != http.StatusOK:
+		return problem.New(problem.HTTPStatus, "%s answered HTTP %s", display(source), response.Status)
+	case response.ContentLength > MaxDownloadBytes:
+		return tooLarge(MaxDownloadBytes)
+	}
+	return nil
+}
+
+// meteredReader tells a failure to read from a failure to write.
+type meteredReader struct {
+	reader   io.Reader
+	onRead   func(received int64)
+	received int64
+	failure  error
+}
+
+func (m *meteredReader) Read(buffer []byte) (int, error) {
+	n, err := m.reader.Read(buffer)
+	m.received += int64(n)
+	m.onRead(m.received)
+	if err != nil && !errors.Is(err, io.EOF) {
+		m.failure = err
+	}
+	return n, err
+}
+
+func tooLarge(limit int64) error {
+	return problem.New(problem.DownloadTooLarge, "the driver is past the limit of %d MiB", limit>>20)
+}
+
+// save writes at most limit bytes to a file, and onto the disk.
+func save(file string, content io.Reader, limit int64) error {
+	output, err := os.Create(file)
+	if err == nil {
+		var written int64
+		written, err = io.Copy(output, io.LimitReader(content, limit+1))
+		if err = errors.Join(err, output.Sync(), output.Close()); written > limit {
+			return tooLarge(limit)
+		}
+	}
+	var failed *fs.PathError
+	if errors.As(err, &failed) {
+		return unwritable(filepath.Dir(filepath.Dir(file)), failed)
+	}
+	return err
+}
