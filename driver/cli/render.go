@@ -7,10 +7,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"gopkg.in/yaml.v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
-	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -76,12 +76,17 @@ func writeObjects(output io.Writer, asJSON bool, objects ...k8sruntime.Object) e
 		}
 		return writeJSON(output, list)
 	}
+	// Kubernetes' own YAML encoder would fold a script that holds a tab into one escaped string.
+	encoder := yaml.NewEncoder(output)
+	encoder.SetIndent(2)
 	for _, object := range objects {
-		document, err := k8syaml.Marshal(object)
+		fields, err := k8sruntime.DefaultUnstructuredConverter.ToUnstructured(object)
+		if err == nil {
+			err = encoder.Encode(fields)
+		}
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(output, "---\n%s", document)
 	}
-	return nil
+	return encoder.Close()
 }

@@ -9,24 +9,24 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
+// Version 1 is the one whose gateway every renderer applies. Version 2's gateway4 is
+// deprecated, and with ifupdown its routes need a "route" command that images lack.
 type (
-	networkV2 struct {
-		Version   int                 `yaml:"version"`
-		Ethernets map[string]ethernet `yaml:"ethernets"`
+	networkV1 struct {
+		Version int        `yaml:"version"`
+		Config  []physical `yaml:"config"`
 	}
-	ethernet struct {
-		Match       map[string]quoted `yaml:"match"`
-		SetName     string            `yaml:"set-name"`
-		DHCP4       bool              `yaml:"dhcp4"`
-		Addresses   []quoted          `yaml:"addresses,omitempty"`
-		Routes      []route           `yaml:"routes,omitempty"`
-		Nameservers struct {
-			Addresses []quoted `yaml:"addresses"`
-		} `yaml:"nameservers,omitempty"`
+	physical struct {
+		Type    string   `yaml:"type"`
+		Name    string   `yaml:"name"`
+		MAC     quoted   `yaml:"mac_address"`
+		Subnets []subnet `yaml:"subnets"`
 	}
-	route struct {
-		To  quoted `yaml:"to"`
-		Via quoted `yaml:"via"`
+	subnet struct {
+		Type    string   `yaml:"type"`
+		Address quoted   `yaml:"address,omitempty"`
+		Gateway quoted   `yaml:"gateway,omitempty"`
+		DNS     []quoted `yaml:"dns_nameservers,omitempty"`
 	}
 	// quoted stays text in YAML 1.1, where digits between colons are a number.
 	quoted string
@@ -38,24 +38,29 @@ func (q quoted) MarshalYAML() (any, error) {
 
 // StaticNetworkData gives each NIC its allocated addresses, or else DHCP. Every NIC must have a MAC.
 func StaticNetworkData(nics []spec.NIC, allocated spec.Allocation) ([]byte, error) {
-	config := networkV2{Version: 2, Ethernets: map[string]ethernet{}}
+	network := networkV1{Version: 1}
 	for i, nic := range nics {
-		// Without netplan, older cloud-init configures an interface by name, so the name is set too.
-		name := fmt.Sprintf("eth%d", i)
-		device := ethernet{Match: map[string]quoted{"macaddress": quoted(nic.MAC)}, SetName: name, DHCP4: len(nic.Ranges) == 0}
-		for _, address := range allocated[nic.Name] {
-			device.Addresses = append(device.Addresses, quoted(address.String()))
-		}
-		for _, addresses := range nic.Ranges {
-			if addresses.Gateway.IsValid() {
-				everywhere := netip.PrefixFrom(addresses.Gateway, 0).Masked()
-				device.Routes = append(device.Routes, route{quoted(everywhere.String()), quoted(addresses.Gateway.String())})
-			}
-		}
-		for _, server := range nic.DNS {
-			device.Nameservers.Addresses = append(device.Nameservers.Addresses, quoted(server.String()))
-		}
-		config.Ethernets[name] = device
+		network.Config = append(network.Config, physical{"physical", fmt.Sprintf("eth%d", i), quoted(nic.MAC), subnets(nic, allocated[nic.Name])})
 	}
-	return yaml.Marshal(config)
+	return yaml.Marshal(network)
+}
+
+func subnets(nic spec.NIC, addresses []netip.Prefix) []subnet {
+	if len(addresses) == 0 {
+		return []subnet{{Type: "dhcp4"}}
+	}
+	all := make([]subnet, len(addresses))
+	for i, address := range addresses {
+		all[i] = subnet{Type: "static", Address: quoted(address.String())}
+		if address.Addr().Is6() {
+			all[i].Type = "static6"
+		}
+		if gateway := nic.Ranges[i].Gateway; gateway.IsValid() {
+			all[i].Gateway = quoted(gateway.String())
+		}
+	}
+	for _, server := range nic.DNS {
+		all[0].DNS = append(all[0].DNS, quoted(server.String()))
+	}
+	return all
 }

@@ -38,7 +38,7 @@ func (v *verdict) add(machine string, p *problem.Problem) *Finding {
 const evidenceLines = 8
 
 // credentials are the shapes in which logs leak them.
-var credentials = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|bearer|basic)["']?(?:\s*[=:]\s*|\s+)["']?)[^\s"']{6,}|(://[^/:\s]+:)[^@\s]+|K10[0-9a-f]{16,}\S*`)
+var credentials = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|bearer|basic)["']?(?:\s*[=:]\s*|\s+)["']?)[^\s"']{6,}|(://)[^/:\s]+:[^/@\s]+@|K10[0-9a-f]{16,}\S*`)
 
 // showing adds the last lines of text as evidence.
 func (f *Finding) showing(text string) *Finding {

@@ -1,0 +1,88 @@
+NAME    := docker-machine-driver-harvester
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+COMMIT  ?= $(shell git rev-parse --verify --quiet HEAD 2>/dev/null || echo unknown)
+PREFIX  ?= $(if $(shell test -w /usr/local/bin && echo yes),/usr/local,$(HOME)/.local)
+CACHE   := $(CURDIR)/.cache
+CLI     := $(shell sed -n 's/^module //p' go.mod)/driver/cli
+LDFLAGS := -s -w -buildid= -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)
+
+# One set of build settings everywhere, so that all targets share Go's cache.
+export CGO_ENABLED := 0
+export GOFLAGS := -trimpath -buildvcs=false
+export PATH := $(CACHE)/tools/bin:$(PATH)
+
+# The race detector needs a C compiler.
+RACE := $(if $(shell command -v $$(go env CC)),-race)
+E2E  := go test -C e2e -count=1 -timeout=40m -parallel=6
+PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
+
+.PHONY: build install dist bed guest-image demo test test-unit test-e2e test-faults test-guest test-images fuzz bench lint docs clean
+
+build:
+	@echo "Building the driver (about 2 minutes the first time)"
+	go build -ldflags '$(LDFLAGS)' -o bin/$(NAME) ./cmd/$(NAME)
+
+install: build
+	install -d "$(PREFIX)/bin"
+	install -m 0755 bin/$(NAME) "$(PREFIX)/bin/"
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Add $(PREFIX)/bin to your PATH." ;; esac
+
+dist:
+	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' scripts/dist.sh
+
+bed: build
+	@scripts/control-plane.sh "$(CACHE)/control-plane"
+	@echo "Building rancher-machine and the test bed (about 6 minutes the first time)"
+	go build -C e2e -ldflags '-s -w' -o "$(CACHE)/bin/" github.com/rancher/machine/cmd/rancher-machine
+
+guest-image:
+	@scripts/guest-tools.sh
+	@scripts/guest-image.sh "$(CACHE)/guest"
+
+ifeq ($(GUEST),qemu)
+demo: bed guest-image
+	go run -C e2e -exec "$(PRIVATE_NETWORK)" ./cmd/demo -qemu
+else
+demo: bed
+	go run -C e2e ./cmd/demo
+endif
+
+test: test-unit test-e2e
+
+test-unit:
+	@echo "Running the unit tests$(if $(RACE), with the race detector) (about 3 minutes the first time)"
+	CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) ./...
+
+test-e2e: bed
+	@echo "Running the end-to-end tests (about 3 minutes)"
+	$(E2E) .
+
+test-faults: bed
+	$(E2E) -v -run '^TestFaults$$' . -all-faults
+
+test-guest: bed guest-image
+	@echo "Booting real guests under emulation (about 4 minutes)"
+	$(E2E) -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
+
+test-images: build
+	scripts/test-images.sh
+
+fuzz:
+	scripts/fuzz.sh
+
+bench: bed
+	go run -C e2e ./cmd/bench $(if $(PEER),-peer "$(abspath $(PEER))")
+
+lint:
+	go build ./... && go vet ./...
+	go build -C e2e ./... && go vet -C e2e -tags guest ./...
+	golangci-lint run ./...
+	cd e2e && golangci-lint run --build-tags guest ./...
+	shellcheck .ci/run $$(git ls-files '*.sh')
+	actionlint
+
+docs:
+	go test ./driver/internal/spec -run TestOptionsPageIsCurrent -update
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,133 @@
+package bed
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
+	cniv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	k8sruntime "k8s.io/apimachinery/pkg/runtime"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const startTimeout = 90 * time.Second
+
+// Daemon runs a program until the bed closes, with its output in a log of its name.
+func (b *Bed) Daemon(program string, args ...string) error {
+	output, err := os.Create(filepath.Join(b.Dir, filepath.Base(program)+".log"))
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	command := exec.Command(program, args...)
+	command.Stdout, command.Stderr, command.SysProcAttr = output, output, OwnGroup()
+	if err := command.Start(); err != nil {
+		return fmt.Errorf(`%w; "make bed" provides the programs`, err)
+	}
+	b.onClose(func() {
+		_ = command.Process.Kill()
+		_ = command.Wait()
+	})
+	return nil
+}
+
+func (b *Bed) program(name string) string {
+	return filepath.Join(b.Root, ".cache", "control-plane", "bin", name)
+}
+
+// FreePort returns a loopback port on which nothing listens.
+func FreePort() int {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+func (b *Bed) startAPIServer(ctx context.Context) error {
+	etcd, peer := fmt.Sprintf("http://127.0.0.1:%d", FreePort()), fmt.Sprintf("http://127.0.0.1:%d", FreePort())
+	err := b.Daemon(b.program("etcd"), "--data-dir="+filepath.Join(b.Dir, "etcd"), "--unsafe-no-fsync",
+		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
+		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
+	if err != nil {
+		return err
+	}
+
+	port, token := FreePort(), rand.Text()
+	certificate, key := EncodePair(b.CA.Issue("127.0.0.1"))
+	b.config = &rest.Config{Host: fmt.Sprintf("https://127.0.0.1:%d", port), BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
+	b.config.CAData = b.CA.PEM()
+	keyFile := b.write("apiserver.key", key)
+	err = b.Daemon(b.program("kube-apiserver"), "--etcd-servers="+etcd,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+strconv.Itoa(port), "--endpoint-reconciler-type=none",
+		"--tls-cert-file="+b.write("apiserver.crt", certificate), "--tls-private-key-file="+keyFile,
+		"--token-auth-file="+b.write("tokens.csv", []byte(token+",admin,admin,system:masters\n")), "--authorization-mode=RBAC",
+		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile, "--service-account-issuer=https://127.0.0.1",
+		"--service-cluster-ip-range=10.53.0.0/24", "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
+	if err != nil {
+		return err
+	}
+	web := must(rest.HTTPClientFor(b.config))
+	err = Eventually(ctx, startTimeout, func() error {
+		response, err := web.Get(b.config.Host + "/readyz")
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return errors.New(response.Status)
+		}
+		return nil
+	})
+	if err != nil {
+		output, _ := os.ReadFile(filepath.Join(b.Dir, "kube-apiserver.log"))
+		return fmt.Errorf("kube-apiserver did not start: %w\n%s", err, output[max(0, len(output)-2000):])
+	}
+
+	scheme := k8sruntime.NewScheme()
+	builder := k8sruntime.NewSchemeBuilder(clientscheme.AddToScheme, extensionsv1.AddToScheme, kubevirtv1.AddToScheme, harvesterv1.AddToScheme, cniv1.AddToScheme)
+	if err := builder.AddToScheme(scheme); err != nil {
+		return err
+	}
+	b.Admin, err = client.NewWithWatch(b.config, client.Options{Scheme: scheme})
+	return err
+}
+
+// startControllerManager comes after the CRDs, which its garbage collector would otherwise find only later.
+func (b *Bed) startControllerManager(context.Context) error {
+	return b.Daemon(b.program("kube-controller-manager"), "--kubeconfig="+b.write("admin.kubeconfig", []byte(b.adminKubeconfig())),
+		"--controllers=garbage-collector-controller,persistentvolumeclaim-protection-controller,clusterrole-aggregation-controller",
+		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
+}
+
+func (b *Bed) adminKubeconfig() string {
+	return Kubeconfig(&clientcmdapi.Cluster{Server: b.config.Host, CertificateAuthorityData: b.CA.PEM()}, &clientcmdapi.AuthInfo{Token: b.config.BearerToken})
+}
+
+// Kubeconfig writes one with a single context.
+func Kubeconfig(server *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) string {
+	return string(must(clientcmd.Write(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{"bed": server},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"bed": user},
+		Contexts:       map[string]*clientcmdapi.Context{"bed": {Cluster: "bed", AuthInfo: "bed"}},
+		CurrentContext: "bed",
+	})))
+}
+
+func (b *Bed) write(name string, content []byte) string {
+	file := filepath.Join(b.Dir, name)
+	return must(file, os.WriteFile(file, content, 0o600))
+}

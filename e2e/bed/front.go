@@ -1,0 +1,107 @@
+package bed
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	apirequest "k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/client-go/rest"
+)
+
+// Call is one request that reached the front.
+type Call struct {
+	Verb, Resource, Name string // Resource includes a subresource, as in virtualmachines/stop.
+	Query, Body          string
+	Began                time.Time
+}
+
+func (c Call) String() string { return c.Verb + " " + c.Resource }
+
+// Interceptor handles a project's request in place of the front. forward passes it on.
+type Interceptor func(w http.ResponseWriter, r *http.Request, call Call, forward http.Handler)
+
+// startFront stands in for Rancher's proxy: it checks Rancher's token, and acts as that user.
+func (b *Bed) startFront(context.Context) error {
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(b.config.Host)))
+	proxy.Transport, proxy.FlushInterval, proxy.ErrorLog = must(rest.TransportFor(b.config)), -1, log.New(io.Discard, "", 0)
+
+	routes := http.NewServeMux()
+	routes.HandleFunc("/k8s/clusters/{id}/", func(w http.ResponseWriter, r *http.Request) {
+		project := b.project(strings.TrimPrefix(r.PathValue("id"), "c-"))
+		if project == nil {
+			WriteStatus(w, apierrors.NewNotFound(schema.GroupResource{Group: "management.cattle.io", Resource: "clusters"}, r.PathValue("id")))
+			return
+		}
+		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/k8s/clusters/"+r.PathValue("id"))
+		project.serve(w, r, proxy)
+	})
+	b.front = ServeTLS(b.CA.Issue("127.0.0.1"), routes)
+	b.onClose(func() {
+		b.front.CloseClientConnections()
+		b.front.Close()
+	})
+	return nil
+}
+
+func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handler) {
+	call := describe(r)
+	p.mutex.Lock()
+	p.calls = append(p.calls, call)
+	intercept, token := p.interceptor, p.token
+	p.mutex.Unlock()
+
+	forward := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		certified := len(r.TLS.PeerCertificates) > 0 && r.TLS.PeerCertificates[0].CheckSignatureFrom(p.CA.Leaf) == nil
+		if r.Header.Get("Authorization") != "Bearer "+token && !certified {
+			WriteStatus(w, apierrors.NewUnauthorized("must authenticate"))
+			return
+		}
+		if strings.HasPrefix(r.URL.Path, "/apis/subresources.kubevirt.io/") {
+			p.servePower(w, r, call)
+			return
+		}
+		// There is no kubelet, and the API server must not dial a node's address.
+		if call.Resource == "pods/log" {
+			WriteStatus(w, apierrors.NewServiceUnavailable("no kubelet"))
+			return
+		}
+		r.Header.Del("Authorization")
+		r.Header.Set("Impersonate-User", p.user())
+		r.Header.Set("Impersonate-Group", memberGroup)
+		proxy.ServeHTTP(w, r)
+	})
+	if intercept == nil {
+		forward(w, r)
+		return
+	}
+	intercept(w, r, call, forward)
+}
+
+func describe(r *http.Request) Call {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	parser := apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+	info, _ := parser.NewRequestInfo(r)
+	return Call{Verb: info.Verb, Resource: path.Join(info.Resource, info.Subresource), Name: info.Name, Query: r.URL.RawQuery, Body: string(body), Began: time.Now()}
+}
+
+// WriteStatus answers as an API server does when it refuses.
+func WriteStatus(w http.ResponseWriter, refusal *apierrors.StatusError) {
+	answer := refusal.Status()
+	answer.APIVersion, answer.Kind = "v1", "Status"
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(int(answer.Code))
+	_ = json.NewEncoder(w).Encode(answer)
+}

@@ -1,0 +1,126 @@
+package qemu
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// The images that a guest can boot.
+const (
+	Complete     = "complete.img"
+	WithoutAgent = "bare.img"
+)
+
+// Guest boots image with the seed, MACs and NICs of the VM object, and reports what the real guest agent says.
+// Its disk lasts across restarts. CPUs, memory and other disks are not the VM's.
+func (r *Runner) Guest(image string) bed.Guest {
+	return func(ctx context.Context, i *bed.Instance) {
+		if err := r.boot(ctx, i, image); err != nil && ctx.Err() == nil {
+			i.Warn(ctx, "VirtualMachineInstance", i.VM.Name, "QEMU", err.Error())
+			i.Crash(ctx, time.Second)
+		}
+	}
+}
+
+func (r *Runner) dirOf(vm *kubevirtv1.VirtualMachine) string {
+	return filepath.Join(r.Dir, string(vm.UID)[:8])
+}
+
+// Console returns what a VM has written to its serial port.
+func (r *Runner) Console(vm *kubevirtv1.VirtualMachine) string {
+	text, _ := os.ReadFile(filepath.Join(r.dirOf(vm), "console"))
+	return string(text)
+}
+
+func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error {
+	dir := r.dirOf(i.VM)
+	disk, agent := filepath.Join(dir, "disk.qcow2"), agent{filepath.Join(dir, "agent")}
+	if os.Mkdir(dir, 0o700) == nil {
+		if err := run("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", filepath.Join(r.ImageDir, image), disk); err != nil {
+			return err
+		}
+	}
+	seed, err := r.writeSeed(ctx, i.VM, dir)
+	if err != nil {
+		return err
+	}
+	args := []string{
+		"-accel", "tcg", "-machine", "q35", "-m", "640", "-nodefaults", "-display", "none", "-no-reboot", "-serial", "file:" + filepath.Join(dir, "console"),
+		"-kernel", filepath.Join(r.ImageDir, "kernel"), "-initrd", filepath.Join(r.ImageDir, "initrd"), "-append", "root=LABEL=root rw console=ttyS0 quiet mitigations=off",
+		"-drive", "if=virtio,format=raw,readonly=on,file=" + seed, "-drive", "if=virtio,cache=unsafe,file=" + disk, "-device", "virtio-rng-pci",
+		"-chardev", "socket,id=agent,server=on,wait=off,path=" + agent.socket, "-device", "virtio-serial", "-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0",
+	}
+	nics := i.VM.Spec.Template.Spec.Domain.Devices.Interfaces
+	for _, nic := range nics {
+		tap := fmt.Sprintf("tap%d", r.taps.Add(1))
+		if err := errors.Join(run("ip", "tuntap", "add", tap, "mode", "tap"), run("ip", "link", "set", tap, "master", bridge, "up")); err != nil {
+			return err
+		}
+		model := strings.Replace(nic.Model, "virtio", "virtio-net-pci", 1)
+		args = append(args, "-netdev", "tap,script=no,downscript=no,id="+tap+",ifname="+tap, "-device", model+",romfile=,netdev="+tap+",mac="+nic.MacAddress)
+	}
+
+	power, cut := context.WithCancel(i.PowerCut)
+	defer cut()
+	command := exec.CommandContext(power, "qemu-system-x86_64", args...)
+	command.SysProcAttr = bed.OwnGroup()
+	ended := make(chan error, 1)
+	go func() { ended <- bed.Execute(command).Err() }()
+	i.Run(ctx)
+	for {
+		select {
+		case err := <-ended:
+			return err
+		case <-ctx.Done():
+			const grace = 60 * time.Second
+			defer time.AfterFunc(grace, cut).Stop()
+			agent.shutDown()
+			return <-ended
+		case <-time.After(time.Second):
+			if reported, err := agent.interfaces(nics); err == nil {
+				i.Report(ctx, reported...)
+			}
+		}
+	}
+}
+
+// writeSeed makes the NoCloud disk as KubeVirt does.
+func (r *Runner) writeSeed(ctx context.Context, vm *kubevirtv1.VirtualMachine, dir string) (string, error) {
+	files := map[string][]byte{"meta-data": fmt.Appendf(nil, `{"instance-id":%q,"local-hostname":%q}`, vm.UID, cmp.Or(vm.Spec.Template.Spec.Hostname, vm.Name))}
+	source := vm.Spec.Template.Spec.Volumes[0].CloudInitNoCloud
+	for file, from := range map[string]struct {
+		secret *corev1.LocalObjectReference
+		key    string
+	}{"user-data": {source.UserDataSecretRef, "userdata"}, "network-config": {source.NetworkDataSecretRef, "networkdata"}} {
+		if from.secret == nil {
+			continue
+		}
+		secret := &corev1.Secret{}
+		if err := r.Admin.Get(ctx, client.ObjectKey{Namespace: vm.Namespace, Name: from.secret.Name}, secret); err != nil {
+			return "", err
+		}
+		files[file] = secret.Data[from.key]
+	}
+	seed := filepath.Join(dir, "seed.iso")
+	args := []string{"-quiet", "-output", seed, "-volid", "cidata", "-joliet", "-rock"}
+	for name, content := range files {
+		args = append(args, filepath.Join(dir, name))
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			return "", err
+		}
+	}
+	return seed, run("genisoimage", args...)
+}

@@ -1,0 +1,73 @@
+// Package qemu runs the bed's VMs as real Debian guests, under emulation.
+package qemu
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// The guests' network. Host is the bed's own address on it: their gateway, DHCP and DNS server.
+const (
+	Host       = "198.51.100.1"
+	bridge     = "guests"
+	dhcpRange  = "198.51.100.100,198.51.100.199,1h"
+	mirrorPort = "8080" // The image's apt source names it.
+)
+
+// Runner boots the images that "make guest-image" builds.
+type Runner struct {
+	*bed.Bed
+	// ImageDir holds the images, and under root/ their files.
+	ImageDir string
+	// MirrorRequests counts the requests to the package source.
+	MirrorRequests atomic.Int32
+
+	taps atomic.Int32
+}
+
+// Start builds the guests' network, until ctx ends. It refuses to unless
+// the process has a network namespace of its own, with no way out.
+func Start(ctx context.Context, b *bed.Bed) (*Runner, error) {
+	interfaces, err := net.Interfaces()
+	if err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }) {
+		return nil, errors.New("real guests run only under scripts/private-network.sh")
+	}
+	r := &Runner{Bed: b, ImageDir: filepath.Join(b.Root, ".cache", "guest")}
+	err = errors.Join(
+		run("ip", "link", "add", bridge, "address", "02:00:00:00:ff:01", "up", "type", "bridge"),
+		run("ip", "address", "add", Host+"/24", "dev", bridge),
+		b.Daemon("dnsmasq", "--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts", "--no-ping", "--address=/#/",
+			"--interface="+bridge, "--bind-interfaces", "--dhcp-range="+dhcpRange, "--dhcp-leasefile="+filepath.Join(b.Dir, "leases")))
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(Host, mirrorPort))
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	packages := http.FileServer(http.Dir(filepath.Join(r.ImageDir, "repo")))
+	go func() {
+		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			r.MirrorRequests.Add(1)
+			packages.ServeHTTP(w, request)
+		}))
+	}()
+	return r, nil
+}
+
+func run(program string, args ...string) error {
+	if err := bed.Execute(exec.Command(program, args...)).Err(); err != nil {
+		return fmt.Errorf("%s %v: %w", program, args, err)
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+// Command bench measures the driver, and optionally a peer, through rancher-machine on the test bed.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+var (
+	peer       = flag.String("peer", "", "another harvester driver binary to measure in the same run")
+	rounds     = flag.Int("rounds", 20, "samples for each timed figure")
+	machines   = flag.Int("machines", 100, "machines to create at once")
+	bystanders = flag.Int("bystanders", 5000, "other VMs, and as many claims, in the crowded namespace")
+	longBoot   = flag.Duration("long-boot", 200*time.Second, "the boot that shows whether requests grow with time")
+)
+
+func main() {
+	flag.Parse()
+	if err := benchmark(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func benchmark() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	testBed, err := bed.Start()
+	if err != nil {
+		return err
+	}
+	defer testBed.Close()
+	subjects := []*subject{{Bed: testBed, name: "ours", dir: filepath.Join(testBed.Root, "bin")}}
+	if *peer != "" {
+		dir := filepath.Join(testBed.Dir, "peer")
+		if err := errors.Join(os.Mkdir(dir, 0o755), os.Symlink(*peer, filepath.Join(dir, bed.DriverName))); err != nil {
+			return err
+		}
+		subjects = append(subjects, &subject{Bed: testBed, name: "peer", dir: dir})
+	}
+
+	fmt.Printf("Simulated guests on the test bed; %s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	// The crowd comes last, because it stays.
+	for _, part := range []struct {
+		name    string
+		measure func(*subject, context.Context) error
+	}{
+		{"one machine at a time", (*subject).lifecycles}, {"final failures", (*subject).finalFailures}, {"a slow link", (*subject).slowLink},
+		{"a long boot", (*subject).longBoot}, {"many machines at once", (*subject).manyAtOnce}, {"a crowded namespace", (*subject).crowdedNamespace},
+	} {
+		for _, s := range subjects {
+			fmt.Fprintf(os.Stderr, "Measuring %s: %s\n", s.name, part.name)
+			if err := part.measure(s, ctx); err != nil && s.name == "ours" {
+				return fmt.Errorf("%s: %w", part.name, err)
+			} else if err != nil {
+				fmt.Fprintf(os.Stderr, "The peer failed: %.300v\n", err)
+			}
+		}
+	}
+	return printFigures(subjects)
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// subject is a driver under measurement.
+type subject struct {
+	*bed.Bed
+	name, dir string
+	figures   []*figure
+}
+
+const machineName = "demo-web-aaaaa-bbbbb"
+
+func (s *subject) project(ctx context.Context, name string) (*bed.Project, error) {
+	return s.NewProject(ctx, s.name+"-"+name)
+}
+
+func (s *subject) machine(project *bed.Project, name string) *bed.Machine {
+	machine := project.Machine(name)
+	machine.DriverDir = s.dir
+	return machine
+}
+
+// run is what one run of rancher-machine cost.
+type run struct {
+	began, ended, lastProgress time.Time
+	peakMiB                    float64 // The largest of its plugins, on Linux.
+	err                        error
+}
+
+func measure(command *exec.Cmd) (r run) {
+	output, err := command.StdoutPipe()
+	var errorText bytes.Buffer
+	command.Stderr, r.began = &errorText, time.Now()
+	if r.err = cmp.Or(err, command.Start()); r.err != nil {
+		return r
+	}
+	var peakKiB atomic.Int64
+	exited := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-exited:
+				return
+			case <-time.After(20 * time.Millisecond):
+				peakKiB.Store(max(peakKiB.Load(), childrensPeakKiB(command.Process.Pid)))
+			}
+		}
+	}()
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		r.lastProgress = time.Now()
+	}
+	if err := command.Wait(); err != nil {
+		r.err = fmt.Errorf("%w: %s", err, &errorText)
+	}
+	r.ended, r.peakMiB = time.Now(), float64(peakKiB.Load())/1024
+	close(exited)
+	return r
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+)`)
+
+func childrensPeakKiB(parent int) (peak int64) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			// Between fork and exec a child still shows its parent's memory.
+			status, _ := os.ReadFile("/proc/" + child + "/status")
+			if match := highWaterMark.FindSubmatch(status); match != nil && !bytes.Contains(status, []byte("rancher-machine")) {
+				kibibytes, _ := strconv.ParseInt(string(match[1]), 10, 64)
+				peak = max(peak, kibibytes)
+			}
+		}
+	}
+	return peak
+}
+
+// watchDeletions returns a function that waits for a machine's VM, instance, claim and
+// Secret to be deleted, and tells when the API server announced the last.
+func watchDeletions(ctx context.Context, project *bed.Project) (func() time.Time, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	var (
+		watching sync.WaitGroup
+		times    [4]time.Time
+	)
+	for i, list := range []client.ObjectList{&kubevirtv1.VirtualMachineList{}, &kubevirtv1.VirtualMachineInstanceList{}, &corev1.PersistentVolumeClaimList{}, &corev1.SecretList{}} {
+		watcher, err := project.Admin.Watch(ctx, list, client.InNamespace(project.Namespace), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
+		if err != nil {
+			cancel()
+			return nil, err
+		}
+		if project.Admin.List(ctx, list, client.InNamespace(project.Namespace)) == nil && meta.LenList(list) == 0 {
+			continue // A peer may have no Secret.
+		}
+		watching.Go(func() {
+			for event := range watcher.ResultChan() {
+				if event.Type == watch.Deleted {
+					times[i] = time.Now()
+					return
+				}
+			}
+		})
+	}
+	return func() time.Time {
+		defer cancel()
+		watching.Wait()
+		return slices.MaxFunc(times[:], time.Time.Compare)
+	}, nil
+}

@@ -1,0 +1,203 @@
+//go:build guest
+
+package e2e
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/qemu"
+)
+
+var realGuests = sync.OnceValues(func() (*qemu.Runner, error) { return qemu.Start(context.Background(), testBed) })
+
+// guestFixture is a machine that boots for real, with a stand-in for Rancher's web server in its reach.
+type guestFixture struct {
+	*fixture
+	runner  *qemu.Runner
+	rancher string
+}
+
+const rancherToken = "r4nch3rt0k3n"
+
+func setUpGuest(t *testing.T, image string) *guestFixture {
+	runner, err := realGuests()
+	require.NoError(t, err)
+	g := &guestFixture{fixture: newFixture(t), runner: runner}
+	var cancel context.CancelFunc
+	g.ctx, cancel = context.WithTimeout(t.Context(), 15*time.Minute)
+	t.Cleanup(cancel)
+	g.guest(runner.Guest(image))
+	t.Cleanup(func() {
+		if vm, err := g.VM(context.Background()); err == nil && t.Failed() {
+			t.Log(runner.Console(vm))
+		}
+	})
+
+	g.rancher = g.serveRancher(g.CA)
+	g.InstallScript = fmt.Sprintf(`#!/usr/bin/env sh
+CATTLE_SERVER=%s
+CATTLE_CA_CHECKSUM="%x"
+CATTLE_TOKEN="%s"
+cat >/root/ca.pem <<'END'
+%sEND
+echo "install script: $(curl -sS --cacert /root/ca.pem "$CATTLE_SERVER/ping") ${EXPORTED-}" >>/var/log/order
+`, g.rancher, sha256.Sum256(g.CA.PEM()), rancherToken, g.CA.PEM())
+	return g
+}
+
+// serveRancher serves the bed's CA as /cacerts, under a certificate from issuer.
+func (g *guestFixture) serveRancher(issuer *bed.CA) string {
+	listener, err := tls.Listen("tcp", qemu.Host+":0", &tls.Config{Certificates: []tls.Certificate{issuer.Issue(qemu.Host)}})
+	require.NoError(g.t, err)
+	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write(map[string][]byte{"/cacerts": g.CA.PEM(), "/ping": []byte("pong")}[r.URL.Path])
+	})}
+	go func() { _ = server.Serve(listener) }()
+	g.t.Cleanup(func() { _ = server.Close() })
+	return "https://" + listener.Addr().String()
+}
+
+func (g *guestFixture) awaitCloudInit() {
+	require.NoError(g.t, bed.Eventually(g.ctx, 6*time.Minute, func() error {
+		bed.Sleep(g.ctx, 3*time.Second)
+		return g.SSH(g.ctx, "test -e /run/cloud-init/result.json").Err()
+	}))
+	assert.Contains(g.t, g.sh("cat /run/cloud-init/result.json"), `"errors": []`)
+}
+
+// sh runs a script as root in the guest.
+func (g *guestFixture) sh(script string) string {
+	g.t.Helper()
+	result := g.SSH(g.ctx, "echo "+toBase64(script)+" | base64 -d | sudo sh -e 2>&1")
+	require.NoError(g.t, result.Err())
+	return strings.TrimSpace(regexp.MustCompile(`sudo: unable to resolve host.*\n`).ReplaceAllString(result.Output, ""))
+}
+
+func TestGuestOnACompleteImage(t *testing.T) {
+	g := setUpGuest(t, qemu.Complete)
+	const password = `a: b #c '"$(x)\ é`
+	g.Options["ssh-user"], g.Options["ssh-password"] = "ops", password
+	g.Options["network-info"] = `{"interfaces":[{"networkName":"net-a"},{"networkName":"net-b"}]}`
+	g.Options["user-data"] = toBase64(`## template: jinja
+#cloud-config
+#harvester ip-range: 198.51.100.20-198.51.100.29/24
+#harvester gateway: 198.51.100.1
+users: [{name: audit}]
+runcmd:
+{% if v1.local_hostname.startswith("demo") %}
+  - echo "one, Größe" >>/var/log/order
+{% endif %}
+  - [sh, -c, "echo two >>/var/log/order"]
+  - export EXPORTED=kept
+`)
+	mirrorRequests := g.runner.MirrorRequests.Load()
+	g.create()
+	g.awaitCloudInit()
+
+	assert.Equal(t, "ops\n", g.succeeds(g.SSH(g.ctx, "whoami")))
+	assert.Equal(t, g.Name, g.sh("hostname"))
+	assert.Equal(t, "one, Größe\ntwo\ninstall script: pong kept", g.sh("cat /var/log/order"))
+	assert.Equal(t, "audit\nops", g.sh("ls /home"), "the user's list leaves out the image's default user")
+	assert.Equal(t, "True", g.sh(fmt.Sprintf(`python3 -W ignore -c 'import base64, crypt, spwd
+h = spwd.getspnam("ops").sp_pwdp
+print(crypt.crypt(base64.b64decode("%s").decode(), h) == h)'`, toBase64(password))))
+	assert.Regexp(t, `^198\.51\.100\.2\d$`, g.saved()["IPAddress"])
+	assert.Regexp(t, fmt.Sprintf(`eth0 +UP +%s/24 .*\neth1 +UP +198.51.100.1\d\d/24`, g.saved()["IPAddress"]), g.sh("ip -br address"))
+	assert.Contains(t, g.sh("ip route"), "default via 198.51.100.1 dev eth0")
+	assert.Equal(t, mirrorRequests, g.runner.MirrorRequests.Load(), "a complete image needs no package source")
+
+	g.succeeds(g.Run(g.ctx, "stop"))
+	g.succeeds(g.Run(g.ctx, "status"), "Stopped")
+	g.succeeds(g.Run(g.ctx, "start"))
+	g.awaitCloudInit()
+	assert.Equal(t, "3", g.sh("wc -l </var/log/order"), "nothing runs again on a second boot")
+	g.remove()
+}
+
+func TestGuestWithoutTheAgent(t *testing.T) {
+	g := setUpGuest(t, qemu.WithoutAgent)
+	g.Options["ssh-user"] = "root"
+	g.Options["user-data"] = "#!/bin/sh\r\ncommand -v qemu-ga >>/var/log/order || echo 'no agent yet' >>/var/log/order\r\n"
+	g.Options["network-info"] = `{"interfaces":[{"networkName":"net-a","macAddress":"02:00:00:04:00:01"}]}`
+	g.Options["network-data"] = `{version: 1, config: [{type: physical, name: lan, mac_address: "02:00:00:04:00:01",
+  subnets: [{type: static, address: 198.51.100.40/24, gateway: 198.51.100.1}]}]}`
+	mirrorRequests := g.runner.MirrorRequests.Load()
+	g.create("is ready at 198.51.100.40") // Only the agent can have said so.
+	g.awaitCloudInit()
+	assert.Greater(t, g.runner.MirrorRequests.Load(), mirrorRequests)
+	assert.Equal(t, "no agent yet\ninstall script: pong", g.sh("cat /var/log/order"))
+	assert.Equal(t, "debian", g.sh("ls /home"), "the image's default user is there, as it would have been")
+
+	g.diagnoseEachFault()
+	g.remove()
+}
+
+// diagnoseEachFault breaks the running guest in one way after another.
+func (g *guestFixture) diagnoseEachFault() {
+	const (
+		script = "/usr/local/custom_script/install.sh"
+		unit   = "printf '[Service]\\n%s\\n' >/run/systemd/system/%s.service; systemctl daemon-reload; systemctl start %[2]s || true"
+	)
+	diagnose := func(args ...string) diagnosis { return g.diagnose(append(args, g.Name)...) }
+	store := "--storage-path=" + g.Store
+	g.firstCause(diagnose(store), "InstallScriptNotRun", "neither rancher-system-agent nor RKE2")
+
+	// A stand-in for what Rancher's real script installs.
+	g.sh(fmt.Sprintf(unit, "ExecStart=sleep infinity", "rancher-system-agent") + "; cp " + script + " /root/script; cp /run/cloud-init/status.json /root/")
+	g.sh("touch /root/mark")
+	for _, source := range []string{store, "--ssh-key=" + g.File("id_rsa"), "--ssh-key=" + g.keyDownload()} {
+		healthy := diagnose(source)
+		assert.True(g.t, healthy.OK, healthy.text)
+		assert.NotRegexp(g.t, `(?s)"name": "`+g.Name+`[^}]*"skipped"`, healthy.text)
+	}
+	assert.Empty(g.t, g.sh("find / /tmp -xdev -type f -newer /root/mark ! -path '/var/log/*' ! -path '/var/lib/systemd/*'"), "diagnose stores nothing")
+
+	pointAt := func(server string) string {
+		return "sed -i 's|^CATTLE_SERVER=.*|CATTLE_SERVER=" + server + "|' " + script
+	}
+	restore := "cp /root/script " + script
+	for _, c := range []struct{ code, seen, breaks, mends string }{
+		{"NoDefaultRoute", "RancherUnreachable", "ip route del default; " + pointAt("https://203.0.113.1"), "ip route add default via " + qemu.Host + "; " + restore},
+		{"RancherUnresolved", "Could not resolve", pointAt("https://rancher.invalid"), restore},
+		{"RancherUnreachable", "connect", pointAt("https://" + qemu.Host + ":1"), restore},
+		{"RancherUnverified", "certificate", pointAt(g.serveRancher(bed.NewCA("Another CA"))), restore},
+		{"ClockSkew", "RancherUnverified", "date -s '+10 days'", "date -s '-10 days'"},
+		{"PackageMissing", "lacks iptables", "mv /usr/sbin/iptables /root/", "mv /root/iptables /usr/sbin/"},
+		{"PackageMissing", "lacks qemu-guest-agent", "mv /usr/sbin/qemu-ga /root/", "mv /root/qemu-ga /usr/sbin/"},
+		{"PackageMissing", "lacks apparmor-parser", "echo ID_LIKE=suse >>/etc/os-release", "sed -i '$d' /usr/lib/os-release"},
+		{"CloudInitFailed", "scripts-user", "cd /var/lib/cloud/instance; mv scripts /root/; mkdir scripts; printf '#!/bin/sh\\nexit 3\\n' >scripts/fails; chmod +x scripts/fails; rm sem/config_scripts_user; cloud-init modules --mode final || true",
+			"cp /root/status.json /run/cloud-init/status.json"},
+		{"ServiceFailed", "cannot join with [hidden]", fmt.Sprintf(unit, `Type=oneshot\nExecStart=sh -c "echo cannot join with `+rancherToken+`; sleep 1; exit 1"`, "rke2-agent"), "systemctl reset-failed rke2-agent"},
+		{"OutOfMemory", "(kube-apiserver)", "cp /bin/sleep /root/kube-apiserver; systemd-run -p OOMScoreAdjust=1000 /root/kube-apiserver 600; sleep 3; echo f >/proc/sysrq-trigger; sleep 2", "true"},
+		{"ControlPlaneTooSmall", "OutOfMemory", "mkdir -p /var/lib/rancher/rke2/server", "true"},
+	} {
+		g.sh(c.breaks)
+		found := diagnose(store)
+		g.firstCause(found, c.code, c.seen)
+		assert.NotContains(g.t, found.text, rancherToken)
+		g.sh(c.mends)
+	}
+}
+
+// keyDownload is the zip that Rancher offers for a machine.
+func (g *guestFixture) keyDownload() string {
+	return g.write("key.zip", zipped(g.t, map[string][]byte{
+		g.Name + "/id_rsa":      g.read(g.File("id_rsa")),
+		g.Name + "/config.json": []byte(`{"SSHUser":"root","SSHPort":22}`),
+	}))
+}

@@ -1,0 +1,206 @@
+package e2e
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/rancher/machine/libmachine/state"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/crypto/ssh"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+func TestLifecycle(t *testing.T) {
+	f := setUp(t)
+	f.reachable()
+	output := f.create("Creating VM", "is ready at 127.0.0.1")
+	assert.Regexp(t, `\[ *\d+\.\ds\] Creating VM`, output)
+	assert.NotEmpty(t, f.instanceSpec().Domain.Resources.Requests, "Harvester's mutator must have run")
+	assert.Equal(t, f.vm().UID, f.secret().OwnerReferences[0].UID)
+	assert.Equal(t, []string{"create secrets", "create virtualmachines", "patch secrets"}, names(writes(f.TakeCalls())))
+
+	f.succeeds(f.Run(f.ctx, "status"), "Running")
+	f.succeeds(f.Run(f.ctx, "ip"), "127.0.0.1")
+	f.succeeds(f.Run(f.ctx, "url"), "tcp://127.0.0.1:2376")
+	f.succeeds(f.Run(f.ctx, "stop"))
+	f.succeeds(f.Run(f.ctx, "status"), "Stopped")
+	f.fails(f.Run(f.ctx, "ip"), "not running")
+	f.succeeds(f.Run(f.ctx, "start"))
+
+	before, after := &kubevirtv1.VirtualMachineInstance{}, &kubevirtv1.VirtualMachineInstance{}
+	require.NoError(t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(f.vm()), before))
+	f.Play(bed.Script{Shutdown: time.Second})
+	f.succeeds(f.Run(f.ctx, "restart"))
+	require.NoError(t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(f.vm()), after))
+	assert.NotEqual(t, before.UID, after.UID)
+	assert.NotEmpty(t, after.Status.Interfaces)
+	f.remove()
+}
+
+func names(calls []bed.Call) (names []string) {
+	for _, call := range calls {
+		names = append(names, call.String())
+	}
+	return names
+}
+
+func TestKillGivesNoGracePeriod(t *testing.T) {
+	f := setUp(t)
+	f.Play(bed.Script{Shutdown: time.Hour})
+	f.Options["remove-timeout"] = "3s"
+	f.create()
+	f.fails(f.Run(f.ctx, "stop"), "StopTimeout")
+	f.Env["HARVESTER_REMOVE_TIMEOUT"] = "1m"
+	f.succeeds(f.Run(f.ctx, "kill", "--update-config"))
+	f.succeeds(f.Run(f.ctx, "status"), "Stopped")
+}
+
+// rancher-machine itself refuses these with "already stopped" and "already running", so the plugin is called.
+func TestPowerCommandsAreIdempotent(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	driver := f.plugin()
+	for _, step := range []struct {
+		do   func() error
+		want state.State
+	}{
+		{driver.Start, state.Running}, {driver.Stop, state.Stopped}, {driver.Stop, state.Stopped},
+		{driver.Kill, state.Stopped}, {driver.Restart, state.Running},
+	} {
+		require.NoError(t, step.do())
+		got, err := driver.GetState()
+		require.NoError(t, err)
+		require.Equal(t, step.want, got)
+	}
+}
+
+func TestStopEndsACrashLoop(t *testing.T) {
+	f := setUp(t)
+	f.reachable()
+	f.Options["create-timeout"] = "8s"
+	f.guest(func(ctx context.Context, i *bed.Instance) { i.Crash(ctx, time.Hour) })
+	f.fails(f.Create(f.ctx), "CrashLoop")
+	f.succeeds(f.Run(f.ctx, "status"), "Error")
+	f.succeeds(f.Run(f.ctx, "stop"))
+	assert.Equal(t, kubevirtv1.RunStrategyHalted, *f.vm().Spec.RunStrategy)
+
+	f.Play(bed.Script{})
+	f.succeeds(f.Run(f.ctx, "start"))
+	assert.Equal(t, kubevirtv1.RunStrategyRerunOnFailure, *f.vm().Spec.RunStrategy)
+}
+
+func TestStatusOfADeletedVM(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	f.deleteVMByHand()
+	assert.Equal(t, 4, f.Run(f.ctx, "status").ExitCode)
+}
+
+func TestKubeconfigFromTheUsualPlaces(t *testing.T) {
+	f := setUp(t)
+	file := f.write("kubeconfig", []byte(f.Kubeconfig()))
+	f.Env = map[string]string{"KUBECONFIG": file}
+	f.create()
+	assert.Empty(t, f.saved()["KubeConfigContent"])
+
+	// In another context the VM is absent, which must not pass for its removal.
+	other := newFixture(t)
+	other.add(&rbacv1.RoleBinding{ObjectMeta: f.Meta("other"), Subjects: other.Subjects(), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"}})
+	other.answer("get virtualmachines$", -1, func(w http.ResponseWriter, _ *http.Request, call bed.Call, _ http.Handler) {
+		bed.WriteStatus(w, apierrors.NewNotFound(kubevirtv1.Resource("virtualmachines"), call.Name))
+	})
+	f.write("kubeconfig", []byte(other.Kubeconfig()))
+	f.fails(f.Remove(f.ctx), "NotHarvester", "was created on")
+
+	f.write("kubeconfig", []byte(f.Kubeconfig()))
+	f.remove()
+}
+
+// stateSecret prepares the Secret in which Rancher's job keeps a machine, and returns the flags that name it.
+func (f *fixture) stateSecret() (flags []string, read func() map[string][]byte) {
+	management := newFixture(f.t)
+	secret := &corev1.Secret{ObjectMeta: management.Meta(f.Name + "-machine-state")}
+	f.add(secret)
+	// A job uses its service account here; outside a pod that takes a kubeconfig.
+	flags = []string{"--secret-namespace=" + secret.Namespace, "--secret-name=" + secret.Name, "--kubeconfig=" + f.write("management", []byte(management.Kubeconfig()))}
+	return flags, func() map[string][]byte {
+		require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(secret), secret))
+		return unpack(f.t, secret.Data["extractedConfig"])
+	}
+}
+
+// unpack returns a tar.gz's files by their base names.
+func unpack(t *testing.T, archive []byte) map[string][]byte {
+	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
+	require.NoError(t, err)
+	files := map[string][]byte{}
+	for reader := tar.NewReader(unzipped); ; {
+		header, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return files
+		}
+		require.NoError(t, err)
+		files[path.Base(header.Name)], err = io.ReadAll(reader)
+		require.NoError(t, err)
+	}
+}
+
+// asRancherWould sets the fields that Rancher's form and credential send, and returns the arguments of its two jobs.
+func (f *fixture) asRancherWould() (create, remove []string) {
+	maps.Copy(f.Env, map[string]string{"HARVESTER_CLUSTER_TYPE": "imported", "HARVESTER_CLUSTER_ID": "c-" + f.Namespace})
+	maps.Copy(f.Options, map[string]string{
+		"cpu-count": "2", "memory-size": "4", "disk-size": "0", "reserved-memory-size": "-1", "ssh-port": "22",
+		"user-data": toBase64("#cloud-config\npackage_update: true\npackages:\n  - qemu-guest-agent\nruncmd:\n  - - systemctl\n    - enable\n    - --now\n    - qemu-guest-agent.service\n"),
+	})
+	create = []string{"create", "--driver=harvester", "--custom-install-script=" + f.write("value", []byte(f.InstallScript)), "--hostname-override=demo-web-short"}
+	return slices.Concat(create, f.Flags(), []string{f.Name}), []string{"rm", "-y", "--update-config", f.Name}
+}
+
+func TestRanchersArgumentsWithTheStateInASecret(t *testing.T) {
+	f := setUp(t)
+	prefix, savedFiles := f.stateSecret()
+	create, remove := f.asRancherWould()
+	f.succeeds(bed.Execute(f.Program(f.ctx, f.RancherMachine(), slices.Concat(prefix, create)...)))
+	assert.Contains(t, string(f.secret().Data["userdata"]), "hostname: demo-web-short")
+
+	files := savedFiles()
+	var host struct {
+		Driver struct {
+			IPAddress, IPv6Address, PrivateIPAddress, SSHUser, MachineName string
+			SSHPort                                                        int
+		}
+	}
+	require.NoError(t, json.Unmarshal(files["config.json"], &host))
+	assert.Equal(t, "{127.0.0.1   ubuntu "+f.Name+" 22}", fmt.Sprint(host.Driver))
+	key, err := ssh.ParsePrivateKey(files["id_rsa"])
+	require.NoError(t, err)
+	assert.Equal(t, ssh.MarshalAuthorizedKey(key.PublicKey()), files["id_rsa.pub"])
+
+	// The remove job is another pod, with a credential that has been renewed since.
+	require.NoError(t, os.RemoveAll(filepath.Join(f.Store, ".docker")))
+	f.RenewToken()
+	f.Env["HARVESTER_KUBECONFIG_CONTENT"] = f.Kubeconfig()
+	f.succeeds(bed.Execute(f.Program(f.ctx, f.RancherMachine(), slices.Concat(prefix, remove)...)))
+	f.holds()
+}

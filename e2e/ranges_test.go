@@ -1,0 +1,172 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// runsWithoutAgent is a guest that never reports anything.
+func runsWithoutAgent(ctx context.Context, i *bed.Instance) { i.Run(ctx) }
+
+// member is a machine of a pool that takes its address from ipRange.
+func (f *fixture) member(name, ipRange string) *fixture {
+	f.guest(runsWithoutAgent)
+	machine := f.sibling(name)
+	machine.Options["network-info"] = fmt.Sprintf(`{"interfaces":[{"networkName":"net-b","ipRange":%q,"gateway":"198.51.100.1"}]}`, ipRange)
+	return machine
+}
+
+func (f *fixture) addressClaims() []corev1.ConfigMap {
+	var list corev1.ConfigMapList
+	require.NoError(f.t, f.Admin.List(f.ctx, &list, client.InNamespace(f.Namespace)))
+	return list.Items
+}
+
+func TestRangesOnSeveralNICs(t *testing.T) {
+	f := setUp(t)
+	f.guest(runsWithoutAgent)
+	f.Options["ip-family"] = "dual"
+	f.Options["network-info"] = `{"interfaces":[
+		{"networkName":"net-a","ipRange":"198.51.100.10/24, 2001:db8::10-2001:db8::10/64","gateway":"198.51.100.1,fe80::1","dns":["198.51.100.53"]},
+		{"networkName":"net-b"},
+		{"networkName":"net-b","ipRange":"203.0.113.0-203.0.113.1/24"}]}`
+	f.Options["network-data"] = "version: 2"
+	f.refused("cannot be combined with an address range")
+	delete(f.Options, "network-data")
+	f.create("is ready at 198.51.100.10")
+	assert.Equal(t, "2001:db8::10", f.saved()["IPv6Address"])
+	assert.Equal(t, "198.51.100.10\n", f.succeeds(f.Run(f.ctx, "ip")))
+
+	nics := f.instanceSpec().Domain.Devices.Interfaces
+	assert.YAMLEq(t, fmt.Sprintf(`{version: 1, config: [
+		{type: physical, name: eth0, mac_address: %q, subnets: [
+		  {type: static, address: 198.51.100.10/24, gateway: 198.51.100.1, dns_nameservers: [198.51.100.53]},
+		  {type: static6, address: "2001:db8::10/64", gateway: "fe80::1"}]},
+		{type: physical, name: eth1, mac_address: %q, subnets: [{type: dhcp4}]},
+		{type: physical, name: eth2, mac_address: %q, subnets: [{type: static, address: 203.0.113.1/24}]}]}`,
+		nics[0].MacAddress, nics[1].MacAddress, nics[2].MacAddress), string(f.secret().Data["networkdata"]))
+	f.remove()
+}
+
+func TestAFullRangeLeavesNothing(t *testing.T) {
+	f := setUp(t)
+	f.guest(bed.Boots(0, "198.51.100.2"))
+	f.create() // A VM that knows nothing of claims.
+	first := f.member("demo-a-aaaaa-aaaaa", "198.51.100.1-198.51.100.3/24")
+	first.create("is ready at 198.51.100.3")
+
+	before := f.inventory()
+	otherPool := f.sibling("other-b-bbbbb-bbbbb")
+	otherPool.Options["network-info"] = `{"interfaces":[{"networkName":"net-a","ipRange":"192.0.2.7/24"},{"networkName":"net-b","ipRange":"198.51.100.2-198.51.100.3/25"}]}`
+	otherPool.fails(otherPool.Create(f.ctx), "RangeFull", "198.51.100.2-198.51.100.3/25")
+	f.holds(before...)
+}
+
+func TestAnAddressIsFreedOnlyWhenItsVMIsGone(t *testing.T) {
+	f := setUp(t)
+	first, second := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+	f.Play(bed.Script{Guest: runsWithoutAgent, Shutdown: time.Hour})
+	first.create()
+	// In a foreground deletion the claim goes first.
+	require.NoError(t, f.Admin.Delete(f.ctx, first.vm(), client.PropagationPolicy(metav1.DeletePropagationForeground)))
+	f.eventually(func() bool { return len(f.addressClaims()) == 0 })
+	f.fails(second.Create(f.ctx), "RangeFull")
+	second.succeeds(second.Remove(f.ctx))
+
+	first.changeInstance(func(instance *kubevirtv1.VirtualMachineInstance) { instance.Finalizers = nil })
+	f.eventually(func() bool { return !slices.Contains(f.inventory(), "VirtualMachine/"+first.Name) })
+	f.guest(runsWithoutAgent)
+	second.create("is ready at 198.51.100.10")
+	second.deleteVMByHand()
+	f.eventually(func() bool { return len(f.addressClaims()) == 0 })
+}
+
+func (f *fixture) expireClaims() {
+	for _, claim := range f.addressClaims() {
+		require.NoError(f.t, f.Change(f.ctx, &claim, func() { claim.Data["expires"] = "2020-01-01T00:00:00Z" }))
+	}
+}
+
+func TestTheClaimOfAKilledJob(t *testing.T) {
+	for killedAt, reclaimed := range map[string]bool{"create virtualmachines": true, "patch configmaps": false} {
+		t.Run(killedAt, func(t *testing.T) {
+			f := setUp(t)
+			killed, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+			job, kill := context.WithCancel(f.ctx)
+			defer kill()
+			f.answer(killedAt, 1, func(_ http.ResponseWriter, r *http.Request, _ bed.Call, _ http.Handler) {
+				kill()
+				<-r.Context().Done()
+			})
+			f.fails(killed.Create(job))
+			f.fails(next.Create(f.ctx), "RangeFull") // The job could still be at work.
+			next.succeeds(next.Remove(f.ctx))
+
+			f.expireClaims()
+			require.Equal(t, reclaimed, next.Create(f.ctx).ExitCode == 0)
+			killed.succeeds(killed.Remove(f.ctx))
+			assert.Equal(t, reclaimed, len(f.addressClaims()) == 1, "rm frees only its own claim")
+		})
+	}
+}
+
+func TestAStalledJobGivesWayToTheOneThatTookItsAddress(t *testing.T) {
+	f := setUp(t)
+	stalled, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+		f.expireClaims()
+		assert.NoError(t, next.Create(f.ctx).Err())
+		forward.ServeHTTP(w, r)
+	})
+	f.fails(stalled.Create(f.ctx), "AddressLost")
+	next.remove()
+}
+
+// Not parallel: it needs the whole machine.
+func TestFiftyMachinesOnARangeOfForty(t *testing.T) {
+	f := newFixture(t)
+	const ipRange = "198.51.100.10-198.51.100.49/24"
+	pool, results := make([]*fixture, 50), make([]bed.Result, 50)
+	var creating sync.WaitGroup
+	for i := range pool {
+		pool[i] = f.member(fmt.Sprintf("demo-web-aaaaa-%05d", i), ipRange)
+		creating.Go(func() { results[i] = pool[i].Create(f.ctx) })
+	}
+	creating.Wait()
+
+	addresses, refusals := map[any]*fixture{}, 0
+	for i, result := range results {
+		if result.ExitCode == 0 {
+			addresses[pool[i].saved()["IPAddress"]] = pool[i]
+		} else {
+			f.fails(result, "RangeFull")
+			refusals++
+		}
+	}
+	require.Len(t, addresses, 40)
+	assert.Equal(t, 10, refusals)
+	assert.Len(t, f.inventory(), 40*5, "a VM, instance, volume, Secret and address each")
+
+	// The last free address of forty costs as many requests as the first of an empty range.
+	requestsUntilCreated := func(machine *fixture) int {
+		f.TakeCalls()
+		machine.create()
+		return slices.Index(names(f.TakeCalls()), "create virtualmachines")
+	}
+	f.succeeds(addresses["198.51.100.33"].Remove(f.ctx))
+	assert.Equal(t, requestsUntilCreated(f.member("demo-new-aaaaa-aaaaa", "198.51.100.100-198.51.100.139/24")), requestsUntilCreated(f.member("demo-web-aaaaa-last1", ipRange)))
+}

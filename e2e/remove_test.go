@@ -1,0 +1,238 @@
+package e2e
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+const (
+	removeAll    = "harvesterhci.io/removeAllPersistentVolumeClaims"
+	clusterLabel = "guestcluster.harvesterhci.io/name"
+)
+
+func claims(names ...string) (inventory []string) {
+	for _, name := range names {
+		inventory = append(inventory, "PersistentVolumeClaim/"+name)
+	}
+	return inventory
+}
+
+// attachForeignVolumes gives the machine a guest cluster's CSI volume and one attached by hand.
+func (f *fixture) attachForeignVolumes() {
+	f.add(f.Claim("pvc-csi", nil), f.Claim("archive", nil))
+	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
+		bed.Attach(vm, "pvc-csi", true)
+		bed.Attach(vm, "archive", false)
+	})
+}
+
+func TestRemovesItsOwnDisksAndNoOthers(t *testing.T) {
+	f := setUp(t)
+	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5,"bus":"scsi","hotPlugAble":true}]}`
+	f.create()
+	f.attachForeignVolumes()
+	// As a failed removal by the stock driver leaves it.
+	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
+		vm.Annotations["harvesterhci.io/removedPersistentVolumeClaims"] = "archive"
+	})
+	f.remove(claims("pvc-csi", "archive")...)
+}
+
+func TestLeavesAVMThatOnlyHasTheName(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	f.deleteVMByHand()
+	f.eventually(func() bool { return len(f.inventory()) == 1 })
+
+	namesake := f.sibling(f.Name)
+	namesake.create()
+	theirs := slices.DeleteFunc(f.inventory(), func(name string) bool { return strings.Contains(name, f.saved()["VolumeClaims"].([]any)[0].(string)) })
+	f.sibling(f.Name).refused("NameTaken")
+	f.fails(f.Run(f.ctx, "kill"), "VMMissing")
+	assert.Contains(t, f.remove(theirs...), "was not made for this machine")
+	namesake.remove()
+}
+
+func TestLeavesAVolumeThatOnlyHasTheName(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	claim := f.claim(0)
+	f.deleteVMByHand()
+	require.NoError(t, f.Admin.Delete(f.ctx, claim))
+	f.eventually(func() bool { return len(f.inventory()) == 0 })
+	f.add(f.Claim(claim.Name, nil), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit")})
+	f.remove("PersistentVolumeClaim/"+claim.Name, "Secret/"+f.Name+"-cloudinit")
+
+	f.fails(f.Create(f.ctx), "NameTaken", "Secret")
+	f.remove("PersistentVolumeClaim/"+claim.Name, "Secret/"+f.Name+"-cloudinit")
+}
+
+func TestRemovesTheClaimOfAVMDeletedByHand(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	saved := f.saved()
+	f.deleteVMByHand()
+	f.remove()
+	f.save(saved)
+	f.remove()
+}
+
+func TestLeavesItsOwnDiskToAVMThatNowUsesIt(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	disk := f.claim(0).Name
+	f.deleteVMByHand()
+	f.add(f.Bystander("rescue", disk))
+	assert.Contains(t, f.remove("VirtualMachine/rescue", "PersistentVolumeClaim/"+disk), "VM rescue uses it")
+}
+
+func TestWholeClusterDeletion(t *testing.T) {
+	for clusterName, left := range map[string][]string{
+		"demo": claims("others", "unlabelled", "in-use", "shared"),
+		"":     claims("others", "unlabelled", "in-use", "shared", "detached"),
+	} {
+		t.Run("cluster name "+clusterName, func(t *testing.T) {
+			f := setUp(t)
+			f.Options["cluster-name"] = clusterName
+			f.create()
+			f.attachForeignVolumes()
+			demo := map[string]string{clusterLabel: "demo"}
+			f.add(f.Claim("detached", demo), f.Claim("in-use", demo), f.Claim("shared", nil),
+				f.Claim("others", map[string]string{clusterLabel: "other"}), f.Claim("unlabelled", nil), f.Bystander("survivor", "in-use", "shared"))
+			f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
+				bed.Attach(vm, "shared", true)
+				vm.Annotations[removeAll] = "true"
+			})
+			f.remove(append(left, "VirtualMachine/survivor")...)
+		})
+	}
+}
+
+func TestSiblingsDeletedTogetherTakeTheirSharedVolume(t *testing.T) {
+	f := setUp(t)
+	f.add(f.Claim("shared", nil))
+	f.Play(bed.Script{Shutdown: time.Second})
+	pool := []*fixture{f, f.sibling("demo-web-aaaaa-ccccc")}
+	for _, machine := range pool {
+		machine.create()
+		machine.changeVM(func(vm *kubevirtv1.VirtualMachine) {
+			bed.Attach(vm, "shared", true)
+			vm.Annotations[removeAll] = "true"
+		})
+	}
+	var removing sync.WaitGroup
+	for _, machine := range pool {
+		removing.Go(func() { assert.NoError(t, machine.Remove(f.ctx).Err()) })
+	}
+	removing.Wait()
+	f.holds()
+}
+
+func TestRancherAsksForAllVolumesDuringTheRemoval(t *testing.T) {
+	f := setUp(t)
+	f.Play(bed.Script{Shutdown: 2 * time.Second})
+	f.create()
+	f.attachForeignVolumes()
+	f.answer("delete virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+		f.changeVM(func(vm *kubevirtv1.VirtualMachine) { vm.Annotations[removeAll] = "true" })
+		forward.ServeHTTP(w, r)
+	})
+	f.remove()
+}
+
+func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
+	for code, times := range map[int]int{http.StatusConflict: 1, http.StatusUnprocessableEntity: -1} {
+		t.Run(strconv.Itoa(code), func(t *testing.T) {
+			f := setUp(t)
+			f.create()
+			f.attachForeignVolumes()
+			seen := f.answer("patch virtualmachines", times, withStatus(code, "refused"))
+			f.remove(claims("pvc-csi", "archive")...)
+			assert.Positive(t, seen.Load())
+		})
+	}
+}
+
+func TestRefusesWhenHarvesterWouldDeleteAForeignVolume(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	f.attachForeignVolumes()
+	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
+		vm.Annotations["harvesterhci.io/removedPersistentVolumeClaims"] = "archive"
+	})
+	before := f.inventory()
+	// Harvester's real mutator now refuses every update of the VM.
+	require.NoError(t, f.Admin.Delete(f.ctx, f.Network("net-a", "")))
+	f.fails(f.Remove(f.ctx), "VolumeAtRisk", "archive")
+	f.holds(before...)
+}
+
+func TestOnlyHarvestersWordCountsAsGone(t *testing.T) {
+	lostCluster := func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
+		bed.WriteStatus(w, apierrors.NewNotFound(schema.GroupResource{Group: "management.cattle.io", Resource: "clusters"}, "c-1"))
+	}
+	for name, c := range map[string]struct {
+		request string
+		answer  bed.Interceptor
+	}{
+		"a refusal that says not found": {"delete virtualmachines", withStatus(http.StatusInternalServerError, `admission webhook "x" denied the request: backup Not Found`)},
+		"an ingress's 404":              {"", withText(http.StatusNotFound, "404 page not found")},
+		"an ingress's 404 to a delete":  {"delete", withText(http.StatusNotFound, "default backend - 404")},
+		"Rancher has lost the cluster":  {"", lostCluster},
+		"a login page":                  {"", withText(http.StatusOK, "<html>Sign in</html>")},
+		"a login page to a delete":      {"delete", withText(http.StatusOK, "<html>Sign in</html>")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.create()
+			f.answer(c.request, -1, c.answer)
+			assert.NotContains(t, strings.ToLower(f.fails(f.Remove(f.ctx))), "not found")
+			assert.NotEqual(t, 4, f.Run(f.ctx, "status").ExitCode)
+			f.Intercept(nil)
+			f.remove()
+		})
+	}
+}
+
+func TestAVMThatStillRunsIsNotReportedRemoved(t *testing.T) {
+	f := setUp(t)
+	f.Play(bed.Script{Shutdown: time.Hour})
+	f.Options["remove-timeout"] = "3s"
+	f.create()
+	f.fails(f.Remove(f.ctx), "RemoveTimeout", `still has an instance, which is Running on host "host-1"`)
+}
+
+func TestRemovesAVMBeforeAnyControllerHasSeenIt(t *testing.T) {
+	f := setUp(t)
+	f.Play(bed.Script{Frozen: true})
+	f.Options["create-timeout"] = "3s"
+	f.fails(f.Create(f.ctx), "BootTimeout")
+	assert.FileExists(t, f.File("id_rsa"))
+	f.remove()
+}
+
+func TestAnExpiredToken(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	expired := f.Token()
+	f.RenewToken()
+	assert.NotContains(t, f.fails(f.Remove(f.ctx), "CredentialRejected", "Renew the cloud credential"), expired)
+
+	f.Env["HARVESTER_KUBECONFIG_CONTENT"] = toBase64(f.Kubeconfig())
+	f.fails(f.Run(f.ctx, "rm", "-y"), "CredentialRejected")
+	f.remove()
+}
