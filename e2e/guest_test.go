@@ -83,9 +83,10 @@ func (g *guestFixture) awaitCloudInit() {
 // sh runs a script as root in the guest.
 func (g *guestFixture) sh(script string) string {
 	g.t.Helper()
-	result := g.SSH(g.ctx, "echo "+toBase64(script)+" | base64 -d | sudo sh -e 2>&1")
+	result := g.SSH(g.ctx, "echo "+toBase64(script)+" | base64 -d | sudo sh -e")
 	require.NoError(g.t, result.Err())
-	return strings.TrimSpace(regexp.MustCompile(`sudo: unable to resolve host.*\n`).ReplaceAllString(result.Output, ""))
+	// rancher-machine asks for a terminal, which adds carriage returns.
+	return strings.TrimSpace(regexp.MustCompile(`\r|sudo: unable to resolve host.*\n`).ReplaceAllString(result.Output, ""))
 }
 
 func TestGuestOnACompleteImage(t *testing.T) {
@@ -109,10 +110,10 @@ runcmd:
 	g.create()
 	g.awaitCloudInit()
 
-	assert.Equal(t, "ops\n", g.succeeds(g.SSH(g.ctx, "whoami")))
+	assert.Equal(t, "ops", strings.TrimSpace(g.succeeds(g.SSH(g.ctx, "whoami"))))
 	assert.Equal(t, g.Name, g.sh("hostname"))
 	assert.Equal(t, "one, Größe\ntwo\ninstall script: pong kept", g.sh("cat /var/log/order"))
-	assert.Equal(t, "audit\nops", g.sh("ls /home"), "the user's list leaves out the image's default user")
+	assert.Equal(t, "audit\nops", g.sh("ls -1 /home"), "the user's list leaves out the image's default user")
 	assert.Equal(t, "True", g.sh(fmt.Sprintf(`python3 -W ignore -c 'import base64, crypt, spwd
 h = spwd.getspnam("ops").sp_pwdp
 print(crypt.crypt(base64.b64decode("%s").decode(), h) == h)'`, toBase64(password))))
@@ -141,7 +142,7 @@ func TestGuestWithoutTheAgent(t *testing.T) {
 	g.awaitCloudInit()
 	assert.Greater(t, g.runner.MirrorRequests.Load(), mirrorRequests)
 	assert.Equal(t, "no agent yet\ninstall script: pong", g.sh("cat /var/log/order"))
-	assert.Equal(t, "debian", g.sh("ls /home"), "the image's default user is there, as it would have been")
+	assert.Equal(t, "debian", g.sh("ls -1 /home"), "the image's default user is there, as it would have been")
 
 	g.diagnoseEachFault()
 	g.remove()

@@ -161,21 +161,9 @@ func tidy(text string) (tidied string, skipped int) {
 		lines = lines[1:]
 		skipped++
 	}
-	if len(lines) == 0 {
-		return "", skipped
+	text = spec.Dedent(strings.Join(lines, ""))
+	if mediaTypeOf(text) != "" {
+		text = strings.TrimLeft(text, " \t")
 	}
-	indent := strings.TrimSuffix(lines[0], strings.TrimLeft(lines[0], " \t"))
-	lacksIndent := func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, indent) }
-	if !slices.ContainsFunc(lines, lacksIndent) {
-		for i, line := range lines {
-			lines[i] = strings.TrimPrefix(line, indent)
-		}
-	} else if mediaTypeOf(lines[0]) != "" {
-		lines[0] = strings.TrimPrefix(lines[0], indent)
-	}
-	// A heredoc's closing indent, which YAML would refuse if it were a tab.
-	if last := len(lines) - 1; strings.Trim(lines[last], " \t") == "" {
-		lines = lines[:last]
-	}
-	return strings.Join(lines, ""), skipped
+	return text, skipped
 }

@@ -58,6 +58,9 @@ func describeYAMLError(err error, text string, skipped int) error {
 		at := max(strings.IndexFunc(text, func(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) }), 0)
 		reason = fmt.Sprintf("line %d: %s", skipped+1+strings.Count(text[:at], "\n"), reason)
 	}
+	if strings.Contains("\n"+text, "\n\t") {
+		reason += " (YAML must indent with spaces, not tabs)"
+	}
 	return fmt.Errorf("broken YAML at or just after %s", reason)
 }
 

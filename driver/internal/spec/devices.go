@@ -17,7 +17,7 @@ func (r *reader) vgpus() []VGPU {
 	var info struct {
 		Requests []json.RawMessage `json:"vGPURequests"`
 	}
-	if r.text("vgpu-info") == "" || !r.decodeJSON("vgpu-info", r.document("vgpu-info"), &info) {
+	if r.text("vgpu-info") == "" || !r.jsonOption("vgpu-info", &info) {
 		return nil
 	}
 	var vgpus []VGPU

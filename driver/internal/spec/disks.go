@@ -64,7 +64,7 @@ func (r *reader) disks(namespace string) []Disk {
 	var info struct {
 		Disks []json.RawMessage `json:"disks"`
 	}
-	if !r.decodeJSON("disk-info", r.document("disk-info"), &info) {
+	if !r.jsonOption("disk-info", &info) {
 		return nil
 	}
 	if len(info.Disks) == 0 {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -55,8 +56,35 @@ func DecodeUserData(saved []byte) ([]byte, error) {
 	return DecodeText(saved)
 }
 
+// Dedent removes the first line's indent if every line has it, as in a heredoc.
+func Dedent(text string) string {
+	lines := slices.Collect(strings.Lines(text))
+	hasText := func(line string) bool { return strings.TrimSpace(line) != "" }
+	first := slices.IndexFunc(lines, hasText)
+	if first < 0 {
+		return text
+	}
+	indent := strings.TrimSuffix(lines[first], strings.TrimLeft(lines[first], " \t"))
+	for i, line := range lines {
+		switch rest, indented := strings.CutPrefix(line, indent); {
+		case indented:
+			lines[i] = rest
+		case hasText(line):
+			return text
+		default: // Such as the heredoc's closing indent, which YAML would refuse if it were a tab.
+			lines[i] = strings.TrimLeft(line, " \t")
+		}
+	}
+	return strings.Join(lines, "")
+}
+
 // document reads an option that is text or base64. It returns nil for a blank one.
-func (r *reader) document(name string) []byte { return r.decode(name, DecodeText) }
+func (r *reader) document(name string) []byte {
+	return r.decode(name, func(saved []byte) ([]byte, error) {
+		text, err := DecodeText(saved)
+		return []byte(Dedent(string(text))), err
+	})
+}
 
 func (r *reader) userData() []byte { return r.decode("user-data", DecodeUserData) }
 

@@ -13,6 +13,13 @@ import (
 	"unicode/utf8"
 )
 
+// jsonOption is decodeJSON for a whole option.
+func (r *reader) jsonOption(name string, target any) bool {
+	faults := len(r.report.Errors)
+	document := r.document(name)
+	return len(r.report.Errors) == faults && r.decodeJSON(name, document, target)
+}
+
 // decodeJSON fills target, a pointer to a struct. Unknown keys only warn, because
 // Rancher's form keeps keys that it does not know.
 func (r *reader) decodeJSON(where string, data []byte, target any) bool {

@@ -79,7 +79,7 @@ func (r *reader) listedNICs(namespace string) []NIC {
 	var info struct {
 		Interfaces []json.RawMessage `json:"interfaces"`
 	}
-	if !r.decodeJSON("network-info", r.document("network-info"), &info) {
+	if !r.jsonOption("network-info", &info) {
 		return nil
 	}
 	if len(info.Interfaces) == 0 {

@@ -1,0 +1,153 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	mathrand "math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+const token = "kubeconfig-u-abc:s3cr3t"
+
+func kubeconfig(server string) string {
+	return "apiVersion: v1\nkind: Config\nclusters:\n- name: büro\n  cluster:\n    server: " + server +
+		"\n    insecure-skip-tls-verify: true\nusers:\n- name: u\n  user:\n    token: " + token + "\ncontexts:\n- name: c\n  context: {cluster: büro, user: u}\ncurrent-context: c\n"
+}
+
+func connect(content string) (*Client, error) {
+	settings, report := spec.ParseSettings(spec.Values{"kubeconfig-content": content})
+	if err := report.Err(); err != nil {
+		return nil, err
+	}
+	return Connect(settings.Access)
+}
+
+func TestKubeconfigsAsPeopleSaveThem(t *testing.T) {
+	random := mathrand.New(mathrand.NewPCG(2, 2))
+	for range 200 {
+		saved := savedas.Any(random, kubeconfig("https://127.0.0.1/k8s/clusters/c-1"))
+		client, err := connect(saved)
+		require.NoError(t, err, "%q", saved)
+		require.Equal(t, "https://127.0.0.1/k8s/clusters/c-1", client.Server)
+		require.Equal(t, "[hidden]", client.Redact(token))
+	}
+}
+
+func TestBrokenKubeconfigsAreNotQuoted(t *testing.T) {
+	good := kubeconfig("https://127.0.0.1")
+	for content, want := range map[string]string{
+		strings.Replace(good, "token: ", "token: a: ", 1):                                       "line 11",
+		strings.Replace(good, "token: ", "client-key-data: ", 1):                                "not a kubeconfig",
+		strings.ReplaceAll(good, "\n", " "):                                                     "broken YAML",
+		strings.Replace(good, "current-context: c", "current-context: d", 1):                    `current-context "d"`,
+		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1): "not usable",
+		"/home/me/kubeconfig.yaml":                                                              "not its path",
+	} {
+		_, err := connect(content)
+		if assert.ErrorContains(t, err, want) {
+			assert.NotContains(t, err.Error(), "s3cr3t")
+		}
+	}
+}
+
+// serve returns a client of a stand-in that only answers as told; e2e/ has a real API server.
+func serve(t *testing.T, handler http.HandlerFunc) *Client {
+	server := httptest.NewTLSServer(handler)
+	t.Cleanup(server.Close)
+	client, err := connect(kubeconfig(server.URL))
+	require.NoError(t, err)
+	return client
+}
+
+func TestAListThatIsCutShortIsReadAgain(t *testing.T) {
+	const whole = `{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"b"}}],"kind":"List","metadata":{"resourceVersion":"7"}}`
+	for _, cut := range []int{0, 1, 10, 35, 36, 62, len(whole) - 1} {
+		var requests atomic.Int32
+		client := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, map[bool]string{true: whole[:cut], false: whole}[requests.Add(1) == 1])
+		})
+		kept, err := client.Secrets("lab").List(t.Context(), Selector{}, nil)
+		require.NoError(t, err, "cut at %d", cut)
+		assert.Len(t, kept, 2)
+	}
+}
+
+func TestWhatIsRetried(t *testing.T) {
+	for _, c := range []struct {
+		status   int
+		message  string
+		code     problem.Code
+		requests int32
+	}{
+		{503, "cluster agent disconnected", problem.ServerUnavailable, 2},
+		{500, `failed calling webhook "validator.harvesterhci.io"`, problem.ServerUnavailable, 2},
+		{500, `admission webhook "validator.harvesterhci.io" denied the request: no`, problem.Denied, 1},
+		{409, `admission webhook "validator.harvesterhci.io" denied the request: no`, problem.Denied, 1},
+		{403, "exceeded quota: q", problem.QuotaExceeded, 1},
+		{401, "must authenticate " + token, problem.CredentialRejected, 1},
+		{404, "no such page", problem.NotHarvester, 1},
+	} {
+		var requests atomic.Int32
+		client := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			requests.Add(1)
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(c.status)
+			fmt.Fprintf(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"message":%q}`, c.status, c.message)
+		})
+		client.Attempts = 2
+		_, err := client.VMs("lab").Get(t.Context(), "web-1")
+		assert.True(t, problem.Is(err, c.code), "%v", err)
+		assert.Equal(t, c.requests, requests.Load(), c.message)
+	}
+}
+
+func TestFollowResumesAfterAWatchEnds(t *testing.T) {
+	var lists atomic.Int32
+	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("watch") {
+			fmt.Fprint(w, `{"type":"BOOKMARK","object":{}}{"type":"DELETED","object":{}}`)
+			return
+		}
+		fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"seen-%d"}}]}`, lists.Add(1))
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var seen []string
+	err := client.Secrets("lab").Follow(ctx, "a", func(secret *corev1.Secret) {
+		if seen = append(seen, cmp.Or(secret, &corev1.Secret{}).Name); len(seen) == 3 {
+			cancel()
+		}
+	})
+	require.Error(t, err)
+	assert.Equal(t, []string{"seen-1", "", "seen-2"}, seen)
+}
+
+func FuzzDecodeList(f *testing.F) {
+	f.Add([]byte(`{"items":[{"metadata":{"name":"a"}}],"metadata":{"resourceVersion":"7"}}`))
+	f.Add([]byte(`{"items":null,"metadata":{}}`))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		var whole struct {
+			Items []Named `json:"items"`
+		}
+		items := 0
+		_, err := decodeList(json.NewDecoder(bytes.NewReader(body)), func(*Named) { items++ })
+		if err == nil && json.Unmarshal(body, &whole) == nil && bytes.Count(bytes.ToLower(body), []byte(`"items"`)) == 1 && bytes.Contains(body, []byte(`"items"`)) {
+			require.Len(t, whole.Items, items)
+		}
+	})
+}

@@ -1,0 +1,61 @@
+package manifest
+
+import (
+	mathrand "math/rand/v2"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+func TestLabelsMatchTheStockDrivers(t *testing.T) {
+	labels := vmLabels(&spec.Spec{
+		Name: "production-cluster-workers-aaaaa-bbbbb", ClusterName: "production-cluster",
+		Settings: spec.Settings{Namespace: "a-namespace-with-a-very-long-name-indeed"},
+	})
+	assert.Equal(t, "hash_72JRpg_z", labels[machineSetLabel])
+	assert.Equal(t, "workers-aaaaa", labels[poolLabel])
+}
+
+func TestEveryLabelIsValidForAnyName(t *testing.T) {
+	random := mathrand.New(mathrand.NewPCG(7, 7))
+	for range 2000 {
+		name := "a"
+		for range random.IntN(31) {
+			name += []string{"a", "-a", "--", ".a"}[random.IntN(4)]
+		}
+		s := &spec.Spec{Name: name + "z", ClusterName: "a", Settings: spec.Settings{Namespace: strings.Repeat("n", 1+random.IntN(63))}}
+		for key, value := range vmLabels(s) {
+			require.Empty(t, validation.IsValidLabelValue(value), "%s of %s", key, s.Name)
+		}
+	}
+}
+
+// These are in users' clusters and saved states.
+func TestStoredFormsNeverChange(t *testing.T) {
+	assert.Equal(t, []string{
+		"docker-machine-driver-harvester/machine-id", "docker-machine-driver-harvester/static-addresses", "docker-machine-driver-harvester/addresses", "web-1-cloudinit",
+	}, []string{MachineID, StaticLabel, addressesAnnotation, SecretName("web-1")})
+	vm := &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{addressesAnnotation: `{"nic-0":["192.0.2.5/24"]}`}}}
+	assert.Equal(t, spec.Allocation{"nic-0": {netip.MustParsePrefix("192.0.2.5/24")}}, Allocated(vm))
+}
+
+func FuzzPatch(f *testing.F) {
+	for _, seed := range []string{`{"spec":null}`, `{"metadata":{"labels":{"a":"b"}}}`, `{"metadata":{"Name":"x"}}`, `{"spec":{"template":{"spec":{"volumes":[null]}}}}`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, patch []byte) {
+		vm, err := VM(&spec.Spec{Name: "web-1", Settings: spec.Settings{Namespace: "lab"}, Patch: patch}, Facts{MachineID: "id"})
+		if err == nil {
+			require.Equal(t, []string{"lab", "web-1", "id", Creator}, []string{vm.Namespace, vm.Name, vm.Annotations[MachineID], vm.Labels[CreatorLabel]})
+			require.Empty(t, vm.OwnerReferences)
+		}
+	})
+}

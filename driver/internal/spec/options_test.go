@@ -1,0 +1,41 @@
+package spec
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var update = flag.Bool("update", false, "rewrite the table in docs/options.md")
+
+func TestOptionsPageIsCurrent(t *testing.T) {
+	const file, begin, end = "../../../docs/options.md", "<!-- make docs writes this table -->\n", "<!-- end -->\n"
+	table := "| Option | Field in Rancher | Type | Default | In a comment | Meaning |\n|---|---|---|---|---|---|\n"
+	for _, o := range Options {
+		comment := map[bool]string{true: "yes"}[o.InComment]
+		table += fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | %s |\n", o.Name, o.Field(), o.Kind, o.Default, comment, o.Usage)
+	}
+	page, err := os.ReadFile(file)
+	require.NoError(t, err)
+	before, rest, _ := strings.Cut(string(page), begin)
+	_, after, found := strings.Cut(rest, end)
+	require.True(t, found)
+	current := before + begin + table + end + after
+	if *update {
+		require.NoError(t, os.WriteFile(file, []byte(current), 0o644))
+		return
+	}
+	assert.Equal(t, current, string(page), "run: make docs")
+}
+
+func TestCommentsNeverReachCredentialsOrTLS(t *testing.T) {
+	for i, option := range Options {
+		isNew := i >= 32
+		assert.Equal(t, isNew && option.Name != "ca-cert" && option.Name != "insecure-skip-tls-verify", option.InComment, option.Name)
+	}
+}

@@ -1,0 +1,185 @@
+package spec
+
+import (
+	"maps"
+	mathrand "math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
+)
+
+const (
+	diskInfo    = "{\n  \"disks\": [\n    {\"imageName\": \"lab/Büro 24.04\", \"size\": 20, \"bootOrder\": 1}\n  ]\n}\n"
+	networkInfo = "{\n  \"interfaces\": [\n    {\"networkName\": \"net-a\", \"macAddress\": \"02:AB:00:00:00:01\"}\n  ]\n}\n"
+	publicKey   = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
+)
+
+func parse(changes Values) (*Spec, problem.Report) {
+	values := Values{"vm-namespace": "lab", "disk-info": diskInfo, "network-info": networkInfo}
+	maps.Copy(values, changes)
+	return Parse("demo-web-aaaaa-bbbbb", values)
+}
+
+func valid(t *testing.T, changes Values) *Spec {
+	t.Helper()
+	s, report := parse(changes)
+	require.NoError(t, report.Err())
+	return s
+}
+
+func TestDocumentsAsPeopleSaveThem(t *testing.T) {
+	want := valid(t, nil)
+	require.Equal(t, Ref{"lab", "Büro 24.04"}, want.Disks[0].Image)
+	require.Equal(t, "02:ab:00:00:00:01", want.NICs[0].MAC)
+	random := mathrand.New(mathrand.NewPCG(1, 1))
+	for range 300 {
+		values := Values{"disk-info": savedas.Any(random, diskInfo), "network-info": savedas.Any(random, networkInfo)}
+		got := valid(t, values)
+		require.Equal(t, want.Disks, got.Disks, "%q", values)
+		require.Equal(t, want.NICs, got.NICs, "%q", values)
+	}
+}
+
+func TestRefusalsNameTheCause(t *testing.T) {
+	nic := func(fields string) Values {
+		return Values{"network-info": `{"interfaces":[{"networkName":"a",` + fields + `}]}`}
+	}
+	for want, values := range map[string]Values{
+		"line 2: U+201C '“' stands where JSON needs plain quotes":  {"disk-info": "{\n“disks”: []}"},
+		"line 1: invalid character ']'":                            {"disk-info": `{"disks":[{"size":1},]}`},
+		"disks[0] size: must be a whole number, not a JSON string": {"disk-info": `{"disks":[{"size":"20"}]}`},
+		"disk-info: must be an object, not a JSON array":           {"disk-info": `[{"size":20}]`},
+		"is not UTF-8 text":                           {"disk-info": "{\"disks\":[{\"imageName\":\"B\xfcro\"}]}"},
+		"is also the boot order of disk-0":            {"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,"bootOrder":1}]}`},
+		`"virtio" is not one of: sata, scsi`:          {"disk-info": `{"disks":[{"imageName":"a","size":1,"type":"cd-rom","bus":"virtio"}]}`},
+		"the limit is 256":                            {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
+		`disk-size: "0" is not a whole number from 1`: {"disk-info": "", "image-name": "img"},
+		"from -1 to 4095":                             {"reserved-memory-size": "4096"},
+		"needs --harvester-enable-efi":                {"enable-secure-boot": "true"},
+		"needs --harvester-cpu-pinning":               {"isolate-emulator-thread": "true"},
+		"neither true nor false":                      {"insecure-skip-tls-verify": "perhaps"},
+		`"windows" is not one of: linux`:              {"guest-os": "windows"},
+		"cannot be a Linux user's name":               {"ssh-user": "-o root"},
+		"holds a line break":                          {"ssh-password": "a\nroot:b"},
+		"entry 2 is not a public key":                 {"ssh-authorized-keys": publicKey + "\nnonsense"},
+		`cluster-name: "a,b=c" is not valid`:          {"cluster-name": "a,b=c"},
+		`"b" is not key=value`:                        {"vm-annotations": "note=a,b"},
+		"named by its resource name":                  {"host-devices": "0000:01:00.0"},
+		"must be a merge patch":                       {"vm-patch": `[{"op":"add"}]`},
+		"there is no nic-3":                           {"address-from": "nic-3"},
+		"dual cannot be met":                          {"address-from": "192.0.2.0/24", "ip-family": "dual"},
+		"is not a unicast MAC":                        nic(`"macAddress":"01:00:00:00:00:01"`),
+		"is not a range such as":                      nic(`"ipRange":"192.0.2.10-40/24"`),
+		"is a whole subnet":                           nic(`"ipRange":"192.0.2.0/24"`),
+		"ends before it starts":                       nic(`"ipRange":"192.0.2.9-192.0.2.1/24"`),
+		"192.0.1.9 is outside the subnet":             nic(`"ipRange":"192.0.1.9-192.0.2.1/24"`),
+		"gateway: 192.0.3.1 is outside":               nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.3.1"`),
+		"two ranges of one IP family":                 nic(`"ipRange":"192.0.2.9/24,192.0.3.9/24"`),
+		"ip-range: is needed with a gateway":          {"gateway": "192.0.2.1"},
+		"line 3: spread is set twice":                 {"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n"},
+		"larger than the limit of 16 MiB":             {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
+	} {
+		_, report := parse(values)
+		if assert.Len(t, report.Errors, 1, want) {
+			assert.ErrorContains(t, report.Err(), want)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for want, values := range map[string]Values{
+		"":                                    {"user-data": "# harvester nodes: three\n#harvester is where this runs\n"},
+		"has 1 CPU and 4 GiB":                 {"cpu-count": "1"},
+		`line 2: this comment does not set`:   {"user-data": "packages: [jq]\n#harvester spread: off\n"},
+		`line 1: this comment does not set`:   {"user-data": "# harvester spread: off\n"},
+		"none has a gateway":                  {"ip-range": "192.0.2.9/24"},
+		`the unknown key "affinity"`:          {"vm-affinity": `{"affinity":{}}`},
+		"a required term that has only match": {"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchFields":[{}]}]}}}`},
+	} {
+		s, report := parse(values)
+		require.NoError(t, report.Err())
+		assert.Equal(t, SpreadSoft, s.Placement.Spread)
+		if want == "" {
+			assert.Empty(t, report.Warnings)
+		} else {
+			assert.ErrorContains(t, report.Warnings, want)
+		}
+	}
+}
+
+func TestValuesAsPeopleTypeThem(t *testing.T) {
+	s := valid(t, Values{
+		"ssh-authorized-keys": `from="a,b" ` + publicKey + " Zoë, laptop, " + publicKey + "\r\n\r\n",
+		"eviction-strategy":   " none ",
+		"ssh-password":        " spaces stay ",
+		"user-data":           "  ## template: jinja\n  #cloud-config\n\n  #harvester vm-labels: \"a=b, c=\"\n  #harvester ip-range: 2001:db8::5 - 2001:db8::9/64\n",
+	})
+	assert.Equal(t, []string{`from="a,b" ` + publicKey + " Zoë, laptop", publicKey}, s.SSH.AuthorizedKeys)
+	assert.Equal(t, kubevirtv1.EvictionStrategyNone, s.Placement.Eviction)
+	assert.Equal(t, " spaces stay ", s.SSH.Password)
+	assert.Equal(t, map[string]string{"a": "b", "c": ""}, s.Labels)
+	assert.Equal(t, "2001:db8::5-2001:db8::9/64", s.NICs[0].Ranges[0].String())
+	assert.Equal(t, IPv6, s.Address.Family, "nothing else could come")
+}
+
+func TestReadConfig(t *testing.T) {
+	values, report := ReadConfig([]byte("kind: HarvesterConfig\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\nmemorySise: 8\nuserData:\n"))
+	assert.Equal(t, Values{"cpu-count": "4", "enable-tpm": "true", "ssh-password": "0123"}, values)
+	assert.ErrorContains(t, report.Warnings, "Did you mean memorySize?")
+	for saved, want := range map[string]string{
+		"kind: Secret":                        `of the kind "Secret"`,
+		"items: [{}, {}]":                     "a list of 2",
+		"kind: HarvesterConfig\ndiskInfo: {}": "diskInfo, at line 2, must be text",
+		"a: b\nsshPassword: [hunter2":         "cannot be read as YAML (line",
+	} {
+		_, report := ReadConfig([]byte(saved))
+		assert.ErrorContains(t, report.Err(), want)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for index := range Options {
+		for _, seed := range []string{diskInfo, networkInfo, "\ufeff", "null", "{", "#harvester dns: ,\n", `{"interfaces":[null]}`} {
+			f.Add(uint8(index), seed)
+		}
+	}
+	f.Fuzz(func(t *testing.T, index uint8, value string) {
+		s, report := parse(Values{Options[int(index)%len(Options)].Name: value})
+		if report.Err() != nil {
+			require.Less(t, len(report.Err().Error()), 4096)
+			return
+		}
+		require.NotEmpty(t, s.Disks)
+		require.NotEmpty(t, s.NICs)
+		require.True(t, s.Addressable())
+	})
+}
+
+func FuzzParseRange(f *testing.F) {
+	for _, seed := range []string{"192.0.2.1-192.0.2.9/24", "2001:db8::1/64", "-/", "::ffff:1.2.3.4/120", "1.2.3.4-/8"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if parsed, err := ParseRange(text); err == nil {
+			again, err := ParseRange(parsed.String())
+			require.NoError(t, err)
+			require.Equal(t, parsed, again)
+			require.True(t, parsed.Contains(parsed.First) && parsed.Contains(parsed.Last))
+		}
+	})
+}
+
+func FuzzReadConfig(f *testing.F) {
+	f.Add([]byte("items:\n- {kind: HarvesterConfig, cpuCount: '2'}"))
+	f.Add([]byte("items: [null]"))
+	f.Fuzz(func(t *testing.T, saved []byte) {
+		values, report := ReadConfig(saved)
+		require.True(t, values != nil || report.Err() != nil)
+	})
+}

@@ -1,0 +1,83 @@
+package status
+
+import (
+	mathrand "math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/rancher/machine/libmachine/state"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+func TestPower(t *testing.T) {
+	instance := func(phase kubevirtv1.VirtualMachineInstancePhase, deleted bool) *kubevirtv1.VirtualMachineInstance {
+		object := &kubevirtv1.VirtualMachineInstance{Status: kubevirtv1.VirtualMachineInstanceStatus{Phase: phase}}
+		if deleted {
+			object.DeletionTimestamp = &metav1.Time{}
+		}
+		return object
+	}
+	stopped := kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped}
+	asked := kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped, StateChangeRequests: []kubevirtv1.VirtualMachineStateChangeRequest{{}}}
+	for name, c := range map[string]struct {
+		status   kubevirtv1.VirtualMachineStatus
+		instance *kubevirtv1.VirtualMachineInstance
+		want     state.State
+	}{
+		"just created":              {want: state.Starting},
+		"the VM's status lags":      {stopped, instance(kubevirtv1.Running, false), state.Running},
+		"shutting down":             {instance: instance(kubevirtv1.Running, true), want: state.Stopping},
+		"powered off by the guest":  {stopped, instance(kubevirtv1.Succeeded, false), state.Stopped},
+		"asked to start":            {status: asked, want: state.Starting},
+		"between two failed starts": {status: kubevirtv1.VirtualMachineStatus{StartFailure: &kubevirtv1.VirtualMachineStartFailure{}}, want: state.Error},
+	} {
+		vm := &kubevirtv1.VirtualMachine{Spec: kubevirtv1.VirtualMachineSpec{RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure)}, Status: c.status}
+		assert.Equal(t, c.want, Snapshot{VM: vm, Instance: c.instance}.Power(), name)
+	}
+}
+
+// Any status, however odd, gives an address or a cause.
+func TestEveryStateHasAVerdict(t *testing.T) {
+	random := mathrand.New(mathrand.NewPCG(8, 8))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 5000 {
+		s := Snapshot{VM: &kubevirtv1.VirtualMachine{}}
+		s.VM.Spec.RunStrategy = ptr.To(kubevirtv1.VirtualMachineRunStrategy(pick("Halted", "RerunOnFailure", "Always", "")))
+		s.VM.Status.PrintableStatus = kubevirtv1.VirtualMachinePrintableStatus(pick("", "Stopped", "Provisioning", "Migrating", "DataVolumeError", "ErrImagePull", "WaitingForReceiver", "Unknown"))
+		if random.IntN(4) > 0 {
+			s.Instance = &kubevirtv1.VirtualMachineInstance{}
+			s.Instance.Status.Phase = kubevirtv1.VirtualMachineInstancePhase(pick("", "Running", "Running", "Failed", "Unknown"))
+			for range random.IntN(3) {
+				s.Instance.Status.Conditions = append(s.Instance.Status.Conditions, kubevirtv1.VirtualMachineInstanceCondition{
+					Type: kubevirtv1.VirtualMachineInstanceConditionType(pick("Paused", "PodScheduled", "Synchronized", "AgentConnected")), Status: corev1.ConditionStatus(pick("True", "False")),
+				})
+				s.Instance.Status.Interfaces = append(s.Instance.Status.Interfaces, kubevirtv1.VirtualMachineInstanceNetworkInterface{
+					Name: pick("", "nic-0"), IP: pick("", "junk", "0.0.0.0", "169.254.1.1", "fe80::1%eth0", "192.0.2.5/24", "::ffff:192.0.2.5"),
+				})
+			}
+		}
+		progress := s.Boot("lab/web-1", spec.AddressPolicy{Family: spec.IPv4})
+		if progress.Obstacle == nil {
+			require.Equal(t, "192.0.2.5", progress.Addresses.IPv4.String())
+			require.Equal(t, state.Running, s.Power(), "rancher-machine would sleep 3 s before it asks again")
+		} else {
+			require.Contains(t, progress.Obstacle.Seen, "lab/web-1")
+			require.NotEmpty(t, progress.Obstacle.Remedy)
+		}
+	}
+}
+
+func TestEventsOfAPodWithALongName(t *testing.T) {
+	name := strings.Repeat("x", 63)
+	s := Snapshot{VM: &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Name: name}}}
+	for pod, kept := range map[string]int{("virt-launcher-" + name)[:58] + "abcde": 1, "virt-launcher-x-abcde": 0} {
+		assert.Len(t, s.WithWarning(&corev1.Event{InvolvedObject: corev1.ObjectReference{Kind: "Pod", Name: pod}}).Warnings, kept)
+	}
+}
