@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/rancher/machine/libmachine/drivers/plugin"
 	"github.com/rancher/machine/libmachine/drivers/plugin/localbinary"
@@ -16,6 +17,8 @@ func main() {
 	if os.Getenv(localbinary.PluginEnvKey) != localbinary.PluginEnvVal {
 		os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr))
 	}
+	// Rancher runs a job for each machine, all at once. The heap is small, so collecting early costs little.
+	debug.SetGCPercent(25)
 	// libmachine's debug lines would go to standard output, and from there into Rancher's failure text.
 	machinelog.SetOutWriter(os.Stderr)
 	plugin.RegisterDriver(driver.NewDriver("", ""))
