@@ -6,7 +6,6 @@ run:
 linters:
   default: standard
   enable:
-    - bodyclose
     - copyloopvar
     - durationcheck
     - errorlint
@@ -16,11 +15,27 @@ linters:
     - unconvert
     - unparam
   settings:
+    errcheck:
+      # These record a problem, and return it only so that more can be added to it.
+      exclude-functions:
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Report).Fail
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Report).Warn
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).Advise
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).Suggest
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).invalid
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit.partReader).fail
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.verdict).find
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.Finding).showing
     gocognit:
       min-complexity: 35
   exclusions:
     presets:
       - std-error-handling
+
+issues:
+  max-same-issues: 0
+  max-issues-per-linter: 0
 
 formatters:
   enable:

@@ -72,9 +72,6 @@ func (d *Driver) open() (*machine.Machine, error) {
 		if err != nil {
 			return nil, err
 		}
-		if d.log == nil {
-			d.log = machine.NewLog(os.Stdout)
-		}
 		if d.opened, err = machine.New(settings, d.log); err != nil {
 			return nil, err
 		}

@@ -153,7 +153,7 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 	// The worker is Cluster API's: no label of Rancher's, and its NIC is nic-1.
 	f.guest(reports(bed.NIC("nic-1", "192.0.2.6")))
 	worker := f.Bystander("demo-md-0-x7k2p")
-	worker.Labels, worker.Spec.RunStrategy = map[string]string{"cluster.x-k8s.io/cluster-name": "demo"}, ptr.To(kubevirtv1.RunStrategyRerunOnFailure)
+	worker.Labels, worker.Spec.RunStrategy = map[string]string{"harvesterhci.io/creator": "harvester"}, ptr.To(kubevirtv1.RunStrategyRerunOnFailure)
 	worker.Spec.Template.Spec.Domain.Devices.Interfaces = []kubevirtv1.Interface{*kubevirtv1.DefaultBridgeNetworkInterface()}
 	worker.Spec.Template.Spec.Domain.Devices.Interfaces[0].Name = "nic-1"
 	worker.Spec.Template.Spec.Networks = []kubevirtv1.Network{{Name: "nic-1", NetworkSource: kubevirtv1.NetworkSource{Multus: &kubevirtv1.MultusNetwork{NetworkName: f.Namespace + "/net-a"}}}}
@@ -197,7 +197,7 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 			c.logs[provider] = timeout
 		}, "CNIDeadlock", []string{"{key: " + uninitializedTaint + ", operator: Exists, effect: NoSchedule}", "CloudProviderCutOff"}},
 		"kubelet not external": {func(c *guestCluster) { c.worker.Spec.ProviderID = "" }, "KubeletNotExternal", []string{worker.Name}},
-		"node named otherwise": {func(c *guestCluster) { c.worker.Name, c.worker.Spec.ProviderID = "ubuntu", "" }, "NodeNameMismatch", []string{"ubuntu", worker.Name}},
+		"node named otherwise": {func(c *guestCluster) { c.controlPlane.Name, c.controlPlane.Spec.ProviderID = "ubuntu", "" }, "NodeNameMismatch", []string{"ubuntu", f.Name}},
 		"node with no VM": {func(c *guestCluster) { c.worker.Name = "ubuntu"; uninitialize(c.worker) },
 			"NodeNameMismatch", []string{"no VM has its name"}},
 		"wrong providerID": {func(c *guestCluster) { c.worker.Spec.ProviderID = "rke2://" + worker.Name }, "WrongProviderID", []string{string(worker.UID)}},
@@ -216,7 +216,7 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 			"NoInternalAddress", []string{"only the external address 192.0.2.5"}},
 		"address not the VM's": {func(c *guestCluster) { c.controlPlane.Status.Addresses[0].Address = "192.0.2.99" },
 			"NodeAddressMismatch", []string{"192.0.2.99", "192.0.2.5"}},
-		"node missing": {func(c *guestCluster) { c.worker = nil }, "NodeMissing", []string{"--ssh-key"}},
+		"node missing": {func(c *guestCluster) { c.controlPlane = nil }, "NodeMissing", []string{"--ssh-key"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := &fixture{f.Machine, t, f.ctx}
@@ -237,10 +237,6 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 				assert.True(t, found.OK, found.text)
 				return
 			}
-			if name == "node with no VM" { // Nothing ties the node to the VM, which so lacks one.
-				require.Len(t, found.Findings, 2)
-				found.Findings = found.Findings[:1]
-			}
 			f.firstCause(found, c.code, c.texts...)
 			text := f.fails(f.Tool(f.ctx, "diagnose", guestKubeconfig))
 			assert.True(t, strings.HasPrefix(text, "Cause: "+c.code), text)
@@ -257,6 +253,11 @@ func TestDiagnoseWithHarvesterAlone(t *testing.T) {
 	found := f.diagnose()
 	f.firstCause(found, "QuotaExceeded", "cpu insufficient resources")
 	assert.Equal(t, "skipped", found.statuses()["nodes and pods of the guest cluster"])
+
+	controlPlane := f.Bystander("capi-cp-x7k2p")
+	controlPlane.Labels, f.Options["cluster-name"] = map[string]string{"harvestercluster/machinetype": "controlplane-capi"}, "capi"
+	f.add(controlPlane)
+	f.firstCause(f.diagnose(), "VMStopped", controlPlane.Name)
 
 	f.Env = nil
 	assert.Contains(t, f.diagnose(f.Name).text, "nothing could be looked at")

@@ -67,6 +67,15 @@ func TestLeavesAVMThatOnlyHasTheName(t *testing.T) {
 	namesake.remove()
 }
 
+func TestRemovesItsVMThoughAnEditDroppedTheID(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
+		delete(vm.Annotations, "docker-machine-driver-harvester/machine-id")
+	})
+	f.remove()
+}
+
 func TestLeavesAVolumeThatOnlyHasTheName(t *testing.T) {
 	f := setUp(t)
 	f.create()

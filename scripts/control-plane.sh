@@ -4,7 +4,7 @@
 set -eu
 
 mkdir -p "${1:?usage: control-plane.sh FOLDER}/bin"
-out=$(cd "$1" && pwd)
+out=$(cd "$1" && pwd -P)
 modules=$(cd "$(dirname "$0")/../e2e/controlplane" && pwd)
 
 from_conda() {

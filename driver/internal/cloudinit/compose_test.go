@@ -115,8 +115,9 @@ func TestBrokenUserDataIsRefusedWithItsLineAndNoSecret(t *testing.T) {
 	}
 }
 
-func TestAFixedHostnameIsAWarning(t *testing.T) {
+func TestWarnsOfAFixedHostnameAndOfALateTemplateMarker(t *testing.T) {
 	for userData, warnings := range map[string]int{
+		"#cloud-config\n## template: jinja\nfinal_message: '{{ a }}'": 1,
 		"hostname: fixed": 1, "fqdn: a.b": 1, "## template: jinja\nhostname: fixed": 1, "## template: jinja\nhostname: {{ a }}": 0, "# only a comment": 0,
 	} {
 		_, report := compose(t, spec.Values{"user-data": userData})

@@ -20,6 +20,7 @@ const (
 	jinjaType         = "text/jinja2"
 	scriptType        = "text/x-shellscript"
 	cloudConfigMarker = "#cloud-config"
+	jinjaMarker       = "## template: jinja"
 )
 
 // forms is how cloud-init tells a document's type from its first line, longest marker first.
@@ -31,7 +32,7 @@ var forms = []struct{ marker, mediaType string }{
 	{"#include-once", "text/x-include-once-url"},
 	{"#include", "text/x-include-url"},
 	{"#part-handler", "text/part-handler"},
-	{"## template: jinja", jinjaType},
+	{jinjaMarker, jinjaType},
 	{"#!", scriptType},
 }
 
@@ -98,9 +99,14 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 // checkCloudConfig reports whether the document is valid and sets anything.
 func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
 	root, err := parseYAML(text, skipped)
+	const firstLineAdvice = `If this is a template, "## template: jinja" must be its first line.`
+	lateMarker := strings.Contains(text, "\n"+jinjaMarker)
+	if lateMarker && err == nil {
+		r.report.Warn(problem.InvalidUserData, "--harvester-%s%s: cloud-init will not render it as a template", r.option, where).Advise(firstLineAdvice)
+	}
 	switch {
-	case err != nil && strings.Contains(text, "## template: jinja"):
-		r.fail(where, "%v", err).Advise(`If this is a template, "## template: jinja" must be its first line.`)
+	case err != nil && lateMarker:
+		r.fail(where, "%v", err).Advise(firstLineAdvice)
 	case err != nil:
 		r.fail(where, "%v", err)
 	case root == nil:

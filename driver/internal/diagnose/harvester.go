@@ -16,8 +16,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// clusterAPILabel names the cluster of a VM that Cluster API made.
-const clusterAPILabel = "cluster.x-k8s.io/cluster-name"
+// clusterAPILabel marks the control-plane VMs of Cluster API's provider. Its workers have no such mark.
+const clusterAPILabel = "harvestercluster/machinetype"
 
 // readHarvester returns the VMs that may matter, or nil if it could not look.
 func readHarvester(ctx context.Context, request Request, settings spec.Settings, guestCluster *clusterView, check *problem.Check) []status.Snapshot {
@@ -28,7 +28,7 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 	}
 	wanted := func(vm *kubevirtv1.VirtualMachine) bool {
 		isNode := func(node *corev1.Node) bool { return node.Name == vm.Name || node.Spec.ProviderID == providerID(vm) }
-		inCluster := clusterName != "" && (vm.Labels[manifest.ClusterLabel] == clusterName || vm.Labels[clusterAPILabel] == clusterName)
+		inCluster := clusterName != "" && (vm.Labels[manifest.ClusterLabel] == clusterName || vm.Labels[clusterAPILabel] == "controlplane-"+clusterName)
 		return inCluster || slices.Contains(request.Names, vm.Name) || slices.ContainsFunc(guestCluster.allNodes(), isNode)
 	}
 	vms, err := readVMs(ctx, settings, wanted)

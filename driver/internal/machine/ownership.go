@@ -35,7 +35,9 @@ type Record struct {
 func (r Record) ownsVM(vm *kubevirtv1.VirtualMachine) bool {
 	id := vm.Annotations[manifest.MachineID]
 	if r.ID != "" {
-		return id == r.ID
+		// A VM that an edit has stripped of the ID is still known by its maker and its disks.
+		hasOwnDisk := slices.ContainsFunc(manifest.TemplateClaims(vm), func(name string) bool { return slices.Contains(r.Claims, name) })
+		return id == r.ID || id == "" && hasOwnDisk && vm.Labels[manifest.CreatorLabel] == manifest.Creator
 	}
 	// The stock driver drops our ID when it saves a machine that we made, which only a finished create can be.
 	if id != "" && len(r.KnownAddresses) == 0 {
