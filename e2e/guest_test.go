@@ -37,7 +37,7 @@ const rancherToken = "r4nch3rt0k3n"
 func setUpGuest(t *testing.T, image string) *guestFixture {
 	runner, err := realGuests()
 	require.NoError(t, err)
-	g := &guestFixture{fixture: newFixture(t), runner: runner}
+	g := &guestFixture{fixture: setUp(t), runner: runner}
 	var cancel context.CancelFunc
 	g.ctx, cancel = context.WithTimeout(t.Context(), 15*time.Minute)
 	t.Cleanup(cancel)
@@ -106,7 +106,6 @@ runcmd:
   - [sh, -c, "echo two >>/var/log/order"]
   - export EXPORTED=kept
 `)
-	mirrorRequests := g.runner.MirrorRequests.Load()
 	g.create()
 	g.awaitCloudInit()
 
@@ -120,7 +119,8 @@ print(crypt.crypt(base64.b64decode("%s").decode(), h) == h)'`, toBase64(password
 	assert.Regexp(t, `^198\.51\.100\.2\d$`, g.saved()["IPAddress"])
 	assert.Regexp(t, fmt.Sprintf(`eth0 +UP +%s/24 .*\neth1 +UP +198.51.100.1\d\d/24`, g.saved()["IPAddress"]), g.sh("ip -br address"))
 	assert.Contains(t, g.sh("ip route"), "default via 198.51.100.1 dev eth0")
-	assert.Equal(t, mirrorRequests, g.runner.MirrorRequests.Load(), "a complete image needs no package source")
+	assert.NotContains(t, g.runner.MirrorClients(), g.saved()["IPAddress"], "a complete image needs no package source")
+	assert.NotContains(t, g.sh("cat /var/log/cloud-init-output.log"), "installing")
 
 	g.succeeds(g.Run(g.ctx, "stop"))
 	g.succeeds(g.Run(g.ctx, "status"), "Stopped")
@@ -137,10 +137,9 @@ func TestGuestWithoutTheAgent(t *testing.T) {
 	g.Options["network-info"] = `{"interfaces":[{"networkName":"net-a","macAddress":"02:00:00:04:00:01"}]}`
 	g.Options["network-data"] = `{version: 1, config: [{type: physical, name: lan, mac_address: "02:00:00:04:00:01",
   subnets: [{type: static, address: 198.51.100.40/24, gateway: 198.51.100.1}]}]}`
-	mirrorRequests := g.runner.MirrorRequests.Load()
 	g.create("is ready at 198.51.100.40") // Only the agent can have said so.
 	g.awaitCloudInit()
-	assert.Greater(t, g.runner.MirrorRequests.Load(), mirrorRequests)
+	assert.Contains(t, g.runner.MirrorClients(), "198.51.100.40")
 	assert.Equal(t, "no agent yet\ninstall script: pong", g.sh("cat /var/log/order"))
 	assert.Equal(t, "debian", g.sh("ls -1 /home"), "the image's default user is there, as it would have been")
 

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
@@ -28,10 +29,17 @@ type Runner struct {
 	*bed.Bed
 	// ImageDir holds the images, and under root/ their files.
 	ImageDir string
-	// MirrorRequests counts the requests to the package source.
-	MirrorRequests atomic.Int32
 
-	taps atomic.Int32
+	taps          atomic.Int32
+	mirrorClients sync.Map
+}
+
+// MirrorClients lists the addresses that have used the package source.
+func (r *Runner) MirrorClients() (addresses []string) {
+	for address := range r.mirrorClients.Range {
+		addresses = append(addresses, address.(string))
+	}
+	return addresses
 }
 
 // Start builds the guests' network, until ctx ends. It refuses to unless
@@ -58,7 +66,8 @@ func Start(ctx context.Context, b *bed.Bed) (*Runner, error) {
 	packages := http.FileServer(http.Dir(filepath.Join(r.ImageDir, "repo")))
 	go func() {
 		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-			r.MirrorRequests.Add(1)
+			address, _, _ := net.SplitHostPort(request.RemoteAddr)
+			r.mirrorClients.Store(address, true)
 			packages.ServeHTTP(w, request)
 		}))
 	}()
