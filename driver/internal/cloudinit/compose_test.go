@@ -99,6 +99,8 @@ func TestBrokenUserDataIsRefusedWithItsLineAndNoSecret(t *testing.T) {
 		"a: b\npassword: *hunter2\n":                          "line 2: a value that begins with * needs quotes",
 		"a: b\npassword: !hunter2\n":                          "line 2: a value that begins with ! needs quotes",
 		"a: b\n---\npassword: hunter2\n":                      "line 2: a second YAML document",
+		"chpasswd:\n\u00a0\u00a0list: hunter2\n":              "line 2 is indented with no-break spaces",
+		"a:\u00a0hunter2\nb: c\n":                             "holds a no-break space",
 		"a:\n\t- hunter2\n":                                   "line 2",
 		"a: b\nc: \x07hunter2\n":                              "line 2: control characters",
 		"./hunter2.yaml":                                      "Pass the content itself",

@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 var (
@@ -40,6 +42,12 @@ func parseYAML(text string, skipped int) (*yaml.Node, error) {
 			return nil, fmt.Errorf("line %d: a value that begins with ! needs quotes", node.Line)
 		}
 	}
+	// YAML reads such a line as a key of its own, so the setting would be lost without a word.
+	for i, key := range root.Content {
+		if root.Kind == yaml.MappingNode && i%2 == 0 && strings.HasPrefix(key.Value, "\u00a0") {
+			return nil, fmt.Errorf("line %d is indented with no-break spaces, as text pasted from a web page may be", key.Line)
+		}
+	}
 	if root.Tag == "!!null" {
 		return nil, nil
 	}
@@ -58,10 +66,7 @@ func describeYAMLError(err error, text string, skipped int) error {
 		at := max(strings.IndexFunc(text, func(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) }), 0)
 		reason = fmt.Sprintf("line %d: %s", skipped+1+strings.Count(text[:at], "\n"), reason)
 	}
-	if strings.Contains("\n"+text, "\n\t") {
-		reason += " (YAML must indent with spaces, not tabs)"
-	}
-	return fmt.Errorf("broken YAML at or just after %s", reason)
+	return fmt.Errorf("broken YAML at or just after %s%s", reason, spec.WhitespaceHint(text))
 }
 
 // descendants yields node and all below it. It does not follow aliases, so it always ends.

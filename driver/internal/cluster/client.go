@@ -90,7 +90,7 @@ func loadKubeconfig(content []byte) (*rest.Config, error) {
 		file, err = clientcmd.Load(content)
 	}
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is broken YAML, or not a kubeconfig (%s)", spec.LineOf(err))
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is not a kubeconfig, or is broken YAML%s", spec.WhereYAMLBreaks(err, string(content)))
 	}
 	if len(file.Clusters) == 0 {
 		return nil, problem.New(problem.InvalidKubeconfig, "no kubeconfig names a cluster").

@@ -1,11 +1,11 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -46,7 +46,7 @@ func configFields(saved []byte) (map[string]yaml.Node, error) {
 	}
 	var fields map[string]yaml.Node
 	if err := yaml.Unmarshal(text, &fields); err != nil {
-		return nil, fmt.Errorf("cannot be read as YAML (%s)", LineOf(err))
+		return nil, fmt.Errorf("cannot be read as YAML%s", WhereYAMLBreaks(err, string(text)))
 	}
 	if list := fields["items"]; list.Kind == yaml.SequenceNode {
 		fields = nil
@@ -62,5 +62,23 @@ func configFields(saved []byte) (map[string]yaml.Node, error) {
 
 var lineNumber = regexp.MustCompile(`line \d+`)
 
-// LineOf is the part of a YAML error that is safe to print: the rest may quote a secret.
-func LineOf(err error) string { return cmp.Or(lineNumber.FindString(err.Error()), "line 1") }
+// WhereYAMLBreaks is what is safe to print of a parser's error, which may quote a secret: its line, and a likely cause.
+func WhereYAMLBreaks(err error, text string) string {
+	where := ""
+	if line := lineNumber.FindString(err.Error()); line != "" {
+		where = " at " + line
+	}
+	return where + WhitespaceHint(text)
+}
+
+// WhitespaceHint names whitespace that YAML refuses and that the eye cannot tell from a space, or is empty.
+func WhitespaceHint(text string) string {
+	switch {
+	case strings.Contains("\n"+text, "\n\t"):
+		return " (YAML must indent with spaces, not tabs)"
+	case strings.Contains(text, "\u00a0"):
+		return " (it holds a no-break space, as text pasted from a web page may)"
+	default:
+		return ""
+	}
+}

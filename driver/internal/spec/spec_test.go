@@ -136,7 +136,7 @@ func TestReadConfig(t *testing.T) {
 		"kind: Secret":                        `of the kind "Secret"`,
 		"items: [{}, {}]":                     "a list of 2",
 		"kind: HarvesterConfig\ndiskInfo: {}": "diskInfo, at line 2, must be text",
-		"a: b\nsshPassword: [hunter2":         "cannot be read as YAML (line",
+		"a: b\nsshPassword: [hunter2":         "cannot be read as YAML at line",
 	} {
 		_, report := ReadConfig([]byte(saved))
 		assert.ErrorContains(t, report.Err(), want)
