@@ -96,7 +96,7 @@ func TestGuestOnACompleteImage(t *testing.T) {
 	g.Options["network-info"] = `{"interfaces":[{"networkName":"net-a"},{"networkName":"net-b"}]}`
 	g.Options["user-data"] = toBase64(`## template: jinja
 #cloud-config
-#harvester ip-range: 198.51.100.20-198.51.100.29/24
+#harvester ip-range: 198.51.100.20-198.51.100.29/24, 2001:db8::20/64
 #harvester gateway: 198.51.100.1
 users: [{name: audit}]
 runcmd:
@@ -117,7 +117,7 @@ runcmd:
 h = spwd.getspnam("ops").sp_pwdp
 print(crypt.crypt(base64.b64decode("%s").decode(), h) == h)'`, toBase64(password))))
 	assert.Regexp(t, `^198\.51\.100\.2\d$`, g.saved()["IPAddress"])
-	assert.Regexp(t, fmt.Sprintf(`eth0 +UP +%s/24 .*\neth1 +UP +198.51.100.1\d\d/24`, g.saved()["IPAddress"]), g.sh("ip -br address"))
+	assert.Regexp(t, fmt.Sprintf(`eth0 +UP +%s/24 2001:db8::20/64 .*\neth1 +UP +198.51.100.1\d\d/24`, g.saved()["IPAddress"]), g.sh("ip -br address"))
 	assert.Contains(t, g.sh("ip route"), "default via 198.51.100.1 dev eth0")
 	assert.NotContains(t, g.runner.MirrorClients(), g.saved()["IPAddress"], "a complete image needs no package source")
 	assert.NotContains(t, g.sh("cat /var/log/cloud-init-output.log"), "installing")

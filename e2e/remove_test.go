@@ -111,8 +111,8 @@ func TestLeavesItsOwnDiskToAVMThatNowUsesIt(t *testing.T) {
 
 func TestWholeClusterDeletion(t *testing.T) {
 	for clusterName, left := range map[string][]string{
-		"demo": claims("others", "unlabelled", "in-use", "shared"),
-		"":     claims("others", "unlabelled", "in-use", "shared", "detached"),
+		"demo": claims("others", "unlabelled", "in-use", "shared", "backing"),
+		"":     claims("others", "unlabelled", "in-use", "shared", "backing", "detached"),
 	} {
 		t.Run("cluster name "+clusterName, func(t *testing.T) {
 			f := setUp(t)
@@ -120,8 +120,12 @@ func TestWholeClusterDeletion(t *testing.T) {
 			f.create()
 			f.attachForeignVolumes()
 			demo := map[string]string{clusterLabel: "demo"}
-			f.add(f.Claim("detached", demo), f.Claim("in-use", demo), f.Claim("shared", nil),
-				f.Claim("others", map[string]string{clusterLabel: "other"}), f.Claim("unlabelled", nil), f.Bystander("survivor", "in-use", "shared"))
+			survivor := f.Bystander("survivor", "in-use", "shared", "backing")
+			survivor.Spec.Template.Spec.Volumes[2].VolumeSource = kubevirtv1.VolumeSource{
+				Ephemeral: &kubevirtv1.EphemeralVolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "backing"}},
+			}
+			f.add(f.Claim("detached", demo), f.Claim("in-use", demo), f.Claim("backing", demo), f.Claim("shared", nil),
+				f.Claim("others", map[string]string{clusterLabel: "other"}), f.Claim("unlabelled", nil), survivor)
 			f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 				bed.Attach(vm, "shared", true)
 				vm.Annotations[removeAll] = "true"

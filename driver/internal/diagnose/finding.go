@@ -70,9 +70,10 @@ var causes = []struct {
 	{problem.ServiceNetworkUnreachable, []problem.Code{problem.CNIDeadlock}},
 	{problem.CNIDeadlock, []problem.Code{problem.CloudProviderUnschedulable, problem.CloudProviderCutOff, problem.NodeNotReady}},
 	{problem.CloudProviderAbsent, []problem.Code{problem.NodeUninitialized}},
-	{problem.CloudProviderUnschedulable, []problem.Code{problem.NodeUninitialized}},
+	// A provider that works can find a VM whose node has another name, as under Rancher's hostname limit.
+	{problem.CloudProviderUnschedulable, []problem.Code{problem.NodeNameMismatch}},
 	{problem.CloudProviderCutOff, []problem.Code{problem.CloudProviderCrashing}},
-	{problem.CloudProviderCrashing, []problem.Code{problem.NodeUninitialized}},
+	{problem.CloudProviderCrashing, []problem.Code{problem.NodeNameMismatch}},
 	{problem.NodeNameMismatch, []problem.Code{problem.NodeUninitialized}},
 	{problem.KubeletNotExternal, nil},
 	{problem.WrongProviderID, nil},

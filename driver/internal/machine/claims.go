@@ -90,10 +90,10 @@ func (m *Machine) spareClaimsInUse(ctx context.Context, doomed claimSet, vm *kub
 	}
 	users, err := m.vms().List(ctx, cluster.Selector{}, func(other *kubevirtv1.VirtualMachine) bool {
 		goingToo := vm != nil && other.UID == vm.UID || other.DeletionTimestamp != nil && removesAll(other)
-		return !goingToo && slices.ContainsFunc(manifest.AttachedClaims(other), func(name string) bool { return doomed[name] != nil })
+		return !goingToo && slices.ContainsFunc(manifest.UsedClaims(other), func(name string) bool { return doomed[name] != nil })
 	})
 	for _, user := range users {
-		for _, name := range manifest.AttachedClaims(user) {
+		for _, name := range manifest.UsedClaims(user) {
 			if doomed[name] != nil {
 				m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because VM %s uses it", name, user.Name))
 				delete(doomed, name)

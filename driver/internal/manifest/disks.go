@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -90,6 +91,25 @@ func AttachedClaims(vm *kubevirtv1.VirtualMachine) []string {
 		}
 		if volume.DataVolume != nil {
 			names = append(names, volume.DataVolume.Name)
+		}
+	}
+	return names
+}
+
+// UsedClaims names every claim that a VM needs, attached or not.
+func UsedClaims(vm *kubevirtv1.VirtualMachine) []string {
+	names := slices.Concat(AttachedClaims(vm), TemplateClaims(vm))
+	for _, request := range vm.Status.VolumeRequests {
+		if adding := request.AddVolumeOptions; adding != nil && adding.VolumeSource != nil && adding.VolumeSource.PersistentVolumeClaim != nil {
+			names = append(names, adding.VolumeSource.PersistentVolumeClaim.ClaimName)
+		}
+	}
+	for _, volume := range ptr.Deref(vm.Spec.Template, kubevirtv1.VirtualMachineInstanceTemplateSpec{}).Spec.Volumes {
+		if volume.Ephemeral != nil && volume.Ephemeral.PersistentVolumeClaim != nil {
+			names = append(names, volume.Ephemeral.PersistentVolumeClaim.ClaimName)
+		}
+		if volume.MemoryDump != nil {
+			names = append(names, volume.MemoryDump.ClaimName)
 		}
 	}
 	return names
