@@ -47,7 +47,7 @@ func TestKeepsWaitingForAUsableAddress(t *testing.T) {
 		i.Run(ctx)
 		i.Report(ctx)
 		bed.Sleep(ctx, 500*time.Millisecond)
-		i.Report(ctx, bed.NIC("nic-0", "fe80::2"))
+		i.Report(ctx, bed.NIC("nic-0", "169.254.0.9", "fe80::2"))
 		bed.Sleep(ctx, 500*time.Millisecond)
 		i.Report(ctx, bed.NIC("nic-0", "fe80::2", "192.0.2.5"))
 	})
