@@ -203,6 +203,29 @@ func TestFetchThroughAProxyAndPastTransientFailures(t *testing.T) {
 	d.folderHolds(program())
 }
 
+func TestFetchWhenDNSKnowsNoSuchName(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("giving fetch its own resolv.conf needs root")
+	}
+	d := setUpDownload(t)
+	server, err := net.ListenPacket("udp", "127.53.0.1:53")
+	require.NoError(t, err)
+	defer server.Close()
+	go func() {
+		for query := make([]byte, 512); ; {
+			n, asker, err := server.ReadFrom(query)
+			if err != nil {
+				return
+			}
+			query[2], query[3] = 0x85, 0x83 // The same message, as an authoritative "no such name".
+			_, _ = server.WriteTo(query[:n], asker)
+		}
+	}()
+	script := `mount --bind "$1" /etc/resolv.conf && exec docker-machine-driver-harvester fetch "$2"`
+	command := d.Program(d.ctx, "unshare", "--mount", "sh", "-c", script, "sh", d.write("resolv.conf", []byte("nameserver 127.53.0.1\n")), "https://rancher.invalid"+assetPath+"demo")
+	d.fails(bed.Execute(command), "DNSFailed: the name rancher.invalid does not resolve: no such host")
+}
+
 func breaksOff(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(program())))
 	_, _ = w.Write(program()[:5000])

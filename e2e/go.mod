@@ -230,6 +230,7 @@ require (
 	sigs.k8s.io/structured-merge-diff/v4 v4.7.0 // indirect
 )
 
+// rancher-machine's own replacement of urfave/cli, and Harvester's own of the rest.
 replace (
 	github.com/containerd/containerd => github.com/containerd/containerd v1.7.27
 	github.com/docker/distribution => github.com/docker/distribution v2.8.2+incompatible

@@ -82,6 +82,8 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 		"a file beside the data":      {userData: config, file: "#cloud-config\nruncmd: [touch /three]\n", runs: []string{commands + "touch /three\n"}},
 		"a file too large unpacked":   {file: "#cloud-config\nfinal_message: " + strings.Repeat("x", 1_100_000) + "\n" + body, runs: []string{commands}},
 		"the user's own list of keys": {userData: "ssh_authorized_keys: [ssh-ed25519 AAAA]\nssh_pwauth: false\n", config: map[string]any{"ssh_pwauth": false}},
+		"JSON with escaped slashes":   {userData: `{"runcmd": ["touch \/one"]}`, runs: []string{"touch /one\n"}},
+		"tabs that PyYAML refuses":    {userData: "package_update:\tyes\t# Why not\n" + body, runs: []string{commands}, config: map[string]any{"package_update": true}},
 		"YAML 1.1": {
 			userData: "package_update: yes\nfinal_message: &m \"on\"\nwrite_files: [{path: /a, permissions: '0644', content: *m}]\npower_state: {mode: reboot, timeout: 010, delay: 1:30}\n",
 			config: map[string]any{

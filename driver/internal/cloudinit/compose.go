@@ -1,6 +1,6 @@
 // Package cloudinit builds the guest's user and network data. It does no I/O.
 //
-// The user's documents are never parsed and written again: cloud-init reads YAML 1.1, and
+// The user's documents are not merged here: cloud-init reads YAML 1.1, and
 // templates and includes take shape only in the guest. They become parts of one MIME message,
 // and the driver's own steps are script parts around them, which no merge can drop.
 package cloudinit

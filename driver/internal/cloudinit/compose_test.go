@@ -92,6 +92,24 @@ func TestTheUsersTextReachesTheGuestHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatCloudInitWouldMisreadIsChanged(t *testing.T) {
+	const template = "## template: jinja\n{# two\nlines #}\n{% set a = 1 %}\n#!/bin/sh\n"
+	const onlyPyYAMLReads = "#cloud-config\n%YAML 1.2\n---\na: \"\\/\\\\\\ud83d\\ude00\"\nb: !!python/unicode x\nc: |\n  \tmake\n"
+	const enclosedTabs = "#cloud-config\na: | # b\tc\n  d\n  \te\n"
+	for typed, want := range map[string]string{
+		onlyPyYAMLReads: onlyPyYAMLReads,
+		enclosedTabs:    enclosedTabs,
+		"a:\tyes\t# b\nc: [0644, 1:30]\nd: e\tf\n": "#cloud-config\na: yes\nc:\n    - 0644\n    - 1:30\nd: \"e\\tf\"\n",
+		template: template,
+		"\n#harvester spread: off\n#!/bin/sh\r\nid\r\n": "#!/bin/sh\nid\n",
+		"#!/bin/sh\nprintf 'a\r\n'\n":                   "#!/bin/sh\nprintf 'a\r\n'\n",
+	} {
+		parts, report := compose(t, spec.Values{"user-data": typed})
+		require.NoError(t, report.Err())
+		assert.Equal(t, want, string(parts[0].body))
+	}
+}
+
 func TestBrokenUserDataIsRefusedWithItsLineAndNoSecret(t *testing.T) {
 	for userData, want := range map[string]string{
 		"\n\n#cloud-config\na: b\npassword: hunter2: x\n":     "line 5: mapping values",

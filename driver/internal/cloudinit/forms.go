@@ -84,9 +84,9 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 		if !r.checkCloudConfig(where, text, skipped) {
 			return nil
 		}
-		mediaType, text = cloudConfigType, withMarker(text)
+		mediaType, text = cloudConfigType, withMarker(withoutStrayTabs(text))
 	case archiveType:
-		if _, err := parseYAML(text, skipped); err != nil {
+		if _, err := checkYAML(text, skipped); err != nil {
 			r.fail(where, "%v", err)
 		}
 	case jinjaType:
@@ -98,7 +98,7 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 
 // checkCloudConfig reports whether the document is valid and sets anything.
 func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
-	root, err := parseYAML(text, skipped)
+	root, err := checkYAML(text, skipped)
 	const firstLineAdvice = `If this is a template, "## template: jinja" must be its first line.`
 	lateMarker := strings.Contains(text, "\n"+jinjaMarker)
 	if lateMarker && err == nil {
@@ -128,7 +128,10 @@ func (r *partReader) fixedHostname() {
 	}
 }
 
-var literalHostname = regexp.MustCompile(`(?m)^(hostname|fqdn):[^{\n]*$`)
+var (
+	literalHostname = regexp.MustCompile(`(?m)^(hostname|fqdn):[^{\n]*$`)
+	jinjaPreamble   = regexp.MustCompile(`(?s)\A(\s*(\{%.*?%}|\{#.*?#}))+`)
+)
 
 // completeTemplate makes sure that what a template renders begins with its form's marker.
 func (r *partReader) completeTemplate(text string) string {
@@ -137,15 +140,12 @@ func (r *partReader) completeTemplate(text string) string {
 	if literalHostname.MatchString(body) {
 		r.fixedHostname()
 	}
-	for line := range strings.Lines(body) {
-		if mediaTypeOf(line) != "" && !strings.HasPrefix(line, " ") {
-			return first + "\n" + body
-		}
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "{") {
-			break
-		}
+	// The marker may follow Jinja statements and comments, which render as nothing.
+	rendered, _ := tidy(jinjaPreamble.ReplaceAllString(body, ""))
+	if mediaTypeOf(rendered) == "" && !strings.HasPrefix(rendered, "{{") {
+		body = withMarker(body)
 	}
-	return first + "\n" + withMarker(body)
+	return first + "\n" + body
 }
 
 func withMarker(text string) string {
@@ -158,16 +158,16 @@ func withMarker(text string) string {
 // tidy undoes what editors and heredocs do to a document: Windows line ends, an indent on every
 // line, and blank lines or option comments before the marker. It also counts the lines it dropped.
 func tidy(text string) (tidied string, skipped int) {
-	// A script with Unix line ends may hold CRLF on purpose.
-	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
-	}
 	lines := slices.Collect(strings.Lines(text))
 	for len(lines) > 0 && (strings.TrimSpace(lines[0]) == "" || spec.IsOptionComment(lines[0])) {
 		lines = lines[1:]
 		skipped++
 	}
 	text = spec.Dedent(strings.Join(lines, ""))
+	// A script with Unix line ends may hold CRLF on purpose.
+	if len(lines) > 0 && strings.HasSuffix(lines[0], "\r\n") {
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
 	if mediaTypeOf(text) != "" {
 		text = strings.TrimLeft(text, " \t")
 	}

@@ -27,6 +27,9 @@ func CheckNetworkData(data []byte) problem.Report {
 	if config == nil {
 		return report
 	}
+	if hasStrayTab(string(data), config) {
+		report.Warn(problem.InvalidNetworkData, "--harvester-network-data holds a tab, which cloud-init may refuse").Advise("Use spaces.")
+	}
 	static, routed := false, false
 	for node := range descendants(config) {
 		static = static || hasStaticAddress(node)
@@ -46,7 +49,7 @@ func parseNetworkData(data []byte) (*yaml.Node, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("cloud-init reads only UTF-8 text, so save it as UTF-8")
 	}
-	root, err := parseYAML(strings.TrimPrefix(string(data), "\ufeff"), 0)
+	root, err := checkYAML(strings.TrimPrefix(string(data), "\ufeff"), 0)
 	if root == nil {
 		return nil, err
 	}

@@ -67,7 +67,8 @@ func TestNetworkDataThatCloudInitCannotRead(t *testing.T) {
 
 func TestNetworkDataThatWillHurt(t *testing.T) {
 	for data, want := range map[string]string{
-		v2Static: "NoDefaultRoute",
+		v2Static:        "NoDefaultRoute",
+		"version:\t2\n": "holds a tab",
 		v2Static + "    routes: [{to: 10.0.0.0/8, via: 192.0.2.1}]\n":                                             "NoDefaultRoute",
 		v1Prefix + "  - {type: static, address: 192.0.2.5/24, routes: [{network: 10.0.0.0, gateway: 192.0.2.1}]}": "NoDefaultRoute",
 		"version: 2\nethernets:\n  a:\n    match:\n      macaddress: 52:54:00:12:34:00\n":                         "line 5: cloud-init may read 52:54:00:12:34:00 as a number",

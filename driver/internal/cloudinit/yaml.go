@@ -18,10 +18,10 @@ import (
 
 var (
 	lineNumber   = regexp.MustCompile(`^line (\d+):`)
-	standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!binary", "!!timestamp", "!!merge", "!!set", "!!omap", "!!pairs"}
+	standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!binary", "!!timestamp", "!!merge", "!!set", "!!omap", "!!pairs", "!!python/unicode"}
 )
 
-// parseYAML reads a document only to check it, and returns nil for an empty one. skipped is how many
+// parseYAML returns a document's root, or nil for an empty one. skipped is how many
 // lines the user wrote before text. Errors never quote the text, which may hold secrets.
 func parseYAML(text string, skipped int) (*yaml.Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(strings.Repeat("\n", skipped) + text))

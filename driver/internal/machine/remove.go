@@ -26,7 +26,7 @@ func (m *Machine) Remove(ctx context.Context) error {
 	if err := m.remove(ctx, true); err != nil {
 		return err
 	}
-	m.log.Stage("Nothing is left of %s", m)
+	m.log.Stage("Machine %s is removed", m)
 	return nil
 }
 

@@ -1,0 +1,66 @@
+package cloudinit
+
+import (
+	"regexp"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// cloud-init reads YAML with PyYAML, which differs from Go's parser at a few edges, both ways.
+
+// onlyPyYAMLReads is what Go's parser would refuse, each with a stand-in that keeps lines in place.
+var onlyPyYAMLReads = []struct {
+	pattern *regexp.Regexp
+	standIn string
+}{
+	{regexp.MustCompile(`(\\\\)|\\(/|u[dD][89a-fA-F])`), "$1$2"},                    // JSON's escaped slash and surrogates.
+	{regexp.MustCompile(`(?m)^%YAML 1\.\d+`), "%YAML 1.1"},                          // Any minor version.
+	{regexp.MustCompile(`(\s[|>][-+]?(?: +#.*)? *\r?\n(?: *\r?\n)* +)\t`), "${1}x"}, // A block that begins with a tab.
+}
+
+// checkYAML is parseYAML for a document that is passed on as it is. The values in its result may be altered.
+func checkYAML(text string, skipped int) (*yaml.Node, error) {
+	for _, difference := range onlyPyYAMLReads {
+		text = difference.pattern.ReplaceAllString(text, difference.standIn)
+	}
+	return parseYAML(text, skipped)
+}
+
+// hasStrayTab reports whether a tab stands outside blocks, quotes and comments, where PyYAML takes none.
+func hasStrayTab(text string, root *yaml.Node) bool {
+	const enclosed = yaml.LiteralStyle | yaml.FoldedStyle | yaml.SingleQuotedStyle
+	tabs := strings.Count(text, "\t")
+	for node := range descendants(root) {
+		tabs -= strings.Count(node.HeadComment+node.LineComment+node.FootComment, "\t")
+		if node.Style&enclosed != 0 {
+			tabs -= strings.Count(node.Value, "\t")
+		}
+	}
+	return tabs > 0
+}
+
+// withoutStrayTabs is the one case in which a user's document is written again, each scalar in its own
+// style. The stock driver rewrites all of them, so pools with such tabs work today.
+func withoutStrayTabs(text string) string {
+	if !strings.Contains(text, "\t") {
+		return text
+	}
+	root, _ := parseYAML(text, 0)
+	if root == nil || !hasStrayTab(text, root) {
+		return text
+	}
+	for node := range descendants(root) {
+		node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+		// Go's encoder would quote some numbers inside brackets, and add line breaks to folded text.
+		node.Style &^= yaml.FlowStyle
+		if node.Style&yaml.FoldedStyle != 0 {
+			node.Style = yaml.DoubleQuotedStyle
+		}
+	}
+	rewritten, err := yaml.Marshal(root)
+	if err != nil {
+		return text
+	}
+	return string(rewritten)
+}
