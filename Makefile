@@ -13,7 +13,7 @@ export PATH := $(CACHE)/tools/bin:$(PATH)
 
 # The race detector needs a C compiler.
 RACE := $(if $(shell command -v $$(go env CC)),-race)
-E2E  := go test -C e2e -count=1 -timeout=40m -parallel=6
+E2E  := go test -C e2e -count=1 -timeout=40m -parallel=8
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
 .PHONY: build install dist bed guest-image demo test test-unit test-e2e test-faults test-guest test-images fuzz bench lint docs clean

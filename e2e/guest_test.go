@@ -74,7 +74,7 @@ func (g *guestFixture) serveRancher(issuer *bed.CA) string {
 
 func (g *guestFixture) awaitCloudInit() {
 	require.NoError(g.t, bed.Eventually(g.ctx, 6*time.Minute, func() error {
-		bed.Sleep(g.ctx, 3*time.Second)
+		bed.Sleep(g.ctx, 6*time.Second) // Each login slows the emulated boot.
 		return g.SSH(g.ctx, "test -e /run/cloud-init/result.json").Err()
 	}))
 	assert.Contains(g.t, g.sh("cat /run/cloud-init/result.json"), `"errors": []`)
