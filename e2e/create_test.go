@@ -123,6 +123,16 @@ func TestAnImportThatStallsOrFails(t *testing.T) {
 	f.refused("ImageFailed", "got 404 from the mirror")
 }
 
+func TestAnImportedImageThatOnceLackedItsBackingImage(t *testing.T) {
+	f := setUp(t)
+	image := f.Image("img")
+	require.NoError(t, f.Change(f.ctx, image, func() {
+		image.Status.Conditions = append(image.Status.Conditions,
+			harvesterv1.Condition{Type: harvesterv1.BackingImageMissing, Status: corev1.ConditionTrue, Message: "Failed to get backing image"})
+	}))
+	f.create("Warning: ImageFailed", "Failed to get backing image")
+}
+
 // withServerVersion answers for the setting, which all projects share.
 func (f *fixture) withServerVersion(version string) {
 	f.answer("get settings", -1, func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {

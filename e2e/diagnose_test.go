@@ -248,10 +248,10 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 func TestDiagnoseWithHarvesterAlone(t *testing.T) {
 	f := setUp(t)
 	f.firstCause(f.diagnose(f.Name), "VMMissing")
-	f.guest(func(ctx context.Context, i *bed.Instance) { i.HaltForQuota(ctx, "cpu insufficient resources") })
+	f.guest(func(ctx context.Context, i *bed.Instance) { i.ExceedQuota(ctx, "requested: limits.cpu=2") })
 	f.fails(f.Create(f.ctx))
 	found := f.diagnose()
-	f.firstCause(found, "QuotaExceeded", "cpu insufficient resources")
+	f.firstCause(found, "QuotaExceeded", "limits.cpu=2")
 	assert.Equal(t, "skipped", found.statuses()["nodes and pods of the guest cluster"])
 
 	controlPlane := f.Bystander("capi-cp-x7k2p")

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,7 +27,10 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 )
 
-var allFaults = flag.Bool("all-faults", false, "run every fault schedule, not a sample")
+var (
+	allFaults = flag.Bool("all-faults", false, "run every fault schedule, not a sample")
+	faultSeed = flag.Uint64("fault-seed", 1, "chooses the sample of fault schedules")
+)
 
 const faultSample = 32
 
@@ -73,12 +77,11 @@ func newTrial(f *fixture, scenario string) *trial {
 		f.Claim(f.Name+"-disk-0-abcde", nil), f.Claim("in-use", map[string]string{clusterLabel: "demo"}),
 		f.Bystander(f.Name+"-2", "in-use"), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit-2")}, &corev1.ConfigMap{ObjectMeta: f.Meta("address-book")},
 	}}
-	tr.foreign[2].SetLabels(map[string]string{bed.BystanderLabel: "true"})
-	f.add(tr.foreign...)
+	f.addUntouched(tr.foreign...)
 	if tr.removing {
 		f.create()
 		csi := f.Claim("pvc-csi", nil)
-		f.add(csi)
+		f.addUntouched(csi)
 		f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 			bed.Attach(vm, csi.Name, true)
 			vm.Annotations[removeAll] = strconv.FormatBool(scenario == "remove cluster")
@@ -93,6 +96,14 @@ func newTrial(f *fixture, scenario string) *trial {
 	return tr
 }
 
+// addUntouched hides objects from the controllers, so that any change to them is the driver's.
+func (f *fixture) addUntouched(objects ...client.Object) {
+	for _, object := range objects {
+		object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{bed.BystanderLabel: "true"}))
+	}
+	f.add(objects...)
+}
+
 // job runs the scenario's command, and checks that a success is true.
 func (tr *trial) job(ctx context.Context) bed.Result {
 	if tr.removing {
@@ -104,9 +115,7 @@ func (tr *trial) job(ctx context.Context) bed.Result {
 	}
 	result := tr.Create(ctx)
 	if result.ExitCode == 0 {
-		instance := &kubevirtv1.VirtualMachineInstance{}
-		require.NoError(tr.t, tr.Admin.Get(tr.ctx, client.ObjectKeyFromObject(tr.vm()), instance))
-		require.True(tr.t, instance.IsRunning())
+		require.True(tr.t, tr.instance().IsRunning())
 		require.Equal(tr.t, tr.vm().UID, tr.secret().OwnerReferences[0].UID)
 		require.Len(tr.t, tr.inventory(), len(tr.foreign)+6, "VM, instance, two volumes, Secret and address")
 	}
@@ -187,12 +196,12 @@ func TestFaults(t *testing.T) {
 	}
 	total := len(schedules)
 	if !*allFaults {
-		mathrand.New(mathrand.NewPCG(1, 2)).Shuffle(total, func(i, j int) { schedules[i], schedules[j] = schedules[j], schedules[i] })
+		mathrand.New(mathrand.NewPCG(*faultSeed, 0)).Shuffle(total, func(i, j int) { schedules[i], schedules[j] = schedules[j], schedules[i] })
 		schedules = schedules[:faultSample]
 	}
 	var injected atomic.Int32
 	t.Cleanup(func() {
-		t.Logf("%d schedules, %d run, %d met their call", total, len(schedules), injected.Load())
+		t.Logf("%d schedules, %d run with seed %d, %d met their call", total, len(schedules), *faultSeed, injected.Load())
 		// A call can drop out of a run, as when a claim is gone before the driver would watch it.
 		assert.GreaterOrEqual(t, int(injected.Load()), len(schedules)*3/4)
 	})

@@ -23,9 +23,7 @@ func TestLabelsAndAnnotations(t *testing.T) {
 
 	f.Options["vm-labels"], f.Options["vm-annotations"] = "tier=edge, tag.harvesterhci.io/team = db", `{"note":"a, b: Größe"}`
 	f.create()
-	instance := &kubevirtv1.VirtualMachineInstance{}
-	require.NoError(t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(f.vm()), instance))
-	for _, object := range []client.Object{f.vm(), instance} {
+	for _, object := range []client.Object{f.vm(), f.instance()} {
 		assert.Subset(t, object.GetLabels(), map[string]string{"tier": "edge", "tag.harvesterhci.io/team": "db"})
 		assert.Equal(t, "a, b: Größe", object.GetAnnotations()["note"])
 	}

@@ -61,6 +61,10 @@ func fixtureIn(t *testing.T, namespace string) *fixture {
 		if t.Failed() {
 			left, _ := project.Inventory(context.Background())
 			t.Logf("in the project: %v\nlast requests: %v", left, project.TakeCalls())
+			if vm, err := project.Machine(machineName).VM(context.Background()); err == nil {
+				status, _ := json.Marshal(vm.Status)
+				t.Logf("the VM's status: %s", status)
+			}
 		}
 	})
 	return &fixture{project.Machine(machineName), t, ctx}
@@ -146,6 +150,13 @@ func (f *fixture) vm() *kubevirtv1.VirtualMachine {
 	vm, err := f.VM(f.ctx)
 	require.NoError(f.t, err)
 	return vm
+}
+
+func (f *fixture) instance() *kubevirtv1.VirtualMachineInstance {
+	f.t.Helper()
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name}, instance))
+	return instance
 }
 
 func (f *fixture) instanceSpec() kubevirtv1.VirtualMachineInstanceSpec {
@@ -290,4 +301,16 @@ func (f *fixture) plugin() *rpcdriver.RPCClientDriver {
 	require.NoError(f.t, err)
 	require.NoError(f.t, driver.SetConfigRaw(saved))
 	return driver
+}
+
+// refuse fails the controllers' first requests that are named like "create virtualmachineinstances",
+// or all of them if times is negative.
+func refuse(request string, times int, message string) func(bed.Call) *apierrors.StatusError {
+	var seen atomic.Int32
+	return func(call bed.Call) *apierrors.StatusError {
+		if !strings.HasPrefix(call.String(), request) || times >= 0 && int(seen.Add(1)) > times {
+			return nil
+		}
+		return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: http.StatusInternalServerError, Message: message}}
+	}
 }

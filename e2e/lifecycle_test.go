@@ -1,24 +1,15 @@
 package e2e
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
-	"github.com/rancher/machine/libmachine/state"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/ssh"
@@ -48,11 +39,9 @@ func TestLifecycle(t *testing.T) {
 	f.fails(f.Run(f.ctx, "ip"), "not running")
 	f.succeeds(f.Run(f.ctx, "start"))
 
-	before, after := &kubevirtv1.VirtualMachineInstance{}, &kubevirtv1.VirtualMachineInstance{}
-	require.NoError(t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(f.vm()), before))
-	f.Play(bed.Script{Shutdown: time.Second})
+	before := f.instance()
 	f.succeeds(f.Run(f.ctx, "restart"))
-	require.NoError(t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(f.vm()), after))
+	after := f.instance()
 	assert.NotEqual(t, before.UID, after.UID)
 	assert.NotEmpty(t, after.Status.Interfaces)
 	f.remove()
@@ -63,51 +52,6 @@ func names(calls []bed.Call) (names []string) {
 		names = append(names, call.String())
 	}
 	return names
-}
-
-func TestKillGivesNoGracePeriod(t *testing.T) {
-	f := setUp(t)
-	f.Play(bed.Script{Shutdown: time.Hour})
-	f.Options["remove-timeout"] = "3s"
-	f.create()
-	f.fails(f.Run(f.ctx, "stop"), "StopTimeout")
-	f.Env["HARVESTER_REMOVE_TIMEOUT"] = "1m"
-	f.succeeds(f.Run(f.ctx, "kill", "--update-config"))
-	f.succeeds(f.Run(f.ctx, "status"), "Stopped")
-}
-
-// rancher-machine itself refuses these with "already stopped" and "already running", so the plugin is called.
-func TestPowerCommandsAreIdempotent(t *testing.T) {
-	f := setUp(t)
-	f.create()
-	driver := f.plugin()
-	for _, step := range []struct {
-		do   func() error
-		want state.State
-	}{
-		{driver.Start, state.Running}, {driver.Stop, state.Stopped}, {driver.Stop, state.Stopped},
-		{driver.Kill, state.Stopped}, {driver.Restart, state.Running},
-	} {
-		require.NoError(t, step.do())
-		got, err := driver.GetState()
-		require.NoError(t, err)
-		require.Equal(t, step.want, got)
-	}
-}
-
-func TestStopEndsACrashLoop(t *testing.T) {
-	f := setUp(t)
-	f.reachable()
-	f.Options["create-timeout"] = "8s"
-	f.guest(func(ctx context.Context, i *bed.Instance) { i.Crash(ctx, time.Hour) })
-	f.fails(f.Create(f.ctx), "CrashLoop")
-	f.succeeds(f.Run(f.ctx, "status"), "Error")
-	f.succeeds(f.Run(f.ctx, "stop"))
-	assert.Equal(t, kubevirtv1.RunStrategyHalted, *f.vm().Spec.RunStrategy)
-
-	f.Play(bed.Script{})
-	f.succeeds(f.Run(f.ctx, "start"))
-	assert.Equal(t, kubevirtv1.RunStrategyRerunOnFailure, *f.vm().Spec.RunStrategy)
 }
 
 func TestStatusOfADeletedVM(t *testing.T) {
@@ -146,23 +90,9 @@ func (f *fixture) stateSecret() (flags []string, read func() map[string][]byte) 
 	flags = []string{"--secret-namespace=" + secret.Namespace, "--secret-name=" + secret.Name, "--kubeconfig=" + f.write("management", []byte(management.Kubeconfig()))}
 	return flags, func() map[string][]byte {
 		require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(secret), secret))
-		return unpack(f.t, secret.Data["extractedConfig"])
-	}
-}
-
-// unpack returns a tar.gz's files by their base names.
-func unpack(t *testing.T, archive []byte) map[string][]byte {
-	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
-	require.NoError(t, err)
-	files := map[string][]byte{}
-	for reader := tar.NewReader(unzipped); ; {
-		header, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return files
-		}
-		require.NoError(t, err)
-		files[path.Base(header.Name)], err = io.ReadAll(reader)
-		require.NoError(t, err)
+		files, err := bed.Unpack(secret.Data["extractedConfig"])
+		require.NoError(f.t, err)
+		return files
 	}
 }
 
@@ -203,4 +133,32 @@ func TestRanchersArgumentsWithTheStateInASecret(t *testing.T) {
 	f.Env["HARVESTER_KUBECONFIG_CONTENT"] = f.Kubeconfig()
 	f.succeeds(bed.Execute(f.Program(f.ctx, f.RancherMachine(), slices.Concat(prefix, remove)...)))
 	f.holds()
+}
+
+// Rancher removes a machine whose create has failed, and can do that only if its state was saved.
+func TestARefusalInRanchersJobLeavesAStateThatRemovesAtOnce(t *testing.T) {
+	for code, breaks := range map[string]func(*fixture){
+		"InvalidOption":      func(f *fixture) { f.Options["vm-namespace"], f.Options["create-timeout"] = "Not Valid", "soon" },
+		"InvalidKubeconfig":  func(f *fixture) { f.Env["HARVESTER_KUBECONFIG_CONTENT"] = "{" },
+		"ImageMissing":       func(f *fixture) { f.Options["disk-info"] = `{"disks":[{"imageName":"imh","size":20}]}` },
+		"CredentialRejected": func(f *fixture) { f.RenewToken() },
+		"NameTaken":          func(f *fixture) { f.sibling(f.Name).create() },
+	} {
+		t.Run(code, func(t *testing.T) {
+			f := setUp(t)
+			breaks(f)
+			before := f.inventory()
+			f.refused(code)
+			assert.NoFileExists(t, f.File("config.json"), "by hand, a refused create leaves no state")
+
+			prefix, _ := f.stateSecret()
+			create, remove := f.asRancherWould()
+			f.fails(bed.Execute(f.Program(f.ctx, f.RancherMachine(), slices.Concat(prefix, create)...)), code)
+			assert.Empty(t, writes(f.TakeCalls()))
+			require.NoError(t, os.RemoveAll(filepath.Join(f.Store, ".docker")))
+			f.succeeds(bed.Execute(f.Program(f.ctx, f.RancherMachine(), slices.Concat(prefix, remove)...)))
+			assert.Empty(t, f.TakeCalls())
+			f.holds(before...)
+		})
+	}
 }

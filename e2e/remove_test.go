@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
@@ -109,6 +110,13 @@ func TestLeavesItsOwnDiskToAVMThatNowUsesIt(t *testing.T) {
 	assert.Contains(t, f.remove("VirtualMachine/rescue", "PersistentVolumeClaim/"+disk), "VM rescue uses it")
 }
 
+// shareableClaim is one that Harvester lets several VMs attach, which it refuses for Longhorn's.
+func (f *fixture) shareableClaim(name string) *corev1.PersistentVolumeClaim {
+	claim := f.Claim(name, nil)
+	claim.Spec.StorageClassName = ptr.To(bed.SharedClass)
+	return claim
+}
+
 func TestWholeClusterDeletion(t *testing.T) {
 	for clusterName, left := range map[string][]string{
 		"demo": claims("others", "unlabelled", "in-use", "shared", "backing"),
@@ -124,7 +132,7 @@ func TestWholeClusterDeletion(t *testing.T) {
 			survivor.Spec.Template.Spec.Volumes[2].VolumeSource = kubevirtv1.VolumeSource{
 				Ephemeral: &kubevirtv1.EphemeralVolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "backing"}},
 			}
-			f.add(f.Claim("detached", demo), f.Claim("in-use", demo), f.Claim("backing", demo), f.Claim("shared", nil),
+			f.add(f.Claim("detached", demo), f.Claim("in-use", demo), f.Claim("backing", demo), f.shareableClaim("shared"),
 				f.Claim("others", map[string]string{clusterLabel: "other"}), f.Claim("unlabelled", nil), survivor)
 			f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 				bed.Attach(vm, "shared", true)
@@ -137,7 +145,7 @@ func TestWholeClusterDeletion(t *testing.T) {
 
 func TestSiblingsDeletedTogetherTakeTheirSharedVolume(t *testing.T) {
 	f := setUp(t)
-	f.add(f.Claim("shared", nil))
+	f.add(f.shareableClaim("shared"))
 	f.Play(bed.Script{Shutdown: time.Second})
 	pool := []*fixture{f, f.sibling("demo-web-aaaaa-ccccc")}
 	for _, machine := range pool {
@@ -178,6 +186,15 @@ func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
 			assert.Positive(t, seen.Load())
 		})
 	}
+}
+
+func TestOutlastsAVolumeWebhookThatHasNotSeenTheVMGo(t *testing.T) {
+	f := setUp(t)
+	f.create()
+	f.deleteVMByHand()
+	f.answer("delete persistentvolumeclaims", 2, withStatus(http.StatusConflict,
+		`admission webhook "validator.harvesterhci.io" denied the request: can not delete the volume which is currently attached to VM`))
+	f.remove()
 }
 
 func TestRefusesWhenHarvesterWouldDeleteAForeignVolume(t *testing.T) {
@@ -231,7 +248,7 @@ func TestAVMThatStillRunsIsNotReportedRemoved(t *testing.T) {
 
 func TestRemovesAVMBeforeAnyControllerHasSeenIt(t *testing.T) {
 	f := setUp(t)
-	f.Play(bed.Script{Frozen: true})
+	f.Play(bed.Script{RefuseControllers: refuse("", -1, "etcd is down")})
 	f.Options["create-timeout"] = "3s"
 	f.fails(f.Create(f.ctx), "BootTimeout")
 	assert.FileExists(t, f.File("id_rsa"))

@@ -37,6 +37,18 @@ func TestAnOutageEndsWithTheDeadline(t *testing.T) {
 	f.fails(f.Create(f.ctx), "ServerUnavailable", "HTTP 502")
 }
 
+func TestTimeThatRunsOutDuringAHealthyRequest(t *testing.T) {
+	f := setUp(t)
+	f.Options["create-timeout"] = "4s"
+	f.Intercept(func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
+		if call.Verb == "create" || call.Resource == "settings" {
+			bed.Sleep(r.Context(), 1500*time.Millisecond)
+		}
+		forward.ServeHTTP(w, r)
+	})
+	assert.NotContains(t, f.fails(f.Create(f.ctx), "OutOfTime: time ran out", "--harvester-create-timeout"), "firewalls")
+}
+
 func TestADeniedCreateIsQuotedAndUndone(t *testing.T) {
 	f := setUp(t)
 	seen := f.answer("create virtualmachines", -1, withStatus(http.StatusInternalServerError, `admission webhook "validator.harvesterhci.io" denied the request: storage quota is full`))

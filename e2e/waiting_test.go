@@ -16,37 +16,34 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 )
 
-func falseCondition(kind kubevirtv1.VirtualMachineInstanceConditionType, reason, message string) kubevirtv1.VirtualMachineInstanceCondition {
-	return kubevirtv1.VirtualMachineInstanceCondition{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message}
+func stalls(conditions ...bed.Condition) bed.Script {
+	return bed.Script{Guest: func(ctx context.Context, i *bed.Instance) { i.Stall(ctx, conditions...) }}
 }
 
-func stalls(shown kubevirtv1.VirtualMachinePrintableStatus, conditions ...kubevirtv1.VirtualMachineInstanceCondition) bed.Script {
-	return bed.Script{Guest: func(ctx context.Context, i *bed.Instance) { i.Stall(ctx, shown, conditions...) }}
-}
+var noMemory = bed.False("PodScheduled", "Unschedulable", "0/3 nodes are available: 3 Insufficient memory.")
 
-var (
-	noMemory = falseCondition("PodScheduled", "Unschedulable", "0/3 nodes are available: 3 Insufficient memory.")
-	noClaim  = []kubevirtv1.VirtualMachineInstanceCondition{
-		falseCondition("Synchronized", "FailedPvcNotFound", "PVC does not exist"),
-		falseCondition("PodScheduled", "Unschedulable", "PVC does not exist"),
-	}
+func exceedsQuota(ctx context.Context, i *bed.Instance) { i.ExceedQuota(ctx, "project-q") }
+
+const (
+	createInstance = "create virtualmachineinstances"
+	// Harvester 1.6 and 1.7 say this while their webhook has not yet seen a new VM.
+	webhookDenial = `admission webhook "mutator.harvesterhci.io" denied the request: virtualmachines.kubevirt.io "web-1" not found`
 )
 
-func TestFinalStatesFailAtOnce(t *testing.T) {
+func TestFinalStatesEndTheWait(t *testing.T) {
 	for name, c := range map[string]struct {
 		script bed.Script
 		want   []string
 	}{
-		"quota": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
-			i.HaltForQuota(ctx, "memory insufficient resources due to resource quota")
-		}},
-			[]string{"QuotaExceeded: Harvester halted VM", "memory insufficient resources due to resource quota"}},
+		"pod past the quota": {bed.Script{Guest: exceedsQuota}, []string{"QuotaExceeded: Harvester halted VM", "exceeded quota: project-q"}},
 		"crash loop": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) { i.Crash(ctx, time.Second) }},
 			[]string{"CrashLoop", "3 times in a row"}},
-		"instance denied": {bed.Script{InstanceRefusal: `admission webhook "vmi" denied the request: device is not permitted`},
-			[]string{"InstanceRefused", "device is not permitted"}},
+		"a denial that lasts": {bed.Script{RefuseControllers: refuse(createInstance, -1, webhookDenial)},
+			[]string{"InstanceRefused", "denied the request"}},
 		"powered off": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
-			i.Update(ctx, func(instance *kubevirtv1.VirtualMachineInstance) { instance.Status.Phase = kubevirtv1.Succeeded })
+			i.Run(ctx)
+			bed.Sleep(ctx, time.Second)
+			i.End(ctx, kubevirtv1.Succeeded)
 		}}, []string{"VMStopped", "powered off"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -57,6 +54,34 @@ func TestFinalStatesFailAtOnce(t *testing.T) {
 			f.remove()
 		})
 	}
+}
+
+func TestHarvesterHaltsAVMThatItsProjectCannotAfford(t *testing.T) {
+	f := setUp(t)
+	f.Play(stalls())
+	require.NoError(t, f.LimitMemory(f.ctx, "3Gi"))
+	f.fails(f.Create(f.ctx), "QuotaExceeded: Harvester halted VM", "memory insufficient resources due to resource quota")
+	f.remove()
+}
+
+func TestADenialThatKubeVirtOutlastsIsNoFailure(t *testing.T) {
+	f := setUp(t)
+	f.Play(bed.Script{RefuseControllers: refuse(createInstance, 9, webhookDenial)})
+	f.create("Still waiting: InstanceRefused")
+}
+
+func TestARefusedUpdateOfTheVMIsNoRefusalOfItsInstance(t *testing.T) {
+	f := setUp(t)
+	f.Options["create-timeout"] = "4s"
+	f.Play(bed.Script{RefuseControllers: refuse("", -1, "etcd is down")})
+	f.answer("list virtualmachines$", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+		vm := f.vm()
+		assert.NoError(t, f.ChangeStatus(f.ctx, vm, func() {
+			vm.Status.Conditions = []kubevirtv1.VirtualMachineCondition{{Type: "Failure", Status: "True", Reason: "FailedUpdate", Message: webhookDenial}}
+		}))
+		forward.ServeHTTP(w, r)
+	})
+	assert.NotContains(t, f.fails(f.Create(f.ctx), "BootTimeout: after 4s", "denied the request"), "InstanceRefused")
 }
 
 func TestAVMDeletedWhileItBoots(t *testing.T) {
@@ -76,30 +101,22 @@ func TestWhatHoldsAVMUpIsTheErrorWhenTimeRunsOut(t *testing.T) {
 		code, seen string
 		shownEarly bool
 	}
-	noVolumes := stalls(kubevirtv1.VirtualMachineStatusPvcNotFound, noClaim...)
-	noVolumes.NoClaims = true
 	for name, c := range map[string]scenario{
-		"unschedulable":    {stalls("ErrorUnschedulable", noMemory), "Unschedulable", "3 Insufficient memory", true},
-		"pod refused":      {stalls("Starting", falseCondition("Synchronized", "FailedCreate", "violates PodSecurity")), "PodRefused", "violates PodSecurity", true},
-		"image pull":       {stalls("ImagePullBackOff", falseCondition("Synchronized", "ImagePullBackOff", "Back-off pulling image")), "LauncherImagePull", "Back-off pulling", true},
-		"clone failed":     {stalls("DataVolumeError"), "VolumeNotReady", "cannot be cloned", true},
-		"instance refused": {bed.Script{InstanceRefusal: "etcdserver: request timed out"}, "InstanceRefused", "request timed out", true},
-		"claim never made": {noVolumes, "VolumeNotReady", "Harvester has not created claim", false},
-		"claim unbound":    {stalls("WaitingForVolumeBinding"), "VolumeNotReady", "of class lh-img is Pending", false},
+		"unschedulable":    {stalls(noMemory), "Unschedulable", "3 Insufficient memory", true},
+		"pod refused":      {stalls(bed.False("Synchronized", "FailedCreate", "violates PodSecurity")), "PodRefused", "violates PodSecurity", true},
+		"image pull":       {stalls(bed.False("Synchronized", "ImagePullBackOff", "Back-off pulling image")), "LauncherImagePull", "Back-off pulling", true},
+		"instance refused": {bed.Script{RefuseControllers: refuse(createInstance, -1, "etcdserver: request timed out")}, "InstanceRefused", "request timed out", true},
+		"claim never made": {bed.Script{RefuseControllers: refuse("create persistentvolumeclaims", -1, "exceeded quota")}, "VolumeNotReady", "Harvester has not created claim", false},
+		"claim unbound":    {bed.Script{NoStorage: true}, "VolumeNotReady", "of class lh-img is Pending", false},
 		"no guest agent":   {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) { i.Run(ctx) }}, "GuestAgentMissing", "Use an image with qemu-guest-agent", false},
 		"link-local only":  {bed.Script{Guest: bed.Boots(0, "fe80::2")}, "NoAddress", "only a link-local address", false},
 		"another NIC only": {bed.Script{Guest: reports(bed.NIC("nic-1", "192.0.2.9"))}, "NoAddress", "192.0.2.9 on nic-1", false},
-		"provisioning failed": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
-			i.Stall(ctx, "WaitingForVolumeBinding")
-			i.Warn(ctx, "PersistentVolumeClaim", "someone-elses", "ProvisioningFailed", "not ours")
-			i.Warn(ctx, "PersistentVolumeClaim", i.VM.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName, "ProvisioningFailed", "no space on any disk")
-		}}, "VolumeNotReady", "no space on any disk", true},
 		"mount failed": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
 			i.Warn(ctx, "Pod", "virt-launcher-"+i.VM.Name+"-x7k2p", "FailedAttachVolume", "volume is faulted")
 		}}, "VolumeNotReady", "volume is faulted", true},
 		"paused": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
 			i.Run(ctx)
-			i.Stall(ctx, "Paused", kubevirtv1.VirtualMachineInstanceCondition{Type: "Paused", Status: corev1.ConditionTrue, Message: "VMI was paused, low-level IO error"})
+			i.Stall(ctx, bed.Condition{Type: "Paused", Status: corev1.ConditionTrue, Message: "VMI was paused, low-level IO error"})
 		}}, "VMPaused", "IO error", true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,16 +128,28 @@ func TestWhatHoldsAVMUpIsTheErrorWhenTimeRunsOut(t *testing.T) {
 			assert.Contains(t, lines[len(lines)-1], c.code+": after 6s")
 			assert.Contains(t, lines[len(lines)-1], c.seen)
 			assert.Equal(t, c.shownEarly, strings.Contains(output, "Still waiting: "+c.code), output)
-			assert.NotContains(t, output, "not ours")
 		})
 	}
+}
+
+func TestAWarningAboutItsOwnVolumeIsShown(t *testing.T) {
+	f := setUp(t)
+	f.Play(bed.Script{NoStorage: true})
+	f.Options["create-timeout"] = "6s"
+	f.answer("watch events", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+		f.Warn(f.ctx, "PersistentVolumeClaim", f.instanceSpec().Volumes[1].PersistentVolumeClaim.ClaimName, "ProvisioningFailed", "no space on any disk")
+		f.Warn(f.ctx, "PersistentVolumeClaim", "someone-elses", "ProvisioningFailed", "not ours")
+		forward.ServeHTTP(w, r)
+	})
+	output := f.fails(f.Create(f.ctx), "Still waiting: VolumeNotReady", "VolumeNotReady: after 6s", "no space on any disk")
+	assert.NotContains(t, output, "not ours")
 }
 
 func TestAnObstacleThatClearsIsShownAndPassed(t *testing.T) {
 	f := setUp(t)
 	cleared := make(chan struct{})
 	f.guest(func(ctx context.Context, i *bed.Instance) {
-		i.Stall(ctx, "ErrorUnschedulable", noMemory)
+		i.Stall(ctx, noMemory)
 		select {
 		case <-cleared:
 			bed.Boots(0, "127.0.0.1")(ctx, i)
@@ -142,7 +171,7 @@ func TestAnObstacleThatClearsIsShownAndPassed(t *testing.T) {
 func TestALingeringQuotaAnnotationDoesNotFailAStart(t *testing.T) {
 	f := setUp(t)
 	f.reachable()
-	f.guest(func(ctx context.Context, i *bed.Instance) { i.HaltForQuota(ctx, "insufficient resources") })
+	f.guest(exceedsQuota)
 	f.fails(f.Create(f.ctx), "QuotaExceeded")
 	f.guest(bed.Boots(time.Second, "127.0.0.1"))
 	f.succeeds(f.Run(f.ctx, "start"))

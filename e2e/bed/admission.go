@@ -8,31 +8,27 @@ import (
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	"github.com/harvester/harvester/pkg/util/indexeres"
 	webhookconfig "github.com/harvester/harvester/pkg/webhook/config"
-	webhookerror "github.com/harvester/harvester/pkg/webhook/error"
 	webhookindexes "github.com/harvester/harvester/pkg/webhook/indexeres"
+	"github.com/harvester/harvester/pkg/webhook/resources/persistentvolumeclaim"
 	"github.com/harvester/harvester/pkg/webhook/resources/virtualmachine"
 	webhooktypes "github.com/harvester/harvester/pkg/webhook/types"
 	cniv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
-	"github.com/rancher/wrangler/v3/pkg/generic"
 	"github.com/rancher/wrangler/v3/pkg/webhook"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	instancetype "kubevirt.io/kubevirt/pkg/instancetype/webhooks/vm"
-	"kubevirt.io/kubevirt/pkg/testutils"
 	validatingwebhooks "kubevirt.io/kubevirt/pkg/util/webhooks/validating-webhooks"
 	"kubevirt.io/kubevirt/pkg/virt-api/webhooks/validating-webhook/admitters"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // startAdmission serves Harvester's and KubeVirt's own webhook code to the API server.
 func (b *Bed) startAdmission(ctx context.Context) error {
 	server := ServeTLS(b.CA.Issue("127.0.0.1"), b.webhooks())
-	b.onClose(server.Close)
+	b.OnClose(server.Close)
 
 	rule := func(group string, resources []string, operations ...registrationv1.OperationType) registrationv1.RuleWithOperations {
 		return registrationv1.RuleWithOperations{Operations: operations, Rule: registrationv1.Rule{APIGroups: []string{group}, APIVersions: []string{"v1"}, Resources: resources}}
@@ -49,7 +45,7 @@ func (b *Bed) startAdmission(ctx context.Context) error {
 		}
 	}
 	vms := rule("kubevirt.io", []string{"virtualmachines"}, registrationv1.Create, registrationv1.Update)
-	claims := rule("", []string{"persistentvolumeclaims"}, registrationv1.Delete)
+	claims := rule("", []string{"persistentvolumeclaims"}, registrationv1.Create, registrationv1.Update, registrationv1.Delete)
 	mutator := hook("mutator.harvesterhci.io", "/mutate", vms)
 	name := metav1.ObjectMeta{Name: "harvester"}
 	return b.Create(ctx,
@@ -70,9 +66,11 @@ func (b *Bed) webhooks() http.Handler {
 		networks = namespaced[*cniv1.NetworkAttachmentDefinition](b, &cniv1.NetworkAttachmentDefinitionList{})
 		claims   = namespaced[*corev1.PersistentVolumeClaim](b, nil)
 		vms      = namespaced[*kubevirtv1.VirtualMachine](b, &kubevirtv1.VirtualMachineList{})
+		images   = namespaced[*harvesterv1.VirtualMachineImage](b, nil)
 		kubevirt = kubevirtSettings{}
 	)
 	vms.AddIndexer(indexeres.VMByPVCIndex, indexeres.VMByPVC)
+	vms.AddIndexer(indexeres.VMByHotplugPVCIndex, indexeres.VMByHotplugPVC)
 	vms.AddIndexer(indexeres.VMByNonShareablePVCIndex, indexeres.VMByNonShareablePVC)
 	vms.AddIndexer(webhookindexes.VMByMacAddress, func(vm *kubevirtv1.VirtualMachine) (macs []string, _ error) {
 		for _, nic := range vm.Spec.Template.Spec.Domain.Devices.Interfaces {
@@ -89,35 +87,11 @@ func (b *Bed) webhooks() http.Handler {
 			namespaced[*corev1.ResourceQuota](b, &corev1.ResourceQuotaList{}), namespaced[*harvesterv1.VirtualMachineBackup](b, nil),
 			namespaced[*kubevirtv1.VirtualMachineInstanceMigration](b, nil), vms, namespaced[*kubevirtv1.VirtualMachineInstance](b, nil),
 			networks, kubevirt, classes, settings)),
-		webhooktypes.NewValidatorAdapter(&claimGuard{vms: vms})))
+		webhooktypes.NewValidatorAdapter(persistentvolumeclaim.NewValidator(claims, vms, kubevirt, images, classes, settings))))
 
-	config, _, _ := testutils.NewFakeClusterConfigUsingKVConfig(&must(kubevirt.Get("harvester-system", "kubevirt")).Spec.Configuration)
-	admitter := &admitters.VMsAdmitter{ClusterConfig: config, InstancetypeAdmitter: instancetype.NewAdmitterStub()}
+	admitter := &admitters.VMsAdmitter{ClusterConfig: kubevirtClusterConfig(), InstancetypeAdmitter: instancetype.NewAdmitterStub()}
 	routes.HandleFunc("/kubevirt", func(w http.ResponseWriter, r *http.Request) { validatingwebhooks.Serve(w, r, admitter) })
 	return routes
-}
-
-// claimGuard stands in for the one rule of Harvester's volume webhook that bears on removal.
-type claimGuard struct {
-	webhooktypes.DefaultValidator
-	vms generic.CacheInterface[*kubevirtv1.VirtualMachine]
-}
-
-func (*claimGuard) Resource() webhooktypes.Resource {
-	return webhooktypes.Resource{
-		Names: []string{"persistentvolumeclaims"}, Scope: registrationv1.NamespacedScope, APIVersion: "v1",
-		ObjectType: &corev1.PersistentVolumeClaim{}, OperationTypes: []registrationv1.OperationType{registrationv1.Delete},
-	}
-}
-
-func (g *claimGuard) Delete(_ *webhooktypes.Request, object k8sruntime.Object) error {
-	users, err := g.vms.GetByIndex(indexeres.VMByPVCIndex, client.ObjectKeyFromObject(object.(client.Object)).String())
-	for _, cached := range users {
-		if vm, err := g.vms.Get(cached.Namespace, cached.Name); err == nil && vm.DeletionTimestamp == nil {
-			return webhookerror.NewConflict("the volume is attached to VM " + vm.Name)
-		}
-	}
-	return err
 }
 
 func harvesterRouter(kind string, admitters ...webhooktypes.Admitter) http.Handler {

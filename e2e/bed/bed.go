@@ -1,16 +1,17 @@
-// Package bed is a stand-in for Harvester behind Rancher, made of real parts wherever they run without one.
+// Package bed is a stand-in for Harvester behind Rancher, made of real parts wherever they run without a node.
 //
-// Real: etcd, kube-apiserver with RBAC, the garbage collector, the CRDs, Harvester's VM mutator and
-// validator, KubeVirt's VM validation, and rancher-machine. Stand-ins: Rancher's proxy, KubeVirt's
-// power subresources, Harvester's guard on attached volumes, the controllers that would run a VM,
-// and, but for package qemu, the guest.
+// Real: etcd, kube-apiserver with RBAC, the garbage collector, Harvester's VM and PVC controllers and
+// webhooks, KubeVirt's VM controller, validation and power API, and rancher-machine. Stand-ins: Rancher's
+// proxy, and the host, which is storage, a VMI's phases and, but for package qemu, the guest.
 package bed
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"net"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -38,12 +39,11 @@ type Bed struct {
 	// Root is the repository's folder, and Dir a scratch folder that Close removes.
 	Root, Dir string
 
-	config     *rest.Config
-	cache      ctrlcache.Cache
-	front      *httptest.Server
-	controller *controller
-	projects   sync.Map // By namespace.
-	cleanups   []func()
+	config   *rest.Config
+	cache    ctrlcache.Cache
+	front    *httptest.Server
+	projects sync.Map // By namespace.
+	cleanups []func()
 }
 
 // Start brings the bed up, from the programs that "make bed" provides.
@@ -59,12 +59,13 @@ func Start() (_ *Bed, err error) {
 	if b.Dir, err = os.MkdirTemp("", "harvester-bed-"); err != nil {
 		return nil, err
 	}
-	b.onClose(func() { _ = os.RemoveAll(b.Dir) })
+	b.OnClose(func() { _ = os.RemoveAll(b.Dir) })
 	ctx, cancel := context.WithCancel(context.Background())
-	defer b.onClose(cancel)
+	defer b.OnClose(cancel)
 
 	for _, step := range []func(context.Context) error{
-		b.startAPIServer, b.installCRDs, b.startControllerManager, b.seed, b.startCache, b.startAdmission, b.startController, b.startFront, b.awaitRoles,
+		b.startAPIServer, b.installCRDs, b.startControllerManager, b.seed, b.startCache, b.startAdmission, b.startPowerAPI,
+		b.startHarvesterControllers, b.startKubeVirtController, b.startHost, b.startFront, b.awaitRoles,
 	} {
 		if err := step(ctx); err != nil {
 			b.Close()
@@ -82,7 +83,8 @@ func (b *Bed) Close() {
 	b.cleanups = nil
 }
 
-func (b *Bed) onClose(cleanup func()) { b.cleanups = append(b.cleanups, cleanup) }
+// OnClose adds to what Close does. The last that was added runs first.
+func (b *Bed) OnClose(cleanup func()) { b.cleanups = append(b.cleanups, cleanup) }
 
 func repositoryRoot() (string, error) {
 	module, err := exec.Command("go", "env", "GOMOD").Output()
@@ -113,4 +115,14 @@ func Sleep(ctx context.Context, duration time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+// RequirePrivateNetwork fails unless the process has a network namespace with no way out.
+func RequirePrivateNetwork() error {
+	interfaces, err := net.Interfaces()
+	leadsOut := func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }
+	if slices.ContainsFunc(interfaces, leadsOut) {
+		return errors.New("this runs only under scripts/private-network.sh")
+	}
+	return err
 }

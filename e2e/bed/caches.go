@@ -10,12 +10,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	"kubevirt.io/kubevirt/pkg/testutils"
+	virtconfig "kubevirt.io/kubevirt/pkg/virt-config"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// BystanderLabel marks an object that admission and the stand-in controllers leave alone.
+// BystanderLabel marks an object that admission, the controllers and the host leave alone.
 const BystanderLabel = "bed.test/bystander"
 
 func (b *Bed) startCache(ctx context.Context) (err error) {
@@ -28,8 +31,8 @@ func (b *Bed) startCache(ctx context.Context) (err error) {
 	return nil
 }
 
-// liveCache gives Harvester's webhooks their caches. It reads from the API server,
-// so that a test need not wait for what it has just created to be seen.
+// liveCache gives Harvester's webhooks their caches. What the bed's cache lacks it reads from
+// the API server, so that a test need not wait for what it has just created to be seen.
 type liveCache[T k8sruntime.Object] struct {
 	bed     *Bed
 	list    client.ObjectList
@@ -38,34 +41,37 @@ type liveCache[T k8sruntime.Object] struct {
 
 func (c liveCache[T]) Get(namespace, name string) (T, error) {
 	object := reflect.New(reflect.TypeFor[T]().Elem()).Interface()
-	return object.(T), c.bed.Admin.Get(context.Background(), client.ObjectKey{Namespace: namespace, Name: name}, object.(client.Object))
+	key := client.ObjectKey{Namespace: namespace, Name: name}
+	if c.bed.cache.Get(context.Background(), key, object.(client.Object)) == nil {
+		return object.(T), nil
+	}
+	return object.(T), c.bed.Admin.Get(context.Background(), key, object.(client.Object))
 }
 
 func (c liveCache[T]) List(namespace string, selector labels.Selector) ([]T, error) {
-	return c.from(c.bed.Admin, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
+	return c.from(client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
 }
 
 func (c liveCache[T]) AddIndexer(name string, indexer generic.Indexer[T]) { c.indexes[name] = indexer }
 
-// GetByIndex alone reads a cache, which can lag as Harvester's own does.
 func (c liveCache[T]) GetByIndex(name, key string) ([]T, error) {
 	indexer := c.indexes[name]
 	if indexer == nil {
 		return nil, nil
 	}
-	all, err := c.from(c.bed.cache, client.UnsafeDisableDeepCopy)
+	all, err := c.from(client.UnsafeDisableDeepCopy)
 	return slices.DeleteFunc(all, func(object T) bool {
 		keys, _ := indexer(object)
 		return !slices.Contains(keys, key)
 	}), err
 }
 
-func (c liveCache[T]) from(reader client.Reader, options ...client.ListOption) (items []T, err error) {
+func (c liveCache[T]) from(options ...client.ListOption) (items []T, err error) {
 	if c.list == nil {
 		return nil, nil // The bed has no objects of this kind.
 	}
 	list := c.list.DeepCopyObject().(client.ObjectList)
-	if err := reader.List(context.Background(), list, options...); err != nil {
+	if err := c.bed.cache.List(context.Background(), list, options...); err != nil {
 		return nil, err
 	}
 	err = meta.EachListItem(list, func(item k8sruntime.Object) error {
@@ -83,7 +89,7 @@ func global[T k8sruntime.Object](b *Bed, list client.ObjectList) generic.NonName
 	return &generic.NonNamespacedCache[T]{CacheInterface: namespaced[T](b, list)}
 }
 
-// kubevirtSettings holds the one KubeVirt object, with the feature gates of Harvester's chart.
+// kubevirtSettings holds the one KubeVirt object, with the settings of Harvester's chart.
 type kubevirtSettings struct {
 	generic.CacheInterface[*kubevirtv1.KubeVirt]
 }
@@ -93,6 +99,12 @@ func (kubevirtSettings) Get(namespace, name string) (*kubevirtv1.KubeVirt, error
 	kubevirt.Spec.Configuration.DeveloperConfiguration = &kubevirtv1.DeveloperConfiguration{
 		FeatureGates: []string{"CPUManager", "DeclarativeHotplugVolumes", "ExpandDisks", "EnableVirtioFsConfigVolumes", "HostDevices"},
 	}
+	kubevirt.Spec.Configuration.VMRolloutStrategy = ptr.To(kubevirtv1.VMRolloutStrategyLiveUpdate)
 	kubevirt.Status = kubevirtv1.KubeVirtStatus{Phase: kubevirtv1.KubeVirtPhaseDeployed, DefaultArchitecture: "amd64"}
 	return kubevirt, nil
+}
+
+func kubevirtClusterConfig() *virtconfig.ClusterConfig {
+	config, _, _ := testutils.NewFakeClusterConfigUsingKVConfig(&must(kubevirtSettings{}.Get(harvesterNamespace, "kubevirt")).Spec.Configuration)
+	return config
 }

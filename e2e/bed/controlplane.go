@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
@@ -21,29 +23,50 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	aggregatorv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const startTimeout = 90 * time.Second
 
+// Files in the bed's folder.
+const (
+	apiServerKey   = "apiserver.key"
+	kubeconfigName = "admin.kubeconfig"
+)
+
 // Daemon runs a program until the bed closes, with its output in a log of its name.
 func (b *Bed) Daemon(program string, args ...string) error {
-	output, err := os.Create(filepath.Join(b.Dir, filepath.Base(program)+".log"))
+	command := exec.Command(program, args...)
+	command.SysProcAttr = OwnGroup()
+	stop, err := b.Launch(filepath.Base(program), command)
+	b.OnClose(stop)
+	return err
+}
+
+// Launch starts a command, with its output added to the named log.
+func (b *Bed) Launch(log string, command *exec.Cmd) (stop func(), _ error) {
+	output, err := os.OpenFile(filepath.Join(b.Dir, log+".log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
-		return err
+		return func() {}, err
 	}
 	defer output.Close()
-	command := exec.Command(program, args...)
-	command.Stdout, command.Stderr, command.SysProcAttr = output, output, OwnGroup()
+	command.Stdout, command.Stderr = output, output
 	if err := command.Start(); err != nil {
-		return fmt.Errorf(`%w; "make bed" provides the programs`, err)
+		return func() {}, fmt.Errorf("%w; the Makefile's targets provide the programs", err)
 	}
-	b.onClose(func() {
+	return sync.OnceFunc(func() {
 		_ = command.Process.Kill()
 		_ = command.Wait()
-	})
-	return nil
+	}), nil
+}
+
+// LogTail returns the end of the named log.
+func (b *Bed) LogTail(log string) string {
+	output, _ := os.ReadFile(filepath.Join(b.Dir, log+".log"))
+	return string(output[max(0, len(output)-4000):])
 }
 
 func (b *Bed) program(name string) string {
@@ -70,7 +93,8 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 	certificate, key := EncodePair(b.CA.Issue("127.0.0.1"))
 	b.config = &rest.Config{Host: fmt.Sprintf("https://127.0.0.1:%d", port), BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
 	b.config.CAData = b.CA.PEM()
-	keyFile := b.write("apiserver.key", key)
+	keyFile := b.write(apiServerKey, key)
+	b.write(kubeconfigName, []byte(Kubeconfig(&clientcmdapi.Cluster{Server: b.config.Host, CertificateAuthorityData: b.CA.PEM()}, &clientcmdapi.AuthInfo{Token: token})))
 	err = b.Daemon(b.program("kube-apiserver"), "--etcd-servers="+etcd,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+strconv.Itoa(port), "--endpoint-reconciler-type=none",
 		"--tls-cert-file="+b.write("apiserver.crt", certificate), "--tls-private-key-file="+keyFile,
@@ -93,12 +117,12 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 		return nil
 	})
 	if err != nil {
-		output, _ := os.ReadFile(filepath.Join(b.Dir, "kube-apiserver.log"))
-		return fmt.Errorf("kube-apiserver did not start: %w\n%s", err, output[max(0, len(output)-2000):])
+		return fmt.Errorf("kube-apiserver did not start: %w\n%s", err, b.LogTail("kube-apiserver"))
 	}
 
 	scheme := k8sruntime.NewScheme()
-	builder := k8sruntime.NewSchemeBuilder(clientscheme.AddToScheme, extensionsv1.AddToScheme, kubevirtv1.AddToScheme, harvesterv1.AddToScheme, cniv1.AddToScheme)
+	builder := k8sruntime.NewSchemeBuilder(clientscheme.AddToScheme, extensionsv1.AddToScheme, aggregatorv1.AddToScheme,
+		kubevirtv1.AddToScheme, harvesterv1.AddToScheme, cniv1.AddToScheme, cdiv1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return err
 	}
@@ -108,14 +132,21 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 
 // startControllerManager comes after the CRDs, which its garbage collector would otherwise find only later.
 func (b *Bed) startControllerManager(context.Context) error {
-	return b.Daemon(b.program("kube-controller-manager"), "--kubeconfig="+b.write("admin.kubeconfig", []byte(b.adminKubeconfig())),
-		"--controllers=garbage-collector-controller,persistentvolumeclaim-protection-controller,clusterrole-aggregation-controller",
+	return b.StartControllers("garbage-collector-controller", "persistentvolumeclaim-protection-controller", "clusterrole-aggregation-controller")
+}
+
+// StartControllers runs some of kube-controller-manager's controllers.
+func (b *Bed) StartControllers(names ...string) error {
+	return b.Daemon(b.program("kube-controller-manager"), "--kubeconfig="+b.KubeconfigFile(), "--controllers="+strings.Join(names, ","),
+		"--service-account-private-key-file="+filepath.Join(b.Dir, apiServerKey),
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
 }
 
-func (b *Bed) adminKubeconfig() string {
-	return Kubeconfig(&clientcmdapi.Cluster{Server: b.config.Host, CertificateAuthorityData: b.CA.PEM()}, &clientcmdapi.AuthInfo{Token: b.config.BearerToken})
-}
+// Config is the administrator's access to the API server.
+func (b *Bed) Config() *rest.Config { return rest.CopyConfig(b.config) }
+
+// KubeconfigFile is the same, as the path of a file.
+func (b *Bed) KubeconfigFile() string { return filepath.Join(b.Dir, kubeconfigName) }
 
 // Kubeconfig writes one with a single context.
 func Kubeconfig(server *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) string {

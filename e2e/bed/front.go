@@ -20,11 +20,13 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// Call is one request that reached the front.
+// Call is one request to the API.
 type Call struct {
 	Verb, Resource, Name string // Resource includes a subresource, as in virtualmachines/stop.
 	Query, Body          string
 	Began                time.Time
+
+	namespace string
 }
 
 func (c Call) String() string { return c.Verb + " " + c.Resource }
@@ -48,7 +50,7 @@ func (b *Bed) startFront(context.Context) error {
 		project.serve(w, r, proxy)
 	})
 	b.front = ServeTLS(b.CA.Issue("127.0.0.1"), routes)
-	b.onClose(func() {
+	b.OnClose(func() {
 		b.front.CloseClientConnections()
 		b.front.Close()
 	})
@@ -66,10 +68,6 @@ func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handl
 		certified := len(r.TLS.PeerCertificates) > 0 && r.TLS.PeerCertificates[0].CheckSignatureFrom(p.CA.Leaf) == nil
 		if r.Header.Get("Authorization") != "Bearer "+token && !certified {
 			WriteStatus(w, apierrors.NewUnauthorized("must authenticate"))
-			return
-		}
-		if strings.HasPrefix(r.URL.Path, "/apis/subresources.kubevirt.io/") {
-			p.servePower(w, r, call)
 			return
 		}
 		// There is no kubelet, and the API server must not dial a node's address.
@@ -92,9 +90,19 @@ func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handl
 func describe(r *http.Request) Call {
 	body, _ := io.ReadAll(r.Body)
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	call := identify(r)
+	call.Body = string(body)
+	return call
+}
+
+// identify leaves the body unread.
+func identify(r *http.Request) Call {
 	parser := apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
 	info, _ := parser.NewRequestInfo(r)
-	return Call{Verb: info.Verb, Resource: path.Join(info.Resource, info.Subresource), Name: info.Name, Query: r.URL.RawQuery, Body: string(body), Began: time.Now()}
+	return Call{
+		Verb: info.Verb, Resource: path.Join(info.Resource, info.Subresource), Name: info.Name,
+		Query: r.URL.RawQuery, Began: time.Now(), namespace: info.Namespace,
+	}
 }
 
 // WriteStatus answers as an API server does when it refuses.

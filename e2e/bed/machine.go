@@ -1,11 +1,17 @@
 package bed
 
 import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -154,4 +160,25 @@ func (m *Machine) File(name string) string { return filepath.Join(m.Store, "mach
 func (m *Machine) VM(ctx context.Context) (*kubevirtv1.VirtualMachine, error) {
 	vm := &kubevirtv1.VirtualMachine{}
 	return vm, m.Admin.Get(ctx, client.ObjectKey{Namespace: m.Namespace, Name: m.Name}, vm)
+}
+
+// Unpack returns the files of a tar.gz, as which rancher-machine keeps a machine in a Secret, by their base names.
+func Unpack(archive []byte) (map[string][]byte, error) {
+	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for reader := tar.NewReader(unzipped); ; {
+		header, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return files, nil
+		}
+		if err == nil {
+			files[path.Base(header.Name)], err = io.ReadAll(reader)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 }

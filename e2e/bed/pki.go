@@ -68,6 +68,13 @@ func (ca *CA) PEM() []byte {
 	return certificate
 }
 
+// Client trusts this CA alone.
+func (ca *CA) Client() *http.Client {
+	roots := x509.NewCertPool()
+	roots.AddCert(ca.Leaf)
+	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+}
+
 // EncodePair returns a certificate and its key as PEM.
 func EncodePair(pair tls.Certificate) (certificate, key []byte) {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}),

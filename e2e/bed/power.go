@@ -1,68 +1,69 @@
 package bed
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"net/http"
-	"path"
+	"net/url"
+	"strconv"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	restful "github.com/emicklei/go-restful/v3"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
+	aggregatorv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"k8s.io/utils/ptr"
-	kubevirtv1 "kubevirt.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"kubevirt.io/client-go/kubecli"
+	virtapi "kubevirt.io/kubevirt/pkg/virt-api/rest"
 )
 
-// servePower stands in for KubeVirt's start, stop and restart, as they are from Harvester 1.4.
-func (p *Project) servePower(w http.ResponseWriter, r *http.Request, call Call) {
-	var refusal *apierrors.StatusError
-	switch err := p.power(r.Context(), call); {
-	case err == nil:
-		w.WriteHeader(http.StatusAccepted)
-	case errors.As(err, &refusal):
-		WriteStatus(w, refusal)
-	default:
-		WriteStatus(w, apierrors.NewInternalError(err))
+const subresourcesGroup = "subresources.kubevirt.io"
+
+// startPowerAPI serves KubeVirt's own start, stop and restart. As in a cluster, the API server
+// passes requests on to them, once RBAC has allowed it.
+func (b *Bed) startPowerAPI(ctx context.Context) error {
+	client, err := kubecli.GetKubevirtClientFromRESTConfig(b.config)
+	if err != nil {
+		return err
 	}
+	service := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Namespace: harvesterNamespace, Name: "virt-api"},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeExternalName, ExternalName: "127.0.0.1"},
+	}
+	server := ServeTLS(b.CA.Issue(service.Name+"."+service.Namespace+".svc"), powerRoutes(client))
+	b.OnClose(server.Close)
+	port := must(strconv.Atoi(must(url.Parse(server.URL)).Port()))
+
+	err = b.Create(ctx, service, &aggregatorv1.APIService{
+		ObjectMeta: metav1.ObjectMeta{Name: "v1." + subresourcesGroup},
+		Spec: aggregatorv1.APIServiceSpec{
+			Group: subresourcesGroup, Version: "v1", GroupPriorityMinimum: 1000, VersionPriority: 15, CABundle: b.CA.PEM(),
+			Service: &aggregatorv1.ServiceReference{Namespace: service.Namespace, Name: service.Name, Port: ptr.To(int32(port))},
+		},
+	})
+	if err != nil {
+		return err
+	}
+	return Eventually(ctx, startTimeout, func() error {
+		_, err := discovery.NewDiscoveryClientForConfigOrDie(b.config).ServerResourcesForGroupVersion(subresourcesGroup + "/v1")
+		return err
+	})
 }
 
-func (p *Project) power(ctx context.Context, call Call) error {
-	action, kind := path.Base(call.Resource), schema.GroupResource{Group: "subresources.kubevirt.io", Resource: "virtualmachines"}
-	if !p.may(ctx, authorizationv1.ResourceAttributes{Verb: call.Verb, Group: kind.Group, Resource: kind.Resource, Subresource: action}) {
-		return apierrors.NewForbidden(kind, call.Name, errors.New("not a member"))
+func powerRoutes(client kubecli.KubevirtClient) http.Handler {
+	app := virtapi.NewSubresourceAPIApp(client, 0, nil, kubevirtClusterConfig())
+	routes := new(restful.WebService).Path("/apis/" + subresourcesGroup + "/v1").Produces(restful.MIME_JSON)
+	offered := metav1.APIResourceList{
+		TypeMeta:     metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"},
+		GroupVersion: subresourcesGroup + "/v1",
 	}
-	key := client.ObjectKey{Namespace: p.Namespace, Name: call.Name}
-	defer p.controller.lock(key)()
-	defer p.controller.queue.Add(key)
-	vm, instance, err := p.controller.read(ctx, key)
-	if vm == nil {
-		return cmp.Or[error](err, apierrors.NewNotFound(kind, call.Name))
+	for action, handler := range map[string]restful.RouteFunction{
+		"start":   app.StartVMRequestHandler,
+		"stop":    app.StopVMRequestHandler,
+		"restart": app.RestartVMRequestHandler,
+	} {
+		routes.Route(routes.PUT("/namespaces/{namespace}/virtualmachines/{name}/" + action).To(handler))
+		offered.APIResources = append(offered.APIResources, metav1.APIResource{Name: "virtualmachines/" + action, Namespaced: true})
 	}
-	live := instance != nil && !instance.IsFinal()
-	if live == (action == "start") {
-		return apierrors.NewConflict(kind, call.Name, fmt.Errorf("cannot %s a VM that is %s", action, vm.Status.PrintableStatus))
-	}
-
-	p.controller.stopped.Store(vm.UID, action == "stop")
-	if action == "start" && halted(vm) {
-		return p.Change(ctx, vm, func() { vm.Spec.RunStrategy = ptr.To(kubevirtv1.RunStrategyAlways) })
-	}
-	if instance == nil {
-		return nil
-	}
-	var options kubevirtv1.StopOptions
-	if json.Unmarshal([]byte(call.Body), &options) == nil && ptr.Deref(options.GracePeriod, 1) == 0 {
-		p.controller.cutPower(instance.UID)
-	}
-	return p.Admin.Delete(ctx, instance)
-}
-
-func (p *Project) may(ctx context.Context, action authorizationv1.ResourceAttributes) bool {
-	action.Namespace = p.Namespace
-	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: p.user(), ResourceAttributes: &action}}
-	return p.Admin.Create(ctx, review) == nil && review.Status.Allowed
+	routes.Route(routes.GET("").To(func(_ *restful.Request, response *restful.Response) { _ = response.WriteAsJson(offered) }))
+	return restful.NewContainer().Add(routes)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
+	harvesterutil "github.com/harvester/harvester/pkg/util"
 	cniv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -50,10 +52,14 @@ func (b *Bed) NewProject(ctx context.Context, namespace string) (*Project, error
 		return nil, err
 	}
 	return p, Eventually(ctx, startTimeout, func() error {
-		if !p.may(ctx, authorizationv1.ResourceAttributes{Verb: "create", Group: "kubevirt.io", Resource: "virtualmachines"}) {
-			return errors.New("the member has no rights yet")
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User:               p.user(),
+			ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: "create", Group: "kubevirt.io", Resource: "virtualmachines"},
+		}}
+		if err := p.Admin.Create(ctx, review); err != nil || review.Status.Allowed {
+			return err
 		}
-		return nil
+		return errors.New("the member has no rights yet")
 	})
 }
 
@@ -117,19 +123,6 @@ func (p *Project) Token() (token string) {
 // RenewToken expires the member's token and issues another.
 func (p *Project) RenewToken() { p.locked(func() { p.token = "kubeconfig-u-bed:" + rand.Text() }) }
 
-// Play sets how the project's VMs behave from now on.
-func (p *Project) Play(script Script) {
-	if script.Guest == nil {
-		script.Guest = Boots(0, "127.0.0.1")
-	}
-	p.locked(func() { p.behaviour = script })
-}
-
-func (p *Project) script() (script Script) {
-	p.locked(func() { script = p.behaviour })
-	return script
-}
-
 // Intercept sets who handles the project's requests from now on; nil is the front itself.
 func (p *Project) Intercept(interceptor Interceptor) {
 	p.locked(func() { p.interceptor = interceptor })
@@ -145,7 +138,7 @@ func (p *Project) TakeCalls() (calls []Call) {
 func (p *Project) Inventory(ctx context.Context) ([]string, error) {
 	var names []string
 	for _, kind := range []schema.GroupVersionKind{
-		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind,
+		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind, cdiv1.SchemeGroupVersion.WithKind("DataVolume"),
 		{Version: "v1", Kind: "PersistentVolumeClaim"}, {Version: "v1", Kind: "Secret"}, {Version: "v1", Kind: "ConfigMap"},
 	} {
 		list := &metav1.PartialObjectMetadataList{}
@@ -191,4 +184,15 @@ func (p *Project) Claim(name string, labels map[string]string) *corev1.Persisten
 	}}
 	claim.Labels = labels
 	return claim
+}
+
+// LimitMemory gives the project a quota in the two places where Rancher puts one.
+func (p *Project) LimitMemory(ctx context.Context, limit string) error {
+	quota := &corev1.ResourceQuota{ObjectMeta: p.Meta("default")}
+	quota.Labels = map[string]string{harvesterutil.LabelManagementDefaultResourceQuota: "true"}
+	quota.Spec.Hard = corev1.ResourceList{corev1.ResourceLimitsMemory: resource.MustParse(limit)}
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.Namespace}}
+	return errors.Join(p.Create(ctx, quota), p.Change(ctx, namespace, func() {
+		namespace.Annotations = map[string]string{harvesterutil.CattleAnnotationResourceQuota: fmt.Sprintf(`{"limit":{"limitsMemory":%q}}`, limit)}
+	}))
 }

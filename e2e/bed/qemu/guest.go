@@ -83,6 +83,9 @@ func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error 
 	for {
 		select {
 		case err := <-ended:
+			if err == nil {
+				i.End(ctx, kubevirtv1.Succeeded)
+			}
 			return err
 		case <-ctx.Done():
 			const grace = 60 * time.Second

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -45,12 +44,11 @@ func (r *Runner) MirrorClients() (addresses []string) {
 // Start builds the guests' network, until ctx ends. It refuses to unless
 // the process has a network namespace of its own, with no way out.
 func Start(ctx context.Context, b *bed.Bed) (*Runner, error) {
-	interfaces, err := net.Interfaces()
-	if err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }) {
-		return nil, errors.New("real guests run only under scripts/private-network.sh")
+	if err := bed.RequirePrivateNetwork(); err != nil {
+		return nil, err
 	}
 	r := &Runner{Bed: b, ImageDir: filepath.Join(b.Root, ".cache", "guest")}
-	err = errors.Join(
+	err := errors.Join(
 		run("ip", "link", "add", bridge, "address", "02:00:00:00:ff:01", "up", "type", "bridge"),
 		run("ip", "address", "add", Host+"/24", "dev", bridge),
 		b.Daemon("dnsmasq", "--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts", "--no-ping", "--address=/#/",

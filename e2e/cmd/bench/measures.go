@@ -75,7 +75,7 @@ func (s *subject) finalFailures(ctx context.Context) error {
 		return err
 	}
 	var halted atomic.Pointer[time.Time]
-	project.Play(marked(&halted, func(ctx context.Context, i *bed.Instance) { i.HaltForQuota(ctx, "insufficient resources") }))
+	project.Play(marked(&halted, func(ctx context.Context, i *bed.Instance) { i.ExceedQuota(ctx, "project-q") }))
 	for range max(1, *rounds/4) {
 		machine := s.machine(project, machineName)
 		const giveUp = 30 * time.Second // A peer may wait ten minutes.

@@ -1,0 +1,134 @@
+package bed
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// host stands in for all that needs a real node: storage, and what moves a VMI through its phases.
+type host struct {
+	*Bed
+	instances map[types.UID]*Instance // Used by one event handler only.
+	working   sync.WaitGroup
+}
+
+func (b *Bed) startHost(ctx context.Context) error {
+	h := &host{Bed: b, instances: map[types.UID]*Instance{}}
+	ctx, cancel := context.WithCancel(ctx)
+	b.OnClose(func() {
+		cancel()
+		h.working.Wait()
+	})
+	for kind, handler := range map[client.Object]toolscache.ResourceEventHandlerFuncs{
+		&corev1.PersistentVolumeClaim{}: {AddFunc: func(object any) { h.provide(ctx, object.(client.Object), h.bind) }},
+		&cdiv1.DataVolume{}:             {AddFunc: func(object any) { h.provide(ctx, object.(client.Object), h.clone) }},
+		&kubevirtv1.VirtualMachineInstance{}: {
+			AddFunc:    func(object any) { h.launch(ctx, object.(*kubevirtv1.VirtualMachineInstance)) },
+			UpdateFunc: func(_, object any) { h.heed(object.(*kubevirtv1.VirtualMachineInstance)) },
+			DeleteFunc: h.forget,
+		},
+	} {
+		informer, err := b.cache.GetInformer(ctx, kind)
+		if err != nil {
+			return err
+		}
+		must(informer.AddEventHandler(handler))
+	}
+	return nil
+}
+
+func (h *host) launch(ctx context.Context, object *kubevirtv1.VirtualMachineInstance) {
+	project, vm := h.project(object.Namespace), &kubevirtv1.VirtualMachine{}
+	if project == nil || h.Admin.Get(ctx, client.ObjectKeyFromObject(object), vm) != nil {
+		return
+	}
+	script := project.script()
+	i := &Instance{Project: project, VM: vm, object: object}
+	i.PowerCut, i.cutPower = context.WithCancel(ctx)
+	running, stop := context.WithCancel(i.PowerCut)
+	i.stop = stop
+	h.instances[object.UID] = i
+	h.working.Go(func() {
+		if i.awaitVolumes(running) {
+			script.Guest(running, i)
+		}
+		<-running.Done()
+		if i.ran.Load() {
+			Sleep(i.PowerCut, script.Shutdown)
+		}
+		// As in KubeVirt, only a guest that ran and then shut down by itself has succeeded.
+		phase := kubevirtv1.Failed
+		if i.ran.Load() && i.PowerCut.Err() == nil {
+			phase = kubevirtv1.Succeeded
+		}
+		i.End(ctx, phase)
+	})
+	h.heed(object)
+}
+
+func (h *host) heed(object *kubevirtv1.VirtualMachineInstance) {
+	i := h.instances[object.UID]
+	switch {
+	case i == nil || object.DeletionTimestamp == nil:
+	case ptr.Deref(object.Spec.TerminationGracePeriodSeconds, 1) == 0:
+		i.cutPower()
+	default:
+		i.stop()
+	}
+}
+
+func (h *host) forget(deleted any) {
+	if object, known := deleted.(*kubevirtv1.VirtualMachineInstance); known && h.instances[object.UID] != nil {
+		h.instances[object.UID].cutPower()
+		delete(h.instances, object.UID)
+	}
+}
+
+// awaitVolumes holds the VMI back as its pod would be, and reports whether it may go on.
+func (i *Instance) awaitVolumes(ctx context.Context) bool {
+	stalled := false
+	for began := time.Now(); ; {
+		missing, bound := i.lookAtVolumes(ctx)
+		if bound {
+			break
+		}
+		// Harvester creates the PVCs at the same moment as KubeVirt does the VMI.
+		if missing != "" && !stalled && time.Since(began) > 200*time.Millisecond {
+			message := "PVC " + i.VM.Namespace + "/" + missing + " does not exist, waiting for it to appear"
+			i.Stall(ctx, False("Synchronized", "FailedPvcNotFound", message), False("PodScheduled", "Unschedulable", message))
+			stalled = true
+		}
+		if !Sleep(ctx, 10*time.Millisecond) {
+			return false
+		}
+	}
+	if stalled {
+		i.Stall(ctx)
+	}
+	return true
+}
+
+func (i *Instance) lookAtVolumes(ctx context.Context) (missing string, bound bool) {
+	bound = true
+	for _, volume := range i.object.Spec.Volumes {
+		source := volume.PersistentVolumeClaim
+		if source == nil || source.Hotpluggable {
+			continue
+		}
+		claim := &corev1.PersistentVolumeClaim{}
+		if i.cache.Get(ctx, client.ObjectKey{Namespace: i.VM.Namespace, Name: source.ClaimName}, claim) != nil {
+			return source.ClaimName, false
+		}
+		bound = bound && claim.Status.Phase == corev1.ClaimBound
+	}
+	return "", bound
+}
