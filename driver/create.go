@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/rancher/machine/libmachine/drivers"
@@ -22,30 +23,43 @@ func (d *Driver) SetConfigFromFlags(flags drivers.DriverOptions) error {
 	_, err := machine.New(input.Spec.Settings, d.log)
 	report.Add(err)
 	d.log.Warn(report.Warnings...)
-	if err := report.Err(); err != nil {
-		return err
-	}
 
 	d.savedState = savedState{BaseDriver: d.BaseDriver}
-	d.input, d.plan, d.opened = input, nil, nil
+	d.input, d.plan, d.opened, d.refusal = nil, nil, nil, nil
 	d.SetSwarmConfigFromFlags(flags)
 	d.describe(input.Spec, input.MachineID)
+	if err := report.Err(); err != nil {
+		return d.refuse(err)
+	}
+	d.input = input
 	if source := input.Spec.Access.CACert; source != "" {
 		// The certificates themselves are saved: rm may run where their file is not.
 		certificates, err := trust.Load(source)
 		d.Options["ca-cert"] = string(certificates)
-		return err
+		return d.refuse(err)
 	}
 	return nil
 }
 
 // PreCreateCheck checks the machine against Harvester, and writes nothing there.
 func (d *Driver) PreCreateCheck() error {
-	err := d.run(d.prepare)
-	if err != nil {
+	if d.refusal != nil {
+		return nil
+	}
+	if err := d.refuse(d.run(d.prepare)); err != nil {
 		// rancher-machine prints this error in Go's quotes, which would garble both.
 		return errors.New(strings.NewReplacer("\n", " ", `"`, "'").Replace(err.Error()))
 	}
+	return nil
+}
+
+// refuse returns err, but in Rancher's job it holds err back for Create, before which rancher-machine
+// saves the state. With no state, Rancher's remove job would fail for over a minute, and hide the cause.
+func (d *Driver) refuse(err error) error {
+	if err == nil || !inRanchersJob(os.Args) {
+		return err
+	}
+	d.refusal, d.Refused = err, true
 	return nil
 }
 
@@ -76,6 +90,9 @@ func (d *Driver) prepare(ctx context.Context, m *machine.Machine) error {
 
 // Create makes the VM and waits for its address.
 func (d *Driver) Create() error {
+	if d.refusal != nil {
+		return d.refusal
+	}
 	return d.boot(func(m *machine.Machine, ctx context.Context) (status.Addresses, error) {
 		if d.plan == nil {
 			if err := d.prepare(ctx, m); err != nil {

@@ -28,8 +28,9 @@ type Driver struct {
 
 	log *machine.Log
 	// A create is three calls in one process; these carry it from each to the next.
-	input *preflight.Input
-	plan  *machine.Plan
+	input   *preflight.Input
+	plan    *machine.Plan
+	refusal error
 	// opened keeps one connection for all of a process's calls.
 	opened *machine.Machine
 }
@@ -137,6 +138,10 @@ func (d *Driver) Kill() error {
 
 // Remove deletes the VM and what the driver made for it.
 func (d *Driver) Remove() error {
+	if d.Refused {
+		d.log.Stage("Machine %s was refused before anything was created, so there is nothing to delete", d.MachineName)
+		return nil
+	}
 	return d.run(func(ctx context.Context, m *machine.Machine) error { return m.Remove(ctx) })
 }
 

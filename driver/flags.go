@@ -63,6 +63,12 @@ func renewedValues(args []string, getenv func(string) string) spec.Values {
 	return values
 }
 
+// inRanchersJob reports whether rancher-machine keeps the state in a Secret, as it does for a machine pool.
+func inRanchersJob(args []string) bool {
+	_, found := flagValue(args, "secret-name")
+	return found
+}
+
 func flagValue(args []string, name string) (value string, found bool) {
 	for i, arg := range args {
 		key, inline, hasInline := strings.Cut(arg, "=")

@@ -72,6 +72,8 @@ type savedState struct {
 	HasRanges    bool        `json:",omitempty"`
 	CreatedOn    string      `json:",omitempty"`
 	Options      spec.Values `json:",omitempty"`
+	// Refused marks a machine for which nothing was ever written to Harvester.
+	Refused bool `json:",omitempty"`
 }
 
 type (

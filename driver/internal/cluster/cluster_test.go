@@ -97,7 +97,7 @@ func TestWhatIsRetried(t *testing.T) {
 		{503, "cluster agent disconnected", problem.ServerUnavailable, 2},
 		{500, `failed calling webhook "validator.harvesterhci.io"`, problem.ServerUnavailable, 2},
 		{500, `admission webhook "validator.harvesterhci.io" denied the request: no`, problem.Denied, 1},
-		{409, `admission webhook "validator.harvesterhci.io" denied the request: no`, problem.Denied, 1},
+		{409, `admission webhook "validator.harvesterhci.io" denied the request: attached`, problem.Denied, 1 + conflictRetries},
 		{403, "exceeded quota: q", problem.QuotaExceeded, 1},
 		{401, "must authenticate " + token, problem.CredentialRejected, 1},
 		{404, "no such page", problem.NotHarvester, 1},

@@ -2,13 +2,13 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"math"
 	"net/http"
 	"strconv"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -39,8 +39,11 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 		if ctx.Err() != nil && last != nil {
 			return last // It says more than the deadline that cut this attempt.
 		}
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) && errors.Is(err, context.DeadlineExceeded) {
+			return problem.New(problem.OutOfTime, "time ran out during the request to %s", action).Because(err)
+		}
 		last = c.explain(action, err)
-		if last.Code == problem.Conflict && apierrors.ReasonForError(err) != metav1.StatusReasonAlreadyExists && conflicts < conflictRetries {
+		if mayPassSoon(last, err) && conflicts < conflictRetries {
 			conflicts++
 		} else if !problem.Transient(last) || ctx.Err() != nil || sent == c.Attempts {
 			return last
@@ -51,6 +54,15 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 			return last
 		}
 	}
+}
+
+// mayPassSoon reports a conflict with a controller's write, or with what a webhook's cache still holds.
+func mayPassSoon(failure *problem.Problem, err error) bool {
+	var answer *apierrors.StatusError
+	if !errors.As(err, &answer) || apierrors.IsAlreadyExists(err) {
+		return false
+	}
+	return failure.Code == problem.Conflict || answer.Status().Code == http.StatusConflict
 }
 
 // patience is how long to bear silence: at most longest, and short enough to try again before ctx ends.

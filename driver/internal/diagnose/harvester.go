@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rancher/machine/libmachine/state"
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -88,10 +87,6 @@ func (v *verdict) judgeVM(s subject, settings spec.Settings) {
 		if s.node == nil || strings.HasPrefix(s.node.Spec.ProviderID, providerScheme) {
 			v.find(s.name, problem.VMMissing, "there is no VM %s", name).Advise("Check --harvester-vm-namespace, and the log of the machine's provisioning job.")
 		}
-		return
-	}
-	if s.Power() == state.Stopped && !s.Halted() {
-		v.find(s.name, problem.VMStopped, "VM %s is stopped", name)
 		return
 	}
 	progress := s.Boot(name, settings.Address)

@@ -26,33 +26,51 @@ func (m *Machine) boot(ctx context.Context, restart bool) (status.Addresses, err
 	if err != nil {
 		return status.Addresses{}, err
 	}
+	// previous is a VMI that is on its way out, whose address must not count.
 	var previous types.UID
 	if now.Instance != nil {
 		previous = now.Instance.UID
 	}
 	switch power := now.Power(); {
 	case power == state.Stopping || power == state.Stopped:
-		err = m.startOnceStopped(ctx, power)
-	case restart && now.Instance != nil:
+		err = m.startOnceOff(ctx, now)
+	case restart && now.Instance != nil && !now.Instance.IsFinal():
 		m.log.Stage("Restarting VM %s", m)
-		err = m.client.Restart(ctx, m.settings.Namespace, m.Name)
+		err = m.unlessUnderWay(ctx, now, m.client.Restart(ctx, m.settings.Namespace, m.Name))
 	default:
 		previous = ""
 	}
-	// A conflict means that the same request, perhaps ours with its reply lost, is under way.
-	if err != nil && !problem.Is(err, problem.Conflict) {
+	if err != nil {
 		return status.Addresses{}, err
 	}
 	return m.awaitAddress(ctx, previous)
 }
 
-func (m *Machine) startOnceStopped(ctx context.Context, power state.State) error {
-	if power == state.Stopping {
-		if err := m.awaitStopped(ctx); err != nil {
-			return err
-		}
+// startOnceOff lets a shutdown end first. If that was half of a restart, KubeVirt does the rest.
+func (m *Machine) startOnceOff(ctx context.Context, now status.Snapshot) (err error) {
+	if now.Power() == state.Stopping {
+		now, err = m.awaitPower(ctx, func(s status.Snapshot) bool { return s.Power() != state.Stopping })
 	}
-	return m.client.Start(ctx, m.settings.Namespace, m.Name)
+	if err != nil || now.Power() != state.Stopped {
+		return err
+	}
+	return m.unlessUnderWay(ctx, now, m.client.Start(ctx, m.settings.Namespace, m.Name))
+}
+
+// unlessUnderWay drops a conflict if the VM has moved on since before. KubeVirt answers
+// alike to a request that it never grants, and to one that it has, with the reply lost.
+func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, refusal error) error {
+	if !problem.Is(refusal, problem.Conflict) {
+		return refusal
+	}
+	now, err := m.existing(ctx)
+	if err != nil {
+		return err
+	}
+	if now.HasNewInstance(before) || now.Power() != before.Power() {
+		return nil
+	}
+	return problem.From(refusal).Advise("Check the VM's run strategy and conditions in Harvester.")
 }
 
 // Stop shuts the machine down, or with force gives it no time to, and waits until it is off.
@@ -60,34 +78,48 @@ func (m *Machine) Stop(ctx context.Context, force bool) error {
 	ctx, cancel := m.begin(ctx, m.settings.RemoveTimeout)
 	defer cancel()
 	now, err := m.existing(ctx)
-	if err != nil || now.Power() == state.Stopped {
-		return err
-	}
-	err = m.client.Stop(ctx, m.settings.Namespace, m.Name, force)
-	// KubeVirt refuses to stop a VM between two crashes, and would go on trying to start it.
-	if problem.Is(err, problem.Conflict) || err == nil && now.VM.Status.StartFailure != nil {
-		err = m.vms().Patch(ctx, now.VM, cluster.Change{RunStrategy: kubevirtv1.RunStrategyHalted})
-	}
-	if err != nil {
-		return err
-	}
-	if err := m.awaitStopped(ctx); err != nil {
-		return err
-	}
-	m.log.Stage("VM %s is stopped", m)
-	return nil
-}
-
-func (m *Machine) awaitStopped(ctx context.Context) error {
-	m.log.Stage("Waiting for VM %s to stop", m)
-	err := m.await(ctx, false, func(now status.Snapshot) (bool, error) {
-		if now = m.own(now); now.VM == nil {
-			return false, m.missing()
+	for err == nil && now.Power() != state.Stopped {
+		if now.StartIsPending() {
+			// KubeVirt refuses to stop such a VM, and undoes a halt. It is at most five minutes between two crashes.
+			m.log.Stage("KubeVirt is about to start VM %s again, and can stop it only then", m)
+			now, err = m.awaitPower(ctx, func(s status.Snapshot) bool { return !s.StartIsPending() })
+		} else {
+			now, err = m.stopInstance(ctx, now, force)
 		}
-		return now.Power() == state.Stopped, nil
-	})
-	if errors.Is(err, errTimeUp) {
-		return problem.New(problem.StopTimeout, "VM %s has not stopped in time", m)
+	}
+	if err == nil {
+		m.log.Stage("VM %s is stopped", m)
 	}
 	return err
+}
+
+// stopInstance returns when the VM is off, or when KubeVirt has got another start in first.
+func (m *Machine) stopInstance(ctx context.Context, before status.Snapshot, force bool) (status.Snapshot, error) {
+	err := m.client.Stop(ctx, m.settings.Namespace, m.Name, force)
+	// KubeVirt refuses to stop a VM that has no VMI yet, and counts a stop during a start as a crash.
+	// Halting the VM, as Harvester's own Stop does, settles both.
+	if problem.Is(err, problem.Conflict) || err == nil && before.Power() == state.Starting {
+		err = m.vms().Patch(ctx, before.VM, cluster.Change{RunStrategy: kubevirtv1.RunStrategyHalted})
+	}
+	if err != nil {
+		return before, err
+	}
+	return m.awaitPower(ctx, func(now status.Snapshot) bool {
+		return now.Power() == state.Stopped || now.StartIsPending() || now.HasNewInstance(before)
+	})
+}
+
+// awaitPower waits for a VM that should be stopping to reach a state that is accepted.
+func (m *Machine) awaitPower(ctx context.Context, accepted func(status.Snapshot) bool) (last status.Snapshot, err error) {
+	m.log.Stage("Waiting for VM %s to stop", m)
+	err = m.await(ctx, false, func(now status.Snapshot) (bool, error) {
+		if last = m.own(now); last.VM == nil {
+			return false, m.missing()
+		}
+		return accepted(last), nil
+	})
+	if errors.Is(err, errTimeUp) {
+		err = problem.New(problem.StopTimeout, "VM %s has not stopped in time", m)
+	}
+	return last, err
 }

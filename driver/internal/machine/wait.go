@@ -25,6 +25,9 @@ var errTimeUp = errors.New("time is up")
 // lastLookTimeout bounds what is done after a deadline: one more read, or undoing writes.
 const lastLookTimeout = 10 * time.Second
 
+// settleTime is how long a state must last to be final. KubeVirt tries a dozen times within it.
+const settleTime = 12 * time.Second
+
 // verdict judges a snapshot. An error ends the wait, as done does.
 type verdict func(status.Snapshot) (done bool, err error)
 
@@ -62,24 +65,29 @@ func (m *Machine) await(ctx context.Context, withWarnings bool, judge verdict) e
 		})
 	})
 
+	// A state can become a failure just by lasting.
+	eachSecond := time.NewTicker(time.Second)
+	defer eachSecond.Stop()
+
 	for ctx.Err() == nil {
 		select {
 		case change := <-changes:
 			change()
-			if !sawVM || !sawInstance {
-				continue
-			}
-			if done, err := judge(now); done || err != nil {
-				return err
-			}
-			if withWarnings {
-				startWarnings()
-			}
 		case err := <-failures:
 			if ctx.Err() == nil {
 				return err
 			}
+		case <-eachSecond.C:
 		case <-ctx.Done():
+		}
+		if !sawVM || !sawInstance {
+			continue
+		}
+		if done, err := judge(now); done || err != nil {
+			return err
+		}
+		if withWarnings {
+			startWarnings()
 		}
 	}
 	return m.lastLook(ctx, now.Warnings, judge)
@@ -105,18 +113,24 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	var (
 		last     status.Snapshot
 		progress status.Progress
+		since    time.Time // Of the present obstacle.
 	)
 	err := m.await(ctx, true, func(now status.Snapshot) (bool, error) {
 		if last = m.own(now); last.Instance != nil && last.Instance.UID == previous {
 			last.Instance = nil
 		}
-		progress = last.Boot(m.String(), m.settings.Address)
+		before := progress
+		progress = last.Boot(m.String(), m.settings.Address, m.KnownAddresses...)
+		if progress.Urgency != before.Urgency {
+			since = time.Now()
+		}
+		lasted := progress.Urgency == status.FinalIfItLasts && time.Since(since) > settleTime
 		switch {
 		case progress.Obstacle == nil:
 			return true, nil
-		case progress.Urgency == status.Final:
+		case progress.Urgency == status.Final || lasted:
 			return true, progress.Obstacle
-		case progress.Urgency == status.MayClear:
+		case progress.Urgency != status.Normal:
 			m.log.Stage("Still waiting: %s: %s", progress.Obstacle.Code, progress.Obstacle.Seen)
 		default:
 			m.log.Stage("%s", progress.Stage)
@@ -130,9 +144,8 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	if err != nil {
 		return status.Addresses{}, err
 	}
-	addresses := last.Addresses(m.settings.Address, m.KnownAddresses...)
-	m.log.Stage("VM %s is ready at %s", m, addresses.Primary(m.settings.Address.Family))
-	return addresses, nil
+	m.log.Stage("VM %s is ready at %s", m, progress.Addresses.Primary(m.settings.Address.Family))
+	return progress.Addresses, nil
 }
 
 // unboundClaims adds what Harvester never shows on the VM: which claims it has failed to create or bind.

@@ -19,7 +19,11 @@ import (
 func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) {
 	name := image.Namespace + "/" + image.Name
 	imported := findCondition(image.Status.Conditions, string(harvesterv1.ImageImported))
-	for _, kind := range []string{string(harvesterv1.ImageRetryLimitExceeded), string(harvesterv1.BackingImageMissing)} {
+	failures := []string{string(harvesterv1.ImageRetryLimitExceeded)}
+	if imported.Status != corev1.ConditionTrue {
+		failures = append(failures, string(harvesterv1.BackingImageMissing))
+	}
+	for _, kind := range failures {
 		if failure := findCondition(image.Status.Conditions, kind); failure.Status == corev1.ConditionTrue {
 			return false, problem.New(problem.ImageFailed, "image %s is not usable (%s): %s", name, kind, cmp.Or(failure.Message, imported.Message, failure.Reason))
 		}
@@ -75,6 +79,11 @@ func (i *inspector) imageVolume(ctx context.Context, check *problem.Check, disk 
 	if !ready && err == nil {
 		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).Advise("Create waits for it.")
 		i.note(func(f *Findings) { f.Importing = append(f.Importing, ref) })
+	}
+	// Harvester never clears this condition, so it says nothing of today.
+	if lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing)); ready && lost.Status == corev1.ConditionTrue {
+		check.Warn(problem.ImageFailed, "Harvester once found no backing image for image %s: %s", ref, lost.Message).
+			Advise("If the disk is not created, import the image again.")
 	}
 	const gibibyte = 1 << 30
 	if least := (max(image.Status.VirtualSize, image.Status.Size) + gibibyte - 1) / gibibyte; int64(disk.SizeGiB) < least {

@@ -46,6 +46,7 @@ var (
 	ConnectionTimeout    = define("ConnectionTimeout", "Check firewalls, hairpin NAT and HTTPS_PROXY.")
 	ConnectionFailed     = define("ConnectionFailed", "Check the route to the server and any load balancer before it.")
 	ProxyFailed          = define("ProxyFailed", "Correct HTTPS_PROXY, or add the server to NO_PROXY.")
+	OutOfTime            = define("OutOfTime", "Raise --harvester-create-timeout, or for rm and stop --harvester-remove-timeout.")
 	ServerUnavailable    = define("ServerUnavailable", "Check that Rancher and the Harvester cluster are up, then try again.")
 )
 

@@ -106,13 +106,13 @@ func (s Snapshot) AgentConnected() bool {
 	return s.condition(string(kubevirtv1.VirtualMachineInstanceAgentConnected), corev1.ConditionTrue) != nil
 }
 
-func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy) Progress {
+func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy, known []string) Progress {
 	const stage = "The VM runs; waiting for its address"
 	if s.paused() {
 		return waiting(stage, MayClear, problem.VMPaused, "VM %s is paused%s", name,
 			s.condition(string(kubevirtv1.VirtualMachineInstancePaused), corev1.ConditionTrue).quote())
 	}
-	addresses := s.Addresses(policy)
+	addresses := s.Addresses(policy, known...)
 	if addresses.Meet(policy.Family) {
 		return Progress{Addresses: addresses}
 	}

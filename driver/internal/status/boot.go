@@ -2,9 +2,11 @@ package status
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rancher/machine/libmachine/state"
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -24,13 +26,16 @@ const (
 	Normal Urgency = iota
 	// MayClear is shown at once, and the wait goes on.
 	MayClear
+	// FinalIfItLasts is MayClear at first. Controllers can be seen in such a state while their caches lag.
+	FinalIfItLasts
 	// Final ends the wait.
 	Final
 )
 
 // Progress is how far a boot has come.
 type Progress struct {
-	Stage     string
+	Stage string
+	// Addresses are set when the machine is ready.
 	Addresses Addresses
 	// Obstacle is why the machine is not ready, or nil when it is.
 	Obstacle *problem.Problem
@@ -41,13 +46,13 @@ func waiting(stage string, urgency Urgency, code problem.Code, format string, ar
 	return Progress{Stage: stage, Urgency: urgency, Obstacle: problem.New(code, format, args...)}
 }
 
-// Boot judges a machine that should come up. name is its namespace/name.
-func (s Snapshot) Boot(name string, policy spec.AddressPolicy) Progress {
+// Boot judges a machine that should come up. name is its namespace/name, and known its addresses so far.
+func (s Snapshot) Boot(name string, policy spec.AddressPolicy, known ...string) Progress {
 	if final := s.finalFailure(name); final != nil {
 		return Progress{Urgency: Final, Obstacle: final}
 	}
 	if s.Instance != nil && s.Instance.IsRunning() && s.Instance.DeletionTimestamp == nil {
-		return s.awaitingAddress(name, policy)
+		return s.awaitingAddress(name, policy, known)
 	}
 	return s.awaitingInstance(name)
 }
@@ -69,28 +74,40 @@ func (s Snapshot) finalFailure(name string) *problem.Problem {
 	if failure := s.VM.Status.StartFailure; failure != nil && failure.ConsecutiveFailCount >= crashesBeforeGivingUp && (s.Instance == nil || s.Instance.IsFinal()) {
 		return problem.New(problem.CrashLoop, "VM %s failed to start %d times in a row%s", name, failure.ConsecutiveFailCount, s.lastWarning(""))
 	}
-	if refusal := s.instanceRefusal(); strings.Contains(refusal, "denied the request") || strings.Contains(refusal, "is invalid") {
-		return problem.New(problem.InstanceRefused, "KubeVirt cannot create the instance of VM %s: %s", name, refusal)
-	}
 	return nil
 }
 
+// failure is why KubeVirt's last work on the VM failed, or nil.
+func (s Snapshot) failure() *condition {
+	return s.vmCondition(string(kubevirtv1.VirtualMachineFailure), corev1.ConditionTrue)
+}
+
+// instanceRefusal is why KubeVirt cannot create a VMI, or "".
 func (s Snapshot) instanceRefusal() string {
-	if refusal := s.condition(string(kubevirtv1.VirtualMachineFailure), corev1.ConditionTrue); refusal != nil {
-		return cmp.Or(refusal.message, refusal.reason)
+	if failure := s.failure(); failure != nil && failure.reason == "FailedCreate" && s.Instance == nil {
+		return cmp.Or(failure.message, failure.reason)
 	}
 	return ""
 }
+
+// KubeVirt keeps only the text of the API server's answer.
+var deniedByAdmission = regexp.MustCompile(`denied (the )?request|is invalid`)
 
 func (s Snapshot) awaitingInstance(name string) Progress {
 	const starting, volumes = "Starting the VM", "Waiting for volumes"
 	unscheduled := s.condition(string(corev1.PodScheduled), corev1.ConditionFalse)
 	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
-	printable := s.VM.Status.PrintableStatus
+	printable, refusal := s.VM.Status.PrintableStatus, s.instanceRefusal()
 
 	switch {
-	case s.instanceRefusal() != "":
-		return waiting(starting, MayClear, problem.InstanceRefused, "KubeVirt cannot create the instance of VM %s: %s", name, s.instanceRefusal())
+	case refusal != "":
+		urgency := MayClear
+		if deniedByAdmission.MatchString(refusal) {
+			urgency = FinalIfItLasts
+		}
+		return waiting(starting, urgency, problem.InstanceRefused, "KubeVirt cannot create the instance of VM %s: %s", name, refusal)
+	case s.Power() == state.Stopped:
+		return waiting(starting, FinalIfItLasts, problem.VMStopped, "VM %s was stopped or powered off", name)
 	case s.VM.Status.StartFailure != nil:
 		return waiting(starting, MayClear, problem.CrashLoop, "VM %s failed to start (failures in a row: %d)%s", name, s.VM.Status.StartFailure.ConsecutiveFailCount, s.lastWarning(""))
 	case printable == kubevirtv1.VirtualMachineStatusDataVolumeError:
@@ -111,7 +128,8 @@ func (s Snapshot) awaitingInstance(name string) Progress {
 	case unsynced != nil:
 		return waiting(starting, MayClear, problem.BootTimeout, "VM %s does not start%s", name, unsynced.quote())
 	default:
-		return waiting(starting, Normal, problem.BootTimeout, "VM %s is not running; its status is %q%s", name, printable, s.lastWarning(""))
+		detail := cmp.Or(s.failure().quote(), s.lastWarning(""))
+		return waiting(starting, Normal, problem.BootTimeout, "VM %s is not running; its status is %q%s", name, printable, detail)
 	}
 }
 

@@ -2,8 +2,11 @@
 package status
 
 import (
+	"slices"
+
 	"github.com/rancher/machine/libmachine/state"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
 
@@ -22,7 +25,7 @@ func (s Snapshot) Power() state.State {
 		return state.Stopping
 	case instance == nil || instance.IsFinal():
 		return s.powerWithoutGuest()
-	case instance.DeletionTimestamp != nil || s.Halted():
+	case instance.DeletionTimestamp != nil || s.Halted() || s.askedToStop(instance):
 		return state.Stopping
 	case s.paused():
 		return state.Paused
@@ -33,18 +36,73 @@ func (s Snapshot) Power() state.State {
 	}
 }
 
-// Between two attempts a crash-looping VM has no instance either, yet is not stopped.
 func (s Snapshot) powerWithoutGuest() state.State {
+	willStart := s.willStart()
 	switch {
-	case s.Halted():
-		return state.Stopped
-	case s.VM.Status.StartFailure != nil:
+	case willStart && s.VM.Status.StartFailure != nil:
 		return state.Error
-	case s.VM.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusStopped && len(s.VM.Status.StateChangeRequests) == 0:
-		return state.Stopped
-	default:
+	case willStart:
 		return state.Starting
+	case s.stopIsPending():
+		return state.Stopping
+	default:
+		return state.Stopped
 	}
+}
+
+// willStart reports whether KubeVirt is going to give the VM a new VMI. The printable status cannot
+// tell: a stopped VM may show CrashLoopBackOff or WaitingForVolumeBinding for good.
+func (s Snapshot) willStart() bool {
+	strategy, _ := s.VM.RunStrategy()
+	status := s.VM.Status
+	switch {
+	case strategy == kubevirtv1.RunStrategyAlways || s.requested(kubevirtv1.StartRequest):
+		return true
+	case strategy == kubevirtv1.RunStrategyHalted || s.requested(kubevirtv1.StopRequest):
+		return false
+	case s.Instance != nil:
+		return strategy == kubevirtv1.RunStrategyRerunOnFailure && s.Instance.Status.Phase == kubevirtv1.Failed
+	case status.PrintableStatus == kubevirtv1.VirtualMachineStatusStarting:
+		return true
+	case strategy == kubevirtv1.RunStrategyManual:
+		return false
+	case strategy == kubevirtv1.RunStrategyOnce:
+		return true
+	case status.RunStrategy != "":
+		return status.RunStrategy != strategy // KubeVirt starts a VM once for each change of strategy.
+	default: // The VM has never had a VMI, or KubeVirt is too old to record the strategy.
+		seenByKubeVirt := s.vmCondition(string(kubevirtv1.VirtualMachineReady), corev1.ConditionFalse) != nil
+		return !seenByKubeVirt || status.PrintableStatus != kubevirtv1.VirtualMachineStatusStopped || s.failure() != nil
+	}
+}
+
+// StartIsPending reports whether the VM has no guest, and KubeVirt holds a request to start one.
+func (s Snapshot) StartIsPending() bool {
+	return (s.Instance == nil || s.Instance.IsFinal()) && s.requested(kubevirtv1.StartRequest)
+}
+
+// HasNewInstance reports whether there is a VMI that the earlier snapshot lacks.
+func (s Snapshot) HasNewInstance(earlier Snapshot) bool {
+	return s.Instance != nil && (earlier.Instance == nil || earlier.Instance.UID != s.Instance.UID)
+}
+
+// stopIsPending reports whether KubeVirt has yet to take note of a stop. Until it has, a start would be refused or lost.
+func (s Snapshot) stopIsPending() bool {
+	noted := s.VM.Status.RunStrategy
+	haltIsNew := s.Halted() && noted != "" && noted != kubevirtv1.RunStrategyHalted
+	return haltIsNew || s.requested(kubevirtv1.StopRequest)
+}
+
+func (s Snapshot) requested(action kubevirtv1.StateChangeRequestAction) bool {
+	return slices.ContainsFunc(s.VM.Status.StateChangeRequests, func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
+		return request.Action == action
+	})
+}
+
+func (s Snapshot) askedToStop(instance *kubevirtv1.VirtualMachineInstance) bool {
+	return slices.ContainsFunc(s.VM.Status.StateChangeRequests, func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
+		return request.Action == kubevirtv1.StopRequest && ptr.Deref(request.UID, "") == instance.UID
+	})
 }
 
 // Halted reports whether the VM's spec says that it must not run.
@@ -69,6 +127,10 @@ func (s Snapshot) condition(kind string, wanted corev1.ConditionStatus) *conditi
 		}
 		return nil
 	}
+	return s.vmCondition(kind, wanted)
+}
+
+func (s Snapshot) vmCondition(kind string, wanted corev1.ConditionStatus) *condition {
 	for _, c := range s.VM.Status.Conditions {
 		if string(c.Type) == kind && c.Status == wanted {
 			return &condition{c.Reason, c.Message}

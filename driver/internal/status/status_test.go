@@ -24,19 +24,31 @@ func TestPower(t *testing.T) {
 		}
 		return object
 	}
+	start := []kubevirtv1.VirtualMachineStateChangeRequest{{Action: kubevirtv1.StartRequest}}
+	stop := []kubevirtv1.VirtualMachineStateChangeRequest{{Action: kubevirtv1.StopRequest}}
 	stopped := kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped}
-	asked := kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped, StateChangeRequests: []kubevirtv1.VirtualMachineStateChangeRequest{{}}}
+	asked := kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped, StateChangeRequests: start}
+	crashed := &kubevirtv1.VirtualMachineStartFailure{}
+	const rerun = kubevirtv1.RunStrategyRerunOnFailure
 	for name, c := range map[string]struct {
 		status   kubevirtv1.VirtualMachineStatus
 		instance *kubevirtv1.VirtualMachineInstance
 		want     state.State
 	}{
-		"just created":              {want: state.Starting},
-		"the VM's status lags":      {stopped, instance(kubevirtv1.Running, false), state.Running},
-		"shutting down":             {instance: instance(kubevirtv1.Running, true), want: state.Stopping},
-		"powered off by the guest":  {stopped, instance(kubevirtv1.Succeeded, false), state.Stopped},
-		"asked to start":            {status: asked, want: state.Starting},
-		"between two failed starts": {status: kubevirtv1.VirtualMachineStatus{StartFailure: &kubevirtv1.VirtualMachineStartFailure{}}, want: state.Error},
+		"just created":                     {want: state.Starting},
+		"with the CRD's default status":    {status: stopped, want: state.Starting},
+		"the VM's status lags":             {stopped, instance(kubevirtv1.Running, false), state.Running},
+		"shutting down":                    {instance: instance(kubevirtv1.Running, true), want: state.Stopping},
+		"powered off by the guest":         {stopped, instance(kubevirtv1.Succeeded, false), state.Stopped},
+		"asked to start":                   {status: asked, want: state.Starting},
+		"between two failed starts":        {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StartFailure: crashed, StateChangeRequests: start}, want: state.Error},
+		"the same on an old KubeVirt":      {status: kubevirtv1.VirtualMachineStatus{StartFailure: crashed, PrintableStatus: "CrashLoopBackOff"}, want: state.Error},
+		"stopped while it started":         {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StartFailure: crashed, PrintableStatus: "CrashLoopBackOff"}, want: state.Stopped},
+		"stopped, with an unbound volume":  {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, PrintableStatus: "WaitingForVolumeBinding"}, want: state.Stopped},
+		"no longer halted":                 {status: kubevirtv1.VirtualMachineStatus{RunStrategy: "Halted", PrintableStatus: "Stopped"}, want: state.Starting},
+		"asked to stop":                    {kubevirtv1.VirtualMachineStatus{StateChangeRequests: stop}, instance(kubevirtv1.Running, false), state.Stopping},
+		"off, with the stop still listed":  {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StateChangeRequests: stop}, want: state.Stopping},
+		"failed, and about to be replaced": {kubevirtv1.VirtualMachineStatus{RunStrategy: rerun}, instance(kubevirtv1.Failed, false), state.Starting},
 	} {
 		vm := &kubevirtv1.VirtualMachine{Spec: kubevirtv1.VirtualMachineSpec{RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure)}, Status: c.status}
 		assert.Equal(t, c.want, Snapshot{VM: vm, Instance: c.instance}.Power(), name)
