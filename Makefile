@@ -14,9 +14,11 @@ export PATH := $(CACHE)/tools/bin:$(PATH)
 # The race detector needs a C compiler.
 RACE := $(if $(shell command -v $$(go env CC)),-race)
 E2E  := go test -C e2e -count=1 -timeout=40m -parallel=8
+FAULT_SEED ?= 1
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
-.PHONY: build install dist bed guest-image demo test test-unit test-e2e test-faults test-guest test-images fuzz bench lint docs clean
+.PHONY: build install dist bed guest-image rancher-bed rancher-needs race-build demo demo-rancher
+.PHONY: test test-unit test-e2e test-faults test-guest test-rancher test-images fuzz bench lint docs clean
 
 build:
 	@echo "Building the driver (about 2 minutes the first time)"
@@ -47,15 +49,37 @@ demo: bed
 	go run -C e2e ./cmd/demo
 endif
 
+# Rancher's controllers, and Cluster API's, are modules of their own.
+rancher-bed: rancher-needs bed
+	@echo "Building Rancher's and Cluster API's controllers (about 10 minutes and 5 GB of memory the first time)"
+	go build -C e2e/rancherserver -ldflags '-s -w' -o "$(CACHE)/bin/" .
+	go build -C e2e/clusterapi -ldflags '-s -w' -o "$(CACHE)/bin/" .
+	go build -C e2e -o "$(CACHE)/bin/" ./cmd/container
+
+rancher-needs:
+	@scripts/rancher-needs.sh
+
+ifeq ($(GUEST),qemu)
+demo-rancher: rancher-bed guest-image
+	go run -C e2e -exec "$(PRIVATE_NETWORK)" ./cmd/demo-rancher -qemu
+else
+demo-rancher: rancher-bed
+	go run -C e2e -exec "$(PRIVATE_NETWORK)" ./cmd/demo-rancher
+endif
+
 test: test-unit test-e2e
 
 test-unit:
 	@echo "Running the unit tests$(if $(RACE), with the race detector) (about 3 minutes the first time)"
 	CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) ./...
 
-test-e2e: bed
-	@echo "Running the end-to-end tests (about 3 minutes)"
-	$(E2E) .
+# Some end-to-end tests run this build, since no unit test reaches the concurrent code.
+race-build:
+	$(if $(RACE),CGO_ENABLED=1 go build -race -o "$(CACHE)/race/$(NAME)" ./cmd/$(NAME),rm -rf "$(CACHE)/race")
+
+test-e2e: bed race-build
+	@echo "Running the end-to-end tests (about 4 minutes), with the fault schedules of FAULT_SEED=$(FAULT_SEED)"
+	$(E2E) . -fault-seed=$(FAULT_SEED)
 
 test-faults: bed
 	$(E2E) -v -run '^TestFaults$$' . -all-faults
@@ -63,6 +87,10 @@ test-faults: bed
 test-guest: bed guest-image
 	@echo "Booting real guests under emulation (about 4 minutes)"
 	$(E2E) -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
+
+test-rancher: rancher-bed guest-image
+	@echo "Provisioning pools with Rancher's controllers (about 6 minutes)"
+	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools
 
 test-images: build
 	scripts/test-images.sh
@@ -78,6 +106,7 @@ lint:
 	go build -C e2e ./... && go vet -C e2e -tags guest ./...
 	golangci-lint run ./...
 	cd e2e && golangci-lint run --build-tags guest ./...
+	for module in rancherserver rancherserver/client clusterapi; do (cd e2e/$$module && go vet ./... && golangci-lint run ./...) || exit; done
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
 

@@ -13,12 +13,20 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the table in docs/options.md")
 
+// fieldType is an option's type in Rancher's schema, which has no numbers.
+func fieldType(o Option) string {
+	if o.Kind == Bool {
+		return "boolean"
+	}
+	return "string"
+}
+
 func TestOptionsPageIsCurrent(t *testing.T) {
 	const file, begin, end = "../../../docs/options.md", "<!-- make docs writes this table -->\n", "<!-- end -->\n"
-	table := "| Option | Field in Rancher | Type | Default | In a comment | Meaning |\n|---|---|---|---|---|---|\n"
+	table := "| Option | Field in Rancher | Its type there | Default | In a comment | Meaning |\n|---|---|---|---|---|---|\n"
 	for _, o := range Options {
 		comment := map[bool]string{true: "yes"}[o.InComment]
-		table += fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | %s |\n", o.Name, o.Field(), o.Kind, o.Default, comment, o.Usage)
+		table += fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | %s |\n", o.Name, o.Field(), fieldType(o), o.Default, comment, o.Usage)
 	}
 	page, err := os.ReadFile(file)
 	require.NoError(t, err)

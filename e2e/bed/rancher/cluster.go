@@ -1,0 +1,252 @@
+package rancher
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	provisioningv1 "github.com/rancher/rancher/pkg/apis/provisioning.cattle.io/v1"
+	"github.com/rancher/wrangler/v3/pkg/summary"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// KubernetesVersion is the one release that the bed's Rancher knows.
+const KubernetesVersion = "v1.32.7+rke2r1"
+
+// The kinds that Rancher makes from the driver's flags.
+var (
+	configKind  = schema.GroupVersionKind{Group: "rke-machine-config.cattle.io", Version: "v1", Kind: "HarvesterConfig"}
+	machineKind = schema.GroupVersionKind{Group: "rke-machine.cattle.io", Version: "v1", Kind: "HarvesterMachine"}
+)
+
+func listOf(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	return list
+}
+
+// Pool is a machine pool.
+type Pool struct {
+	Name     string
+	Quantity int32
+	// ControlPlane machines have every role, and the others are workers.
+	ControlPlane bool
+	// Fields are those of its HarvesterConfig that differ from what Rancher's form would send.
+	Fields map[string]string
+}
+
+// Cluster is a provisioning cluster whose VMs go into a project.
+type Cluster struct {
+	Name    string
+	Project *bed.Project
+
+	rancher *Rancher
+}
+
+// Cluster names one. It creates nothing.
+func (r *Rancher) Cluster(name string, project *bed.Project) *Cluster {
+	return &Cluster{Name: name, Project: project, rancher: r}
+}
+
+func (c *Cluster) meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: Namespace, Name: name}
+}
+
+// Create stores what Rancher's form does: a cloud credential, a HarvesterConfig for each pool, and the Cluster.
+func (c *Cluster) Create(ctx context.Context, pools ...Pool) error {
+	// Rancher's management controllers would make this namespace.
+	management := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "c-m-" + c.Name}}
+	credential := c.credential()
+	cluster := &provisioningv1.Cluster{ObjectMeta: c.meta(c.Name), Spec: provisioningv1.ClusterSpec{
+		KubernetesVersion:         KubernetesVersion,
+		CloudCredentialSecretName: credential.Namespace + ":" + credential.Name,
+		RKEConfig:                 &provisioningv1.RKEConfig{},
+	}}
+	cluster.Annotations = map[string]string{"provisioning.cattle.io/management-cluster-name": management.Name}
+
+	objects := []client.Object{management, credential}
+	for _, pool := range pools {
+		config := c.config(pool)
+		objects = append(objects, config)
+		cluster.Spec.RKEConfig.MachinePools = append(cluster.Spec.RKEConfig.MachinePools, provisioningv1.RKEMachinePool{
+			Name: pool.Name, Quantity: ptr.To(pool.Quantity), EtcdRole: pool.ControlPlane, ControlPlaneRole: pool.ControlPlane, WorkerRole: true,
+			NodeConfig: &corev1.ObjectReference{Kind: configKind.Kind, Name: config.GetName()},
+		})
+	}
+	for _, object := range append(objects, cluster) {
+		if err := c.rancher.Client.Create(ctx, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) credential() *corev1.Secret {
+	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: credentialsNamespace, Name: "cc-" + c.Name}, StringData: map[string]string{
+		"harvestercredentialConfig-kubeconfigContent": c.Project.Kubeconfig(),
+		"harvestercredentialConfig-clusterType":       "imported",
+		"harvestercredentialConfig-clusterId":         "c-" + c.Project.Namespace,
+	}}
+}
+
+// RenewCredential puts the project's present token into the cloud credential.
+func (c *Cluster) RenewCredential(ctx context.Context) error {
+	return c.rancher.Client.Update(ctx, c.credential())
+}
+
+// RetryRemoval does what the troubleshooting page says for a machine whose remove job has failed for good.
+func (c *Cluster) RetryRemoval(ctx context.Context, name string) error {
+	machine := &unstructured.Unstructured{}
+	machine.SetGroupVersionKind(machineKind)
+	machine.SetNamespace(Namespace)
+	machine.SetName(name)
+	patch := func(text string) client.Patch { return client.RawPatch(types.MergePatchType, []byte(text)) }
+	return errors.Join(
+		c.rancher.Client.Status().Patch(ctx, machine, patch(`{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`)),
+		c.rancher.Client.Delete(ctx, &batchv1.Job{ObjectMeta: c.meta(name + "-machine-provision")}, client.PropagationPolicy(metav1.DeletePropagationBackground)),
+		c.rancher.Client.Patch(ctx, machine, patch(`{"metadata":{"annotations":{"retried":"1"}}}`)))
+}
+
+const formUserData = "#cloud-config\npackages:\n  - qemu-guest-agent\n"
+
+func (c *Cluster) config(pool Pool) *unstructured.Unstructured {
+	fields := map[string]string{
+		"vmNamespace": c.Project.Namespace, "sshUser": "ops", "cpuCount": "2", "memorySize": "4",
+		"diskInfo":    fmt.Sprintf(`{"disks":[{"imageName":"%s/img","bootOrder":1,"size":40}]}`, c.Project.Namespace),
+		"networkInfo": fmt.Sprintf(`{"interfaces":[{"networkName":"%s/net-a","macAddress":""}]}`, c.Project.Namespace),
+		"userData":    base64.StdEncoding.EncodeToString([]byte(formUserData)),
+	}
+	maps.Copy(fields, pool.Fields)
+	config := c.configNamed(pool.Name)
+	for name, value := range fields {
+		config.Object[name] = value
+	}
+	return config
+}
+
+func (c *Cluster) configNamed(pool string) *unstructured.Unstructured {
+	config := &unstructured.Unstructured{}
+	config.SetGroupVersionKind(configKind)
+	config.SetNamespace(Namespace)
+	config.SetName("nc-" + c.Name + "-" + pool)
+	return config
+}
+
+func (c *Cluster) update(ctx context.Context, object client.Object, change func()) error {
+	return retry.RetryOnConflict(bed.ConflictBackoff, func() error {
+		if err := c.rancher.Client.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
+			return err
+		}
+		change()
+		return c.rancher.Client.Update(ctx, object)
+	})
+}
+
+// ChangePool edits a pool in the Cluster object.
+func (c *Cluster) ChangePool(ctx context.Context, name string, change func(*provisioningv1.RKEMachinePool)) error {
+	cluster := &provisioningv1.Cluster{ObjectMeta: c.meta(c.Name)}
+	return c.update(ctx, cluster, func() {
+		pools := cluster.Spec.RKEConfig.MachinePools
+		change(&pools[slices.IndexFunc(pools, func(pool provisioningv1.RKEMachinePool) bool { return pool.Name == name })])
+	})
+}
+
+// SetField edits a pool's HarvesterConfig, for which Rancher replaces its machines.
+func (c *Cluster) SetField(ctx context.Context, pool, field, value string) error {
+	config := c.configNamed(pool)
+	return c.update(ctx, config, func() { config.Object[field] = value })
+}
+
+// Delete asks Rancher to delete the cluster.
+func (c *Cluster) Delete(ctx context.Context) error {
+	return c.rancher.Client.Delete(ctx, &provisioningv1.Cluster{ObjectMeta: c.meta(c.Name)})
+}
+
+// Machines lists Cluster API's machines.
+func (c *Cluster) Machines(ctx context.Context) ([]clusterv1.Machine, error) {
+	var list clusterv1.MachineList
+	err := c.rancher.Client.List(ctx, &list, client.InNamespace(Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: c.Name})
+	return list.Items, err
+}
+
+// Provisioned returns the machines' names in order, if there are count of them and Rancher has seen each one's create job succeed.
+func (c *Cluster) Provisioned(ctx context.Context, count int) (names []string, _ error) {
+	list := listOf(machineKind)
+	if err := c.rancher.Client.List(ctx, list, client.InNamespace(Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: c.Name}); err != nil {
+		return nil, err
+	}
+	for _, machine := range list.Items {
+		if machine.GetDeletionTimestamp() != nil || !slices.ContainsFunc(summary.GetUnstructuredConditions(machine.Object), createJobSucceeded) {
+			return nil, fmt.Errorf("machine %s is not provisioned", machine.GetName())
+		}
+		names = append(names, machine.GetName())
+	}
+	if len(names) != count {
+		return nil, fmt.Errorf("the cluster has the machines %v, not %d", names, count)
+	}
+	return names, nil
+}
+
+func createJobSucceeded(c summary.Condition) bool {
+	return c.Type() == "CreateJob" && c.Status() == "True"
+}
+
+// AwaitGone waits until nothing is left of a deleted cluster.
+func (c *Cluster) AwaitGone(ctx context.Context, timeout time.Duration) error {
+	return bed.Eventually(ctx, timeout, func() error {
+		bed.Sleep(ctx, time.Second)
+		left, err := c.leftovers(ctx)
+		if err == nil && len(left) > 0 {
+			err = fmt.Errorf("these are left: %v", left)
+		}
+		return err
+	})
+}
+
+// leftovers lists what the cluster has in Rancher and in Harvester, but for its HarvesterConfigs and credential.
+func (c *Cluster) leftovers(ctx context.Context) ([]string, error) {
+	names, err := c.Project.Inventory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range []schema.GroupVersionKind{
+		provisioningv1.SchemeGroupVersion.WithKind("Cluster"), clusterv1.GroupVersion.WithKind("Machine"), machineKind,
+		{Group: "batch", Version: "v1", Kind: "Job"}, {Version: "v1", Kind: "Secret"},
+	} {
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(kind)
+		if err := c.rancher.Client.List(ctx, list, client.InNamespace(Namespace)); err != nil {
+			return nil, err
+		}
+		for _, object := range list.Items {
+			if c.has(object.GetName()) {
+				names = append(names, kind.Kind+"/"+object.GetName())
+			}
+		}
+	}
+	return names, nil
+}
+
+// has goes by name, so one cluster's name must not be the start of another's.
+func (c *Cluster) has(name string) bool { return name == c.Name || strings.HasPrefix(name, c.Name+"-") }
+
+// Runs returns the pods of the cluster's jobs so far.
+func (c *Cluster) Runs() []Run {
+	return slices.DeleteFunc(c.rancher.Kubelet.Runs(), func(run Run) bool { return !c.has(run.Machine) })
+}

@@ -1,0 +1,106 @@
+package rancher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/utils/ptr"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// startClusterAPI installs the CRDs and webhooks that Cluster API's module holds, and runs its controllers.
+func (r *Rancher) startClusterAPI(ctx context.Context) error {
+	source, err := exec.Command("go", "list", "-C", filepath.Join(r.bed.Root, "e2e", "clusterapi"), "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api").Output()
+	if err != nil {
+		return err
+	}
+	manifests := filepath.Join(strings.TrimSpace(string(source)), "config")
+	files, _ := filepath.Glob(filepath.Join(manifests, "crd", "bases", "cluster.x-k8s.io_*.yaml"))
+	crds := make([]*extensionsv1.CustomResourceDefinition, len(files))
+	for i, file := range files {
+		if err := decodeFile(file, &crds[i]); err != nil {
+			return err
+		}
+	}
+	if err := r.bed.InstallCRDs(ctx, crds...); err != nil {
+		return err
+	}
+
+	certificateDir, err := r.writeCertificate("127.0.0.1")
+	if err != nil {
+		return err
+	}
+	port := strconv.Itoa(bed.FreePort())
+	err = r.bed.Daemon(r.program("clusterapi"), "-kubeconfig="+r.bed.KubeconfigFile(), "-webhook-port="+port, "-certificate-dir="+certificateDir)
+	if err != nil {
+		return err
+	}
+	address := net.JoinHostPort("127.0.0.1", port)
+	if err := r.addWebhooks(ctx, filepath.Join(manifests, "webhook", "manifests.yaml"), address); err != nil {
+		return err
+	}
+	return r.explain("clusterapi", awaitListener(ctx, address))
+}
+
+func (r *Rancher) addWebhooks(ctx context.Context, file, address string) error {
+	mutating, validating := &registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{}
+	if err := decodeFile(file, mutating, validating); err != nil {
+		return err
+	}
+	unserved := func(rules []registrationv1.RuleWithOperations) bool {
+		return !slices.Contains([]string{"clusters", "machines", "machinesets", "machinedeployments"}, rules[0].Resources[0])
+	}
+	redirect := func(target *registrationv1.WebhookClientConfig) {
+		*target = registrationv1.WebhookClientConfig{URL: ptr.To("https://" + address + *target.Service.Path), CABundle: r.CA.PEM()}
+	}
+	mutating.Webhooks = slices.DeleteFunc(mutating.Webhooks, func(hook registrationv1.MutatingWebhook) bool { return unserved(hook.Rules) })
+	for i := range mutating.Webhooks {
+		redirect(&mutating.Webhooks[i].ClientConfig)
+	}
+	validating.Webhooks = slices.DeleteFunc(validating.Webhooks, func(hook registrationv1.ValidatingWebhook) bool { return unserved(hook.Rules) })
+	for i := range validating.Webhooks {
+		redirect(&validating.Webhooks[i].ClientConfig)
+	}
+	return r.bed.Create(ctx, mutating, validating)
+}
+
+// decodeFile reads a YAML file's first documents into objects.
+func decodeFile(name string, objects ...any) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	decoder := k8syaml.NewYAMLToJSONDecoder(file)
+	for _, object := range objects {
+		if err := decoder.Decode(object); errors.Is(err, io.EOF) {
+			return fmt.Errorf("%s has too few documents", name)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func awaitListener(ctx context.Context, address string) error {
+	return bed.Eventually(ctx, startTimeout, func() error {
+		connection, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
+		}
+		return connection.Close()
+	})
+}

@@ -1,0 +1,136 @@
+// Command demo-rancher has Rancher's own controllers take a cluster to running VMs, and back to nothing.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/qemu"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/rancher"
+)
+
+const stepTimeout = 10 * time.Minute
+
+var realGuest = flag.Bool("qemu", false, "boot a real guest, which checks in")
+
+func main() {
+	flag.Parse()
+	if err := demonstrate(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func demonstrate() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	fmt.Println("\nStarting Rancher's, Cluster API's, Harvester's and KubeVirt's own controllers on one API server (about a minute).")
+	fmt.Println("This is not a Rancher or Harvester server: docs/testing.md names the stand-ins.")
+	testBed, err := bed.Start()
+	if err != nil {
+		return err
+	}
+	defer testBed.Close()
+	server, err := rancher.Start(ctx, testBed, *realGuest)
+	if err != nil {
+		return err
+	}
+	fmt.Println("Rancher has downloaded the driver's archive, checked its sum, and made a schema from its flags.")
+	project, err := testBed.NewProject(ctx, "lab")
+	if err != nil {
+		return err
+	}
+
+	d := demo{Cluster: server.Cluster("demo", project), pools: []rancher.Pool{{Name: "cp", Quantity: 1, ControlPlane: true}}}
+	if *realGuest {
+		fmt.Println("The guest is a real Debian under QEMU, in a private network. It takes about two minutes to boot.")
+		project.Play(bed.Script{Guest: server.Guests.Guest(qemu.Complete)})
+	} else {
+		fmt.Println("The guests are simulated: nothing boots, and a script reports a loopback address.")
+		project.Play(bed.Script{Guest: bed.Boots(2*time.Second, "127.0.0.1"), Shutdown: time.Second})
+		d.pools = append(d.pools, rancher.Pool{Name: "worker", Quantity: 1})
+	}
+	for _, step := range []func(context.Context) error{d.followStatus, d.provision, d.delete} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type demo struct {
+	*rancher.Cluster
+	pools []rancher.Pool
+}
+
+func (d demo) followStatus(ctx context.Context) error {
+	began := time.Now()
+	return d.WatchStatus(ctx, func(status rancher.Status) {
+		if status.Kind != "HarvesterMachine" { // Its Machine repeats what it says.
+			fmt.Printf("[%4.0fs] %s\n", time.Since(began).Seconds(), status)
+		}
+	})
+}
+
+func (d demo) provision(ctx context.Context) error {
+	fmt.Printf("\nCreating the Cluster %s. This is its status in Rancher, as it changes:\n\n", d.Name)
+	if err := d.Create(ctx, d.pools...); err != nil {
+		return err
+	}
+	var machines []string
+	err := bed.Eventually(ctx, stepTimeout, func() (err error) {
+		bed.Sleep(ctx, time.Second)
+		machines, err = d.Provisioned(ctx, len(d.pools))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	objects, err := d.Project.Inventory(ctx)
+	fmt.Printf("\nThe first job's log:\n\n%s\nIn Harvester:\n  %s\n\n", d.Runs()[0].Output, strings.Join(objects, "\n  "))
+	if err != nil || !*realGuest {
+		return err
+	}
+	return d.awaitCheckIn(ctx, machines[0])
+}
+
+func (d demo) awaitCheckIn(ctx context.Context, machine string) error {
+	fmt.Print("cloud-init now runs Rancher's bootstrap script. The agent in it is a stand-in, which only checks in.\n\n")
+	return bed.Eventually(ctx, stepTimeout, func() error {
+		bed.Sleep(ctx, 5*time.Second)
+		plan, err := d.ReceivedPlan(ctx, machine)
+		if err != nil {
+			return err
+		}
+		fmt.Println("\nThe guest has checked in with its token, and holds this plan:")
+		for _, file := range plan.Files {
+			fmt.Println("  write", file.Path)
+		}
+		for _, instruction := range plan.Instructions {
+			fmt.Println("  run", instruction.Name, instruction.Image)
+		}
+		return nil
+	})
+}
+
+func (d demo) delete(ctx context.Context) error {
+	fmt.Printf("\nDeleting the Cluster %s.\n\n", d.Name)
+	if err := d.Delete(ctx); err != nil {
+		return err
+	}
+	if err := d.AwaitGone(ctx, stepTimeout); err != nil {
+		return err
+	}
+	fmt.Println("\nNothing is left: no VM, volume or Secret in Harvester, and no machine, job or Secret in Rancher's namespace.")
+	if !*realGuest {
+		fmt.Println(`The guests were simulated; "make demo-rancher GUEST=qemu" boots a real one, which checks in.`)
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package pools
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	managementv3 "github.com/rancher/rancher/pkg/apis/management.cattle.io/v3"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/rancher"
+)
+
+func TestRancherRefusesAnArchiveWithAnotherSum(t *testing.T) {
+	driver, err := server.NodeDriver()
+	require.NoError(t, err)
+	installed := &managementv3.NodeDriver{}
+	require.NoError(t, server.Client.Get(t.Context(), client.ObjectKeyFromObject(driver), installed))
+	assert.True(t, managementv3.NodeDriverConditionInstalled.IsTrue(installed))
+
+	realSum := driver.Spec.Checksum
+	driver.Name, driver.Spec.DisplayName, driver.Spec.Checksum = "tampered", "tampered", strings.Repeat("0", len(realSum))
+	require.NoError(t, server.Client.Create(t.Context(), driver))
+	defer func() { assert.NoError(t, server.Client.Delete(t.Context(), driver)) }()
+	// Rancher says so only in its log.
+	require.Eventually(t, func() bool { return strings.Contains(server.LogTail(), "hash does not match, got "+realSum) }, patience, 100*time.Millisecond)
+	require.NoError(t, server.Client.Get(t.Context(), client.ObjectKeyFromObject(driver), driver))
+	assert.False(t, managementv3.NodeDriverConditionDownloaded.IsTrue(driver))
+	assert.False(t, managementv3.NodeDriverConditionInstalled.IsTrue(driver))
+}
+
+func TestRancherShowsWhyAMachineWasRefused(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ field, value, cause string }{
+		"option": {"cpuCount", "0", `InvalidOption: --harvester-cpu-count: "0" is not a whole number`},
+		"image": {
+			"diskInfo", `{"disks":[{"imageName":"imh","size":40}]}`,
+			"ImageMissing: there is no image image/imh. Did you mean img?",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, name)
+			pool := controlPlane
+			pool.Fields = map[string]string{c.field: c.value}
+			f.create(pool)
+			f.shows("Machine", c.cause)
+			f.eventually(func() error {
+				if len(f.jobs(createJobs)) < 2 {
+					return errors.New("the machine has not been replaced")
+				}
+				return nil
+			})
+			f.delete()
+
+			require.NotEmpty(t, f.jobs(removeJobs))
+			for _, removal := range f.jobs(removeJobs) {
+				assert.Zero(t, removal.ExitCode, removal.Output)
+			}
+			assert.False(t, f.showed("Machine", "failed deleting server"), "that would take the cause's place")
+		})
+	}
+}
+
+func TestRancherShowsWhyAVMDidNotComeUp(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "quota")
+	f.Project.Play(bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
+		f.Project.Play(bed.Script{}) // For the machine that takes this one's place.
+		i.ExceedQuota(ctx, "project-q")
+	}})
+	f.create(controlPlane)
+	f.shows("Machine", "QuotaExceeded: Harvester halted VM", "exceeded quota: project-q")
+	f.runs(1)
+	f.delete()
+}
+
+// killJobAt kills the cluster's running job once, when a request of it has taken effect.
+func (f *fixture) killJobAt(request string) {
+	var once sync.Once
+	f.Project.Intercept(func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
+		forward.ServeHTTP(w, r)
+		if call.String() == request {
+			once.Do(func() {
+				runs := f.Runs()
+				runs[len(runs)-1].Kill()
+				<-r.Context().Done()
+			})
+		}
+	})
+}
+
+func TestKilledJobsAreRecoveredFrom(t *testing.T) {
+	t.Parallel()
+	const killed = 137
+	f := newFixture(t, "killed")
+	f.killJobAt("create virtualmachines")
+	f.create(controlPlane)
+	replacement := f.runs(1)[0]
+	first := f.jobs(createJobs)[0]
+	assert.Equal(t, killed, first.ExitCode)
+	assert.NotEqual(t, first.Machine, replacement)
+
+	f.killJobAt("delete virtualmachines")
+	f.delete()
+	assert.True(t, slices.ContainsFunc(f.jobs(removeJobs), func(run rancher.Run) bool { return run.ExitCode == killed }))
+}
+
+func TestACreateWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "stale")
+	f.Project.Intercept(func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
+		f.Project.Intercept(nil)
+		f.Project.RenewToken()
+		bed.WriteStatus(w, apierrors.NewUnauthorized("must authenticate"))
+	})
+	f.create(controlPlane)
+	f.shows("Machine", "failed creating server", "CredentialRejected")
+	require.NoError(t, f.RenewCredential(f.ctx))
+	f.runs(1)
+	f.delete()
+}
+
+func TestARemovalWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "expired")
+	f.create(controlPlane, workers)
+	worker := f.runs(2)[1]
+
+	f.Project.RenewToken()
+	f.scaleWorkers(0)
+	f.shows("Machine", "failed deleting server", "CredentialRejected")
+	f.vm(worker)
+	require.NoError(t, f.RenewCredential(f.ctx))
+	require.NoError(t, f.RetryRemoval(f.ctx, worker))
+	f.runs(1)
+	f.delete()
+}

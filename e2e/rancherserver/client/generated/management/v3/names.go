@@ -1,0 +1,72 @@
+// Package client is a stand-in. Its values are placeholders, which no test depends on.
+package client
+
+const (
+	ADFSConfigFieldRancherAPIHost                    = "ADFSConfigFieldRancherAPIHost"
+	ADFSConfigFieldSpKey                             = "ADFSConfigFieldSpKey"
+	ADFSConfigType                                   = "ADFSConfigType"
+	ActiveDirectoryConfigFieldServiceAccountPassword = "ActiveDirectoryConfigFieldServiceAccountPassword"
+	ActiveDirectoryConfigType                        = "ActiveDirectoryConfigType"
+	ActiveDirectoryTestAndApplyInputType             = "ActiveDirectoryTestAndApplyInputType"
+	AuthConfigFieldEnabled                           = "AuthConfigFieldEnabled"
+	AuthConfigType                                   = "AuthConfigType"
+	AzureADConfigFieldApplicationSecret              = "AzureADConfigFieldApplicationSecret"
+	AzureADConfigType                                = "AzureADConfigType"
+	FreeIpaConfigType                                = "FreeIpaConfigType"
+	FreeIpaTestAndApplyInputType                     = "FreeIpaTestAndApplyInputType"
+	GenericOIDCConfigFieldClientSecret               = "GenericOIDCConfigFieldClientSecret"
+	GenericOIDCConfigFieldPrivateKey                 = "GenericOIDCConfigFieldPrivateKey"
+	GenericOIDCConfigType                            = "GenericOIDCConfigType"
+	GithubConfigFieldClientID                        = "GithubConfigFieldClientID"
+	GithubConfigFieldClientSecret                    = "GithubConfigFieldClientSecret"
+	GithubConfigFieldHostname                        = "GithubConfigFieldHostname"
+	GithubConfigFieldTLS                             = "GithubConfigFieldTLS"
+	GithubConfigType                                 = "GithubConfigType"
+	GoogleOauthConfigFieldOauthCredential            = "GoogleOauthConfigFieldOauthCredential"
+	GoogleOauthConfigFieldServiceAccountCredential   = "GoogleOauthConfigFieldServiceAccountCredential"
+	GoogleOauthConfigType                            = "GoogleOauthConfigType"
+	KeyCloakConfigFieldRancherAPIHost                = "KeyCloakConfigFieldRancherAPIHost"
+	KeyCloakConfigFieldSpKey                         = "KeyCloakConfigFieldSpKey"
+	KeyCloakConfigType                               = "KeyCloakConfigType"
+	KeyCloakOIDCConfigFieldClientSecret              = "KeyCloakOIDCConfigFieldClientSecret"
+	KeyCloakOIDCConfigFieldPrivateKey                = "KeyCloakOIDCConfigFieldPrivateKey"
+	KeyCloakOIDCConfigType                           = "KeyCloakOIDCConfigType"
+	LdapConfigFieldServiceAccountPassword            = "LdapConfigFieldServiceAccountPassword"
+	LocalConfigType                                  = "LocalConfigType"
+	OIDCConfigFieldAuthEndpoint                      = "OIDCConfigFieldAuthEndpoint"
+	OIDCConfigFieldClientSecret                      = "OIDCConfigFieldClientSecret"
+	OIDCConfigFieldIssuer                            = "OIDCConfigFieldIssuer"
+	OIDCConfigFieldJWKSUrl                           = "OIDCConfigFieldJWKSUrl"
+	OIDCConfigFieldPrivateKey                        = "OIDCConfigFieldPrivateKey"
+	OIDCConfigFieldTokenEndpoint                     = "OIDCConfigFieldTokenEndpoint"
+	OIDCConfigFieldUserInfoEndpoint                  = "OIDCConfigFieldUserInfoEndpoint"
+	OIDCConfigType                                   = "OIDCConfigType"
+	OKTAConfigFieldOpenLdapConfig                    = "OKTAConfigFieldOpenLdapConfig"
+	OKTAConfigFieldRancherAPIHost                    = "OKTAConfigFieldRancherAPIHost"
+	OKTAConfigFieldSpKey                             = "OKTAConfigFieldSpKey"
+	OKTAConfigType                                   = "OKTAConfigType"
+	OpenLdapConfigType                               = "OpenLdapConfigType"
+	OpenLdapTestAndApplyInputType                    = "OpenLdapTestAndApplyInputType"
+	PingConfigFieldRancherAPIHost                    = "PingConfigFieldRancherAPIHost"
+	PingConfigFieldSpKey                             = "PingConfigFieldSpKey"
+	PingConfigType                                   = "PingConfigType"
+	SettingType                                      = "SettingType"
+	ShibbolethConfigFieldOpenLdapConfig              = "ShibbolethConfigFieldOpenLdapConfig"
+	ShibbolethConfigFieldRancherAPIHost              = "ShibbolethConfigFieldRancherAPIHost"
+	ShibbolethConfigFieldSpKey                       = "ShibbolethConfigFieldSpKey"
+	ShibbolethConfigType                             = "ShibbolethConfigType"
+	TokenType                                        = "TokenType"
+	UserFieldEnabled                                 = "UserFieldEnabled"
+	UserFieldMustChangePassword                      = "UserFieldMustChangePassword"
+	UserFieldPassword                                = "UserFieldPassword"
+	UserFieldPrincipalIDs                            = "UserFieldPrincipalIDs"
+	UserFieldUsername                                = "UserFieldUsername"
+)
+
+type Token struct {
+	Description string
+	ClusterID   string
+	TTLMillis   int64
+}
+
+type Setting struct{ Source string }
