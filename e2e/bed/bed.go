@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -51,6 +52,7 @@ func Start() (_ *Bed, err error) {
 	ctrllog.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	logrus.SetOutput(io.Discard)
+	debug.SetGCPercent(300)
 
 	b := &Bed{CA: NewCA("Test bed CA")}
 	if b.Root, err = repositoryRoot(); err != nil {

@@ -40,7 +40,7 @@ const (
 // Daemon runs a program until the bed closes, with its output in a log of its name.
 func (b *Bed) Daemon(program string, args ...string) error {
 	command := exec.Command(program, args...)
-	command.SysProcAttr = OwnGroup()
+	command.SysProcAttr, command.Env = OwnGroup(), append(os.Environ(), "GOGC=300") // CPU is scarcer here than memory.
 	stop, err := b.Launch(filepath.Base(program), command)
 	b.OnClose(stop)
 	return err
@@ -98,8 +98,9 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 	err = b.Daemon(b.program("kube-apiserver"), "--etcd-servers="+etcd,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+strconv.Itoa(port), "--endpoint-reconciler-type=none",
 		"--tls-cert-file="+b.write("apiserver.crt", certificate), "--tls-private-key-file="+keyFile,
-		"--token-auth-file="+b.write("tokens.csv", []byte(token+",admin,admin,system:masters\n")), "--authorization-mode=RBAC",
+		"--token-auth-file="+b.write("tokens.csv", []byte(token+",admin,admin,system:masters\n")), "--authorization-mode=RBAC", "--enable-priority-and-fairness=false",
 		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile, "--service-account-issuer=https://127.0.0.1",
+		"--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
 		"--service-cluster-ip-range=10.53.0.0/24", "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
 	if err != nil {
 		return err

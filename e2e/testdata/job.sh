@@ -14,6 +14,10 @@ mount --bind "$job/termination-log" "$job/dev/termination-log"
 mount --move "$job/dev" /dev
 mount --bind "$job/bin" /usr/local/bin
 mount --bind "$job/opt" /opt
+# The job's script hashes each of the system's roots with a run of openssl, so it gets only their bundle.
+mkdir -p "$job/roots"
+cp /etc/ssl/certs/ca-certificates.crt "$job/roots/"
+mount --bind "$job/roots" /etc/ssl/certs
 
 cd "$job/home"
 export HOME="$job/home" TMPDIR="$job/home" SSL_CERT_DIR="$job/ssl" PATH=/usr/local/bin:/usr/bin:/bin
