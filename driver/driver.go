@@ -13,6 +13,7 @@ import (
 	"github.com/rancher/machine/libmachine/drivers"
 	"github.com/rancher/machine/libmachine/state"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -55,7 +56,7 @@ func (d *Driver) UnmarshalJSON(data []byte) error {
 	d.opened = nil
 	for name, value := range renewedValues(os.Args, os.Getenv) {
 		if name == "kubeconfig-content" {
-			d.KubeConfigContent = string(spec.FromBase64(value))
+			d.KubeConfigContent = string(decode.Base64(value))
 			continue
 		}
 		if d.Options == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -36,7 +37,7 @@ func compose(t *testing.T, values spec.Values) ([]part, problem.Report) {
 	userData, composed := Compose(s, []byte(ranchersFile), machineKey)
 	report.Merge(composed)
 
-	text, err := spec.DecodeUserData(userData)
+	text, err := decode.UserData(userData)
 	require.NoError(t, err)
 	message, err := mail.ReadMessage(bytes.NewReader(text))
 	require.NoError(t, err)
@@ -80,7 +81,7 @@ func TestTheUsersTextReachesTheGuestHoweverItWasSaved(t *testing.T) {
 		}[random.IntN(6)]
 		saved := savedas.Any(random, form.typed)
 		if random.IntN(5) == 0 {
-			saved = savedas.Gzip(string(spec.FromBase64(saved)))
+			saved = savedas.Gzip(string(decode.Base64(saved)))
 		}
 		parts, report := compose(t, spec.Values{"user-data": saved})
 		require.NoError(t, report.Err(), "%q", saved)

@@ -10,6 +10,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -163,7 +164,7 @@ func tidy(text string) (tidied string, skipped int) {
 		lines = lines[1:]
 		skipped++
 	}
-	text = spec.Dedent(strings.Join(lines, ""))
+	text = decode.Dedent(strings.Join(lines, ""))
 	// A script with Unix line ends may hold CRLF on purpose.
 	if len(lines) > 0 && strings.HasSuffix(lines[0], "\r\n") {
 		text = strings.ReplaceAll(text, "\r\n", "\n")

@@ -18,7 +18,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
 const (
@@ -77,7 +77,7 @@ func (r *partReader) readMIME(text string) []part {
 	}
 	for _, leaf := range leaves {
 		declared, _, _ := mime.ParseMediaType(cmp.Or(leaf.header.Get("Content-Type"), "text/plain"))
-		decoded, err := spec.DecodeText(leaf.body)
+		decoded, err := decode.Text(leaf.body)
 		body, skipped := tidy(string(decoded))
 		if err != nil || !strings.HasPrefix(declared, "text/") || declared == "text/plain" && mediaTypeOf(body) == "" {
 			parts = append(parts, leaf) // Not ours to judge: compressed, or for a part handler.

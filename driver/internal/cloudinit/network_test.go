@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -36,7 +37,7 @@ func TestNetworkDataIsDeliveredByteForByteOrRefusedWithACause(t *testing.T) {
 		for range 60 {
 			saved := savedas.Any(random, typed)
 			s, _ := spec.Parse("web-1", spec.Values{"network-data": saved})
-			require.Equal(t, spec.FromBase64(saved), s.NetworkData)
+			require.Equal(t, decode.Base64(saved), s.NetworkData)
 			report := CheckNetworkData(s.NetworkData)
 			require.Empty(t, report.Warnings, "%q", saved)
 			switch {

@@ -5,7 +5,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
 // InstallScriptPath is where rancher-machine has the guest keep its install script.
@@ -15,7 +15,7 @@ const InstallScriptPath = "/usr/local/custom_script/install.sh"
 // out of it. As list entries, the script would be lost to an empty "runcmd:" or "write_files:" or an
 // "exit" in the user's data, and would run before the user's script parts.
 func (r *partReader) readRancherFile(saved []byte) (parts []part, installScript []byte) {
-	text, err := spec.DecodeUserData(saved)
+	text, err := decode.UserData(saved)
 	if err != nil {
 		r.fail("", "%v", err)
 		return nil, nil
@@ -25,7 +25,7 @@ func (r *partReader) readRancherFile(saved []byte) (parts []part, installScript 
 	if scalar(lastEntry(files), "path") != InstallScriptPath || lastEntry(commands) == nil || lastEntry(commands).Value != "sh "+InstallScriptPath {
 		return r.read(text), nil
 	}
-	installScript, err = spec.DecodeUserData(spec.FromBase64(scalar(lastEntry(files), "content")))
+	installScript, err = decode.UserData(decode.Base64(scalar(lastEntry(files), "content")))
 	if err != nil {
 		r.fail("", "the install script %v", err)
 		return nil, nil

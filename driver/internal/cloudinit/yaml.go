@@ -13,7 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
 var (
@@ -66,7 +66,7 @@ func describeYAMLError(err error, text string, skipped int) error {
 		at := max(strings.IndexFunc(text, func(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) }), 0)
 		reason = fmt.Sprintf("line %d: %s", skipped+1+strings.Count(text[:at], "\n"), reason)
 	}
-	return fmt.Errorf("broken YAML at or just after %s%s", reason, spec.WhitespaceHint(text))
+	return fmt.Errorf("broken YAML at or just after %s%s", reason, decode.WhitespaceHint(text))
 }
 
 // descendants yields node and all below it. It does not follow aliases, so it always ends.

@@ -19,6 +19,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	kubevirtclient "kubevirt.io/client-go/kubevirt/typed/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
@@ -90,7 +91,7 @@ func loadKubeconfig(content []byte) (*rest.Config, error) {
 		file, err = clientcmd.Load(content)
 	}
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is not a kubeconfig, or is broken YAML%s", spec.WhereYAMLBreaks(err, string(content)))
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is not a kubeconfig, or is broken YAML%s", decode.WhereYAMLBreaks(err, string(content)))
 	}
 	if len(file.Clusters) == 0 {
 		return nil, problem.New(problem.InvalidKubeconfig, "no kubeconfig names a cluster").

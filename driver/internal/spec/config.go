@@ -3,12 +3,11 @@ package spec
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -40,13 +39,13 @@ func ReadConfig(saved []byte) (Values, problem.Report) {
 }
 
 func configFields(saved []byte) (map[string]yaml.Node, error) {
-	text, err := DecodeText(saved)
+	text, err := decode.Text(saved)
 	if err != nil {
 		return nil, err
 	}
 	var fields map[string]yaml.Node
 	if err := yaml.Unmarshal(text, &fields); err != nil {
-		return nil, fmt.Errorf("cannot be read as YAML%s", WhereYAMLBreaks(err, string(text)))
+		return nil, fmt.Errorf("cannot be read as YAML%s", decode.WhereYAMLBreaks(err, string(text)))
 	}
 	if list := fields["items"]; list.Kind == yaml.SequenceNode {
 		fields = nil
@@ -58,27 +57,4 @@ func configFields(saved []byte) (map[string]yaml.Node, error) {
 		return nil, fmt.Errorf("is of the kind %q", kind)
 	}
 	return fields, nil
-}
-
-var lineNumber = regexp.MustCompile(`line \d+`)
-
-// WhereYAMLBreaks is what is safe to print of a parser's error, which may quote a secret: its line, and a likely cause.
-func WhereYAMLBreaks(err error, text string) string {
-	where := ""
-	if line := lineNumber.FindString(err.Error()); line != "" {
-		where = " at " + line
-	}
-	return where + WhitespaceHint(text)
-}
-
-// WhitespaceHint names whitespace that YAML refuses and that the eye cannot tell from a space, or is empty.
-func WhitespaceHint(text string) string {
-	switch {
-	case strings.Contains("\n"+text, "\n\t"):
-		return " (YAML must indent with spaces, not tabs)"
-	case strings.Contains(text, "\u00a0"):
-		return " (it holds a no-break space, as text pasted from a web page may)"
-	default:
-		return ""
-	}
 }

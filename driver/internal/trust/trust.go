@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
 const maxFileBytes = 4 << 20
@@ -21,7 +21,7 @@ const maxFileBytes = 4 << 20
 // Load returns the certificates in source: PEM, base64 of PEM, or the path of a file or folder.
 // Anything else there, a private key above all, is left out.
 func Load(source string) ([]byte, error) {
-	if inline := certificates(spec.FromBase64(source)); inline != nil {
+	if inline := certificates(decode.Base64(source)); inline != nil {
 		return inline, nil
 	}
 	if strings.Contains(source, "-----") || len(source) > 1024 {
@@ -68,10 +68,10 @@ func file(path string) ([]byte, error) {
 var certificateBlock = regexp.MustCompile(`-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----`)
 
 func certificates(saved []byte) []byte {
-	text, _ := spec.DecodeText(saved)
+	text, _ := decode.Text(saved)
 	var found []byte
 	for _, match := range certificateBlock.FindAllSubmatch(text, -1) {
-		der := spec.FromBase64(strings.ReplaceAll(string(match[1]), `\n`, ""))
+		der := decode.Base64(strings.ReplaceAll(string(match[1]), `\n`, ""))
 		if _, err := x509.ParseCertificate(der); err == nil {
 			found = append(found, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})...)
 		}

@@ -1,0 +1,80 @@
+// Package decode turns text, as people and their tools save it, into plain UTF-8. It does no I/O.
+package decode
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxBytes bounds any one option or file, after decompression.
+const MaxBytes = 16 << 20
+
+var gzipMagic = []byte{0x1f, 0x8b}
+
+// Base64 returns the bytes that value encodes, or value itself when it is not base64.
+// JSON, PEM and YAML mappings all hold characters that base64 lacks.
+func Base64(value string) []byte {
+	compact := strings.Join(strings.Fields(strings.TrimPrefix(value, "\ufeff")), "")
+	if decoded, err := base64.StdEncoding.DecodeString(compact); err == nil {
+		return decoded
+	}
+	return []byte(value)
+}
+
+// Text turns a file, as an editor saved it, into UTF-8 with no byte-order mark.
+func Text(saved []byte) ([]byte, error) {
+	if len(saved) > MaxBytes {
+		return nil, fmt.Errorf("is larger than the limit of %d MiB", MaxBytes>>20)
+	}
+	decoded, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), saved)
+	if err != nil || !utf8.Valid(decoded) {
+		return nil, errors.New("is not UTF-8 text, or base64 of it: save it as UTF-8")
+	}
+	return decoded, nil
+}
+
+// UserData is Text for data that may be compressed with gzip.
+func UserData(saved []byte) ([]byte, error) {
+	if bytes.HasPrefix(saved, gzipMagic) {
+		unpacker, err := gzip.NewReader(bytes.NewReader(saved))
+		if err == nil {
+			saved, err = io.ReadAll(io.LimitReader(unpacker, MaxBytes+1))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("is damaged gzip data: %w", err)
+		}
+	}
+	return Text(saved)
+}
+
+// Dedent removes the first line's indent if every line has it, as in a heredoc.
+func Dedent(text string) string {
+	lines := slices.Collect(strings.Lines(text))
+	hasText := func(line string) bool { return strings.TrimSpace(line) != "" }
+	first := slices.IndexFunc(lines, hasText)
+	if first < 0 {
+		return text
+	}
+	indent := strings.TrimSuffix(lines[first], strings.TrimLeft(lines[first], " \t"))
+	for i, line := range lines {
+		switch rest, indented := strings.CutPrefix(line, indent); {
+		case indented:
+			lines[i] = rest
+		case hasText(line):
+			return text
+		default: // Such as the heredoc's closing indent, which YAML would refuse if it were a tab.
+			lines[i] = strings.TrimLeft(line, " \t")
+		}
+	}
+	return strings.Join(lines, "")
+}

@@ -1,0 +1,41 @@
+package spec
+
+import (
+	"bytes"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+)
+
+// document reads an option that is text or base64. It returns nil for a blank one.
+func (r *reader) document(name string) []byte {
+	return r.decode(name, func(saved []byte) ([]byte, error) {
+		text, err := decode.Text(saved)
+		return []byte(decode.Dedent(string(text))), err
+	})
+}
+
+func (r *reader) userData() []byte { return r.decode("user-data", decode.UserData) }
+
+func (r *reader) decode(name string, decoder func([]byte) ([]byte, error)) []byte {
+	decoded, err := decoder(decode.Base64(r.values[name]))
+	if err != nil {
+		r.invalid(name, "%v", err)
+	}
+	if len(bytes.TrimSpace(decoded)) == 0 {
+		return nil
+	}
+	return decoded
+}
+
+// networkData is not decoded as text, because the guest gets its very bytes.
+func (r *reader) networkData(s *Spec) []byte {
+	data := decode.Base64(r.values["network-data"])
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil
+	}
+	if s.HasRanges() {
+		r.invalid("network-data", "cannot be combined with an address range, because the driver writes the network data for each machine's address").
+			Advise("Remove one of the two.")
+	}
+	return data
+}
