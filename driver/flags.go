@@ -2,7 +2,6 @@ package driver
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -44,9 +43,6 @@ func valuesOf(flags drivers.DriverOptions) spec.Values {
 	return values
 }
 
-// renewable options may change after create. The rest identify the machine, so a stray variable must not touch them.
-var renewable = []string{"kubeconfig-content", "ca-cert", "insecure-skip-tls-verify", "remove-timeout"}
-
 // renewedValues reads rancher-machine's own arguments and environment, which the plugin inherits:
 // --update-config never calls SetConfigFromFlags.
 func renewedValues(args []string, getenv func(string) string) spec.Values {
@@ -56,7 +52,7 @@ func renewedValues(args []string, getenv func(string) string) spec.Values {
 	values := spec.Values{}
 	for _, option := range spec.Options {
 		given, _ := flagValue(args, option.Flag())
-		if value := cmp.Or(given, getenv(option.Variable())); value != "" && slices.Contains(renewable, option.Name) {
+		if value := cmp.Or(given, getenv(option.Variable())); value != "" && option.Renewable {
 			values[option.Name] = value
 		}
 	}

@@ -88,9 +88,6 @@ type (
 	}
 )
 
-// lastingOptions are those beyond the stock driver's that commands after create need.
-var lastingOptions = []string{"ca-cert", "insecure-skip-tls-verify", "create-timeout", "remove-timeout", "address-from", "ip-family"}
-
 // describe fills the state for a new machine.
 func (d *savedState) describe(s *spec.Spec, machineID string) {
 	given := s.Given
@@ -126,9 +123,9 @@ func (d *savedState) describe(s *spec.Spec, machineID string) {
 	}
 
 	d.StateVersion, d.MachineID, d.HasRanges, d.Options = stateVersion, machineID, s.HasRanges(), spec.Values{}
-	for _, name := range lastingOptions {
-		if given[name] != "" {
-			d.Options[name] = given[name]
+	for _, option := range spec.Options {
+		if value := given[option.Name]; option.Saved && value != "" {
+			d.Options[option.Name] = value
 		}
 	}
 }

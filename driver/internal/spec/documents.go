@@ -14,8 +14,6 @@ func (r *reader) document(name string) []byte {
 	})
 }
 
-func (r *reader) userData() []byte { return r.decode("user-data", decode.UserData) }
-
 func (r *reader) decode(name string, decoder func([]byte) ([]byte, error)) []byte {
 	decoded, err := decoder(decode.Base64(r.values[name]))
 	if err != nil {

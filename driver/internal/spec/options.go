@@ -23,6 +23,10 @@ type Option struct {
 	Usage   string
 	// InComment options can also be set by a "#harvester name: value" line of user data.
 	InComment bool
+	// Saved options are kept under Options in the machine's state, for the commands after create.
+	Saved bool
+	// Renewable options may change with --update-config. The rest identify the machine, so a stray variable must not touch them.
+	Renewable bool
 }
 
 // Flag is the option's name on a command line.
@@ -53,10 +57,20 @@ func commentable(name, usage string) Option {
 	return Option{Name: name, Kind: String, Usage: usage, InComment: true}
 }
 
+func (o Option) saved() Option {
+	o.Saved = true
+	return o
+}
+
+func (o Option) renewable() Option {
+	o.Renewable = true
+	return o
+}
+
 // Options lists every option. The first 32 are the stock driver's, in its order. rancher-machine
 // hands its script to the first flag that looks like user data, which must be cloud-config.
 var Options = []Option{
-	text("kubeconfig-content", "Kubeconfig for Harvester, as text or base64. Without it, KUBECONFIG or ~/.kube/config"),
+	text("kubeconfig-content", "Kubeconfig for Harvester, as text or base64. Without it, KUBECONFIG or ~/.kube/config").renewable(),
 	text("cluster-type", "Set by Rancher's cloud credential; no effect"),
 	text("cluster-id", "Set by Rancher's cloud credential; no effect"),
 	text("cluster-name", "Name of the guest cluster; Rancher sets it"),
@@ -89,17 +103,17 @@ var Options = []Option{
 	{Name: "reserved-memory-size", Kind: Int, Default: "-1", Usage: "MiB of memory kept back from the guest; -1 leaves it to Harvester"},
 	text("cpu-model", "CPU model, such as host-passthrough"),
 
-	text("ca-cert", "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder"),
-	text("insecure-skip-tls-verify", "true turns off verification of Harvester's certificate"),
-	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty"),
-	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty"),
+	text("ca-cert", "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
+	text("insecure-skip-tls-verify", "true turns off verification of Harvester's certificate").saved().renewable(),
+	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty").saved(),
+	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty").saved().renewable(),
 	commentable("guest-os", "linux, the only choice; rancher-machine warns unless a driver has this flag"),
 	commentable("guest-packages", "auto, if empty, installs what RKE2 needs and the image lacks; off does not"),
 	commentable("ip-range", "Static addresses for the first NIC: FIRST-LAST/PREFIX, one range for each IP family"),
 	commentable("gateway", "Gateway for ip-range, one for each IP family"),
 	commentable("dns", "DNS servers for ip-range, comma-separated"),
-	commentable("address-from", "NIC (nic-1) or CIDR that gives the machine's address; the first NIC if empty"),
-	commentable("ip-family", "ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only"),
+	commentable("address-from", "NIC (nic-1) or CIDR that gives the machine's address; the first NIC if empty").saved(),
+	commentable("ip-family", "ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only").saved(),
 	commentable("vm-labels", "Labels for the VM and its instance: k=v,k=v or JSON"),
 	commentable("vm-annotations", "Annotations for the VM and its instance: k=v,k=v or JSON"),
 	commentable("host-devices", "Resource names of PCI and USB devices to pass through, comma-separated"),

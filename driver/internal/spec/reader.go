@@ -11,20 +11,25 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 // reader converts option values, and collects what is wrong with them.
 type reader struct {
-	values Values
-	report problem.Report
+	values   Values
+	userData []byte
+	report   problem.Report
 }
 
+// newReader is where every command's options begin: those given, then the defaults, then the comments in user data.
 func newReader(given Values) *reader {
 	r := &reader{values: Values{}}
 	for _, option := range Options {
 		r.values[option.Name] = cmp.Or(given[option.Name], option.Default)
 	}
+	r.userData = r.decode("user-data", decode.UserData)
+	r.applyComments(r.userData)
 	return r
 }
 

@@ -85,9 +85,7 @@ const (
 // when the report holds no error.
 func Parse(name string, given Values) (*Spec, problem.Report) {
 	r := newReader(given)
-	s := &Spec{Name: name, Given: r.values, UserData: r.userData()}
-	r.applyComments(s.UserData)
-
+	s := &Spec{Name: name, Given: r.values, UserData: r.userData}
 	s.Settings = r.settings()
 	s.ClusterName = r.text("cluster-name")
 	r.check("cluster-name", s.ClusterName, validation.IsValidLabelValue)
