@@ -36,6 +36,7 @@ type Client struct {
 	// OnRetry, if set, hears of each failure that will be retried.
 	OnRetry func(*problem.Problem)
 
+	advice   problem.Server
 	host     string
 	secrets  []string
 	rest     rest.Interface
@@ -43,7 +44,7 @@ type Client struct {
 }
 
 // Connect prepares a client. It sends no request.
-func Connect(access spec.Access) (*Client, error) {
+func Connect(access spec.Access, advice problem.Server) (*Client, error) {
 	config, err := loadKubeconfig(access.Kubeconfig)
 	if err != nil {
 		return nil, err
@@ -65,6 +66,7 @@ func Connect(access spec.Access) (*Client, error) {
 	c := &Client{
 		Server:   server.String(),
 		Insecure: config.Insecure,
+		advice:   advice,
 		host:     server.Host,
 		secrets:  []string{config.BearerToken, config.Password},
 	}
@@ -76,6 +78,15 @@ func Connect(access spec.Access) (*Client, error) {
 	config.NegotiatedSerializer = serializer.NewCodecFactory(statusOnly).WithoutConversion()
 	c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, web)
 	return c, err
+}
+
+// ConnectImpatiently is Connect for a command that only looks, and should report an outage rather than outlast it.
+func ConnectImpatiently(access spec.Access, advice problem.Server) (*Client, error) {
+	client, err := Connect(access, advice)
+	if err == nil {
+		client.Attempts = 2
+	}
+	return client, err
 }
 
 func loadKubeconfig(content []byte) (*rest.Config, error) {

@@ -34,7 +34,7 @@ func connect(content string) (*Client, error) {
 	if err := report.Err(); err != nil {
 		return nil, err
 	}
-	return Connect(settings.Access)
+	return Connect(settings.Access, problem.Harvester)
 }
 
 func TestKubeconfigsAsPeopleSaveThem(t *testing.T) {

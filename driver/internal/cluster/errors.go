@@ -22,18 +22,18 @@ func (c *Client) explain(action string, err error) *problem.Problem {
 		return explained
 	}
 	if !errors.As(err, &answer) {
-		return problem.Connection(err, c.host, "--harvester-ca-cert or the kubeconfig's certificate-authority-data")
+		return problem.Connection(err, c.host, c.advice.CAOption)
 	}
 	code, message := int(answer.Status().Code), c.Redact(serverText(answer))
 	describe := func(cause problem.Code) *problem.Problem {
-		return problem.New(cause, "cannot %s: %s", action, message).Because(err)
+		return c.advice.New(cause, "cannot %s: %s", action, message).Because(err)
 	}
 	switch {
 	// Webhooks refuse for good with any status, 500 included.
 	case strings.Contains(message, "denied the request"):
 		return describe(problem.Denied)
 	case code == http.StatusUnauthorized:
-		return problem.New(problem.CredentialRejected, "%s rejected the credential (HTTP 401): it has expired or was revoked", c.host).Because(err)
+		return c.advice.New(problem.CredentialRejected, "%s rejected the credential (HTTP 401): it has expired or was revoked", c.host).Because(err)
 	case code == http.StatusForbidden && strings.Contains(message, "exceeded quota"):
 		return describe(problem.QuotaExceeded)
 	case code == http.StatusForbidden:
@@ -44,7 +44,7 @@ func (c *Client) explain(action string, err error) *problem.Problem {
 		code >= http.StatusInternalServerError && code != http.StatusNotImplemented:
 		return describe(problem.ServerUnavailable)
 	case code == http.StatusNotFound && answer.Status().Details != nil && answer.Status().Details.Kind == "namespaces":
-		return describe(problem.InvalidOption).Advise("Check --harvester-vm-namespace.")
+		return describe(problem.InvalidOption).Advise("%s", c.advice.NamespaceAdvice)
 	case code == http.StatusNotFound, code < http.StatusBadRequest:
 		return describe(problem.NotHarvester)
 	default:

@@ -17,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
@@ -65,7 +64,7 @@ func (r Resource[T]) action(verb, name string) string {
 }
 
 func (r Resource[T]) notAPI() error {
-	return problem.New(problem.NotHarvester, "%s did not answer as a Kubernetes API does", r.client.Server)
+	return r.client.advice.New(problem.NotHarvester, "%s did not answer as a Kubernetes API does", r.client.Server)
 }
 
 // object sends a request that is answered with an object.
@@ -141,7 +140,7 @@ func (r Resource[T]) post(ctx context.Context, object *T, request *rest.Request)
 type Change struct {
 	Owners      []metav1.OwnerReference
 	Annotations map[string]string
-	RunStrategy kubevirtv1.VirtualMachineRunStrategy
+	Spec        json.RawMessage
 }
 
 // Patch changes target, and fails if another object has taken its name.
@@ -152,12 +151,10 @@ func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Cha
 			Owners      []metav1.OwnerReference `json:"ownerReferences,omitempty"`
 			Annotations map[string]string       `json:"annotations,omitempty"`
 		} `json:"metadata"`
-		Spec struct {
-			RunStrategy kubevirtv1.VirtualMachineRunStrategy `json:"runStrategy"`
-		} `json:"spec,omitzero"`
+		Spec json.RawMessage `json:"spec,omitempty"`
 	}
 	patch.Metadata.UID, patch.Metadata.Owners, patch.Metadata.Annotations = target.GetUID(), change.Owners, change.Annotations
-	patch.Spec.RunStrategy = change.RunStrategy
+	patch.Spec = change.Spec
 	body, err := json.Marshal(patch)
 	if err != nil {
 		return err

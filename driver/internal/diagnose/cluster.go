@@ -33,7 +33,7 @@ func readCluster(ctx context.Context, kubeconfig []byte, check, logCheck *proble
 		check.Skip("no --guest-kubeconfig is given")
 		return nil
 	}
-	client, err := connect(spec.Access{Kubeconfig: kubeconfig})
+	client, err := cluster.ConnectImpatiently(spec.Access{Kubeconfig: kubeconfig}, problem.GuestCluster)
 	view := &clusterView{said: map[*corev1.Pod]string{}}
 	if err == nil {
 		view.nodes, err = client.Nodes().List(ctx, cluster.Selector{}, nil)

@@ -41,7 +41,7 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 }
 
 func readVMs(ctx context.Context, settings spec.Settings, wanted func(*kubevirtv1.VirtualMachine) bool) ([]status.Snapshot, error) {
-	client, err := connect(settings.Access)
+	client, err := cluster.ConnectImpatiently(settings.Access, problem.Harvester)
 	if err != nil {
 		return nil, err
 	}
@@ -70,14 +70,6 @@ func readVMs(ctx context.Context, settings spec.Settings, wanted func(*kubevirtv
 		return false
 	})
 	return snapshots, nil
-}
-
-func connect(access spec.Access) (*cluster.Client, error) {
-	client, err := cluster.Connect(access)
-	if err == nil {
-		client.Attempts = 2
-	}
-	return client, err
 }
 
 func (v *verdict) judgeVM(s subject, settings spec.Settings) {

@@ -26,7 +26,7 @@ type Machine struct {
 
 // New prepares to act on a machine. It sends no request.
 func New(settings spec.Settings, log *Log) (*Machine, error) {
-	client, err := cluster.Connect(settings.Access)
+	client, err := cluster.Connect(settings.Access, problem.Harvester)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/rancher/machine/libmachine/state"
 	"k8s.io/apimachinery/pkg/types"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
@@ -99,7 +99,7 @@ func (m *Machine) stopInstance(ctx context.Context, before status.Snapshot, forc
 	// KubeVirt refuses to stop a VM that has no VMI yet, and counts a stop during a start as a crash.
 	// Halting the VM, as Harvester's own Stop does, settles both.
 	if problem.Is(err, problem.Conflict) || err == nil && before.Power() == state.Starting {
-		err = m.vms().Patch(ctx, before.VM, cluster.Change{RunStrategy: kubevirtv1.RunStrategyHalted})
+		err = m.vms().Patch(ctx, before.VM, cluster.Change{Spec: manifest.Halted()})
 	}
 	if err != nil {
 		return before, err

@@ -120,6 +120,11 @@ func Secret(s *spec.Spec, machineID string, userData, networkData []byte) *corev
 	return secret
 }
 
+// Halted is the change to a VM's spec that keeps it off.
+func Halted() json.RawMessage {
+	return json.RawMessage(toJSON(map[string]kubevirtv1.VirtualMachineRunStrategy{"runStrategy": kubevirtv1.RunStrategyHalted}))
+}
+
 // Gibibytes is a size as the driver's options give it.
 func Gibibytes(count int) resource.Quantity {
 	return *resource.NewQuantity(int64(count)<<30, resource.BinarySI)

@@ -19,9 +19,8 @@ var connectionChecks = []string{"connection", "certificate", "credential"}
 
 // Connect tries Harvester once, and tells how far it got. The client is nil unless it is usable.
 func Connect(ctx context.Context, access spec.Access) (*cluster.Client, []problem.Check) {
-	client, err := cluster.Connect(access)
+	client, err := cluster.ConnectImpatiently(access, problem.Harvester)
 	if err == nil {
-		client.Attempts = 2
 		_, err = client.Allowed(ctx, authorizationv1.ResourceAttributes{Verb: "get", Resource: "pods"})
 	}
 	failed := len(connectionChecks)
