@@ -8,8 +8,8 @@ import (
 
 	"github.com/rancher/machine/libmachine/drivers"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
@@ -18,21 +18,21 @@ import (
 
 // SetConfigFromFlags validates the options of a new machine, and reports all that is wrong at once.
 func (d *Driver) SetConfigFromFlags(flags drivers.DriverOptions) error {
-	input, checks := preflight.Load(d.MachineName, valuesOf(flags))
+	in, checks := input.Load(d.MachineName, valuesOf(flags))
 	report := problem.Combine(checks)
-	_, err := machine.New(input.Spec.Settings, d.log)
+	_, err := machine.New(in.Spec.Settings, d.log)
 	report.Add(err)
 	d.log.Warn(report.Warnings...)
 
 	d.savedState = savedState{BaseDriver: d.BaseDriver}
 	d.input, d.plan, d.opened, d.refusal = nil, nil, nil, nil
 	d.SetSwarmConfigFromFlags(flags)
-	d.describe(input.Spec, input.MachineID)
+	d.describe(in.Spec, input.NewMachineID())
 	if err := report.Err(); err != nil {
 		return d.refuse(err)
 	}
-	d.input = input
-	if source := input.Spec.Access.CACert; source != "" {
+	d.input = &in
+	if source := in.Spec.Access.CACert; source != "" {
 		// The certificates themselves are saved: rm may run where their file is not.
 		certificates, err := trust.Load(source)
 		d.Options["ca-cert"] = string(certificates)
@@ -69,19 +69,20 @@ func (d *Driver) prepare(ctx context.Context, m *machine.Machine) error {
 	if d.input == nil {
 		return problem.New(problem.InvalidState, "the machine has no options").Advise("Call SetConfigFromFlags first.")
 	}
-	plan, err := m.Check(ctx, d.input)
+	plan, err := m.Check(ctx, *d.input)
 	if err != nil {
 		return err
 	}
-	if plan.Key == nil {
-		if plan.Key, err = sshkey.Generate(); err != nil {
+	key := d.input.Key
+	if key == nil {
+		if key, err = sshkey.Generate(); err != nil {
 			return err
 		}
 	}
-	if err := plan.Key.Store(d.GetSSHKeyPath()); err != nil {
+	if err := key.Store(d.GetSSHKeyPath()); err != nil {
 		return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).Advise("Check --storage-path.")
 	}
-	d.plan, d.ServerVersion, d.SSHPublicKey = plan, plan.ServerVersion, plan.Key.Public+"\n"
+	d.plan, d.ServerVersion, d.SSHPublicKey = plan, plan.ServerVersion, key.Public+"\n"
 	if d.KubeConfigContent == "" {
 		d.CreatedOn = m.Server()
 	}
@@ -93,12 +94,10 @@ func (d *Driver) Create() error {
 	if d.refusal != nil {
 		return d.refusal
 	}
-	return d.boot(func(m *machine.Machine, ctx context.Context) (status.Addresses, error) {
-		if d.plan == nil {
-			if err := d.prepare(ctx, m); err != nil {
-				return status.Addresses{}, err
-			}
+	if d.plan == nil {
+		if err := d.run(d.prepare); err != nil {
+			return err
 		}
-		return m.Create(ctx, d.plan)
-	})
+	}
+	return d.boot(func(m *machine.Machine, ctx context.Context) (status.Addresses, error) { return m.Create(ctx, d.plan) })
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/rancher/machine/libmachine/state"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
@@ -29,7 +29,7 @@ type Driver struct {
 
 	log *machine.Log
 	// A create is three calls in one process; these carry it from each to the next.
-	input   *preflight.Input
+	input   *input.Input
 	plan    *machine.Plan
 	refusal error
 	// opened keeps one connection for all of a process's calls.

@@ -146,6 +146,7 @@ func (d *savedState) record() machine.Record {
 		Name:           d.MachineName,
 		ClusterName:    d.ClusterName,
 		ID:             d.MachineID,
+		PublicKey:      strings.TrimSpace(d.SSHPublicKey),
 		Claims:         d.VolumeClaims,
 		KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
 		HasRanges:      d.HasRanges,

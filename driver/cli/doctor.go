@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/doctor"
 )
 
 func newDoctor() *cobra.Command {
@@ -21,8 +21,8 @@ func newDoctor() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
 			defer cancel()
-			input, local := options.load(command, args[0])
-			return newReport(preflight.Examine(ctx, input, local), nil).show(command.OutOrStdout(), options.wantsJSON())
+			in, local := options.load(command, args[0])
+			return newReport(doctor.Examine(ctx, in, local), nil).show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
 	options.addTo(command, "text")

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -75,13 +75,13 @@ func (o *machineOptions) values(stdin io.Reader) (spec.Values, problem.Report) {
 }
 
 // load checks what can be checked without Harvester.
-func (o *machineOptions) load(command *cobra.Command, name string) (*preflight.Input, []problem.Check) {
+func (o *machineOptions) load(command *cobra.Command, name string) (input.Input, []problem.Check) {
 	values, report := o.values(command.InOrStdin())
-	input, checks := preflight.Load(name, values)
+	in, checks := input.Load(name, values)
 	if o.file != "" {
 		checks = slices.Insert(checks, 0, problem.Check{Name: "HarvesterConfig", Report: report})
 	}
-	return input, checks
+	return in, checks
 }
 
 func readFile(name string, stdin io.Reader) (content []byte, err error) {

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -33,21 +33,21 @@ func newRender() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
 			defer cancel()
-			input, checks := options.load(command, args[0])
-			client, connection := preflight.Connect(ctx, input.Spec.Access)
+			in, checks := options.load(command, args[0])
+			client, connection := doctor.Connect(ctx, in.Spec.Access)
 			checks = append(checks, connection...)
 			if len(problem.Combine(checks).Errors) > 0 {
 				return newReport(checks, nil).show(command.OutOrStdout(), options.wantsJSON())
 			}
-			vm, secret, found := preflight.Preview(ctx, client, input)
+			objects, found := doctor.Preview(ctx, client, in)
 			if checks = append(checks, problem.Check{Name: "Harvester", Report: found}); found.Err() != nil {
 				return newReport(checks, nil).show(command.OutOrStdout(), options.wantsJSON())
 			}
 			for _, p := range problem.Combine(checks).Warnings {
 				fmt.Fprintln(command.ErrOrStderr(), "Warning:", p)
 			}
-			makeReadable(secret, showSecrets)
-			return writeObjects(command.OutOrStdout(), options.wantsJSON(), vm, secret)
+			makeReadable(objects.Secret, showSecrets)
+			return writeObjects(command.OutOrStdout(), options.wantsJSON(), objects.VM, objects.Secret)
 		},
 	}
 	command.Flags().BoolVar(&showSecrets, "show-secrets", false, "Print the cloud-init data, with any passwords in it")

@@ -20,15 +20,21 @@ const MaxBytes = 1_000_000
 // appendToEarlierParts adds a part's lists to the user's, whose other values win.
 const appendToEarlierParts = "list(append)+dict(no_replace,recurse_list)+str()"
 
-// Compose returns the user data for a machine. cloudConfig is the content of the
-// cloud-config option's file, in which rancher-machine passes its install script.
-func Compose(s *spec.Spec, cloudConfig []byte, publicKey string) ([]byte, problem.Report) {
+// Check finds what is wrong with a machine's user and network data, before it has a key.
+func Check(s *spec.Spec) problem.Report {
+	_, report := Compose(s, "")
+	report.Merge(CheckNetworkData(s.NetworkData))
+	return report
+}
+
+// Compose returns the user data for a machine.
+func Compose(s *spec.Spec, publicKey string) ([]byte, problem.Report) {
 	users := &partReader{option: "user-data", warnOfHostname: true}
 	parts := users.read(s.UserData)
 	report := users.report
 
 	ranchers := &partReader{option: "cloud-config"}
-	fileParts, installScript := ranchers.readRancherFile(cloudConfig)
+	fileParts, installScript := ranchers.readRancherFile(s.CloudConfig)
 	report.Merge(ranchers.report)
 	for _, p := range fileParts {
 		parts = append(parts, p.appending())

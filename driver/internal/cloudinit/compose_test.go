@@ -34,7 +34,8 @@ var ranchersFile = fmt.Sprintf("#cloud-config\nhostname: web-1\nruncmd:\n- sh %s
 func compose(t *testing.T, values spec.Values) ([]part, problem.Report) {
 	maps.Copy(values, spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net"})
 	s, report := spec.Parse("web-1", values)
-	userData, composed := Compose(s, []byte(ranchersFile), machineKey)
+	s.CloudConfig = []byte(ranchersFile)
+	userData, composed := Compose(s, machineKey)
 	report.Merge(composed)
 
 	text, err := decode.UserData(userData)

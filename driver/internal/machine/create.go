@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
@@ -18,13 +19,13 @@ import (
 
 // Plan is a machine that has passed its checks.
 type Plan struct {
-	*preflight.Input
+	input.Input
 	preflight.Findings
 	deadline time.Time
 }
 
 // Check reads all that the machine needs from Harvester. The create timeout starts here.
-func (m *Machine) Check(ctx context.Context, in *preflight.Input) (*Plan, error) {
+func (m *Machine) Check(ctx context.Context, in input.Input) (*Plan, error) {
 	ctx, cancel := m.begin(ctx, m.settings.CreateTimeout)
 	defer cancel()
 	plan := &Plan{Input: in}
@@ -34,7 +35,7 @@ func (m *Machine) Check(ctx context.Context, in *preflight.Input) (*Plan, error)
 }
 
 func (m *Machine) inspect(ctx context.Context, plan *Plan) error {
-	plan.Findings = preflight.Inspect(ctx, m.client, plan.Input)
+	plan.Findings = preflight.Inspect(ctx, m.client, plan.Input, preflight.ForCreate)
 	report := problem.Combine(plan.Checks)
 	m.log.Warn(report.Warnings...)
 	return report.Err()
@@ -84,24 +85,27 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 }
 
 // write creates the Secret before the VM, whose pod could not start without it.
-func (m *Machine) write(ctx context.Context, plan *Plan) (err error) {
+func (m *Machine) write(ctx context.Context, plan *Plan) error {
 	allocator := &ipam.Allocator{Client: m.client, Spec: plan.Spec, MachineID: m.ID}
-	if plan.Facts.Allocated, err = allocator.Allocate(ctx); err != nil {
+	addresses, err := allocator.Allocate(ctx)
+	if err != nil {
 		return err
 	}
-	vm, secret, err := plan.Objects(plan.Facts)
+	objects, err := manifest.Build(plan.Spec, manifest.Identity{MachineID: m.ID, PublicKey: m.PublicKey}, plan.Facts, addresses)
 	if err != nil {
 		return err
 	}
 
 	m.log.Stage("Creating VM %s", m)
-	if secret, err = m.secrets().CreateOrGet(ctx, secret); err != nil {
+	secret, err := m.secrets().CreateOrGet(ctx, objects.Secret)
+	if err != nil {
 		return err
 	}
 	if secret.Labels[manifest.MachineID] != m.ID {
 		return problem.New(problem.NameTaken, "Secret %s/%s exists already", secret.Namespace, secret.Name)
 	}
-	if vm, err = m.vms().CreateOrGet(ctx, vm); err != nil {
+	vm, err := m.vms().CreateOrGet(ctx, objects.VM)
+	if err != nil {
 		return err
 	}
 	if !m.ownsVM(vm) {

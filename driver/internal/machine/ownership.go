@@ -21,6 +21,8 @@ type Record struct {
 	ClusterName string
 	// ID marks what this driver made for the machine. It is empty in the stock driver's state.
 	ID string
+	// PublicKey is the machine's, as a line of authorized_keys.
+	PublicKey string
 	// Claims are the names of the machine's own volumes. Without them, Disks must tell.
 	Claims []string
 	Disks  []spec.Disk

@@ -24,15 +24,15 @@ type Volume struct {
 	VolumeMode corev1.PersistentVolumeMode
 }
 
-// Claims returns the templates from which Harvester creates the machine's volumes.
-func Claims(s *spec.Spec, facts Facts) []corev1.PersistentVolumeClaim {
+// claimTemplates are those from which Harvester creates the machine's volumes.
+func claimTemplates(s *spec.Spec, machineID string, facts Facts) []corev1.PersistentVolumeClaim {
 	var claims []corev1.PersistentVolumeClaim
 	for _, disk := range s.Disks {
 		volume := facts.Volumes[disk.Name]
 		claim := corev1.PersistentVolumeClaim{
 			ObjectMeta: metav1.ObjectMeta{
-				Name:   ClaimName(s.Name, facts.MachineID, disk.Name),
-				Labels: map[string]string{MachineID: facts.MachineID},
+				Name:   ClaimName(s.Name, machineID, disk.Name),
+				Labels: map[string]string{MachineID: machineID},
 			},
 			Spec: corev1.PersistentVolumeClaimSpec{
 				AccessModes:      []corev1.PersistentVolumeAccessMode{cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)},

@@ -47,12 +47,28 @@ func TestStoredFormsNeverChange(t *testing.T) {
 	assert.Equal(t, spec.Allocation{"nic-0": {netip.MustParsePrefix("192.0.2.5/24")}}, Allocated(vm))
 }
 
+func TestBuildRefusesToBeHalfFilled(t *testing.T) {
+	s, report := spec.Parse("web-1", spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net", "ip-range": "192.0.2.5/24"})
+	require.NoError(t, report.Err())
+	identity, facts := Identity{MachineID: "id", PublicKey: "ssh-rsa AAAA"}, Facts{Volumes: map[string]Volume{"disk-1": {Class: "fast"}}}
+	addresses := spec.Allocation{"nic-0": {netip.MustParsePrefix("192.0.2.5/24")}}
+
+	_, err := Build(s, identity, facts, addresses)
+	assert.NoError(t, err)
+	_, err = Build(s, Identity{MachineID: "id"}, facts, addresses)
+	assert.ErrorContains(t, err, "without an ID and a key")
+	_, err = Build(s, identity, Facts{}, addresses)
+	assert.ErrorContains(t, err, "without the storage class of disk-1")
+	_, err = Build(s, identity, facts, nil)
+	assert.ErrorContains(t, err, "without the addresses of nic-0")
+}
+
 func FuzzPatch(f *testing.F) {
 	for _, seed := range []string{`{"spec":null}`, `{"metadata":{"labels":{"a":"b"}}}`, `{"metadata":{"Name":"x"}}`, `{"spec":{"template":{"spec":{"volumes":[null]}}}}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, patch []byte) {
-		vm, err := VM(&spec.Spec{Name: "web-1", Settings: spec.Settings{Namespace: "lab"}, Patch: patch}, Facts{MachineID: "id"})
+		vm, err := buildVM(&spec.Spec{Name: "web-1", Settings: spec.Settings{Namespace: "lab"}, Patch: patch}, "id", Facts{}, nil)
 		if err == nil {
 			require.Equal(t, []string{"lab", "web-1", "id", Creator}, []string{vm.Namespace, vm.Name, vm.Annotations[MachineID], vm.Labels[CreatorLabel]})
 			require.Empty(t, vm.OwnerReferences)

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -15,24 +14,10 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Facts are what the cluster and the driver contribute to a machine's objects.
-type Facts struct {
-	MachineID string
-	// Server is Harvester's version, or nil to assume the newest.
-	Server    *utilversion.Version
-	Volumes   map[string]Volume // By disk name.
-	Allocated spec.Allocation
-}
-
-// Since reports whether Harvester is at least version 1.minor.
-func (f Facts) Since(minor uint) bool {
-	return f.Server == nil || f.Server.AtLeast(utilversion.MajorMinor(1, minor))
-}
-
-// VM builds the machine's VirtualMachine. It fails only on what the user's options ask for.
-func VM(s *spec.Spec, facts Facts) (*kubevirtv1.VirtualMachine, error) {
+// buildVM fails only on what the user's options ask for.
+func buildVM(s *spec.Spec, machineID string, facts Facts, addresses spec.Allocation) (*kubevirtv1.VirtualMachine, error) {
 	vm := &kubevirtv1.VirtualMachine{
-		ObjectMeta: metav1.ObjectMeta{Name: s.Name, Namespace: s.Namespace, Labels: vmLabels(s), Annotations: vmAnnotations(s, facts)},
+		ObjectMeta: metav1.ObjectMeta{Name: s.Name, Namespace: s.Namespace, Labels: vmLabels(s), Annotations: vmAnnotations(s, machineID, facts, addresses)},
 		Spec: kubevirtv1.VirtualMachineSpec{
 			RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure),
 			Template: &kubevirtv1.VirtualMachineInstanceTemplateSpec{
@@ -48,8 +33,8 @@ func VM(s *spec.Spec, facts Facts) (*kubevirtv1.VirtualMachine, error) {
 	}
 	vm.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
 	instance := &vm.Spec.Template.Spec
-	addDisks(instance, s, facts.MachineID)
-	addNICs(instance, NICs(s, facts.MachineID))
+	addDisks(instance, s, machineID)
+	addNICs(instance, NICs(s, machineID))
 	addDevices(&instance.Domain.Devices, s, facts)
 
 	var report problem.Report
@@ -58,16 +43,16 @@ func VM(s *spec.Spec, facts Facts) (*kubevirtv1.VirtualMachine, error) {
 	return vm, report.Err()
 }
 
-func vmAnnotations(s *spec.Spec, facts Facts) map[string]string {
+func vmAnnotations(s *spec.Spec, machineID string, facts Facts, addresses spec.Allocation) map[string]string {
 	own := map[string]string{
-		MachineID:                facts.MachineID,
-		ClaimTemplatesAnnotation: toJSON(Claims(s, facts)),
+		MachineID:                machineID,
+		ClaimTemplatesAnnotation: toJSON(claimTemplates(s, machineID, facts)),
 	}
 	if s.ReservedMemoryMiB >= 0 {
 		own[reservedMemoryAnnotation] = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
 	}
-	if len(facts.Allocated) > 0 {
-		own[addressesAnnotation] = toJSON(facts.Allocated)
+	if len(addresses) > 0 {
+		own[addressesAnnotation] = toJSON(addresses)
 	}
 	return merged(s.Annotations, own)
 }
@@ -107,8 +92,8 @@ func domain(s *spec.Spec) kubevirtv1.DomainSpec {
 	return d
 }
 
-// Secret builds the Secret from which the VM reads its cloud-init data.
-func Secret(s *spec.Spec, machineID string, userData, networkData []byte) *corev1.Secret {
+// buildSecret makes the Secret from which the VM reads its cloud-init data.
+func buildSecret(s *spec.Spec, machineID string, userData, networkData []byte) *corev1.Secret {
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
 		ObjectMeta: metav1.ObjectMeta{Name: SecretName(s.Name), Namespace: s.Namespace, Labels: map[string]string{MachineID: machineID}},

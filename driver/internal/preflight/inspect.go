@@ -1,3 +1,4 @@
+// Package preflight looks at what a machine needs from Harvester, before anything is written.
 package preflight
 
 import (
@@ -11,6 +12,7 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -21,13 +23,15 @@ import (
 type Findings struct {
 	Facts         manifest.Facts
 	ServerVersion string
+	// FreeAddresses are examples, found only for a preview.
+	FreeAddresses spec.Allocation
 	// Importing lists images that create must wait for; the facts lack their classes until then.
 	Importing []spec.Ref
 	Checks    []problem.Check
 }
 
 type inspector struct {
-	*Input
+	input.Input
 	client *cluster.Client
 
 	mutex    sync.Mutex // Guards findings.
@@ -39,20 +43,36 @@ type step struct {
 	run  func(context.Context, *problem.Check)
 }
 
-// Inspect reads all that the machine refers to, at once, and writes nothing.
-func Inspect(ctx context.Context, client *cluster.Client, in *Input) Findings {
-	i := newInspector(client, in)
-	checks := runAtOnce(ctx, i.steps())
+// Depth is how much Inspect looks at.
+type Depth int
+
+const (
+	// ForCreate is all that the machine refers to.
+	ForCreate Depth = iota
+	// ForPreview is that, and free addresses.
+	ForPreview
+	// ForDoctor is that, and the slower checks that create leaves to Harvester.
+	ForDoctor
+)
+
+// Inspect makes all its reads at once, and writes nothing.
+func Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth) Findings {
+	i := &inspector{Input: in, client: client}
+	i.findings.Facts.Volumes = map[string]manifest.Volume{}
+	checks := runAtOnce(ctx, i.steps(depth))
 	i.findings.Checks = checks
 	return i.findings
 }
 
-func newInspector(client *cluster.Client, in *Input) *inspector {
-	facts := manifest.Facts{MachineID: in.MachineID, Volumes: map[string]manifest.Volume{}}
-	return &inspector{Input: in, client: client, findings: Findings{Facts: facts}}
+// Skip lists the checks that Inspect would make, as skipped.
+func Skip(in input.Input, depth Depth, reason string) (checks []problem.Check) {
+	for _, s := range (&inspector{Input: in}).steps(depth) {
+		checks = append(checks, problem.Check{Name: s.name, Skipped: reason})
+	}
+	return checks
 }
 
-func (i *inspector) steps() []step {
+func (i *inspector) steps(depth Depth) []step {
 	steps := []step{{"Harvester version", i.version}, {"machine name", i.nameIsFree}}
 	for _, disk := range i.Spec.Disks {
 		steps = append(steps, step{disk.Name + " image and class", func(ctx context.Context, check *problem.Check) { i.disk(ctx, check, disk) }})
@@ -62,6 +82,12 @@ func (i *inspector) steps() []step {
 	}
 	if i.Spec.SSH.KeyPair.Name != "" {
 		steps = append(steps, step{"key pair", i.keyPair})
+	}
+	if depth == ForDoctor {
+		steps = append(steps, step{"permissions to create", i.mayCreate}, step{"permissions to remove", i.mayRemove}, step{"quota headroom", i.quota})
+	}
+	if depth >= ForPreview && i.Spec.HasRanges() {
+		steps = append(steps, step{"free addresses", i.freeAddresses})
 	}
 	return steps
 }

@@ -10,6 +10,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -76,4 +77,10 @@ func networkOfMAC(vm *kubevirtv1.VirtualMachine, mac string) string {
 		}
 	}
 	return ""
+}
+
+func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
+	free, err := (&ipam.Allocator{Client: i.client, Spec: i.Spec}).Preview(ctx)
+	check.Add(err)
+	i.note(func(f *Findings) { f.FreeAddresses = free })
 }

@@ -30,6 +30,7 @@ type Spec struct {
 
 	SSH             SSH
 	CloudConfigPath string
+	CloudConfig     []byte // That file's content, in which rancher-machine passes its install script.
 	UserData        []byte
 	NetworkData     []byte
 	GuestPackages   bool

@@ -1,15 +1,16 @@
-package preflight
+// Package doctor tells what create would do with a machine, and stores nothing.
+package doctor
 
 import (
 	"context"
 	"slices"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -52,57 +53,56 @@ func Connect(ctx context.Context, access spec.Access) (*cluster.Client, []proble
 	return client, checks
 }
 
-// Examine is all of the pre-create check, and the slower checks that create leaves to Harvester.
-func Examine(ctx context.Context, in *Input, local []problem.Check) []problem.Check {
+// Examine is all of the pre-create check, the slower checks, and a dry run. local are the checks made so far.
+func Examine(ctx context.Context, in input.Input, local []problem.Check) []problem.Check {
 	client, connection := Connect(ctx, in.Spec.Access)
-	checks := slices.Concat(local, connection)
-	i := newInspector(client, in)
-	more := []step{{"permissions to create", i.mayCreate}, {"permissions to remove", i.mayRemove}, {"quota headroom", i.quota}}
-	if in.Spec.HasRanges() {
-		more = append(more, step{"free addresses", i.freeAddresses})
-	}
-	steps, dryRun := append(i.steps(), more...), problem.Check{Name: "server-side dry run"}
-
+	var findings preflight.Findings
 	switch {
 	case client == nil:
-		checks = append(checks, skipAll(steps, "Harvester cannot be asked")...)
+		findings.Checks = preflight.Skip(in, preflight.ForDoctor, "Harvester cannot be asked")
 	case !in.Spec.Addressable():
-		checks = append(checks, skipAll(steps, "the machine's name or namespace is not valid")...)
+		findings.Checks = preflight.Skip(in, preflight.ForDoctor, "the machine's name or namespace is not valid")
 	default:
-		checks = append(checks, runAtOnce(ctx, steps)...)
+		findings = preflight.Inspect(ctx, client, in, preflight.ForDoctor)
 	}
+	checks := slices.Concat(local, connection, findings.Checks)
+
+	dryRun := problem.Check{Name: "server-side dry run"}
 	if len(problem.Combine(checks).Errors) > 0 {
 		dryRun.Skip("it needs the other checks to pass")
-	} else if vm, _, err := in.Objects(i.findings.Facts); err != nil {
-		dryRun.Add(err)
 	} else {
-		_, err = client.VMs(in.Spec.Namespace).DryRun(ctx, vm)
-		dryRun.Add(err)
+		dryRun.Add(tryCreate(ctx, client, in, findings))
 	}
 	return append(checks, dryRun)
 }
 
-func skipAll(steps []step, reason string) []problem.Check {
-	checks := make([]problem.Check, len(steps))
-	for n, s := range steps {
-		checks[n] = problem.Check{Name: s.name, Skipped: reason}
+func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, findings preflight.Findings) error {
+	objects, err := manifest.Build(in.Spec, exampleIdentity(in), findings.Facts, findings.FreeAddresses)
+	if err != nil {
+		return err
 	}
-	return checks
-}
-
-func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
-	allocated, err := (&ipam.Allocator{Client: i.client, Spec: i.Spec, MachineID: i.MachineID}).Preview(ctx)
-	check.Add(err)
-	i.note(func(f *Findings) { f.Facts.Allocated = allocated })
+	_, err = client.VMs(in.Spec.Namespace).DryRun(ctx, objects.VM)
+	return err
 }
 
 // Preview builds the objects that create would store now.
-func Preview(ctx context.Context, client *cluster.Client, in *Input) (*kubevirtv1.VirtualMachine, *corev1.Secret, problem.Report) {
-	i := newInspector(client, in)
-	report := problem.Combine(runAtOnce(ctx, append(i.steps(), step{"free addresses", i.freeAddresses})))
+func Preview(ctx context.Context, client *cluster.Client, in input.Input) (manifest.Objects, problem.Report) {
+	findings := preflight.Inspect(ctx, client, in, preflight.ForPreview)
+	report := problem.Combine(findings.Checks)
 	// One may well ask what an existing machine's options would give today.
 	report.Errors = slices.DeleteFunc(report.Errors, func(p *problem.Problem) bool { return p.Code == problem.NameTaken })
-	vm, secret, err := in.Objects(i.findings.Facts)
+	if report.Err() != nil {
+		return manifest.Objects{}, report
+	}
+	objects, err := manifest.Build(in.Spec, exampleIdentity(in), findings.Facts, findings.FreeAddresses)
 	report.Add(err)
-	return vm, secret, report
+	return objects, report
+}
+
+func exampleIdentity(in input.Input) manifest.Identity {
+	identity := manifest.Identity{MachineID: input.NewMachineID(), PublicKey: "ssh-rsa MADE-AT-CREATE"}
+	if in.Key != nil {
+		identity.PublicKey = in.Key.Public
+	}
+	return identity
 }

@@ -1,0 +1,50 @@
+// Package input reads a machine's options, and the local files that they name.
+package input
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
+)
+
+// Input is all that the user has given for a machine.
+type Input struct {
+	Spec *spec.Spec
+	// Key is the user's own, or nil when one must be made.
+	Key *sshkey.Pair
+}
+
+// Load checks all that can be checked without Harvester.
+func Load(name string, given spec.Values) (Input, []problem.Check) {
+	options, cloudInit := problem.Check{Name: "options"}, problem.Check{Name: "cloud-init"}
+	var (
+		in  Input
+		err error
+	)
+	in.Spec, options.Report = spec.Parse(name, given)
+	options.Add(manifest.Check(in.Spec))
+	if path := in.Spec.SSH.PrivateKeyPath; path != "" {
+		in.Key, err = sshkey.Read(path)
+		options.Add(err)
+	}
+
+	if path := in.Spec.CloudConfigPath; path != "" {
+		if in.Spec.CloudConfig, err = os.ReadFile(path); err != nil {
+			// Not the path: it may be the content, with its secrets.
+			cloudInit.Fail(problem.InvalidOption, "--harvester-cloud-config: its file cannot be read: %v", errors.Unwrap(err)).
+				Advise("This option takes a path; --harvester-user-data takes the content.")
+		}
+	}
+	cloudInit.Merge(cloudinit.Check(in.Spec))
+	return in, []problem.Check{options, cloudInit}
+}
+
+// NewMachineID makes the ID that marks all of one machine's objects.
+func NewMachineID() string { return strings.ToLower(rand.Text()) }
