@@ -11,6 +11,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
@@ -143,14 +144,16 @@ func (d *savedState) settings() (spec.Settings, error) {
 
 func (d *savedState) record() machine.Record {
 	record := machine.Record{
-		Name:           d.MachineName,
-		ClusterName:    d.ClusterName,
-		ID:             d.MachineID,
-		PublicKey:      strings.TrimSpace(d.SSHPublicKey),
-		Claims:         d.VolumeClaims,
-		KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
-		HasRanges:      d.HasRanges,
-		CreatedOn:      d.CreatedOn,
+		Record: ownership.Record{
+			Name:           d.MachineName,
+			ClusterName:    d.ClusterName,
+			ID:             d.MachineID,
+			PublicKey:      strings.TrimSpace(d.SSHPublicKey),
+			Claims:         d.VolumeClaims,
+			KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
+		},
+		HasRanges: d.HasRanges,
+		CreatedOn: d.CreatedOn,
 	}
 	if d.DiskInfo == nil {
 		size, _ := strconv.Atoi(strings.TrimSuffix(d.DiskSize, "Gi"))

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -22,8 +23,11 @@ func TestFormat1Opens(t *testing.T) {
 	d := NewDriver("", "")
 	require.NoError(t, json.Unmarshal([]byte(version1), d))
 	assert.Equal(t, machine.Record{
-		Name: "web-1", ClusterName: "demo", ID: "abc", Claims: []string{"web-1-disk-1-12345"}, KnownAddresses: []string{"192.0.2.5"},
-		HasRanges: true, CreatedOn: "https://harvester.example.com", Disks: []spec.Disk{{Name: "disk-1", SizeGiB: 20, Image: spec.Ref{Name: "img"}}},
+		Record: ownership.Record{
+			Name: "web-1", ClusterName: "demo", ID: "abc", Claims: []string{"web-1-disk-1-12345"}, KnownAddresses: []string{"192.0.2.5"},
+			Disks: []spec.Disk{{Name: "disk-1", SizeGiB: 20, Image: spec.Ref{Name: "img"}}},
+		},
+		HasRanges: true, CreatedOn: "https://harvester.example.com",
 	}, d.record())
 	settings, err := d.settings()
 	require.NoError(t, err)

@@ -108,7 +108,7 @@ func (m *Machine) write(ctx context.Context, plan *Plan) error {
 	if err != nil {
 		return err
 	}
-	if !m.ownsVM(vm) {
+	if !m.OwnsVM(vm) {
 		return problem.New(problem.NameTaken, "VM %s exists already", m)
 	}
 

@@ -11,10 +11,20 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
+
+// Record is what was saved about a machine.
+type Record struct {
+	ownership.Record
+	HasRanges bool
+	// CreatedOn is the server's URL if it came from the ambient kubeconfig, whose context can change.
+	CreatedOn string
+}
 
 // Machine is one VM in Harvester, with what was saved about it.
 type Machine struct {
@@ -81,6 +91,17 @@ func (m *Machine) existing(ctx context.Context) (status.Snapshot, error) {
 		err = m.missing()
 	}
 	return now, err
+}
+
+// own drops what is not the machine's.
+func (m *Machine) own(s status.Snapshot) status.Snapshot {
+	if s.VM != nil && !m.OwnsVM(s.VM) {
+		s.VM = nil
+	}
+	if s.Instance != nil && !manifest.HasOwner(s.Instance, s.VM) {
+		s.Instance = nil
+	}
+	return s
 }
 
 // missing says "not found", by which rancher-machine knows a machine that is gone.

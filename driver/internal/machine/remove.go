@@ -57,7 +57,7 @@ func (m *Machine) remove(ctx context.Context, mayHaveExisted bool) error {
 
 func (m *Machine) findForRemoval(ctx context.Context) (*kubevirtv1.VirtualMachine, error) {
 	vm, err := m.vms().Get(ctx, m.Name)
-	if err != nil || vm != nil && m.ownsVM(vm) {
+	if err != nil || vm != nil && m.OwnsVM(vm) {
 		return vm, err
 	}
 	if m.CreatedOn != "" && m.CreatedOn != m.Server() {

@@ -1,4 +1,4 @@
-package machine
+package ownership
 
 import (
 	"slices"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
 // Record is what was saved about a machine, which is all that Remove can rely on:
@@ -28,13 +27,10 @@ type Record struct {
 	Disks  []spec.Disk
 	// KnownAddresses is empty until a create has succeeded.
 	KnownAddresses []string
-	HasRanges      bool
-	// CreatedOn is the server's URL if it came from the ambient kubeconfig, whose context can change.
-	CreatedOn string
 }
 
-// ownsVM tells this machine's VM from one that merely has its name.
-func (r Record) ownsVM(vm *kubevirtv1.VirtualMachine) bool {
+// OwnsVM tells this machine's VM from one that merely has its name.
+func (r Record) OwnsVM(vm *kubevirtv1.VirtualMachine) bool {
 	id := vm.Annotations[manifest.MachineID]
 	if r.ID != "" {
 		// A VM that an edit has stripped of the ID is still known by its maker and its disks.
@@ -47,16 +43,6 @@ func (r Record) ownsVM(vm *kubevirtv1.VirtualMachine) bool {
 	}
 	clusterName := vm.Labels[manifest.ClusterLabel]
 	return vm.Labels[manifest.CreatorLabel] == manifest.Creator && (clusterName == "" || r.ClusterName == "" || clusterName == r.ClusterName)
-}
-
-func (r Record) own(s status.Snapshot) status.Snapshot {
-	if s.VM != nil && !r.ownsVM(s.VM) {
-		s.VM = nil
-	}
-	if s.Instance != nil && !manifest.HasOwner(s.Instance, s.VM) {
-		s.Instance = nil
-	}
-	return s
 }
 
 // diskOf returns the saved disk that a claim is named after.
@@ -114,8 +100,8 @@ func (r Record) resemblesDisk(claim *corev1.PersistentVolumeClaim) bool {
 	return claim.Annotations[manifest.ImageAnnotation] != "" || clonedByCDI(claim)
 }
 
-// removesAll reports whether Rancher is deleting the VM's whole cluster. vm may be nil.
-func removesAll(vm *kubevirtv1.VirtualMachine) bool {
+// RemovesAll reports whether Rancher is deleting the VM's whole cluster. vm may be nil.
+func RemovesAll(vm *kubevirtv1.VirtualMachine) bool {
 	return vm != nil && vm.Annotations[manifest.RemoveAllAnnotation] == "true"
 }
 
