@@ -3,8 +3,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 COMMIT  ?= $(shell git rev-parse --verify --quiet HEAD 2>/dev/null || echo unknown)
 PREFIX  ?= $(if $(shell test -w /usr/local/bin && echo yes),/usr/local,$(HOME)/.local)
 CACHE   := $(CURDIR)/.cache
-CLI     := $(shell sed -n 's/^module //p' go.mod)/driver/cli
-LDFLAGS := -s -w -buildid= -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)
+RELEASE := $(shell sed -n 's/^module //p' go.mod)/driver/internal/release
+LDFLAGS := -s -w -buildid= -X $(RELEASE).Version=$(VERSION) -X $(RELEASE).Commit=$(COMMIT)
 
 # One set of build settings everywhere, so that all targets share Go's cache.
 export CGO_ENABLED := 0

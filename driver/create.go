@@ -83,6 +83,7 @@ func (d *Driver) prepare(ctx context.Context, m *machine.Machine) error {
 		return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).Advise("Check --storage-path.")
 	}
 	d.plan, d.ServerVersion, d.SSHPublicKey = plan, plan.ServerVersion, key.Public+"\n"
+	d.HarvesterID = plan.HarvesterID
 	if d.KubeConfigContent == "" {
 		d.CreatedOn = m.Server()
 	}

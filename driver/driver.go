@@ -56,7 +56,7 @@ func (d *Driver) UnmarshalJSON(data []byte) error {
 	d.opened = nil
 	for name, value := range renewedValues(os.Args, os.Getenv) {
 		if name == "kubeconfig-content" {
-			d.KubeConfigContent = string(decode.Base64(value))
+			d.renewKubeconfig(decode.Base64(value))
 			continue
 		}
 		if d.Options == nil {

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/rancher/machine/libmachine/drivers"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
@@ -72,6 +76,7 @@ type savedState struct {
 	VolumeClaims []string    `json:",omitempty"`
 	HasRanges    bool        `json:",omitempty"`
 	CreatedOn    string      `json:",omitempty"`
+	HarvesterID  string      `json:",omitempty"`
 	Options      spec.Values `json:",omitempty"`
 	// Refused marks a machine for which nothing was ever written to Harvester.
 	Refused bool `json:",omitempty"`
@@ -98,7 +103,7 @@ func (d *savedState) describe(s *spec.Spec, machineID string) {
 	d.ClusterType, d.ClusterID, d.ClusterName = given["cluster-type"], given["cluster-id"], s.ClusterName
 	d.CPU, d.CPUModel, d.CPUPinning, d.IsolateEmulatorThread = s.CPU.Count, s.CPU.Model, s.CPU.Pinned, s.CPU.IsolateEmulatorThread
 	d.MemorySize = fmt.Sprintf("%dGi", s.MemoryGiB)
-	if s.ReservedMemoryMiB >= 0 {
+	if s.ReservedMemoryMiB > 0 {
 		d.ReservedMemorySize = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
 	}
 	d.DiskSize, d.DiskBus, d.ImageName = given["disk-size"], given["disk-bus"], given["image-name"]
@@ -142,18 +147,43 @@ func (d *savedState) settings() (spec.Settings, error) {
 	return settings, report.Err()
 }
 
+// Rancher ends each machine's name with five random characters.
+var randomSuffix = regexp.MustCompile(`-[a-z0-9]{5}$`)
+
+// publicKey also looks in the machine's folder, where the stock driver leaves the key of a create that failed.
+func (d *savedState) publicKey() string {
+	if d.SSHPublicKey != "" || d.StorePath == "" {
+		return strings.TrimSpace(d.SSHPublicKey)
+	}
+	saved, _ := os.ReadFile(d.ResolveStorePath("id_rsa.pub"))
+	return strings.TrimSpace(string(saved))
+}
+
+// renewKubeconfig remembers where the machine was, if the new kubeconfig points elsewhere.
+func (d *savedState) renewKubeconfig(content []byte) {
+	if d.CreatedOn == "" && d.KubeConfigContent != "" {
+		if before := cluster.ServerOf(decode.Base64(d.KubeConfigContent)); before != cluster.ServerOf(content) {
+			d.CreatedOn = before
+		}
+	}
+	d.KubeConfigContent = string(content)
+}
+
 func (d *savedState) record() machine.Record {
 	record := machine.Record{
 		Record: ownership.Record{
 			Name:           d.MachineName,
 			ClusterName:    d.ClusterName,
 			ID:             d.MachineID,
-			PublicKey:      strings.TrimSpace(d.SSHPublicKey),
+			NameIsUnique:   inRanchersJob(os.Args) && randomSuffix.MatchString(d.MachineName),
+			PublicKey:      d.publicKey(),
+			KeyIsShared:    d.SSHPrivateKeyPath != "" || d.KeyPairName != "",
 			Claims:         d.VolumeClaims,
 			KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
 		},
-		HasRanges: d.HasRanges,
-		CreatedOn: d.CreatedOn,
+		HasRanges:   d.HasRanges,
+		HarvesterID: d.HarvesterID,
+		CreatedOn:   d.CreatedOn,
 	}
 	if d.DiskInfo == nil {
 		size, _ := strconv.Atoi(strings.TrimSuffix(d.DiskSize, "Gi"))
@@ -161,7 +191,9 @@ func (d *savedState) record() machine.Record {
 		return record
 	}
 	for i, entry := range d.DiskInfo.Disks {
-		record.Disks = append(record.Disks, spec.Disk{Name: spec.DiskName(i), SizeGiB: entry.Size, Image: spec.Ref{Name: entry.ImageName}})
+		record.Disks = append(record.Disks, spec.Disk{
+			Name: spec.DiskName(i), SizeGiB: entry.Size, Image: spec.Ref{Name: entry.ImageName}, CDROM: strings.EqualFold(entry.Type, "cd-rom"),
+		})
 	}
 	return record
 }

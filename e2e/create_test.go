@@ -188,7 +188,7 @@ func TestForbiddenOptionalReadsAreSkipped(t *testing.T) {
 		}
 		forward.ServeHTTP(w, r)
 	})
-	f.create()
+	f.create("Warning: Forbidden: VM network " + elsewhere.Namespace + "/net-a cannot be read")
 	f.remove()
 }
 

@@ -6,11 +6,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"log"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -141,10 +143,54 @@ func TestGuestWithoutTheAgent(t *testing.T) {
 	g.awaitCloudInit()
 	assert.Contains(t, g.runner.MirrorClients(), "198.51.100.40")
 	assert.Equal(t, "no agent yet\ninstall script: pong", g.sh("cat /var/log/order"))
+	g.sh("while systemctl show -P ActiveState harvester-packages | grep -q activating; do sleep 1; done; ! ls /var/lib/harvester-driver/*")
 	assert.Equal(t, "debian", g.sh("ls -1 /home"), "the image's default user is there, as it would have been")
 
 	g.diagnoseEachFault()
 	g.remove()
+}
+
+func TestGuestThatRebootsWhileItsMirrorIsSlow(t *testing.T) {
+	g := setUpGuest(t, qemu.WithoutAgent)
+	const address = "198.51.100.50"
+	release := g.runner.HoldMirror(address)
+	g.Options["ssh-user"], g.Options["ip-range"], g.Options["gateway"] = "root", address+"/24", qemu.Host
+	// A stand-in for RKE2, which Rancher's agent would start.
+	g.Options["user-data"] = toBase64(`#cloud-config
+write_files:
+  - path: /etc/systemd/system/rke2-server.service
+    content: |
+      [Service]
+      ExecStart=sh -c 'command -v qemu-ga >/root/found; touch /root/started'
+      [Install]
+      WantedBy=multi-user.target
+runcmd:
+  - systemctl enable rke2-server
+  - cut -d' ' -f1 /proc/uptime >/root/users-last
+`)
+	g.InstallScript = "#!/bin/sh\ncut -d' ' -f1 /proc/uptime >/root/ranchers-first\nsystemctl start --no-block rke2-server\n"
+	g.create()
+	g.awaitCloudInit()
+	gap, err := strconv.ParseFloat(g.sh(`awk 'NR == 1 { first = $1 } END { print $1 - first }' /root/users-last /root/ranchers-first`), 64)
+	require.NoError(t, err)
+	t.Logf("Rancher's script began %.1f s after the user's last command", gap)
+	assert.Equal(t, "activating", g.sh("systemctl show -P ActiveState harvester-packages"), "Rancher's script has not waited for the mirror")
+	g.sh("test ! -e /root/started; systemd-run --quiet --on-active=2 --timer-property=AccuracySec=1 systemctl poweroff")
+
+	require.NoError(t, bed.Eventually(g.ctx, 4*time.Minute, func() error {
+		if vm, err := g.VM(g.ctx); err != nil || vm.Status.Created {
+			bed.Sleep(g.ctx, time.Second)
+			return errors.Join(err, errors.New("the guest still runs"))
+		}
+		return nil
+	}))
+	release()
+	require.NoError(t, g.plugin().Start())
+	require.NoError(t, bed.Eventually(g.ctx, 6*time.Minute, func() error {
+		bed.Sleep(g.ctx, 6*time.Second)
+		return g.SSH(g.ctx, "test -e /root/started").Err()
+	}))
+	assert.Equal(t, "/usr/sbin/qemu-ga", g.sh("cat /root/found"))
 }
 
 // diagnoseEachFault breaks the running guest in one way after another.

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,9 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/ssh"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
@@ -69,13 +65,8 @@ func TestKubeconfigFromTheUsualPlaces(t *testing.T) {
 	assert.Empty(t, f.saved()["KubeConfigContent"])
 
 	// In another context the VM is absent, which must not pass for its removal.
-	other := newFixture(t)
-	other.add(&rbacv1.RoleBinding{ObjectMeta: f.Meta("other"), Subjects: other.Subjects(), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"}})
-	other.answer("get virtualmachines$", -1, func(w http.ResponseWriter, _ *http.Request, call bed.Call, _ http.Handler) {
-		bed.WriteStatus(w, apierrors.NewNotFound(kubevirtv1.Resource("virtualmachines"), call.Name))
-	})
-	f.write("kubeconfig", []byte(other.Kubeconfig()))
-	f.fails(f.Remove(f.ctx), "NotHarvester", "was created on")
+	f.write("kubeconfig", []byte(f.anotherHarvester().Kubeconfig()))
+	f.fails(f.Remove(f.ctx), "NotHarvester", "was created on another Harvester")
 
 	f.write("kubeconfig", []byte(f.Kubeconfig()))
 	f.remove()

@@ -95,10 +95,12 @@ func TestAnAddressIsFreedOnlyWhenItsVMIsGone(t *testing.T) {
 	f.eventually(func() bool { return len(f.addressClaims()) == 0 })
 }
 
-func (f *fixture) expireClaims() {
-	for _, claim := range f.addressClaims() {
-		require.NoError(f.t, f.Change(f.ctx, &claim, func() { claim.Data["expires"] = "2020-01-01T00:00:00Z" }))
-	}
+// anHourLater has the server tell a later time while it serves the project, after which each claim so far has expired.
+func (f *fixture) anHourLater() {
+	f.Intercept(func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+		w.Header().Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)) // It comes before the API server's own.
+		forward.ServeHTTP(w, r)
+	})
 }
 
 func TestTheClaimOfAKilledJob(t *testing.T) {
@@ -116,7 +118,7 @@ func TestTheClaimOfAKilledJob(t *testing.T) {
 			f.fails(next.Create(f.ctx), "RangeFull") // The job could still be at work.
 			next.succeeds(next.Remove(f.ctx))
 
-			f.expireClaims()
+			f.anHourLater()
 			require.Equal(t, reclaimed, next.Create(f.ctx).ExitCode == 0)
 			killed.succeeds(killed.Remove(f.ctx))
 			assert.Equal(t, reclaimed, len(f.addressClaims()) == 1, "rm frees only its own claim")
@@ -128,12 +130,25 @@ func TestAStalledJobGivesWayToTheOneThatTookItsAddress(t *testing.T) {
 	f := setUp(t)
 	stalled, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
 	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		f.expireClaims()
+		f.anHourLater()
 		assert.NoError(t, next.Create(f.ctx).Err())
 		forward.ServeHTTP(w, r)
 	})
 	f.fails(stalled.Create(f.ctx), "AddressLost")
 	next.remove()
+}
+
+func TestAJobWhoseClockIsBehindKeepsItsAddress(t *testing.T) {
+	f := setUp(t)
+	slow, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+		// As an earlier release writes it, by a clock that is 15 minutes behind.
+		claim := f.addressClaims()[0]
+		assert.NoError(t, f.Change(f.ctx, &claim, func() { claim.Data["expires"] = time.Now().Add(-5 * time.Minute).UTC().Format(time.RFC3339) }))
+		assert.Contains(t, next.Create(f.ctx).Output, "RangeFull")
+		forward.ServeHTTP(w, r)
+	})
+	slow.create("is ready at 198.51.100.10")
 }
 
 // Not parallel: it needs the whole machine.

@@ -80,13 +80,17 @@ func (f *fixture) sentVM() *kubevirtv1.VirtualMachine {
 // comparableVM drops what differs on purpose: random suffixes, our marks, and where the cloud-init data is.
 func comparableVM(t *testing.T, vm *kubevirtv1.VirtualMachine) string {
 	vm = vm.DeepCopy()
-	delete(vm.Annotations, "docker-machine-driver-harvester/machine-id")
+	isOurs := func(key, _ string) bool { return strings.HasPrefix(key, ourPrefix) }
+	maps.DeleteFunc(vm.Annotations, isOurs)
+	maps.DeleteFunc(vm.Labels, isOurs)
 	vm.Spec.Template.Spec.Volumes[0].CloudInitNoCloud = nil
 	text, err := json.Marshal(vm)
 	require.NoError(t, err)
 	text = regexp.MustCompile(`(-disk-\d)-[a-z0-9]{5}`).ReplaceAll(text, []byte("$1"))
 	return regexp.MustCompile(`,\\"labels\\":\{[^}]*machine-id[^}]*}`).ReplaceAllString(string(text), "")
 }
+
+const ourPrefix = "docker-machine-driver-harvester/"
 
 func TestSameVMAndStateAsTheStockDriver(t *testing.T) {
 	for _, name := range recordings {
@@ -116,11 +120,15 @@ func TestSameVMAndStateAsTheStockDriver(t *testing.T) {
 func (f *fixture) madeByStockDriver(name string) recording {
 	stock := f.replay(name)
 	f.reachable()
-	f.add(stock.VirtualMachine)
-
 	keyFile := f.File("id_rsa")
 	require.NoError(f.t, os.MkdirAll(filepath.Dir(keyFile), 0o700))
 	require.NoError(f.t, machinessh.GenerateSSHKey(keyFile))
+	publicKey := string(f.read(keyFile + ".pub"))
+	stock.SavedDriverState["SSHPublicKey"] = publicKey
+	stock.VirtualMachine.Spec.Template.Spec.Volumes[0].CloudInitNoCloud.UserData = "#cloud-config\nssh_authorized_keys:\n- " + publicKey
+	f.add(stock.VirtualMachine)
+
+	// The stand-in for the guest's SSH server looks for keys in Secrets.
 	secret := &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit"), Data: map[string][]byte{"userdata": f.read(keyFile + ".pub")}}
 	require.NoError(f.t, controllerutil.SetOwnerReference(stock.VirtualMachine, secret, f.Admin.Scheme()))
 	f.add(secret)
@@ -161,15 +169,15 @@ func TestManagesTheStockDriversMachines(t *testing.T) {
 	}
 }
 
-func TestRemovesTheDisksOfAStockVMDeletedByHand(t *testing.T) {
+func TestNamesTheDisksOfAStockVMDeletedByHand(t *testing.T) {
 	f := setUp(t)
-	f.madeByStockDriver("every-option")
-	ambiguous := f.claim(1).Name
-	twin := f.Claim(f.Name+"-disk-1-zzzzz", nil)
-	f.add(twin)
+	f.madeByStockDriver("dashboard")
+	disk := f.claim(0).Name
 	f.deleteVMByHand()
 	f.eventually(func() bool { return !slices.Contains(f.inventory(), "Secret/"+f.Name+"-cloudinit") })
-	assert.Contains(t, f.remove("PersistentVolumeClaim/"+ambiguous, "PersistentVolumeClaim/"+twin.Name), "one of several")
+	output := f.remove(claims(disk)...)
+	assert.Contains(t, output, disk+" stays, because the VM is gone, and nothing proves")
+	assert.Contains(t, output, "By that URL alone")
 }
 
 func TestStateThatTheStockDriverSavedAgainStillRemoves(t *testing.T) {
@@ -189,4 +197,42 @@ func TestStateFromALaterReleaseIsRefused(t *testing.T) {
 	saved["StateVersion"] = 99
 	f.save(saved)
 	f.fails(f.Remove(f.ctx), "InvalidState")
+}
+
+func TestSmallThingsThatTheStockDriverDoes(t *testing.T) {
+	f := setUp(t)
+	maps.Copy(f.Options, map[string]string{"reserved-memory-size": "0", "enable-efi": "true", "vm-affinity": "null"})
+	f.create()
+	sent := f.sentVM()
+	assert.NotContains(t, sent.Annotations, "harvesterhci.io/reservedMemory")
+	features, err := json.Marshal(sent.Spec.Template.Spec.Domain.Features)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"acpi":{},"smm":{"enabled":false}}`, string(features))
+	assert.EqualValues(t, 100, sent.Spec.Template.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution[0].Weight, "as with no affinity")
+
+	together := f.sibling("demo-web-aaaaa-ccccc")
+	together.Options["vm-affinity"] = `{"podAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":[{"weight":1,"podAffinityTerm":{"topologyKey":"kubernetes.io/hostname"}}]}}`
+	together.create()
+	assert.Nil(t, together.instanceSpec().Affinity.PodAntiAffinity)
+}
+
+func TestUserDataThatTheStockDriverForgives(t *testing.T) {
+	for userData, says := range map[string]string{
+		"#cloud-config\npackages: [jq]\n---\n":             "is ready",
+		"#!cloud-config\npackages: [jq]\n":                 "what follows is cloud-config",
+		"#include the agent\npackages: [jq]\n":             "what follows is cloud-config",
+		"#harvester cluster: site-a\npackages: [jq]\n":     "Warning: IgnoredOption",
+		"#harvester: spread: hard\npackages: [jq]\n":       "does not set spread",
+		"# harvester iprange: 192.0.2.5\npackages: [jq]\n": "does not set ip-range",
+	} {
+		t.Run(userData, func(t *testing.T) {
+			f := setUp(t)
+			f.Options["user-data"] = userData
+			f.create(says)
+			assert.Regexp(t, `text/cloud-config.*\n\n#cloud-config\n(#.*\n)?packages: \[jq]\n\n--part`, string(f.secret().Data["userdata"]))
+		})
+	}
+	f := setUp(t)
+	f.Options["user-data"] = "  packages: [jq]\nruncmd: [a]\n  timezone: UTC\n"
+	f.refused("line 2 is indented less")
 }

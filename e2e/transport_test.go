@@ -131,12 +131,14 @@ func TestRequestsDependNeitherOnTheBootNorOnTheNamespace(t *testing.T) {
 	f.create()
 	creation := f.TakeCalls()
 	f.remove()
-	for _, call := range slices.Concat(creation, f.TakeCalls()) {
+	removal := f.TakeCalls()
+	for _, call := range slices.Concat(creation, removal) {
 		if call.Verb == "list" || call.Verb == "watch" {
 			assert.Contains(t, call.Query, "fieldSelector", call.String())
 		}
 	}
 	assert.LessOrEqual(t, len(creation), 15)
+	assert.LessOrEqual(t, len(removal), 12)
 
 	f.guest(bed.Boots(7*time.Second, "127.0.0.1"))
 	f.TakeCalls()

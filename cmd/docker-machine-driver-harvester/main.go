@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/rancher/machine/libmachine/drivers/plugin"
 	"github.com/rancher/machine/libmachine/drivers/plugin/localbinary"
@@ -21,5 +22,15 @@ func main() {
 	debug.SetGCPercent(25)
 	// libmachine's debug lines would go to standard output, and from there into Rancher's failure text.
 	machinelog.SetOutWriter(os.Stderr)
+	go exitWithParent(os.Getppid())
 	plugin.RegisterDriver(driver.NewDriver("", ""))
+}
+
+// exitWithParent keeps a plugin whose rancher-machine was killed from creating a VM after that machine's rm.
+// libmachine's own heartbeat takes 10 s to notice.
+func exitWithParent(parent int) {
+	for os.Getppid() == parent {
+		time.Sleep(50 * time.Millisecond)
+	}
+	os.Exit(1)
 }

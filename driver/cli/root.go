@@ -13,12 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-)
-
-// Set at link time.
-var (
-	version = "dev"
-	commit  = "unknown"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/release"
 )
 
 // Exit codes.
@@ -70,7 +65,7 @@ func newRoot() *cobra.Command {
 		Short: "Print the version and commit",
 		Args:  cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
-			fmt.Fprintf(command.OutOrStdout(), "%s %s (commit %s)\n", root.Name(), version, commit)
+			fmt.Fprintf(command.OutOrStdout(), "%s %s (commit %s)\n", root.Name(), release.Version, release.Commit)
 		},
 	})
 	return root

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	harvesterconfig "github.com/harvester/harvester/pkg/config"
+	"github.com/harvester/harvester/pkg/controller/master/backup"
 	"github.com/harvester/harvester/pkg/controller/master/pvc"
 	"github.com/harvester/harvester/pkg/controller/master/virtualmachine"
 	controllerindexes "github.com/harvester/harvester/pkg/indexeres"
@@ -28,7 +29,7 @@ import (
 
 const controllerWorkers = 8
 
-// startHarvesterControllers runs Harvester's own VM, VMI and PVC controllers.
+// startHarvesterControllers runs Harvester's own VM, VMI, PVC and restore controllers.
 func (b *Bed) startHarvesterControllers(ctx context.Context) error {
 	ctx, scaled, err := harvesterconfig.SetupScaled(ctx, b.controllersConfig(), &generic.FactoryOptions{})
 	if err != nil {
@@ -40,7 +41,8 @@ func (b *Bed) startHarvesterControllers(ctx context.Context) error {
 		AddIndexer(controllerindexes.VMBackupBySourceVMNameIndex, controllerindexes.VMBackupBySourceVMName)
 	err = errors.Join(
 		virtualmachine.Register(ctx, management, harvesterconfig.Options{}),
-		pvc.Register(ctx, management, harvesterconfig.Options{}))
+		pvc.Register(ctx, management, harvesterconfig.Options{}),
+		backup.RegisterRestore(ctx, management, harvesterconfig.Options{}))
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,9 @@ var crdFiles = map[string][]string{
 		"deploy/charts/harvester-crd/templates/harvesterhci.io_keypairs.yaml",
 		"deploy/charts/harvester-crd/templates/harvesterhci.io_settings.yaml",
 		"deploy/charts/harvester-crd/templates/harvesterhci.io_virtualmachinebackups.yaml",
+		"deploy/charts/harvester-crd/templates/harvesterhci.io_virtualmachinerestores.yaml",
 		"deploy/charts/harvester-crd/templates/volumesnapshots-8.3.0.yaml",
+		"deploy/charts/harvester-crd/templates/volumesnapshotcontents-8.3.0.yaml",
 	},
 	"github.com/k8snetworkplumbingwg/network-attachment-definition-client": {"artifacts/networks-crd.yaml"},
 }
@@ -54,6 +56,10 @@ func (b *Bed) installCRDs(ctx context.Context) error {
 		must(components.NewVirtualMachineInstanceMigrationCrd()),
 		OpenCRD(kubevirtv1.KubeVirtGroupVersionKind, extensionsv1.NamespaceScoped),
 		withStatus(OpenCRD(cdiv1.SchemeGroupVersion.WithKind("DataVolume"), extensionsv1.NamespaceScoped)),
+	}
+	// The restore controller watches these, and needs none of them for other storage than Longhorn's.
+	for _, kind := range []string{"Backup", "BackupVolume", "Engine", "Volume"} {
+		crds = append(crds, OpenCRD(schema.GroupVersionKind{Group: "longhorn.io", Version: "v1beta2", Kind: kind}, extensionsv1.NamespaceScoped))
 	}
 	for module, files := range crdFiles {
 		dir, err := ModuleDir(module)
@@ -124,7 +130,10 @@ func (b *Bed) seed(ctx context.Context) error {
 		&storagev1.StorageClass{ObjectMeta: named(SharedClass), Provisioner: "san.example.com"},
 		&rbacv1.ClusterRole{
 			ObjectMeta: metav1.ObjectMeta{Name: "harvester-edit", Labels: map[string]string{"rbac.authorization.k8s.io/aggregate-to-edit": "true"}},
-			Rules:      []rbacv1.PolicyRule{{APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io"}, Resources: []string{"*"}, Verbs: []string{"*"}}},
+			Rules: []rbacv1.PolicyRule{
+				{APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io"}, Resources: []string{"*"}, Verbs: []string{"*"}},
+				{APIGroups: []string{"cdi.kubevirt.io"}, Resources: []string{"datavolumes"}, Verbs: []string{"*"}}, // From CDI's own edit role.
+			},
 		},
 		&rbacv1.ClusterRole{ObjectMeta: named(memberGroup), Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{"storage.k8s.io"}, Resources: []string{"storageclasses"}, Verbs: read},

@@ -28,6 +28,7 @@ func (h *host) bind(ctx context.Context, object client.Object) error {
 	}
 	// The status subresource takes annotations too, and runs no admission.
 	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "volume.kubernetes.io/storage-provisioner", class.Provisioner)
+	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "pv.kubernetes.io/bind-completed", "yes")
 	claim.Status.Phase, claim.Status.AccessModes, claim.Status.Capacity = corev1.ClaimBound, claim.Spec.AccessModes, claim.Spec.Resources.Requests
 	return h.Admin.Status().Patch(ctx, claim, client.MergeFrom(before))
 }

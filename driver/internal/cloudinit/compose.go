@@ -22,13 +22,13 @@ const appendToEarlierParts = "list(append)+dict(no_replace,recurse_list)+str()"
 
 // Check finds what is wrong with a machine's user and network data, before it has a key.
 func Check(s *spec.Spec) problem.Report {
-	_, report := Compose(s, "")
+	_, report := Compose(s, "", "")
 	report.Merge(CheckNetworkData(s.NetworkData))
 	return report
 }
 
 // Compose returns the user data for a machine.
-func Compose(s *spec.Spec, publicKey string) ([]byte, problem.Report) {
+func Compose(s *spec.Spec, machineID, publicKey string) ([]byte, problem.Report) {
 	users := &partReader{option: "user-data", warnOfHostname: true}
 	parts := users.read(s.UserData)
 	report := users.report
@@ -40,7 +40,7 @@ func Compose(s *spec.Spec, publicKey string) ([]byte, problem.Report) {
 		parts = append(parts, p.appending())
 	}
 
-	userData := encodeMultipart(append(parts, driverParts(s, publicKey, installScript)...))
+	userData := encodeMultipart(append(parts, driverParts(s, machineID, publicKey, installScript)...))
 	if len(userData)+len(s.NetworkData) > MaxBytes {
 		userData = compress(userData)
 	}

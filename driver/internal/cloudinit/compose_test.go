@@ -35,7 +35,7 @@ func compose(t *testing.T, values spec.Values) ([]part, problem.Report) {
 	maps.Copy(values, spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net"})
 	s, report := spec.Parse("web-1", values)
 	s.CloudConfig = []byte(ranchersFile)
-	userData, composed := Compose(s, machineKey)
+	userData, composed := Compose(s, "id", machineKey)
 	report.Merge(composed)
 
 	text, err := decode.UserData(userData)
@@ -174,4 +174,41 @@ func FuzzCompose(f *testing.F) {
 			require.Contains(t, string(parts[len(parts)-1].body), InstallScriptPath)
 		}
 	})
+}
+
+func TestWhatTheStockDriverForgives(t *testing.T) {
+	const body = "packages: [jq]\n"
+	for userData, c := range map[string]struct{ mediaType, sent, warning string }{
+		"#cloud-config\n" + body + "---\n":            {cloudConfigType, "#cloud-config\n" + body, ""},
+		"---\n" + body + "--- # end\n\n# of all\n---": {cloudConfigType, "#cloud-config\n---\n" + body, ""},
+		"a: |\n  ---\n":                                         {cloudConfigType, "#cloud-config\na: |\n  ---\n", ""},
+		"#!cloud-config\n" + body:                               {cloudConfigType, "#cloud-config\n#!cloud-config\n" + body, "line 1 is the header of another form"},
+		"#include the agent\nown_key: 1\n":                      {cloudConfigType, "#cloud-config\n#include the agent\nown_key: 1\n", "is cloud-config"},
+		"#!/bin/bash\n" + body:                                  {cloudConfigType, "#cloud-config\n#!/bin/bash\n" + body, "is cloud-config"},
+		"#!/bin/sh\necho step: one\n":                           {scriptType, "#!/bin/sh\necho step: one\n", ""},
+		"#!/usr/bin/python3\ncount: int = 1\n":                  {scriptType, "#!/usr/bin/python3\ncount: int = 1\n", ""},
+		"#include\nhttps://example.com/a\nhttp://example.com\n": {"text/x-include-url", "#include\nhttps://example.com/a\nhttp://example.com\n", ""},
+		"#harvester cluster: site-a\n" + body:                   {cloudConfigType, "#cloud-config\n" + body, `no option "cluster", so this is only a comment`},
+		"#harvester cluster-name: site-a\n" + body:              {cloudConfigType, "#cloud-config\n" + body, "cannot be set in a comment"},
+		"#harvester: spread: hard\n" + body:                     {cloudConfigType, "#cloud-config\n#harvester: spread: hard\n" + body, "does not set spread"},
+		"# harvester iprange: 192.0.2.5/24\n" + body:            {cloudConfigType, "#cloud-config\n# harvester iprange: 192.0.2.5/24\n" + body, "does not set ip-range"},
+		"# Harvester nodes: see the wiki\n" + body:              {cloudConfigType, "#cloud-config\n# Harvester nodes: see the wiki\n" + body, ""},
+	} {
+		parts, report := compose(t, spec.Values{"user-data": userData})
+		require.NoError(t, report.Err(), userData)
+		assert.Equal(t, c.mediaType+`; charset="utf-8"`, parts[0].header.Get("Content-Type"), userData)
+		assert.Equal(t, c.sent, string(parts[0].body))
+		if c.warning == "" {
+			assert.Empty(t, report.Warnings, userData)
+		} else {
+			assert.ErrorContains(t, report.Warnings, c.warning, userData)
+		}
+	}
+}
+
+func TestAHeredocWithOneLineAtTheMarginIsRefusedByThatLine(t *testing.T) {
+	for _, stray := range []string{"runcmd: [a]", "EOF", "- b"} {
+		_, report := compose(t, spec.Values{"user-data": "\n    #cloud-config\n    packages:\n      - jq\n" + stray + "\n    timezone: UTC\n"})
+		assert.ErrorContains(t, report.Err(), "line 5 is indented less")
+	}
 }

@@ -80,8 +80,14 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 	if mediaType != jinjaType && declared != "" && declared != "text/plain" {
 		mediaType = declared
 	}
+	if declared == "" && isMislabelledConfig(mediaType, text) {
+		r.report.Warn(problem.InvalidUserData, "--harvester-%s: line %d is the header of another form, but what follows is cloud-config, and is sent as that", r.option, skipped+1).
+			Advise("Begin it with %s.", cloudConfigMarker)
+		mediaType = cloudConfigType
+	}
 	switch mediaType {
 	case "", cloudConfigType:
+		text = withoutEmptyDocuments(text)
 		if !r.checkCloudConfig(where, text, skipped) {
 			return nil
 		}
@@ -108,6 +114,9 @@ func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
 	switch {
 	case err != nil && lateMarker:
 		r.fail(where, "%v", err).Advise(firstLineAdvice)
+	case err != nil && outdentedLine(text) > 0:
+		r.fail(where, "line %d is indented less than the document's first key", skipped+outdentedLine(text)).
+			Advise("Indent it like the others. In a heredoc, look for a line that begins at the margin.")
 	case err != nil:
 		r.fail(where, "%v", err)
 	case root == nil:

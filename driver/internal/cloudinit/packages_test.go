@@ -39,7 +39,7 @@ func runPackagesScript(t *testing.T, appArmor string, commands ...string) []stri
 	enabled, calls := filepath.Join(bin, "enabled"), filepath.Join(bin, "calls")
 	require.NoError(t, errors.Join(os.WriteFile(enabled, []byte(appArmor), 0o600), os.WriteFile(calls, nil, 0o600)))
 
-	script := exec.Command("/bin/sh", "-c", strings.Replace(packagesScript, "/sys/module/apparmor/parameters/enabled", enabled, 1))
+	script := exec.Command("/bin/sh", "-c", strings.Replace(packagesScript, "/sys/module/apparmor/parameters/enabled", enabled, 1)+"start_agent; install_missing")
 	script.Env = []string{"PATH=" + bin, "CALLS=" + calls}
 	output, err := script.CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -57,7 +57,7 @@ func TestInstallsOnlyWhatIsMissing(t *testing.T) {
 		want     []string
 	}{
 		"complete":             {"Y", []string{"zypper", "qemu-ga", "iptables", "apparmor_parser"}, []string{start}},
-		"apt":                  {"Y", []string{"apt-get"}, []string{"apt-get update", "apt-get install qemu-guest-agent", "apt-get install iptables"}},
+		"apt":                  {"Y", []string{"apt-get", "dpkg"}, []string{"dpkg", "apt-get update", "apt-get install qemu-guest-agent", "apt-get install iptables"}},
 		"dnf":                  {"N", []string{"dnf", "qemu-ga"}, []string{start, "dnf install iptables"}},
 		"zypper with AppArmor": {"Y", []string{"zypper", "iptables"}, []string{"zypper install qemu-guest-agent", "zypper install apparmor-parser"}},
 		"zypper, no AppArmor":  {"N", []string{"zypper", "iptables", "qemu-ga"}, []string{start}},

@@ -1,6 +1,7 @@
 package cloudinit
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
 	"maps"
@@ -16,6 +17,8 @@ var (
 	loginScript string
 	//go:embed guest/packages.sh
 	packagesScript string
+	//go:embed guest/background.sh
+	backgroundScript string
 )
 
 // cloud-init runs script parts, and the script named "runcmd", in the order of their names.
@@ -24,6 +27,11 @@ const (
 	afterUsersCommands  = "zzzzzzzz-harvester-"
 )
 
+const loginPart = beforeUsersCommands + "1-login"
+
+// HasLogin reports whether user data is this driver's, which always holds its machine's key.
+func HasLogin(userData []byte) bool { return bytes.Contains(userData, []byte("filename="+loginPart)) }
+
 // Variables that the user's runcmd exports, proxies above all, reach the later steps through a file.
 const (
 	exportsFile    = "/run/harvester-driver.env"
@@ -31,10 +39,10 @@ const (
 	restoreExports = "original_path=$PATH\n[ ! -r " + exportsFile + " ] || command . " + exportsFile + "\nPATH=$PATH:$original_path\n"
 )
 
-func driverParts(s *spec.Spec, publicKey string, installScript []byte) []part {
+func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte) []part {
 	parts := []part{
-		driverConfig(s, publicKey),
-		script(beforeUsersCommands+"1-login", shellVariables(map[string]string{
+		driverConfig(s, machineID, publicKey),
+		script(loginPart, shellVariables(map[string]string{
 			"user":        s.SSH.User,
 			"password":    s.SSH.Password,
 			"machine_key": publicKey,
@@ -42,7 +50,7 @@ func driverParts(s *spec.Spec, publicKey string, installScript []byte) []part {
 		})+loginScript),
 	}
 	if s.GuestPackages {
-		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+packagesScript))
+		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+shellVariables(map[string]string{"packages": packagesScript, "exports": exportsFile})+backgroundScript))
 	}
 	if installScript != nil {
 		write := fmt.Sprintf("mkdir -p %s\numask 077\nprintf %%s %s >%s\n", path.Dir(InstallScriptPath), shellQuote(string(installScript)), InstallScriptPath)
@@ -55,8 +63,9 @@ func driverParts(s *spec.Spec, publicKey string, installScript []byte) []part {
 
 // driverConfig also gives the machine's key to the image's default user, as the stock driver does.
 // That works minutes before any script runs, and so on a guest that hangs installing packages.
-func driverConfig(s *spec.Spec, publicKey string) part {
-	config := fmt.Sprintf("%s\nssh_authorized_keys: [%+q]\nruncmd: [%+q]\n", cloudConfigMarker, publicKey, saveExports)
+// The ID is here because user data, unlike an annotation, survives a clone and a restore.
+func driverConfig(s *spec.Spec, machineID, publicKey string) part {
+	config := fmt.Sprintf("%s\n# Machine ID: %s\nssh_authorized_keys: [%+q]\nruncmd: [%+q]\n", cloudConfigMarker, machineID, publicKey, saveExports)
 	if s.SSH.Password != "" {
 		config += "ssh_pwauth: true\n"
 	}

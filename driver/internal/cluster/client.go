@@ -6,8 +6,11 @@ import (
 	"crypto/tls"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,11 +39,12 @@ type Client struct {
 	// OnRetry, if set, hears of each failure that will be retried.
 	OnRetry func(*problem.Problem)
 
-	advice   problem.Server
-	host     string
-	secrets  []string
-	rest     rest.Interface
-	kubevirt kubevirtclient.KubevirtV1Interface
+	advice     problem.Server
+	host       string
+	secrets    []string
+	serverTime atomic.Int64
+	rest       rest.Interface
+	kubevirt   kubevirtclient.KubevirtV1Interface
 }
 
 // Connect prepares a client. It sends no request.
@@ -49,26 +53,25 @@ func Connect(access spec.Access, advice problem.Server) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, _, err := rest.DefaultServerUrlFor(config)
+	server, err := serverURL(config)
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's server is not a URL")
+		return nil, err
 	}
-	server.User = nil
 	config.Insecure = config.Insecure || access.Insecure
 	config.UserAgent = "docker-machine-driver-harvester"
 	config.QPS = -1 // A machine needs few requests, and client-go's limit would only delay them.
 	config.WarningHandler = rest.NoWarnings{}
 
-	web, err := httpClient(config, access.CACert)
-	if err != nil {
-		return nil, err
-	}
 	c := &Client{
 		Server:   server.String(),
 		Insecure: config.Insecure,
 		advice:   advice,
 		host:     server.Host,
 		secrets:  []string{config.BearerToken, config.Password},
+	}
+	web, err := httpClient(config, access.CACert, &c.serverTime)
+	if err != nil {
+		return nil, err
 	}
 	if c.kubevirt, err = kubevirtclient.NewForConfigAndClient(config, web); err != nil {
 		return nil, err
@@ -124,7 +127,7 @@ func loadKubeconfig(content []byte) (*rest.Config, error) {
 }
 
 // httpClient builds the transport itself, because client-go cannot add CAs to the system's.
-func httpClient(config *rest.Config, caCert string) (*http.Client, error) {
+func httpClient(config *rest.Config, caCert string, serverTime *atomic.Int64) (*http.Client, error) {
 	if config.Insecure {
 		config.CAData, config.CAFile = nil, ""
 	}
@@ -141,13 +144,16 @@ func httpClient(config *rest.Config, caCert string) (*http.Client, error) {
 		tlsConfig.RootCAs = trust.Pool(tlsConfig.RootCAs, more)
 	}
 	transport := utilnet.SetTransportDefaults(&http.Transport{Proxy: config.Proxy, TLSClientConfig: tlsConfig})
-	authenticated, err := rest.HTTPWrappersForConfig(config, retryAfterNoter{transport})
+	authenticated, err := rest.HTTPWrappersForConfig(config, headerNoter{transport, serverTime})
 	if err != nil {
 		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable: %v", err)
 	}
 	// A redirect leads to a login page, and must not carry the token there.
 	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, nil
 }
+
+// ServerTime is the server's own time at its latest answer, or 1970 if it has told none.
+func (c *Client) ServerTime() time.Time { return time.Unix(c.serverTime.Load(), 0) }
 
 // Redact removes the client's credentials from text.
 func (c *Client) Redact(text string) string {
@@ -157,4 +163,26 @@ func (c *Client) Redact(text string) string {
 		}
 	}
 	return text
+}
+
+// ServerOf returns the URL that a kubeconfig points at, as Client.Server has it, or "" for one that is not usable.
+func ServerOf(kubeconfig []byte) string {
+	config, err := loadKubeconfig(kubeconfig)
+	if err != nil {
+		return ""
+	}
+	server, err := serverURL(config)
+	if err != nil {
+		return ""
+	}
+	return server.String()
+}
+
+func serverURL(config *rest.Config) (*url.URL, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's server is not a URL")
+	}
+	server.User = nil
+	return server, nil
 }

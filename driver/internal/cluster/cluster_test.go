@@ -120,16 +120,16 @@ func TestFollowResumesAfterAWatchEnds(t *testing.T) {
 	var lists atomic.Int32
 	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Has("watch") {
-			fmt.Fprint(w, `{"type":"BOOKMARK","object":{}}{"type":"DELETED","object":{}}`)
+			fmt.Fprint(w, `{"type":"BOOKMARK","object":{}}{"type":"ADDED","object":{"metadata":{"name":"b","uid":"other"}}}{"type":"DELETED","object":{"metadata":{"name":"a"}}}`)
 			return
 		}
-		fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"seen-%d"}}]}`, lists.Add(1))
+		fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"b","uid":"other"}},{"metadata":{"name":"a","uid":"seen-%d"}}]}`, lists.Add(1))
 	})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var seen []string
 	err := client.Secrets("lab").Follow(ctx, "a", func(secret *corev1.Secret) {
-		if seen = append(seen, cmp.Or(secret, &corev1.Secret{}).Name); len(seen) == 3 {
+		if seen = append(seen, string(cmp.Or(secret, &corev1.Secret{}).UID)); len(seen) == 3 {
 			cancel()
 		}
 	})

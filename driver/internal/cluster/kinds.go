@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"context"
+
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -24,6 +26,7 @@ var (
 	coreAPI      = corev1.SchemeGroupVersion
 	kubevirtAPI  = kubevirtv1.SchemeGroupVersion
 	harvesterAPI = harvesterv1.SchemeGroupVersion
+	cdiAPI       = schema.GroupVersion{Group: "cdi.kubevirt.io", Version: "v1beta1"}
 )
 
 // VMs are a namespace's virtual machines.
@@ -46,9 +49,19 @@ func (c *Client) KeyPairs(namespace string) Resource[harvesterv1.KeyPair] {
 	return Resource[harvesterv1.KeyPair]{c, harvesterAPI, "keypairs", namespace}
 }
 
-// Settings are Harvester's settings.
-func (c *Client) Settings() Resource[harvesterv1.Setting] {
-	return Resource[harvesterv1.Setting]{c, harvesterAPI, "settings", ""}
+// ServerVersion reads the setting of that name, which every project member may. Its UID lasts as long as the Harvester.
+func (c *Client) ServerVersion(ctx context.Context) (*harvesterv1.Setting, error) {
+	return Resource[harvesterv1.Setting]{c, harvesterAPI, "settings", ""}.Get(ctx, "server-version")
+}
+
+// Restores are a namespace's restores of VMs from backups and snapshots.
+func (c *Client) Restores(namespace string) Resource[Named] {
+	return Resource[Named]{c, harvesterAPI, "virtualmachinerestores", namespace}
+}
+
+// DataVolumes are the disks that CDI clones in a namespace.
+func (c *Client) DataVolumes(namespace string) Resource[Named] {
+	return Resource[Named]{c, cdiAPI, "datavolumes", namespace}
 }
 
 // Networks are a namespace's VM networks.
@@ -63,7 +76,7 @@ func (c *Client) Classes() Resource[storagev1.StorageClass] {
 
 // Profiles are CDI's storage profiles.
 func (c *Client) Profiles() Resource[StorageProfile] {
-	return Resource[StorageProfile]{c, schema.GroupVersion{Group: "cdi.kubevirt.io", Version: "v1beta1"}, "storageprofiles", ""}
+	return Resource[StorageProfile]{c, cdiAPI, "storageprofiles", ""}
 }
 
 // Claims are a namespace's volumes.
@@ -87,7 +100,7 @@ func (c *Client) Events(namespace string) Resource[corev1.Event] {
 }
 
 // Warnings selects the events that tell of trouble.
-var Warnings = Selector{Fields: fields.Set{"type": corev1.EventTypeWarning}}
+var Warnings = Selector{Fields: fields.Set{typeField: corev1.EventTypeWarning}}
 
 // Quotas are a namespace's resource quotas.
 func (c *Client) Quotas(namespace string) Resource[corev1.ResourceQuota] {

@@ -45,7 +45,7 @@ func (r Resource[T]) list(ctx context.Context, selector Selector, keep func(*T) 
 		defer body.Close()
 		kept = nil
 		version, err = decodeList(json.NewDecoder(body), func(item *T) {
-			if keep == nil || keep(item) {
+			if selector.selects(item) && (keep == nil || keep(item)) {
 				kept = append(kept, item)
 			}
 		})

@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -34,6 +35,27 @@ type Selector struct {
 	Labels labels.Set
 	Fields fields.Set
 }
+
+// selects repeats the server's work, because a proxy may drop the query that asks for it.
+func (s Selector) selects(item any) bool {
+	object, isObject := item.(metav1.Object)
+	if !isObject {
+		return true
+	}
+	if name, byName := s.Fields[nameField]; byName && object.GetName() != name {
+		return false
+	}
+	if event, isEvent := item.(*corev1.Event); isEvent && s.Fields.Has(typeField) && event.Type != s.Fields[typeField] {
+		return false
+	}
+	return s.Labels.AsSelector().Matches(labels.Set(object.GetLabels()))
+}
+
+// The fields by which the driver selects.
+const (
+	nameField = "metadata.name"
+	typeField = "type"
+)
 
 func (r Resource[T]) request(verb string, name ...string) *rest.Request {
 	root := "/apis/"
@@ -138,7 +160,7 @@ func (r Resource[T]) post(ctx context.Context, object *T, request *rest.Request)
 
 // Change is a merge patch of the few fields that the driver changes.
 type Change struct {
-	Owners      []metav1.OwnerReference
+	Owners      []metav1.OwnerReference // Nil leaves them, and an empty list drops them.
 	Annotations map[string]string
 	Spec        json.RawMessage
 }
@@ -148,7 +170,7 @@ func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Cha
 	var patch struct {
 		Metadata struct {
 			UID         types.UID               `json:"uid"`
-			Owners      []metav1.OwnerReference `json:"ownerReferences,omitempty"`
+			Owners      []metav1.OwnerReference `json:"ownerReferences,omitzero"`
 			Annotations map[string]string       `json:"annotations,omitempty"`
 		} `json:"metadata"`
 		Spec json.RawMessage `json:"spec,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -85,14 +86,20 @@ func sleep(ctx context.Context, delay time.Duration) bool {
 
 type retryAfterKey struct{}
 
-// retryAfterNoter hands Retry-After to our loops, and hides it from client-go,
-// which would retry in silence and within one attempt's time.
-type retryAfterNoter struct{ next http.RoundTripper }
+// headerNoter keeps the server's time. It also hands Retry-After to our loops, and hides
+// that from client-go, which would retry in silence and within one attempt's time.
+type headerNoter struct {
+	next       http.RoundTripper
+	serverTime *atomic.Int64
+}
 
-func (n retryAfterNoter) RoundTrip(request *http.Request) (*http.Response, error) {
+func (n headerNoter) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := n.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
+	}
+	if sent, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		n.serverTime.Store(sent.Unix())
 	}
 	if delay, wanted := request.Context().Value(retryAfterKey{}).(*time.Duration); wanted {
 		header := response.Header.Get("Retry-After")

@@ -24,7 +24,7 @@ const longestSilence = 90 * time.Second
 //
 // client-go's informers would do this, but they notice neither a watch that stalls nor one that is forbidden.
 func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) error {
-	selector := Selector{Fields: fields.Set{"metadata.name": name}}
+	selector := Selector{Fields: fields.Set{nameField: name}}
 	silence, backoff := patience(ctx, longestSilence), newBackoff()
 	for {
 		found, version, err := r.list(ctx, selector, nil)
@@ -86,14 +86,18 @@ func (r Resource[T]) watch(ctx context.Context, selector Selector, version strin
 			return err
 		}
 		switch watch.EventType(event.Type) {
-		case watch.Added, watch.Modified:
+		case watch.Added, watch.Modified, watch.Deleted:
 			object := new(T)
 			if err := json.Unmarshal(event.Object.Raw, object); err != nil {
 				return err
 			}
+			if !selector.selects(object) {
+				continue
+			}
+			if watch.EventType(event.Type) == watch.Deleted {
+				object = nil
+			}
 			each(object)
-		case watch.Deleted:
-			each(nil)
 		case watch.Bookmark:
 		default:
 			return errors.New("the server ended the watch")

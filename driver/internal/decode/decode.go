@@ -31,6 +31,16 @@ func Base64(value string) []byte {
 	return []byte(value)
 }
 
+// Document is Base64 for an option that holds text. A word such as "null" is base64 too, but of no text, so it stays.
+func Document(value string) []byte {
+	decoded := Base64(value)
+	// Text in another encoding is decoded, so that the refusal can name the cause.
+	if !utf8.Valid(decoded) && !bytes.HasPrefix(decoded, gzipMagic) && !bytes.ContainsAny(decoded, "\n\x00 ") {
+		return []byte(value)
+	}
+	return decoded
+}
+
 // Text turns a file, as an editor saved it, into UTF-8 with no byte-order mark.
 func Text(saved []byte) ([]byte, error) {
 	if len(saved) > MaxBytes {

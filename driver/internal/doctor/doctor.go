@@ -3,15 +3,19 @@ package doctor
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/release"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -77,12 +81,30 @@ func Examine(ctx context.Context, in input.Input, local []problem.Check) []probl
 }
 
 func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, findings preflight.Findings) error {
-	objects, err := manifest.Build(in.Spec, exampleIdentity(in), findings.Facts, findings.FreeAddresses)
+	identity := exampleIdentity(in)
+	objects, err := manifest.Build(in.Spec, identity, findings.Facts, findings.FreeAddresses)
 	if err != nil {
 		return err
 	}
-	_, err = client.VMs(in.Spec.Namespace).DryRun(ctx, objects.VM)
-	return err
+	answer, err := client.VMs(in.Spec.Namespace).DryRun(ctx, objects.VM)
+	if err != nil || answer.ResourceVersion == "" {
+		return err
+	}
+	// Only a stored object has a version.
+	stored := problem.New(problem.NotHarvester, "the dry run was stored as a real VM, so a proxy before %s drops the query of each URL", client.Server)
+	if err := removeStored(ctx, in.Spec, identity.MachineID); err != nil {
+		return stored.Advise("Delete VM %s/%s and its volumes, which failed here: %s", in.Spec.Namespace, in.Spec.Name, problem.From(err).Seen)
+	}
+	return stored.Advise("The VM has been removed again. Have the proxy pass queries on.")
+}
+
+func removeStored(ctx context.Context, s *spec.Spec, machineID string) error {
+	m, err := machine.New(s.Settings, machine.NewLog(io.Discard))
+	if err != nil {
+		return err
+	}
+	m.Record.Record = ownership.Record{Name: s.Name, ID: machineID, Disks: s.Disks}
+	return m.Remove(context.WithoutCancel(ctx))
 }
 
 // Preview builds the objects that create would store now.
@@ -100,7 +122,7 @@ func Preview(ctx context.Context, client *cluster.Client, in input.Input) (manif
 }
 
 func exampleIdentity(in input.Input) manifest.Identity {
-	identity := manifest.Identity{MachineID: input.NewMachineID(), PublicKey: "ssh-rsa MADE-AT-CREATE"}
+	identity := manifest.Identity{MachineID: input.NewMachineID(), PublicKey: "ssh-rsa MADE-AT-CREATE", DriverVersion: release.Version}
 	if in.Key != nil {
 		identity.PublicKey = in.Key.Public
 	}

@@ -15,8 +15,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// longestHold is how long a job may take from claiming an address to creating its VM.
-const longestHold = 10 * time.Minute
+const (
+	// LongestHold is how long a job may take from Allocate to creating its VM.
+	LongestHold = 10 * time.Minute
+	// claimLife is longer, for a request that is still on its way when the job gives up.
+	claimLife = LongestHold + 2*time.Minute
+)
 
 // Allocator claims the addresses of one machine.
 type Allocator struct {
@@ -24,7 +28,7 @@ type Allocator struct {
 	Spec      *spec.Spec
 	MachineID string
 
-	began  time.Time // Before the survey, so that no VM made since then counts as missing.
+	began  time.Time // By the server's clock, and before the survey, so that no VM made since then counts as missing.
 	claims []*corev1.ConfigMap
 }
 
@@ -49,7 +53,7 @@ func (a *Allocator) fromEachRange(ctx context.Context, take func(context.Context
 	if !a.Spec.HasRanges() {
 		return nil, nil
 	}
-	a.began = time.Now()
+	a.began = a.Client.ServerTime()
 	used, err := a.survey(ctx)
 	if err != nil {
 		return nil, err
@@ -80,7 +84,7 @@ func (a *Allocator) claim(ctx context.Context, network spec.Ref, r spec.Range, u
 				return netip.Addr{}, err
 			}
 		}
-		wanted := a.newClaim(network, chosen.addr, time.Now().Add(min(a.Spec.CreateTimeout, longestHold)))
+		wanted := a.newClaim(network, chosen.addr, a.Client.ServerTime().Add(claimLife))
 		holder, err := a.store().CreateOrGet(ctx, wanted)
 		if err != nil {
 			return netip.Addr{}, err
@@ -93,8 +97,7 @@ func (a *Allocator) claim(ctx context.Context, network spec.Ref, r spec.Range, u
 	}
 }
 
-// Bind makes the claims go with vm, however that is deleted. It fails if one was taken back
-// meanwhile, so even a stalled job or a wrong clock cannot leave two machines with one address.
+// Bind makes the claims go with vm, however that is deleted. It fails if one was taken back meanwhile.
 func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	for _, claim := range a.claims {
 		err := a.store().Patch(ctx, claim, cluster.Change{Owners: manifest.OwnedBy(vm)})

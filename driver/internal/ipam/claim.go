@@ -62,11 +62,13 @@ func addressOf(claim *corev1.ConfigMap) netip.Addr {
 	return addr
 }
 
-// abandoned reports whether a claim's job is over and its VM, if it made one, is gone.
+// abandoned reports whether a claim's job is over and its VM, if it made one, is gone. now is the server's time.
 func abandoned(claim *corev1.ConfigMap, liveMachines map[string]bool, now time.Time) bool {
 	expires, err := time.Parse(time.RFC3339, claim.Data[expiresKey])
+	// Earlier releases wrote that time by their own clock, which may have been behind.
+	expired := err == nil && now.After(expires) && now.After(claim.CreationTimestamp.Add(claimLife))
 	// A claim with an owner is the garbage collector's.
-	return err == nil && now.After(expires) && len(claim.OwnerReferences) == 0 && !liveMachines[claim.Labels[manifest.MachineID]]
+	return expired && len(claim.OwnerReferences) == 0 && !liveMachines[claim.Labels[manifest.MachineID]]
 }
 
 // Release frees all of a machine's addresses. Its VM must be gone.

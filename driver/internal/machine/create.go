@@ -7,6 +7,7 @@ import (
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
@@ -14,6 +15,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/release"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
@@ -86,31 +88,33 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 
 // write creates the Secret before the VM, whose pod could not start without it.
 func (m *Machine) write(ctx context.Context, plan *Plan) error {
+	// Past this, another job may have been given the same addresses.
+	ctx, cancel := context.WithTimeout(ctx, ipam.LongestHold)
+	defer cancel()
 	allocator := &ipam.Allocator{Client: m.client, Spec: plan.Spec, MachineID: m.ID}
 	addresses, err := allocator.Allocate(ctx)
 	if err != nil {
 		return err
 	}
-	objects, err := manifest.Build(plan.Spec, manifest.Identity{MachineID: m.ID, PublicKey: m.PublicKey}, plan.Facts, addresses)
+	identity := manifest.Identity{MachineID: m.ID, PublicKey: m.PublicKey, DriverVersion: release.Version}
+	objects, err := manifest.Build(plan.Spec, identity, plan.Facts, addresses)
 	if err != nil {
 		return err
 	}
 
 	m.log.Stage("Creating VM %s", m)
-	secret, err := m.secrets().CreateOrGet(ctx, objects.Secret)
+	secret, err := m.createSecret(ctx, objects.Secret)
 	if err != nil {
 		return err
-	}
-	if secret.Labels[manifest.MachineID] != m.ID {
-		return problem.New(problem.NameTaken, "Secret %s/%s exists already", secret.Namespace, secret.Name)
 	}
 	vm, err := m.vms().CreateOrGet(ctx, objects.VM)
 	if err != nil {
 		return err
 	}
-	if !m.OwnsVM(vm) {
+	if vm.Annotations[manifest.MachineID] != m.ID {
 		return problem.New(problem.NameTaken, "VM %s exists already", m)
 	}
+	m.vmUID = vm.UID
 
 	if err := m.secrets().Patch(ctx, secret, cluster.Change{Owners: manifest.OwnedBy(vm)}); err != nil {
 		return err
@@ -118,12 +122,48 @@ func (m *Machine) write(ctx context.Context, plan *Plan) error {
 	return allocator.Bind(ctx, vm)
 }
 
+// createSecret takes the name back from a Secret that a killed create has left.
+func (m *Machine) createSecret(ctx context.Context, wanted *corev1.Secret) (*corev1.Secret, error) {
+	secret, err := m.secrets().CreateOrGet(ctx, wanted)
+	if err == nil && secret.Labels[manifest.MachineID] != m.ID {
+		if err = m.deleteIfAbandoned(ctx, secret); err == nil {
+			secret, err = m.secrets().CreateOrGet(ctx, wanted)
+		}
+	}
+	if err == nil && secret.Labels[manifest.MachineID] != m.ID {
+		err = problem.New(problem.NameTaken, "Secret %s/%s exists already", secret.Namespace, secret.Name)
+	}
+	return secret, err
+}
+
+// deleteIfAbandoned deletes a Secret of this driver's that no VM owns or uses. Should its
+// create still be at work, that fails to give the Secret an owner, and undoes its VM.
+func (m *Machine) deleteIfAbandoned(ctx context.Context, secret *corev1.Secret) error {
+	if secret.Labels[manifest.MachineID] == "" || len(secret.OwnerReferences) > 0 {
+		return nil
+	}
+	users, err := m.vms().List(ctx, cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool { return manifest.UserDataSecret(vm) == secret.Name })
+	if err != nil || len(users) > 0 {
+		return err
+	}
+	m.log.Stage("Deleting Secret %s, which an earlier create has left", secret.Name)
+	return m.secrets().DeleteUnchanged(ctx, secret)
+}
+
 // undo has time of its own, because the create may have failed by running out of it.
 func (m *Machine) undo(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(m.settings.RemoveTimeout, 3*lastLookTimeout))
 	defer cancel()
 	m.log.Stage("Undoing what was created")
-	if err := m.remove(ctx, false); err != nil {
+	vm, err := m.vms().Get(ctx, m.Name)
+	switch {
+	case err != nil:
+	case vm != nil && vm.Annotations[manifest.MachineID] == m.ID:
+		err = m.removeWithVolumes(ctx, vm)
+	default: // The VM was never made, so neither was any volume.
+		err = m.removeSecretAndAddresses(ctx, nil)
+	}
+	if err != nil {
 		m.log.Warn(problem.New(problem.LeftInPlace, "not all could be undone: %s", problem.From(err).Seen).Advise("Run rm to finish."))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/rancher/machine/libmachine/drivers"
 	"github.com/rancher/machine/libmachine/state"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
@@ -22,7 +23,9 @@ import (
 type Record struct {
 	ownership.Record
 	HasRanges bool
-	// CreatedOn is the server's URL if it came from the ambient kubeconfig, whose context can change.
+	// HarvesterID tells the machine's Harvester from any other, whatever its URL. Older state has none.
+	HarvesterID string
+	// CreatedOn is the server's URL at the time, if the kubeconfig can have changed since.
 	CreatedOn string
 }
 
@@ -32,6 +35,8 @@ type Machine struct {
 	settings spec.Settings
 	client   *cluster.Client
 	log      *Log
+	// vmUID is that of the VM that this command has found to be the machine's.
+	vmUID types.UID
 }
 
 // New prepares to act on a machine. It sends no request.
@@ -84,18 +89,38 @@ func (m *Machine) read(ctx context.Context) (status.Snapshot, error) {
 	return now, err
 }
 
+// doubt is what a command does about a VM whose owner is unknown.
+type doubt int
+
+const (
+	// warnOfDoubt is for commands that would do another's VM no harm.
+	warnOfDoubt doubt = iota
+	failOnDoubt
+)
+
 // existing returns the machine's own objects, or fails when it has no VM.
-func (m *Machine) existing(ctx context.Context) (status.Snapshot, error) {
+func (m *Machine) existing(ctx context.Context, ifUnknown doubt) (status.Snapshot, error) {
 	now, err := m.read(ctx)
-	if now = m.own(now); err == nil && now.VM == nil {
-		err = m.missing()
+	if err != nil {
+		return now, err
 	}
-	return now, err
+	switch ruling, err := m.identify(ctx, now.VM); {
+	case err != nil:
+		return now, err
+	case now.VM == nil || ruling.Fate == ownership.Keep:
+		return now, m.missing()
+	case ruling.Fate == ownership.Unknown && ifUnknown == failOnDoubt:
+		return now, m.ownerUnknown(ruling)
+	case ruling.Fate == ownership.Unknown:
+		m.log.Warn(m.ownerUnknown(ruling))
+	}
+	m.vmUID = now.VM.UID
+	return m.own(now), nil
 }
 
 // own drops what is not the machine's.
 func (m *Machine) own(s status.Snapshot) status.Snapshot {
-	if s.VM != nil && !m.OwnsVM(s.VM) {
+	if s.VM != nil && s.VM.UID != m.vmUID {
 		s.VM = nil
 	}
 	if s.Instance != nil && !manifest.HasOwner(s.Instance, s.VM) {
@@ -114,7 +139,7 @@ const lookTimeout = 30 * time.Second
 func (m *Machine) State(ctx context.Context) (state.State, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	now, err := m.existing(ctx)
+	now, err := m.existing(ctx, warnOfDoubt)
 	if err != nil {
 		return state.None, err
 	}
@@ -125,7 +150,7 @@ func (m *Machine) State(ctx context.Context) (state.State, error) {
 func (m *Machine) Addresses(ctx context.Context) (status.Addresses, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	now, err := m.existing(ctx)
+	now, err := m.existing(ctx, warnOfDoubt)
 	if err != nil {
 		return status.Addresses{}, err
 	}

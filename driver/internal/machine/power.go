@@ -22,7 +22,11 @@ func (m *Machine) Restart(ctx context.Context) (status.Addresses, error) { retur
 func (m *Machine) boot(ctx context.Context, restart bool) (status.Addresses, error) {
 	ctx, cancel := m.begin(ctx, m.settings.CreateTimeout)
 	defer cancel()
-	now, err := m.existing(ctx)
+	ifUnknown := warnOfDoubt
+	if restart {
+		ifUnknown = failOnDoubt
+	}
+	now, err := m.existing(ctx, ifUnknown)
 	if err != nil {
 		return status.Addresses{}, err
 	}
@@ -63,7 +67,7 @@ func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, re
 	if !problem.Is(refusal, problem.Conflict) {
 		return refusal
 	}
-	now, err := m.existing(ctx)
+	now, err := m.existing(ctx, warnOfDoubt)
 	if err != nil {
 		return err
 	}
@@ -77,7 +81,7 @@ func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, re
 func (m *Machine) Stop(ctx context.Context, force bool) error {
 	ctx, cancel := m.begin(ctx, m.settings.RemoveTimeout)
 	defer cancel()
-	now, err := m.existing(ctx)
+	now, err := m.existing(ctx, failOnDoubt)
 	for err == nil && now.Power() != state.Stopped {
 		if now.StartIsPending() {
 			// KubeVirt refuses to stop such a VM, and undoes a halt. It is at most five minutes between two crashes.

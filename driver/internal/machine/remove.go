@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -14,6 +11,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
@@ -23,21 +21,41 @@ import (
 func (m *Machine) Remove(ctx context.Context) error {
 	ctx, cancel := m.begin(ctx, m.settings.RemoveTimeout)
 	defer cancel()
-	if err := m.remove(ctx, true); err != nil {
+	vm, err := m.vms().Get(ctx, m.Name)
+	if err != nil {
+		return err
+	}
+	ruling, err := m.identify(ctx, vm)
+	switch {
+	case err != nil:
+		return err
+	case ruling.Fate == ownership.Unknown:
+		return m.ownerUnknown(ruling)
+	case ruling.Fate == ownership.Keep:
+		m.log.Warn(problem.New(problem.LeftInPlace, "VM %s was not made for this machine, so it stays: %s", m, ruling.Reason))
+		vm = nil
+	}
+	if vm == nil && m.HarvesterID == "" {
+		m.log.Stage("The machine has no VM on %s. By that URL alone, this is taken to be the Harvester that made it", m.Server())
+	}
+	if err := m.removeWithVolumes(ctx, vm); err != nil {
 		return err
 	}
 	m.log.Stage("Machine %s is removed", m)
 	return nil
 }
 
-// remove leaves volumes alone when there is no VM and, as in a create that failed to make it, never was.
-func (m *Machine) remove(ctx context.Context, mayHaveExisted bool) error {
-	vm, err := m.findForRemoval(ctx)
+// removeWithVolumes deletes the machine's own VM, which is nil if it is gone already, and then all the rest.
+func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	decision, err := m.decideVolumes(ctx, vm)
 	if err != nil {
 		return err
 	}
+	if err := m.keepVolumes(ctx, decision.With(ownership.Keep)); err != nil {
+		return err
+	}
 	if vm != nil {
-		if err := m.markClaims(ctx, vm); err != nil {
+		if err := m.listForDeletion(ctx, vm, decision.With(ownership.Delete)); err != nil {
 			return err
 		}
 		if vm, err = m.deleteVM(ctx, vm); err != nil {
@@ -45,58 +63,30 @@ func (m *Machine) remove(ctx context.Context, mayHaveExisted bool) error {
 		}
 	}
 	var sweep errgroup.Group
-	if vm != nil || mayHaveExisted {
-		sweep.Go(func() error { return m.deleteClaims(ctx, vm) })
-	}
-	sweep.Go(func() error { return m.deleteSecret(ctx, vm) })
-	if m.HasRanges && m.ID != "" {
-		sweep.Go(func() error { return ipam.Release(ctx, m.client, m.settings.Namespace, m.ID) })
-	}
+	sweep.Go(func() error { return m.sweepVolumes(ctx, vm, decision) })
+	sweep.Go(func() error { return m.removeSecretAndAddresses(ctx, vm) })
 	return sweep.Wait()
 }
 
-func (m *Machine) findForRemoval(ctx context.Context) (*kubevirtv1.VirtualMachine, error) {
-	vm, err := m.vms().Get(ctx, m.Name)
-	if err != nil || vm != nil && m.OwnsVM(vm) {
-		return vm, err
+// sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that is
+// deleted very early, and Rancher may have asked for all volumes meanwhile.
+func (m *Machine) sweepVolumes(ctx context.Context, deleted *kubevirtv1.VirtualMachine, decision ownership.Decision) (err error) {
+	if err := m.deleteDataVolumes(ctx, decision.DataVolumes); err != nil {
+		return err
 	}
-	if m.CreatedOn != "" && m.CreatedOn != m.Server() {
-		return nil, problem.New(problem.NotHarvester, "VM %s was created on %s, and the kubeconfig now points at %s", m, m.CreatedOn, m.Server())
+	if deleted != nil {
+		if decision, err = m.decideVolumes(ctx, deleted); err != nil {
+			return err
+		}
 	}
-	if vm != nil {
-		m.log.Warn(problem.New(problem.LeftInPlace, "VM %s was not made for this machine, so it stays", m))
-	}
-	return nil, nil
+	return m.deleteVolumes(ctx, decision.With(ownership.Delete))
 }
 
-// markClaims has Harvester delete the claims with the VM, so that they go even if this job is killed.
-// It also replaces any list that is there, since Harvester deletes whatever that names.
-func (m *Machine) markClaims(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
-	claims, err := m.doomedClaims(ctx, vm)
-	if err != nil {
+func (m *Machine) removeSecretAndAddresses(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	if err := m.deleteSecret(ctx, vm); err != nil || !m.HasRanges || m.ID == "" {
 		return err
 	}
-	names := slices.Sorted(maps.Keys(claims))
-	wanted, listed := strings.Join(names, ","), vm.Annotations[manifest.RemovedClaimsAnnotation]
-	if wanted == listed {
-		return nil
-	}
-	err = m.vms().Patch(ctx, vm, cluster.Change{Annotations: map[string]string{manifest.RemovedClaimsAnnotation: wanted}})
-	if err == nil || ctx.Err() != nil {
-		return err
-	}
-	// The update runs all of Harvester's admission, which a deleted network is enough to fail.
-	for name := range strings.SplitSeq(listed, ",") {
-		if name = strings.TrimSpace(name); name == "" || claims[name] != nil || vm.DeletionTimestamp != nil {
-			continue
-		}
-		if claim, readErr := m.claims().Get(ctx, name); claim != nil || readErr != nil {
-			return problem.New(problem.VolumeAtRisk, "deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
-				m, name, manifest.RemovedClaimsAnnotation, problem.From(err).Seen)
-		}
-	}
-	m.log.Stage("The volumes will be deleted after the VM, which refused an update: %s", problem.From(err).Seen)
-	return nil
+	return ipam.Release(ctx, m.client, m.settings.Namespace, m.ID)
 }
 
 // deleteVM returns the VM as it was last seen: Rancher may ask for all volumes only now.

@@ -3,10 +3,12 @@ package machine
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
@@ -15,72 +17,114 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// claimGrace is how long rm watches a claim that Harvester has agreed to delete.
+// claimGrace is how long rm watches a PVC that Harvester has agreed to delete.
 const claimGrace = 10 * time.Second
-
-type claimSet map[string]*corev1.PersistentVolumeClaim
 
 func (m *Machine) claims() cluster.Resource[corev1.PersistentVolumeClaim] {
 	return m.client.Claims(m.settings.Namespace)
 }
 
-// doomedClaims finds the claims that go with the machine. vm is nil if it was gone before rm began.
-func (m *Machine) doomedClaims(ctx context.Context, vm *kubevirtv1.VirtualMachine) (claimSet, error) {
-	decision, err := m.decide(ctx, ownership.World{VM: vm})
-	for _, kept := range decision.With(ownership.Keep) {
-		m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because %s", kept.Claim.Name, kept.Reason))
+// decideVolumes reads no more of the namespace than the decision needs. vm is the machine's own, or nil.
+func (m *Machine) decideVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ownership.Decision, error) {
+	world, err := m.readVolumes(ctx, vm)
+	if err != nil {
+		return ownership.Decision{}, err
 	}
-	doomed := claimSet{}
-	for _, volume := range decision.With(ownership.Delete) {
-		doomed[volume.Claim.Name] = volume.Claim
-	}
-	return doomed, err
-}
-
-// decide reads no more of the namespace than the decision needs.
-func (m *Machine) decide(ctx context.Context, world ownership.World) (_ ownership.Decision, err error) {
-	names, others := m.ClaimsToRead(world.VM)
-	for _, name := range names {
-		claim, err := m.claims().Get(ctx, name)
-		if err != nil {
-			return ownership.Decision{}, err
-		}
-		if claim != nil {
-			world.Claims = append(world.Claims, claim)
-		}
-	}
-	if others {
-		more, err := m.claims().List(ctx, cluster.Selector{}, func(claim *corev1.PersistentVolumeClaim) bool {
-			alone := ownership.World{VM: world.VM, Claims: []*corev1.PersistentVolumeClaim{claim}}
-			return !slices.Contains(names, claim.Name) && len(ownership.Decide(m.Record.Record, alone).Volumes) > 0
-		})
-		if err != nil {
-			return ownership.Decision{}, err
-		}
-		world.Claims = append(world.Claims, more...)
-	}
-	doomed := ownership.Decide(m.Record.Record, world).With(ownership.Delete)
-	if slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return ownership.MayBeShared(v.Claim, world.VM) }) {
+	doomed := ownership.DecideVolumes(m.Record.Record, world).With(ownership.Delete)
+	if slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return ownership.MayBeShared(v.Claim, vm) }) {
 		world.OtherVMs, err = m.vms().List(ctx, cluster.Selector{}, func(other *kubevirtv1.VirtualMachine) bool {
 			used := manifest.UsedClaims(other)
 			return slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return slices.Contains(used, v.Claim.Name) })
 		})
 	}
-	return ownership.Decide(m.Record.Record, world), err
+	return ownership.DecideVolumes(m.Record.Record, world), err
 }
 
-// deleteClaims looks again, because Harvester's cleanup misses a VM that is deleted very early.
-func (m *Machine) deleteClaims(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
-	doomed, err := m.doomedClaims(ctx, vm)
-	if err != nil {
+func (m *Machine) readVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine) (world ownership.World, err error) {
+	world.VM = vm
+	needs := m.Needs(vm)
+	if needs.Restores {
+		isOwn := func(restore *cluster.Named) bool { return manifest.HasOwner(restore, vm) }
+		if world.Restores, err = m.client.Restores(m.settings.Namespace).List(ctx, cluster.Selector{}, isOwn); err != nil {
+			return world, err
+		}
+	}
+	if needs.AllClaims {
+		world.Claims, err = m.claims().List(ctx, cluster.Selector{}, func(claim *corev1.PersistentVolumeClaim) bool {
+			return slices.Contains(needs.Claims, claim.Name) || ownership.Concerns(m.Record.Record, world, claim)
+		})
+		// Without the list, only the naming of what stays is lost, unless Harvester or Rancher would have more deleted.
+		if !cluster.Hidden(err) || needs.Restores || ownership.RemovesAll(vm) {
+			return world, err
+		}
+	}
+	for _, name := range needs.Claims {
+		claim, err := m.claims().Get(ctx, name)
+		if err != nil {
+			return world, err
+		}
+		if claim != nil {
+			world.Claims = append(world.Claims, claim)
+		}
+	}
+	return world, nil
+}
+
+// keepVolumes names the volumes that stay, and sees to it that neither the VM's deletion nor a later rm takes them.
+func (m *Machine) keepVolumes(ctx context.Context, kept []ownership.Volume) error {
+	for _, volume := range kept {
+		m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because %s", volume.Claim.Name, volume.Reason))
+		if !volume.NeedsMark && !volume.NeedsRelease {
+			continue
+		}
+		change := cluster.Change{Annotations: map[string]string{manifest.KeptAnnotation: m.Name}}
+		if volume.NeedsRelease {
+			change.Owners = []metav1.OwnerReference{}
+		}
+		if err := m.claims().Patch(ctx, volume.Claim, change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// listForDeletion has Harvester delete the volumes with the VM, so that they go even if this job is killed.
+// It also replaces any list that is there, since Harvester deletes whatever that names.
+func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume) error {
+	var names []string
+	for _, volume := range doomed {
+		names = append(names, volume.Claim.Name)
+	}
+	slices.Sort(names)
+	wanted, listed := strings.Join(names, ","), vm.Annotations[manifest.RemovedClaimsAnnotation]
+	if wanted == listed {
+		return nil
+	}
+	err := m.vms().Patch(ctx, vm, cluster.Change{Annotations: map[string]string{manifest.RemovedClaimsAnnotation: wanted}})
+	if err == nil || ctx.Err() != nil {
 		return err
 	}
+	// The update runs all of Harvester's admission, which a deleted network is enough to fail.
+	for name := range strings.SplitSeq(listed, ",") {
+		if name = strings.TrimSpace(name); name == "" || slices.Contains(names, name) || vm.DeletionTimestamp != nil {
+			continue
+		}
+		if claim, readErr := m.claims().Get(ctx, name); claim != nil || readErr != nil {
+			return problem.New(problem.VolumeAtRisk, "deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
+				m, name, manifest.RemovedClaimsAnnotation, problem.From(err).Seen)
+		}
+	}
+	m.log.Stage("The volumes will be deleted after the VM, which refused an update: %s", problem.From(err).Seen)
+	return nil
+}
+
+func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) error {
 	const atOnce = 8
 	var deleting errgroup.Group
 	deleting.SetLimit(atOnce)
-	for _, claim := range doomed {
-		if claim.DeletionTimestamp == nil {
-			deleting.Go(func() error { return m.claims().Delete(ctx, claim) })
+	for _, volume := range doomed {
+		if volume.Claim.DeletionTimestamp == nil {
+			deleting.Go(func() error { return m.claims().Delete(ctx, volume.Claim) })
 		}
 	}
 	if err := deleting.Wait(); err != nil {
@@ -89,10 +133,31 @@ func (m *Machine) deleteClaims(ctx context.Context, vm *kubevirtv1.VirtualMachin
 
 	ctx, cancel := context.WithTimeout(ctx, claimGrace)
 	defer cancel()
-	for name, claim := range doomed {
-		gone := func(now *corev1.PersistentVolumeClaim) (bool, error) { return now == nil || now.UID != claim.UID, nil }
-		if until(ctx, m.claims(), name, gone) != nil {
-			m.log.Stage("Harvester is still deleting volume %s", name)
+	for _, volume := range doomed {
+		gone := func(now *corev1.PersistentVolumeClaim) (bool, error) {
+			return now == nil || now.UID != volume.Claim.UID, nil
+		}
+		if until(ctx, m.claims(), volume.Claim.Name, gone) != nil {
+			m.log.Stage("Harvester is still deleting volume %s", volume.Claim.Name)
+		}
+	}
+	return nil
+}
+
+// deleteDataVolumes ends the clones that never got a PVC. Harvester deletes a DataVolume only together with that.
+func (m *Machine) deleteDataVolumes(ctx context.Context, names []string) error {
+	dataVolumes := m.client.DataVolumes(m.settings.Namespace)
+	for _, name := range names {
+		volume, err := dataVolumes.Get(ctx, name)
+		if volume != nil {
+			err = dataVolumes.Delete(ctx, volume)
+		}
+		switch {
+		case cluster.Hidden(err):
+			m.log.Warn(problem.New(problem.LeftInPlace, "if there is a DataVolume %s, it stays: %s", name, problem.From(err).Seen))
+		case volume == nil && problem.Is(err, problem.NotHarvester): // Before 1.5, Harvester has no such kind.
+		case err != nil:
+			return err
 		}
 	}
 	return nil

@@ -9,9 +9,10 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// affinity is the user's own, with the terms that spread the pool. The soft ones are the stock driver's.
+// affinity is the user's own, with the terms that spread the pool. The soft ones never work against the user's podAffinity.
 func affinity(s *spec.Spec) *corev1.Affinity {
-	if s.Placement.Spread == spec.SpreadOff {
+	drawsTogether := s.Placement.Affinity != nil && hasTerms(s.Placement.Affinity.PodAffinity)
+	if s.Placement.Spread == spec.SpreadOff || s.Placement.Spread == spec.SpreadSoft && drawsTogether {
 		return s.Placement.Affinity.DeepCopy()
 	}
 	result := cmp.Or(s.Placement.Affinity.DeepCopy(), &corev1.Affinity{})
@@ -29,6 +30,10 @@ func affinity(s *spec.Spec) *corev1.Affinity {
 		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(apart.RequiredDuringSchedulingIgnoredDuringExecution, samePool)
 	}
 	return result
+}
+
+func hasTerms(together *corev1.PodAffinity) bool {
+	return together != nil && len(together.RequiredDuringSchedulingIgnoredDuringExecution)+len(together.PreferredDuringSchedulingIgnoredDuringExecution) > 0
 }
 
 func perHost(selector metav1.LabelSelector) corev1.PodAffinityTerm {

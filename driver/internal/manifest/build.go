@@ -14,7 +14,8 @@ import (
 type Identity struct {
 	MachineID string
 	// PublicKey is a line of authorized_keys.
-	PublicKey string
+	PublicKey     string
+	DriverVersion string
 }
 
 // Facts are what Harvester contributes to a machine's objects.
@@ -40,16 +41,16 @@ func Build(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocati
 	if lacking := firstLacking(s, identity, facts, addresses); lacking != "" {
 		return Objects{}, problem.New(problem.Unexpected, "the VM cannot be built without %s", lacking).Advise("Please report this.")
 	}
-	userData, report := cloudinit.Compose(s, identity.PublicKey)
+	userData, report := cloudinit.Compose(s, identity.MachineID, identity.PublicKey)
 	networkData := s.NetworkData
 	if s.HasRanges() {
 		var err error
 		networkData, err = cloudinit.StaticNetworkData(NICs(s, identity.MachineID), addresses)
 		report.Add(err)
 	}
-	vm, err := buildVM(s, identity.MachineID, facts, addresses)
+	vm, err := buildVM(s, identity, facts, addresses)
 	report.Add(err)
-	return Objects{VM: vm, Secret: buildSecret(s, identity.MachineID, userData, networkData)}, report.Err()
+	return Objects{VM: vm, Secret: buildSecret(s, identity, userData, networkData)}, report.Err()
 }
 
 func firstLacking(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) string {
@@ -71,6 +72,6 @@ func firstLacking(s *spec.Spec, identity Identity, facts Facts, addresses spec.A
 
 // Check finds the labels, annotations and patches that Build would refuse, before Harvester has been asked anything.
 func Check(s *spec.Spec) error {
-	_, err := buildVM(s, "", Facts{}, nil)
+	_, err := buildVM(s, Identity{}, Facts{}, nil)
 	return err
 }

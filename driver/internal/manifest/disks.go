@@ -2,8 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"encoding/json"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,14 +23,14 @@ type Volume struct {
 }
 
 // claimTemplates are those from which Harvester creates the machine's volumes.
-func claimTemplates(s *spec.Spec, machineID string, facts Facts) []corev1.PersistentVolumeClaim {
+func claimTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.PersistentVolumeClaim {
 	var claims []corev1.PersistentVolumeClaim
 	for _, disk := range s.Disks {
 		volume := facts.Volumes[disk.Name]
 		claim := corev1.PersistentVolumeClaim{
 			ObjectMeta: metav1.ObjectMeta{
-				Name:   ClaimName(s.Name, machineID, disk.Name),
-				Labels: map[string]string{MachineID: machineID},
+				Name:   ClaimName(s.Name, identity.MachineID, disk.Name),
+				Labels: partLabels(s, identity),
 			},
 			Spec: corev1.PersistentVolumeClaimSpec{
 				AccessModes:      []corev1.PersistentVolumeAccessMode{cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)},
@@ -77,53 +75,4 @@ func diskDevice(bus kubevirtv1.DiskBus, cdrom bool) kubevirtv1.DiskDevice {
 		return kubevirtv1.DiskDevice{CDRom: &kubevirtv1.CDRomTarget{Bus: bus}}
 	}
 	return kubevirtv1.DiskDevice{Disk: &kubevirtv1.DiskTarget{Bus: bus}}
-}
-
-// AttachedClaims names the claims that a VM's spec uses. vm may be nil.
-func AttachedClaims(vm *kubevirtv1.VirtualMachine) []string {
-	if vm == nil || vm.Spec.Template == nil {
-		return nil
-	}
-	var names []string
-	for _, volume := range vm.Spec.Template.Spec.Volumes {
-		if volume.PersistentVolumeClaim != nil {
-			names = append(names, volume.PersistentVolumeClaim.ClaimName)
-		}
-		if volume.DataVolume != nil {
-			names = append(names, volume.DataVolume.Name)
-		}
-	}
-	return names
-}
-
-// UsedClaims names every claim that a VM needs, attached or not.
-func UsedClaims(vm *kubevirtv1.VirtualMachine) []string {
-	names := slices.Concat(AttachedClaims(vm), TemplateClaims(vm))
-	for _, request := range vm.Status.VolumeRequests {
-		if adding := request.AddVolumeOptions; adding != nil && adding.VolumeSource != nil && adding.VolumeSource.PersistentVolumeClaim != nil {
-			names = append(names, adding.VolumeSource.PersistentVolumeClaim.ClaimName)
-		}
-	}
-	for _, volume := range ptr.Deref(vm.Spec.Template, kubevirtv1.VirtualMachineInstanceTemplateSpec{}).Spec.Volumes {
-		if volume.Ephemeral != nil && volume.Ephemeral.PersistentVolumeClaim != nil {
-			names = append(names, volume.Ephemeral.PersistentVolumeClaim.ClaimName)
-		}
-		if volume.MemoryDump != nil {
-			names = append(names, volume.MemoryDump.ClaimName)
-		}
-	}
-	return names
-}
-
-// TemplateClaims names the claims that Harvester creates for a VM. vm may be nil.
-func TemplateClaims(vm *kubevirtv1.VirtualMachine) []string {
-	var templates []metav1.PartialObjectMetadata
-	if vm == nil || json.Unmarshal([]byte(vm.Annotations[ClaimTemplatesAnnotation]), &templates) != nil {
-		return nil
-	}
-	var names []string
-	for _, template := range templates {
-		names = append(names, template.Name)
-	}
-	return names
 }

@@ -20,7 +20,7 @@ import (
 const (
 	CreatorLabel     = "harvesterhci.io/creator"
 	ClusterLabel     = "guestcluster.harvesterhci.io/name"
-	vmNameLabel      = "harvesterhci.io/vmName"
+	VMNameLabel      = "harvesterhci.io/vmName"
 	machineSetLabel  = "harvesterhci.io/machineSetName"
 	poolLabel        = "nodepool.harvesterhci.io/name"
 	maintenanceLabel = "harvesterhci.io/maintain-mode-strategy"
@@ -31,6 +31,7 @@ const (
 	ImageAnnotation          = "harvesterhci.io/imageId"
 	QuotaAnnotation          = "harvesterhci.io/insufficient-resource-quota"
 	MACsAnnotation           = "harvesterhci.io/mac-address"
+	restoreAnnotation        = "restore.harvesterhci.io/name"
 	reservedMemoryAnnotation = "harvesterhci.io/reservedMemory"
 	sshNamesAnnotation       = "harvesterhci.io/sshNames"
 	waitForLeaseAnnotation   = "harvesterhci.io/waitForLeaseInterfaceNames"
@@ -48,7 +49,20 @@ const (
 	// StaticLabel marks a VM that has addressesAnnotation.
 	StaticLabel         = Prefix + "static-addresses"
 	addressesAnnotation = Prefix + "addresses"
+	// KeptAnnotation marks a PVC that a removal has left in place.
+	KeptAnnotation = Prefix + "kept"
+	// OwnerAnnotation is where a user says Take or Leave of a VM whose owner the driver cannot tell.
+	OwnerAnnotation = Prefix + "owner"
+	Take, Leave     = "take", "leave"
+
+	// These tell people whose an object is. Harvester's own cluster label would have it deleted with the cluster.
+	ownClusterLabel = Prefix + "cluster"
+	ownPoolLabel    = Prefix + "pool"
+	ownMachineLabel = Prefix + "machine"
+	ownVersionLabel = Prefix + "version"
 )
+
+const userDataKey = "userdata"
 
 // SecretName names the Secret that holds a machine's cloud-init data.
 func SecretName(machine string) string { return machine + "-cloudinit" }

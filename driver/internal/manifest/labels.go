@@ -16,7 +16,7 @@ import (
 func vmLabels(s *spec.Spec) map[string]string {
 	own := map[string]string{
 		CreatorLabel:    Creator,
-		vmNameLabel:     s.Name,
+		VMNameLabel:     s.Name,
 		machineSetLabel: machineSet(s),
 	}
 	if s.ClusterName != "" {
@@ -32,6 +32,23 @@ func vmLabels(s *spec.Spec) map[string]string {
 		own[StaticLabel] = "true"
 	}
 	return merged(s.Labels, own)
+}
+
+// nameTags are the labels by which a person can tell whose an object is.
+func nameTags(s *spec.Spec, identity Identity) map[string]string {
+	tags := map[string]string{ownMachineLabel: s.Name, ownVersionLabel: labelValue(identity.DriverVersion)}
+	if s.ClusterName != "" {
+		tags[ownClusterLabel] = s.ClusterName
+		if pool, inCluster := strings.CutPrefix(dropSegments(s.Name, 2), s.ClusterName+"-"); inCluster {
+			tags[ownPoolLabel] = labelValue(pool)
+		}
+	}
+	return tags
+}
+
+// partLabels are those of a VM's Secret and PVCs.
+func partLabels(s *spec.Spec, identity Identity) map[string]string {
+	return merged(nameTags(s, identity), map[string]string{MachineID: identity.MachineID})
 }
 
 // machineSet is the same for all of a pool's machines, which Rancher names CLUSTER-POOL-xxxxx-yyyyy.
@@ -67,7 +84,7 @@ func merged(layers ...map[string]string) map[string]string {
 // reserved reports whether Harvester or the driver relies on a label or annotation.
 func reserved(key string) bool {
 	return strings.HasPrefix(key, Prefix) || slices.Contains([]string{
-		CreatorLabel, ClusterLabel, vmNameLabel, machineSetLabel, poolLabel,
+		CreatorLabel, ClusterLabel, VMNameLabel, machineSetLabel, poolLabel,
 		ClaimTemplatesAnnotation, RemovedClaimsAnnotation, RemoveAllAnnotation, QuotaAnnotation,
 	}, key)
 }

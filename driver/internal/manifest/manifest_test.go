@@ -68,7 +68,7 @@ func FuzzPatch(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, patch []byte) {
-		vm, err := buildVM(&spec.Spec{Name: "web-1", Settings: spec.Settings{Namespace: "lab"}, Patch: patch}, "id", Facts{}, nil)
+		vm, err := buildVM(&spec.Spec{Name: "web-1", Settings: spec.Settings{Namespace: "lab"}, Patch: patch}, Identity{MachineID: "id"}, Facts{}, nil)
 		if err == nil {
 			require.Equal(t, []string{"lab", "web-1", "id", Creator}, []string{vm.Namespace, vm.Name, vm.Annotations[MachineID], vm.Labels[CreatorLabel]})
 			require.Empty(t, vm.OwnerReferences)

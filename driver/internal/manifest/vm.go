@@ -15,9 +15,12 @@ import (
 )
 
 // buildVM fails only on what the user's options ask for.
-func buildVM(s *spec.Spec, machineID string, facts Facts, addresses spec.Allocation) (*kubevirtv1.VirtualMachine, error) {
+func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) (*kubevirtv1.VirtualMachine, error) {
 	vm := &kubevirtv1.VirtualMachine{
-		ObjectMeta: metav1.ObjectMeta{Name: s.Name, Namespace: s.Namespace, Labels: vmLabels(s), Annotations: vmAnnotations(s, machineID, facts, addresses)},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: s.Name, Namespace: s.Namespace,
+			Labels: merged(vmLabels(s), nameTags(s, identity)), Annotations: vmAnnotations(s, identity, facts, addresses),
+		},
 		Spec: kubevirtv1.VirtualMachineSpec{
 			RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure),
 			Template: &kubevirtv1.VirtualMachineInstanceTemplateSpec{
@@ -33,8 +36,8 @@ func buildVM(s *spec.Spec, machineID string, facts Facts, addresses spec.Allocat
 	}
 	vm.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
 	instance := &vm.Spec.Template.Spec
-	addDisks(instance, s, machineID)
-	addNICs(instance, NICs(s, machineID))
+	addDisks(instance, s, identity.MachineID)
+	addNICs(instance, NICs(s, identity.MachineID))
 	addDevices(&instance.Domain.Devices, s, facts)
 
 	var report problem.Report
@@ -43,12 +46,12 @@ func buildVM(s *spec.Spec, machineID string, facts Facts, addresses spec.Allocat
 	return vm, report.Err()
 }
 
-func vmAnnotations(s *spec.Spec, machineID string, facts Facts, addresses spec.Allocation) map[string]string {
+func vmAnnotations(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) map[string]string {
 	own := map[string]string{
-		MachineID:                machineID,
-		ClaimTemplatesAnnotation: toJSON(claimTemplates(s, machineID, facts)),
+		MachineID:                identity.MachineID,
+		ClaimTemplatesAnnotation: toJSON(claimTemplates(s, identity, facts)),
 	}
-	if s.ReservedMemoryMiB >= 0 {
+	if s.ReservedMemoryMiB > 0 {
 		own[reservedMemoryAnnotation] = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
 	}
 	if len(addresses) > 0 {
@@ -82,9 +85,7 @@ func domain(s *spec.Spec) kubevirtv1.DomainSpec {
 	if s.Firmware.EFI {
 		efi := &kubevirtv1.EFI{SecureBoot: ptr.To(s.Firmware.SecureBoot), Persistent: trueOrNil(s.Firmware.PersistentEFI)}
 		d.Firmware = &kubevirtv1.Firmware{Bootloader: &kubevirtv1.Bootloader{EFI: efi}}
-	}
-	if s.Firmware.SecureBoot {
-		d.Features = &kubevirtv1.Features{SMM: &kubevirtv1.FeatureState{Enabled: ptr.To(true)}}
+		d.Features = &kubevirtv1.Features{SMM: &kubevirtv1.FeatureState{Enabled: ptr.To(s.Firmware.SecureBoot)}}
 	}
 	if s.Firmware.TPM {
 		d.Devices.TPM = &kubevirtv1.TPMDevice{Persistent: trueOrNil(s.Firmware.PersistentTPM)}
@@ -93,11 +94,11 @@ func domain(s *spec.Spec) kubevirtv1.DomainSpec {
 }
 
 // buildSecret makes the Secret from which the VM reads its cloud-init data.
-func buildSecret(s *spec.Spec, machineID string, userData, networkData []byte) *corev1.Secret {
+func buildSecret(s *spec.Spec, identity Identity, userData, networkData []byte) *corev1.Secret {
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{Name: SecretName(s.Name), Namespace: s.Namespace, Labels: map[string]string{MachineID: machineID}},
-		Data:       map[string][]byte{"userdata": userData},
+		ObjectMeta: metav1.ObjectMeta{Name: SecretName(s.Name), Namespace: s.Namespace, Labels: partLabels(s, identity)},
+		Data:       map[string][]byte{userDataKey: userData},
 	}
 	if networkData != nil {
 		secret.Data["networkdata"] = networkData

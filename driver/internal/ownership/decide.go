@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
@@ -13,10 +14,11 @@ import (
 // Fate is what removing a machine does with one object.
 type Fate string
 
-// The fates.
+// The fates. An object that is unknown is neither deleted nor reported as removed.
 const (
-	Delete Fate = "delete"
-	Keep   Fate = "keep"
+	Delete  Fate = "delete"
+	Keep    Fate = "keep"
+	Unknown Fate = "unknown"
 )
 
 // Ruling is a fate, with the evidence for it.
@@ -29,21 +31,32 @@ type Ruling struct {
 type Volume struct {
 	Ruling
 	Claim *corev1.PersistentVolumeClaim
+	// NeedsMark says that a later rm, with the VM gone, would delete this PVC unless it is marked as kept.
+	NeedsMark bool
+	// NeedsRelease says that this PVC would go with the VM, by the garbage collector, unless it loses its owner.
+	NeedsRelease bool
 }
 
 // World is what Harvester holds in the machine's namespace. Objects that have nothing to do with the machine do no harm.
 type World struct {
-	// VM is the one with the machine's name, or nil.
-	VM       *kubevirtv1.VirtualMachine
-	Claims   []*corev1.PersistentVolumeClaim
-	OtherVMs []*kubevirtv1.VirtualMachine
+	// VM is the one with the machine's name. It may be nil, as may its VMI and the Secret with its user data.
+	VM        *kubevirtv1.VirtualMachine
+	Instance  *kubevirtv1.VirtualMachineInstance
+	CloudInit *corev1.Secret
+	Claims    []*corev1.PersistentVolumeClaim
+	OtherVMs  []*kubevirtv1.VirtualMachine
+	// Restores are the VirtualMachineRestores.
+	Restores []*metav1.PartialObjectMetadata
 }
 
-// Decision is what removing a machine does. Volumes that were never the machine's are not listed.
+// Decision is what removing a machine does.
 type Decision struct {
 	// VM has no fate when there is none.
-	VM      Ruling
+	VM Ruling
+	// Volumes leaves out those that have nothing to do with the machine.
 	Volumes []Volume
+	// DataVolumes names the disks that have no PVC. CDI may still be trying to clone them.
+	DataVolumes []string
 }
 
 // With returns the volumes that have the fate.
@@ -51,60 +64,56 @@ func (d Decision) With(fate Fate) []Volume {
 	return slices.DeleteFunc(slices.Clone(d.Volumes), func(v Volume) bool { return v.Fate != fate })
 }
 
-// Decide rules on the VM and on each volume.
+// Decide rules on the VM and on each volume. While the VM is unknown, it rules on nothing else.
 func Decide(r Record, w World) Decision {
-	var decision Decision
-	vm := w.VM
-	switch {
-	case vm == nil:
-	case r.OwnsVM(vm):
-		decision.VM = Ruling{Delete, "it has the machine's marks"}
-	default:
-		decision.VM, vm = Ruling{Keep, "was not made for this machine"}, nil
+	var ruling Ruling
+	if w.VM != nil {
+		ruling = r.JudgeVM(w)
 	}
-	for _, claim := range w.Claims {
-		ruling := r.judgeClaim(claim, vm, w.Claims)
-		if user := otherUser(claim, vm, w.OtherVMs); user != nil && ruling.Fate == Delete {
-			ruling = Ruling{Keep, "VM " + user.Name + " uses it"}
-		}
-		if ruling.Fate != "" {
-			decision.Volumes = append(decision.Volumes, Volume{ruling, claim})
-		}
+	switch ruling.Fate {
+	case Unknown:
+		return Decision{VM: ruling}
+	case Keep:
+		w.VM, w.OtherVMs = nil, append(slices.Clone(w.OtherVMs), w.VM)
 	}
+	decision := DecideVolumes(r, w)
+	decision.VM = ruling
 	return decision
 }
 
-func (r Record) judgeClaim(claim *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine, all []*corev1.PersistentVolumeClaim) Ruling {
-	named := slices.Contains(r.ownClaimNames(vm), claim.Name)
-	labelled := r.ClusterName != "" && claim.Labels[manifest.ClusterLabel] == r.ClusterName
-	switch {
-	case named && r.ownsClaim(claim):
-		return Ruling{Delete, "it is one of the machine's disks"}
-	case RemovesAll(vm) && (labelled || slices.Contains(manifest.AttachedClaims(vm), claim.Name)):
-		return Ruling{Delete, "Rancher is deleting the whole cluster"}
-	case named:
-		return Ruling{Keep, "it was not made for this machine"}
-	case !r.seeksOrphans(vm) || !r.resemblesDisk(claim):
-		return Ruling{}
-	}
-	disk, _ := r.diskOf(claim.Name)
-	for _, other := range all {
-		if twin, _ := r.diskOf(other.Name); other != claim && twin.Name == disk.Name && r.resemblesDisk(other) {
-			return Ruling{Keep, "it is one of several that could be this machine's " + disk.Name}
+// DecideVolumes is the second half of Decide, for a world whose VM is known to be the machine's, or is nil.
+func DecideVolumes(r Record, w World) (decision Decision) {
+	r = r.withIDOf(w.VM)
+	for _, claim := range w.Claims {
+		if volume := r.judgeVolume(claim, w); volume.Fate != "" {
+			decision.Volumes = append(decision.Volumes, volume)
 		}
 	}
-	return Ruling{Delete, "it is the only one that resembles the machine's " + disk.Name}
+	decision.DataVolumes = r.disksWithoutClaim(w)
+	return decision
 }
 
-// seeksOrphans reports a stock driver's machine whose VM was deleted by hand. That driver saves no names of volumes.
-func (r Record) seeksOrphans(vm *kubevirtv1.VirtualMachine) bool {
-	return vm == nil && r.ID == "" && len(r.KnownAddresses) > 0
+func (r Record) judgeVolume(claim *corev1.PersistentVolumeClaim, w World) Volume {
+	volume := Volume{Claim: claim, Ruling: r.judgeWithoutVM(claim)}
+	if w.VM != nil {
+		volume.NeedsMark = volume.Fate == Delete
+		volume.Ruling = r.judgeBesideVM(claim, w.VM)
+	}
+	if user := otherUser(claim, w); user != nil && volume.Fate == Delete {
+		volume.Ruling = Ruling{Keep, "VM " + user.Name + " uses it"}
+	}
+	volume.NeedsRelease = volume.Fate != Delete && goesWithRestore(claim, w)
+	if volume.NeedsRelease && volume.Fate == "" {
+		volume.Ruling = Ruling{Keep, "it is the restored copy of a volume that was attached to the VM"}
+	}
+	volume.NeedsMark = volume.NeedsMark && volume.Fate == Keep && claim.DeletionTimestamp == nil
+	return volume
 }
 
-// otherUser returns a VM that needs the claim and is not going too. A sibling that Rancher deletes later takes its own volumes.
-func otherUser(claim *corev1.PersistentVolumeClaim, own *kubevirtv1.VirtualMachine, others []*kubevirtv1.VirtualMachine) *kubevirtv1.VirtualMachine {
-	for _, other := range others {
-		isSelf := own != nil && other.UID == own.UID
+// otherUser returns a VM that needs the PVC and is not going too. A sibling that Rancher deletes later takes its own volumes.
+func otherUser(claim *corev1.PersistentVolumeClaim, w World) *kubevirtv1.VirtualMachine {
+	for _, other := range w.OtherVMs {
+		isSelf := w.VM != nil && other.UID == w.VM.UID
 		goesWithCluster := other.DeletionTimestamp != nil && RemovesAll(other)
 		if !isSelf && !goesWithCluster && slices.Contains(manifest.UsedClaims(other), claim.Name) {
 			return other
@@ -113,16 +122,21 @@ func otherUser(claim *corev1.PersistentVolumeClaim, own *kubevirtv1.VirtualMachi
 	return nil
 }
 
-// ClaimsToRead names the PVCs that Decide needs, and reports whether it needs the namespace's others too.
-func (r Record) ClaimsToRead(vm *kubevirtv1.VirtualMachine) (names []string, others bool) {
-	names = r.ownClaimNames(vm)
-	if RemovesAll(vm) {
-		names = slices.Concat(names, manifest.AttachedClaims(vm))
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names))), r.seeksOrphans(vm) || RemovesAll(vm) && r.ClusterName != ""
+// goesWithRestore follows the owners that a restore sets: the VM owns the restore, and that owns each PVC that it made.
+func goesWithRestore(claim *corev1.PersistentVolumeClaim, w World) bool {
+	return slices.ContainsFunc(w.Restores, func(restore *metav1.PartialObjectMetadata) bool {
+		isRestore := func(owner metav1.OwnerReference) bool { return owner.UID == restore.UID }
+		return manifest.HasOwner(restore, w.VM) && slices.ContainsFunc(claim.OwnerReferences, isRestore)
+	})
 }
 
-// MayBeShared reports whether Decide needs the other VMs for a volume that it would delete.
-func MayBeShared(claim *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) bool {
-	return claim.DeletionTimestamp == nil && (RemovesAll(vm) || !exclusive(claim, vm))
+func (r Record) disksWithoutClaim(w World) (names []string) {
+	for _, name := range r.claimsOfDisks(w.VM) {
+		disk, _ := r.diskNamedBy(name)
+		exists := slices.ContainsFunc(w.Claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim.Name == name })
+		if disk.Image.Name != "" && !exists {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -23,6 +23,7 @@ import (
 type Findings struct {
 	Facts         manifest.Facts
 	ServerVersion string
+	HarvesterID   string
 	// FreeAddresses are examples, found only for a preview.
 	FreeAddresses spec.Allocation
 	// Importing lists images that create must wait for; the facts lack their classes until then.
@@ -120,13 +121,14 @@ func readable(check *problem.Check, err error) bool {
 }
 
 func (i *inspector) version(ctx context.Context, check *problem.Check) {
-	setting, err := i.client.Settings().Get(ctx, "server-version")
+	setting, err := i.client.ServerVersion(ctx)
 	if !readable(check, err) {
 		return
 	}
 	text := ""
 	if setting != nil {
 		text = cmp.Or(setting.Value, setting.Default)
+		i.note(func(f *Findings) { f.HarvesterID = string(setting.UID) })
 	}
 	version, err := utilversion.ParseGeneric(text)
 	if err != nil {

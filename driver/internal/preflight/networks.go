@@ -28,6 +28,10 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 	if readable(check, err) && network == nil {
 		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).Suggest(nic.Network.Name, networks.Names(ctx))
 	}
+	if cluster.Hidden(err) {
+		check.Warn(problem.Forbidden, "VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
+			Advise("Check its name, or make the credential's user a member of its project.")
+	}
 	if nic.MAC == "" {
 		return
 	}

@@ -90,6 +90,7 @@ var (
 	StopTimeout       = define("StopTimeout", "Use kill, or raise --harvester-remove-timeout.")
 	RemoveTimeout     = define("RemoveTimeout", "Check the VM's host in Harvester, then run rm again.")
 	VolumeAtRisk      = define("VolumeAtRisk", "Mend what Harvester refused, or remove the annotation, then run rm again.")
+	OwnerUnknown      = define("OwnerUnknown", "")
 	LeftInPlace       = define("LeftInPlace", "")
 )
 

@@ -38,6 +38,15 @@ func (p *Problem) Suggest(name string, known []string) *Problem {
 	return p
 }
 
+// IsTypoOf reports whether name differs from one of the known names by no more than a slip of the hand.
+func IsTypoOf(name string, known []string) bool {
+	const shortName = 6
+	return slices.ContainsFunc(Nearest(name, known), func(candidate string) bool {
+		distance := editDistance(strings.ToLower(name), candidate)
+		return distance <= 1 || distance == 2 && len(candidate) > shortName
+	})
+}
+
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

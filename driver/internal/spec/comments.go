@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 var (
 	optionComment = regexp.MustCompile(`^#harvester\s+([\w-]+)\s*[:=](.*)$`)
-	// A near miss is prose unless it names a real option.
-	nearComment = regexp.MustCompile(`(?i)^#+\s*harvester[\s-]+([\w-]+)`)
+	// A comment of another form is prose, unless it comes close to setting a real option.
+	nearComment = regexp.MustCompile(`(?i)^#+\s*harvester[\s:-]+([\w-]+)(\s*[:=])?`)
 )
 
 // IsOptionComment reports whether a line of user data has the form that sets an option.
@@ -35,9 +37,8 @@ func (r *reader) applyComments(userData []byte) {
 		where := fmt.Sprintf("user-data line %d", number)
 		if match := optionComment.FindStringSubmatch(line); match != nil && leading {
 			r.takeComment(where, match[1], unquote(strings.TrimSpace(match[2])), allowed, commented)
-		} else if near := nearComment.FindStringSubmatch(line); near != nil && slices.Contains(allowed, near[1]) {
-			r.ignored(where, "this comment does not set %s", near[1]).
-				Advise(`Write "#harvester %s: VALUE" among the leading comments.`, near[1])
+		} else if near := nearComment.FindStringSubmatch(line); near != nil {
+			r.warnOfNearComment(where, near[1], near[2] != "", allowed)
 		}
 	}
 	for name, value := range commented {
@@ -48,14 +49,26 @@ func (r *reader) applyComments(userData []byte) {
 func (r *reader) takeComment(where, name, value string, allowed []string, commented Values) {
 	_, repeated := commented[name]
 	switch _, exists := r.values[name]; {
-	case !exists:
+	case !exists && problem.IsTypoOf(name, allowed):
 		r.invalid(where, "there is no option %q", name).Suggest(name, allowed)
+	// To the stock driver, these are notes like any other, and pools may have them.
+	case !exists:
+		r.ignored(where, "there is no option %q, so this is only a comment", name).Suggest(name, allowed)
+	case isStockOption(name):
+		r.ignored(where, "%s cannot be set in a comment", name).Advise("Use --harvester-%s, or its field in Rancher.", name)
 	case !slices.Contains(allowed, name):
 		r.invalid(where, "%s cannot be set in a comment", name).Advise("Use --harvester-%s, or its field in Rancher.", name)
 	case repeated:
 		r.invalid(where, "%s is set twice", name).Advise("Put the whole value on one line.")
 	default:
 		commented[name] = value
+	}
+}
+
+func (r *reader) warnOfNearComment(where, name string, hasValue bool, allowed []string) {
+	if slices.Contains(allowed, name) || hasValue && problem.IsTypoOf(name, allowed) {
+		meant := problem.Nearest(name, allowed)[0]
+		r.ignored(where, "this comment does not set %s", meant).Advise(`Write "#harvester %s: VALUE" among the leading comments.`, meant)
 	}
 }
 

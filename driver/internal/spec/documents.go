@@ -15,7 +15,7 @@ func (r *reader) document(name string) []byte {
 }
 
 func (r *reader) decode(name string, decoder func([]byte) ([]byte, error)) []byte {
-	decoded, err := decoder(decode.Base64(r.values[name]))
+	decoded, err := decoder(decode.Document(r.values[name]))
 	if err != nil {
 		r.invalid(name, "%v", err)
 	}
@@ -27,7 +27,7 @@ func (r *reader) decode(name string, decoder func([]byte) ([]byte, error)) []byt
 
 // networkData is not decoded as text, because the guest gets its very bytes.
 func (r *reader) networkData(s *Spec) []byte {
-	data := decode.Base64(r.values["network-data"])
+	data := decode.Document(r.values["network-data"])
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}

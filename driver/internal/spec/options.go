@@ -2,7 +2,10 @@
 // It does no I/O.
 package spec
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is an option's type in rancher-machine and in Rancher's schema.
 type Kind string
@@ -23,6 +26,8 @@ type Option struct {
 	Usage   string
 	// InComment options can also be set by a "#harvester name: value" line of user data.
 	InComment bool
+	// Structured options hold JSON or YAML.
+	Structured bool
 	// Saved options are kept under Options in the machine's state, for the commands after create.
 	Saved bool
 	// Renewable options may change with --update-config. The rest identify the machine, so a stray variable must not touch them.
@@ -49,6 +54,10 @@ type Values map[string]string
 
 func text(name, usage string) Option { return Option{Name: name, Kind: String, Usage: usage} }
 
+func structured(name, usage string) Option {
+	return Option{Name: name, Kind: String, Usage: usage, Structured: true}
+}
+
 func toggle(name, usage string) Option {
 	return Option{Name: name, Kind: Bool, Default: "false", Usage: usage}
 }
@@ -67,6 +76,12 @@ func (o Option) renewable() Option {
 	return o
 }
 
+const stockOptions = 32
+
+func isStockOption(name string) bool {
+	return slices.ContainsFunc(Options[:stockOptions], func(option Option) bool { return option.Name == name })
+}
+
 // Options lists every option. The first 32 are the stock driver's, in its order. rancher-machine
 // hands its script to the first flag that looks like user data, which must be cloud-config.
 var Options = []Option{
@@ -80,7 +95,7 @@ var Options = []Option{
 	{Name: "disk-size", Kind: Int, Default: "0", Usage: "Size in GiB of the only disk, without disk-info"},
 	text("disk-bus", "Bus of the only disk, without disk-info"),
 	text("image-name", "Image of the only disk, without disk-info"),
-	text("disk-info", `Disks as JSON: {"disks":[{"imageName":"ns/image","size":40,"bootOrder":1}]}`),
+	structured("disk-info", `Disks as JSON: {"disks":[{"imageName":"ns/image","size":40,"bootOrder":1}]}`),
 	{Name: "ssh-user", Kind: String, Default: "root", Usage: "User that gets the machine's key and sudo; created if the image lacks it"},
 	{Name: "ssh-port", Kind: Int, Default: "22", Usage: "Port on which the guest's SSH server listens"},
 	text("ssh-password", "Password of the SSH user"),
@@ -89,18 +104,18 @@ var Options = []Option{
 	text("network-type", "Accepted; no effect"),
 	text("network-name", "Network of the only NIC, without network-info"),
 	text("network-model", "Model of the only NIC, without network-info"),
-	text("network-info", `NICs as JSON: {"interfaces":[{"networkName":"ns/network"}]}`),
+	structured("network-info", `NICs as JSON: {"interfaces":[{"networkName":"ns/network"}]}`),
 	text("cloud-config", "Path of a cloud-init file; rancher-machine passes its install script in it"),
-	text("user-data", "cloud-init user data in any form, as text or base64"),
-	text("network-data", "cloud-init network data, version 1 or 2, as text or base64"),
-	text("vm-affinity", "Kubernetes affinity as JSON or base64"),
+	structured("user-data", "cloud-init user data in any form, as text or base64"),
+	structured("network-data", "cloud-init network data, version 1 or 2, as text or base64"),
+	structured("vm-affinity", "Kubernetes affinity as JSON or base64"),
 	toggle("enable-efi", "Boot with EFI"),
 	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi"),
-	text("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`),
+	structured("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`),
 	toggle("cpu-pinning", "Give the VM dedicated host CPUs"),
 	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning"),
 	toggle("enable-tpm", "Add a TPM"),
-	{Name: "reserved-memory-size", Kind: Int, Default: "-1", Usage: "MiB of memory kept back from the guest; -1 leaves it to Harvester"},
+	{Name: "reserved-memory-size", Kind: Int, Default: "-1", Usage: "MiB of memory kept back from the guest; -1 or 0 leaves it to Harvester"},
 	text("cpu-model", "CPU model, such as host-passthrough"),
 
 	text("ca-cert", "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),

@@ -26,7 +26,12 @@ type reader struct {
 func newReader(given Values) *reader {
 	r := &reader{values: Values{}}
 	for _, option := range Options {
-		r.values[option.Name] = cmp.Or(given[option.Name], option.Default)
+		value := given[option.Name]
+		// Terraform's jsonencode(null) gives this for an option that is meant to be unset.
+		if option.Structured && strings.TrimSpace(string(decode.Document(value))) == "null" {
+			value = ""
+		}
+		r.values[option.Name] = cmp.Or(value, option.Default)
 	}
 	r.userData = r.decode("user-data", decode.UserData)
 	r.applyComments(r.userData)

@@ -16,7 +16,7 @@ type Spec struct {
 
 	CPU               CPU
 	MemoryGiB         int
-	ReservedMemoryMiB int // Negative when Harvester decides.
+	ReservedMemoryMiB int // Harvester decides unless it is positive.
 	Firmware          Firmware
 	Disks             []Disk
 	NICs              []NIC

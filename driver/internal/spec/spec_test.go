@@ -183,3 +183,19 @@ func FuzzReadConfig(f *testing.F) {
 		require.True(t, values != nil || report.Err() != nil)
 	})
 }
+
+func TestNullIsAnOptionThatIsNotSet(t *testing.T) {
+	for _, null := range []string{"null", " null\n", "bnVsbA=="} {
+		s, report := Parse("web-1", Values{
+			"image-name": "img", "disk-size": "20", "network-name": "net", "ssh-password": "null",
+			"vm-affinity": null, "vgpu-info": null, "disk-info": null, "network-info": null, "user-data": null, "network-data": null,
+		})
+		require.NoError(t, report.Err())
+		assert.Nil(t, s.Placement.Affinity)
+		assert.Nil(t, s.UserData)
+		assert.Nil(t, s.NetworkData)
+		assert.Equal(t, "null", s.SSH.Password)
+	}
+	_, report := Parse("web-1", Values{"vm-affinity": "none"})
+	assert.ErrorContains(t, report.Err(), "--harvester-vm-affinity: is not valid JSON", "plain text stays plain, though it is base64 too")
+}

@@ -115,7 +115,7 @@ func (s Snapshot) awaitingInstance(name string) Progress {
 	case printable == kubevirtv1.VirtualMachineStatusErrImagePull || printable == kubevirtv1.VirtualMachineStatusImagePullBackOff:
 		return waiting(starting, MayClear, problem.LauncherImagePull, "the pod of VM %s cannot pull its image%s", name, cmp.Or(unsynced.quote(), s.lastWarning("")))
 	case s.lacksVolumes(unsynced, unscheduled):
-		if warning := s.lastWarning("PersistentVolumeClaim"); warning != "" {
+		if warning := cmp.Or(s.lastWarning("PersistentVolumeClaim"), s.lastWarning("DataVolume")); warning != "" {
 			return waiting(volumes, MayClear, problem.VolumeNotReady, "the volumes of VM %s are not ready%s", name, warning)
 		}
 		return waiting(volumes, Normal, problem.VolumeNotReady, "the volumes of VM %s are not ready%s", name, cmp.Or(unsynced.quote(), unscheduled.quote()))

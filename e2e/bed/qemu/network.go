@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 )
@@ -31,6 +32,7 @@ type Runner struct {
 
 	taps          atomic.Int32
 	mirrorClients sync.Map
+	heldClients   sync.Map
 }
 
 // MirrorClients lists the addresses that have used the package source.
@@ -39,6 +41,20 @@ func (r *Runner) MirrorClients() (addresses []string) {
 		addresses = append(addresses, address.(string))
 	}
 	return addresses
+}
+
+// HoldMirror makes the package source endlessly slow for one address.
+func (r *Runner) HoldMirror(address string) (release func()) {
+	r.heldClients.Store(address, true)
+	return func() { r.heldClients.Delete(address) }
+}
+
+// trickle sends just enough that the client does not give up.
+func trickle(w http.ResponseWriter, request *http.Request) {
+	for bed.Sleep(request.Context(), time.Second) {
+		fmt.Fprint(w, " ")
+		_ = http.NewResponseController(w).Flush()
+	}
 }
 
 // Start builds the guests' network, until ctx ends. It refuses to unless
@@ -66,6 +82,10 @@ func Start(ctx context.Context, b *bed.Bed) (*Runner, error) {
 		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			address, _, _ := net.SplitHostPort(request.RemoteAddr)
 			r.mirrorClients.Store(address, true)
+			if _, held := r.heldClients.Load(address); held {
+				trickle(w, request)
+				return
+			}
 			packages.ServeHTTP(w, request)
 		}))
 	}()

@@ -1,44 +1,54 @@
 # shellcheck shell=sh
-# Installs what RKE2 needs and the image lacks, within five minutes. It never fails,
-# so that a pool with no package source still goes on to Rancher's script.
-deadline=$(($(date +%s) + 300))
+# Defines how to find and install what RKE2 needs and the image lacks.
 
 have() { command -v "$1" >/dev/null; }
 
-bounded() {
-	left=$((deadline - $(date +%s)))
-	[ "$left" -gt 0 ] && timeout -k 10 "$left" "$@" </dev/null
+missing_packages() {
+	have qemu-ga || echo qemu-guest-agent
+	have iptables || echo iptables
+	if have zypper && grep -qs Y /sys/module/apparmor/parameters/enabled; then
+		have apparmor_parser || echo apparmor-parser
+	fi
 }
 
-apt_get() {
-	bounded env DEBIAN_FRONTEND=noninteractive apt-get -q -y \
-		-o Acquire::Retries=1 -o Acquire::http::Timeout=15 -o DPkg::Lock::Timeout=120 "$@"
+start_agent() {
+	if have qemu-ga && ! systemctl is-active --quiet qemu-guest-agent; then
+		# Later boots start it through its udev rule.
+		systemctl start --no-block qemu-guest-agent
+	fi
 }
+
+bounded() {
+	left=$((deadline - $(date +%s)))
+	[ "$left" -gt 0 ] && DEBIAN_FRONTEND=noninteractive timeout -k 10 "$left" "$@" </dev/null
+}
+
+apt_get() { bounded apt-get -q -y -o Acquire::Retries=1 -o Acquire::http::Timeout=15 -o DPkg::Lock::Timeout=120 "$@"; }
 
 install_package() {
 	echo "harvester driver: installing $1"
 	if have apt-get; then
-		[ -n "${refreshed-}" ] || apt_get update
+		if [ -z "${refreshed-}" ]; then
+			# A reboot may have cut the last attempt short.
+			bounded dpkg --configure -a
+			apt_get update
+		fi
 		refreshed=yes
 		apt_get install --no-install-recommends "$1"
 	elif have dnf; then
 		bounded dnf -y --setopt=timeout=15 --setopt=retries=2 install "$1"
 	elif have zypper; then
-		bounded zypper --non-interactive install --no-recommends "$1"
+		ZYPP_LOCK_TIMEOUT=120 bounded zypper --non-interactive install --no-recommends "$1"
 	else
 		false
 	fi || echo "harvester driver: could not install $1; going on without it"
 }
 
-have qemu-ga || install_package qemu-guest-agent
-if have qemu-ga && ! systemctl is-active --quiet qemu-guest-agent; then
-	# Later boots start it through its udev rule.
-	systemctl start --no-block qemu-guest-agent
-fi
-
-have iptables || install_package iptables
-
-if have zypper && grep -qs Y /sys/module/apparmor/parameters/enabled; then
-	have apparmor_parser || install_package apparmor-parser
-fi
-exit 0
+# It takes five minutes at most and never fails, so that a pool with no package source still starts.
+install_missing() {
+	deadline=$(($(date +%s) + 300))
+	for package in $(missing_packages); do
+		install_package "$package"
+		if [ "$package" = qemu-guest-agent ]; then start_agent; fi
+	done
+}

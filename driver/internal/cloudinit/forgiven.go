@@ -1,0 +1,63 @@
+package cloudinit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// The stock driver reads all user data as YAML and writes it again, so some slips have never shown.
+
+// emptyDocuments are "---" lines at the end, with nothing but comments after them.
+var emptyDocuments = regexp.MustCompile(`(?:\n---(?:[ \t]+(?:#.*)?)?(?:\n[ \t]*(?:#.*)?|\n\.\.\.)*)+\z`)
+
+// withoutEmptyDocuments drops what cloud-init would refuse as a second document.
+func withoutEmptyDocuments(text string) string { return emptyDocuments.ReplaceAllString(text, "\n") }
+
+// isMislabelledConfig reports cloud-config whose first comment happens to be the header of another form.
+func isMislabelledConfig(mediaType, text string) bool {
+	if mediaType == "" || mediaType == cloudConfigType || mediaType == jinjaType {
+		return false
+	}
+	root, _ := checkYAML(withoutEmptyDocuments(text), 0)
+	if root == nil || root.Kind != yaml.MappingNode {
+		return false
+	}
+	// A line of a real script can be YAML by chance, as in "echo step: one".
+	hasModuleKey := false
+	for pair := range slices.Chunk(root.Content, 2) {
+		if !plainKey.MatchString(pair[0].Value) {
+			return false
+		}
+		hasModuleKey = hasModuleKey || slices.Contains(moduleKeys, pair[0].Value)
+	}
+	return hasModuleKey || !strings.HasPrefix(strings.ReplaceAll(text, " ", ""), "#!/")
+}
+
+var plainKey = regexp.MustCompile(`^[\w-]+$`)
+
+// moduleKeys are the top-level keys of cloud-init's common modules.
+var moduleKeys = strings.Fields(`ansible apt bootcmd ca_certs ca-certs chpasswd device_aliases disable_root disk_setup
+	final_message fqdn fs_setup groups growpart hostname keyboard locale manage_etc_hosts manage_resolv_conf mounts ntp
+	package_reboot_if_required package_update package_upgrade packages password phone_home power_state preserve_hostname
+	resolv_conf rh_subscription rsyslog runcmd snap ssh_authorized_keys ssh_keys ssh_pwauth swap timezone user users
+	write_files yum_repos zypper`)
+
+// outdentedLine finds the line at which an indented document breaks out of its indent, as one line of a heredoc may. It is 0 for none.
+func outdentedLine(text string) int {
+	indent, number := -1, 0
+	for line := range strings.Lines(text) {
+		number++
+		content := strings.TrimLeft(line, " ")
+		switch depth := len(line) - len(content); {
+		case strings.TrimSpace(content) == "" || strings.HasPrefix(content, "#") || strings.HasPrefix(line, "---"):
+		case indent < 0:
+			indent = depth
+		case depth < indent:
+			return number
+		}
+	}
+	return 0
+}

@@ -1,0 +1,138 @@
+package manifest
+
+import (
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+)
+
+// AttachedClaims names the claims that a VM's spec uses. vm may be nil.
+func AttachedClaims(vm *kubevirtv1.VirtualMachine) []string {
+	var names []string
+	for _, volume := range volumesOf(vm) {
+		if volume.PersistentVolumeClaim != nil {
+			names = append(names, volume.PersistentVolumeClaim.ClaimName)
+		}
+		if volume.DataVolume != nil {
+			names = append(names, volume.DataVolume.Name)
+		}
+	}
+	return names
+}
+
+// UsedClaims names every claim that a VM needs, attached or not.
+func UsedClaims(vm *kubevirtv1.VirtualMachine) []string {
+	names := AttachedClaims(vm)
+	for _, template := range readClaimTemplates(vm) {
+		names = append(names, template.Name)
+	}
+	for _, request := range vm.Status.VolumeRequests {
+		if adding := request.AddVolumeOptions; adding != nil && adding.VolumeSource != nil && adding.VolumeSource.PersistentVolumeClaim != nil {
+			names = append(names, adding.VolumeSource.PersistentVolumeClaim.ClaimName)
+		}
+	}
+	for _, volume := range volumesOf(vm) {
+		if volume.Ephemeral != nil && volume.Ephemeral.PersistentVolumeClaim != nil {
+			names = append(names, volume.Ephemeral.PersistentVolumeClaim.ClaimName)
+		}
+		if volume.MemoryDump != nil {
+			names = append(names, volume.MemoryDump.ClaimName)
+		}
+	}
+	return names
+}
+
+// claimTemplate is an entry of ClaimTemplatesAnnotation.
+type claimTemplate struct {
+	metav1.ObjectMeta `json:"metadata"`
+	// TargetVolume is set while the storage is being migrated.
+	TargetVolume string `json:"targetVolume"`
+}
+
+func readClaimTemplates(vm *kubevirtv1.VirtualMachine) (templates []claimTemplate) {
+	if json.Unmarshal([]byte(vm.Annotations[ClaimTemplatesAnnotation]), &templates) != nil {
+		return nil
+	}
+	return templates
+}
+
+// DiskSource returns the PVC that is attached under a disk's name, or nil. vm may be nil.
+func DiskSource(vm *kubevirtv1.VirtualMachine, disk string) *kubevirtv1.PersistentVolumeClaimVolumeSource {
+	for _, volume := range volumesOf(vm) {
+		if volume.Name == disk {
+			return volume.PersistentVolumeClaim
+		}
+	}
+	return nil
+}
+
+func volumesOf(vm *kubevirtv1.VirtualMachine) []kubevirtv1.Volume {
+	if vm == nil || vm.Spec.Template == nil {
+		return nil
+	}
+	return vm.Spec.Template.Spec.Volumes
+}
+
+// Restored reports a VM or PVC that Harvester has restored from a backup or snapshot.
+func Restored(object metav1.Object) bool { return object.GetAnnotations()[restoreAnnotation] != "" }
+
+// SavedInForm reports whether Harvester's form may have rewritten the VM. It always replaces the creator.
+func SavedInForm(vm *kubevirtv1.VirtualMachine) bool { return vm.Labels[CreatorLabel] != Creator }
+
+// MigratedTo reports whether a storage migration has put the PVC behind a disk.
+// Being in the claim templates does not show it: the form and hot-plugging list a user's own volume there too.
+func MigratedTo(vm *kubevirtv1.VirtualMachine, disk string) bool {
+	source := DiskSource(vm, disk)
+	if update := vm.Status.VolumeUpdateState; update != nil && update.VolumeMigrationState != nil {
+		for _, migrated := range update.VolumeMigrationState.MigratedVolumes {
+			if target := migrated.DestinationPVCInfo; migrated.VolumeName == disk && target != nil && target.ClaimName == source.ClaimName {
+				return true
+			}
+		}
+	}
+	mayBeAttachedByUser := SavedInForm(vm) || source.Hotpluggable
+	return slices.ContainsFunc(readClaimTemplates(vm), func(template claimTemplate) bool {
+		// Only the end of a migration copies a bound PVC's annotations into its template.
+		copiedByMigration := template.Annotations["pv.kubernetes.io/bind-completed"] != ""
+		listed := template.Name == source.ClaimName && (copiedByMigration || !mayBeAttachedByUser)
+		return listed || template.TargetVolume == source.ClaimName
+	})
+}
+
+// UserDataSecret names the Secret from which a VM reads its user data, or is empty.
+func UserDataSecret(vm *kubevirtv1.VirtualMachine) string {
+	if source := cloudInitOf(vm); source != nil && source.UserDataSecretRef != nil {
+		return source.UserDataSecretRef.Name
+	}
+	return ""
+}
+
+// UserData returns a VM's user data as text. secret is the one that UserDataSecret names, or nil if it could not be read.
+func UserData(vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) (text []byte, known bool) {
+	var saved []byte
+	switch source := cloudInitOf(vm); {
+	case source == nil:
+	case source.UserDataSecretRef == nil:
+		saved = append([]byte(source.UserData), decode.Base64(source.UserDataBase64)...)
+	case secret == nil:
+		return nil, false
+	default:
+		saved = slices.Concat(secret.Data[userDataKey], secret.Data["userData"]) // KubeVirt takes either key.
+	}
+	text, err := decode.UserData(saved)
+	return text, err == nil
+}
+
+func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSource {
+	for _, volume := range volumesOf(vm) {
+		if volume.CloudInitNoCloud != nil {
+			return volume.CloudInitNoCloud
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package ownership
+
+import (
+	"fmt"
+	mathrand "math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+)
+
+func randomHistory(seed uint64) *namespace {
+	n := &namespace{random: mathrand.New(mathrand.NewPCG(seed, 11)), vms: map[string]*modelVM{}}
+	by, inRancher, key := maker(n.random.IntN(3)), n.chance(2), machineKey
+	// Rancher's jobs have no file from which to take a user's key.
+	if !inRancher && n.chance(3) {
+		key = usersKey
+	}
+	vm, record := n.create(machineName, by, "firstmachineid", key, ownDisk)
+	vm.isTheMachine, record.NameIsUnique = true, inRancher
+	n.record, n.history = record, []string{fmt.Sprintf("seed %d: maker %d, in Rancher %t, shared key %t", seed, by, inRancher, record.KeyIsShared)}
+	for range n.random.IntN(7) {
+		if vm := n.vms[machineName]; vm != nil {
+			operation := operations[n.random.IntN(len(operations))]
+			n.history = append(n.history, operation.name)
+			operation.do(n, vm)
+		}
+	}
+	return n
+}
+
+// remove does what rm does with a decision.
+func (n *namespace) remove(decision Decision) {
+	for _, kept := range decision.With(Keep) {
+		if kept.NeedsMark || kept.NeedsRelease {
+			kept.Claim.Annotations[manifest.KeptAnnotation] = machineName
+		}
+		if kept.NeedsRelease {
+			kept.Claim.OwnerReferences = nil
+		}
+	}
+	if decision.VM.Fate == Delete {
+		n.deleteVM(n.vms[machineName])
+	}
+	n.volumes = slices.DeleteFunc(n.volumes, func(v *volume) bool { return fateOf(decision, v) == Delete })
+}
+
+func fateOf(decision Decision, v *volume) Fate {
+	for _, ruled := range decision.Volumes {
+		if ruled.Claim.Name == v.Name {
+			return ruled.Fate
+		}
+	}
+	return ""
+}
+
+// serves reports whether the volume is now one of the machine's own disks.
+func (n *namespace) serves(v *volume) bool {
+	vm := n.vms[machineName]
+	return vm != nil && vm.isTheMachine && v.role == ownDisk && slices.Contains(manifest.AttachedClaims(vm.VirtualMachine), v.Name)
+}
+
+// decideVM checks the ruling on the VM, and answers truthfully if asked. It returns the first ruling and the final decision.
+func (n *namespace) decideVM(t *testing.T) (Fate, Decision) {
+	decision, vm := Decide(n.record, n.world()), n.vms[machineName]
+	first := decision.VM.Fate
+	if vm == nil {
+		require.Empty(t, first, n.history)
+		return first, decision
+	}
+	if first == Unknown {
+		require.Empty(t, decision.Volumes, n.history)
+		require.False(t, vm.isTheMachine && !vm.isEdited && !n.record.KeyIsShared, "its own key is proof: %v", n.history)
+		vm.Annotations[manifest.OwnerAnnotation] = map[bool]string{true: manifest.Take, false: manifest.Leave}[vm.isTheMachine]
+		decision = Decide(n.record, n.world())
+	}
+	require.Equal(t, map[bool]Fate{true: Delete, false: Keep}[vm.isTheMachine], decision.VM.Fate, "%s: %v", decision.VM.Reason, n.history)
+	if alone := n.record.JudgeVM(World{VM: vm.VirtualMachine}); alone.Fate == Delete && first != Unknown {
+		require.True(t, vm.isTheMachine, "rm reads no further: %v", n.history)
+	}
+	return first, decision
+}
+
+func TestRandomHistories(t *testing.T) {
+	const histories = 10_000
+	outcomes := map[string]int{}
+	for seed := range uint64(histories) {
+		n := randomHistory(seed)
+		first, decision := n.decideVM(t)
+		outcomes["VM "+string(first)]++
+		n.checkNeeds(t, decision)
+
+		var mustStay []*volume
+		for _, v := range n.volumes {
+			fate, serves := fateOf(decision, v), n.serves(v)
+			// With the VM gone, a root disk that was replaced cannot be told from one that was in use.
+			mayGo := serves || v.role == ownDisk && v.disk == "disk-0" && decision.VM.Fate != Delete
+			if !mayGo || fate == Keep {
+				mustStay = append(mustStay, v)
+			}
+			if serves || v.role == ownDisk && !v.unmarked {
+				require.NotEmpty(t, fate, "%s stays in silence: %v", v.Name, n.history)
+			}
+			if serves && !v.unmarked {
+				require.Equal(t, Delete, fate, "%s leaks: %v", v.Name, n.history)
+			}
+			if serves {
+				outcomes["own disk "+string(fate)]++
+			}
+		}
+		n.remove(decision)
+		n.remove(Decide(n.record, n.world()))
+		for _, v := range mustStay {
+			require.True(t, slices.Contains(n.volumes, v), "%s is lost: %v", v.Name, n.history)
+		}
+	}
+	t.Log(outcomes)
+	for _, outcome := range []string{"VM delete", "VM keep", "VM unknown", "VM "} {
+		assert.Greater(t, outcomes[outcome], histories/50, outcome)
+	}
+}
+
+// checkNeeds shows that what rm reads gives the same deletions as the whole namespace does.
+func (n *namespace) checkNeeds(t *testing.T, decision Decision) {
+	w := n.world()
+	if decision.VM.Fate != Delete {
+		w.VM = nil
+	}
+	needs := n.record.Needs(w.VM)
+	if !needs.Restores {
+		w.Restores = nil
+	}
+	w.Claims = slices.DeleteFunc(w.Claims, func(claim *corev1.PersistentVolumeClaim) bool {
+		return !slices.Contains(needs.Claims, claim.Name) && (!needs.AllClaims || !Concerns(n.record, w, claim))
+	})
+	acted := func(d Decision) (names []string) {
+		for _, v := range d.Volumes {
+			if v.Fate == Delete || v.NeedsRelease {
+				names = append(names, string(v.Fate)+" "+v.Claim.Name)
+			}
+		}
+		return names
+	}
+	require.Equal(t, acted(decision), acted(DecideVolumes(n.record, w)), n.history)
+}

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// format1 is a machine with two disks and an address range, as commit 50d6be7 left it on the bed.
+type format1 struct {
+	SavedDriverState map[string]any
+	VirtualMachine   *kubevirtv1.VirtualMachine
+	Secret           *corev1.Secret
+	AddressClaim     *corev1.ConfigMap
+}
+
+const (
+	format1Commit = "50d6be765ad34b66a8f2e4d074a2932fca094e40"
+	format1Range  = "198.51.100.10/24"
+)
+
+func TestAMachineOfFormat1(t *testing.T) {
+	t.Parallel()
+	f := fixtureIn(t, "format1") // The claim's name depends on the namespace.
+	var recorded format1
+	require.NoError(t, json.Unmarshal(f.read("testdata/format1/machine.json"), &recorded))
+	f.guest(runsWithoutAgent)
+	f.add(recorded.VirtualMachine)
+	for _, owned := range []client.Object{recorded.Secret, recorded.AddressClaim} {
+		owned.GetOwnerReferences()[0].UID = recorded.VirtualMachine.UID
+		f.add(owned)
+	}
+	recorded.SavedDriverState["KubeConfigContent"] = f.Kubeconfig()
+	f.save(recorded.SavedDriverState)
+	f.eventually(func() bool { return f.vm().Status.Ready })
+
+	assert.Equal(t, "198.51.100.10\n", f.succeeds(f.Run(f.ctx, "ip")))
+	f.succeeds(f.Run(f.ctx, "stop"))
+	f.fails(f.member("demo-web-aaaaa-ccccc", format1Range).Create(f.ctx), "RangeFull")
+	require.NoError(t, f.plugin().Start())
+	f.remove()
+}
+
+func TestTodaysMachineUnderTheReleaseOfFormat1(t *testing.T) {
+	f := setUp(t)
+	if exec.Command("git", "cat-file", "-e", format1Commit).Run() != nil {
+		t.Skip("this checkout lacks the history")
+	}
+	earlier := t.TempDir()
+	f.shell(f.Root, fmt.Sprintf("git archive %s go.mod go.sum cmd driver | tar -x -C %s && go build -C %[2]s -ldflags '-s -w' ./cmd/%s", format1Commit, earlier, bed.DriverName))
+
+	machine := f.member(f.Name, format1Range)
+	machine.Options["disk-info"] = twoDisks
+	machine.create()
+	machine.DriverDir = earlier
+	assert.Equal(t, "198.51.100.10\n", f.succeeds(machine.Run(f.ctx, "ip")))
+	f.succeeds(machine.Run(f.ctx, "stop"))
+	machine.remove()
+}
