@@ -86,7 +86,7 @@ test-faults: bed
 
 test-guest: bed guest-image
 	@echo "Booting real guests under emulation (about 4 minutes)"
-	$(E2E) -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
+	$(E2E) -v -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
 
 test-rancher: rancher-bed guest-image
 	@echo "Provisioning pools with Rancher's controllers (about 6 minutes)"
