@@ -78,7 +78,7 @@ race-build:
 	$(if $(RACE),CGO_ENABLED=1 go build -race -o "$(CACHE)/race/$(NAME)" ./cmd/$(NAME),rm -rf "$(CACHE)/race")
 
 test-e2e: bed race-build
-	@echo "Running the end-to-end tests (about 4 minutes), with the fault schedules of FAULT_SEED=$(FAULT_SEED)"
+	@echo "Running the end-to-end tests (about 6 minutes), with the fault schedules of FAULT_SEED=$(FAULT_SEED)"
 	$(E2E) . -fault-seed=$(FAULT_SEED)
 
 test-faults: bed
@@ -101,12 +101,15 @@ fuzz:
 bench: bed
 	go run -C e2e ./cmd/bench $(if $(PEER),-peer "$(abspath $(PEER))")
 
+# These linters also analyse all that a module imports. For Rancher that takes over 8 minutes and 5 GB.
+SHALLOW := --disable staticcheck,govet,unused
+
 lint:
 	go build ./... && go vet ./...
 	go build -C e2e ./... && go vet -C e2e -tags guest ./...
 	golangci-lint run ./...
 	cd e2e && golangci-lint run --build-tags guest ./...
-	for module in rancherserver rancherserver/client clusterapi; do (cd e2e/$$module && go vet ./... && golangci-lint run ./...) || exit; done
+	for module in rancherserver rancherserver/client clusterapi; do (cd e2e/$$module && go vet ./... && golangci-lint run $(SHALLOW) ./...) || exit; done
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
 
