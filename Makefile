@@ -89,7 +89,7 @@ test-guest: bed guest-image
 	$(E2E) -v -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
 
 test-rancher: rancher-bed guest-image
-	@echo "Provisioning pools with Rancher's controllers (about 6 minutes)"
+	@echo "Provisioning pools with Rancher's controllers (about 8 minutes)"
 	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools
 
 test-images: build
