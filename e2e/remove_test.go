@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"strconv"
@@ -16,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 )
@@ -184,6 +187,42 @@ func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
 			seen := f.answer("patch virtualmachines", times, withStatus(code, "refused"))
 			f.remove(claims("pvc-csi", "archive")...)
 			assert.Positive(t, seen.Load())
+		})
+	}
+}
+
+const harvestersCleanup = "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot"
+
+func TestASecondRemovalFinishesWhatHarvesterWouldNot(t *testing.T) {
+	for name, hinder := range map[string]func(f *fixture){
+		"its controller has not seen the VM": func(f *fixture) {
+			f.Play(bed.Script{RefuseControllers: refuse("update virtualmachines$", -1, "etcd is down")})
+			f.changeVM(func(vm *kubevirtv1.VirtualMachine) { controllerutil.RemoveFinalizer(vm, harvestersCleanup) })
+		},
+		"its webhook refuses to update the VM": func(f *fixture) {
+			require.NoError(f.t, f.Admin.Delete(f.ctx, f.Network("net-a", "")))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5}]}`
+			f.create()
+			f.attachForeignVolumes()
+			f.changeVM(func(vm *kubevirtv1.VirtualMachine) { vm.Annotations[removeAll] = "true" })
+			hinder(f)
+			job, kill := context.WithCancel(f.ctx)
+			defer kill()
+			f.answer("delete virtualmachines", 1, func(_ http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
+				takeEffect(r, call, forward)
+				kill()
+				<-r.Context().Done()
+			})
+			f.fails(f.Remove(job))
+
+			f.Play(bed.Script{})
+			require.NoError(t, client.IgnoreAlreadyExists(f.Bed.Create(f.ctx, f.Network("net-a", "mgmt"))))
+			f.eventually(func() bool { return !slices.Contains(f.inventory(), "VirtualMachine/"+f.Name) })
+			f.remove()
 		})
 	}
 }

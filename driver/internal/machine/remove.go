@@ -55,7 +55,7 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 		return err
 	}
 	if vm != nil {
-		if err := m.listForDeletion(ctx, vm, decision.With(ownership.Delete)); err != nil {
+		if err := m.recordDeletion(ctx, vm, decision.With(ownership.Delete)); err != nil {
 			return err
 		}
 		if vm, err = m.deleteVM(ctx, vm); err != nil {

@@ -30,13 +30,15 @@ func (m *Machine) decideVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachi
 	if err != nil {
 		return ownership.Decision{}, err
 	}
-	doomed := ownership.DecideVolumes(m.Record.Record, world).With(ownership.Delete)
-	if slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return ownership.MayBeShared(v.Claim, vm) }) {
-		world.OtherVMs, err = m.vms().List(ctx, cluster.Selector{}, func(other *kubevirtv1.VirtualMachine) bool {
-			used := manifest.UsedClaims(other)
-			return slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return slices.Contains(used, v.Claim.Name) })
-		})
+	decision := ownership.DecideVolumes(m.Record.Record, world)
+	doomed := decision.With(ownership.Delete)
+	if !slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return ownership.MayBeShared(v.Claim, vm) }) {
+		return decision, nil
 	}
+	world.OtherVMs, err = m.vms().List(ctx, cluster.Selector{}, func(other *kubevirtv1.VirtualMachine) bool {
+		used := manifest.UsedClaims(other)
+		return slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return slices.Contains(used, v.Claim.Name) })
+	})
 	return ownership.DecideVolumes(m.Record.Record, world), err
 }
 
@@ -88,9 +90,29 @@ func (m *Machine) keepVolumes(ctx context.Context, kept []ownership.Volume) erro
 	return nil
 }
 
-// listForDeletion has Harvester delete the volumes with the VM, so that they go even if this job is killed.
-// It also replaces any list that is there, since Harvester deletes whatever that names.
-func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume) error {
+// recordDeletion sees to it that the volumes go even if this job is killed once the VM is gone:
+// by Harvester's cleanup, or else by the next rm.
+func (m *Machine) recordDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume) error {
+	listed, err := m.listForDeletion(ctx, vm, doomed)
+	if err != nil {
+		return err
+	}
+	if listed && manifest.HasCleanup(vm) {
+		return nil
+	}
+	mark := cluster.Change{Annotations: map[string]string{manifest.DeletingAnnotation: m.Name, manifest.KeptAnnotation: ""}}
+	for _, volume := range doomed {
+		// The mark is a precaution, so a volume that refuses it does not hold up the removal.
+		if err := m.claims().Patch(ctx, volume.Claim, mark); err != nil && ctx.Err() != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// listForDeletion writes the volumes into the annotation that Harvester's cleanup reads, and reports whether it could.
+// It replaces any list that is there, since Harvester deletes whatever that names.
+func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume) (bool, error) {
 	var names []string
 	for _, volume := range doomed {
 		names = append(names, volume.Claim.Name)
@@ -98,11 +120,11 @@ func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMac
 	slices.Sort(names)
 	wanted, listed := strings.Join(names, ","), vm.Annotations[manifest.RemovedClaimsAnnotation]
 	if wanted == listed {
-		return nil
+		return true, nil
 	}
 	err := m.vms().Patch(ctx, vm, cluster.Change{Annotations: map[string]string{manifest.RemovedClaimsAnnotation: wanted}})
 	if err == nil || ctx.Err() != nil {
-		return err
+		return err == nil, err
 	}
 	// The update runs all of Harvester's admission, which a deleted network is enough to fail.
 	for name := range strings.SplitSeq(listed, ",") {
@@ -110,12 +132,12 @@ func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMac
 			continue
 		}
 		if claim, readErr := m.claims().Get(ctx, name); claim != nil || readErr != nil {
-			return problem.New(problem.VolumeAtRisk, "deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
+			return false, problem.New(problem.VolumeAtRisk, "deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
 				m, name, manifest.RemovedClaimsAnnotation, problem.From(err).Seen)
 		}
 	}
 	m.log.Stage("The volumes will be deleted after the VM, which refused an update: %s", problem.From(err).Seen)
-	return nil
+	return false, nil
 }
 
 func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) error {

@@ -51,6 +51,8 @@ const (
 	addressesAnnotation = Prefix + "addresses"
 	// KeptAnnotation marks a PVC that a removal has left in place.
 	KeptAnnotation = Prefix + "kept"
+	// DeletingAnnotation marks a PVC that a removal is about to delete, where Harvester would not do so if the job were killed.
+	DeletingAnnotation = Prefix + "deleting"
 	// OwnerAnnotation is where a user says Take or Leave of a VM whose owner the driver cannot tell.
 	OwnerAnnotation = Prefix + "owner"
 	Take, Leave     = "take", "leave"

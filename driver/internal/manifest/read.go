@@ -136,3 +136,9 @@ func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSour
 	}
 	return nil
 }
+
+// HasCleanup reports whether Harvester will delete the PVCs in RemovedClaimsAnnotation with the VM.
+// Its controller adds this finalizer some time after the VM is made.
+func HasCleanup(vm *kubevirtv1.VirtualMachine) bool {
+	return slices.Contains(vm.Finalizers, "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot")
+}

@@ -106,6 +106,9 @@ func (r Record) judgeVolume(claim *corev1.PersistentVolumeClaim, w World) Volume
 	if volume.NeedsRelease && volume.Fate == "" {
 		volume.Ruling = Ruling{Keep, "it is the restored copy of a volume that was attached to the VM"}
 	}
+	if volume.NeedsMark && volume.Fate == "" {
+		volume.Ruling = Ruling{Keep, "it is no longer attached to the VM"}
+	}
 	volume.NeedsMark = volume.NeedsMark && volume.Fate == Keep && claim.DeletionTimestamp == nil
 	return volume
 }

@@ -51,12 +51,15 @@ func (r Record) isOwnDisk(claim *corev1.PersistentVolumeClaim, disk spec.Disk, v
 // judgeWithoutVM rules on a PVC when the VM is gone. Nothing then shows whether it was in use or had been set aside.
 func (r Record) judgeWithoutVM(claim *corev1.PersistentVolumeClaim) Ruling {
 	disk, _ := r.diskNamedBy(claim.Name)
+	kept := claim.Annotations[manifest.KeptAnnotation] != ""
 	switch {
+	case claim.Annotations[manifest.DeletingAnnotation] == r.Name && !kept:
+		return Ruling{Delete, "an earlier removal was about to delete it"}
 	case !r.mayOnceHaveBeenOwn(claim):
 		return Ruling{}
 	case claim.DeletionTimestamp != nil:
 		return Ruling{Delete, "it is being deleted already"}
-	case claim.Annotations[manifest.KeptAnnotation] != "":
+	case kept:
 		return Ruling{Keep, "it no longer served as one of the machine's disks"}
 	case !r.isOriginal(claim):
 		return Ruling{Keep, "the VM is gone, and nothing proves that it is this machine's"}
