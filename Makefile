@@ -85,7 +85,7 @@ test-faults: bed
 	$(E2E) -v -run '^TestFaults$$' . -all-faults
 
 test-guest: bed guest-image
-	@echo "Booting real guests under emulation (about 11 minutes)"
+	@echo "Booting real guests under emulation (about 5 minutes)"
 	$(E2E) -v -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
 
 test-rancher: rancher-bed guest-image

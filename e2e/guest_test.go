@@ -75,11 +75,8 @@ func (g *guestFixture) serveRancher(issuer *bed.CA) string {
 }
 
 func (g *guestFixture) awaitCloudInit() {
-	require.NoError(g.t, bed.Eventually(g.ctx, 6*time.Minute, func() error {
-		bed.Sleep(g.ctx, 6*time.Second) // Each login slows the emulated boot.
-		return g.SSH(g.ctx, "test -e /run/cloud-init/result.json").Err()
-	}))
-	assert.Contains(g.t, g.sh("cat /run/cloud-init/result.json"), `"errors": []`)
+	require.NoError(g.t, g.runner.AwaitCloudInit(g.ctx, g.vm()))
+	assert.Contains(g.t, g.sh("until cat /run/cloud-init/result.json 2>/dev/null; do sleep 1; done"), `"errors": []`)
 }
 
 // sh runs a script as root in the guest.
@@ -186,11 +183,9 @@ runcmd:
 	}))
 	release()
 	require.NoError(t, g.plugin().Start())
-	require.NoError(t, bed.Eventually(g.ctx, 6*time.Minute, func() error {
-		bed.Sleep(g.ctx, 6*time.Second)
-		return g.SSH(g.ctx, "test -e /root/started").Err()
-	}))
-	assert.Equal(t, "/usr/sbin/qemu-ga", g.sh("cat /root/found"))
+	g.eventually(func() bool { return g.vm().Status.Ready })
+	g.awaitCloudInit()
+	assert.Equal(t, "/usr/sbin/qemu-ga", g.sh("until test -e /root/started; do sleep 2; done; cat /root/found"))
 }
 
 // diagnoseEachFault breaks the running guest in one way after another.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	provisioningv1 "github.com/rancher/rancher/pkg/apis/provisioning.cattle.io/v1"
 	"github.com/rancher/rancher/pkg/apis/rke.cattle.io/v1/plan"
@@ -71,17 +70,13 @@ func TestARealGuestChecksInAndReceivesItsPlan(t *testing.T) {
 	pool.Fields = map[string]string{"userData": base64.StdEncoding.EncodeToString([]byte("#cloud-config\nruncmd: [exit 0]\n"))}
 	f.create(pool)
 
-	var (
-		machines []string
-		received plan.NodePlan
-	)
-	require.NoError(t, bed.Eventually(f.ctx, 12*time.Minute, func() (err error) {
-		bed.Sleep(f.ctx, 5*time.Second) // Each login slows the emulated boot.
-		if machines, err = f.Provisioned(f.ctx, 1); err == nil {
-			received, err = f.ReceivedPlan(f.ctx, machines[0])
-		}
+	machines := f.runs(1)
+	require.NoError(t, server.Guests.AwaitCloudInit(f.ctx, f.vm(machines[0])))
+	var received plan.NodePlan
+	f.eventually(func() (err error) {
+		received, err = f.ReceivedPlan(f.ctx, machines[0])
 		return err
-	}))
+	})
 	assert.True(t, slices.ContainsFunc(received.Files, func(file plan.File) bool { return strings.HasPrefix(file.Path, "/etc/rancher/rke2/config.yaml.d/") }))
 	require.NotEmpty(t, received.Instructions)
 	assert.Equal(t, "rancher/system-agent-installer-rke2:"+strings.ReplaceAll(rancher.KubernetesVersion, "+", "-"), received.Instructions[0].Image)

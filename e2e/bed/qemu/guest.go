@@ -24,6 +24,9 @@ const (
 	WithoutAgent = "bare.img"
 )
 
+// With addresses that are not randomized, QEMU can reuse the code that it has translated for earlier processes.
+const kernelArguments = "root=LABEL=root rw console=ttyS0 quiet mitigations=off norandmaps nokaslr init_on_alloc=0 cryptomgr.notests audit=0"
+
 // Guest boots image with the seed, MACs and NICs of the VM object, and reports what the real guest agent says.
 // Its disk lasts across restarts. CPUs, memory and other disks are not the VM's.
 func (r *Runner) Guest(image string) bed.Guest {
@@ -45,6 +48,17 @@ func (r *Runner) Console(vm *kubevirtv1.VirtualMachine) string {
 	return string(text)
 }
 
+// AwaitCloudInit waits until cloud-init has ended in the VM's present boot. It reads the console, since each login slows an emulated boot.
+func (r *Runner) AwaitCloudInit(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	return bed.Eventually(ctx, 8*time.Minute, func() error {
+		bed.Sleep(ctx, time.Second)
+		if !strings.Contains(r.Console(vm), "finished at") {
+			return errors.New("cloud-init has not finished")
+		}
+		return nil
+	})
+}
+
 func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error {
 	dir := r.dirOf(i.VM)
 	disk, agent := filepath.Join(dir, "disk.qcow2"), agent{filepath.Join(dir, "agent")}
@@ -53,13 +67,14 @@ func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error 
 			return err
 		}
 	}
+	_ = os.Remove(filepath.Join(dir, "console")) // That of an earlier boot.
 	seed, err := r.writeSeed(ctx, i.VM, dir)
 	if err != nil {
 		return err
 	}
 	args := []string{
 		"-accel", "tcg", "-machine", "q35", "-m", "640", "-nodefaults", "-display", "none", "-no-reboot", "-serial", "file:" + filepath.Join(dir, "console"),
-		"-kernel", filepath.Join(r.ImageDir, "kernel"), "-initrd", filepath.Join(r.ImageDir, "initrd"), "-append", "root=LABEL=root rw console=ttyS0 quiet mitigations=off",
+		"-kernel", filepath.Join(r.ImageDir, "kernel"), "-initrd", filepath.Join(r.ImageDir, "initrd"), "-append", kernelArguments,
 		"-drive", "if=virtio,format=raw,readonly=on,file=" + seed, "-drive", "if=virtio,cache=unsafe,file=" + disk, "-device", "virtio-rng-pci",
 		"-chardev", "socket,id=agent,server=on,wait=off,path=" + agent.socket, "-device", "virtio-serial", "-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0",
 	}
@@ -80,7 +95,8 @@ func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error 
 	ended := make(chan error, 1)
 	go func() { ended <- bed.Execute(command).Err() }()
 	i.Run(ctx)
-	for {
+	// Each question costs the emulated guest time, so they get rarer once it has answered.
+	for pause := time.Second; ; {
 		select {
 		case err := <-ended:
 			if err == nil {
@@ -92,9 +108,10 @@ func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error 
 			defer time.AfterFunc(grace, cut).Stop()
 			agent.shutDown()
 			return <-ended
-		case <-time.After(time.Second):
+		case <-time.After(pause):
 			if reported, err := agent.interfaces(nics); err == nil {
 				i.Report(ctx, reported...)
+				pause = 5 * time.Second
 			}
 		}
 	}
