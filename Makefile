@@ -4,7 +4,7 @@ COMMIT  ?= $(shell git rev-parse --verify --quiet HEAD 2>/dev/null || echo unkno
 PREFIX  ?= $(if $(shell test -w /usr/local/bin && echo yes),/usr/local,$(HOME)/.local)
 CACHE   := $(CURDIR)/.cache
 RELEASE := $(shell sed -n 's/^module //p' go.mod)/driver/internal/release
-LDFLAGS := -s -w -buildid= -X $(RELEASE).Version=$(VERSION) -X $(RELEASE).Commit=$(COMMIT)
+LDFLAGS := -s -w -buildid= -X $(RELEASE).Version=$(VERSION) -X $(RELEASE).Commit=$(COMMIT)$(if $(RELEASE_URL), -X $(RELEASE).URL=$(RELEASE_URL))
 
 # One set of build settings everywhere, so that all targets share Go's cache.
 export CGO_ENABLED := 0
@@ -17,7 +17,7 @@ E2E  := go test -C e2e -count=1 -timeout=40m -parallel=8
 FAULT_SEED ?= 1
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
-.PHONY: build install dist bed guest-image rancher-bed rancher-needs race-build demo demo-rancher
+.PHONY: build install dist bed guest-image rancher-bed rancher-needs install-tools race-build demo demo-rancher
 .PHONY: test test-unit test-e2e test-faults test-guest test-rancher test-images fuzz bench lint docs clean
 
 build:
@@ -88,9 +88,12 @@ test-guest: bed guest-image
 	@echo "Booting real guests under emulation (about 5 minutes)"
 	$(E2E) -v -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
 
-test-rancher: rancher-bed guest-image
+install-tools: rancher-needs
+	@scripts/install-tools.sh "$(CACHE)/install"
+
+test-rancher: rancher-bed guest-image install-tools
 	@echo "Provisioning pools with Rancher's controllers (about 8 minutes)"
-	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools
+	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools ./install
 
 test-images: build
 	scripts/test-images.sh

@@ -89,7 +89,7 @@ func (j job) run(f *fixture, url, checksum string, args ...string) bed.Result {
 	script := fmt.Sprintf(`rm -rf pod; mkdir -p pod/bin pod/opt/harvester-driver pod/ssl pod/home; : >pod/termination-log
 		install -m 755 %s/package/entrypoint.sh %[1]s/package/download_driver.sh %s pod/bin/`, machine, f.RancherMachine())
 	if j.ourImage { // What package/Dockerfile.machine adds.
-		script += fmt.Sprintf("; cp %s/package/download_driver.sh pod/bin/; cp %[1]s/bin/%s pod/opt/harvester-driver/", f.Root, bed.DriverName)
+		script += fmt.Sprintf("; cp %s/driver/internal/jobimage/download_driver.sh pod/bin/; cp %[1]s/bin/%s pod/opt/harvester-driver/", f.Root, bed.DriverName)
 	}
 	if j.trustsCA {
 		script += "; cp " + f.write("ca.pem", f.CA.PEM()) + " pod/ssl/cacerts.pem"

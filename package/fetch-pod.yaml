@@ -13,7 +13,7 @@ spec:
     runAsGroup: 1000
   containers:
     - name: fetch
-      image: registry.example.com/rancher/machine:harvester # Yours, from Dockerfile.machine.
+      image: registry.example.com/rancher/machine:harvester # Your job image.
       command: [/opt/harvester-driver/docker-machine-driver-harvester, fetch]
       args:
         - https://rancher.example.com/assets/docker-machine-driver-harvester # The job's --driver-download-url.

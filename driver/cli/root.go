@@ -60,7 +60,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
-	root.AddCommand(newDoctor(), newRender(), newDiagnose(), newFetch(), &cobra.Command{
+	root.AddCommand(newDoctor(), newRender(), newDiagnose(), newFetch(), newRancher(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version and commit",
 		Args:  cobra.NoArgs,

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
@@ -74,6 +75,20 @@ func (p *Project) user() string { return "member-of-" + p.Namespace }
 // Subjects names the project's user in a role binding.
 func (p *Project) Subjects() []rbacv1.Subject {
 	return []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: p.user()}}
+}
+
+// Grant gives the project's user some of the roles in package/roles.yaml, everywhere.
+func (p *Project) Grant(ctx context.Context, names ...string) error {
+	roles := []any{&rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}}
+	err := DecodeFile(filepath.Join(p.Root, "package", "roles.yaml"), roles...)
+	for _, role := range roles {
+		err = errors.Join(err, client.IgnoreAlreadyExists(p.Create(ctx, role.(client.Object))))
+	}
+	for _, name := range names {
+		binding := metav1.ObjectMeta{Name: p.Namespace + "-" + name}
+		err = errors.Join(err, p.Create(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: binding, RoleRef: clusterRole(name), Subjects: p.Subjects()}))
+	}
+	return err
 }
 
 // Meta names an object in the project.

@@ -137,7 +137,7 @@ func TestARemovalWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {
 	worker := f.runs(2)[1]
 
 	f.Project.RenewToken()
-	f.scaleWorkers(0)
+	f.scale(workers, 0)
 	f.shows("Machine", "failed deleting server", "CredentialRejected")
 	f.vm(worker)
 	require.NoError(t, f.RenewCredential(f.ctx))

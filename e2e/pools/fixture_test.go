@@ -37,7 +37,6 @@ type fixture struct {
 	shown []rancher.Status
 }
 
-// newFixture needs a name that no other cluster's begins with.
 func newFixture(t *testing.T, name string) *fixture {
 	project, err := testBed.NewProject(t.Context(), name)
 	require.NoError(t, err)
@@ -135,9 +134,9 @@ func (f *fixture) vm(name string) *kubevirtv1.VirtualMachine {
 	return vm
 }
 
-func (f *fixture) scaleWorkers(quantity int32) {
+func (f *fixture) scale(pool rancher.Pool, quantity int32) {
 	f.t.Helper()
-	require.NoError(f.t, f.ChangePool(f.ctx, workers.Name, func(pool *provisioningv1.RKEMachinePool) { pool.Quantity = ptr.To(quantity) }))
+	require.NoError(f.t, f.ChangePool(f.ctx, pool.Name, func(pool *provisioningv1.RKEMachinePool) { pool.Quantity = ptr.To(quantity) }))
 }
 
 // delete expects nothing to be left, in Rancher or in Harvester.

@@ -34,13 +34,13 @@ func TestAClustersLifeWithTheStockDownloadScript(t *testing.T) {
 	assert.Contains(t, f.jobs(createJobs)[0].Output, "ELF 64-bit", "the stock script says so of what it has downloaded")
 	assert.Equal(t, f.Name, f.vm(first[0]).Labels["guestcluster.harvesterhci.io/name"])
 
-	f.scaleWorkers(2)
+	f.scale(workers, 2)
 	machines := f.runs(3)
 	assert.Subset(t, machines, first)
 
 	// Whichever worker goes, its volume stays.
 	volumes := []string{f.attachCSIVolume(machines[1]), f.attachCSIVolume(machines[2])}
-	f.scaleWorkers(1)
+	f.scale(workers, 1)
 	machines = f.runs(2, volumes...)
 
 	// No node ever joins here, so Cluster API must not wait for the new machine before it removes the old one.

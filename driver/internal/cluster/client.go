@@ -4,10 +4,8 @@ package cluster
 import (
 	"cmp"
 	"crypto/tls"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -18,11 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	kubevirtclient "kubevirt.io/client-go/kubevirt/typed/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
@@ -49,10 +44,23 @@ type Client struct {
 
 // Connect prepares a client. It sends no request.
 func Connect(access spec.Access, advice problem.Server) (*Client, error) {
-	config, err := loadKubeconfig(access.Kubeconfig)
+	config, err := loadKubeconfig(access, advice)
 	if err != nil {
 		return nil, err
 	}
+	return newClient(config, access, advice)
+}
+
+// ConnectFromPod prepares a client for the cluster that this program runs in.
+func ConnectFromPod(advice problem.Server) (*Client, error) {
+	config, err := rest.InClusterConfig()
+	if err != nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the pod's service account is not usable: %v", err).Advise("Run this only in Rancher's job.")
+	}
+	return newClient(config, spec.Access{}, advice)
+}
+
+func newClient(config *rest.Config, access spec.Access, advice problem.Server) (*Client, error) {
 	server, err := serverURL(config)
 	if err != nil {
 		return nil, err
@@ -90,40 +98,6 @@ func ConnectImpatiently(access spec.Access, advice problem.Server) (*Client, err
 		client.Attempts = 2
 	}
 	return client, err
-}
-
-func loadKubeconfig(content []byte) (*rest.Config, error) {
-	var (
-		file *clientcmdapi.Config
-		err  error
-	)
-	if content == nil {
-		rules := clientcmd.NewDefaultClientConfigLoadingRules()
-		rules.MigrationRules = nil
-		file, err = rules.Load()
-	} else {
-		file, err = clientcmd.Load(content)
-	}
-	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is not a kubeconfig, or is broken YAML%s", decode.WhereYAMLBreaks(err, string(content)))
-	}
-	if len(file.Clusters) == 0 {
-		return nil, problem.New(problem.InvalidKubeconfig, "no kubeconfig names a cluster").
-			Advise("Pass --harvester-kubeconfig-content, or set KUBECONFIG.")
-	}
-	if file.CurrentContext == "" && len(file.Contexts) == 1 {
-		file.CurrentContext = slices.Collect(maps.Keys(file.Contexts))[0]
-	}
-	if file.Contexts[file.CurrentContext] == nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's current-context %q is not among its contexts", file.CurrentContext)
-	}
-	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
-	if err != nil {
-		reason, _, _ := strings.Cut(err.Error(), "'proxy-url'") // Its password would follow.
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig is not usable: %s", reason)
-	}
-	config.BearerToken = strings.TrimSpace(config.BearerToken)
-	return config, nil
 }
 
 // httpClient builds the transport itself, because client-go cannot add CAs to the system's.
@@ -167,7 +141,7 @@ func (c *Client) Redact(text string) string {
 
 // ServerOf returns the URL that a kubeconfig points at, as Client.Server has it, or "" for one that is not usable.
 func ServerOf(kubeconfig []byte) string {
-	config, err := loadKubeconfig(kubeconfig)
+	config, err := loadKubeconfig(spec.Access{Kubeconfig: kubeconfig}, problem.Harvester)
 	if err != nil {
 		return ""
 	}

@@ -29,6 +29,11 @@ var (
 	cdiAPI       = schema.GroupVersion{Group: "cdi.kubevirt.io", Version: "v1beta1"}
 )
 
+// Of is for a kind that only one package knows. An empty namespace means all of them, or a kind that has none.
+func Of[T any](c *Client, api schema.GroupVersion, plural, namespace string) Resource[T] {
+	return Resource[T]{c, api, plural, namespace}
+}
+
 // VMs are a namespace's virtual machines.
 func (c *Client) VMs(namespace string) Resource[kubevirtv1.VirtualMachine] {
 	return Resource[kubevirtv1.VirtualMachine]{c, kubevirtAPI, "virtualmachines", namespace}

@@ -48,6 +48,9 @@ func (s Selector) selects(item any) bool {
 	if event, isEvent := item.(*corev1.Event); isEvent && s.Fields.Has(typeField) && event.Type != s.Fields[typeField] {
 		return false
 	}
+	if secret, isSecret := item.(*corev1.Secret); isSecret && s.Fields.Has(typeField) && string(secret.Type) != s.Fields[typeField] {
+		return false
+	}
 	return s.Labels.AsSelector().Matches(labels.Set(object.GetLabels()))
 }
 
@@ -181,12 +184,18 @@ func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Cha
 	if err != nil {
 		return err
 	}
-	request := r.request(http.MethodPatch, target.GetName()).SetHeader("Content-Type", string(types.MergePatchType)).Body(body)
-	_, err = r.object(ctx, r.action("update", target.GetName()), request)
-	if saysAbsent(err, r.plural, target.GetName()) {
-		return problem.New(problem.Conflict, "cannot %s: it was deleted meanwhile", r.action("update", target.GetName()))
-	}
+	_, err = r.SendPatch(ctx, target.GetName(), types.MergePatchType, body)
 	return err
+}
+
+// SendPatch applies a patch of any form, and returns the object as it then is.
+func (r Resource[T]) SendPatch(ctx context.Context, name string, form types.PatchType, patch []byte) (*T, error) {
+	request := r.request(http.MethodPatch, name).SetHeader("Content-Type", string(form)).Body(patch)
+	object, err := r.object(ctx, r.action("update", name), request)
+	if saysAbsent(err, r.plural, name) {
+		return nil, problem.New(problem.Conflict, "cannot %s: it was deleted meanwhile", r.action("update", name))
+	}
+	return object, err
 }
 
 // Delete deletes target, and never another object that has taken its name. It succeeds when target is gone or going.

@@ -41,7 +41,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 			return last // It says more than the deadline that cut this attempt.
 		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) && errors.Is(err, context.DeadlineExceeded) {
-			return problem.New(problem.OutOfTime, "time ran out during the request to %s", action).Because(err)
+			return c.advice.New(problem.OutOfTime, "time ran out during the request to %s", action).Because(err)
 		}
 		last = c.explain(action, err)
 		if mayPassSoon(last, err) && conflicts < conflictRetries {

@@ -52,6 +52,36 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 	}
 }
 
+// ErrTimeUp ends a wait. The caller knows what was awaited, and says so.
+var ErrTimeUp = errors.New("time is up")
+
+// Until follows one object until done accepts it, or fails. It returns ErrTimeUp when ctx ends first.
+func (r Resource[T]) Until(ctx context.Context, name string, done func(*T) (bool, error)) error {
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	var (
+		ended   bool
+		outcome error
+	)
+	err := r.Follow(watching, name, func(object *T) {
+		if ended {
+			return
+		}
+		if ended, outcome = done(object); ended || outcome != nil {
+			ended = true
+			stop()
+		}
+	})
+	switch {
+	case ended:
+		return outcome
+	case ctx.Err() != nil:
+		return ErrTimeUp
+	default:
+		return err
+	}
+}
+
 // Stream calls each with the selected objects, and with those that come or change later.
 // It is for extra detail only, so it gives up quietly where it is not allowed.
 func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T)) {

@@ -51,11 +51,6 @@ func Install(ctx context.Context, request Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	web, err := request.httpClient()
-	if err != nil {
-		return "", err
-	}
-	defer web.CloseIdleConnections()
 	// Beside the target, so that the last step is an atomic rename.
 	scratch, err := os.MkdirTemp(request.OutputDir, ".fetch-")
 	if err != nil {
@@ -64,12 +59,8 @@ func Install(ctx context.Context, request Request) (string, error) {
 	defer os.RemoveAll(scratch)
 
 	downloaded := filepath.Join(scratch, "download")
-	digest, err := request.downloadWithRetries(ctx, web, source, downloaded)
-	if err != nil {
+	if err := request.Save(ctx, source, downloaded); err != nil {
 		return "", err
-	}
-	if request.SHA256 != "" && digest != request.SHA256 {
-		return "", problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s was expected", display(source), digest, request.SHA256)
 	}
 
 	name := driverName(source)
@@ -85,6 +76,20 @@ func Install(ctx context.Context, request Request) (string, error) {
 		return "", unwritable(request.OutputDir, err)
 	}
 	return target, nil
+}
+
+// Save downloads any file as it is, and checks it against the request's sum if that has one.
+func (r *Request) Save(ctx context.Context, source *url.URL, file string) error {
+	web, err := r.httpClient()
+	if err != nil {
+		return err
+	}
+	defer web.CloseIdleConnections()
+	digest, err := r.downloadWithRetries(ctx, web, source, file)
+	if err == nil && r.SHA256 != "" && digest != r.SHA256 {
+		return problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s was expected", display(source), digest, r.SHA256)
+	}
+	return err
 }
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)

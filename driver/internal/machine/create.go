@@ -65,7 +65,7 @@ func (m *Machine) Create(ctx context.Context, plan *Plan) (status.Addresses, err
 func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 	for len(plan.Importing) > 0 {
 		ref, percent := plan.Importing[0], 0
-		err := until(ctx, m.client.Images(ref.Namespace), ref.Name, func(image *harvesterv1.VirtualMachineImage) (bool, error) {
+		err := m.client.Images(ref.Namespace).Until(ctx, ref.Name, func(image *harvesterv1.VirtualMachineImage) (bool, error) {
 			if image == nil {
 				return false, problem.New(problem.ImageMissing, "image %s was deleted during its import", ref)
 			}
@@ -73,7 +73,7 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 			m.log.Stage("Waiting for image %s: %d%% imported", ref, percent/10*10)
 			return preflight.ImageState(image)
 		})
-		if errors.Is(err, errTimeUp) {
+		if errors.Is(err, cluster.ErrTimeUp) {
 			return problem.New(problem.ImageNotReady, "after %s, image %s is %d%% imported", m.settings.CreateTimeout, ref, percent)
 		}
 		if err == nil {

@@ -122,7 +122,7 @@ func (m *Machine) awaitPower(ctx context.Context, accepted func(status.Snapshot)
 		}
 		return accepted(last), nil
 	})
-	if errors.Is(err, errTimeUp) {
+	if errors.Is(err, cluster.ErrTimeUp) {
 		err = problem.New(problem.StopTimeout, "VM %s has not stopped in time", m)
 	}
 	return last, err

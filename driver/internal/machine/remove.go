@@ -107,7 +107,7 @@ func (m *Machine) deleteVM(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 		}
 		return holding == "", nil
 	})
-	if errors.Is(err, errTimeUp) {
+	if errors.Is(err, cluster.ErrTimeUp) {
 		err = problem.New(problem.RemoveTimeout, "time is up, and VM %s %s", m, holding)
 	}
 	return vm, err

@@ -159,7 +159,7 @@ func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) 
 		gone := func(now *corev1.PersistentVolumeClaim) (bool, error) {
 			return now == nil || now.UID != volume.Claim.UID, nil
 		}
-		if until(ctx, m.claims(), volume.Claim.Name, gone) != nil {
+		if m.claims().Until(ctx, volume.Claim.Name, gone) != nil {
 			m.log.Stage("Harvester is still deleting volume %s", volume.Claim.Name)
 		}
 	}

@@ -19,9 +19,6 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// errTimeUp ends a wait whose caller knows best what to say.
-var errTimeUp = errors.New("time is up")
-
 // lastLookTimeout bounds what is done after a deadline: one more read, or undoing writes.
 const lastLookTimeout = 10 * time.Second
 
@@ -105,7 +102,7 @@ func (m *Machine) lastLook(ctx context.Context, warnings []corev1.Event, judge v
 	if done, err := judge(now); done || err != nil {
 		return err
 	}
-	return errTimeUp
+	return cluster.ErrTimeUp
 }
 
 // awaitAddress waits until an instance other than previous runs and has its addresses.
@@ -137,7 +134,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		}
 		return false, nil
 	})
-	if errors.Is(err, errTimeUp) {
+	if errors.Is(err, cluster.ErrTimeUp) {
 		cause := progress.Obstacle
 		err = problem.New(cause.Code, "after %s, %s%s", m.settings.CreateTimeout, cause.Seen, m.unboundClaims(ctx, cause, last.VM))
 	}
@@ -166,31 +163,4 @@ func (m *Machine) unboundClaims(ctx context.Context, cause *problem.Problem, vm 
 		}
 	}
 	return text.String()
-}
-
-// until follows one object until done accepts it, or fails. It returns errTimeUp when ctx ends first.
-func until[T any](ctx context.Context, kind cluster.Resource[T], name string, done func(*T) (bool, error)) error {
-	watching, stop := context.WithCancel(ctx)
-	defer stop()
-	var (
-		ended   bool
-		outcome error
-	)
-	err := kind.Follow(watching, name, func(object *T) {
-		if ended {
-			return
-		}
-		if ended, outcome = done(object); ended || outcome != nil {
-			ended = true
-			stop()
-		}
-	})
-	switch {
-	case ended:
-		return outcome
-	case ctx.Err() != nil:
-		return errTimeUp
-	default:
-		return err
-	}
 }

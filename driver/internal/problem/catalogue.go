@@ -106,6 +106,20 @@ var (
 	FolderUnwritable  = define("FolderUnwritable", "Choose another --output-dir, or let this user write there.")
 )
 
+// Rancher, and the job image.
+var (
+	NotRancher       = define("NotRancher", "Pass the kubeconfig of the cluster that Rancher runs in, which it calls local, with --rancher-kubeconfig.")
+	ClusterMissing   = define("ClusterMissing", "Name a cluster that has a Harvester pool.")
+	RegistryRefused  = define("RegistryRefused", "Run docker login for that registry, as a user with that right.")
+	JobImageUnusable = define("JobImageUnusable", "")
+	MachinesBusy     = define("MachinesBusy", "Wait until they are done, or pass --force.")
+	VariableTaken    = define("VariableTaken", "Remove it from your Helm values and run helm upgrade, or pass --overwrite.")
+	RolloutFailed    = define("RolloutFailed", "Read the pods' events and logs: kubectl -n cattle-system describe pods")
+	JobImageStale    = define("JobImageStale", "Run rancher install again.")
+	InstallAltered   = define("InstallAltered", "Run rancher install again.")
+	Declined         = define("Declined", "Answer y, or pass --yes.")
+)
+
 // Why a running machine does not join.
 var (
 	CloudProviderAbsent        = define("CloudProviderAbsent", "Set the cluster's cloud provider to Harvester, and read the log of the helm-install-harvester-cloud-provider job.")

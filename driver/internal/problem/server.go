@@ -2,6 +2,8 @@ package problem
 
 // Server is what to advise about one kind of Kubernetes API, where the catalogue's remedies would not do.
 type Server struct {
+	// KubeconfigOption is how the user names its kubeconfig.
+	KubeconfigOption string
 	// CAOption is how the user adds a trusted CA for it.
 	CAOption string
 	// NamespaceAdvice is for a namespace that does not exist.
@@ -11,18 +13,34 @@ type Server struct {
 
 // Harvester is the server that the catalogue's own remedies are written for.
 var Harvester = Server{
-	CAOption:        "--harvester-ca-cert or the kubeconfig's certificate-authority-data",
-	NamespaceAdvice: "Check --harvester-vm-namespace.",
+	KubeconfigOption: "--harvester-kubeconfig-content",
+	CAOption:         "--harvester-ca-cert or the kubeconfig's certificate-authority-data",
+	NamespaceAdvice:  "Check --harvester-vm-namespace.",
 }
 
 // GuestCluster is a cluster whose nodes are machines.
 var GuestCluster = Server{
-	CAOption: "the kubeconfig's certificate-authority-data",
+	KubeconfigOption: "--guest-kubeconfig",
+	CAOption:         "the kubeconfig's certificate-authority-data",
 	remedies: map[Code]string{
 		CredentialRejected: "Download the guest cluster's kubeconfig again.",
 		Forbidden:          "Use a kubeconfig that may read the guest cluster's nodes and pods.",
 		NotHarvester:       "Check that the kubeconfig points at the guest cluster.",
 		ServerUnavailable:  "Check that the guest cluster's API is up, then try again.",
+	},
+}
+
+// Rancher is the cluster that Rancher runs in.
+var Rancher = Server{
+	KubeconfigOption: "--rancher-kubeconfig",
+	CAOption:         "the kubeconfig's certificate-authority-data",
+	remedies: map[Code]string{
+		InvalidKubeconfig:  "Download the kubeconfig of Rancher's local cluster again.",
+		CredentialRejected: "Download the kubeconfig of Rancher's local cluster again.",
+		Forbidden:          "Use a kubeconfig with the rights that docs/commands.md lists for this command.",
+		NotHarvester:       "Check that the kubeconfig points at the cluster that Rancher runs in.",
+		ServerUnavailable:  "Check that Rancher's cluster is up, then try again.",
+		OutOfTime:          "Run the command again.",
 	},
 }
 

@@ -5,4 +5,6 @@ package release
 var (
 	Version = "dev"
 	Commit  = "unknown"
+	// URL is where the release's files are published, if the build knew.
+	URL = ""
 )

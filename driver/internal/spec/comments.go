@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,13 +23,28 @@ func IsOptionComment(line string) bool { return optionComment.MatchString(string
 // applyComments takes options from the leading comments of user data, which is the one
 // field that Rancher's form and Terraform pass through whole. Flags win.
 func (r *reader) applyComments(userData []byte) {
-	var allowed []string
+	for name, value := range r.readComments(userData) {
+		r.values[name] = cmp.Or(r.text(name), value)
+	}
+}
+
+// CommentedOptions names the options that a pool sets in its user data.
+func CommentedOptions(given Values) []string {
+	r := newReader(given)
+	return slices.Sorted(maps.Keys(r.readComments(r.userData)))
+}
+
+func commentableNames() (names []string) {
 	for _, option := range Options {
 		if option.InComment {
-			allowed = append(allowed, option.Name)
+			names = append(names, option.Name)
 		}
 	}
-	commented := Values{}
+	return names
+}
+
+func (r *reader) readComments(userData []byte) Values {
+	allowed, commented := commentableNames(), Values{}
 	leading, number := true, 0
 	for line := range strings.Lines(string(userData)) {
 		number++
@@ -41,9 +57,7 @@ func (r *reader) applyComments(userData []byte) {
 			r.warnOfNearComment(where, near[1], near[2] != "", allowed)
 		}
 	}
-	for name, value := range commented {
-		r.values[name] = cmp.Or(r.text(name), value)
-	}
+	return commented
 }
 
 func (r *reader) takeComment(where, name, value string, allowed []string, commented Values) {

@@ -11,6 +11,35 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
+// Fields are those of a HarvesterConfig or a HarvesterMachine, as text.
+type Fields map[string]string
+
+// rancherFields stand beside the driver's, and never become flags.
+var rancherFields = []string{"apiVersion", "kind", "metadata", "common", "status", "providerID"}
+
+// Values returns the options among the fields.
+func (f Fields) Values() Values {
+	values := Values{}
+	for _, option := range Options {
+		if value, given := f[option.Field()]; given {
+			values[option.Name] = value
+		}
+	}
+	return values
+}
+
+// Unknown names the fields that Rancher would pass as flags which this driver lacks.
+func (f Fields) Unknown() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		passed := f[name] != "" && f[name] != "false"
+		known := slices.ContainsFunc(Options, func(option Option) bool { return option.Field() == name })
+		if passed && !known && !slices.Contains(rancherFields, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // ReadConfig takes options from a HarvesterConfig, as "kubectl get -o yaml" saves it.
 func ReadConfig(saved []byte) (Values, problem.Report) {
 	var report problem.Report
@@ -19,7 +48,7 @@ func ReadConfig(saved []byte) (Values, problem.Report) {
 		report.Fail(problem.InvalidOption, "the HarvesterConfig %v", err).Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
 		return nil, report
 	}
-	values, known := Values{}, []string{"apiVersion", "kind", "metadata", "common", "status"}
+	values, known := Values{}, slices.Clone(rancherFields)
 	for _, option := range Options {
 		known = append(known, option.Field())
 		switch node, given := fields[option.Field()]; {

@@ -120,6 +120,7 @@ var Options = []Option{
 
 	text("ca-cert", "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
 	text("insecure-skip-tls-verify", "true turns off verification of Harvester's certificate").saved().renewable(),
+	text("site-defaults", "Values for the options that can be in a comment, used where a pool sets none: k=v,k=v or JSON"),
 	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty").saved(),
 	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty").saved().renewable(),
 	commentable("guest-os", "linux, the only choice; rancher-machine warns unless a driver has this flag"),

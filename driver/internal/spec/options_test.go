@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +45,6 @@ func TestOptionsPageIsCurrent(t *testing.T) {
 func TestCommentsNeverReachCredentialsOrTLS(t *testing.T) {
 	for i, option := range Options {
 		isNew := i >= 32
-		assert.Equal(t, isNew && option.Name != "ca-cert" && option.Name != "insecure-skip-tls-verify", option.InComment, option.Name)
+		assert.Equal(t, isNew && !slices.Contains([]string{"ca-cert", "insecure-skip-tls-verify", "site-defaults"}, option.Name), option.InComment, option.Name)
 	}
 }

@@ -22,7 +22,7 @@ type reader struct {
 	report   problem.Report
 }
 
-// newReader is where every command's options begin: those given, then the defaults, then the comments in user data.
+// newReader is where every command's options begin: those given, then the comments in user data, then the defaults.
 func newReader(given Values) *reader {
 	r := &reader{values: Values{}}
 	for _, option := range Options {
@@ -35,6 +35,7 @@ func newReader(given Values) *reader {
 	}
 	r.userData = r.decode("user-data", decode.UserData)
 	r.applyComments(r.userData)
+	r.applySiteDefaults()
 	return r
 }
 

@@ -24,8 +24,10 @@ type Settings struct {
 // Access is how to reach Harvester.
 type Access struct {
 	Kubeconfig []byte // Empty for the usual KUBECONFIG rules.
-	CACert     string // As given: PEM, base64 or a path.
-	Insecure   bool
+	// File and Context are kubectl's --kubeconfig and --context. Both may be empty.
+	File, Context string
+	CACert        string // As given: PEM, base64 or a path.
+	Insecure      bool
 }
 
 // Family is the IP versions that a machine must have an address in.

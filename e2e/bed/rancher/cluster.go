@@ -61,6 +61,7 @@ type Cluster struct {
 
 // Cluster names one. It creates nothing.
 func (r *Rancher) Cluster(name string, project *bed.Project) *Cluster {
+	r.clusters.Store(name, true)
 	return &Cluster{Name: name, Project: project, rancher: r}
 }
 
@@ -243,8 +244,16 @@ func (c *Cluster) leftovers(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
-// has goes by name, so one cluster's name must not be the start of another's.
-func (c *Cluster) has(name string) bool { return name == c.Name || strings.HasPrefix(name, c.Name+"-") }
+// has goes by name. What could belong to shop or to shop-eu belongs to the longer one.
+func (c *Cluster) has(name string) bool {
+	longest := ""
+	for key := range c.rancher.clusters.Range {
+		if cluster := key.(string); strings.HasPrefix(name+"-", cluster+"-") && len(cluster) > len(longest) {
+			longest = cluster
+		}
+	}
+	return longest == c.Name
+}
 
 // Runs returns the pods of the cluster's jobs so far.
 func (c *Cluster) Runs() []Run {

@@ -2,11 +2,7 @@ package rancher
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -15,7 +11,6 @@ import (
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
@@ -31,7 +26,7 @@ func (r *Rancher) startClusterAPI(ctx context.Context) error {
 	files, _ := filepath.Glob(filepath.Join(manifests, "crd", "bases", "cluster.x-k8s.io_*.yaml"))
 	crds := make([]*extensionsv1.CustomResourceDefinition, len(files))
 	for i, file := range files {
-		if err := decodeFile(file, &crds[i]); err != nil {
+		if err := bed.DecodeFile(file, &crds[i]); err != nil {
 			return err
 		}
 	}
@@ -57,7 +52,7 @@ func (r *Rancher) startClusterAPI(ctx context.Context) error {
 
 func (r *Rancher) addWebhooks(ctx context.Context, file, address string) error {
 	mutating, validating := &registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{}
-	if err := decodeFile(file, mutating, validating); err != nil {
+	if err := bed.DecodeFile(file, mutating, validating); err != nil {
 		return err
 	}
 	unserved := func(rules []registrationv1.RuleWithOperations) bool {
@@ -75,24 +70,6 @@ func (r *Rancher) addWebhooks(ctx context.Context, file, address string) error {
 		redirect(&validating.Webhooks[i].ClientConfig)
 	}
 	return r.bed.Create(ctx, mutating, validating)
-}
-
-// decodeFile reads a YAML file's first documents into objects.
-func decodeFile(name string, objects ...any) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	decoder := k8syaml.NewYAMLToJSONDecoder(file)
-	for _, object := range objects {
-		if err := decoder.Decode(object); errors.Is(err, io.EOF) {
-			return fmt.Errorf("%s has too few documents", name)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func awaitListener(ctx context.Context, address string) error {

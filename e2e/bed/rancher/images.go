@@ -1,23 +1,19 @@
 package rancher
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
 )
 
-// The job images that the kubelet has.
-const (
-	// StockImage has rancher/machine's own program and scripts, and this machine's shell and curl.
-	StockImage = "rancher/machine:v0.15.0-rancher134"
-	// OurImage is that, with what package/Dockerfile.machine adds.
-	OurImage = "registry.example.com/rancher/machine:harvester"
-)
+// StockImage has rancher/machine's own program and scripts, and this machine's shell and curl.
+const StockImage = "rancher/machine:v0.15.0-rancher134"
 
 // What rancher/machine's Dockerfile sets.
 const (
@@ -27,26 +23,17 @@ const (
 	machineBin   = "/usr/local/bin"
 )
 
-var copyInstruction = regexp.MustCompile(`(?m)^COPY (?:--\S+ )*(\S+) (\S+)$`)
-
-// jobImage lays out an image's files in a new folder.
-func (r *Rancher) jobImage(ours bool) (string, error) {
+// stockImage lays out that image's files in a new folder.
+func (r *Rancher) stockImage() (string, error) {
 	module, moduleErr := bed.ModuleDir("github.com/rancher/machine")
-	dockerfile, dockerfileErr := os.ReadFile(filepath.Join(r.bed.Root, "package", "Dockerfile.machine"))
 	dir, dirErr := r.folder("job-image")
-	if err := errors.Join(moduleErr, dockerfileErr, dirErr); err != nil {
+	if err := errors.Join(moduleErr, dirErr, os.Chmod(dir, 0o755)); err != nil {
 		return "", err
 	}
 	sources := map[string]string{
 		machineBin + "/rancher-machine":    r.bed.RancherMachine(),
 		machineBin + "/entrypoint.sh":      filepath.Join(module, "package", "entrypoint.sh"),
 		machineBin + "/download_driver.sh": filepath.Join(module, "package", "download_driver.sh"),
-	}
-	if ours {
-		inContext := strings.NewReplacer("${TARGETARCH}", runtime.GOARCH, "dist/", r.releaseDir()+"/", "package/", r.bed.Root+"/package/")
-		for _, match := range copyInstruction.FindAllStringSubmatch(string(dockerfile), -1) {
-			sources[match[2]] = inContext.Replace(match[1])
-		}
 	}
 	files := map[string][]byte{"/etc/passwd": []byte("machine:x:1000:100::" + machineHome + ":/bin/sh\n")}
 	for target, source := range sources {
@@ -56,9 +43,30 @@ func (r *Rancher) jobImage(ours bool) (string, error) {
 		}
 		files[target] = content
 	}
-	err := writeFiles(dir, files, 0o755)
+	err := bed.WriteFiles(dir, files, 0o755)
 	for _, owned := range []string{machineHome, machineCerts, machineBin} {
 		err = errors.Join(err, os.MkdirAll(dir+owned, 0o755), os.Chown(dir+owned, machineUser, 0))
 	}
 	return dir, err
+}
+
+// image returns the stock one, or pulls another from the registry.
+func (k *Kubelet) image(ctx context.Context, name string) (image *registry.Image, err error) {
+	k.pulling.Lock()
+	defer k.pulling.Unlock()
+	switch {
+	case k.images[name] != nil:
+		return k.images[name], nil
+	case name == StockImage:
+		image = &registry.Image{}
+		image.Files, err = k.rancher.stockImage()
+	case k.rancher.Registry == nil:
+		err = fmt.Errorf("there is no image %s", name)
+	default:
+		image, err = k.rancher.Registry.Pull(ctx, name, runtime.GOARCH)
+	}
+	if err == nil {
+		k.images[name] = image
+	}
+	return image, err
 }

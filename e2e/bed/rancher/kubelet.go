@@ -2,14 +2,12 @@ package rancher
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
@@ -18,13 +16,16 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/container"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
 )
 
 // Kubelet is a stand-in that runs the pods of Rancher's jobs as they are written, and reports how they end.
 type Kubelet struct {
 	rancher *Rancher
-	images  func() (map[string]string, error) // Folders, by image name.
 	working sync.WaitGroup
+
+	pulling sync.Mutex // Guards images.
+	images  map[string]*registry.Image
 
 	mutex sync.Mutex // Guards runs and what they hold.
 	runs  []*Run
@@ -46,13 +47,8 @@ type Run struct {
 }
 
 func (r *Rancher) startKubelet(ctx context.Context) error {
-	k := &Kubelet{rancher: r}
+	k := &Kubelet{rancher: r, images: map[string]*registry.Image{}}
 	r.Kubelet = k
-	k.images = sync.OnceValues(func() (map[string]string, error) {
-		stock, stockErr := r.jobImage(false)
-		ours, oursErr := r.jobImage(true)
-		return map[string]string{StockImage: stock, OurImage: ours}, errors.Join(stockErr, oursErr)
-	})
 	ctx, cancel := context.WithCancel(ctx)
 	r.bed.OnClose(func() {
 		cancel()
@@ -112,7 +108,7 @@ func (k *Kubelet) admit(ctx context.Context, pod *corev1.Pod) {
 		k.mutex.Lock()
 		run.Ended, run.ExitCode, run.Output, run.Took = true, result.ExitCode, result.Output, time.Since(began)
 		k.mutex.Unlock()
-		k.setStatus(ctx, pod, endedStatus(pod, result.ExitCode, message))
+		k.setStatus(ctx, pod, bed.EndedPod(pod, result.ExitCode, message))
 	})
 }
 
@@ -135,17 +131,6 @@ func (k *Kubelet) execute(ctx context.Context, pod *corev1.Pod) (bed.Result, str
 	const keptBytes = 4096
 	message, _ := os.ReadFile(terminationLog)
 	return result, string(message[max(0, len(message)-keptBytes):])
-}
-
-func endedStatus(pod *corev1.Pod, exitCode int, message string) corev1.PodStatus {
-	status := corev1.PodStatus{Phase: corev1.PodSucceeded, ContainerStatuses: []corev1.ContainerStatus{{
-		Name: pod.Spec.Containers[0].Name, Image: pod.Spec.Containers[0].Image,
-		State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: int32(exitCode), Message: message, FinishedAt: metav1.Now()}},
-	}}}
-	if exitCode != 0 {
-		status.Phase = corev1.PodFailed
-	}
-	return status
 }
 
 // setStatus fails only for a pod that is gone.

@@ -3,7 +3,7 @@ package rancher
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,16 +17,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/chart"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/container"
 )
 
 // prepare gives a pod's container its image, arguments, variables, user and mounts.
 func (k *Kubelet) prepare(ctx context.Context, pod *corev1.Pod) (spec container.Spec, terminationLog string, err error) {
 	wanted := pod.Spec.Containers[0]
-	images, err := k.images()
-	if spec.Image = images[wanted.Image]; err != nil || spec.Image == "" {
-		return spec, "", cmp.Or(err, fmt.Errorf("there is no image %s", wanted.Image))
+	image, err := k.image(ctx, wanted.Image)
+	if err != nil {
+		return spec, "", err
 	}
+	spec.Image = image.Files
 	if spec.Scratch, err = k.rancher.folder("pod"); err != nil {
 		return spec, "", err
 	}
@@ -61,6 +63,7 @@ func (k *Kubelet) variables(ctx context.Context, pod *corev1.Pod) (map[string]st
 		"KUBERNETES_SERVICE_HOST": apiServer.Hostname(),
 		"KUBERNETES_SERVICE_PORT": apiServer.Port(),
 	}
+	maps.Copy(variables, chart.Variables(pod.Spec))
 	for _, source := range pod.Spec.Containers[0].EnvFrom {
 		data, err := k.secret(ctx, source.SecretRef.Name)
 		if err != nil {
@@ -89,6 +92,9 @@ func expand(arg string, variables map[string]string) string {
 }
 
 func (k *Kubelet) mounts(ctx context.Context, pod *corev1.Pod, scratch string) ([]container.Mount, error) {
+	if pod.Spec.ServiceAccountName == "" { // The pod with which "rancher install" tries an image.
+		return nil, nil
+	}
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Spec.ServiceAccountName}}
 	token := &authenticationv1.TokenRequest{}
 	if err := patiently(ctx, func() error { return k.rancher.Client.SubResource("token").Create(ctx, account, token) }); err != nil {
@@ -96,20 +102,20 @@ func (k *Kubelet) mounts(ctx context.Context, pod *corev1.Pod, scratch string) (
 	}
 	mounts := []container.Mount{{Source: filepath.Join(scratch, "account"), Target: "/var/run/secrets/kubernetes.io/serviceaccount"}}
 	files := map[string][]byte{"token": []byte(token.Status.Token), "ca.crt": k.rancher.bed.CA.PEM(), "namespace": []byte(pod.Namespace)}
-	if err := writeFiles(mounts[0].Source, files, 0o644); err != nil {
+	if err := bed.WriteFiles(mounts[0].Source, files, 0o644); err != nil {
 		return nil, err
 	}
 
 	// The job's script hashes each of the system's roots with a run of openssl, so it gets just one.
 	mounts = append(mounts, container.Mount{Source: filepath.Join(scratch, "roots"), Target: "/etc/ssl/certs"})
-	if err := writeFiles(mounts[1].Source, map[string][]byte{"ca-certificates.crt": bed.NewCA("A public CA").PEM()}, 0o644); err != nil {
+	if err := bed.WriteFiles(mounts[1].Source, map[string][]byte{"ca-certificates.crt": bed.NewCA("A public CA").PEM()}, 0o644); err != nil {
 		return nil, err
 	}
 
 	for _, volume := range pod.Spec.Volumes {
 		data, err := k.secret(ctx, volume.Secret.SecretName)
 		if err == nil {
-			err = writeFiles(filepath.Join(scratch, "volumes", volume.Name), data, os.FileMode(ptr.Deref(volume.Secret.DefaultMode, 0o644)))
+			err = bed.WriteFiles(filepath.Join(scratch, "volumes", volume.Name), data, os.FileMode(ptr.Deref(volume.Secret.DefaultMode, 0o644)))
 		}
 		if err != nil {
 			return nil, err

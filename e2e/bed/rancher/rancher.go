@@ -6,13 +6,13 @@
 package rancher
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"time"
 
 	managementv3 "github.com/rancher/rancher/pkg/apis/management.cattle.io/v3"
@@ -27,6 +27,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/qemu"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
 )
 
 // Namespace holds Rancher's clusters, machines and jobs.
@@ -47,10 +48,13 @@ type Rancher struct {
 	Kubelet *Kubelet
 	// Guests is nil unless real guests were asked for.
 	Guests *qemu.Runner
+	// Registry is nil until InstallChart.
+	Registry *registry.Registry
 
 	bed        *bed.Bed
 	host       string
 	stopServer func()
+	clusters   sync.Map // The names that Cluster was asked for.
 }
 
 // Start brings Rancher up, with this checkout's release as its Harvester driver, and with real guests in reach if asked.
@@ -119,17 +123,7 @@ func (r *Rancher) writeCertificate(address string) (string, error) {
 		return "", err
 	}
 	certificate, key := bed.EncodePair(r.CA.Issue(address))
-	return dir, writeFiles(dir, map[string][]byte{"tls.crt": certificate, "tls.key": key}, 0o600)
-}
-
-func writeFiles(dir string, files map[string][]byte, mode os.FileMode) error {
-	for name, content := range files {
-		file := filepath.Join(dir, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, mode)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return dir, bed.WriteFiles(dir, map[string][]byte{"tls.crt": certificate, "tls.key": key}, 0o600)
 }
 
 // explain adds the end of a program's log to a failure.

@@ -38,8 +38,8 @@ const (
 
 func (r *Rancher) startServer(ctx context.Context) error { return r.runServer(ctx, nil) }
 
-// Restart replaces Rancher's pod, as a Helm upgrade does, with one that has these variables too.
-func (r *Rancher) Restart(ctx context.Context, variables map[string]string) error {
+// restart replaces Rancher's pod, as a Helm upgrade does, with one that has these variables too.
+func (r *Rancher) restart(ctx context.Context, variables map[string]string) error {
 	r.stopServer()
 	if err := r.runServer(ctx, variables); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (r *Rancher) serverContainer(more map[string]string) (spec container.Spec, 
 	if err := errors.Join(certificateErr, imageErr, scratchErr); err != nil {
 		return spec, err
 	}
-	err = writeFiles(image, map[string][]byte{
+	err = bed.WriteFiles(image, map[string][]byte{
 		"/usr/bin/jailer.sh":                      jailerScript,
 		assetsDir + "/system-agent-install.sh":    agentScript,
 		releasesFile:                              releases,
@@ -117,6 +117,9 @@ func environment(variables map[string]string) (pairs []string) {
 	return pairs
 }
 
+// ServedVersion is that of the driver which Rancher serves to jobs. It stands in for the stock driver.
+const ServedVersion = "served-by-rancher"
+
 func (r *Rancher) releaseDir() string { return filepath.Join(r.bed.Dir, "release") }
 
 // serveRelease makes this checkout's release, and publishes it on loopback.
@@ -124,13 +127,13 @@ func (r *Rancher) serveRelease(ctx context.Context) error {
 	server := httptest.NewServer(http.FileServer(http.Dir(r.releaseDir())))
 	r.bed.OnClose(server.Close)
 	return bed.Execute(exec.CommandContext(ctx, "make", "-C", r.bed.Root, "dist",
-		"PLATFORMS=linux/"+runtime.GOARCH, "DIST="+r.releaseDir(), "RELEASE_URL="+server.URL)).Err()
+		"VERSION="+ServedVersion, "PLATFORMS=linux/"+runtime.GOARCH, "DIST="+r.releaseDir(), "RELEASE_URL="+server.URL)).Err()
 }
 
 // NodeDriver reads the manifest that the release holds.
 func (r *Rancher) NodeDriver() (*managementv3.NodeDriver, error) {
 	driver := &managementv3.NodeDriver{}
-	return driver, decodeFile(filepath.Join(r.releaseDir(), "nodedriver-"+runtime.GOARCH+".yaml"), driver)
+	return driver, bed.DecodeFile(filepath.Join(r.releaseDir(), "nodedriver-"+runtime.GOARCH+".yaml"), driver)
 }
 
 func (r *Rancher) addNodeDriver(ctx context.Context) error {

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+func newStatus(access *rancherAccess) *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use:     "status",
+		Short:   "Say which driver each cluster's jobs use",
+		Long:    "Status changes nothing. It exits with 1 if the job image is stale, the install was altered, or Rancher cannot be read.",
+		Example: "  docker-machine-driver-harvester rancher status -o json",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if output != "text" && output != "json" {
+				return errors.New("--output must be text or json")
+			}
+			var status install.Status
+			server, err := access.connect()
+			if err == nil {
+				status, err = install.ReadStatus(command.Context(), server)
+			}
+			switch {
+			case output == "json" && err != nil:
+				err = writeJSON(command.OutOrStdout(), install.Status{Clusters: []install.ClusterStatus{}, Problems: problem.All(err)})
+			case output == "json":
+				err = writeJSON(command.OutOrStdout(), status)
+			case err == nil:
+				err = printStatus(command.OutOrStdout(), status)
+			}
+			if err != nil {
+				return problem.All(err)
+			}
+			if !status.OK {
+				return errFaultShown
+			}
+			return nil
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "text", "text or json")
+	return command
+}
+
+func newTable(output io.Writer) *tabwriter.Writer {
+	return tabwriter.NewWriter(output, 0, 0, 2, ' ', 0)
+}
+
+func printStatus(output io.Writer, status install.Status) error {
+	table := newTable(output)
+	fmt.Fprintf(table, "Rancher:\t%s\nJob image:\t%s\n", status.RancherVersion, status.Image)
+	switch {
+	case !status.Installed:
+		fmt.Fprintln(table, "This driver:\tnot installed by rancher install")
+	case status.AllClusters:
+		fmt.Fprintf(table, "This driver:\t%s, for every cluster\n", status.Version)
+	default:
+		fmt.Fprintf(table, "This driver:\t%s, for chosen clusters\n", status.Version)
+	}
+	if status.SiteDefaults != "" {
+		fmt.Fprintf(table, "Site defaults:\t%s\n", problem.OneLine(status.SiteDefaults))
+	}
+	if !status.RolledOut {
+		fmt.Fprintln(table, "Rollout:\tnot finished, so jobs may still run as they did before")
+	}
+	fmt.Fprintln(table, "\nWORKSPACE\tCLUSTER\tDRIVER\tVERSION")
+	for _, c := range status.Clusters {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.Workspace, c.Name, c.Driver, cmp.Or(c.Version, "unknown"))
+	}
+	for _, p := range status.Problems {
+		fmt.Fprintf(table, "\n%v\n", p)
+	}
+	return table.Flush()
+}

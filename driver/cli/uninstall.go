@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+func newUninstall(access *rancherAccess) *cobra.Command {
+	var (
+		options install.Options
+		yes     bool
+	)
+	command := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Put back what install changed",
+		Long: "Uninstall lists the pools whose #harvester options the stock driver would ignore, asks, and restarts\n" +
+			"Rancher as it was before install. No pool rolls. The image stays in the registry.",
+		Example: "  docker-machine-driver-harvester rancher uninstall --dry-run",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			server, err := access.connect()
+			if err != nil {
+				return problem.All(err)
+			}
+			options.Say, options.Show = printLines(command.ErrOrStderr()), printLines(command.OutOrStdout())
+			outcome, err := install.Uninstall(command.Context(), server, options, func() error {
+				if yes {
+					return nil
+				}
+				return confirm(command, "Go back to the stock driver?")
+			})
+			return conclude(command, outcome, err)
+		},
+	}
+	addRolloutFlags(command.Flags(), &options)
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "Do not ask")
+	return command
+}
+
+// confirm takes anything but a yes, in time, for a no.
+func confirm(command *cobra.Command, question string) error {
+	ctx, cancel := context.WithTimeout(command.Context(), 10*time.Minute)
+	defer cancel()
+	fmt.Fprintf(command.ErrOrStderr(), "%s [y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(command.InOrStdin()).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return problem.New(problem.Declined, "nothing was changed")
+}

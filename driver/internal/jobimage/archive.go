@@ -1,0 +1,45 @@
+package jobimage
+
+import (
+	"archive/tar"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/layout"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// WriteArchive saves the image, with its base, as an OCI archive. After a failure the file is as it was.
+func (image *Image) WriteArchive(file string) error {
+	scratch, err := os.MkdirTemp(filepath.Dir(file), ".job-image-")
+	if err == nil {
+		defer os.RemoveAll(scratch)
+		err = image.writeArchive(scratch, file)
+	}
+	if err != nil {
+		return problem.New(problem.FolderUnwritable, "%s cannot be written: %v", file, err).Advise("Check the folder of --archive, its free space, and the base's registry.")
+	}
+	return nil
+}
+
+func (image *Image) writeArchive(scratch, file string) error {
+	folder, err := layout.Write(filepath.Join(scratch, "layout"), empty.Index)
+	if err != nil {
+		return err
+	}
+	if err := folder.AppendIndex(image.index); err != nil {
+		return err
+	}
+	output, err := os.Create(filepath.Join(scratch, "archive"))
+	if err != nil {
+		return err
+	}
+	writer := tar.NewWriter(output)
+	if err := errors.Join(writer.AddFS(os.DirFS(string(folder))), writer.Close(), output.Close()); err != nil {
+		return err
+	}
+	return os.Rename(output.Name(), file)
+}

@@ -1,0 +1,175 @@
+package rancher
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Cluster is a cluster that has at least one Harvester pool.
+type Cluster struct {
+	Namespace, Name string
+	Pools           []*Pool
+}
+
+// ID tells a cluster from one of the same name in another Fleet workspace.
+func (c *Cluster) ID() string { return c.Namespace + "/" + c.Name }
+
+// String leaves out the usual workspace.
+func (c *Cluster) String() string { return strings.TrimPrefix(c.ID(), DefaultWorkspace+"/") }
+
+// Pool is a machine pool on Harvester.
+type Pool struct {
+	Name string
+	// Credential names the cloud credential's Secret.
+	Credential spec.Ref
+	// Config names the HarvesterConfig. Fields is nil if there is none of that name.
+	Config string
+	Fields spec.Fields
+}
+
+type clusterObject struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Credential string `json:"cloudCredentialSecretName"`
+		RKEConfig  struct {
+			Pools []poolObject `json:"machinePools"`
+		} `json:"rkeConfig"`
+	} `json:"spec"`
+}
+
+type poolObject struct {
+	Name       string                      `json:"name"`
+	Credential string                      `json:"cloudCredentialSecretName"`
+	Config     struct{ Kind, Name string } `json:"machineConfigRef"`
+}
+
+// configObject is a HarvesterConfig, whose fields stand beside its metadata.
+type configObject struct {
+	metav1.ObjectMeta
+	fields spec.Fields
+}
+
+func (c *configObject) UnmarshalJSON(data []byte) error {
+	var (
+		object cluster.Named
+		fields scalars
+	)
+	err := cmp.Or(json.Unmarshal(data, &object), json.Unmarshal(data, &fields))
+	c.ObjectMeta, c.fields = object.ObjectMeta, spec.Fields(fields)
+	return err
+}
+
+// scalars are an object's texts and booleans, which are all the types that Rancher gives a driver's flags.
+type scalars map[string]string
+
+func (s *scalars) UnmarshalJSON(data []byte) error {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(data, &members); err != nil {
+		return err
+	}
+	*s = scalars{}
+	for name, member := range members {
+		var (
+			text string
+			flag bool
+		)
+		if json.Unmarshal(member, &text) == nil {
+			(*s)[name] = text
+		} else if json.Unmarshal(member, &flag) == nil {
+			(*s)[name] = strconv.FormatBool(flag)
+		}
+	}
+	return nil
+}
+
+// Clusters returns those that have a Harvester pool, in order. It makes two requests.
+func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
+	var (
+		reading errgroup.Group
+		objects []*clusterObject
+		configs []*configObject
+	)
+	reading.Go(func() (err error) {
+		api := schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"}
+		objects, err = cluster.Of[clusterObject](s.Client, api, "clusters", "").List(ctx, cluster.Selector{}, nil)
+		return s.requireKind(err)
+	})
+	reading.Go(func() (err error) {
+		api := schema.GroupVersion{Group: "rke-machine-config.cattle.io", Version: "v1"}
+		configs, err = cluster.Of[configObject](s.Client, api, "harvesterconfigs", "").List(ctx, cluster.Selector{}, nil)
+		return ignoreMissingKind(err)
+	})
+	if err := reading.Wait(); err != nil {
+		return nil, err
+	}
+	return assemble(objects, configs), nil
+}
+
+func assemble(objects []*clusterObject, configs []*configObject) (clusters []*Cluster) {
+	fields := map[spec.Ref]spec.Fields{}
+	for _, config := range configs {
+		fields[spec.Ref{Namespace: config.Namespace, Name: config.Name}] = config.fields
+	}
+	for _, object := range objects {
+		c := &Cluster{Namespace: object.Namespace, Name: object.Name}
+		for _, pool := range object.Spec.RKEConfig.Pools {
+			if pool.Config.Kind == "HarvesterConfig" {
+				c.Pools = append(c.Pools, &Pool{
+					Name:       pool.Name,
+					Credential: credentialRef(c.Namespace, cmp.Or(pool.Credential, object.Spec.Credential)),
+					Config:     pool.Config.Name,
+					Fields:     fields[spec.Ref{Namespace: c.Namespace, Name: pool.Config.Name}],
+				})
+			}
+		}
+		if len(c.Pools) > 0 {
+			clusters = append(clusters, c)
+		}
+	}
+	slices.SortFunc(clusters, func(a, b *Cluster) int { return strings.Compare(a.ID(), b.ID()) })
+	return clusters
+}
+
+const credentialsNamespace = "cattle-global-data"
+
+// credentialRef reads a credential's name as Rancher does: any other lies beside the cluster.
+func credentialRef(workspace, name string) spec.Ref {
+	if global, isGlobal := strings.CutPrefix(name, credentialsNamespace+":"); isGlobal {
+		return spec.Ref{Namespace: credentialsNamespace, Name: global}
+	}
+	return spec.Ref{Namespace: workspace, Name: name}
+}
+
+// Find returns the cluster that a user has named, as NAME or WORKSPACE/NAME.
+func Find(clusters []*Cluster, name string) (*Cluster, error) {
+	var (
+		found []*Cluster
+		known []string
+	)
+	for _, c := range clusters {
+		known = append(known, c.String())
+		if c.Name == name || c.ID() == name {
+			found = append(found, c)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, problem.New(problem.ClusterMissing, "Rancher has no cluster %q with a Harvester pool", name).Suggest(name, known)
+	case 1:
+		return found[0], nil
+	default:
+		return nil, problem.New(problem.InvalidOption, "several Fleet workspaces have a cluster %q", name).Advise("Write %s or %s.", found[0].ID(), found[1].ID())
+	}
+}

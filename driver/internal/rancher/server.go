@@ -1,0 +1,106 @@
+// Package rancher reads what Rancher holds: its settings, clusters, pools, machines and their saved state.
+package rancher
+
+import (
+	"cmp"
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Namespaces that every Rancher has.
+const (
+	SystemNamespace  = "cattle-system"
+	DefaultWorkspace = "fleet-default"
+)
+
+var managementAPI = schema.GroupVersion{Group: "management.cattle.io", Version: "v3"}
+
+// Server is the cluster that Rancher runs in.
+type Server struct{ *cluster.Client }
+
+// Setting is one of Rancher's global settings.
+type Setting struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Value             string `json:"value"`
+	Default           string `json:"default"`
+	// Source is "env" when a variable of Rancher's decides the value.
+	Source string `json:"source"`
+}
+
+// Effective is the value that Rancher acts on.
+func (s Setting) Effective() string { return cmp.Or(s.Value, s.Default) }
+
+// The settings that decide how a job runs.
+const (
+	VersionSetting     = "server-version"
+	ImageSetting       = "machine-provision-image"
+	PullPolicySetting  = "machine-provision-image-pull-policy"
+	RegistrySetting    = "system-default-registry"
+	PullSecretsSetting = "system-default-registry-pull-secrets" // Since Rancher 2.15.
+	WhitelistSetting   = "whitelist-envvars"
+)
+
+// SettingObjects is for changing a setting.
+func (s Server) SettingObjects() cluster.Resource[Setting] {
+	return cluster.Of[Setting](s.Client, managementAPI, "settings", "")
+}
+
+// Settings returns them all, by name.
+func (s Server) Settings(ctx context.Context) (map[string]Setting, error) {
+	listed, err := s.SettingObjects().List(ctx, cluster.Selector{}, nil)
+	settings := map[string]Setting{}
+	for _, setting := range listed {
+		settings[setting.Name] = *setting
+	}
+	return settings, s.requireKind(err)
+}
+
+// requireKind explains the 404 with which any other cluster answers for one of Rancher's kinds.
+func (s Server) requireKind(err error) error {
+	if problem.Is(err, problem.NotHarvester) {
+		return problem.New(problem.NotRancher, "%s has no Rancher: %s", s.Client.Server, problem.From(err).Seen)
+	}
+	return err
+}
+
+// ignoreMissingKind is for a kind that Rancher makes only while its Harvester driver is active.
+func ignoreMissingKind(err error) error {
+	if problem.Is(err, problem.NotHarvester) {
+		return nil
+	}
+	return err
+}
+
+// NodeDriver is Rancher's own Harvester driver.
+type NodeDriver struct {
+	Spec struct {
+		URL string `json:"url"`
+	} `json:"spec"`
+}
+
+// HarvesterDriver returns nil if Rancher has none.
+func (s Server) HarvesterDriver(ctx context.Context) (*NodeDriver, error) {
+	return cluster.Of[NodeDriver](s.Client, managementAPI, "nodedrivers", "").Get(ctx, "harvester")
+}
+
+// Schema is what Rancher has learnt of a driver's flags.
+type Schema struct {
+	Spec struct {
+		Fields map[string]struct {
+			Type    string `json:"type"`
+			Default struct {
+				Text string `json:"stringValue"`
+			} `json:"default"`
+		} `json:"resourceFields"`
+	} `json:"spec"`
+}
+
+// HarvesterSchema returns nil if Rancher's Harvester driver is not active.
+func (s Server) HarvesterSchema(ctx context.Context) (*Schema, error) {
+	return cluster.Of[Schema](s.Client, managementAPI, "dynamicschemas", "").Get(ctx, "harvesterconfig")
+}
