@@ -86,7 +86,11 @@ func newChooseDriver() *cobra.Command {
 			if err != nil || canary.Read(os.Getenv).Serves(job) {
 				return conclude(command, "built-in", err)
 			}
-			fmt.Fprintf(command.ErrOrStderr(), "The cluster of %s is not among those of rancher install, so it gets Rancher's own driver\n", job.Machine)
+			reason := "Cluster " + job.Cluster + " is not among those of rancher install"
+			if job.Cluster == "" {
+				reason = "No saved state names the machine's cluster"
+			}
+			fmt.Fprintln(command.ErrOrStderr(), reason+", so the job gets Rancher's own driver")
 			return conclude(command, "download", nil)
 		},
 	}
