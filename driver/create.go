@@ -27,7 +27,7 @@ func (d *Driver) SetConfigFromFlags(flags drivers.DriverOptions) error {
 	d.savedState = savedState{BaseDriver: d.BaseDriver}
 	d.input, d.plan, d.opened, d.refusal = nil, nil, nil, nil
 	d.SetSwarmConfigFromFlags(flags)
-	d.describe(in.Spec, input.NewMachineID())
+	d.stored().Describe(in.Spec, input.NewMachineID())
 	if err := report.Err(); err != nil {
 		return d.refuse(err)
 	}

@@ -56,7 +56,7 @@ func (d *Driver) UnmarshalJSON(data []byte) error {
 	d.opened = nil
 	for name, value := range renewedValues(os.Args, os.Getenv) {
 		if name == "kubeconfig-content" {
-			d.renewKubeconfig(decode.Base64(value))
+			d.stored().RenewKubeconfig(decode.Base64(value))
 			continue
 		}
 		if d.Options == nil {
@@ -70,7 +70,7 @@ func (d *Driver) UnmarshalJSON(data []byte) error {
 // open returns the machine that the state describes.
 func (d *Driver) open() (*machine.Machine, error) {
 	if d.opened == nil {
-		settings, err := d.settings()
+		settings, err := d.stored().Settings()
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +78,7 @@ func (d *Driver) open() (*machine.Machine, error) {
 			return nil, err
 		}
 	}
-	d.opened.Record = d.record()
+	d.opened.Record = d.stored().Record(inRanchersJob(os.Args))
 	return d.opened, nil
 }
 
@@ -121,7 +121,7 @@ func (d *Driver) boot(workflow func(*machine.Machine, context.Context) (status.A
 	return d.run(func(ctx context.Context, m *machine.Machine) error {
 		addresses, err := workflow(m, ctx)
 		if err == nil {
-			d.setAddresses(addresses, m.AddressPolicy())
+			d.stored().SetAddresses(addresses, m.AddressPolicy())
 		}
 		return err
 	})

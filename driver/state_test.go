@@ -28,8 +28,8 @@ func TestFormat1Opens(t *testing.T) {
 			Disks: []spec.Disk{{Name: "disk-1", SizeGiB: 20, Image: spec.Ref{Name: "img"}}},
 		},
 		HasRanges: true, CreatedOn: "https://harvester.example.com",
-	}, d.record())
-	settings, err := d.settings()
+	}, d.stored().Record(false))
+	settings, err := d.stored().Settings()
 	require.NoError(t, err)
 	assert.Equal(t, spec.Settings{
 		Namespace: "lab", Access: spec.Access{Insecure: true}, CreateTimeout: 15 * time.Minute, RemoveTimeout: 7 * time.Minute,
