@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -157,8 +156,8 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 	worker.Spec.Template.Spec.Domain.Devices.Interfaces = []kubevirtv1.Interface{*kubevirtv1.DefaultBridgeNetworkInterface()}
 	worker.Spec.Template.Spec.Domain.Devices.Interfaces[0].Name = "nic-1"
 	worker.Spec.Template.Spec.Networks = []kubevirtv1.Network{{Name: "nic-1", NetworkSource: kubevirtv1.NetworkSource{Multus: &kubevirtv1.MultusNetwork{NetworkName: f.Namespace + "/net-a"}}}}
-	f.add(worker, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "calico-system"}},
-		&rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: f.Namespace}, Subjects: f.Subjects(), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"}})
+	f.add(worker, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "calico-system"}})
+	f.mayDoAll()
 	f.eventually(func() bool { return f.diagnose(worker.Name).OK })
 	guestKubeconfig := "--guest-kubeconfig=" + f.write("guest.yaml", []byte(f.Kubeconfig()))
 
@@ -197,7 +196,11 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 			c.logs[provider] = timeout
 		}, "CNIDeadlock", []string{"{key: " + uninitializedTaint + ", operator: Exists, effect: NoSchedule}", "CloudProviderCutOff"}},
 		"kubelet not external": {func(c *guestCluster) { c.worker.Spec.ProviderID = "" }, "KubeletNotExternal", []string{worker.Name}},
-		"node named otherwise": {func(c *guestCluster) { c.controlPlane.Name, c.controlPlane.Spec.ProviderID = "ubuntu", "" }, "NodeNameMismatch", []string{"ubuntu", f.Name}},
+		// The cloud provider finds a node driver's VM by its agent's hostname too, so the name is not the cause.
+		"machine's node named otherwise": {func(c *guestCluster) { c.controlPlane.Name, c.controlPlane.Spec.ProviderID = "ubuntu", "" }, "KubeletNotExternal", nil},
+		"a harmless taint": {breaks: func(c *guestCluster) {
+			c.worker.Spec.Taints = []corev1.Taint{{Key: uninitializedTaint, Effect: corev1.TaintEffectPreferNoSchedule}}
+		}},
 		"node with no VM": {func(c *guestCluster) { c.worker.Name = "ubuntu"; uninitialize(c.worker) },
 			"NodeNameMismatch", []string{"no VM has its name"}},
 		"wrong providerID": {func(c *guestCluster) { c.worker.Spec.ProviderID = "rke2://" + worker.Name }, "WrongProviderID", []string{string(worker.UID)}},

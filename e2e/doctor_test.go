@@ -25,7 +25,11 @@ func TestDoctorPassesAGoodPool(t *testing.T) {
 	report := f.report("doctor", f.Name)
 	assert.True(t, report.OK)
 	for _, check := range report.Checks {
-		assert.Equal(t, "passed", check.Status, check.Name)
+		if check.Name == "room on the hosts" { // A project member may not list them.
+			assert.Equal(t, "skipped", check.Status)
+		} else {
+			assert.Equal(t, "passed", check.Status, check.Name)
+		}
 	}
 	assert.Contains(t, report.statuses(), "server-side dry run")
 	assert.NotContains(t, f.succeeds(f.Tool(f.ctx, "doctor", f.Name), "passed  credential"), "\x1b")

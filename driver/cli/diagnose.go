@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -18,31 +19,36 @@ func newDiagnose() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diagnose [NAME...]",
 		Short: "Find why machines have not joined their cluster",
-		Long: "Diagnose looks at whichever it is given: the VMs in Harvester, the guest cluster, and the guests\n" +
-			"over SSH. With no NAME it takes all of --harvester-cluster-name. It reports root causes first,\n" +
-			"changes nothing, and exits with 1 if it finds a fault.",
-		Example: "  docker-machine-driver-harvester diagnose --harvester-vm-namespace prod --harvester-cluster-name shop \\\n" +
-			"    --guest-kubeconfig shop.yaml\n" +
+		Long: "With --cluster, diagnose finds all in Rancher: conditions, jobs, the VMs in Harvester, the guest cluster and,\n" +
+			"with --ssh, the guests. Without Rancher it looks at whichever of the last three it is given. It reports\n" +
+			"root causes first, changes nothing, and exits with 1 if it finds a fault.",
+		Example: "  docker-machine-driver-harvester diagnose --cluster shop --ssh\n" +
+			"  docker-machine-driver-harvester diagnose -n prod --harvester-cluster-name shop --guest-kubeconfig shop.yaml\n" +
 			"  docker-machine-driver-harvester diagnose shop-cp-x7k2p-q9z3m --ssh-key shop-cp-x7k2p-q9z3m.zip",
 		RunE: func(command *cobra.Command, names []string) error {
-			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
-			defer cancel()
-			var faults problem.Report
-			request.Names = names
-			request.Options, faults = options.values(command.InOrStdin())
+			switch hasOwnKeys := request.KeyFile != "" || request.Store != ""; {
+			case options.inRancher() && hasOwnKeys:
+				return errors.New("with Rancher, --ssh takes each machine's key from there")
+			case !options.inRancher() && request.SSH:
+				return errors.New("--ssh needs --cluster; without Rancher, pass --ssh-key or --storage-path")
+			}
+			config := options.config(command.InOrStdin())
+			request.Names, request.Options = names, config.Values
 			if guestKubeconfig != "" {
 				var err error
 				request.GuestKubeconfig, err = readFile(guestKubeconfig, command.InOrStdin())
-				faults.Add(err)
+				config.Add(err)
 			}
-			checks, findings := []problem.Check{{Name: "options", Report: faults}}, []*diagnose.Finding(nil)
-			if faults.Err() == nil {
-				checks, findings = diagnose.Run(ctx, request)
+			checks, findings := []problem.Check{{Name: "options", Report: config.Report}}, []*diagnose.Finding(nil)
+			if config.Err() == nil {
+				checks, findings = runDiagnosis(command.Context(), &options.scope, request)
 			}
 			return newReport(checks, findings).show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
+	options.addRancherFlags(command)
 	flags := command.Flags()
+	flags.BoolVar(&request.SSH, "ssh", false, "Look inside the guests that are stuck, with their keys from Rancher")
 	flags.StringVar(&guestKubeconfig, "guest-kubeconfig", "", "Kubeconfig file of the guest cluster")
 	flags.StringVar(&request.KeyFile, "ssh-key", "", "The machine's private key, or the zip that Rancher offers for download")
 	flags.StringVar(&request.Store, "storage-path", "", "rancher-machine store that holds the machines' keys")
@@ -50,4 +56,22 @@ func newDiagnose() *cobra.Command {
 	_ = command.MarkFlagDirname("storage-path")
 	options.addTo(command, "text")
 	return command
+}
+
+func runDiagnosis(ctx context.Context, where *scope, request diagnose.Request) ([]problem.Check, []*diagnose.Finding) {
+	if !where.inRancher() {
+		ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+		defer cancel()
+		request.Kubeconfig, request.Context = where.kubeconfig, where.context
+		return diagnose.Run(ctx, request)
+	}
+	ctx, cancel := context.WithTimeout(ctx, fleetTimeout)
+	defer cancel()
+	f, err := where.readFleet(ctx, request.Options, request.Options["vm-namespace"])
+	if err != nil {
+		read := problem.Check{Name: "Rancher"}
+		read.Add(err)
+		return []problem.Check{read}, nil
+	}
+	return diagnose.RunFleet(ctx, f, request)
 }

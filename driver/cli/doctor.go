@@ -2,29 +2,82 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/doctor"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 func newDoctor() *cobra.Command {
-	var options machineOptions
+	var (
+		options  machineOptions
+		examiner doctor.Doctor
+	)
 	command := &cobra.Command{
-		Use:   "doctor NAME",
-		Short: "Check whether a pool's machines can be created",
-		Long: "Doctor runs the pre-create check and more, and reports all results together.\n" +
-			"It stores nothing, and exits with 1 if it finds a fault.",
-		Example: "  kubectl -n fleet-default get harvesterconfig nc-prod-web-x7k2p -o yaml > pool.yaml\n" +
-			"  KUBECONFIG=harvester.yaml docker-machine-driver-harvester doctor prod-web-test-1 -f pool.yaml",
-		Args: cobra.ExactArgs(1),
+		Use:   "doctor [NAME]",
+		Short: "Check whether pools can switch to this driver, and grow",
+		Long: "Doctor runs the pre-create check and more for each pool, and reports all results together. With Rancher,\n" +
+			"it also says what rm would do for each machine. It stores nothing, and exits with 1 if it finds a fault.",
+		Example: "  docker-machine-driver-harvester doctor --all\n" +
+			"  docker-machine-driver-harvester doctor --cluster shop --count 5\n" +
+			"  docker-machine-driver-harvester doctor --kubeconfig harvester.yaml -f pools.yaml",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
-			defer cancel()
-			in, local := options.load(command, args[0])
-			return newReport(doctor.Examine(ctx, in, local), nil).show(command.OutOrStdout(), options.wantsJSON())
+			const mostMachines = 10_000
+			switch {
+			case examiner.Count < 1 || examiner.Count > mostMachines:
+				return fmt.Errorf("--count must be from 1 to %d", mostMachines)
+			case options.inRancher() && len(args) > 0:
+				return errors.New("NAME is for a machine of -f or of flags; name a cluster with --cluster")
+			case options.inRancher():
+				return examineFleet(command.Context(), &examiner, &options).show(command.OutOrStdout(), options.wantsJSON())
+			}
+			name := doctor.ExampleName("doctor", "pool")
+			if len(args) > 0 {
+				name = args[0]
+			}
+			return examineConfigs(command, &examiner, &options, name).show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
+	options.addRancherFlags(command)
+	command.Flags().IntVar(&examiner.Count, "count", 1, "How many more machines each pool must have room for")
 	options.addTo(command, "text")
 	return command
+}
+
+func examineConfigs(command *cobra.Command, examiner *doctor.Doctor, options *machineOptions, name string) report {
+	var pools []*doctor.Pool
+	for _, config := range options.configs(command.InOrStdin()) {
+		ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
+		in, local := options.load(config, name)
+		pools = append(pools, &doctor.Pool{Name: config.Name, Result: examiner.Examine(ctx, in, local)})
+		cancel()
+	}
+	if len(pools) > 1 {
+		return newReport(nil, nil).withPools(pools)
+	}
+	r := newReport(pools[0].Checks, nil)
+	r.Differences = pools[0].Differences
+	return r
+}
+
+func examineFleet(ctx context.Context, examiner *doctor.Doctor, options *machineOptions) report {
+	ctx, cancel := context.WithTimeout(ctx, fleetTimeout)
+	defer cancel()
+	given := options.given()
+	read, variables := problem.Check{Name: "Rancher"}, problem.Check{Name: "the variables that Rancher gives jobs"}
+	f, err := options.readFleet(ctx, given, given["vm-namespace"])
+	if read.Add(err); err != nil {
+		return newReport([]problem.Check{read}, nil)
+	}
+	if len(f.Chosen) == 0 {
+		read.Fail(problem.ClusterMissing, "Rancher has no cluster with a Harvester pool there")
+	}
+	if f.JobOptionsErr != nil {
+		variables.Skip("%s", problem.From(f.JobOptionsErr).Seen)
+	}
+	return newReport([]problem.Check{read, variables}, nil).withPools(examiner.ExamineFleet(ctx, f, given))
 }

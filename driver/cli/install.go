@@ -53,6 +53,7 @@ func newInstall(access *rancherAccess) *cobra.Command {
 		},
 	}
 	f.addTo(command.Flags())
+	_ = command.RegisterFlagCompletionFunc("cluster", completeClusters(access.connect))
 	command.MarkFlagsMutuallyExclusive("cluster", "all")
 	command.MarkFlagsMutuallyExclusive("pushed", "push-only", "archive")
 	return command

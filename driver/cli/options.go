@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,70 +18,118 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// commandTimeout bounds doctor, render and diagnose.
+// commandTimeout bounds a command's work on one pool.
 const commandTimeout = 3 * time.Minute
 
-// machineOptions are the flags that doctor, render and diagnose share.
+// machineOptions are the flags that the commands for pools and machines share.
 type machineOptions struct {
+	scope
 	flags  *pflag.FlagSet
 	file   string
 	output string
 }
 
-// addTo gives a command the plugin's own flags. readable is its name for the output that is not JSON.
-func (o *machineOptions) addTo(command *cobra.Command, readable string) {
+// accessOptions are all that list and leftovers need of the plugin's options.
+var accessOptions = []string{"kubeconfig-content", "vm-namespace", "ca-cert", "insecure-skip-tls-verify"}
+
+// addTo gives a command all of the plugin's own flags, and -f. The first format is the default, and json is always one.
+func (o *machineOptions) addTo(command *cobra.Command, formats ...string) {
+	command.Flags().StringVarP(&o.file, "file", "f", "", "HarvesterConfig to take options from, or - for standard input; flags and variables win")
+	_ = command.MarkFlagFilename("file", "yaml", "yml", "json")
+	o.addSome(command, func(spec.Option) bool { return true }, formats)
+}
+
+// addAccessTo is addTo for a command that needs only the way into Harvester.
+func (o *machineOptions) addAccessTo(command *cobra.Command, formats ...string) {
+	o.addSome(command, func(option spec.Option) bool { return slices.Contains(accessOptions, option.Name) }, formats)
+}
+
+func (o *machineOptions) addSome(command *cobra.Command, wanted func(spec.Option) bool, formats []string) {
+	formats = append(formats, "json")
 	o.flags = command.Flags()
 	o.flags.SortFlags = false
-	o.flags.StringVarP(&o.output, "output", "o", readable, readable+" or json")
-	o.flags.StringVarP(&o.file, "file", "f", "", "HarvesterConfig to take options from, or - for standard input; flags and variables win")
+	o.flags.StringVarP(&o.output, "output", "o", formats[0], strings.Join(formats, " or "))
 	for _, option := range spec.Options {
-		if option.Kind == spec.Bool {
+		switch {
+		case !wanted(option):
+			continue
+		case option.Kind == spec.Bool:
 			o.flags.Bool(option.Flag(), false, option.Usage)
-		} else {
+		default:
 			o.flags.String(option.Flag(), option.Default, option.Usage)
 		}
 		bind(o.flags, option.Flag(), option.Variable())
 	}
-	formats := []string{readable, "json"}
 	_ = command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
-	_ = command.MarkFlagFilename("file", "yaml", "yml", "json")
-	command.ValidArgsFunction = cobra.NoFileCompletions
+	if command.ValidArgs == nil {
+		command.ValidArgsFunction = cobra.NoFileCompletions
+	}
 	command.PreRunE = func(*cobra.Command, []string) error {
-		if !slices.Contains(formats, o.output) {
-			return fmt.Errorf("--output must be %s or json", readable)
+		switch {
+		case !slices.Contains(formats, o.output):
+			return fmt.Errorf("--output must be %s", strings.Join(formats, " or "))
+		case o.flags.Changed("cluster") && len(o.clusters) == 0:
+			return errors.New("--cluster needs a name")
+		case o.file != "" && o.inRancher():
+			return errors.New("-f cannot be used with Rancher, which has the pools itself")
+		default:
+			return nil
 		}
-		return nil
 	}
 }
 
 func (o *machineOptions) wantsJSON() bool { return o.output == "json" }
 
-// values returns the options that were given, and what is wrong with the file.
-func (o *machineOptions) values(stdin io.Reader) (spec.Values, problem.Report) {
+// given returns the options that were given as flags or variables.
+func (o *machineOptions) given() spec.Values {
 	values := spec.Values{}
-	var report problem.Report
-	if o.file != "" {
-		saved, err := readFile(o.file, stdin)
-		if report.Add(err); err == nil {
-			var fromFile spec.Values
-			fromFile, report = spec.ReadConfig(saved)
-			maps.Copy(values, fromFile)
-		}
-	}
 	for _, option := range spec.Options {
-		if flag := o.flags.Lookup(option.Flag()); flag.Changed {
-			values[option.Name] = flag.Value.String()
+		if o.flags.Changed(option.Flag()) {
+			values[option.Name] = o.flags.Lookup(option.Flag()).Value.String()
 		}
 	}
-	return values, report
+	if o.namespace != "" {
+		values["vm-namespace"] = o.namespace
+	}
+	return values
+}
+
+// configs returns each pool of the file with the given options over its own, or with no file just those.
+func (o *machineOptions) configs(stdin io.Reader) []spec.Config {
+	if o.file == "" {
+		return []spec.Config{{Values: o.given()}}
+	}
+	saved, err := readFile(o.file, stdin)
+	var configs []spec.Config
+	if err == nil {
+		configs, err = spec.ReadConfigs(saved)
+	}
+	if err != nil {
+		configs = []spec.Config{{Values: spec.Values{}}}
+		configs[0].Add(err)
+	}
+	for _, config := range configs {
+		maps.Copy(config.Values, o.given())
+	}
+	return configs
+}
+
+// config is for a command that takes one pool.
+func (o *machineOptions) config(stdin io.Reader) spec.Config {
+	configs := o.configs(stdin)
+	if len(configs) > 1 {
+		configs[0].Fail(problem.InvalidOption, "the file of -f holds %d HarvesterConfigs, and this command takes one", len(configs)).
+			Advise("Save one with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
+	}
+	return configs[0]
 }
 
 // load checks what can be checked without Harvester.
-func (o *machineOptions) load(command *cobra.Command, name string) (input.Input, []problem.Check) {
-	values, report := o.values(command.InOrStdin())
-	in, checks := input.Load(name, values)
+func (o *machineOptions) load(config spec.Config, name string) (input.Input, []problem.Check) {
+	in, checks := input.Load(name, config.Values)
+	in.Spec.Access = in.Spec.Access.From(o.kubeconfig, o.context)
 	if o.file != "" {
-		checks = slices.Insert(checks, 0, problem.Check{Name: "HarvesterConfig", Report: report})
+		checks = slices.Insert(checks, 0, problem.Check{Name: "HarvesterConfig", Report: config.Report})
 	}
 	return in, checks
 }

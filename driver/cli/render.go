@@ -33,15 +33,20 @@ func newRender() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
 			defer cancel()
-			in, checks := options.load(command, args[0])
+			in, checks := options.load(options.config(command.InOrStdin()), args[0])
 			client, connection := doctor.Connect(ctx, in.Spec.Access)
 			checks = append(checks, connection...)
+			// A program that asks for JSON reads the checklist too. A file of YAML must not get it.
+			faults := command.ErrOrStderr()
+			if options.wantsJSON() {
+				faults = command.OutOrStdout()
+			}
 			if len(problem.Combine(checks).Errors) > 0 {
-				return newReport(checks, nil).show(command.OutOrStdout(), options.wantsJSON())
+				return newReport(checks, nil).show(faults, options.wantsJSON())
 			}
 			objects, found := doctor.Preview(ctx, client, in)
 			if checks = append(checks, problem.Check{Name: "Harvester", Report: found}); found.Err() != nil {
-				return newReport(checks, nil).show(command.OutOrStdout(), options.wantsJSON())
+				return newReport(checks, nil).show(faults, options.wantsJSON())
 			}
 			for _, p := range problem.Combine(checks).Warnings {
 				fmt.Fprintln(command.ErrOrStderr(), "Warning:", p)
@@ -51,6 +56,7 @@ func newRender() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&showSecrets, "show-secrets", false, "Print the cloud-init data, with any passwords in it")
+	options.addKubectlFlags(command)
 	options.addTo(command, "yaml")
 	return command
 }

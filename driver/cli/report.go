@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -26,6 +27,7 @@ type checkReport struct {
 	Name     string       `json:"name"`
 	Status   outcome      `json:"status"`
 	Reason   string       `json:"reason,omitempty"`
+	Figures  string       `json:"figures,omitempty"`
 	Errors   problem.List `json:"errors,omitempty"`
 	Warnings problem.List `json:"warnings,omitempty"`
 }
@@ -35,12 +37,15 @@ type report struct {
 	OK       bool                `json:"ok"`
 	Checks   []checkReport       `json:"checks"`
 	Findings []*diagnose.Finding `json:"findings,omitempty"`
+	// Differences are doctor's for one pool, and Pools its report for several.
+	Differences []string     `json:"differences,omitempty"`
+	Pools       []poolReport `json:"pools,omitempty"`
 }
 
 func newReport(checks []problem.Check, findings []*diagnose.Finding) report {
-	r := report{OK: len(findings) == 0, Findings: findings}
+	r := report{OK: len(findings) == 0, Checks: []checkReport{}, Findings: findings}
 	for _, check := range checks {
-		line := checkReport{Name: check.Name, Status: passed, Reason: check.Skipped, Errors: check.Errors, Warnings: check.Warnings}
+		line := checkReport{Name: check.Name, Status: passed, Reason: check.Skipped, Figures: check.Figures, Errors: check.Errors, Warnings: check.Warnings}
 		switch {
 		case len(check.Errors) > 0:
 			line.Status, r.OK = failed, false
@@ -94,25 +99,46 @@ func (p printer) report(r report) {
 	for _, finding := range r.Findings {
 		p.finding(finding)
 	}
-	counts := map[outcome]int{}
 	for _, check := range r.Checks {
-		counts[check.Status]++
-		fmt.Fprintf(p, "%s %s\n", p.paint(check.Status, fmt.Sprintf("%-7s", check.Status)), strings.TrimSuffix(check.Name+": "+check.Reason, ": "))
-		if len(r.Findings) > 0 && check.Status == failed && len(check.Warnings) == 0 && r.explains(check) {
-			continue
-		}
-		for _, fault := range slices.Concat(check.Errors, check.Warnings) {
-			fmt.Fprintf(p, "        %v\n", fault)
-		}
+		wasShown := check.Status == failed && len(check.Warnings) == 0 && r.explains(check)
+		p.check(check, !wasShown)
 	}
-	fmt.Fprintf(p, "\nChecks: %d passed, %d with warnings, %d failed, %d skipped.\n", counts[passed], counts[warning], counts[failed], counts[skipped])
+	p.differences(r.Differences)
+	if len(r.Pools) > 0 {
+		p.pools(r.Pools)
+		return
+	}
+	fmt.Fprintf(p, "\nChecks: %s.\n", tally(r.Checks))
+}
+
+func tally(checks []checkReport) string {
+	counts := map[outcome]int{}
+	for _, check := range checks {
+		counts[check.Status]++
+	}
+	return fmt.Sprintf("%d passed, %d with warnings, %d failed, %d skipped", counts[passed], counts[warning], counts[failed], counts[skipped])
+}
+
+func (p printer) check(check checkReport, withProblems bool) {
+	line := strings.TrimSuffix(check.Name+": "+cmp.Or(check.Reason, check.Figures), ": ")
+	fmt.Fprintf(p, "%s %s\n", p.paint(check.Status, fmt.Sprintf("%-7s", check.Status)), line)
+	if !withProblems {
+		return
+	}
+	for _, fault := range slices.Concat(check.Errors, check.Warnings) {
+		fmt.Fprintf(p, "        %v\n", fault)
+	}
 }
 
 // explains reports whether a check's errors were printed already, as findings.
 func (r report) explains(check checkReport) bool {
-	return slices.ContainsFunc(r.Findings, func(root *diagnose.Finding) bool {
-		return root.Problem == check.Errors[0] || slices.ContainsFunc(root.Consequences, func(f *diagnose.Finding) bool { return f.Problem == check.Errors[0] })
-	})
+	isNew := func(fault *problem.Problem) bool {
+		isFault := func(f *diagnose.Finding) bool { return f.Problem == fault }
+		return !slices.ContainsFunc(r.Findings, func(root *diagnose.Finding) bool {
+			return isFault(root) || slices.ContainsFunc(root.Consequences, isFault)
+		})
+	}
+	return !slices.ContainsFunc(check.Errors, isNew)
 }
 
 func (p printer) finding(f *diagnose.Finding) {

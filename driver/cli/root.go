@@ -8,9 +8,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/release"
@@ -56,17 +58,33 @@ func newRoot() *cobra.Command {
 		Short: "Rancher node driver for Harvester",
 		Long: "Rancher and rancher-machine run this program to create Harvester VMs:\n\n" +
 			"  rancher-machine create -d harvester --help\n\nThe commands below are for people.",
+		Version:           fmt.Sprintf("%s (commit %s)", release.Version, release.Commit),
 		PersistentPreRunE: applyVariables,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
-	root.AddCommand(newDoctor(), newRender(), newDiagnose(), newFetch(), newRancher(), &cobra.Command{
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.SetFlagErrorFunc(suggestFlag)
+	root.AddCommand(newDoctor(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(), newRancher(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version and commit",
 		Args:  cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
-			fmt.Fprintf(command.OutOrStdout(), "%s %s (commit %s)\n", root.Name(), release.Version, release.Commit)
+			fmt.Fprintln(command.OutOrStdout(), root.Name(), root.Version)
 		},
 	})
 	return root
+}
+
+func suggestFlag(command *cobra.Command, err error) error {
+	var unknown *pflag.NotExistError
+	if !errors.As(err, &unknown) {
+		return err
+	}
+	var known []string
+	command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
+	if near := problem.Nearest(unknown.GetSpecifiedName(), known); len(near) > 0 && unknown.GetSpecifiedShortnames() == "" {
+		return fmt.Errorf("%w\nDid you mean --%s?", err, strings.Join(near, " or --"))
+	}
+	return err
 }

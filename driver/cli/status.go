@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -49,10 +48,6 @@ func newStatus(access *rancherAccess) *cobra.Command {
 	}
 	command.Flags().StringVarP(&output, "output", "o", "text", "text or json")
 	return command
-}
-
-func newTable(output io.Writer) *tabwriter.Writer {
-	return tabwriter.NewWriter(output, 0, 0, 2, ' ', 0)
 }
 
 func printStatus(output io.Writer, status install.Status) error {

@@ -57,6 +57,9 @@ func (b *Bed) startFront(context.Context) error {
 	return nil
 }
 
+// FrontURL stands for Rancher's server-url.
+func (b *Bed) FrontURL() string { return b.front.URL }
+
 func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handler) {
 	call := describe(r)
 	p.mutex.Lock()

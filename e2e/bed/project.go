@@ -79,7 +79,7 @@ func (p *Project) Subjects() []rbacv1.Subject {
 
 // Grant gives the project's user some of the roles in package/roles.yaml, everywhere.
 func (p *Project) Grant(ctx context.Context, names ...string) error {
-	roles := []any{&rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}}
+	roles := []any{&rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}}
 	err := DecodeFile(filepath.Join(p.Root, "package", "roles.yaml"), roles...)
 	for _, role := range roles {
 		err = errors.Join(err, client.IgnoreAlreadyExists(p.Create(ctx, role.(client.Object))))

@@ -139,6 +139,7 @@ func TestARemovalWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {
 	f.Project.RenewToken()
 	f.scale(workers, 0)
 	f.shows("Machine", "failed deleting server", "CredentialRejected")
+	f.diagnoses("Cause: CredentialRejected: the remove job of " + worker + " failed")
 	f.vm(worker)
 	require.NoError(t, f.RenewCredential(f.ctx))
 	require.NoError(t, f.RetryRemoval(f.ctx, worker))

@@ -15,14 +15,6 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/rancher"
 )
 
-// tool runs one of the driver's commands, and expects the exit code.
-func (f *fixture) tool(exitCode int, args ...string) string {
-	f.t.Helper()
-	result := server.Tool(f.ctx, args...)
-	require.Equal(f.t, exitCode, result.ExitCode, result.Output)
-	return result.Output
-}
-
 // machineSets names the cluster's generations of machines. A roll begins with a new one.
 func (f *fixture) machineSets() (names []string) {
 	var list clusterv1.MachineSetList
@@ -72,6 +64,7 @@ func TestACanaryAndBack(t *testing.T) {
 	private := newFixture(t, "private")
 	private.create(controlPlane)
 	private.shows("Machine", "failed sha256 checksum")
+	private.diagnoses("Cause: UnknownCA", "to download the driver", "Rancher's private CA")
 
 	install := []string{
 		"rancher", "install", "--image", server.Registry.Host + "/site/machine:harvester", "--cluster", "shop", "--cluster", "private",

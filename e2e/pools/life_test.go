@@ -81,6 +81,8 @@ func TestARealGuestChecksInAndReceivesItsPlan(t *testing.T) {
 	require.NotEmpty(t, received.Instructions)
 	assert.Equal(t, "rancher/system-agent-installer-rke2:"+strings.ReplaceAll(rancher.KubernetesVersion, "+", "-"), received.Instructions[0].Image)
 
+	assert.Contains(t, f.tool(1, "diagnose", "--cluster", f.Name, "--ssh"), "passed  "+machines[0]+": Rancher's URL")
+
 	listed, err := f.Machines(f.ctx)
 	require.NoError(t, err)
 	assert.Equal(t, machines[0], listed[0].Labels["rke.cattle.io/machine-id"], "the config server records what the agent calls itself")

@@ -22,6 +22,19 @@ type StorageProfile struct {
 	} `json:"status"`
 }
 
+// DataVolume is CDI's, which gives its size in one of two places.
+type DataVolume struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Storage, PVC corev1.PersistentVolumeClaimSpec
+	} `json:"spec"`
+}
+
+// Bytes is the size that it asks for.
+func (v *DataVolume) Bytes() int64 {
+	return max(v.Spec.Storage.Resources.Requests.Storage().Value(), v.Spec.PVC.Resources.Requests.Storage().Value())
+}
+
 var (
 	coreAPI      = corev1.SchemeGroupVersion
 	kubevirtAPI  = kubevirtv1.SchemeGroupVersion
@@ -65,8 +78,8 @@ func (c *Client) Restores(namespace string) Resource[Named] {
 }
 
 // DataVolumes are the disks that CDI clones in a namespace.
-func (c *Client) DataVolumes(namespace string) Resource[Named] {
-	return Resource[Named]{c, cdiAPI, "datavolumes", namespace}
+func (c *Client) DataVolumes(namespace string) Resource[DataVolume] {
+	return Resource[DataVolume]{c, cdiAPI, "datavolumes", namespace}
 }
 
 // Networks are a namespace's VM networks.
@@ -118,4 +131,9 @@ func (c *Client) Nodes() Resource[corev1.Node] { return Resource[corev1.Node]{c,
 // Pods are a namespace's pods.
 func (c *Client) Pods(namespace string) Resource[corev1.Pod] {
 	return Resource[corev1.Pod]{c, coreAPI, "pods", namespace}
+}
+
+// Volumes are the cluster's PersistentVolumes.
+func (c *Client) Volumes() Resource[corev1.PersistentVolume] {
+	return Resource[corev1.PersistentVolume]{c, coreAPI, "persistentvolumes", ""}
 }

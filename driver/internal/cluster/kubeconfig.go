@@ -35,6 +35,10 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	case !exists:
 		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's current-context %q is not among its contexts", file.CurrentContext)
 	}
+	if access.Untrusted && usesThisComputer(file) {
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig that Rancher holds names a local file or a program, so it is not used here").
+			Advise("Store one that has its token and certificates inline.")
+	}
 	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "'proxy-url'") // Its password would follow.
@@ -60,4 +64,13 @@ func readKubeconfig(access spec.Access, advice problem.Server) (file *clientcmda
 		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig is not a kubeconfig, or is broken YAML%s", decode.WhereYAMLBreaks(err, string(access.Kubeconfig)))
 	}
 	return file, nil
+}
+
+func usesThisComputer(file *clientcmdapi.Config) bool {
+	for _, user := range file.AuthInfos {
+		if user.Exec != nil || user.AuthProvider != nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(clientcmd.GetConfigFileReferences(file), func(path *string) bool { return *path != "" })
 }

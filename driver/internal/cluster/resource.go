@@ -34,6 +34,8 @@ type Resource[T any] struct {
 type Selector struct {
 	Labels labels.Set
 	Fields fields.Set
+	// Having is a label that must be there, with any value.
+	Having string
 }
 
 // selects repeats the server's work, because a proxy may drop the query that asks for it.
@@ -49,6 +51,9 @@ func (s Selector) selects(item any) bool {
 		return false
 	}
 	if secret, isSecret := item.(*corev1.Secret); isSecret && s.Fields.Has(typeField) && string(secret.Type) != s.Fields[typeField] {
+		return false
+	}
+	if _, has := object.GetLabels()[s.Having]; !has && s.Having != "" {
 		return false
 	}
 	return s.Labels.AsSelector().Matches(labels.Set(object.GetLabels()))
@@ -75,8 +80,8 @@ func (r Resource[T]) request(verb string, name ...string) *rest.Request {
 
 func (r Resource[T]) listRequest(selector Selector) *rest.Request {
 	request := r.request(http.MethodGet)
-	if len(selector.Labels) > 0 {
-		request.Param("labelSelector", selector.Labels.String())
+	if wanted := strings.Trim(selector.Labels.String()+","+selector.Having, ","); wanted != "" {
+		request.Param("labelSelector", wanted)
 	}
 	if len(selector.Fields) > 0 {
 		request.Param("fieldSelector", selector.Fields.AsSelector().String())

@@ -19,7 +19,9 @@ var (
 )
 
 func isUninitialized(node *corev1.Node) bool {
-	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == uninitializedTaint.Key })
+	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+		return taint.Key == uninitializedTaint.Key && taint.Effect != corev1.TaintEffectPreferNoSchedule
+	})
 }
 
 func (c *clusterView) uninitialized() []*corev1.Node {

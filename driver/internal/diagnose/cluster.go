@@ -26,35 +26,39 @@ var (
 	networkPods  = regexp.MustCompile(`^(calico-typha|calico-node|tigera-operator|cilium-operator|rke2-canal|kube-flannel)`)
 )
 
-// readCluster returns nil if it could not look.
-func readCluster(ctx context.Context, kubeconfig []byte, check, logCheck *problem.Check) *clusterView {
+// readGivenCluster returns nil if it could not look.
+func readGivenCluster(ctx context.Context, kubeconfig []byte, check, logCheck *problem.Check) (view *clusterView) {
 	logCheck.Skip("it needs the guest cluster")
 	if kubeconfig == nil {
 		check.Skip("no --guest-kubeconfig is given")
 		return nil
 	}
 	client, err := cluster.ConnectImpatiently(spec.Access{Kubeconfig: kubeconfig}, problem.GuestCluster)
-	view := &clusterView{said: map[*corev1.Pod]string{}}
 	if err == nil {
-		view.nodes, err = client.Nodes().List(ctx, cluster.Selector{}, nil)
+		view, err = readCluster(ctx, client, logCheck)
 	}
+	check.Add(err)
+	return view
+}
+
+func readCluster(ctx context.Context, client *cluster.Client, logCheck *problem.Check) (*clusterView, error) {
+	nodes, err := client.Nodes().List(ctx, cluster.Selector{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	view := &clusterView{nodes: nodes, said: map[*corev1.Pod]string{}}
 	for _, namespace := range []string{metav1.NamespaceSystem, "calico-system", "tigera-operator"} {
-		if err != nil {
-			break
-		}
-		var pods []*corev1.Pod
-		pods, err = client.Pods(namespace).List(ctx, cluster.Selector{}, func(pod *corev1.Pod) bool {
+		pods, err := client.Pods(namespace).List(ctx, cluster.Selector{}, func(pod *corev1.Pod) bool {
 			return pod.DeletionTimestamp == nil && (providerPods.MatchString(pod.Name) || networkPods.MatchString(pod.Name))
 		})
+		if err != nil {
+			return nil, err
+		}
 		view.pods = append(view.pods, pods...)
-	}
-	if err != nil {
-		check.Add(err)
-		return nil
 	}
 	logCheck.Skipped = ""
 	view.readLogs(ctx, client, logCheck)
-	return view
+	return view, nil
 }
 
 func (c *clusterView) readLogs(ctx context.Context, client *cluster.Client, check *problem.Check) {

@@ -21,14 +21,31 @@ type Request struct {
 	GuestKubeconfig []byte
 	// KeyFile or Store gives SSH keys, and Address overrides where the guest is.
 	KeyFile, Store, Address string
+	// SSH takes the keys from Rancher.
+	SSH bool
+	// Kubeconfig and Context are kubectl's flags, for Harvester.
+	Kubeconfig, Context string
 }
 
 // subject is one machine, as far as it could be seen.
 type subject struct {
-	name string
+	name, namespace string
+	policy          spec.AddressPolicy
+	// sawVMs tells a VM that is absent from one that was not looked for.
+	sawVMs bool
 	status.Snapshot
 	node *corev1.Node
+	// joined is Rancher's word, which counts where the node cannot be read.
+	joined bool
 }
+
+// The names of the checks.
+const (
+	jobCheckName  = "machines and jobs in Rancher"
+	vmCheckName   = "VMs in Harvester"
+	nodeCheckName = "nodes and pods of the guest cluster"
+	logCheckName  = "logs of the cloud provider and CNI"
+)
 
 // Run returns what was and was not looked at, and the root causes with their consequences.
 func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
@@ -36,28 +53,46 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 	if report.Err() != nil {
 		return []problem.Check{{Name: "options", Report: report}}, nil
 	}
-	vmCheck, nodeCheck, logCheck := &verdict{}, &verdict{}, &verdict{}
-	vmCheck.Name, nodeCheck.Name, logCheck.Name = "VMs in Harvester", "nodes and pods of the guest cluster", "logs of the cloud provider and CNI"
+	settings.Access = settings.Access.From(request.Kubeconfig, request.Context)
+	// A pool's ranges decide its IP family too. Its other faults are doctor's to report.
+	whole, _ := spec.Parse("any", request.Options)
+	vmCheck, nodeCheck, logCheck := newVerdict(vmCheckName), newVerdict(nodeCheckName), newVerdict(logCheckName)
 
-	guestCluster := readCluster(ctx, request.GuestKubeconfig, &nodeCheck.Check, &logCheck.Check)
+	guestCluster := readGivenCluster(ctx, request.GuestKubeconfig, &nodeCheck.Check, &logCheck.Check)
 	vms := readHarvester(ctx, request, settings, guestCluster, &vmCheck.Check)
 	subjects := pair(request.Names, vms, guestCluster)
-	for _, s := range subjects {
-		if vms != nil {
-			vmCheck.judgeVM(s, settings)
-		}
-		if guestCluster != nil {
-			nodeCheck.judgeNode(s, guestCluster, vms != nil)
-		}
+	for i := range subjects {
+		subjects[i].namespace, subjects[i].policy, subjects[i].sawVMs = settings.Namespace, whole.Address, vms != nil
 	}
-	if guestCluster != nil {
-		nodeCheck.judgeAddOns(guestCluster)
-	}
-	if vms != nil && len(subjects) == 0 {
+	judgeSubjects(subjects, guestCluster, vmCheck, nodeCheck)
+	if vms != nil && len(subjects) == 0 && guestCluster == nil {
 		vmCheck.Fail(problem.VMMissing, "namespace %s has no VM of cluster %q", settings.Namespace, request.Options["cluster-name"]).
 			Advise("Check --harvester-vm-namespace and --harvester-cluster-name.")
 	}
-	return conclude(append([]*verdict{vmCheck, nodeCheck, logCheck}, visitGuests(ctx, request, settings, subjects)...))
+	verdicts := []*verdict{vmCheck, nodeCheck, logCheck}
+	if request.KeyFile == "" && request.Store == "" {
+		return conclude(append(verdicts, skippedVisit("no --ssh-key or --storage-path is given")))
+	}
+	saved := func(name string) (login, error) { return savedLogin(request, name, len(subjects) > 1) }
+	return conclude(append(verdicts, visitGuests(ctx, request, subjects, saved)...))
+}
+
+func judgeSubjects(subjects []subject, guestCluster *clusterView, vmCheck, nodeCheck *verdict) {
+	for _, s := range subjects {
+		if s.sawVMs {
+			vmCheck.judgeVM(s)
+		}
+		if guestCluster != nil {
+			nodeCheck.judgeNode(s, guestCluster)
+		}
+	}
+	if guestCluster == nil {
+		return
+	}
+	nodeCheck.judgeAddOns(guestCluster)
+	if len(guestCluster.nodes) == 0 && len(subjects) == 0 {
+		nodeCheck.find("", problem.NodeMissing, "the guest cluster has no node")
+	}
 }
 
 func conclude(verdicts []*verdict) ([]problem.Check, []*Finding) {
@@ -71,7 +106,7 @@ func conclude(verdicts []*verdict) ([]problem.Check, []*Finding) {
 	roots, kept := arrange(all)
 	for _, v := range verdicts {
 		for _, f := range v.findings {
-			if kept[f] {
+			if kept[f] && !slices.Contains(v.Errors, f.Problem) {
 				v.Errors = append(v.Errors, f.Problem)
 			}
 		}
@@ -91,20 +126,8 @@ func pair(names []string, vms []status.Snapshot, guestCluster *clusterView) []su
 	for _, vm := range vms {
 		subjects = append(subjects, subject{name: vm.VM.Name, Snapshot: vm})
 	}
-	var strays []*corev1.Node
-	for _, node := range guestCluster.allNodes() {
-		if i := slices.IndexFunc(subjects, func(s subject) bool { return s.name == node.Name }); i >= 0 {
-			subjects[i].node = node
-		} else {
-			strays = append(strays, node)
-		}
-	}
-	for _, node := range strays {
-		if i := slices.IndexFunc(subjects, func(s subject) bool { return s.node == nil && runsOn(node, s.Snapshot) }); i >= 0 {
-			subjects[i].node = node
-		} else {
-			subjects = append(subjects, subject{name: node.Name, node: node})
-		}
+	for _, node := range attachNodes(subjects, guestCluster) {
+		subjects = append(subjects, subject{name: node.Name, node: node})
 	}
 	if len(names) == 0 {
 		return subjects
@@ -117,6 +140,26 @@ func pair(names []string, vms []status.Snapshot, guestCluster *clusterView) []su
 		}
 	}
 	return named
+}
+
+// attachNodes gives each subject its node, and returns the nodes that are nobody's.
+func attachNodes(subjects []subject, guestCluster *clusterView) (strays []*corev1.Node) {
+	var otherwiseNamed []*corev1.Node
+	for _, node := range guestCluster.allNodes() {
+		if i := slices.IndexFunc(subjects, func(s subject) bool { return s.name == node.Name }); i >= 0 {
+			subjects[i].node = node
+		} else {
+			otherwiseNamed = append(otherwiseNamed, node)
+		}
+	}
+	for _, node := range otherwiseNamed {
+		if i := slices.IndexFunc(subjects, func(s subject) bool { return s.node == nil && runsOn(node, s.Snapshot) }); i >= 0 {
+			subjects[i].node = node
+		} else {
+			strays = append(strays, node)
+		}
+	}
+	return strays
 }
 
 // runsOn recognises a node that is not named after its VM.

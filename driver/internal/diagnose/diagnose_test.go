@@ -8,7 +8,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -55,4 +59,18 @@ func FuzzJudgeGuest(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestANodesNameMattersOnlyIfTheCloudProviderCannotFindItsVM(t *testing.T) {
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "ubuntu"}, Spec: corev1.NodeSpec{Taints: []corev1.Taint{uninitializedTaint}}}
+	view := &clusterView{pods: []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "harvester-cloud-provider-0"}}}}
+	for creator, mismatches := range map[string]int{manifest.Creator: 0, "harvester": 1} {
+		s := subject{name: "a", node: node}
+		s.VM, s.Instance = &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+		s.Instance.Labels = map[string]string{manifest.CreatorLabel: creator}
+		s.Instance.Status.Conditions = []kubevirtv1.VirtualMachineInstanceCondition{{Type: kubevirtv1.VirtualMachineInstanceAgentConnected, Status: corev1.ConditionTrue}}
+		var v verdict
+		v.judgeProviderID(s, view)
+		assert.Len(t, v.findings, mismatches, creator)
+	}
 }

@@ -11,6 +11,8 @@ import (
 // Finding is a fault, with what shows it and what follows from it.
 type Finding struct {
 	*problem.Problem
+	// Cluster is set when Rancher was asked.
+	Cluster string `json:"cluster,omitempty"`
 	// Machine is empty for a fault of the whole cluster.
 	Machine      string     `json:"machine,omitempty"`
 	Evidence     []string   `json:"evidence,omitempty"`
@@ -18,6 +20,8 @@ type Finding struct {
 
 	// incidental marks what a healthy machine may have too. It counts only when it explains something.
 	incidental bool
+	// fromJob marks why a job failed, which explains all else about its machine.
+	fromJob bool
 }
 
 // verdict is a check, with the findings of the rules that it ran.
@@ -26,11 +30,16 @@ type verdict struct {
 	findings []*Finding
 }
 
+func newVerdict(name string) *verdict { return &verdict{Check: problem.Check{Name: name}} }
+
 func (v *verdict) find(machine string, code problem.Code, format string, args ...any) *Finding {
 	return v.add(machine, problem.New(code, format, args...))
 }
 
 func (v *verdict) add(machine string, p *problem.Problem) *Finding {
+	if i := slices.IndexFunc(v.findings, func(f *Finding) bool { return f.Problem == p }); i >= 0 {
+		return v.findings[i]
+	}
 	v.findings = append(v.findings, &Finding{Problem: p, Machine: machine})
 	return v.findings[len(v.findings)-1]
 }
@@ -40,9 +49,11 @@ const evidenceLines = 8
 // credentials are the shapes in which logs leak them.
 var credentials = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|bearer|basic)["']?(?:\s*[=:]\s*|\s+)["']?)[^\s"']{6,}|(://)[^/:\s]+:[^/@\s]+@|K10[0-9a-f]{16,}\S*`)
 
+func hideCredentials(text string) string { return credentials.ReplaceAllString(text, "$1$2[hidden]") }
+
 // showing adds the last lines of text as evidence.
 func (f *Finding) showing(text string) *Finding {
-	lines := strings.FieldsFunc(credentials.ReplaceAllString(text, "$1$2[hidden]"), func(c rune) bool { return c == '\n' })
+	lines := strings.FieldsFunc(hideCredentials(text), func(c rune) bool { return c == '\n' })
 	for _, line := range lines[max(0, len(lines)-evidenceLines):] {
 		f.Evidence = append(f.Evidence, problem.OneLine(line))
 	}
@@ -58,13 +69,14 @@ var causes = []struct {
 	{problem.ControlPlaneTooSmall, []problem.Code{problem.OutOfMemory}},
 	{problem.OutOfMemory, []problem.Code{problem.ServiceFailed, problem.ServiceNetworkUnreachable}},
 	{problem.ClockSkew, []problem.Code{problem.RancherUnverified}},
+	{problem.StrictWithoutCA, []problem.Code{problem.CloudInitFailed, problem.ServiceFailed}},
 	{problem.RancherUnresolved, []problem.Code{problem.CloudInitFailed, problem.ServiceFailed}},
 	{problem.RancherUnreachable, []problem.Code{problem.CloudInitFailed, problem.ServiceFailed}},
 	{problem.RancherUnverified, []problem.Code{problem.CloudInitFailed, problem.ServiceFailed}},
 	{problem.CloudInitFailed, []problem.Code{problem.InstallScriptNotRun}},
 	{problem.InstallScriptNotRun, []problem.Code{problem.NodeMissing}},
 	{problem.PackageMissing, []problem.Code{problem.GuestAgentMissing, problem.ServiceFailed}},
-	{problem.GuestAgentMissing, []problem.Code{problem.NodeUninitialized}},
+	{problem.GuestAgentMissing, []problem.Code{problem.NodeUninitialized, problem.NodeMissing}},
 	{problem.NoAddress, []problem.Code{problem.NodeMissing}},
 	{problem.ServiceFailed, []problem.Code{problem.NodeMissing, problem.NodeNotReady}},
 	{problem.ServiceNetworkUnreachable, []problem.Code{problem.CNIDeadlock}},
@@ -75,13 +87,14 @@ var causes = []struct {
 	{problem.CloudProviderCutOff, []problem.Code{problem.CloudProviderCrashing}},
 	{problem.CloudProviderCrashing, []problem.Code{problem.NodeNameMismatch}},
 	{problem.NodeNameMismatch, []problem.Code{problem.NodeUninitialized}},
-	{problem.KubeletNotExternal, nil},
-	{problem.WrongProviderID, nil},
+	{problem.KubeletNotExternal, []problem.Code{problem.NotJoined}},
+	{problem.WrongProviderID, []problem.Code{problem.NotJoined}},
 	{problem.NodeUninitialized, []problem.Code{problem.NoInternalAddress, problem.NodeNotReady}},
 	{problem.NoInternalAddress, nil},
 	{problem.NodeAddressMismatch, []problem.Code{problem.NodeNotReady}},
-	{problem.NodeNotReady, nil},
-	{problem.NodeMissing, nil},
+	{problem.NodeNotReady, []problem.Code{problem.NotJoined}},
+	{problem.NodeMissing, []problem.Code{problem.NotJoined}},
+	{problem.NotJoined, nil},
 }
 
 // rank is -1 for a VM that does not run, which comes before all else and explains all else.
@@ -102,15 +115,25 @@ func leadsTo(cause, effect problem.Code) bool {
 }
 
 func (f *Finding) explains(other *Finding) bool {
+	if f.fromJob || other.fromJob {
+		return f.fromJob && f.Machine == other.Machine
+	}
 	// One stopped VM does not explain a fault of the whole cluster.
 	related := f.Machine == other.Machine || f.Machine == "" || other.Machine == "" && rank(f.Code) >= 0
 	return related && leadsTo(f.Code, other.Code)
 }
 
+func (f *Finding) order() int {
+	if f.fromJob {
+		return -2
+	}
+	return rank(f.Code)
+}
+
 // arrange puts each finding under the first root that explains it, and tells which were kept.
 func arrange(all []*Finding) (roots []*Finding, kept map[*Finding]bool) {
 	kept = map[*Finding]bool{}
-	for _, f := range slices.SortedStableFunc(slices.Values(all), func(a, b *Finding) int { return rank(a.Code) - rank(b.Code) }) {
+	for _, f := range slices.SortedStableFunc(slices.Values(all), func(a, b *Finding) int { return a.order() - b.order() }) {
 		if f.incidental && !slices.ContainsFunc(all, func(other *Finding) bool { return !other.incidental && f.explains(other) }) {
 			continue
 		}

@@ -14,7 +14,7 @@ import (
 // toleratedSkew is well inside what certificates and tokens bear.
 const toleratedSkew = 2 * time.Minute
 
-var joinUnits = []string{"rancher-system-agent", "rke2-server", "rke2-agent"}
+var joinUnits = []string{"rancher-system-agent", "rke2-server", "rke2-agent", "k3s", "k3s-agent"}
 
 // guest is what the probe printed, some time between began and ended.
 type guest struct {
@@ -63,7 +63,7 @@ func (g guest) route(v *verdict) {
 
 func (g guest) memory(v *verdict) {
 	if killed := g.sections["oom"]; killed != "" {
-		vital := slices.ContainsFunc([]string{"kube", "etcd", "rke2", "containerd"}, func(name string) bool { return strings.Contains(killed, "("+name) })
+		vital := slices.ContainsFunc([]string{"kube", "etcd", "rke2", "k3s", "containerd"}, func(name string) bool { return strings.Contains(killed, "("+name) })
 		v.find(g.name, problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name).showing(killed).incidental = !vital
 	}
 	var cpus, kibibytes int64
@@ -84,6 +84,10 @@ func (g guest) clock(v *verdict) {
 }
 
 func (g guest) rancher(v *verdict) {
+	if g.has("strict-without-ca") {
+		v.find(g.name, problem.StrictWithoutCA, "the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting is empty", g.name)
+		return
+	}
 	code, verb := problem.RancherUnreachable, "reach"
 	switch g.sections["rancher-exit"] { // curl's exit codes.
 	case "0":
@@ -149,7 +153,7 @@ func (g guest) installScript(v *verdict) {
 	case script == "":
 		reason = "the install script never arrived"
 	}
-	v.find(g.name, problem.InstallScriptNotRun, "guest %s has neither rancher-system-agent nor RKE2: %s", g.name, reason)
+	v.find(g.name, problem.InstallScriptNotRun, "guest %s has neither rancher-system-agent nor RKE2 or K3s: %s", g.name, reason)
 }
 
 func (g guest) packages(v *verdict) {

@@ -15,9 +15,6 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// clusterAPILabel marks the control-plane VMs of Cluster API's provider. Its workers have no such mark.
-const clusterAPILabel = "harvestercluster/machinetype"
-
 // readHarvester returns the VMs that may matter, or nil if it could not look.
 func readHarvester(ctx context.Context, request Request, settings spec.Settings, guestCluster *clusterView, check *problem.Check) []status.Snapshot {
 	clusterName := request.Options["cluster-name"]
@@ -27,12 +24,19 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 	}
 	wanted := func(vm *kubevirtv1.VirtualMachine) bool {
 		isNode := func(node *corev1.Node) bool { return node.Name == vm.Name || node.Spec.ProviderID == providerID(vm) }
-		inCluster := clusterName != "" && (vm.Labels[manifest.ClusterLabel] == clusterName || vm.Labels[clusterAPILabel] == "controlplane-"+clusterName)
+		inCluster := clusterName != "" && (vm.Labels[manifest.ClusterLabel] == clusterName || vm.Labels[manifest.ClusterAPILabel] == "controlplane-"+clusterName)
 		return inCluster || slices.Contains(request.Names, vm.Name) || slices.ContainsFunc(guestCluster.allNodes(), isNode)
 	}
-	vms, err := readVMs(ctx, settings, wanted)
-	if err != nil && settings.Access.Kubeconfig == nil {
-		// The user may have meant to give no Harvester at all.
+	client, err := cluster.ConnectImpatiently(settings.Access, problem.Harvester)
+	var vms []status.Snapshot
+	if err == nil {
+		vms, err = readVMs(ctx, client, settings.Namespace, wanted)
+	}
+	// With another source, the usual kubeconfig may not be meant for Harvester at all.
+	isNamed := settings.Access.Kubeconfig != nil || settings.Access.File != "" || settings.Access.Context != ""
+	hasOtherSource := request.GuestKubeconfig != nil || request.KeyFile != "" || request.Store != ""
+	mayBeUnmeant := problem.Is(err, problem.InvalidKubeconfig) || hasOtherSource && !problem.Is(err, problem.CredentialRejected)
+	if err != nil && !isNamed && mayBeUnmeant {
 		check.Skip("no --harvester-kubeconfig-content is given, and with the usual kubeconfig: %s", problem.From(err).Seen)
 	} else {
 		check.Add(err)
@@ -40,21 +44,17 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 	return vms
 }
 
-func readVMs(ctx context.Context, settings spec.Settings, wanted func(*kubevirtv1.VirtualMachine) bool) ([]status.Snapshot, error) {
-	client, err := cluster.ConnectImpatiently(settings.Access, problem.Harvester)
+func readVMs(ctx context.Context, client *cluster.Client, namespace string, wanted func(*kubevirtv1.VirtualMachine) bool) ([]status.Snapshot, error) {
+	vms, err := client.VMs(namespace).List(ctx, cluster.Selector{}, wanted)
 	if err != nil {
 		return nil, err
 	}
-	vms, err := client.VMs(settings.Namespace).List(ctx, cluster.Selector{}, wanted)
-	if err != nil {
-		return nil, err
-	}
-	snapshots := make([]status.Snapshot, len(vms))
+	snapshots, byName := make([]status.Snapshot, len(vms)), map[string]int{}
 	for i, vm := range vms {
-		snapshots[i].VM = vm
+		snapshots[i].VM, byName[vm.Name] = vm, i
 	}
-	_, err = client.Instances(settings.Namespace).List(ctx, cluster.Selector{}, func(instance *kubevirtv1.VirtualMachineInstance) bool {
-		if i := slices.IndexFunc(vms, func(vm *kubevirtv1.VirtualMachine) bool { return manifest.HasOwner(instance, vm) }); i >= 0 {
+	_, err = client.Instances(namespace).List(ctx, cluster.Selector{}, func(instance *kubevirtv1.VirtualMachineInstance) bool {
+		if i, known := byName[instance.Name]; known && manifest.HasOwner(instance, vms[i]) {
 			snapshots[i].Instance = instance
 		}
 		return false
@@ -63,7 +63,7 @@ func readVMs(ctx context.Context, settings spec.Settings, wanted func(*kubevirtv
 		return nil, err
 	}
 	// Events only add detail to a fault that shows without them.
-	_, _ = client.Events(settings.Namespace).List(ctx, cluster.Warnings, func(event *corev1.Event) bool {
+	_, _ = client.Events(namespace).List(ctx, cluster.Warnings, func(event *corev1.Event) bool {
 		for i := range snapshots {
 			snapshots[i] = snapshots[i].WithWarning(event)
 		}
@@ -72,8 +72,8 @@ func readVMs(ctx context.Context, settings spec.Settings, wanted func(*kubevirtv
 	return snapshots, nil
 }
 
-func (v *verdict) judgeVM(s subject, settings spec.Settings) {
-	name := settings.Namespace + "/" + s.name
+func (v *verdict) judgeVM(s subject) {
+	name := s.namespace + "/" + s.name
 	if s.VM == nil {
 		// A node with no VM is for the node's rules, unless it says that it had one.
 		if s.node == nil || strings.HasPrefix(s.node.Spec.ProviderID, providerScheme) {
@@ -81,9 +81,13 @@ func (v *verdict) judgeVM(s subject, settings spec.Settings) {
 		}
 		return
 	}
-	progress := s.Boot(name, settings.Address)
-	if progress.Obstacle != nil {
+	obstacle := s.Boot(name, s.policy).Obstacle
+	// A static address is known without the guest's word, so it shows nothing of the guest.
+	if obstacle == nil && manifest.Allocated(s.VM) != nil && !s.AgentConnected() {
+		obstacle = problem.New(problem.GuestAgentMissing, "VM %s runs with a static address, but qemu-guest-agent has not connected", name)
+	}
+	if obstacle != nil {
 		// A node that has joined has an address, in whichever family and on whichever NIC.
-		v.add(s.name, progress.Obstacle).incidental = s.node != nil && problem.Is(progress.Obstacle, problem.NoAddress, problem.GuestAgentMissing)
+		v.add(s.name, obstacle).incidental = (s.node != nil || s.joined) && problem.Is(obstacle, problem.NoAddress, problem.GuestAgentMissing)
 	}
 }

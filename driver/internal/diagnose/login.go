@@ -16,7 +16,7 @@ import (
 	"github.com/rancher/machine/libmachine/drivers"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 // login is how to reach a guest. The exported fields are those of a machine's saved config.json.
@@ -27,14 +27,10 @@ type login struct {
 	key       []byte
 }
 
-// findLogin prefers what the user said, then what the VM reports now, then what was saved.
-func findLogin(request Request, settings spec.Settings, s subject) (login, error) {
-	l, err := savedLogin(request, s.name)
-	if err != nil {
-		return l, err
-	}
+// completed prefers what the user said, then what the VM reports now, then what was saved.
+func (l login) completed(request Request, s subject) (login, error) {
 	if s.VM != nil {
-		if addr := s.Addresses(settings.Address, l.IPAddress).Primary(settings.Address.Family); addr.IsValid() {
+		if addr := s.Addresses(s.policy, l.IPAddress).Primary(s.policy.Family); addr.IsValid() {
 			l.IPAddress = addr.String()
 		}
 	}
@@ -51,7 +47,8 @@ func findLogin(request Request, settings spec.Settings, s subject) (login, error
 	return l, nil
 }
 
-func savedLogin(request Request, name string) (login, error) {
+// savedLogin takes a zip only for the machine that it is of, since it holds that machine's address.
+func savedLogin(request Request, name string, amongSeveral bool) (login, error) {
 	if request.KeyFile == "" {
 		return loginFrom(os.DirFS(filepath.Join(request.Store, "machines", name)), ".")
 	}
@@ -63,12 +60,18 @@ func savedLogin(request Request, name string) (login, error) {
 	if err != nil {
 		return login{key: content}, nil
 	}
+	err = errors.New("the zip of --ssh-key holds no id_rsa")
 	for _, entry := range archive.File {
-		if path.Base(entry.Name) == "id_rsa" {
-			return loginFrom(archive, path.Dir(entry.Name))
+		folder := path.Dir(entry.Name)
+		switch owner := path.Base(folder); {
+		case path.Base(entry.Name) != "id_rsa":
+		case rancher.VMName(owner) == name, owner == "." && !amongSeveral:
+			return loginFrom(archive, folder)
+		default:
+			err = errors.New("the zip of --ssh-key is another machine's")
 		}
 	}
-	return login{}, errors.New("the zip of --ssh-key holds no id_rsa")
+	return login{}, err
 }
 
 // loginFrom reads a machine's folder. Rancher's download has the fields at the top, and a store under Driver.

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -16,13 +17,13 @@ const providerScheme = "harvester://"
 // leastMemory is what a guest sees of RKE2's minimum, less the share of its kernel and of Harvester.
 const leastMemory = (spec.MinimumMemoryGiB << 30) * 85 / 100
 
-// judgeNode applies the rules for one machine's node. sawVMs tells a VM that is absent from one that was not looked for.
-func (v *verdict) judgeNode(s subject, c *clusterView, sawVMs bool) {
+// judgeNode applies the rules for one machine's node.
+func (v *verdict) judgeNode(s subject, c *clusterView) {
 	if s.node == nil {
 		v.find(s.name, problem.NodeMissing, "machine %s has no node in the guest cluster", s.name)
 		return
 	}
-	v.judgeProviderID(s, c, sawVMs)
+	v.judgeProviderID(s, c)
 	v.judgeAddresses(s)
 	if isUninitialized(s.node) {
 		v.find(s.name, problem.NodeUninitialized, "node %s still has the taint %s", s.node.Name, uninitializedTaint.Key)
@@ -59,16 +60,16 @@ func (v *verdict) judgeKilledPods(s subject, c *clusterView) {
 	}
 }
 
-func (v *verdict) judgeProviderID(s subject, c *clusterView, sawVMs bool) {
+func (v *verdict) judgeProviderID(s subject, c *clusterView) {
 	id := s.node.Spec.ProviderID
 	// Without Harvester's cloud provider, a cluster is free to have other IDs or none.
 	usesProvider := len(c.podsNamed(providerPods)) > 0 ||
 		slices.ContainsFunc(c.nodes, func(node *corev1.Node) bool { return strings.HasPrefix(node.Spec.ProviderID, providerScheme) })
 	switch {
 	case !usesProvider:
-	case id == "" && sawVMs && s.VM == nil:
+	case id == "" && s.sawVMs && s.VM == nil:
 		v.find(s.name, problem.NodeNameMismatch, "node %s has no providerID, and no VM has its name", s.node.Name)
-	case id == "" && s.VM != nil && s.VM.Name != s.node.Name:
+	case id == "" && s.VM != nil && s.VM.Name != s.node.Name && !foundByHostname(s):
 		v.find(s.name, problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s", s.node.Name, s.VM.Name)
 	case id == "" && !isUninitialized(s.node):
 		v.find(s.name, problem.KubeletNotExternal, "node %s has neither a providerID nor the taint that asks the cloud provider for one", s.node.Name)
@@ -77,6 +78,11 @@ func (v *verdict) judgeProviderID(s subject, c *clusterView, sawVMs bool) {
 	case id != "" && !strings.HasPrefix(id, providerScheme):
 		v.find(s.name, problem.WrongProviderID, "node %s has the providerID %s, which is not %s<VM UID>", s.node.Name, id, providerScheme)
 	}
+}
+
+// foundByHostname reports a VM that the cloud provider matches with its node by what the guest agent calls it.
+func foundByHostname(s subject) bool {
+	return s.Instance != nil && s.Instance.Labels[manifest.CreatorLabel] == manifest.Creator && s.AgentConnected()
 }
 
 func (v *verdict) judgeAddresses(s subject) {

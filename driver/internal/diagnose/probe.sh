@@ -6,7 +6,12 @@ script=/usr/local/custom_script/install.sh
 have() { command -v "$1" >/dev/null; }
 heading() { printf '\n@@ %s\n' "$1"; }
 # Reads one of the assignments that Rancher puts at the top of its script, without running it.
-setting() { sed -n "s/^$1=\"\{0,1\}\([^\"]*\)\"\{0,1\}\$/\1/p" "$script" 2>/dev/null | head -n 1; }
+# That is NAME=value, NAME="value" or, from Rancher 2.13.7, export NAME='value' with each quote in it as '\''.
+setting() {
+	sed -n -E "s/^(export )?$1=//p" "$script" 2>/dev/null | head -n 1 |
+		sed -E -e 's/^"(.*)"$/\1/;t' -e "s/^'(.*)'\$/\\1/" -e "s/'\\\\''/'/g"
+}
+is_strict() { { setting CATTLE_AGENT_STRICT_VERIFY && setting STRICT_VERIFY; } | grep -E -i -m 1 '^(true|false)$' | grep -qi true; }
 hide_token() {
 	TOKEN=$(setting CATTLE_TOKEN) awk '{
 		while (ENVIRON["TOKEN"] != "" && (at = index($0, ENVIRON["TOKEN"])))
@@ -20,7 +25,10 @@ try_rancher() {
 		[ -z "$(setting $name)" ] || export "$name=$(setting $name)"
 	done
 	set -- --silent --show-error --max-time 20
-	if [ -n "$(setting CATTLE_CA_CHECKSUM)" ]; then
+	# Unless it is strict, Rancher's script drops its CA when the system's own will do.
+	if ! is_strict && curl "$@" --output /dev/null "$server/ping" 2>/dev/null; then
+		return
+	elif [ -n "$(setting CATTLE_CA_CHECKSUM)" ]; then
 		# As Rancher's script does: the CA comes unverified, and counts only if it has the expected sum.
 		ca=$(curl "$@" --insecure "$server/cacerts") || return
 		[ "$(printf '%s\n' "$ca" | sha256sum | cut -d' ' -f1)" = "$(setting CATTLE_CA_CHECKSUM)" ] ||
@@ -31,13 +39,18 @@ try_rancher() {
 	fi
 }
 
+is_control_plane() {
+	chosen=$(cat /etc/rancher/*/config.yaml /etc/rancher/*/config.yaml.d/* 2>/dev/null | sed -n -E 's/.*data-dir"?: *"?([^",]*).*/\1/p' | tail -n 1)
+	[ -d /var/lib/rancher/rke2/server ] || [ -d /var/lib/rancher/k3s/server ] || { [ -n "$chosen" ] && [ -d "$chosen/server" ]; }
+}
+
 report() {
 	heading time
 	date +%s
 
 	heading size
 	echo "$(nproc) $(awk '/^MemTotal/ { print $2 }' /proc/meminfo)"
-	[ ! -d /var/lib/rancher/rke2/server ] || heading control-plane
+	if is_control_plane; then heading control-plane; fi
 
 	if have ip; then
 		heading default-routes
@@ -62,6 +75,7 @@ report() {
 
 	server=$(setting CATTLE_SERVER)
 	if [ -n "$server" ] && have curl; then
+		if is_strict && [ -z "$(setting CATTLE_CA_CHECKSUM)" ]; then heading strict-without-ca; fi
 		heading rancher-url
 		echo "$server"
 		heading rancher-error
@@ -79,7 +93,7 @@ report() {
 	fi
 
 	if have systemctl; then
-		for unit in rancher-system-agent rke2-server rke2-agent; do
+		for unit in rancher-system-agent rke2-server rke2-agent k3s k3s-agent; do
 			heading "unit $unit"
 			systemctl show --property=LoadState,ActiveState,SubState,NRestarts "$unit"
 			heading "log $unit"

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 //go:embed probe.sh
@@ -27,14 +26,16 @@ const (
 	maxProbeSize = 1 << 20
 )
 
+const visitName = "inside the guest"
+
+func skippedVisit(reason string) *verdict {
+	return &verdict{Check: problem.Check{Name: visitName, Skipped: reason}}
+}
+
 // visitGuests gives the verdicts of each guest that can be reached, and a skipped check for each other.
-func visitGuests(ctx context.Context, request Request, settings spec.Settings, subjects []subject) []*verdict {
-	const name = "inside the guest"
-	if request.KeyFile == "" && request.Store == "" {
-		return []*verdict{{Check: problem.Check{Name: name, Skipped: "no --ssh-key or --storage-path is given"}}}
-	}
+func visitGuests(ctx context.Context, request Request, subjects []subject, saved func(name string) (login, error)) []*verdict {
 	if len(subjects) == 0 || request.Address != "" && len(subjects) > 1 {
-		return []*verdict{{Check: problem.Check{Name: name, Skipped: "give the NAME of the machine"}}}
+		return []*verdict{skippedVisit("give the NAME of the machine")}
 	}
 	const atOnce = 16
 	verdicts := make([][]*verdict, len(subjects))
@@ -42,14 +43,17 @@ func visitGuests(ctx context.Context, request Request, settings spec.Settings, s
 	visits.SetLimit(atOnce)
 	for i, s := range subjects {
 		visits.Go(func() error {
-			l, err := findLogin(request, settings, s)
+			l, err := saved(s.name)
+			if err == nil {
+				l, err = l.completed(request, s)
+			}
 			var output string
 			began := time.Now()
 			if err == nil {
 				output, err = probe(ctx, l)
 			}
 			if err != nil {
-				verdicts[i] = []*verdict{{Check: problem.Check{Name: s.name + ": " + name, Skipped: problem.OneLine(err.Error())}}}
+				verdicts[i] = []*verdict{{Check: problem.Check{Name: s.name + ": " + visitName, Skipped: problem.OneLine(err.Error())}}}
 			} else {
 				verdicts[i] = judgeGuest(s.name, parseProbe(output), began, time.Now())
 			}

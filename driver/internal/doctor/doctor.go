@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
@@ -28,8 +29,15 @@ func Connect(ctx context.Context, access spec.Access) (*cluster.Client, []proble
 	if err == nil {
 		_, err = client.Allowed(ctx, authorizationv1.ResourceAttributes{Verb: "get", Resource: "pods"})
 	}
+	return judgeConnection(client, err)
+}
+
+// judgeConnection is for a client whose first request has ended with err.
+func judgeConnection(client *cluster.Client, err error) (*cluster.Client, []problem.Check) {
 	failed := len(connectionChecks)
 	switch {
+	case client == nil:
+		failed = 0
 	case err == nil, cluster.Hidden(err):
 		err = nil
 	case problem.Is(err, problem.CredentialRejected):
@@ -57,9 +65,28 @@ func Connect(ctx context.Context, access spec.Access) (*cluster.Client, []proble
 	return client, checks
 }
 
+// Doctor examines pools. What it has read for one, it does not read again for the next.
+type Doctor struct {
+	// Count is how many more machines each pool must have room for.
+	Count  int
+	shared preflight.Shared
+}
+
+// Result is what the checks of one pool have found.
+type Result struct {
+	Checks []problem.Check
+	// Differences say how this driver treats the pool otherwise than the stock one.
+	Differences []string
+}
+
 // Examine is all of the pre-create check, the slower checks, and a dry run. local are the checks made so far.
-func Examine(ctx context.Context, in input.Input, local []problem.Check) []problem.Check {
+func (d *Doctor) Examine(ctx context.Context, in input.Input, local []problem.Check) Result {
 	client, connection := Connect(ctx, in.Spec.Access)
+	return d.examine(ctx, client, in, slices.Concat(local, connection))
+}
+
+// examine has a nil client when Harvester cannot be asked.
+func (d *Doctor) examine(ctx context.Context, client *cluster.Client, in input.Input, earlier []problem.Check) Result {
 	var findings preflight.Findings
 	switch {
 	case client == nil:
@@ -67,35 +94,51 @@ func Examine(ctx context.Context, in input.Input, local []problem.Check) []probl
 	case !in.Spec.Addressable():
 		findings.Checks = preflight.Skip(in, preflight.ForDoctor, "the machine's name or namespace is not valid")
 	default:
-		findings = preflight.Inspect(ctx, client, in, preflight.ForDoctor)
+		findings = d.shared.Inspect(ctx, client, in, preflight.ForDoctor, d.Count)
 	}
-	checks := slices.Concat(local, connection, findings.Checks)
+	checks := slices.Concat(earlier, findings.Checks)
 
 	dryRun := problem.Check{Name: "server-side dry run"}
-	if len(problem.Combine(checks).Errors) > 0 {
+	hosts := problem.Check{Name: preflight.HostsCheck, Skipped: "it needs the dry run, in which Harvester sets the VM's requests"}
+	if blocksDryRun(checks, in, findings) {
 		dryRun.Skip("it needs the other checks to pass")
+	} else if admitted, err := tryCreate(ctx, client, in, findings); err != nil {
+		dryRun.Add(err)
 	} else {
-		dryRun.Add(tryCreate(ctx, client, in, findings))
+		hosts = d.shared.CheckHosts(ctx, client, admitted, d.Count)
 	}
-	return append(checks, dryRun)
+	return Result{Checks: append(checks, dryRun, hosts), Differences: differences(in.Spec, findings.Facts)}
 }
 
-func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, findings preflight.Findings) error {
+// blocksDryRun lets a lack of room through, so that one run shows every limit.
+func blocksDryRun(checks []problem.Check, in input.Input, findings preflight.Findings) bool {
+	lacksAddresses := in.Spec.HasRanges() && findings.FreeAddresses == nil
+	isNotAboutRoom := func(p *problem.Problem) bool { return !problem.Is(p, problem.QuotaExceeded, problem.RangeFull) }
+	return lacksAddresses || slices.ContainsFunc(problem.Combine(checks).Errors, isNotAboutRoom)
+}
+
+// tryCreate returns the VM as Harvester would store it.
+func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, findings preflight.Findings) (*kubevirtv1.VirtualMachine, error) {
 	identity := exampleIdentity(in)
 	objects, err := manifest.Build(in.Spec, identity, findings.Facts, findings.FreeAddresses)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	answer, err := client.VMs(in.Spec.Namespace).DryRun(ctx, objects.VM)
-	if err != nil || answer.ResourceVersion == "" {
-		return err
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.Spec.Template == nil:
+		return nil, problem.New(problem.NotHarvester, "%s did not answer the dry run with a VM", client.Server)
+	case answer.ResourceVersion == "":
+		return answer, nil
 	}
 	// Only a stored object has a version.
 	stored := problem.New(problem.NotHarvester, "the dry run was stored as a real VM, so a proxy before %s drops the query of each URL", client.Server)
 	if err := removeStored(ctx, in.Spec, identity.MachineID); err != nil {
-		return stored.Advise("Delete VM %s/%s and its volumes, which failed here: %s", in.Spec.Namespace, in.Spec.Name, problem.From(err).Seen)
+		return nil, stored.Advise("Delete VM %s/%s and its volumes, which failed here: %s", in.Spec.Namespace, in.Spec.Name, problem.From(err).Seen)
 	}
-	return stored.Advise("The VM has been removed again. Have the proxy pass queries on.")
+	return nil, stored.Advise("The VM has been removed again. Have the proxy pass queries on.")
 }
 
 func removeStored(ctx context.Context, s *spec.Spec, machineID string) error {

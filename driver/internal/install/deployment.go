@@ -50,7 +50,7 @@ func findDeployment(ctx context.Context, server rancher.Server) (*deployment, er
 	case err != nil:
 		return nil, err
 	case len(found) == 0:
-		return nil, problem.New(problem.Unsupported, "%s has no Deployment of Rancher in %s", server.Client.Server, rancher.SystemNamespace).
+		return nil, problem.New(problem.Unsupported, "%s has no Deployment of Rancher in %s", server.URL(), rancher.SystemNamespace).
 			Advise("Pass the kubeconfig of the cluster that Rancher runs in. For a Rancher in Docker, see \"By hand\" in docs/install.md.")
 	case len(found) > 1:
 		return nil, problem.New(problem.Unsupported, "both %s and %s are Deployments of Rancher", found[0], found[1]).
@@ -203,24 +203,9 @@ func (r *run) podTrouble(ctx context.Context, d *deployment) string {
 	defer cancel()
 	pods, _ := r.server.Pods(d.Namespace).List(ctx, cluster.Selector{Labels: d.Spec.Selector.MatchLabels}, nil)
 	for _, pod := range pods {
-		if reason, message := obstacle(pod); reason != "" {
+		if reason, message := rancher.Obstacle(pod); reason != "" {
 			return fmt.Sprintf("; pod %s: %s: %s", pod.Name, reason, message)
 		}
 	}
 	return ""
-}
-
-// obstacle is why a pod does not run, in Kubernetes' words.
-func obstacle(pod *corev1.Pod) (reason, message string) {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-			return condition.Reason, condition.Message
-		}
-	}
-	for _, status := range pod.Status.ContainerStatuses {
-		if waiting := status.State.Waiting; waiting != nil {
-			return waiting.Reason, waiting.Message
-		}
-	}
-	return "", ""
 }

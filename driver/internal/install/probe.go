@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,9 +19,6 @@ import (
 )
 
 var probeLabels = map[string]string{"docker-machine-driver-harvester/probe": "true"}
-
-// pullFailures are the reasons with which a kubelet reports an image that it cannot get.
-var pullFailures = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "RegistryUnavailable"}
 
 // probePod runs the image as a job does, up to the point where rancher-machine would create something.
 func (s *site) probePod(image, architecture string) *corev1.Pod {
@@ -76,7 +72,7 @@ func judgeProbe(pod *corev1.Pod) (bool, error) {
 		return false, problem.New(problem.Conflict, "the pod that tries the image was deleted").Advise("Run one install at a time.")
 	}
 	image := pod.Spec.Containers[0].Image
-	if reason, message := obstacle(pod); slices.Contains(pullFailures, reason) {
+	if reason, message := rancher.Obstacle(pod); rancher.CannotPull(reason) {
 		return false, problem.New(problem.JobImageUnusable, "Rancher's cluster cannot pull %s: %s: %s", image, reason, message).
 			Advise("Give its nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. Jobs get no pull secret before Rancher 2.15.")
 	}
@@ -119,7 +115,7 @@ func (r *run) probe(ctx context.Context, s *site, image string, architectures []
 		case ctx.Err() != nil:
 			return errInterrupted
 		case errors.Is(err, cluster.ErrTimeUp):
-			reason, message := obstacle(pod)
+			reason, message := rancher.Obstacle(pod)
 			return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s", r.Timeout, image, pod.Status.Phase, reason, message).
 				Advise("Check the nodes of Rancher's cluster, or raise --timeout.")
 		case err != nil:

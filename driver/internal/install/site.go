@@ -33,7 +33,7 @@ func readSite(ctx context.Context, server rancher.Server) (s *site, err error) {
 		return nil, err
 	}
 	if s.settings[rancher.ImageSetting].Default == "" {
-		return nil, problem.New(problem.NotRancher, "%s lacks Rancher's setting %s", server.Client.Server, rancher.ImageSetting)
+		return nil, problem.New(problem.NotRancher, "%s lacks Rancher's setting %s", server.URL(), rancher.ImageSetting)
 	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) { s.deployment, err = findDeployment(ctx, server); return err })

@@ -9,6 +9,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // Driver says which one a cluster's jobs use. These values, like the JSON keys, are public.
@@ -134,4 +135,26 @@ func (s *site) problems() problem.List {
 		}
 	}
 	return report.Errors
+}
+
+// JobOptions returns the driver's options that Rancher's variables give every job.
+func JobOptions(ctx context.Context, server rancher.Server, settings map[string]rancher.Setting) (spec.Values, error) {
+	found, err := findDeployment(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	s := &site{deployment: found, settings: settings}
+	if s.state, err = found.state(); err != nil {
+		return nil, err
+	}
+	values := spec.Values{}
+	for _, option := range spec.Options {
+		if entry := s.env.find(option.Variable()); entry != nil && s.reachesJobs(entry.Name) {
+			values[option.Name] = entry.text()
+			if entry.ValueFrom != nil {
+				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read", entry.Name)
+			}
+		}
+	}
+	return values, err
 }

@@ -93,7 +93,7 @@ func (r *run) addOldPools(ctx context.Context, served canary.Set) (canary.Set, e
 	byState, workspaces := map[spec.Ref]*rancher.Machine{}, []string(nil)
 	for _, machine := range machines {
 		if machine.OnHarvester() && served.Has(machine.ClusterID()) {
-			byState[machine.StateSecret()] = machine
+			byState[rancher.StateSecret(machine.Namespace, machine.Spec.Infrastructure.Name)] = machine
 			workspaces = union(workspaces, machine.Namespace)
 		}
 	}

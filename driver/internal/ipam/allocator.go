@@ -38,18 +38,6 @@ func (a *Allocator) store() cluster.Resource[corev1.ConfigMap] {
 
 // Allocate claims one address from each of the machine's ranges. After a failure, call Release.
 func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
-	return a.fromEachRange(ctx, a.claim)
-}
-
-// Preview finds free addresses and claims none.
-func (a *Allocator) Preview(ctx context.Context) (spec.Allocation, error) {
-	return a.fromEachRange(ctx, func(ctx context.Context, network spec.Ref, r spec.Range, used usage) (netip.Addr, error) {
-		chosen, err := a.choose(ctx, network, r, used)
-		return chosen.addr, err
-	})
-}
-
-func (a *Allocator) fromEachRange(ctx context.Context, take func(context.Context, spec.Ref, spec.Range, usage) (netip.Addr, error)) (spec.Allocation, error) {
 	if !a.Spec.HasRanges() {
 		return nil, nil
 	}
@@ -61,7 +49,7 @@ func (a *Allocator) fromEachRange(ctx context.Context, take func(context.Context
 	allocated := spec.Allocation{}
 	for _, nic := range a.Spec.NICs {
 		for _, r := range nic.Ranges {
-			addr, err := take(ctx, nic.Network, r, used)
+			addr, err := a.claim(ctx, nic.Network, r, used)
 			if err != nil {
 				return nil, err
 			}

@@ -47,11 +47,22 @@ func (a *Allocator) survey(ctx context.Context) (usage, error) {
 		return usage{}, err
 	}
 
-	used := usage{addresses: map[netip.Addr]bool{}, liveMachines: map[string]bool{}}
+	var others []netip.Addr
 	for _, instance := range instances {
 		for _, addr := range status.Reported(instance) {
-			used.addresses[addr] = true
+			others = append(others, addr)
 		}
+	}
+	for _, nic := range a.Spec.NICs {
+		others = append(others, nic.DNS...)
+	}
+	return newUsage(vms, others), nil
+}
+
+func newUsage(vms []*kubevirtv1.VirtualMachine, others []netip.Addr) usage {
+	used := usage{addresses: map[netip.Addr]bool{}, liveMachines: map[string]bool{}}
+	for _, addr := range others {
+		used.addresses[addr] = true
 	}
 	// After a foreground deletion, the claims go before their VM does.
 	for _, vm := range vms {
@@ -62,12 +73,7 @@ func (a *Allocator) survey(ctx context.Context) (usage, error) {
 			}
 		}
 	}
-	for _, nic := range a.Spec.NICs {
-		for _, server := range nic.DNS {
-			used.addresses[server] = true
-		}
-	}
-	return used, nil
+	return used
 }
 
 func (a *Allocator) reportsFromRanges(instance *kubevirtv1.VirtualMachineInstance) bool {
@@ -104,7 +110,11 @@ func (a *Allocator) choose(ctx context.Context, network spec.Ref, r spec.Range, 
 	}
 	addr, found := pick(r, taken, mathrand.Uint64())
 	if !found {
-		return choice{}, problem.New(problem.RangeFull, "every address of %s on %s is in use", r, network)
+		return choice{}, rangeFull(r, network)
 	}
 	return choice{addr, stale[addr]}, nil
+}
+
+func rangeFull(r spec.Range, network spec.Ref) error {
+	return problem.New(problem.RangeFull, "every address of %s on %s is in use", r, network)
 }

@@ -40,34 +40,61 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 			return ruling, err
 		}
 	}
-	switch {
-	case ruling.Fate != ownership.Delete:
-		err = m.confirmHarvester(ctx)
-	case m.HarvesterID != "" && vm.Annotations[manifest.MachineID] != m.ID:
-		err = m.confirmHarvester(ctx) // It could be a copy, restored on another Harvester.
+	if !m.needsConfirming(vm, ruling) {
+		return ruling, nil
 	}
-	return ruling, err
-}
-
-func (m *Machine) confirmHarvester(ctx context.Context) error {
-	const advice = "Point the kubeconfig at the machine's Harvester. If that is gone for good, run rm with -f, " +
-		"or in Rancher annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true."
+	asked := Harvester{Server: m.Server()}
 	if m.HarvesterID != "" {
-		setting, err := m.client.ServerVersion(ctx)
-		switch {
+		switch setting, err := m.client.ServerVersion(ctx); {
 		case cluster.Hidden(err):
 		case err != nil:
-			return err
-		case setting != nil && string(setting.UID) == m.HarvesterID:
-			return nil
+			return ruling, err
+		case setting == nil:
+			asked.ID = "none"
 		default:
-			return problem.New(problem.NotHarvester, "VM %s was created on another Harvester than the one at %s", m, m.Server()).Advise(advice)
+			asked.ID = string(setting.UID)
 		}
 	}
-	if m.CreatedOn != "" && !sameCluster(m.CreatedOn, m.Server()) {
-		return problem.New(problem.NotHarvester, "VM %s was created on %s, and the kubeconfig now points at %s", m, m.CreatedOn, m.Server()).Advise(advice)
+	return ruling, m.confirm(m.settings.Namespace, asked)
+}
+
+// Harvester is one that was asked about a machine. Its ID is empty if that may not be read.
+type Harvester struct{ Server, ID string }
+
+// needsConfirming is false only for a VM that cannot be a copy, restored on another Harvester.
+func (r Record) needsConfirming(vm *kubevirtv1.VirtualMachine, ruling ownership.Ruling) bool {
+	if ruling.Fate != ownership.Delete {
+		return true
 	}
-	return nil
+	return r.HarvesterID != "" && vm.Annotations[manifest.MachineID] != r.ID
+}
+
+// confirm fails unless that Harvester made the machine.
+func (r Record) confirm(namespace string, asked Harvester) error {
+	const advice = "Point the kubeconfig at the machine's Harvester. If that is gone for good, run rm with -f, " +
+		"or in Rancher annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true."
+	switch hasIDs := r.HarvesterID != "" && asked.ID != ""; {
+	case hasIDs && asked.ID != r.HarvesterID:
+		return problem.New(problem.NotHarvester, "VM %s/%s was created on another Harvester than the one at %s", namespace, r.Name, asked.Server).Advise(advice)
+	case !hasIDs && r.CreatedOn != "" && !sameCluster(r.CreatedOn, asked.Server):
+		return problem.New(problem.NotHarvester, "VM %s/%s was created on %s, and the kubeconfig now points at %s", namespace, r.Name, r.CreatedOn, asked.Server).Advise(advice)
+	default:
+		return nil
+	}
+}
+
+// PreviewRemoval returns what Remove would decide in a world, or why it would fail.
+func (r Record) PreviewRemoval(namespace string, world ownership.World, asked Harvester) (ownership.Decision, error) {
+	decision := ownership.Decide(r.Record, world)
+	if r.needsConfirming(world.VM, decision.VM) {
+		if err := r.confirm(namespace, asked); err != nil {
+			return ownership.Decision{}, err
+		}
+	}
+	if decision.VM.Fate == ownership.Unknown {
+		return decision, ownerUnknown(namespace, r.Name, decision.VM)
+	}
+	return decision, nil
 }
 
 // Rancher draws these IDs at random. Every Harvester calls itself "local".
@@ -80,7 +107,11 @@ func sameCluster(a, b string) bool {
 }
 
 func (m *Machine) ownerUnknown(ruling ownership.Ruling) *problem.Problem {
-	return problem.New(problem.OwnerUnknown, "VM %s may or may not be this machine's: %s", m, ruling.Reason).
+	return ownerUnknown(m.settings.Namespace, m.Name, ruling)
+}
+
+func ownerUnknown(namespace, name string, ruling ownership.Ruling) *problem.Problem {
+	return problem.New(problem.OwnerUnknown, "VM %s/%s may or may not be this machine's: %s", namespace, name, ruling.Reason).
 		Advise("If it is, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, if it is not).",
-			m.settings.Namespace, m.Name, manifest.OwnerAnnotation, manifest.Take, manifest.Leave)
+			namespace, name, manifest.OwnerAnnotation, manifest.Take, manifest.Leave)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -15,6 +16,8 @@ import (
 type Log struct {
 	logger  *logrus.Logger
 	printed sync.Map
+	// lastLine is when one was printed, in Unix nanoseconds.
+	lastLine atomic.Int64
 }
 
 // NewLog starts the clock.
@@ -22,7 +25,9 @@ func NewLog(output io.Writer) *Log {
 	logger := logrus.New()
 	logger.SetOutput(output)
 	logger.SetFormatter(elapsedFormatter{time.Now()})
-	return &Log{logger: logger}
+	log := &Log{logger: logger}
+	log.lastLine.Store(time.Now().UnixNano())
+	return log
 }
 
 // Stage tells what is happening.
@@ -39,8 +44,21 @@ func (l *Log) Warn(problems ...*problem.Problem) {
 
 func (l *Log) once(level logrus.Level, line string) {
 	if _, repeated := l.printed.LoadOrStore(line, true); !repeated {
-		l.logger.Log(level, line)
+		l.print(level, line)
 	}
+}
+
+// Remind tells what is awaited, if nothing has been printed for a while.
+func (l *Log) Remind(format string, args ...any) {
+	const longestSilence = 30 * time.Second
+	if time.Since(time.Unix(0, l.lastLine.Load())) >= longestSilence {
+		l.print(logrus.InfoLevel, fmt.Sprintf(format, args...))
+	}
+}
+
+func (l *Log) print(level logrus.Level, line string) {
+	l.lastLine.Store(time.Now().UnixNano())
+	l.logger.Log(level, line)
 }
 
 type elapsedFormatter struct{ began time.Time }

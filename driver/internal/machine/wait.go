@@ -111,6 +111,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		last     status.Snapshot
 		progress status.Progress
 		since    time.Time // Of the present obstacle.
+		quota    storageQuota
 	)
 	err := m.await(ctx, true, func(now status.Snapshot) (bool, error) {
 		if last = m.own(now); last.Instance != nil && last.Instance.UID == previous {
@@ -132,7 +133,8 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		default:
 			m.log.Stage("%s", progress.Stage)
 		}
-		return false, nil
+		m.log.Remind("Still waiting: %s", progress.Obstacle.Seen)
+		return false, quota.look(ctx, m, last)
 	})
 	if errors.Is(err, cluster.ErrTimeUp) {
 		cause := progress.Obstacle

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,6 +31,11 @@ func affinity(s *spec.Spec) *corev1.Affinity {
 		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(apart.RequiredDuringSchedulingIgnoredDuringExecution, samePool)
 	}
 	return result
+}
+
+// SpreadsBesideAffinity reports a pool that has an affinity of its own, and is spread all the same.
+func SpreadsBesideAffinity(s *spec.Spec) bool {
+	return s.Placement.Affinity != nil && !reflect.DeepEqual(affinity(s), s.Placement.Affinity)
 }
 
 func hasTerms(together *corev1.PodAffinity) bool {

@@ -20,6 +20,13 @@ type Volume struct {
 	Class      string
 	AccessMode corev1.PersistentVolumeAccessMode
 	VolumeMode corev1.PersistentVolumeMode
+	// ImageClass is the image's own, which a disk that CDI clones need not have.
+	ImageClass string
+}
+
+// PlannedClaims are the PVCs that any of a pool's machines would get.
+func PlannedClaims(s *spec.Spec, facts Facts) []corev1.PersistentVolumeClaim {
+	return claimTemplates(s, Identity{}, facts)
 }
 
 // claimTemplates are those from which Harvester creates the machine's volumes.

@@ -36,6 +36,11 @@ const (
 	sshNamesAnnotation       = "harvesterhci.io/sshNames"
 	waitForLeaseAnnotation   = "harvesterhci.io/waitForLeaseInterfaceNames"
 
+	// ClusterNetworkLabel is on a VM network.
+	ClusterNetworkLabel = "network.harvesterhci.io/clusternetwork"
+	// ClusterAPILabel marks the control-plane VMs of Cluster API's provider. Its workers have no such mark.
+	ClusterAPILabel = "harvestercluster/machinetype"
+
 	// Creator is the value by which Harvester and its cloud provider know a node driver's VM.
 	Creator = "docker-machine-driver-harvester"
 )
@@ -60,14 +65,17 @@ const (
 	// These tell people whose an object is. Harvester's own cluster label would have it deleted with the cluster.
 	ownClusterLabel = Prefix + "cluster"
 	ownPoolLabel    = Prefix + "pool"
-	ownMachineLabel = Prefix + "machine"
+	MachineLabel    = Prefix + "machine"
 	ownVersionLabel = Prefix + "version"
 )
 
 const userDataKey = "userdata"
 
+// SecretSuffix follows the machine's name in that of its Secret, with either driver.
+const SecretSuffix = "-cloudinit"
+
 // SecretName names the Secret that holds a machine's cloud-init data.
-func SecretName(machine string) string { return machine + "-cloudinit" }
+func SecretName(machine string) string { return machine + SecretSuffix }
 
 // ClaimName names a disk's claim as the stock driver does. The suffix comes from the machine's ID,
 // so that the name is known, and saved, before anything is created.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -36,7 +37,7 @@ func vmLabels(s *spec.Spec) map[string]string {
 
 // nameTags are the labels by which a person can tell whose an object is.
 func nameTags(s *spec.Spec, identity Identity) map[string]string {
-	tags := map[string]string{ownMachineLabel: s.Name, ownVersionLabel: labelValue(identity.DriverVersion)}
+	tags := map[string]string{MachineLabel: s.Name, ownVersionLabel: labelValue(identity.DriverVersion)}
 	if s.ClusterName != "" {
 		tags[ownClusterLabel] = s.ClusterName
 		if pool, inCluster := strings.CutPrefix(dropSegments(s.Name, 2), s.ClusterName+"-"); inCluster {
@@ -44,6 +45,23 @@ func nameTags(s *spec.Spec, identity Identity) map[string]string {
 		}
 	}
 	return tags
+}
+
+// Origin is what a VM's marks say of where it came from. A part is empty when they do not.
+type Origin struct {
+	Cluster, Pool string
+	// Ours says that this driver made it, and not the stock one.
+	Ours    bool
+	Version string
+}
+
+// OriginOf reads the marks of either driver.
+func OriginOf(vm *kubevirtv1.VirtualMachine) Origin {
+	origin := Origin{Cluster: vm.Labels[ClusterLabel], Ours: vm.Annotations[MachineID] != "", Version: vm.Labels[ownVersionLabel]}
+	if pool, inCluster := strings.CutPrefix(dropSegments(vm.Name, 2), origin.Cluster+"-"); inCluster {
+		origin.Pool = pool
+	}
+	return origin
 }
 
 // partLabels are those of a VM's Secret and PVCs.

@@ -61,6 +61,20 @@ func readClaimTemplates(vm *kubevirtv1.VirtualMachine) (templates []claimTemplat
 	return templates
 }
 
+// ClaimTemplates are the PVCs that Harvester is to make for a VM.
+func ClaimTemplates(vm *kubevirtv1.VirtualMachine) (claims []corev1.PersistentVolumeClaim) {
+	if json.Unmarshal([]byte(vm.Annotations[ClaimTemplatesAnnotation]), &claims) != nil {
+		return nil
+	}
+	return claims
+}
+
+// FromNodeDriver reports a VM that a node driver made, or a copy of one. Harvester's form replaces the creator only on the VM itself.
+func FromNodeDriver(vm *kubevirtv1.VirtualMachine) bool {
+	inTemplate := vm.Spec.Template != nil && vm.Spec.Template.ObjectMeta.Labels[CreatorLabel] == Creator
+	return inTemplate || vm.Labels[CreatorLabel] == Creator
+}
+
 // DiskSource returns the PVC that is attached under a disk's name, or nil. vm may be nil.
 func DiskSource(vm *kubevirtv1.VirtualMachine, disk string) *kubevirtv1.PersistentVolumeClaimVolumeSource {
 	for _, volume := range volumesOf(vm) {
@@ -110,6 +124,28 @@ func UserDataSecret(vm *kubevirtv1.VirtualMachine) string {
 		return source.UserDataSecretRef.Name
 	}
 	return ""
+}
+
+// UsedSecrets names the Secrets from which a VM gets cloud-init data or a disk.
+func UsedSecrets(vm *kubevirtv1.VirtualMachine) (names []string) {
+	var references []*corev1.LocalObjectReference
+	for _, volume := range volumesOf(vm) {
+		if source := volume.CloudInitNoCloud; source != nil {
+			references = append(references, source.UserDataSecretRef, source.NetworkDataSecretRef)
+		}
+		if source := volume.CloudInitConfigDrive; source != nil {
+			references = append(references, source.UserDataSecretRef, source.NetworkDataSecretRef)
+		}
+		if volume.Secret != nil {
+			names = append(names, volume.Secret.SecretName)
+		}
+	}
+	for _, reference := range references {
+		if reference != nil {
+			names = append(names, reference.Name)
+		}
+	}
+	return names
 }
 
 // UserData returns a VM's user data as text. secret is the one that UserDataSecret names, or nil if it could not be read.

@@ -93,6 +93,7 @@ func TestRandomHistories(t *testing.T) {
 		first, decision := n.decideVM(t)
 		outcomes["VM "+string(first)]++
 		n.checkNeeds(t, decision)
+		n.checkIndex(t, decision)
 
 		var mustStay []*volume
 		for _, v := range n.volumes {
@@ -146,4 +147,18 @@ func (n *namespace) checkNeeds(t *testing.T, decision Decision) {
 		return names
 	}
 	require.Equal(t, acted(decision), acted(DecideVolumes(n.record, w)), n.history)
+}
+
+// checkIndex shows that a preview, which cuts the namespace down, rules as the whole namespace does.
+func (n *namespace) checkIndex(t *testing.T, decision Decision) {
+	whole := n.world()
+	indexed := Decide(n.record, NewIndex(whole).Complete(n.record, World{VM: whole.VM, Instance: whole.Instance, CloudInit: whole.CloudInit}))
+	rulings := func(d Decision) map[string]Ruling {
+		byName := map[string]Ruling{"VM": d.VM}
+		for _, v := range d.Volumes {
+			byName[v.Claim.Name] = v.Ruling
+		}
+		return byName
+	}
+	require.Equal(t, rulings(decision), rulings(indexed), n.history)
 }

@@ -38,8 +38,7 @@ func (r Record) examine(w World) evidence {
 	vm := w.VM
 	e := evidence{id: vm.Annotations[manifest.MachineID], cluster: vm.Labels[manifest.ClusterLabel], restored: manifest.Restored(vm)}
 	// The form replaces the creator on the VM, and the name on the VMI template. It keeps the other two.
-	e.fromDriver = vm.Labels[manifest.CreatorLabel] == manifest.Creator ||
-		vm.Spec.Template != nil && vm.Spec.Template.ObjectMeta.Labels[manifest.CreatorLabel] == manifest.Creator
+	e.fromDriver = manifest.FromNodeDriver(vm)
 	e.madeForName = e.fromDriver && vm.Labels[manifest.VMNameLabel] == r.Name
 
 	var userData []byte

@@ -34,6 +34,12 @@ func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) 
 	return imported.Status == corev1.ConditionTrue && image.Status.StorageClassName != "", nil
 }
 
+// LeastGiB is the size of the smallest disk that can hold an image.
+func LeastGiB(image *harvesterv1.VirtualMachineImage) int64 {
+	const gibibyte = 1 << 30
+	return (max(image.Status.VirtualSize, image.Status.Size) + gibibyte - 1) / gibibyte
+}
+
 // findImage looks for an object's name first, and then for a display name.
 func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.VirtualMachineImage, error) {
 	images := i.client.Images(ref.Namespace)
@@ -58,7 +64,11 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 	}
 	switch len(named) {
 	case 0:
-		return nil, problem.New(problem.ImageMissing, "there is no image %s", ref).Suggest(ref.Name, known)
+		missing := problem.New(problem.ImageMissing, "there is no image %s", ref)
+		if len(known) == 0 && err == nil {
+			missing.Advise("Namespace %s has none: check --harvester-vm-namespace, or name the image as namespace/name.", ref.Namespace)
+		}
+		return nil, missing.SuggestOrList(ref.Name, known)
 	case 1:
 		return match, nil
 	default:
@@ -85,13 +95,12 @@ func (i *inspector) imageVolume(ctx context.Context, check *problem.Check, disk 
 		check.Warn(problem.ImageFailed, "Harvester once found no backing image for image %s: %s", ref, lost.Message).
 			Advise("If the disk is not created, import the image again.")
 	}
-	const gibibyte = 1 << 30
-	if least := (max(image.Status.VirtualSize, image.Status.Size) + gibibyte - 1) / gibibyte; int64(disk.SizeGiB) < least {
+	if least := LeastGiB(image); disk.SizeGiB > 0 && int64(disk.SizeGiB) < least {
 		check.Fail(problem.DiskTooSmall, "%s has %d GiB, which cannot hold image %s", disk.Name, disk.SizeGiB, ref).
 			Advise("Give it at least %d GiB.", least)
 	}
 
-	volume = manifest.Volume{Image: ref.String(), Class: image.Status.StorageClassName}
+	volume = manifest.Volume{Image: ref.String(), Class: image.Status.StorageClassName, ImageClass: image.Status.StorageClassName}
 	if image.Spec.Backend == harvesterv1.VMIBackendCDI {
 		volume.Class = cmp.Or(disk.Class, volume.Class)
 		return volume, volume.Class != ""

@@ -4,6 +4,7 @@ package preflight
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
@@ -34,6 +35,9 @@ type Findings struct {
 type inspector struct {
 	input.Input
 	client *cluster.Client
+	shared *Shared
+	// count is how many machines there must be room for.
+	count int
 
 	mutex    sync.Mutex // Guards findings.
 	findings Findings
@@ -58,16 +62,22 @@ const (
 
 // Inspect makes all its reads at once, and writes nothing.
 func Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth) Findings {
-	i := &inspector{Input: in, client: client}
+	return new(Shared).Inspect(ctx, client, in, depth, 1)
+}
+
+// Inspect is the same for one of several pools, which is to grow by count machines.
+func (s *Shared) Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth, count int) Findings {
+	i := &inspector{Input: in, client: client, shared: s, count: count}
 	i.findings.Facts.Volumes = map[string]manifest.Volume{}
 	checks := runAtOnce(ctx, i.steps(depth))
-	i.findings.Checks = checks
+	i.findings.Checks = append(checks, runAtOnce(ctx, i.laterSteps(depth))...)
 	return i.findings
 }
 
 // Skip lists the checks that Inspect would make, as skipped.
 func Skip(in input.Input, depth Depth, reason string) (checks []problem.Check) {
-	for _, s := range (&inspector{Input: in}).steps(depth) {
+	i := &inspector{Input: in}
+	for _, s := range slices.Concat(i.steps(depth), i.laterSteps(depth)) {
 		checks = append(checks, problem.Check{Name: s.name, Skipped: reason})
 	}
 	return checks
@@ -85,12 +95,20 @@ func (i *inspector) steps(depth Depth) []step {
 		steps = append(steps, step{"key pair", i.keyPair})
 	}
 	if depth == ForDoctor {
-		steps = append(steps, step{"permissions to create", i.mayCreate}, step{"permissions to remove", i.mayRemove}, step{"quota headroom", i.quota})
+		steps = append(steps, step{"permissions to create", i.mayCreate}, step{"permissions to remove", i.mayRemove})
 	}
 	if depth >= ForPreview && i.Spec.HasRanges() {
 		steps = append(steps, step{"free addresses", i.freeAddresses})
 	}
 	return steps
+}
+
+// laterSteps need the disks' classes.
+func (i *inspector) laterSteps(depth Depth) []step {
+	if depth < ForDoctor {
+		return nil
+	}
+	return []step{{"quota headroom", i.quota}}
 }
 
 func runAtOnce(ctx context.Context, steps []step) []problem.Check {
@@ -158,7 +176,7 @@ func (i *inspector) keyPair(ctx context.Context, check *problem.Check) {
 		return
 	}
 	if pair == nil {
-		check.Fail(problem.KeyPairUnusable, "there is no SSH key %s", ref).Suggest(ref.Name, keyPairs.Names(ctx))
+		check.Fail(problem.KeyPairUnusable, "there is no SSH key %s", ref).SuggestOrList(ref.Name, keyPairs.Names(ctx))
 		return
 	}
 	public, _, _, _, err := ssh.ParseAuthorizedKey([]byte(pair.Spec.PublicKey))

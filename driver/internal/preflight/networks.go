@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net"
 	"strings"
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
-
-const clusterNetworkLabel = "network.harvesterhci.io/clusternetwork"
 
 func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.NIC) {
 	if nic.Network.Name == "" {
@@ -26,7 +24,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 	networks := i.client.Networks(nic.Network.Namespace)
 	network, err := networks.Get(ctx, nic.Network.Name)
 	if readable(check, err) && network == nil {
-		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).Suggest(nic.Network.Name, networks.Names(ctx))
+		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).SuggestOrList(nic.Network.Name, networks.Names(ctx))
 	}
 	if cluster.Hidden(err) {
 		check.Warn(problem.Forbidden, "VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
@@ -56,7 +54,7 @@ func (i *inspector) apart(ctx context.Context, ours *cluster.Named, theirs strin
 		return false
 	}
 	other, _ := i.client.Networks(namespace).Get(ctx, name)
-	return other != nil && other.Labels[clusterNetworkLabel] != ours.Labels[clusterNetworkLabel]
+	return other != nil && other.Labels[manifest.ClusterNetworkLabel] != ours.Labels[manifest.ClusterNetworkLabel]
 }
 
 // networkOfMAC returns the namespace/name of the network on which vm has mac, or "".
@@ -84,7 +82,22 @@ func networkOfMAC(vm *kubevirtv1.VirtualMachine, mac string) string {
 }
 
 func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
-	free, err := (&ipam.Allocator{Client: i.client, Spec: i.Spec}).Preview(ctx)
+	book, err := i.shared.book(ctx, i.client, i.Spec.Namespace)
+	if check.Add(err); err != nil {
+		return
+	}
+	example, err := book.Example(i.Spec)
 	check.Add(err)
-	i.note(func(f *Findings) { f.FreeAddresses = free })
+	i.note(func(f *Findings) { f.FreeAddresses = example })
+	var figures []string
+	for _, nic := range i.Spec.NICs {
+		for _, r := range nic.Ranges {
+			_, free := book.Use(nic, r)
+			figures = append(figures, fmt.Sprintf("%s: %d needed, %d free", r, i.count, free))
+			if free > 0 && free < i.count {
+				check.Fail(problem.RangeFull, "%s on %s has %d free addresses, and %s %d", r, nic.Network, free, machinesNeed(i.count), i.count)
+			}
+		}
+	}
+	check.Figures = strings.Join(figures, "; ")
 }

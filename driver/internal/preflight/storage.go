@@ -51,7 +51,7 @@ func (i *inspector) resolveModes(ctx context.Context, check *problem.Check, volu
 		return
 	}
 	if class == nil {
-		check.Fail(problem.ClassMissing, "there is no storage class %s", volume.Class).Suggest(volume.Class, i.client.Classes().Names(ctx))
+		check.Fail(problem.ClassMissing, "there is no storage class %s", volume.Class).SuggestOrList(volume.Class, i.client.Classes().Names(ctx))
 		return
 	}
 	var offered map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode

@@ -53,7 +53,7 @@ var (
 // Harvester's answers.
 var (
 	CredentialRejected = define("CredentialRejected", "Renew the cloud credential in Rancher, or pass a new kubeconfig with --update-config.")
-	Forbidden          = define("Forbidden", "Make the credential's user a member of the project that holds the namespace.")
+	Forbidden          = define("Forbidden", "Check --harvester-vm-namespace, and that the credential's user is a member of the project that holds it.")
 	Denied             = define("Denied", "Change what the message names; trying again will not help.")
 	Conflict           = define("Conflict", "Try again.")
 	NotHarvester       = define("NotHarvester", "Check that the kubeconfig points at the machine's Harvester cluster.")
@@ -122,6 +122,11 @@ var (
 
 // Why a running machine does not join.
 var (
+	JobFailed                  = define("JobFailed", "Read the job's whole log: kubectl -n fleet-default logs job/MACHINE-machine-provision")
+	JobNotStarted              = define("JobNotStarted", "Read the events of the job's pod: kubectl -n fleet-default describe pods")
+	DownloadFailed             = define("DownloadFailed", "Run the download inside Rancher's cluster with package/fetch-pod.yaml, or use rancher install, whose jobs download nothing.")
+	NotJoined                  = define("NotJoined", "Look inside the guest: run this command with --ssh.")
+	StrictWithoutCA            = define("StrictWithoutCA", "Set Rancher's agent-tls-mode to system-store, or put its CA into the cacerts setting. Then replace the machine.")
 	CloudProviderAbsent        = define("CloudProviderAbsent", "Set the cluster's cloud provider to Harvester, and read the log of the helm-install-harvester-cloud-provider job.")
 	CloudProviderUnschedulable = define("CloudProviderUnschedulable", "Give it a node that it tolerates, with room for it.")
 	CloudProviderCrashing      = define("CloudProviderCrashing", "Check its image and its cloud-provider-config, a kubeconfig for Harvester.")
@@ -136,7 +141,7 @@ var (
 	OutOfMemory                = define("OutOfMemory", "Raise --harvester-memory-size.")
 	NoInternalAddress          = define("NoInternalAddress", "Set the kubelet's node-ip, for instance with --harvester-address-from, and check the cloud provider's management network.")
 	NodeAddressMismatch        = define("NodeAddressMismatch", "The address changed or node-ip is wrong: reserve the DHCP lease or use --harvester-ip-range, and replace the node.")
-	NodeMissing                = define("NodeMissing", "Look inside the guest: run this command with --ssh-key or --storage-path.")
+	NodeMissing                = define("NodeMissing", "Look inside the guest: run this command with --ssh, --ssh-key or --storage-path.")
 	NodeNotReady               = define("NodeNotReady", "Check the CNI's pods, and rke2 on the node.")
 	CloudInitFailed            = define("CloudInitFailed", "Read /var/log/cloud-init-output.log in the guest, and correct the user data.")
 	InstallScriptNotRun        = define("InstallScriptNotRun", "Read /var/log/cloud-init-output.log in the guest: a command before it may hang.")

@@ -8,6 +8,8 @@ type Check struct {
 	Name string
 	// Skipped says why the check, or part of it, could not run. Such a check has not passed.
 	Skipped string
+	// Figures are the numbers behind the outcome.
+	Figures string
 }
 
 // Skip records that the check could not run.

@@ -30,6 +30,18 @@ var GuestCluster = Server{
 	},
 }
 
+// GuestThroughRancher is a guest cluster, reached with the kubeconfig that Rancher holds for it.
+var GuestThroughRancher = Server{
+	CAOption: "Rancher's cacerts setting",
+	remedies: map[Code]string{
+		CredentialRejected: "Check the cluster in Rancher, or pass --guest-kubeconfig to diagnose.",
+		Forbidden:          "Check the cluster in Rancher, or pass --guest-kubeconfig to diagnose.",
+		NotHarvester:       "Check the cluster in Rancher, or pass --guest-kubeconfig to diagnose.",
+		ServerUnavailable:  "Check that the cluster's agent is connected, or pass --guest-kubeconfig to diagnose.",
+		OutOfTime:          "Check that the cluster's agent is connected.",
+	},
+}
+
 // Rancher is the cluster that Rancher runs in.
 var Rancher = Server{
 	KubeconfigOption: "--rancher-kubeconfig",
@@ -37,7 +49,7 @@ var Rancher = Server{
 	remedies: map[Code]string{
 		InvalidKubeconfig:  "Download the kubeconfig of Rancher's local cluster again.",
 		CredentialRejected: "Download the kubeconfig of Rancher's local cluster again.",
-		Forbidden:          "Use a kubeconfig with the rights that docs/commands.md lists for this command.",
+		Forbidden:          "Use a kubeconfig with the rights that package/roles.yaml lists for this command.",
 		NotHarvester:       "Check that the kubeconfig points at the cluster that Rancher runs in.",
 		ServerUnavailable:  "Check that Rancher's cluster is up, then try again.",
 		OutOfTime:          "Run the command again.",

@@ -38,6 +38,18 @@ func (p *Problem) Suggest(name string, known []string) *Problem {
 	return p
 }
 
+// SuggestOrList is Suggest, and lists what there is when nothing is near.
+func (p *Problem) SuggestOrList(name string, known []string) *Problem {
+	const most = 10
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	if len(known) > most {
+		p.Advise("Choose one of %s and %d more.", strings.Join(known[:most], ", "), len(known)-most)
+	} else if len(known) > 0 {
+		p.Advise("Choose one of: %s.", strings.Join(known, ", "))
+	}
+	return p.Suggest(name, known)
+}
+
 // IsTypoOf reports whether name differs from one of the known names by no more than a slip of the hand.
 func IsTypoOf(name string, known []string) bool {
 	const shortName = 6

@@ -26,6 +26,9 @@ type Cluster struct {
 // ID tells a cluster from one of the same name in another Fleet workspace.
 func (c *Cluster) ID() string { return c.Namespace + "/" + c.Name }
 
+// Ref names the cluster's object.
+func (c *Cluster) Ref() spec.Ref { return spec.Ref{Namespace: c.Namespace, Name: c.Name} }
+
 // String leaves out the usual workspace.
 func (c *Cluster) String() string { return strings.TrimPrefix(c.ID(), DefaultWorkspace+"/") }
 
@@ -94,6 +97,21 @@ func (s *scalars) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+func (s Server) clusterObjects() cluster.Resource[clusterObject] {
+	return cluster.Of[clusterObject](s.Client, schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"}, "clusters", "")
+}
+
+// ClustersOfHandMadeNodes names the custom and imported clusters, whose nodes may be anyone's VMs. Harvesters are left out.
+func (s Server) ClustersOfHandMadeNodes(ctx context.Context) (names []spec.Ref, _ error) {
+	objects, err := s.clusterObjects().List(ctx, cluster.Selector{}, func(c *clusterObject) bool {
+		return len(c.Spec.RKEConfig.Pools) == 0 && c.Labels["provider.cattle.io"] != "harvester"
+	})
+	for _, object := range objects {
+		names = append(names, spec.Ref{Namespace: object.Namespace, Name: object.Name})
+	}
+	return names, err
+}
+
 // Clusters returns those that have a Harvester pool, in order. It makes two requests.
 func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
 	var (
@@ -102,8 +120,7 @@ func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
 		configs []*configObject
 	)
 	reading.Go(func() (err error) {
-		api := schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"}
-		objects, err = cluster.Of[clusterObject](s.Client, api, "clusters", "").List(ctx, cluster.Selector{}, nil)
+		objects, err = s.clusterObjects().List(ctx, cluster.Selector{}, nil)
 		return s.requireKind(err)
 	})
 	reading.Go(func() (err error) {

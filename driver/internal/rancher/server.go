@@ -23,6 +23,9 @@ var managementAPI = schema.GroupVersion{Group: "management.cattle.io", Version: 
 // Server is the cluster that Rancher runs in.
 type Server struct{ *cluster.Client }
 
+// URL is that of its Kubernetes API.
+func (s Server) URL() string { return s.Server }
+
 // Setting is one of Rancher's global settings.
 type Setting struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -42,6 +45,8 @@ const (
 	PullPolicySetting  = "machine-provision-image-pull-policy"
 	RegistrySetting    = "system-default-registry"
 	PullSecretsSetting = "system-default-registry-pull-secrets" // Since Rancher 2.15.
+	URLSetting         = "server-url"
+	CASetting          = "cacerts"
 	WhitelistSetting   = "whitelist-envvars"
 )
 
@@ -63,7 +68,7 @@ func (s Server) Settings(ctx context.Context) (map[string]Setting, error) {
 // requireKind explains the 404 with which any other cluster answers for one of Rancher's kinds.
 func (s Server) requireKind(err error) error {
 	if problem.Is(err, problem.NotHarvester) {
-		return problem.New(problem.NotRancher, "%s has no Rancher: %s", s.Client.Server, problem.From(err).Seen)
+		return problem.New(problem.NotRancher, "%s has no Rancher: %s", s.URL(), problem.From(err).Seen)
 	}
 	return err
 }

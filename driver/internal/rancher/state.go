@@ -81,8 +81,8 @@ func unpack(archive []byte) (state State, _ error) {
 }
 
 // StateSecret names the Secret with a machine's state.
-func (m *Machine) StateSecret() spec.Ref {
-	return spec.Ref{Namespace: m.Namespace, Name: wranglername.SafeConcatName(m.Spec.Infrastructure.Name + stateSuffix)}
+func StateSecret(workspace, machine string) spec.Ref {
+	return spec.Ref{Namespace: workspace, Name: wranglername.SafeConcatName(machine + stateSuffix)}
 }
 
 // EachState calls visit for each of a workspace's Secrets with a machine's state. It makes one request, and keeps none of them.

@@ -1,7 +1,10 @@
 package spec
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -40,50 +43,80 @@ func (f Fields) Unknown() (names []string) {
 	return names
 }
 
-// ReadConfig takes options from a HarvesterConfig, as "kubectl get -o yaml" saves it.
-func ReadConfig(saved []byte) (Values, problem.Report) {
-	var report problem.Report
-	fields, err := configFields(saved)
-	if err != nil {
-		report.Fail(problem.InvalidOption, "the HarvesterConfig %v", err).Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
-		return nil, report
+// Config is one HarvesterConfig of a file, with what is wrong with its fields.
+type Config struct {
+	Name   string
+	Values Values
+	problem.Report
+}
+
+const configKind = "HarvesterConfig"
+
+// ReadConfigs returns each HarvesterConfig in a file, as "kubectl get -o yaml" or "helm template" writes it. It skips other kinds.
+func ReadConfigs(saved []byte) ([]Config, error) {
+	objects, err := readObjects(saved)
+	var configs []Config
+	for _, fields := range objects {
+		if fields["kind"].Value == configKind {
+			configs = append(configs, readConfig(fields))
+		}
 	}
-	values, known := Values{}, slices.Clone(rancherFields)
+	if err == nil && len(configs) == 0 {
+		err = errors.New("holds no " + configKind)
+	}
+	if err != nil {
+		return nil, problem.New(problem.InvalidOption, "the file of -f %v", err).Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
+	}
+	return configs, nil
+}
+
+func readConfig(fields map[string]yaml.Node) Config {
+	var metadata struct{ Name string }
+	node := fields["metadata"]
+	_ = node.Decode(&metadata) // The name is only for the report.
+	config, known := Config{Name: metadata.Name, Values: Values{}}, slices.Clone(rancherFields)
 	for _, option := range Options {
 		known = append(known, option.Field())
-		switch node, given := fields[option.Field()]; {
+		node, given := fields[option.Field()]
+		if node.Kind == yaml.AliasNode {
+			node = *node.Alias
+		}
+		switch {
 		case !given || node.Tag == "!!null":
 		case node.Kind != yaml.ScalarNode:
-			report.Fail(problem.InvalidOption, "the HarvesterConfig's %s, at line %d, must be text", option.Field(), node.Line).Advise("Put it in quotes.")
+			config.Fail(problem.InvalidOption, "the HarvesterConfig's %s, at line %d, must be text", option.Field(), node.Line).Advise("Put it in quotes.")
 		default:
-			values[option.Name] = node.Value
+			config.Values[option.Name] = node.Value
 		}
 	}
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(known, field) {
-			report.Warn(problem.IgnoredOption, "the HarvesterConfig's field %q is ignored", field).Suggest(field, known)
+			config.Warn(problem.IgnoredOption, "the HarvesterConfig's field %q is ignored", field).Suggest(field, known)
 		}
 	}
-	return values, report
+	return config
 }
 
-func configFields(saved []byte) (map[string]yaml.Node, error) {
+// readObjects returns the fields of each document, and of each item of a List.
+func readObjects(saved []byte) (objects []map[string]yaml.Node, _ error) {
 	text, err := decode.Text(saved)
 	if err != nil {
 		return nil, err
 	}
-	var fields map[string]yaml.Node
-	if err := yaml.Unmarshal(text, &fields); err != nil {
-		return nil, fmt.Errorf("cannot be read as YAML%s", decode.WhereYAMLBreaks(err, string(text)))
-	}
-	if list := fields["items"]; list.Kind == yaml.SequenceNode {
-		fields = nil
-		if len(list.Content) != 1 || list.Content[0].Decode(&fields) != nil {
-			return nil, fmt.Errorf("is a list of %d, and must be just one", len(list.Content))
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var (
+			fields map[string]yaml.Node
+			items  []map[string]yaml.Node
+		)
+		err := documents.Decode(&fields)
+		if list := fields["items"]; err == nil && list.Kind == yaml.SequenceNode {
+			err = list.Decode(&items)
 		}
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot be read as YAML%s", decode.WhereYAMLBreaks(err, string(text)))
+		}
+		objects = append(append(objects, fields), items...)
 	}
-	if kind := fields["kind"].Value; kind != "HarvesterConfig" {
-		return nil, fmt.Errorf("is of the kind %q", kind)
-	}
-	return fields, nil
 }

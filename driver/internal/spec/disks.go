@@ -92,10 +92,16 @@ func (r *reader) singleDisk(namespace string) []Disk {
 		r.invalid("disk-info", "is required, or else --harvester-image-name and --harvester-disk-size")
 		return nil
 	}
+	sizeGiB := 0
+	if r.text("disk-size") == "0" { // The flag's default.
+		r.invalid("disk-size", "is missing").Advise("Give the disk's size in GiB.")
+	} else {
+		sizeGiB = r.integer("disk-size", 1, maxDiskGiB)
+	}
 	return []Disk{{
 		Name:      SingleDiskName,
 		Image:     r.ref("image-name", r.text("image-name"), namespace, isImageName),
-		SizeGiB:   r.integer("disk-size", 1, maxDiskGiB),
+		SizeGiB:   sizeGiB,
 		BootOrder: 1,
 		Bus:       r.bus("disk-bus", r.text("disk-bus"), false),
 	}}
@@ -123,7 +129,9 @@ func (r *reader) disk(where string, entry DiskEntry, namespace string) Disk {
 	if disk.Class != "" && !r.check(where+".storageClassName", disk.Class, validation.IsDNS1123Subdomain) {
 		disk.Class = ""
 	}
-	if disk.SizeGiB < 1 || disk.SizeGiB > maxDiskGiB {
+	if disk.SizeGiB == 0 {
+		r.invalid(where+".size", "is missing").Advise("Give the disk's size in GiB.")
+	} else if disk.SizeGiB < 0 || disk.SizeGiB > maxDiskGiB {
 		r.invalid(where+".size", "%d is not a size from 1 to %d GiB", disk.SizeGiB, maxDiskGiB)
 	}
 	if !diskSerial.MatchString(disk.Serial) {

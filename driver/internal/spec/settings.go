@@ -28,6 +28,16 @@ type Access struct {
 	File, Context string
 	CACert        string // As given: PEM, base64 or a path.
 	Insecure      bool
+	// Untrusted marks a kubeconfig that someone else has written. It may name no local file and no program.
+	Untrusted bool
+}
+
+// From applies kubectl's --kubeconfig and --context. A file wins over any content.
+func (a Access) From(file, context string) Access {
+	if a.File, a.Context = file, context; file != "" {
+		a.Kubeconfig = nil
+	}
+	return a
 }
 
 // Family is the IP versions that a machine must have an address in.

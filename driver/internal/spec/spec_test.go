@@ -3,6 +3,7 @@ package spec
 import (
 	"maps"
 	mathrand "math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,35 +56,35 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"line 1: invalid character ']'":                            {"disk-info": `{"disks":[{"size":1},]}`},
 		"disks[0] size: must be a whole number, not a JSON string": {"disk-info": `{"disks":[{"size":"20"}]}`},
 		"disk-info: must be an object, not a JSON array":           {"disk-info": `[{"size":20}]`},
-		"is not UTF-8 text":                           {"disk-info": "{\"disks\":[{\"imageName\":\"B\xfcro\"}]}"},
-		"is also the boot order of disk-0":            {"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,"bootOrder":1}]}`},
-		`"virtio" is not one of: sata, scsi`:          {"disk-info": `{"disks":[{"imageName":"a","size":1,"type":"cd-rom","bus":"virtio"}]}`},
-		"the limit is 256":                            {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
-		`disk-size: "0" is not a whole number from 1`: {"disk-info": "", "image-name": "img"},
-		"from -1 to 4095":                             {"reserved-memory-size": "4096"},
-		"needs --harvester-enable-efi":                {"enable-secure-boot": "true"},
-		"needs --harvester-cpu-pinning":               {"isolate-emulator-thread": "true"},
-		"neither true nor false":                      {"insecure-skip-tls-verify": "perhaps"},
-		`"windows" is not one of: linux`:              {"guest-os": "windows"},
-		"cannot be a Linux user's name":               {"ssh-user": "-o root"},
-		"holds a line break":                          {"ssh-password": "a\nroot:b"},
-		"entry 2 is not a public key":                 {"ssh-authorized-keys": publicKey + "\nnonsense"},
-		`cluster-name: "a,b=c" is not valid`:          {"cluster-name": "a,b=c"},
-		`"b" is not key=value`:                        {"vm-annotations": "note=a,b"},
-		"named by its resource name":                  {"host-devices": "0000:01:00.0"},
-		"must be a merge patch":                       {"vm-patch": `[{"op":"add"}]`},
-		"there is no nic-3":                           {"address-from": "nic-3"},
-		"dual cannot be met":                          {"address-from": "192.0.2.0/24", "ip-family": "dual"},
-		"is not a unicast MAC":                        nic(`"macAddress":"01:00:00:00:00:01"`),
-		"is not a range such as":                      nic(`"ipRange":"192.0.2.10-40/24"`),
-		"is a whole subnet":                           nic(`"ipRange":"192.0.2.0/24"`),
-		"ends before it starts":                       nic(`"ipRange":"192.0.2.9-192.0.2.1/24"`),
-		"192.0.1.9 is outside the subnet":             nic(`"ipRange":"192.0.1.9-192.0.2.1/24"`),
-		"gateway: 192.0.3.1 is outside":               nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.3.1"`),
-		"two ranges of one IP family":                 nic(`"ipRange":"192.0.2.9/24,192.0.3.9/24"`),
-		"ip-range: is needed with a gateway":          {"gateway": "192.0.2.1"},
-		"line 3: spread is set twice":                 {"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n"},
-		"larger than the limit of 16 MiB":             {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
+		"is not UTF-8 text":                  {"disk-info": "{\"disks\":[{\"imageName\":\"B\xfcro\"}]}"},
+		"is also the boot order of disk-0":   {"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,"bootOrder":1}]}`},
+		`"virtio" is not one of: sata, scsi`: {"disk-info": `{"disks":[{"imageName":"a","size":1,"type":"cd-rom","bus":"virtio"}]}`},
+		"the limit is 256":                   {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
+		`disk-size: is missing`:              {"disk-info": "", "image-name": "img"},
+		"from -1 to 4095":                    {"reserved-memory-size": "4096"},
+		"needs --harvester-enable-efi":       {"enable-secure-boot": "true"},
+		"needs --harvester-cpu-pinning":      {"isolate-emulator-thread": "true"},
+		"neither true nor false":             {"insecure-skip-tls-verify": "perhaps"},
+		`"windows" is not one of: linux`:     {"guest-os": "windows"},
+		"cannot be a Linux user's name":      {"ssh-user": "-o root"},
+		"holds a line break":                 {"ssh-password": "a\nroot:b"},
+		"entry 2 is not a public key":        {"ssh-authorized-keys": publicKey + "\nnonsense"},
+		`cluster-name: "a,b=c" is not valid`: {"cluster-name": "a,b=c"},
+		`"b" is not key=value`:               {"vm-annotations": "note=a,b"},
+		"named by its resource name":         {"host-devices": "0000:01:00.0"},
+		"must be a merge patch":              {"vm-patch": `[{"op":"add"}]`},
+		"there is no nic-3":                  {"address-from": "nic-3"},
+		"dual cannot be met":                 {"address-from": "192.0.2.0/24", "ip-family": "dual"},
+		"is not a unicast MAC":               nic(`"macAddress":"01:00:00:00:00:01"`),
+		"is not a range such as":             nic(`"ipRange":"192.0.2.10-40/24"`),
+		"is a whole subnet":                  nic(`"ipRange":"192.0.2.0/24"`),
+		"ends before it starts":              nic(`"ipRange":"192.0.2.9-192.0.2.1/24"`),
+		"192.0.1.9 is outside the subnet":    nic(`"ipRange":"192.0.1.9-192.0.2.1/24"`),
+		"gateway: 192.0.3.1 is outside":      nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.3.1"`),
+		"two ranges of one IP family":        nic(`"ipRange":"192.0.2.9/24,192.0.3.9/24"`),
+		"ip-range: is needed with a gateway": {"gateway": "192.0.2.1"},
+		"line 3: spread is set twice":        {"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n"},
+		"larger than the limit of 16 MiB":    {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
 	} {
 		_, report := parse(values)
 		if assert.Len(t, report.Errors, 1, want) {
@@ -128,18 +129,20 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	assert.Equal(t, IPv6, s.Address.Family, "nothing else could come")
 }
 
-func TestReadConfig(t *testing.T) {
-	values, report := ReadConfig([]byte("kind: HarvesterConfig\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\nmemorySise: 8\nuserData:\n"))
-	assert.Equal(t, Values{"cpu-count": "4", "enable-tpm": "true", "ssh-password": "0123"}, values)
-	assert.ErrorContains(t, report.Warnings, "Did you mean memorySize?")
-	for saved, want := range map[string]string{
-		"kind: Secret":                        `of the kind "Secret"`,
-		"items: [{}, {}]":                     "a list of 2",
-		"kind: HarvesterConfig\ndiskInfo: {}": "diskInfo, at line 2, must be text",
-		"a: b\nsshPassword: [hunter2":         "cannot be read as YAML at line",
-	} {
-		_, report := ReadConfig([]byte(saved))
-		assert.ErrorContains(t, report.Err(), want)
+func TestReadConfigs(t *testing.T) {
+	const pool = "kind: HarvesterConfig\nmetadata: {name: first}\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\nmemorySise: 8\nuserData:\n"
+	configs, err := ReadConfigs([]byte("---\n# Source: a chart\n---\nkind: Secret\ndata: {a: b}\n---\n" + pool +
+		"---\nkind: List\nitems:\n- {kind: Cluster}\n- {kind: HarvesterConfig, diskInfo: {}}\n"))
+	require.NoError(t, err)
+	require.Len(t, configs, 2)
+	assert.Equal(t, "first", configs[0].Name)
+	assert.Equal(t, Values{"cpu-count": "4", "enable-tpm": "true", "ssh-password": "0123"}, configs[0].Values)
+	assert.ErrorContains(t, configs[0].Warnings, "Did you mean memorySize?")
+	assert.ErrorContains(t, configs[1].Err(), "diskInfo, at line 18, must be text")
+
+	for saved, want := range map[string]string{"kind: Secret": "holds no HarvesterConfig", "a: b\nsshPassword: [hunter2": "cannot be read as YAML at line"} {
+		_, err := ReadConfigs([]byte(saved))
+		assert.ErrorContains(t, err, want)
 	}
 }
 
@@ -179,8 +182,13 @@ func FuzzReadConfig(f *testing.F) {
 	f.Add([]byte("items:\n- {kind: HarvesterConfig, cpuCount: '2'}"))
 	f.Add([]byte("items: [null]"))
 	f.Fuzz(func(t *testing.T, saved []byte) {
-		values, report := ReadConfig(saved)
-		require.True(t, values != nil || report.Err() != nil)
+		configs, err := ReadConfigs(saved)
+		require.Equal(t, err != nil, len(configs) == 0, "a file gives pools or an error, never both or neither")
+		for _, config := range configs {
+			for name := range config.Values {
+				require.True(t, slices.ContainsFunc(Options, func(option Option) bool { return option.Name == name }), name)
+			}
+		}
 	})
 }
 

@@ -133,6 +133,16 @@ func (s Snapshot) awaitingInstance(name string) Progress {
 	}
 }
 
+// LacksClaim reports a VM that waits for a PVC which does not exist.
+func (s Snapshot) LacksClaim() bool {
+	if s.VM == nil {
+		return false
+	}
+	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
+	instanceLacksOne := unsynced != nil && unsynced.reason == "FailedPvcNotFound"
+	return instanceLacksOne || s.VM.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusPvcNotFound
+}
+
 // lacksVolumes tells a wait for claims, which also shows as Unschedulable, from a lack of hosts.
 func (s Snapshot) lacksVolumes(unsynced, unscheduled *condition) bool {
 	if unscheduled != nil && strings.Contains(strings.ToLower(unscheduled.message), "persistentvolumeclaim") {

@@ -21,7 +21,7 @@ const maxFileBytes = 4 << 20
 // Load returns the certificates in source: PEM, base64 of PEM, or the path of a file or folder.
 // Anything else there, a private key above all, is left out.
 func Load(source string) ([]byte, error) {
-	if inline := certificates(decode.Base64(source)); inline != nil {
+	if inline := Inline(source); inline != nil {
 		return inline, nil
 	}
 	if strings.Contains(source, "-----") || len(source) > 1024 {
@@ -42,6 +42,9 @@ func Load(source string) ([]byte, error) {
 	}
 	return found, nil
 }
+
+// Inline returns the certificates in PEM or base64 text. It reads no file.
+func Inline(text string) []byte { return certificates(decode.Base64(text)) }
 
 // Folder returns the certificates of all files in a folder, whatever their names.
 func Folder(folder string) []byte {

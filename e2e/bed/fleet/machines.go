@@ -15,7 +15,8 @@ import (
 // Machine is one of a pool's.
 type Machine struct {
 	Workspace, Cluster, Pool, Name string
-	Joined                         bool
+	// Creating says that its create job has not ended.
+	Joined, Creating bool
 	// Files are what rancher-machine has saved, by their base names.
 	Files map[string][]byte
 	// Failure is what Rancher says of a job that has failed.
@@ -35,6 +36,9 @@ func (f *Fleet) MachineObjects(m Machine) []client.Object {
 	machine := Object(f.Machine, workspace, m.Name, `{"spec":{"clusterName":%q,"providerID":%q,"infrastructureRef":{%s,"kind":"HarvesterMachine","name":%q}}}`,
 		m.Cluster, providerID, group, m.Name)
 	status := `{"conditions":[{"type":"CreateJob","status":"True"}]}`
+	if m.Creating {
+		status = `{}`
+	}
 	if m.Failure != "" {
 		status = fmt.Sprintf(`{"conditions":[{"type":"CreateJob","status":"False","reason":"CreateError","message":%s}]}`, toJSON(m.Failure))
 	}

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
@@ -22,6 +23,8 @@ var (
 	rounds     = flag.Int("rounds", 20, "samples for each timed figure")
 	machines   = flag.Int("machines", 100, "machines to create at once")
 	bystanders = flag.Int("bystanders", 5000, "other VMs, and as many claims, in the crowded namespace")
+	fleetScale = flag.Int("fleet-scale", 10, "how many times larger the second fleet is")
+	only       = flag.String("only", "", "measure only the parts with this in their name")
 	longBoot   = flag.Duration("long-boot", 200*time.Second, "the boot that shows whether requests grow with time")
 )
 
@@ -50,14 +53,18 @@ func benchmark() error {
 	}
 
 	fmt.Printf("Simulated guests on the test bed; %s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	// The crowd comes last, because it stays.
+	// The crowds come last, because they stay.
 	for _, part := range []struct {
 		name    string
 		measure func(*subject, context.Context) error
 	}{
 		{"one machine at a time", (*subject).lifecycles}, {"final failures", (*subject).finalFailures}, {"a slow link", (*subject).slowLink},
 		{"a long boot", (*subject).longBoot}, {"many machines at once", (*subject).manyAtOnce}, {"a crowded namespace", (*subject).crowdedNamespace},
+		{"a fleet", (*subject).fleetCommands},
 	} {
+		if !strings.Contains(part.name, *only) {
+			continue
+		}
 		for _, s := range subjects {
 			fmt.Fprintf(os.Stderr, "Measuring %s: %s\n", s.name, part.name)
 			if err := part.measure(s, ctx); err != nil && s.name == "ours" {

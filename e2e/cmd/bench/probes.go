@@ -60,7 +60,20 @@ func measure(command *exec.Cmd) (r run) {
 	if r.err = cmp.Or(err, command.Start()); r.err != nil {
 		return r
 	}
-	var peakKiB atomic.Int64
+	peak := followPeak(func() int64 { return childrensPeakKiB(command.Process.Pid) })
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		r.lastProgress = time.Now()
+	}
+	if err := command.Wait(); err != nil {
+		r.err = fmt.Errorf("%w: %s", err, &errorText)
+	}
+	r.ended, r.peakMiB = time.Now(), peak()
+	return r
+}
+
+// followPeak reads a figure in KiB until the returned function is called, which gives the largest in MiB.
+func followPeak(read func() int64) func() float64 {
+	var peak atomic.Int64
 	exited := make(chan struct{})
 	go func() {
 		for {
@@ -68,19 +81,23 @@ func measure(command *exec.Cmd) (r run) {
 			case <-exited:
 				return
 			case <-time.After(20 * time.Millisecond):
-				peakKiB.Store(max(peakKiB.Load(), childrensPeakKiB(command.Process.Pid)))
+				peak.Store(max(peak.Load(), read()))
 			}
 		}
 	}()
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		r.lastProgress = time.Now()
+	return func() float64 {
+		close(exited)
+		return float64(peak.Load()) / 1024
 	}
-	if err := command.Wait(); err != nil {
-		r.err = fmt.Errorf("%w: %s", err, &errorText)
+}
+
+// peakKiB is 0 between fork and exec, when a process still shows its parent's name and memory.
+func peakKiB(process, parent string) (kibibytes int64) {
+	status, _ := os.ReadFile("/proc/" + process + "/status")
+	if match := highWaterMark.FindSubmatch(status); match != nil && !bytes.Contains(status, []byte(parent)) {
+		kibibytes, _ = strconv.ParseInt(string(match[1]), 10, 64)
 	}
-	r.ended, r.peakMiB = time.Now(), float64(peakKiB.Load())/1024
-	close(exited)
-	return r
+	return kibibytes
 }
 
 var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+)`)
@@ -90,12 +107,7 @@ func childrensPeakKiB(parent int) (peak int64) {
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			// Between fork and exec a child still shows its parent's memory.
-			status, _ := os.ReadFile("/proc/" + child + "/status")
-			if match := highWaterMark.FindSubmatch(status); match != nil && !bytes.Contains(status, []byte("rancher-machine")) {
-				kibibytes, _ := strconv.ParseInt(string(match[1]), 10, 64)
-				peak = max(peak, kibibytes)
-			}
+			peak = max(peak, peakKiB(child, "rancher-machine"))
 		}
 	}
 	return peak

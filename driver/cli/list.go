@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/listing"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+func newList() *cobra.Command {
+	var options machineOptions
+	command := &cobra.Command{
+		Use:   "list [images|networks|classes]",
+		Short: "Show machines and what belongs to them, or what a pool may choose from",
+		Long: "List shows each machine's cluster, pool, state, address, host, volumes and driver, and the use of each address\n" +
+			"range. With only Harvester's kubeconfig it lists one namespace. It changes nothing.",
+		Example: "  docker-machine-driver-harvester list --all\n" +
+			"  docker-machine-driver-harvester list --cluster shop -o tree\n" +
+			"  docker-machine-driver-harvester list images --kubeconfig harvester.yaml -n lab",
+		ValidArgs: slices.Sorted(maps.Keys(listing.Kinds)),
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx, cancel := context.WithTimeout(command.Context(), fleetTimeout)
+			defer cancel()
+			if len(args) > 0 {
+				return listChoices(ctx, command, &options, args[0])
+			}
+			found, err := readListing(ctx, &options)
+			if err != nil {
+				return problem.All(err)
+			}
+			switch output := command.OutOrStdout(); options.output {
+			case "json":
+				err = writeJSON(output, found)
+			case "tree":
+				err = cmp.Or(printTree(output, found.Machines), printRanges(output, found.Ranges))
+			default:
+				err = cmp.Or(printMachines(output, found.Machines), printRanges(output, found.Ranges))
+			}
+			return endWith(found.Problems, err)
+		},
+	}
+	options.addRancherFlags(command)
+	options.addAccessTo(command, "table", "tree")
+	return command
+}
+
+// endWith is for a command that has printed what it could. Its problems go to standard error.
+func endWith(problems problem.List, printing error) error {
+	if printing != nil {
+		return problem.All(printing)
+	}
+	if len(problems) > 0 {
+		return problems
+	}
+	return nil
+}
+
+func readListing(ctx context.Context, options *machineOptions) (listing.Listing, error) {
+	given := options.given()
+	if options.inRancher() {
+		f, err := options.readFleet(ctx, given, given["vm-namespace"])
+		if err != nil {
+			return listing.Listing{}, err
+		}
+		return listing.OfFleet(ctx, f), nil
+	}
+	only, err := options.harvester(ctx, given)
+	if err != nil {
+		return listing.Listing{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	return listing.OfNamespace(ctx, only.Credentials[0].Client, only.Namespace)
+}
+
+func listChoices(ctx context.Context, command *cobra.Command, options *machineOptions, kind string) error {
+	_, namespaces, err := options.namespaces(ctx, options.given())
+	if err != nil {
+		return problem.All(err)
+	}
+	choices := listing.OfKind(ctx, kind, namespaces)
+	if options.wantsJSON() {
+		return endWith(choices.Problems, writeJSON(command.OutOrStdout(), choices))
+	}
+	table := newTable(command.OutOrStdout())
+	printRow(table, "NAME", "DETAIL", "HARVESTER")
+	for _, choice := range choices.Items {
+		printRow(table, choice.Name, choice.Detail, choice.Harvester)
+	}
+	return endWith(choices.Problems, table.Flush())
+}
+
+func printMachines(output io.Writer, machines []*listing.Machine) error {
+	table := newTable(output)
+	printRow(table, "CLUSTER", "POOL", "MACHINE", "STATE", "ADDRESS", "HOST", "VOLUMES", "DRIVER")
+	for _, m := range machines {
+		var bytes int64
+		for _, volume := range m.Volumes {
+			bytes += volume.Bytes
+		}
+		volumes := ""
+		if len(m.Volumes) > 0 {
+			volumes = fmt.Sprintf("%d (%s)", len(m.Volumes), size(bytes))
+		}
+		printRow(table, clusterName(m.Workspace, m.Cluster), m.Pool, m.Name, stateOf(m), m.Address, m.Host, volumes, driverOf(m))
+	}
+	return table.Flush()
+}
+
+// stateOf adds Rancher's view to the VM's, unless all is well there.
+func stateOf(m *listing.Machine) string {
+	if m.Rancher == "" || m.Rancher == "Joined" {
+		return m.State
+	}
+	return m.State + "," + m.Rancher
+}
+
+func driverOf(m *listing.Machine) string { return strings.TrimSpace(m.Driver + " " + m.Version) }
+
+func printTree(output io.Writer, machines []*listing.Machine) error {
+	var (
+		tree          strings.Builder
+		cluster, pool string
+	)
+	for i, m := range machines {
+		if name := clusterName(m.Workspace, m.Cluster); i == 0 || name != cluster {
+			cluster, pool = name, "\x00"
+			fmt.Fprintln(&tree, cmp.Or(cluster, "(no cluster)"))
+		}
+		if m.Pool != pool {
+			pool = m.Pool
+			fmt.Fprintf(&tree, "  %s\n", cmp.Or(pool, "(no pool)"))
+		}
+		details := slices.DeleteFunc([]string{stateOf(m), m.Address, m.Host, driverOf(m)}, func(detail string) bool { return detail == "" })
+		fmt.Fprintf(&tree, "    %s: %s\n", m.Name, problem.OneLine(strings.Join(details, ", ")))
+		for _, volume := range m.Volumes {
+			fmt.Fprintf(&tree, "      %s: %s\n", problem.OneLine(volume.Name), size(volume.Bytes))
+		}
+	}
+	_, err := io.WriteString(output, tree.String())
+	return err
+}
+
+func printRanges(output io.Writer, ranges []*listing.Range) error {
+	if len(ranges) == 0 {
+		return nil
+	}
+	count := func(number *int) string {
+		if number == nil {
+			return ""
+		}
+		return strconv.Itoa(*number)
+	}
+	table := newTable(output)
+	fmt.Fprintln(table)
+	printRow(table, "NETWORK", "RANGE", "USED", "FREE", "POOLS")
+	for _, r := range ranges {
+		printRow(table, r.Network, r.Range, count(r.Used), count(r.Free), strings.Join(r.Pools, ", "))
+	}
+	return table.Flush()
+}

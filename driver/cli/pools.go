@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/doctor"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+)
+
+// poolReport is doctor's for one of several pools.
+type poolReport struct {
+	Workspace   string            `json:"workspace,omitempty"`
+	Cluster     string            `json:"cluster,omitempty"`
+	Name        string            `json:"name"`
+	OK          bool              `json:"ok"`
+	Checks      []checkReport     `json:"checks"`
+	Differences []string          `json:"differences"`
+	Removals    []*doctor.Removal `json:"removals,omitempty"`
+}
+
+func (r report) withPools(pools []*doctor.Pool) report {
+	for _, pool := range pools {
+		checked := newReport(pool.Checks, nil)
+		for _, removal := range pool.Removals {
+			checked.OK = checked.OK && removal.Problem == nil
+		}
+		r.OK = r.OK && checked.OK
+		r.Pools = append(r.Pools, poolReport{
+			Workspace: pool.Workspace, Cluster: pool.Cluster, Name: pool.Name,
+			OK: checked.OK, Checks: checked.Checks, Differences: pool.Differences, Removals: pool.Removals,
+		})
+	}
+	return r
+}
+
+// clusterName leaves out the usual workspace.
+func clusterName(workspace, name string) string {
+	if workspace == "" || workspace == rancher.DefaultWorkspace {
+		return name
+	}
+	return workspace + "/" + name
+}
+
+// pools leaves out the checks that have passed with nothing to tell.
+func (p printer) pools(pools []poolReport) {
+	failures := 0
+	for _, pool := range pools {
+		status := passed
+		if !pool.OK {
+			status, failures = failed, failures+1
+		}
+		title := "Pool " + pool.Name
+		if pool.Cluster != "" {
+			title = "Cluster " + clusterName(pool.Workspace, pool.Cluster) + ", pool " + pool.Name
+		}
+		fmt.Fprintf(p, "\n%s: %s (%s)\n", problem.OneLine(title), p.paint(status, string(status)), tally(pool.Checks))
+		for _, check := range pool.Checks {
+			if check.Status != passed || check.Figures != "" {
+				p.check(check, true)
+			}
+		}
+		p.differences(pool.Differences)
+		for _, removal := range pool.Removals {
+			p.removal(removal)
+		}
+	}
+	fmt.Fprintf(p, "\nPools: %d passed, %d failed.\n", len(pools)-failures, failures)
+}
+
+func (p printer) differences(differences []string) {
+	for _, difference := range differences {
+		fmt.Fprintf(p, "%s %s\n", p.paint(warning, "differs"), difference)
+	}
+}
+
+func (p printer) removal(r *doctor.Removal) {
+	switch {
+	case r.Problem != nil:
+		fmt.Fprintf(p, "%s rm %s\n        %v\n", p.paint(failed, "failed "), r.Machine, r.Problem)
+		return
+	case r.Skipped != "":
+		fmt.Fprintf(p, "%s rm %s: %s\n", p.paint(skipped, "skipped"), r.Machine, r.Skipped)
+		return
+	}
+	var deleted, kept []string
+	if r.VM != nil && r.VM.Fate == ownership.Delete {
+		deleted = append(deleted, "the VM")
+	} else if r.VM != nil {
+		kept = append(kept, "the VM: "+r.VM.Reason)
+	}
+	for _, volume := range r.Volumes {
+		if volume.Fate == ownership.Delete {
+			deleted = append(deleted, volume.Name)
+		} else {
+			kept = append(kept, volume.Name+": "+volume.Reason)
+		}
+	}
+	fmt.Fprintf(p, "%s rm %s would delete %s\n", p.paint(passed, "passed "), r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
+	for _, line := range kept {
+		fmt.Fprintf(p, "        and keep %s\n", line)
+	}
+}

@@ -1,0 +1,68 @@
+package doctor
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// differences say how a pool's new machines will differ from the stock driver's, beyond what holds for every pool.
+func differences(s *spec.Spec, facts manifest.Facts) []string {
+	found := []string{}
+	note := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+
+	var added []string
+	for _, option := range spec.Options {
+		if option.InComment && s.Given[option.Name] != "" {
+			added = append(added, option.Name)
+		}
+	}
+	if len(added) > 0 {
+		note("it gets options that the stock driver ignores: %s", strings.Join(added, ", "))
+	}
+	if s.HasRanges() && s.Given["ip-range"] == "" {
+		note("its NICs get static addresses, where the stock driver leaves them to DHCP")
+	}
+	if manifest.SpreadsBesideAffinity(s) {
+		note("its VMs are spread over hosts, which the stock driver does not do for a pool with vm-affinity")
+	}
+	if text := bytes.TrimSpace(s.UserData); isNotCloudConfig(text) {
+		note("its user data is not plain cloud-config, and is delivered as it is")
+	}
+	for _, claim := range manifest.PlannedClaims(s, facts) {
+		if access, mode := claim.Spec.AccessModes[0], *claim.Spec.VolumeMode; access != corev1.ReadWriteMany || mode != corev1.PersistentVolumeBlock {
+			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany", *claim.Spec.StorageClassName, mode, access)
+		}
+	}
+	for _, disk := range s.Disks {
+		if disk.Hotpluggable {
+			note("%s goes with its machine, where the stock driver leaves a hot-pluggable disk behind", disk.Name)
+		}
+		if volume := facts.Volumes[disk.Name]; volume.ImageClass != "" && volume.Class != volume.ImageClass {
+			note("%s is of class %s, where the stock driver uses the image's", disk.Name, disk.Class)
+		}
+	}
+	var names []string
+	for _, vgpu := range s.VGPUs {
+		names = append(names, vgpu.Name)
+	}
+	if slices.Sort(names); len(slices.Compact(names)) < len(s.VGPUs) {
+		note("its vGPUs get distinct names")
+	}
+	return slices.Compact(found)
+}
+
+func isNotCloudConfig(userData []byte) bool {
+	for _, start := range []string{"#!/", "#include\n", "#include-once", "#cloud-boothook", "#cloud-config-archive", "## template:", "Content-Type:", "MIME-Version:"} {
+		if bytes.HasPrefix(userData, []byte(start)) {
+			return true
+		}
+	}
+	return false
+}

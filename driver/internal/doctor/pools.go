@@ -1,0 +1,95 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	wranglername "github.com/rancher/wrangler/v3/pkg/name"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Pool is all that doctor finds for one.
+type Pool struct {
+	Workspace, Cluster, Name string
+	Result
+	Removals []*Removal
+}
+
+// ExampleName is that of a machine which a pool does not have.
+func ExampleName(clusterName, pool string) string {
+	return rancher.VMName(wranglername.SafeConcatName(clusterName, pool, "check", input.NewMachineID()[:5]))
+}
+
+// ExamineFleet checks each chosen pool with its own credential, and previews the removal of each machine.
+// overrides replace the pools' own options.
+func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spec.Values) []*Pool {
+	type task struct {
+		cluster *fleet.Cluster
+		pool    *fleet.Pool
+	}
+	var (
+		tasks    []task
+		pools    []*Pool
+		removals []*Removal
+	)
+	for _, c := range f.Chosen {
+		for _, pool := range c.Pools {
+			found := &Pool{Workspace: c.Namespace, Cluster: c.Name, Name: pool.Name, Removals: []*Removal{}}
+			for _, machine := range pool.Machines {
+				found.Removals = append(found.Removals, &Removal{Machine: machine.VMName, Volumes: []Ruling{}, machine: machine})
+			}
+			tasks, pools, removals = append(tasks, task{c, pool}), append(pools, found), append(removals, found.Removals...)
+		}
+	}
+	var both sync.WaitGroup
+	both.Go(func() { previewRemovals(ctx, f, removals) })
+	fleet.Each(ctx, tasks, func(t task) string { return t.pool.Credential.Harvester() }, func(ctx context.Context, i int) {
+		pools[i].Result = d.examinePool(ctx, f, tasks[i].cluster, tasks[i].pool, overrides)
+	})
+	both.Wait()
+	return pools
+}
+
+// The options that name files. Those are the job's, and must not make this program read the user's own.
+var fileOptions = []string{"cloud-config", "ssh-private-key-path"}
+
+func (d *Doctor) examinePool(ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, pool *fleet.Pool, overrides spec.Values) Result {
+	config := problem.Check{Name: "HarvesterConfig"}
+	switch unknown := pool.Fields.Unknown(); {
+	case pool.Removed:
+		config.Skip("the pool has been removed, and only its machines are left")
+	case pool.Fields == nil:
+		config.Fail(problem.InvalidOption, "the pool's HarvesterConfig does not exist").Advise("Save the pool again in Rancher.")
+	case len(unknown) > 0:
+		config.Fail(problem.Unsupported, "the pool sets %s, which this driver lacks", strings.Join(unknown, ", ")).
+			Advise("Use a later release of this driver.")
+	}
+	if pool.Fields == nil {
+		return Result{Checks: []problem.Check{config}, Differences: []string{}}
+	}
+
+	values := f.Options(c, pool.Fields)
+	for _, name := range fileOptions {
+		if values[name] != "" {
+			config.Skip("%s names a file in Rancher's job, which cannot be read from here", name)
+			values[name], values["key-pair-name"] = "", ""
+		}
+	}
+	for name, value := range overrides {
+		if !slices.Contains([]string{"kubeconfig-content", "cluster-name", "vm-namespace"}, name) {
+			values[name] = value
+		}
+	}
+	in, checks := input.Load(ExampleName(c.Name, pool.Name), values)
+	credential := pool.Credential
+	in.Spec.Access = credential.Access
+	client, connection := judgeConnection(credential.Client, credential.Err)
+	return d.examine(ctx, client, in, slices.Concat([]problem.Check{config}, checks, connection))
+}

@@ -1,0 +1,204 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
+)
+
+const (
+	// greetingTimeout is all that a Harvester which does not answer can cost.
+	greetingTimeout = 15 * time.Second
+	// taskTimeout bounds the work on one namespace, pool or cluster.
+	taskTimeout = 2 * time.Minute
+	// atOnce is for each Harvester, so that a slow one does not hold up the others.
+	atOnce = 16
+)
+
+// Credential is a way into a Harvester. Until it has been tried, it has only its name.
+type Credential struct {
+	Ref    spec.Ref
+	Access spec.Access
+	// Client is nil if there is no usable kubeconfig. Err is nil only if Harvester has accepted it.
+	Client *cluster.Client
+	Err    error
+	// HarvesterID is empty if it may not be read.
+	HarvesterID string
+}
+
+// Try connects to Harvester, and asks which one it is.
+func Try(ctx context.Context, access spec.Access) *Credential {
+	c := &Credential{}
+	c.try(ctx, access)
+	return c
+}
+
+func (c *Credential) try(ctx context.Context, access spec.Access) {
+	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
+	defer cancel()
+	c.Access = access
+	if c.Client, c.Err = cluster.ConnectImpatiently(access, problem.Harvester); c.Err != nil {
+		c.Client = nil
+		return
+	}
+	setting, err := c.Client.ServerVersion(ctx)
+	switch {
+	case setting != nil:
+		c.HarvesterID = string(setting.UID)
+	case problem.Is(err, problem.OutOfTime):
+		c.Err = problem.New(problem.ConnectionTimeout, "%s did not answer in %s", c.Client.Server, greetingTimeout)
+	case !cluster.Hidden(err):
+		c.Err = err
+	}
+}
+
+// Server is the Harvester's URL, if that is known.
+func (c *Credential) Server() string {
+	if c.Client == nil {
+		return ""
+	}
+	return c.Client.Server
+}
+
+// Harvester is the same for all credentials of one Harvester, as far as that can be told.
+func (c *Credential) Harvester() string { return cmp.Or(c.HarvesterID, c.Server(), c.Ref.String()) }
+
+// connect tries the credentials of the chosen clusters, with the trust that a job has.
+func (f *Fleet) connect(ctx context.Context, given spec.Values) {
+	var trying errgroup.Group
+	trying.SetLimit(4 * atOnce)
+	seen := map[*Credential]bool{}
+	for _, place := range Places(f.Chosen) {
+		c := place.Credential
+		if seen[c] {
+			continue
+		}
+		seen[c] = true
+		trying.Go(func() error {
+			kubeconfig, err := f.Server.CloudCredential(ctx, c.Ref)
+			access := spec.Access{Kubeconfig: kubeconfig, Untrusted: true}
+			access.Insecure, _ = strconv.ParseBool(cmp.Or(given["insecure-skip-tls-verify"], f.JobOptions["insecure-skip-tls-verify"]))
+			if err == nil {
+				access.CACert, err = f.trustedBy(kubeconfig, given["ca-cert"])
+			}
+			if c.Err = err; err == nil {
+				c.try(ctx, access)
+			}
+			return nil
+		})
+	}
+	_ = trying.Wait()
+}
+
+func (f *Fleet) trustedBy(kubeconfig []byte, given string) (string, error) {
+	certificates := trust.Inline(f.JobOptions["ca-cert"])
+	if !rancher.NamesCA(kubeconfig) {
+		certificates = append(certificates, trust.Inline(f.Settings[rancher.CASetting].Effective())...)
+	}
+	if given == "" {
+		return string(certificates), nil
+	}
+	more, err := trust.Load(given)
+	if err != nil {
+		return "", problem.New(problem.InvalidOption, "--harvester-ca-cert: %v", err)
+	}
+	return string(append(certificates, more...)), nil
+}
+
+// Places are those of the clusters' pools and machines, with repeats.
+func Places(clusters []*Cluster) (places []Place) {
+	for _, c := range clusters {
+		for _, pool := range c.Pools {
+			places = append(places, pool.Place)
+			for _, machine := range pool.Machines {
+				places = append(places, machine.Place)
+			}
+		}
+	}
+	return places
+}
+
+// Where tells one namespace of one Harvester from all others.
+type Where struct{ Harvester, Namespace string }
+
+// Where is the same for all places that lead to one namespace.
+func (p Place) Where() Where { return Where{p.Credential.Harvester(), p.Namespace} }
+
+// Namespace is one in Harvester, with each credential that leads there.
+type Namespace struct {
+	Where
+	Credentials []*Credential
+}
+
+// Namespaces returns the distinct ones among places, in their order.
+func Namespaces(places []Place) (namespaces []*Namespace) {
+	known := map[Where]*Namespace{}
+	for _, place := range places {
+		n := known[place.Where()]
+		if n == nil {
+			n = &Namespace{Where: place.Where()}
+			known[n.Where], namespaces = n, append(namespaces, n)
+		}
+		if !slices.Contains(n.Credentials, place.Credential) {
+			n.Credentials = append(n.Credentials, place.Credential)
+		}
+	}
+	return namespaces
+}
+
+// Server is the URL by which the user knows the namespace's Harvester.
+func (n *Namespace) Server() string { return n.Credentials[0].Server() }
+
+// Read goes on to the next credential while one has no access. It returns the last error.
+func (n *Namespace) Read(read func(*cluster.Client) error) (err error) {
+	for _, c := range n.Credentials {
+		if err = c.Err; err != nil {
+			continue
+		}
+		if err = read(c.Client); !cluster.Hidden(err) {
+			break
+		}
+	}
+	return err
+}
+
+// Each does some work for all items, several at once for each Harvester, and bounds it for each.
+func Each[T any](ctx context.Context, items []T, harvester func(T) string, work func(ctx context.Context, index int)) {
+	indexes := map[string][]int{}
+	for i, item := range items {
+		indexes[harvester(item)] = append(indexes[harvester(item)], i)
+	}
+	var all sync.WaitGroup
+	for _, ofOneHarvester := range indexes {
+		all.Go(func() {
+			var working errgroup.Group
+			working.SetLimit(atOnce)
+			for _, i := range ofOneHarvester {
+				working.Go(func() error {
+					ctx, cancel := context.WithTimeout(ctx, taskTimeout)
+					defer cancel()
+					work(ctx, i)
+					return nil
+				})
+			}
+			_ = working.Wait()
+		})
+	}
+	all.Wait()
+}
+
+// EachNamespace is Each for namespaces.
+func EachNamespace(ctx context.Context, namespaces []*Namespace, work func(ctx context.Context, index int)) {
+	Each(ctx, namespaces, func(n *Namespace) string { return n.Harvester }, work)
+}

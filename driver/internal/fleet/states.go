@@ -1,0 +1,65 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/saved"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Saved is what rancher-machine has stored for a machine. State is nil if that is nothing.
+type Saved struct {
+	State      *saved.State
+	PrivateKey []byte
+	Err        error
+}
+
+// EachSaved calls visit for each machine that has a Secret for its state. It makes one request for each workspace, and keeps nothing.
+func (f *Fleet) EachSaved(ctx context.Context, machines []*Machine, visit func(*Machine, Saved)) error {
+	bySecret, workspaces := map[spec.Ref]*Machine{}, map[string]bool{}
+	for _, machine := range machines {
+		workspace := machine.Workspace
+		bySecret[rancher.StateSecret(workspace, machine.Name)], workspaces[workspace] = machine, true
+	}
+	for workspace := range workspaces {
+		err := f.Server.EachState(ctx, workspace, func(secret *corev1.Secret) {
+			if machine := bySecret[spec.Ref{Namespace: workspace, Name: secret.Name}]; machine != nil {
+				visit(machine, open(secret))
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func open(secret *corev1.Secret) Saved {
+	files, err := rancher.ReadState(secret)
+	if err != nil || files.Driver == nil {
+		return Saved{Err: err}
+	}
+	state := &saved.State{}
+	if err := json.Unmarshal(files.Driver, state); err != nil {
+		return Saved{Err: problem.New(problem.InvalidState, "the machine's saved state cannot be read: %v", err)}
+	}
+	// The folder is the job's. Of its files, only the key matters.
+	state.StorePath, state.SSHPublicKey = "", cmp.Or(state.SSHPublicKey, string(files.PublicKey))
+	return Saved{State: state, PrivateKey: files.PrivateKey}
+}
+
+// Guest connects to a cluster through Rancher. It sends that cluster no request.
+func (f *Fleet) Guest(ctx context.Context, c spec.Ref) (*cluster.Client, error) {
+	access, err := f.Server.GuestAccess(ctx, c, f.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return cluster.ConnectImpatiently(access, problem.GuestThroughRancher)
+}

@@ -1,0 +1,113 @@
+package ipam
+
+import (
+	"context"
+	"maps"
+	"math"
+	"math/big"
+	"net/netip"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Book is one reading of the addresses that a namespace has in use, for commands that claim none.
+type Book struct {
+	used   usage
+	claims []*corev1.ConfigMap
+	now    time.Time
+}
+
+// ReadClaims returns a namespace's address claims.
+func ReadClaims(ctx context.Context, client *cluster.Client, namespace string) ([]*corev1.ConfigMap, error) {
+	return client.ConfigMaps(namespace).List(ctx, cluster.Selector{Having: networkLabel}, func(claim *corev1.ConfigMap) bool {
+		return addressOf(claim).IsValid()
+	})
+}
+
+// NewBook takes the namespace's claims and VMs, the addresses that VMIs report, and the server's time from before the VMs were read.
+func NewBook(claims []*corev1.ConfigMap, vms []*kubevirtv1.VirtualMachine, reported []netip.Addr, now time.Time) Book {
+	return Book{used: newUsage(vms, reported), claims: claims, now: now}
+}
+
+// Claim describes an address claim.
+type Claim struct {
+	Object           *corev1.ConfigMap
+	Address          netip.Addr
+	Network, Machine string
+	// Abandoned says that its job is over and its VM is gone, so that any create may take it back.
+	Abandoned bool
+}
+
+// Claims returns them all.
+func (b Book) Claims() (claims []Claim) {
+	for _, claim := range b.claims {
+		claims = append(claims, Claim{
+			Object: claim, Address: addressOf(claim), Network: claim.Data[networkKey], Machine: claim.Data[machineKey],
+			Abandoned: abandoned(claim, b.used.liveMachines, b.now),
+		})
+	}
+	return claims
+}
+
+// taken returns the addresses of a range that a create could not get.
+func (b Book) taken(nic spec.NIC, r spec.Range) map[netip.Addr]bool {
+	taken := map[netip.Addr]bool{}
+	take := func(addr netip.Addr) {
+		if r.Contains(addr) && usable(r, addr) {
+			taken[addr] = true
+		}
+	}
+	for addr := range b.used.addresses {
+		take(addr)
+	}
+	for _, server := range nic.DNS {
+		take(server)
+	}
+	network := networkID(nic.Network)
+	for _, claim := range b.claims {
+		if claim.Labels[networkLabel] == network && !abandoned(claim, b.used.liveMachines, b.now) {
+			take(addressOf(claim))
+		}
+	}
+	return taken
+}
+
+// Use counts a range's addresses. One of IPv6 may have more than fit any integer, so free stops at 2³¹−1.
+func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
+	size := new(big.Int).Sub(new(big.Int).SetBytes(r.Last.AsSlice()), new(big.Int).SetBytes(r.First.AsSlice()))
+	used = len(b.taken(nic, r))
+	if size.Cmp(big.NewInt(math.MaxInt32)) >= 0 {
+		return used, math.MaxInt32
+	}
+	free = int(size.Int64()) + 1 - used
+	// Only these can be a subnet's own address, its broadcast address or the gateway.
+	for addr := range map[netip.Addr]bool{r.First: true, r.Last: true, r.Gateway: true} {
+		if r.Contains(addr) && !usable(r, addr) {
+			free--
+		}
+	}
+	return used, free
+}
+
+// Example returns addresses that a machine could get now.
+func (b Book) Example(s *spec.Spec) (spec.Allocation, error) {
+	allocated, chosen := spec.Allocation{}, map[netip.Addr]bool{}
+	for _, nic := range s.NICs {
+		for _, r := range nic.Ranges {
+			taken := b.taken(nic, r)
+			maps.Copy(taken, chosen)
+			addr, found := pick(r, taken, 0)
+			if !found {
+				return nil, rangeFull(r, nic.Network)
+			}
+			chosen[addr] = true
+			allocated[nic.Name] = append(allocated[nic.Name], netip.PrefixFrom(addr, r.Subnet.Bits()))
+		}
+	}
+	return allocated, nil
+}

@@ -1,0 +1,118 @@
+package listing
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Choices are the images, networks or classes that a pool may name.
+type Choices struct {
+	OK       bool         `json:"ok"`
+	Items    []Choice     `json:"items"`
+	Problems problem.List `json:"problems"`
+}
+
+// Choice has its name as an option takes it.
+type Choice struct {
+	Harvester string `json:"harvester"`
+	Name      string `json:"name"`
+	Detail    string `json:"detail"`
+}
+
+// Kinds are what there are choices of.
+var Kinds = map[string]func(ctx context.Context, client *cluster.Client, namespace string) ([]Choice, error){
+	"images": images, "networks": networks, "classes": classes,
+}
+
+// OfKind lists what each namespace's credential can see.
+func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Choices {
+	found, failures := make([][]Choice, len(namespaces)), make([]error, len(namespaces))
+	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
+		failures[i] = namespaces[i].Read(func(client *cluster.Client) (err error) {
+			found[i], err = Kinds[kind](ctx, client, namespaces[i].Namespace)
+			return err
+		})
+	})
+	var report problem.Report
+	choices := Choices{Items: []Choice{}, Problems: problem.List{}}
+	for i, n := range namespaces {
+		report.Add(failures[i])
+		for _, choice := range found[i] {
+			choice.Harvester = n.Server()
+			choices.Items = append(choices.Items, choice)
+		}
+	}
+	slices.SortFunc(choices.Items, func(a, b Choice) int { return strings.Compare(a.Harvester+" "+a.Name, b.Harvester+" "+b.Name) })
+	choices.Items = slices.Compact(choices.Items)
+	choices.OK, choices.Problems = report.Err() == nil, append(choices.Problems, report.Errors...)
+	return choices
+}
+
+// usable lists all namespaces if the user may, and else the pool's own and the one that Harvester shares with everyone.
+func usable[T any](ctx context.Context, kind func(namespace string) cluster.Resource[T], namespace string) ([]*T, error) {
+	all, err := kind("").List(ctx, cluster.Selector{}, nil)
+	if !cluster.Hidden(err) {
+		return all, err
+	}
+	own, err := kind(namespace).List(ctx, cluster.Selector{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	public, err := kind("harvester-public").List(ctx, cluster.Selector{}, nil)
+	if cluster.Hidden(err) {
+		err = nil
+	}
+	return append(own, public...), err
+}
+
+func images(ctx context.Context, client *cluster.Client, namespace string) (choices []Choice, _ error) {
+	found, err := usable(ctx, client.Images, namespace)
+	for _, image := range found {
+		detail := fmt.Sprintf("%s, needs %d GiB", image.Spec.DisplayName, preflight.LeastGiB(image))
+		if ready, err := preflight.ImageState(image); err != nil {
+			detail += ", failed"
+		} else if !ready {
+			detail += ", being imported"
+		}
+		choices = append(choices, Choice{Name: image.Namespace + "/" + image.Name, Detail: problem.OneLine(detail)})
+	}
+	return choices, err
+}
+
+func networks(ctx context.Context, client *cluster.Client, namespace string) (choices []Choice, _ error) {
+	found, err := usable(ctx, client.Networks, namespace)
+	for _, network := range found {
+		if network.Namespace == "harvester-system" { // Harvester's own, for storage and migration.
+			continue
+		}
+		detail := "on " + network.Labels[manifest.ClusterNetworkLabel]
+		if vlan := network.Labels["network.harvesterhci.io/vlan-id"]; vlan != "" {
+			detail = "VLAN " + vlan + " " + detail
+		}
+		choices = append(choices, Choice{Name: network.Namespace + "/" + network.Name, Detail: detail})
+	}
+	return choices, err
+}
+
+func classes(ctx context.Context, client *cluster.Client, _ string) (choices []Choice, _ error) {
+	found, err := client.Classes().List(ctx, cluster.Selector{}, nil)
+	for _, class := range found {
+		if class.Parameters["backingImage"] != "" { // Harvester makes one for each image.
+			continue
+		}
+		detail := class.Provisioner
+		if class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" {
+			detail += ", the default"
+		}
+		choices = append(choices, Choice{Name: class.Name, Detail: detail})
+	}
+	return choices, err
+}

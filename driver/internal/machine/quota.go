@@ -1,0 +1,63 @@
+package machine
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
+)
+
+// storageQuota notices a PVC that a quota keeps from being made. Harvester tells of that only in its own log.
+type storageQuota struct {
+	nextLook time.Time
+	// exceeded is what the last look found.
+	exceeded error
+}
+
+// look fails at the second look in a row, since a machine that is being removed may free the room.
+func (q *storageQuota) look(ctx context.Context, m *Machine, now status.Snapshot) error {
+	const firstLook = 3 * time.Second // Every VM lacks its PVCs for a moment.
+	switch {
+	case !now.LacksClaim():
+		*q = storageQuota{}
+		return nil
+	case q.nextLook.IsZero():
+		q.nextLook = time.Now().Add(firstLook)
+		return nil
+	case time.Now().Before(q.nextLook):
+		return nil
+	}
+	earlier := q.exceeded
+	q.nextLook, q.exceeded = time.Now().Add(settleTime), m.storageShortfall(ctx, now.VM)
+	if q.exceeded == nil || earlier != nil {
+		return q.exceeded
+	}
+	m.log.Stage("Still waiting: %s: %s", problem.QuotaExceeded, problem.From(q.exceeded).Seen)
+	return nil
+}
+
+// storageShortfall is nil also when it cannot be told.
+func (m *Machine) storageShortfall(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	ctx, cancel := context.WithTimeout(ctx, lastLookTimeout)
+	defer cancel()
+	// The quotas come first, so that no PVC counts both as used and as missing.
+	quotas, _ := m.client.Quotas(vm.Namespace).List(ctx, cluster.Selector{}, nil)
+	if len(quotas) == 0 {
+		return nil
+	}
+	var missing []corev1.PersistentVolumeClaim
+	for _, template := range manifest.ClaimTemplates(vm) {
+		if claim, err := m.claims().Get(ctx, template.Name); claim == nil && err == nil {
+			missing = append(missing, template)
+		}
+	}
+	check := preflight.CheckQuotas("", quotas, preflight.StorageNeeds(missing), 1)
+	return check.Err()
+}

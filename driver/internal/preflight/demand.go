@@ -1,0 +1,147 @@
+package preflight
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+)
+
+// mostOvercommittedCPUs is how far a VM may exceed its host. QEMU needs an IOMMU for more, which KubeVirt does not give it.
+const mostOvercommittedCPUs = 255
+
+// demand is what one VM asks of a host. Its methods are pure.
+type demand struct {
+	vm        metav1.ObjectMeta
+	vCPUs     int64
+	requests  corev1.ResourceList
+	selector  map[string]string
+	affinity  *corev1.Affinity
+	tolerated []corev1.Toleration
+	// apart selects the VMs that it must not share a host with.
+	apart []labels.Selector
+	// unchecked says that it has further required terms about other pods.
+	unchecked bool
+}
+
+// demandOf follows KubeVirt's rendering of a VM's pod, without that pod's own overhead.
+func demandOf(vm *kubevirtv1.VirtualMachine) demand {
+	instance := vm.Spec.Template.Spec
+	cpu := ptr.Deref(instance.Domain.CPU, kubevirtv1.CPU{})
+	d := demand{
+		vm:        metav1.ObjectMeta{Namespace: vm.Namespace, Labels: vm.Spec.Template.ObjectMeta.Labels},
+		vCPUs:     int64(max(cpu.Cores, 1) * max(cpu.Sockets, 1) * max(cpu.Threads, 1)),
+		requests:  corev1.ResourceList{},
+		selector:  map[string]string{},
+		affinity:  cmp.Or(instance.Affinity, &corev1.Affinity{}),
+		tolerated: instance.Tolerations,
+	}
+	maps.Copy(d.requests, instance.Domain.Resources.Limits)
+	maps.Copy(d.requests, instance.Domain.Resources.Requests)
+	maps.Copy(d.selector, instance.NodeSelector)
+	one := resource.MustParse("1")
+	if cpu.DedicatedCPUPlacement {
+		d.selector[kubevirtv1.CPUManager] = "true"
+		d.requests[corev1.ResourceCPU] = *resource.NewQuantity(d.vCPUs, resource.DecimalSI)
+	}
+	if cpu.IsolateEmulatorThread {
+		addTo(d.requests, corev1.ResourceCPU, one)
+	}
+	if !slices.Contains([]string{"", kubevirtv1.CPUModeHostModel, kubevirtv1.CPUModeHostPassthrough}, cpu.Model) {
+		d.selector[kubevirtv1.CPUModelLabel+cpu.Model] = "true"
+	}
+	for _, device := range instance.Domain.Devices.HostDevices {
+		addTo(d.requests, corev1.ResourceName(device.DeviceName), one)
+	}
+	for _, gpu := range instance.Domain.Devices.GPUs {
+		addTo(d.requests, corev1.ResourceName(gpu.DeviceName), one)
+	}
+	d.readPodTerms()
+	return d
+}
+
+func (d *demand) readPodTerms() {
+	if together := d.affinity.PodAffinity; together != nil {
+		d.unchecked = len(together.RequiredDuringSchedulingIgnoredDuringExecution) > 0
+	}
+	for _, term := range ptr.Deref(d.affinity.PodAntiAffinity, corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		namesNamespaces := len(term.Namespaces) > 0 || term.NamespaceSelector != nil
+		if err != nil || namesNamespaces || term.TopologyKey != corev1.LabelHostname {
+			d.unchecked = true
+			continue
+		}
+		d.apart = append(d.apart, selector)
+	}
+}
+
+func (d demand) String() string {
+	var amounts []string
+	for _, name := range slices.Sorted(maps.Keys(d.requests)) {
+		amount := d.requests[name]
+		amounts = append(amounts, fmt.Sprintf("%s %s", &amount, name))
+	}
+	return strings.Join(amounts, ", ")
+}
+
+func (d demand) avoids(other metav1.ObjectMeta) bool {
+	selects := func(selector labels.Selector) bool { return selector.Matches(labels.Set(other.Labels)) }
+	return other.Namespace == d.vm.Namespace && slices.ContainsFunc(d.apart, selects)
+}
+
+// roomOn returns how many such VMs fit on a host, and what keeps it from more.
+func (d demand) roomOn(h *host) (fits int, limit string) {
+	if refusal := d.refusedBy(h); refusal != "" {
+		return 0, refusal
+	}
+	fits = math.MaxInt16
+	for _, name := range slices.Sorted(maps.Keys(d.requests)) {
+		free, each := h.Status.Allocatable[name].DeepCopy(), d.requests[name]
+		free.Sub(h.requested[name])
+		if times := int(max(0, free.MilliValue()) / max(1, each.MilliValue())); times < fits {
+			fits, limit = times, fmt.Sprintf("%s %s free", &free, name)
+		}
+	}
+	if fits > 1 && d.avoids(d.vm) {
+		return 1, "hard spread allows one"
+	}
+	return fits, limit
+}
+
+func (d demand) refusedBy(h *host) string {
+	for _, key := range slices.Sorted(maps.Keys(d.selector)) {
+		if h.Labels[key] != d.selector[key] {
+			return "no label " + key + "=" + d.selector[key]
+		}
+	}
+	for _, taint := range h.Spec.Taints {
+		tolerates := func(toleration corev1.Toleration) bool { return toleration.ToleratesTaint(&taint) }
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.ContainsFunc(d.tolerated, tolerates) {
+			return "the taint " + taint.Key
+		}
+	}
+	// A term that cannot be parsed matches no host, here as in the scheduler.
+	matches, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: corev1.PodSpec{Affinity: d.affinity}}).Match(h.Node)
+	switch cpus := h.Status.Allocatable.Cpu().Value(); {
+	case h.Spec.Unschedulable:
+		return "cordoned"
+	case !matches:
+		return "not on the VM's networks, or not matched by vm-affinity"
+	case d.vCPUs > max(cpus, mostOvercommittedCPUs):
+		return fmt.Sprintf("%d CPUs cannot carry %d", cpus, d.vCPUs)
+	case len(d.apart) > 0 && slices.ContainsFunc(h.vms, d.avoids):
+		return "hard spread, and it has such a VM"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,118 @@
+package preflight
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// HostsCheck is the name of the check that CheckHosts makes.
+const HostsCheck = "room on the hosts"
+
+// host is a Harvester node, with what its pods have taken.
+type host struct {
+	*corev1.Node
+	requested corev1.ResourceList
+	// vms are the metadata of the pods that run VMs.
+	vms []metav1.ObjectMeta
+}
+
+type hosts struct {
+	all []*host
+	// podsHidden says why the hosts seem empty.
+	podsHidden string
+}
+
+func readHosts(ctx context.Context, client *cluster.Client) (found hosts, _ error) {
+	nodes, err := client.Nodes().List(ctx, cluster.Selector{}, nil)
+	if err != nil {
+		return found, err
+	}
+	byName := map[string]*host{}
+	for _, node := range nodes {
+		byName[node.Name] = &host{Node: node, requested: corev1.ResourceList{}}
+		found.all = append(found.all, byName[node.Name])
+	}
+	counted := map[types.UID]bool{} // A list that is tried again repeats its pods.
+	_, err = client.Pods("").List(ctx, cluster.Selector{}, func(pod *corev1.Pod) bool {
+		hasEnded := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+		if h := byName[pod.Spec.NodeName]; h != nil && !hasEnded && !counted[pod.UID] {
+			counted[pod.UID] = true
+			h.add(pod)
+		}
+		return false
+	})
+	if cluster.Hidden(err) {
+		found.podsHidden, err = problem.From(err).Seen, nil
+	}
+	return found, err
+}
+
+func (h *host) add(pod *corev1.Pod) {
+	for _, container := range pod.Spec.Containers {
+		for name, amount := range container.Resources.Requests {
+			addTo(h.requested, name, amount)
+		}
+	}
+	if pod.Labels[kubevirtv1.AppLabel] == "virt-launcher" {
+		h.vms = append(h.vms, metav1.ObjectMeta{Namespace: pod.Namespace, Labels: pod.Labels})
+	}
+}
+
+// CheckHosts says whether the hosts have room for count VMs like one that Harvester has admitted, and so given its requests.
+func (s *Shared) CheckHosts(ctx context.Context, client *cluster.Client, vm *kubevirtv1.VirtualMachine, count int) problem.Check {
+	check := problem.Check{Name: HostsCheck}
+	found, err := s.hosts.common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
+	switch {
+	case cluster.Hidden(err):
+		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
+	case err != nil:
+		check.Add(err)
+	case len(found.all) == 0:
+		check.Skip("Harvester lists no host")
+	default:
+		check = found.check(demandOf(vm), count)
+	}
+	return check
+}
+
+func (found hosts) check(d demand, count int) problem.Check {
+	check := problem.Check{Name: HostsCheck}
+	room, mostCPUs := 0, int64(0)
+	limits := map[string][]string{} // Hosts, by what limits them.
+	for _, h := range found.all {
+		fits, limit := d.roomOn(h)
+		room += fits
+		limits[limit] = append(limits[limit], h.Name)
+		if fits > 0 {
+			mostCPUs = max(mostCPUs, h.Status.Allocatable.Cpu().Value())
+		}
+	}
+	var details []string
+	for limit, names := range limits {
+		details = append(details, strings.Join(names, ", ")+": "+limit)
+	}
+	slices.Sort(details)
+	check.Figures = fmt.Sprintf("%d more fit, at %s each", room, d)
+	switch {
+	case room < count:
+		check.Fail(problem.Unschedulable, "%d of %d machines fit, at %s each (%s)", room, count, d, strings.Join(details, "; "))
+	case found.podsHidden != "":
+		check.Skip("only the hosts' sizes and labels were checked, not what is free on them: %s", found.podsHidden)
+	case d.unchecked:
+		check.Skip("the rest fits, but the required terms of vm-affinity about other pods were not checked")
+	case d.vCPUs > mostCPUs:
+		check.Warn(problem.Unschedulable, "the machine has %d CPUs, and no host has more than %d, so it fits only by overcommit", d.vCPUs, mostCPUs).
+			Advise("Lower --harvester-cpu-count.")
+	}
+	return check
+}

@@ -1,0 +1,206 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
+)
+
+// One fleet's size, and the delay of every request.
+const (
+	fleetClusters   = 30
+	poolsOfCluster  = 3
+	fleetMachines   = 400
+	volumesOfEach   = 5 // Its disk, three of the CSI driver's, and one that an earlier machine has left.
+	fleetRoundTrip  = 50 * time.Millisecond
+	modelMachine    = "model-pool-x7k2p-q9z4m"
+	modelsNamespace = "ours-model"
+)
+
+// site is a stand-in Rancher's fleet. Each cluster has its own namespace and credential in Harvester.
+type site struct {
+	*subject
+	records  *fleet.Fleet
+	operator *bed.Project
+	projects []*bed.Project
+	// model is a real machine as JSON, of which the others are copies.
+	model struct{ vm, instance, state, key []byte }
+}
+
+func delayed(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+	time.Sleep(fleetRoundTrip)
+	forward.ServeHTTP(w, r)
+}
+
+func (s *subject) fleetCommands(ctx context.Context) (err error) {
+	if s.name != "ours" {
+		return nil
+	}
+	f := &site{subject: s}
+	if f.records, err = fleet.Start(ctx, s.Bed, "v1beta2"); err != nil {
+		return err
+	}
+	if f.operator, err = s.project(ctx, "operator"); err != nil {
+		return err
+	}
+	f.operator.Intercept(delayed)
+	if err := cmp.Or(f.operator.Grant(ctx, "harvester-driver-list", "harvester-driver-examine"), f.makeModel(ctx)); err != nil {
+		return err
+	}
+	for _, scale := range slices.Compact([]int{1, *fleetScale}) {
+		if err := f.grow(ctx, scale); err != nil {
+			return err
+		}
+		for _, command := range []string{"list", "leftovers", "doctor"} {
+			for range 3 {
+				if err := f.measureCommand(ctx, command, scale); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (f *site) makeModel(ctx context.Context) error {
+	project, err := f.project(ctx, "model")
+	if err != nil {
+		return err
+	}
+	machine := f.machine(project, modelMachine)
+	machine.Options["cluster-name"] = "model"
+	if err := machine.Create(ctx).Err(); err != nil {
+		return err
+	}
+	vm, err := machine.VM(ctx)
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	if err := cmp.Or(err, f.Admin.Get(ctx, client.ObjectKeyFromObject(vm), instance)); err != nil {
+		return err
+	}
+	var failures [4]error
+	f.model.vm, failures[0] = json.Marshal(vm)
+	f.model.instance, failures[1] = json.Marshal(instance)
+	f.model.state, failures[2] = os.ReadFile(machine.File("config.json"))
+	f.model.key, failures[3] = os.ReadFile(machine.File("id_rsa"))
+	return errors.Join(failures[:]...)
+}
+
+func (f *site) grow(ctx context.Context, scale int) error {
+	var filling errgroup.Group
+	filling.SetLimit(8)
+	for n := len(f.projects); n < scale*fleetClusters; n++ {
+		project, err := f.project(ctx, fmt.Sprintf("fleet-%d", n))
+		if err != nil {
+			return err
+		}
+		project.Intercept(delayed)
+		f.projects = append(f.projects, project)
+		filling.Go(func() error { return f.addCluster(ctx, project, n) })
+	}
+	return filling.Wait()
+}
+
+func (f *site) addCluster(ctx context.Context, project *bed.Project, n int) error {
+	cluster, options := fmt.Sprintf("shop%d", n), project.Machine("any").Options
+	pools := make([]fleet.Pool, poolsOfCluster)
+	for i := range pools {
+		pools[i] = fleet.Pool{Name: fmt.Sprintf("pool%d", i), Fields: map[string]string{
+			"vmNamespace": project.Namespace, "diskInfo": options["disk-info"], "networkInfo": options["network-info"],
+		}}
+	}
+	pools[0].Fields["userData"] = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.100.90/24\n#harvester gateway: 198.51.100.1\n"
+	if err := f.Create(ctx, fleet.ClusterObjects(fleet.Workspace, cluster, project.Kubeconfig(), pools...)...); err != nil {
+		return err
+	}
+	for i := n * fleetMachines / fleetClusters; i < (n+1)*fleetMachines/fleetClusters; i++ {
+		if err := f.addMachine(ctx, project, cluster, pools[i%len(pools)].Name, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addMachine marks its objects as bystanders, which the bed's controllers do not see.
+func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, pool string, i int) error {
+	name := fmt.Sprintf("%s-%s-x7k2p-%05d", cluster, pool, i)
+	rename := strings.NewReplacer(modelMachine, name, modelsNamespace, project.Namespace, `"model"`, `"`+cluster+`"`)
+	vm, instance := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+	if err := errors.Join(json.Unmarshal([]byte(rename.Replace(string(f.model.vm))), vm), json.Unmarshal([]byte(rename.Replace(string(f.model.instance))), instance)); err != nil {
+		return err
+	}
+	marks := map[string]string{bed.BystanderLabel: "true"}
+	objects := []client.Object{
+		project.Claim(vm.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName, marks),
+		project.Claim(fmt.Sprintf("%s-%s-zzzzz-%05d-disk-1-9zxpj", cluster, pool, i), marks),
+	}
+	for len(objects) < volumesOfEach {
+		claim := project.Claim(fmt.Sprintf("pvc-%08d-0000-0000-0000-%012d", i, len(objects)), marks)
+		bed.Attach(vm, claim.Name, true)
+		objects = append(objects, claim)
+	}
+	for _, object := range []client.Object{vm, instance} {
+		object.GetLabels()[bed.BystanderLabel] = "true"
+		object.SetResourceVersion("")
+		object.SetFinalizers(nil)
+	}
+	if err := f.Create(ctx, append(objects, vm)...); err != nil {
+		return err
+	}
+	instance.OwnerReferences[0].UID = vm.UID
+	files := map[string][]byte{"config.json": []byte(rename.Replace(string(f.model.state))), "id_rsa": f.model.key}
+	return f.Create(ctx, append(f.records.MachineObjects(fleet.Machine{Cluster: cluster, Pool: pool, Name: name, Joined: true, Files: files}), instance)...)
+}
+
+func (f *site) measureCommand(ctx context.Context, name string, scale int) error {
+	kubeconfig := filepath.Join(f.Dir, "operator.kubeconfig")
+	if err := os.WriteFile(kubeconfig, []byte(f.operator.Kubeconfig()), 0o600); err != nil {
+		return err
+	}
+	countRequests := func() (count int) {
+		for _, project := range append(f.projects, f.operator) {
+			count += len(project.TakeCalls())
+		}
+		return count
+	}
+	countRequests()
+	var output bytes.Buffer
+	command := exec.CommandContext(ctx, filepath.Join(f.dir, bed.DriverName), name, "--all", "--rancher-kubeconfig", kubeconfig)
+	command.Stdout, command.Stderr = &output, &output
+	began := time.Now()
+	if err := command.Start(); err != nil {
+		return err
+	}
+	peak := followPeak(func() int64 { return peakKiB(strconv.Itoa(command.Process.Pid), "bench") })
+	err := command.Wait()
+	took, peakMiB := time.Since(began), peak()
+
+	// Each command has one line for each machine.
+	marker := map[string]string{"list": " host-1 ", "leftovers": "/volume/", "doctor": " would delete the VM, "}[name]
+	if lines := strings.Count(output.String(), marker); err != nil || lines != scale*fleetMachines {
+		return fmt.Errorf("%s printed %d of its lines: %w\n%.2000s", name, lines, err, &output)
+	}
+	figure := fmt.Sprintf("%s of %d machines", name, scale*fleetMachines)
+	f.recordTime(figure, took, 0)
+	f.record(figure+": CPU", "ms", (command.ProcessState.UserTime()+command.ProcessState.SystemTime()).Seconds()*1000)
+	f.record(figure+": peak memory", "MiB", peakMiB)
+	f.record(figure+": requests", "", float64(countRequests()))
+	return nil
+}

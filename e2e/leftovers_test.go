@@ -1,0 +1,172 @@
+package e2e
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
+)
+
+type survey struct {
+	Leftovers []struct {
+		Kind, Name, Evidence string
+		Bytes, AgeSeconds    int64
+	}
+	Skipped []string
+}
+
+func (s survey) names() (names []string) {
+	for _, item := range s.Leftovers {
+		names = append(names, item.Kind+"/"+item.Name)
+	}
+	return names
+}
+
+func (s *site) leftovers() (found survey) {
+	s.t.Helper()
+	s.runForJSON(0, &found, "leftovers")
+	return found
+}
+
+// killedBeforeItsVM leaves a Secret and an address claim, as does a create that is still at work.
+func (f *fixture) killedBeforeItsVM() {
+	f.Options["ip-range"] = "198.51.100.10/24"
+	job, kill := context.WithCancel(f.ctx)
+	defer kill()
+	f.answer("create virtualmachines", 1, func(_ http.ResponseWriter, r *http.Request, _ bed.Call, _ http.Handler) {
+		kill()
+		<-r.Context().Done()
+	})
+	f.fails(f.Create(job))
+}
+
+func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	alive, gone, forgotten, lostItsVM := s.machine("bbbbb"), s.machine("ccccc"), s.machine("ddddd"), s.machine("fffff")
+	for _, machine := range []*fixture{alive, gone, forgotten, lostItsVM} {
+		machine.create()
+	}
+	s.enrol(alive, joined)
+	s.enrol(lostItsVM, joined)
+	oursLeft := gone.claim(0).Name
+	gone.deleteVMByHand()
+	lostItsVM.deleteVMByHand()
+	killed := s.machine("ggggg")
+	killed.killedBeforeItsVM()
+
+	const stockLeft, stockClone = "old-cp-m4n5p-r6s7t-disk-1-9zxpj", "old-cp-m4n5p-v8w9x-disk-0-k2j4h"
+	setAside := s.Claim("old-cp-m4n5p-r6s7t-disk-2-aaaaa", nil)
+	setAside.Annotations = map[string]string{ourPrefix + "kept": "old-cp-m4n5p-r6s7t"}
+	mounting := runningPod(s.Namespace, "reader", "")
+	mounting.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
+		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "old-cp-m4n5p-r6s7t-disk-4-aaaaa"},
+	}}}
+	s.Play(bed.Script{NoStorage: true})
+	s.add(s.Claim(stockLeft, nil), &cdiv1.DataVolume{ObjectMeta: s.Meta(stockClone)}, &corev1.Secret{ObjectMeta: s.Meta("old-cp-m4n5p-r6s7t-cloudinit")},
+		// None of these may appear.
+		s.Claim("my-data", nil), s.Claim("db-prod-mysql-node1-disk-0-abcde", nil), &corev1.Secret{ObjectMeta: s.Meta("my-vm-cloudinit")},
+		s.Claim(alive.Name+"-disk-1-abcde", nil), setAside, mounting, s.Claim("old-cp-m4n5p-r6s7t-disk-4-aaaaa", nil),
+		s.Claim("old-cp-m4n5p-r6s7t-disk-3-aaaaa", nil), s.Bystander("adopter", "old-cp-m4n5p-r6s7t-disk-3-aaaaa"))
+
+	volumes := []string{"datavolume/" + stockClone, "vm/" + forgotten.Name, "volume/" + stockLeft, "volume/" + oursLeft}
+	found := s.leftovers()
+	require.Equal(t, volumes, found.names(), "a Secret or a claim this young may be of a create in progress")
+	assert.EqualValues(t, 20<<30, found.Leftovers[3].Bytes)
+	assert.Contains(t, found.Leftovers[3].Evidence, "this driver made it for "+gone.Name)
+
+	s.anHourLater()
+	found = s.leftovers()
+	claim := found.names()[0]
+	require.ElementsMatch(t, append(volumes, claim, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
+	assert.Contains(t, found.Leftovers[0].Evidence, "198.51.100.10")
+	assert.Regexp(t, s.Namespace+"/volume/"+stockLeft+` +50Gi +6\dm +it is named after old-cp-m4n5p-r6s7t`, s.run(0, "leftovers").stdout)
+	alone := s.command("", "leftovers", s.kubeconfigFlag(), "-n", s.Namespace)
+	assert.Contains(t, alone.stdout, stockLeft)
+	assert.NotContains(t, alone.stdout, "/vm/")
+	assert.Contains(t, alone.stderr, "Not looked for: VMs that Rancher has forgotten")
+
+	assert.Contains(t, s.run(1, "leftovers", "--delete").stderr, "Declined")
+	assert.Contains(t, s.run(1, "leftovers", "--delete", stockLeft, "my-data").stderr, "my-data is not among the leftovers")
+	assert.Contains(t, s.run(1, "leftovers", "--delete", forgotten.Name).stderr, "never deletes")
+	before := s.inventory()
+	require.Zero(t, s.command("", s.flags([]string{"leftovers", "--delete", "volume/" + stockLeft})...).exitCode)
+	s.eventually(func() bool { return len(s.inventory()) == len(before)-1 })
+	require.Zero(t, s.command("y\n", s.flags([]string{"leftovers", "--delete"})...).exitCode)
+	s.eventually(func() bool { return len(s.inventory()) == len(before)-6 })
+	assert.Equal(t, []string{"vm/" + forgotten.Name}, s.leftovers().names())
+}
+
+func TestLeftoversLooksAgainBeforeItDeletes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	const volume = "old-cp-m4n5p-r6s7t-disk-1-9zxpj"
+	s.add(s.Claim(volume, nil))
+	s.answer("list virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+		answer := httptest.NewRecorder()
+		forward.ServeHTTP(answer, r)
+		assert.NoError(t, s.Project.Create(s.ctx, s.Bystander("adopter", volume)))
+		maps.Copy(w.Header(), answer.Header())
+		_, _ = answer.Body.WriteTo(w)
+	})
+	assert.Contains(t, s.run(1, "leftovers", "--delete", "--yes").stderr, "a second look did not find it")
+}
+
+func TestACSIVolumeAppearsOnlyWhenEveryPossibleOwnerWasRead(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	const orphan, retained, attached = "pvc-00000000-0000-0000-0000-000000000001", "pvc-00000000-0000-0000-0000-000000000002", "pvc-00000000-0000-0000-0000-000000000003"
+	machine := s.machine("bbbbb")
+	machine.create()
+	s.enrol(machine, joined)
+	beingMade := s.inside.Claim("being-made", nil)
+	s.add(beingMade, &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}, Spec: corev1.PersistentVolumeSpec{
+		Capacity: corev1.ResourceList{"storage": resource.MustParse("1Gi")}, AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "driver.harvesterhci.io", VolumeHandle: retained}},
+	}})
+	s.add(s.Claim(orphan, nil), s.Claim(retained, nil), s.Claim(attached, nil), s.Claim("pvc-"+string(beingMade.UID), nil))
+	machine.changeVM(func(vm *kubevirtv1.VirtualMachine) { bed.Attach(vm, attached, true) })
+	assert.Equal(t, []string{"csi-volume/" + orphan}, s.leftovers().names())
+
+	isSkipped := func(reason string) {
+		t.Helper()
+		found := s.leftovers()
+		assert.NotContains(t, found.names(), "csi-volume/"+orphan)
+		assert.True(t, slices.ContainsFunc(found.Skipped, func(line string) bool { return strings.Contains(line, reason) }), found.Skipped)
+	}
+	assert.NotContains(t, s.command("", "leftovers", s.kubeconfigFlag(), "-n", s.Namespace).stdout, orphan)
+	s.inside.answer("list persistentvolumes", -1, withText(http.StatusServiceUnavailable, "cluster agent disconnected"))
+	isSkipped("cluster " + s.cluster + " could own them")
+	s.inside.Intercept(nil)
+
+	// A VM that someone made by hand may be a node of a custom cluster.
+	custom := fleet.Object(fleet.Cluster, fleet.Workspace, s.cluster+"-custom", `{"spec":{}}`)
+	s.add(custom)
+	assert.Len(t, s.leftovers().names(), 1)
+	s.add(s.Bystander("hand-made"))
+	isSkipped(custom.GetName())
+	require.NoError(t, s.Admin.Delete(s.ctx, custom))
+	assert.Len(t, s.leftovers().names(), 1)
+
+	neighbour := fleet.ClusterObjects(fleet.Workspace, s.cluster+"-eu", s.Kubeconfig(), s.pool("web", nil))
+	s.add(neighbour...)
+	isSkipped(s.cluster + "-eu could own them")
+	require.NoError(t, s.Admin.Delete(s.ctx, neighbour[len(neighbour)-1]))
+
+	s.machine("ccccc").create()
+	isSkipped("a cluster that this Rancher does not know")
+}

@@ -1,0 +1,69 @@
+package pools
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+// tool runs one of the driver's commands, and expects the exit code.
+func (f *fixture) tool(exitCode int, args ...string) string {
+	f.t.Helper()
+	result := server.Tool(f.ctx, args...)
+	require.Equal(f.t, exitCode, result.ExitCode, result.Output)
+	require.NotContains(f.t, result.Output, f.Project.Token())
+	return result.Output
+}
+
+// diagnoses waits for a cause, which a machine that fails again and again shows only at times.
+func (f *fixture) diagnoses(texts ...string) {
+	f.t.Helper()
+	f.eventually(func() error {
+		output := server.Tool(f.ctx, "diagnose", "--cluster", f.Name).Output
+		if slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(output, text) }) {
+			return errors.New(output)
+		}
+		f.t.Log("\n" + output)
+		return nil
+	})
+}
+
+func TestTheCommandsFindAllInRancher(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "store")
+	pool := workers
+	pool.Fields = map[string]string{"userData": "#cloud-config\n#harvester ip-range: 192.0.2.10-192.0.2.19/24\n#harvester gateway: 192.0.2.1\n"}
+	f.Project.Play(bed.Script{Guest: bed.Boots(0, "192.0.2.5")})
+	f.create(controlPlane, pool)
+	var machines []string
+	f.eventually(func() (err error) {
+		machines, err = f.Provisioned(f.ctx, 2)
+		return err
+	})
+	f.diagnoses("machine "+machines[0]+" has not joined: Rancher is waiting for agent to check in", "passed  VMs in Harvester")
+	f.join()
+	volume := f.attachCSIVolume(machines[1])
+
+	listed := f.tool(0, "list", "--cluster", f.Name)
+	t.Log("\n" + listed)
+	assert.Regexp(t, `store +cp +`+machines[0]+` +Running +192.0.2.5 +host-1 +1 \(40Gi\) +this `, listed)
+	assert.Regexp(t, `store +worker +`+machines[1]+` +Running +192.0.2.1\d +host-1 +2 \(90Gi\)`, listed)
+	assert.Regexp(t, `192.0.2.10-192.0.2.19/24 +1 +9 +store/worker`, listed)
+
+	examined := f.tool(0, "doctor", "--cluster", f.Name, "--count", "9")
+	t.Log("\n" + examined)
+	assert.Contains(t, examined, "Pools: 2 passed, 0 failed.")
+	assert.Regexp(t, "rm "+machines[1]+` would delete the VM, \S+-disk-0-\w+\n +and keep `+strings.TrimPrefix(volume, "PersistentVolumeClaim/"), examined)
+
+	// As the stock driver leaves a hot-pluggable disk. The second is a living machine's.
+	left := machines[1][:len(machines[1])-5] + "zzzzz-disk-1-9zxpj"
+	require.NoError(t, testBed.Create(f.ctx, f.Project.Claim(left, nil), f.Project.Claim(machines[1]+"-disk-1-9zxpj", nil)))
+	assert.Equal(t, 1, strings.Count(f.tool(0, "leftovers", "--cluster", f.Name), "/volume/"))
+	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "--yes"), "Harvester is deleting store/volume/"+left)
+}
