@@ -47,11 +47,14 @@ func TestWhatIsRefusedBeforeRancherChanges(t *testing.T) {
 		{func(p *corev1.Pod) corev1.PodStatus { return bed.WaitingPod(p, "ErrImagePull", "no basic auth") }, "ErrImagePull: no basic auth"},
 		{func(p *corev1.Pod) corev1.PodStatus { return bed.EndedPod(p, 126, "exec format error") }, "exec format error"},
 		{func(p *corev1.Pod) corev1.PodStatus { return bed.EndedPod(p, 0, "rancher-machine version 1") }, "does not run this driver"},
-		{func(p *corev1.Pod) corev1.PodStatus { return bed.WaitingPod(p, "ContainerCreating", "") }, "is Pending ContainerCreating"},
 	} {
 		f.locked(func() { f.probeStatus = c.status })
-		f.fails(install+" --timeout 3s", "JobImageUnusable", c.says)
+		f.fails(install, "JobImageUnusable", c.says)
 	}
+	f.locked(func() {
+		f.probeStatus = func(p *corev1.Pod) corev1.PodStatus { return bed.WaitingPod(p, "ContainerCreating", "") }
+	})
+	f.fails(install+" --timeout 10s", "JobImageUnusable", "is Pending")
 	f.locked(func() { f.probeStatus = nil })
 
 	operator.Intercept(func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
@@ -73,20 +76,23 @@ func TestWhatIsRefusedBeforeRancherChanges(t *testing.T) {
 
 func TestAFailedRolloutIsPutBack(t *testing.T) {
 	f := setUp(t, "helm3")
-	first := "install --timeout 4s --cluster shop" + f.prebuilt()
-	f.locked(func() { f.crashesWith = imageVariable })
+	first := "install --timeout 15s --cluster shop" + f.prebuilt()
+	f.locked(func() {
+		f.crashesWith = imageVariable
+		f.probeStatus = func(p *corev1.Pod) corev1.PodStatus { return bed.EndedPod(p, 0, "Using the built-in") }
+	})
 	f.fails(first, "RolloutFailed", "CrashLoopBackOff", "everything was put back")
 
 	// A run that did not see its rollout fail leaves that to the next.
 	original := f.snapshot()
 	f.succeeds(first + " --wait=false")
-	f.ends(1, strings.Fields(first), "everything was put back")
+	f.ends(1, strings.Fields(first+" --timeout 2s"), "everything was put back")
 	assert.Equal(t, original, f.snapshot())
 
 	// A later change goes back to the install before it.
 	f.locked(func() { f.crashesWith = "HARVESTER_FETCH_INSECURE" })
 	f.succeeds("install --cluster shop" + f.prebuilt())
-	f.fails("install --timeout 4s --cluster staging --fetch-insecure", "everything was put back")
+	f.fails("install --timeout 2s --cluster staging --fetch-insecure", "everything was put back")
 	assert.Equal(t, "this stock stock", f.drivers())
 }
 

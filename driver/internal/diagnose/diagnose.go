@@ -65,7 +65,9 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 		subjects[i].namespace, subjects[i].policy, subjects[i].sawVMs = settings.Namespace, whole.Address, vms != nil
 	}
 	judgeSubjects(subjects, guestCluster, vmCheck, nodeCheck)
-	if vms != nil && len(subjects) == 0 && guestCluster == nil {
+	if len(subjects) == 0 && guestCluster != nil {
+		nodeCheck.find("", problem.NodeMissing, "the guest cluster has no node")
+	} else if len(subjects) == 0 && vms != nil {
 		vmCheck.Fail(problem.VMMissing, "namespace %s has no VM of cluster %q", settings.Namespace, request.Options["cluster-name"]).
 			Advise("Check --harvester-vm-namespace and --harvester-cluster-name.")
 	}
@@ -86,12 +88,8 @@ func judgeSubjects(subjects []subject, guestCluster *clusterView, vmCheck, nodeC
 			nodeCheck.judgeNode(s, guestCluster)
 		}
 	}
-	if guestCluster == nil {
-		return
-	}
-	nodeCheck.judgeAddOns(guestCluster)
-	if len(guestCluster.nodes) == 0 && len(subjects) == 0 {
-		nodeCheck.find("", problem.NodeMissing, "the guest cluster has no node")
+	if guestCluster != nil {
+		nodeCheck.judgeAddOns(guestCluster)
 	}
 }
 

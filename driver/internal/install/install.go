@@ -219,6 +219,7 @@ func (r *run) putBack(ctx context.Context, d *deployment) error {
 	if err != nil {
 		return err
 	}
+	r.Timeout = max(r.Timeout, leastUndoTimeout)
 	earlier, failure := present.undone(), d.gaveUpAt()
 	if d, err = r.write(ctx, d, earlier); err != nil {
 		return err

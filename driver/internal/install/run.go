@@ -19,6 +19,8 @@ const (
 	requestTimeout  = 3 * time.Minute
 	cleanupTimeout  = 20 * time.Second
 	registryTimeout = time.Hour
+	// leastUndoTimeout is for a --timeout that was too short for Rancher to start in.
+	leastUndoTimeout = 10 * time.Minute
 )
 
 var errInterrupted = problem.New(problem.OutOfTime, "interrupted").Advise("Run the command again to finish.")
