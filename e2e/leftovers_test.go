@@ -80,7 +80,7 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	s.add(s.Claim(stockLeft, nil), &cdiv1.DataVolume{ObjectMeta: s.Meta(stockClone)}, &corev1.Secret{ObjectMeta: s.Meta("old-cp-m4n5p-r6s7t-cloudinit")},
 		// None of these may appear.
 		s.Claim("my-data", nil), s.Claim("db-prod-mysql-node1-disk-0-abcde", nil), &corev1.Secret{ObjectMeta: s.Meta("my-vm-cloudinit")},
-		s.Claim(alive.Name+"-disk-1-abcde", nil), setAside, mounting, s.Claim("old-cp-m4n5p-r6s7t-disk-4-aaaaa", nil),
+		s.Claim(alive.Name+"-disk-0-abcde", nil), setAside, mounting, s.Claim("old-cp-m4n5p-r6s7t-disk-4-aaaaa", nil),
 		s.Claim("old-cp-m4n5p-r6s7t-disk-3-aaaaa", nil), s.Bystander("adopter", "old-cp-m4n5p-r6s7t-disk-3-aaaaa"))
 
 	volumes := []string{"datavolume/" + stockClone, "vm/" + forgotten.Name, "volume/" + stockLeft, "volume/" + oursLeft}

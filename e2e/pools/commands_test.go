@@ -61,9 +61,9 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 	assert.Contains(t, examined, "Pools: 2 passed, 0 failed.")
 	assert.Regexp(t, "rm "+machines[1]+` would delete the VM, \S+-disk-0-\w+\n +and keep `+strings.TrimPrefix(volume, "PersistentVolumeClaim/"), examined)
 
-	// As the stock driver leaves a hot-pluggable disk. The second is a living machine's.
-	left := machines[1][:len(machines[1])-5] + "zzzzz-disk-1-9zxpj"
-	require.NoError(t, testBed.Create(f.ctx, f.Project.Claim(left, nil), f.Project.Claim(machines[1]+"-disk-1-9zxpj", nil)))
+	// The first is of a VM that was deleted by hand. The second is a living machine's.
+	left := machines[1][:len(machines[1])-5] + "zzzzz-disk-0-9zxpj"
+	require.NoError(t, testBed.Create(f.ctx, f.Project.Claim(left, nil), f.Project.Claim(machines[1]+"-disk-0-9zxpj", nil)))
 	assert.Equal(t, 1, strings.Count(f.tool(0, "leftovers", "--cluster", f.Name), "/volume/"))
 	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "--yes"), "Harvester is deleting store/volume/"+left)
 }

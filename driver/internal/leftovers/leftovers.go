@@ -21,6 +21,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // Kind is that of a leftover.
@@ -110,10 +111,14 @@ func Find(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) Su
 func (item *Item) ID() string { return item.Namespace + "/" + string(item.Kind) + "/" + item.Name }
 
 func knownTo(f *fleet.Fleet) known {
-	k := known{machines: f.VMNames, pools: map[string]bool{}}
+	k := known{machines: f.VMNames, pools: map[string][]string{}}
 	for _, c := range f.All {
 		for _, pool := range c.Pools {
-			k.pools[rancher.VMName(c.Name+"-"+pool.Name)] = true
+			name := rancher.VMName(c.Name + "-" + pool.Name)
+			parsed, _ := spec.Parse("any", pool.Fields.Values()) // Its faults are doctor's to report.
+			for _, disk := range parsed.Disks {
+				k.pools[name] = append(k.pools[name], disk.Name)
+			}
 		}
 	}
 	return k

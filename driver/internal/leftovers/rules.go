@@ -17,6 +17,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // createGrace is far more than a create takes from its Secret to its VM.
@@ -36,8 +37,10 @@ type holdings struct {
 
 // known is what Rancher holds. It is empty when there is no Rancher to ask.
 type known struct {
-	// machines are by their VMs' names, and pools as CLUSTER-POOL.
-	machines, pools map[string]bool
+	// machines are by their VMs' names.
+	machines map[string]bool
+	// pools has the names of each one's disks, by CLUSTER-POOL.
+	pools map[string][]string
 }
 
 // judge applies the rules to one namespace. It does no I/O.
@@ -86,7 +89,7 @@ func (j judge) namedByRancher(machine string) string {
 	switch ending := strings.TrimPrefix(machine, pool); {
 	case pool == "":
 		return ""
-	case j.rancher.pools[pool] || j.livePools[pool]:
+	case j.rancher.pools[pool] != nil || j.livePools[pool]:
 		return "it is named after " + machine + " of pool " + pool
 	case randomEnding.MatchString(ending) && strings.ContainsFunc(ending, unicode.IsLetter):
 		return "it is named after " + machine + ", which has the random ending of Rancher's machines"
@@ -132,6 +135,26 @@ func isUsers(claim *corev1.PersistentVolumeClaim) bool {
 	return claim.Annotations[manifest.KeptAnnotation] != "" || hasOtherOwner(claim) || isCopy && !isClonedImage
 }
 
+// orphanedDisk is orphaned for a PVC. Harvester gives a disk that someone adds to a VM the next name in the row,
+// so a blank one without our label is the machine's own only if its pool has a disk of that name.
+func (j judge) orphanedDisk(claim *corev1.PersistentVolumeClaim, machine string) string {
+	evidence := j.orphaned(claim, machine)
+	isFirst := strings.HasPrefix(claim.Name, machine+"-"+spec.DiskName(0)+"-")
+	isOnlyDisk := strings.HasPrefix(claim.Name, machine+"-"+spec.SingleDiskName+"-") && claim.Annotations[manifest.ImageAnnotation] != ""
+	if evidence == "" || isFirst || isOnlyDisk || claim.Labels[manifest.MachineID] != "" {
+		return evidence
+	}
+	isNamedAfter := func(disk string) bool { return strings.HasPrefix(claim.Name, machine+"-"+disk+"-") }
+	switch disks := j.rancher.pools[poolOf(machine)]; {
+	case disks == nil:
+		return evidence + "; its pool is not known, so someone may have added this disk by hand"
+	case slices.ContainsFunc(disks, isNamedAfter):
+		return evidence
+	default:
+		return ""
+	}
+}
+
 // parts are what is left of machines that are gone.
 func (j judge) parts() (items []*Item) {
 	add := func(kind Kind, object metav1.Object, bytes int64, evidence string) {
@@ -141,7 +164,7 @@ func (j judge) parts() (items []*Item) {
 	}
 	for _, claim := range j.claims {
 		if machine := ownership.MachineOfDisk(claim.Name); machine != "" && !isUsers(claim) {
-			add(Volume, claim, sizeOf(claim), j.orphaned(claim, machine))
+			add(Volume, claim, sizeOf(claim), j.orphanedDisk(claim, machine))
 		}
 	}
 	for _, volume := range j.dataVolumes {

@@ -149,7 +149,7 @@ func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, po
 	marks := map[string]string{bed.BystanderLabel: "true"}
 	objects := []client.Object{
 		project.Claim(vm.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName, marks),
-		project.Claim(fmt.Sprintf("%s-%s-zzzzz-%05d-disk-1-9zxpj", cluster, pool, i), marks),
+		project.Claim(fmt.Sprintf("%s-%s-zzzzz-%05d-disk-0-9zxpj", cluster, pool, i), marks),
 	}
 	for len(objects) < volumesOfEach {
 		claim := project.Claim(fmt.Sprintf("pvc-%08d-0000-0000-0000-%012d", i, len(objects)), marks)

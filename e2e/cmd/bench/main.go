@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -43,13 +44,14 @@ func benchmark() error {
 		return err
 	}
 	defer testBed.Close()
-	subjects := []*subject{{Bed: testBed, name: "ours", dir: filepath.Join(testBed.Root, "bin")}}
+	subjects := []*subject{{Bed: testBed, name: "ours", dir: filepath.Join(testBed.Dir, "ours")}}
+	err = install(filepath.Join(testBed.Root, "bin", bed.DriverName), subjects[0].dir)
 	if *peer != "" {
-		dir := filepath.Join(testBed.Dir, "peer")
-		if err := errors.Join(os.Mkdir(dir, 0o755), os.Symlink(*peer, filepath.Join(dir, bed.DriverName))); err != nil {
-			return err
-		}
-		subjects = append(subjects, &subject{Bed: testBed, name: "peer", dir: dir})
+		subjects = append(subjects, &subject{Bed: testBed, name: "peer", dir: filepath.Join(testBed.Dir, "peer")})
+		err = errors.Join(err, install(*peer, subjects[1].dir))
+	}
+	if err != nil {
+		return err
 	}
 
 	fmt.Printf("Simulated guests on the test bed; %s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
@@ -75,4 +77,22 @@ func benchmark() error {
 		}
 	}
 	return printFigures(subjects)
+}
+
+// install writes a driver in small pieces, as a job's download does. Linux may cache the
+// linker's own output in pages of 2 MiB, and then counts all of one that a process has touched.
+func install(binary, dir string) error {
+	content, err := os.ReadFile(binary)
+	if err := errors.Join(err, os.Mkdir(dir, 0o755)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(dir, bed.DriverName), os.O_CREATE|os.O_WRONLY, 0o755)
+	if err != nil {
+		return err
+	}
+	for piece := range slices.Chunk(content, 32<<10) {
+		_, writeErr := file.Write(piece)
+		err = errors.Join(err, writeErr)
+	}
+	return errors.Join(err, file.Close())
 }
