@@ -22,10 +22,12 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Report).Warn
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).Advise
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).Suggest
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).SuggestOrList
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).invalid
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit.partReader).fail
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.verdict).find
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.verdict).add
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.Finding).showing
     gocognit:
       min-complexity: 35
