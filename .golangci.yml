@@ -27,7 +27,6 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit.partReader).fail
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.verdict).find
-        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.verdict).add
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.Finding).showing
     gocognit:
       min-complexity: 35

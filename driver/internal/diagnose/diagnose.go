@@ -104,7 +104,7 @@ func conclude(verdicts []*verdict) ([]problem.Check, []*Finding) {
 	roots, kept := arrange(all)
 	for _, v := range verdicts {
 		for _, f := range v.findings {
-			if kept[f] && !slices.Contains(v.Errors, f.Problem) {
+			if kept[f] {
 				v.Errors = append(v.Errors, f.Problem)
 			}
 		}

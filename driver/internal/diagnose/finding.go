@@ -37,9 +37,6 @@ func (v *verdict) find(machine string, code problem.Code, format string, args ..
 }
 
 func (v *verdict) add(machine string, p *problem.Problem) *Finding {
-	if i := slices.IndexFunc(v.findings, func(f *Finding) bool { return f.Problem == p }); i >= 0 {
-		return v.findings[i]
-	}
 	v.findings = append(v.findings, &Finding{Problem: p, Machine: machine})
 	return v.findings[len(v.findings)-1]
 }

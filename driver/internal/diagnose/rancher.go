@@ -164,10 +164,9 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 	var subjects []subject
 	for _, machine := range machines {
 		jobIsOver := r.judgeJob(ctx, jobCheck, machine)
-		if !machine.Joined && machine.Credential.Err != nil {
-			vmCheck.add("", problem.From(machine.Credential.Err))
-		}
+		// Another cluster's credential may have read the namespace, and this machine's jobs need their own.
 		held := r.vms[machine.Where()]
+		vmCheck.Add(machine.Credential.Err)
 		vmCheck.Add(held.err)
 		s := subject{name: machine.VMName, namespace: machine.Namespace, sawVMs: held.err == nil, Snapshot: held.byName[machine.VMName]}
 		// The fields are the machine's own, which may be older than its pool's.

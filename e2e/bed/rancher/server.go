@@ -118,7 +118,7 @@ func environment(variables map[string]string) (pairs []string) {
 }
 
 // ServedVersion is that of the driver which Rancher serves to jobs. It stands in for the stock driver.
-const ServedVersion = "served-by-rancher"
+const ServedVersion = "v0.0.0-bed"
 
 func (r *Rancher) releaseDir() string { return filepath.Join(r.bed.Dir, "release") }
 

@@ -48,7 +48,7 @@ func demonstrate() error {
 		return err
 	}
 
-	d := demo{Cluster: server.Cluster("demo", project), pools: []rancher.Pool{{Name: "cp", Quantity: 1, ControlPlane: true}}}
+	d := demo{server: server, Cluster: server.Cluster("demo", project), pools: []rancher.Pool{{Name: "cp", Quantity: 1, ControlPlane: true}}}
 	if *realGuest {
 		fmt.Println("The guest is a real Debian under QEMU, in a private network. It takes about two minutes to boot.")
 		project.Play(bed.Script{Guest: server.Guests.Guest(qemu.Complete)})
@@ -57,7 +57,7 @@ func demonstrate() error {
 		project.Play(bed.Script{Guest: bed.Boots(2*time.Second, "127.0.0.1"), Shutdown: time.Second})
 		d.pools = append(d.pools, rancher.Pool{Name: "worker", Quantity: 1})
 	}
-	for _, step := range []func(context.Context) error{d.followStatus, d.provision, d.delete} {
+	for _, step := range []func(context.Context) error{d.followStatus, d.provision, d.showCommands, d.delete} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -67,7 +67,8 @@ func demonstrate() error {
 
 type demo struct {
 	*rancher.Cluster
-	pools []rancher.Pool
+	server *rancher.Rancher
+	pools  []rancher.Pool
 }
 
 func (d demo) followStatus(ctx context.Context) error {
@@ -118,6 +119,14 @@ func (d demo) awaitCheckIn(ctx context.Context, machine string) error {
 		}
 		return nil
 	})
+}
+
+func (d demo) showCommands(ctx context.Context) error {
+	listed := d.server.Tool(ctx, "list", "--cluster", d.Name)
+	fmt.Printf("\n$ %s list --cluster %s\n%s", bed.DriverName, d.Name, listed.Output)
+	// RKE2 never runs here, so diagnose finds machines that have not joined.
+	fmt.Printf("\n$ %s diagnose --cluster %s\n%s", bed.DriverName, d.Name, d.server.Tool(ctx, "diagnose", "--cluster", d.Name).Output)
+	return listed.Err()
 }
 
 func (d demo) delete(ctx context.Context) error {
