@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -109,4 +110,14 @@ func TestOtherArchitecturesComeFromTheRelease(t *testing.T) {
 	image, err := pull(f.ctx, f.variables()[imageVariable], other)
 	require.NoError(t, err)
 	assert.Equal(t, binary, f.read(image.Files, "opt/harvester-driver", bed.DriverName))
+}
+
+func TestAPushShowsItsProgressOnATerminal(t *testing.T) {
+	f := setUp(t, "helm3")
+	push := f.command(f.ctx, "install", "--push-only", "--image", f.tag())
+	onTerminal := exec.CommandContext(f.ctx, "script", "--quiet", "--return", "--command", strings.Join(push.Args, " "), os.DevNull)
+	onTerminal.Dir, onTerminal.Env = push.Dir, push.Env
+	result := bed.Execute(onTerminal)
+	require.NoError(t, result.Err())
+	assert.Regexp(t, `Pushing \[=+ +\] \d+ of \d+ MiB`, result.Output)
 }
