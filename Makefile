@@ -17,7 +17,7 @@ E2E  := go test -C e2e -count=1 -timeout=40m -parallel=8
 FAULT_SEED ?= 1
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
-.PHONY: build install dist bed guest-image rancher-bed rancher-needs install-tools race-build demo demo-rancher
+.PHONY: build install dist control-plane bed guest-image rancher-bed rancher-needs install-tools race-build demo demo-rancher
 .PHONY: test test-unit test-e2e test-faults test-guest test-rancher test-images fuzz bench lint docs clean
 
 build:
@@ -32,8 +32,10 @@ install: build
 dist:
 	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' scripts/dist.sh
 
-bed: build
+control-plane:
 	@scripts/control-plane.sh "$(CACHE)/control-plane"
+
+bed: build control-plane
 	@echo "Building rancher-machine and the test bed (about 6 minutes the first time)"
 	go build -C e2e -ldflags '-s -w' -o "$(CACHE)/bin/" github.com/rancher/machine/cmd/rancher-machine
 
@@ -92,7 +94,7 @@ install-tools: rancher-needs
 	@scripts/install-tools.sh "$(CACHE)/install"
 
 test-rancher: rancher-bed guest-image install-tools
-	@echo "Provisioning pools with Rancher's controllers (about 8 minutes)"
+	@echo "Provisioning pools with Rancher's controllers, and installing into its chart (about 8 minutes)"
 	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools ./install
 
 test-images: build

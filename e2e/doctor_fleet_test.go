@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
@@ -68,10 +69,11 @@ func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 	fates := map[string]int{}
 	for _, removal := range pool.Removals[:3] {
 		machines[removal.Machine].succeeds(machines[removal.Machine].Remove(s.ctx))
-		left := s.inventory()
-		assert.Equal(t, removal.VM.Fate == "keep", slices.Contains(left, "VirtualMachine/"+removal.Machine), removal.Machine)
+		assert.Equal(t, removal.VM.Fate == "keep", slices.Contains(s.inventory(), "VirtualMachine/"+removal.Machine), removal.Machine)
 		for _, volume := range removal.Volumes {
-			assert.Equal(t, volume.Fate == "keep", slices.Contains(left, "PersistentVolumeClaim/"+volume.Name), volume.Name)
+			claim := s.Claim(volume.Name, nil)
+			stays := s.Admin.Get(s.ctx, client.ObjectKeyFromObject(claim), claim) == nil && claim.DeletionTimestamp == nil
+			assert.Equal(t, volume.Fate == "keep", stays, volume.Name)
 			fates[volume.Fate]++
 		}
 	}

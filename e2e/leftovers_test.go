@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -103,11 +104,19 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	assert.Contains(t, s.run(1, "leftovers", "--delete").stderr, "Declined")
 	assert.Contains(t, s.run(1, "leftovers", "--delete", stockLeft, "my-data").stderr, "my-data is not among the leftovers")
 	assert.Contains(t, s.run(1, "leftovers", "--delete", forgotten.Name).stderr, "never deletes")
-	before := s.inventory()
+	isGone := func(object string) bool { return !slices.Contains(s.inventory(), object) }
+	s.TakeCalls()
 	require.Zero(t, s.command("", s.flags([]string{"leftovers", "--delete", "volume/" + stockLeft})...).exitCode)
-	s.eventually(func() bool { return len(s.inventory()) == len(before)-1 })
+	assert.Equal(t, []string{"delete persistentvolumeclaims"}, names(writes(s.TakeCalls())))
+	s.eventually(func() bool { return isGone("PersistentVolumeClaim/" + stockLeft) })
+
 	require.Zero(t, s.command("y\n", s.flags([]string{"leftovers", "--delete"})...).exitCode)
-	s.eventually(func() bool { return len(s.inventory()) == len(before)-6 })
+	var deleted []string
+	for _, call := range writes(s.TakeCalls()) {
+		deleted = append(deleted, call.Name)
+	}
+	assert.ElementsMatch(t, []string{stockClone, oursLeft, path.Base(claim), killed.Name + "-cloudinit", "old-cp-m4n5p-r6s7t-cloudinit"}, deleted)
+	s.eventually(func() bool { return isGone("PersistentVolumeClaim/" + oursLeft) })
 	assert.Equal(t, []string{"vm/" + forgotten.Name}, s.leftovers().names())
 }
 

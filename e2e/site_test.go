@@ -89,6 +89,12 @@ func (s *site) machine(ending string) *fixture {
 // enrol gives Rancher a machine, with whatever state it has saved.
 func (s *site) enrol(f *fixture, machine fleet.Machine) {
 	machine.Cluster, machine.Pool, machine.Name = s.cluster, "web", f.Name
+	if machine.Joined { // KubeVirt may not have updated the VM's status yet.
+		s.eventually(func() bool {
+			vm, err := f.VM(s.ctx)
+			return err != nil || vm.Status.PrintableStatus == "Running" || vm.Status.PrintableStatus == "Stopped"
+		})
+	}
 	if config, err := os.ReadFile(f.File("config.json")); err == nil {
 		machine.Files = map[string][]byte{"config.json": config, "id_rsa": f.read(f.File("id_rsa"))}
 	}

@@ -94,7 +94,7 @@ func (s *scope) namespaces(ctx context.Context, given spec.Values) (*fleet.Fleet
 
 func completeClusters(connect func() (rancher.Server, error)) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-		ctx, cancel := context.WithTimeout(command.Context(), 5*time.Second)
+		ctx, cancel := context.WithTimeout(command.Context(), 10*time.Second)
 		defer cancel()
 		// A shell has no place for an error.
 		if server, err := connect(); err == nil {
