@@ -98,12 +98,14 @@ func TestAVMThatWasSavedInHarvestersForm(t *testing.T) {
 
 func TestAVMThatWasRestoredUnderItsName(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		backup := f.backUp()
-		f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
-			vm.Annotations["harvesterhci.io/removedPersistentVolumeClaims"] = strings.Join(f.ownClaims(), ",")
-		})
+		backup, originals := f.backUp(), f.ownClaims()
 		f.deleteVMByHand()
 		require.NoError(f.t, f.Restore(f.ctx, backup, true))
+		// Only now: a controller of Harvester's that lags would make them again, or miss a request to delete them with the VM.
+		for _, name := range originals {
+			require.NoError(f.t, f.Admin.Delete(f.ctx, f.Claim(name, nil)))
+			f.eventually(func() bool { return !slices.Contains(f.inventory(), "PersistentVolumeClaim/"+name) })
+		}
 		require.Empty(f.t, f.vm().Labels[clusterLabel])
 		f.succeeds(f.Run(f.ctx, "status"), "Running")
 		assert.NotContains(f.t, f.removeInTheEnd(), "stays")

@@ -39,7 +39,7 @@ func TestNoRaceInAMachinesLife(t *testing.T) {
 	f.Play(bed.Script{Guest: runsWithoutAgent, Shutdown: 500 * time.Millisecond})
 	f.succeeds(f.Tool(f.ctx, "doctor", f.Name))
 	f.create()
-	f.succeeds(f.Tool(f.ctx, "diagnose", f.Name))
+	f.fails(f.Tool(f.ctx, "diagnose", f.Name), "GuestAgentMissing")
 	require.NoError(t, f.plugin().Restart())
 	f.succeeds(f.Run(f.ctx, "stop"))
 	f.remove()

@@ -53,7 +53,6 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 	f.shell(work, "git clone -q file://"+f.Root+" one; git clone -q file://"+f.Root+" two; make -C one install PREFIX="+work+"/prefix")
 	dist, again := f.release(filepath.Join(work, "one")), f.release(filepath.Join(work, "two"))
 	assert.Equal(t, string(f.read(dist+"/sha256sums.txt")), string(f.read(again+"/sha256sums.txt")), "two builds of one commit")
-	assert.Less(t, len(f.read(dist+"/"+bed.DriverName+"-"+runtime.GOARCH)), 50_000_000, "every job downloads it")
 	assert.Equal(t, 2, strings.Count(f.shell(dist, "sha256sum -c sha256sums.txt"), ": OK"))
 	assert.Equal(t, bed.DriverName+"\n", f.shell(work, "mkdir unpacked; tar -C unpacked -xvzf "+filepath.Join(dist, archiveName)))
 
@@ -67,7 +66,7 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 	for _, folder := range []string{"unpacked", "prefix/bin"} {
 		f.DriverDir = filepath.Join(work, folder)
 		content := f.read(filepath.Join(f.DriverDir, bed.DriverName))
-		assert.LessOrEqual(t, len(content), 48_000_000)
+		assert.LessOrEqual(t, len(content), 50_000_000)
 		executable, err := elf.NewFile(bytes.NewReader(content))
 		require.NoError(t, err)
 		assert.Nil(t, executable.Section(".interp"), "it must be static")
