@@ -16,9 +16,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
 )
 
-func (s *site) diagnoseMachine(exitCode int, machine *fixture, more ...string) (d diagnosis) {
+func (s *site) diagnoseMachine(exitCode int, machine *fixture) (d diagnosis) {
 	s.t.Helper()
-	d.text = s.runForJSON(exitCode, &d, append(more, "diagnose", machine.Name)...)
+	d.text = s.runForJSON(exitCode, &d, "diagnose", machine.Name)
 	return d
 }
 
