@@ -8,7 +8,8 @@ LDFLAGS := -s -w -buildid= -X $(RELEASE).Version=$(VERSION) -X $(RELEASE).Commit
 
 # One set of build settings everywhere, so that all targets share Go's cache.
 export CGO_ENABLED := 0
-export GOFLAGS := -trimpath -buildvcs=false
+# Without inlining (-l) and debug data, builds are quicker and the driver is smaller. It waits far more than it computes.
+export GOFLAGS := -trimpath -buildvcs=false '-gcflags=all=-l -dwarf=false' -gcflags=std=-dwarf=false
 export PATH := $(CACHE)/tools/bin:$(PATH)
 
 # The race detector needs a C compiler.
