@@ -120,7 +120,7 @@ lint:
 	actionlint
 
 docs:
-	go test ./driver/internal/spec -run TestOptionsPageIsCurrent -update
+	go test ./driver/internal/spec ./driver/internal/problem -run 'PageIsCurrent$$' -update
 
 clean:
 	rm -rf bin dist

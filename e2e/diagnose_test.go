@@ -195,6 +195,10 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 			unschedule(c.typha, "0/2 nodes are available: 2 node(s) had untolerated taint(s)")
 			c.logs[provider] = timeout
 		}, "CNIDeadlock", []string{"{key: " + uninitializedTaint + ", operator: Exists, effect: NoSchedule}", "CloudProviderCutOff"}},
+		"node-ip on another network": {func(c *guestCluster) {
+			uninitialize(c.controlPlane)
+			c.logs[provider] = `error syncing: provided node ip for node "demo-cp-aaaaa-bbbbb" is not valid: failed to get node address`
+		}, "ManagementNetwork", []string{"--management-network", "NodeUninitialized"}},
 		"kubelet not external": {func(c *guestCluster) { c.worker.Spec.ProviderID = "" }, "KubeletNotExternal", []string{worker.Name}},
 		// The cloud provider finds a node driver's VM by its agent's hostname too, so the name is not the cause.
 		"machine's node named otherwise": {func(c *guestCluster) { c.controlPlane.Name, c.controlPlane.Spec.ProviderID = "ubuntu", "" }, "KubeletNotExternal", nil},

@@ -172,3 +172,14 @@ func TestAQuotaOfOneStorageClassFailsCreateAtOnce(t *testing.T) {
 	assert.NotContains(t, f.fails(f.Create(f.ctx), "driver during machine creation: "+cause), "after 2m")
 	f.remove()
 }
+
+func TestDoctorWarnsOfPoolsWhoseNICsHaveDifferentNames(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	s.cluster += "-mixed"
+	static := s.pool("static", map[string]string{"userData": "#harvester ip-range: 198.51.100.10-198.51.100.20/24\n"})
+	s.add(fleet.ClusterObjects(fleet.Workspace, s.cluster, s.Kubeconfig(), s.pool("web", nil), static)...)
+	output := s.run(0, "doctor").stdout
+	assert.Equal(t, 1, strings.Count(output, "MixedInterfaceNames"), output)
+	assert.Contains(t, output, "while pool web keeps")
+}

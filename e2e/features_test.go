@@ -10,9 +10,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 )
 
 func TestLabelsAndAnnotations(t *testing.T) {
@@ -44,6 +47,16 @@ func TestDevicesAndFirmware(t *testing.T) {
 	assert.True(t, *domain.Devices.TPM.Persistent)
 }
 
+// requiredHostLabels is the VM's one term of required node affinity, after Harvester's mutator.
+func (f *fixture) requiredHostLabels() (expressions []string) {
+	terms := f.instanceSpec().Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
+	require.Len(f.t, terms, 1)
+	for _, expression := range terms[0].MatchExpressions {
+		expressions = append(expressions, fmt.Sprintf("%s %s %s", expression.Key, expression.Operator, expression.Values))
+	}
+	return expressions
+}
+
 func TestPlacement(t *testing.T) {
 	for spread, want := range map[string][2]int{"soft": {0, 1}, "hard": {1, 1}, "off": {0, 0}} {
 		t.Run(spread, func(t *testing.T) {
@@ -57,8 +70,9 @@ func TestPlacement(t *testing.T) {
 			apart := ptr.Deref(instance.Affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
 			assert.Equal(t, want, [2]int{len(apart.RequiredDuringSchedulingIgnoredDuringExecution), len(apart.PreferredDuringSchedulingIgnoredDuringExecution)})
 			assert.Equal(t, want[0]+want[1], strings.Count(apart.String(), f.Namespace+"-demo-web"))
-			assert.Contains(t, instance.Affinity.NodeAffinity.String(), "zone")
-			assert.Equal(t, map[string]string{"rack": "r1"}, instance.NodeSelector)
+			assert.Subset(t, f.requiredHostLabels(), []string{"zone Exists []", "rack In [r1]"})
+			assert.Empty(t, instance.NodeSelector, "Harvester would count the VM as unable to migrate")
+			assert.NotContains(t, f.vm().Spec.Template.ObjectMeta.Labels, "harvesterhci.io/maintain-mode-strategy")
 			assert.Equal(t, kubevirtv1.EvictionStrategyNone, *instance.EvictionStrategy)
 			assert.Equal(t, "ShutdownAndRestartAfterDisable", f.vm().Labels["harvesterhci.io/maintain-mode-strategy"])
 		})
@@ -112,10 +126,58 @@ func TestOptionsInComments(t *testing.T) {
 	f.Options["node-selector"] = "from=flag"
 	f.Options["user-data"] = toBase64("#cloud-config\r\n#harvester vm-labels: tier=edge\r\n#harvester node-selector: from=comment\r\n" +
 		"#harvester ip-range: 198.51.100.10/24\r\n#harvester gateway: 198.51.100.1\r\n#harvester dns: 198.51.100.53\r\n#harvester remove-timeout: 7m\r\npackages: [jq]\r\n")
-	f.create("is ready at 198.51.100.10")
+	f.create("is ready at 198.51.100.10", "HARVESTER_NODE_SELECTOR wins")
 	assert.Equal(t, "edge", f.vm().Labels["tier"])
-	assert.Equal(t, map[string]string{"from": "flag"}, f.instanceSpec().NodeSelector)
+	assert.Contains(t, f.requiredHostLabels(), "from In [flag]")
 	assert.Contains(t, string(f.secret().Data["networkdata"]), "198.51.100.53")
 	assert.Equal(t, map[string]any{"remove-timeout": "7m"}, f.saved()["Options"])
+	f.remove()
+}
+
+func TestStockOptionsInCommentsBeatTheDefaultsThatRancherSends(t *testing.T) {
+	f := setUp(t)
+	f.Options["user-data"] = `#cloud-config
+#harvester enable-efi: true
+#harvester enable-secure-boot: true
+#harvester enable-tpm: true
+#harvester cpu-pinning: true
+#harvester isolate-emulator-thread: true
+#harvester cpu-model: host-passthrough
+#harvester vgpu-info: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/NVIDIA_A2-2Q"}]}
+#harvester host-devices: host-1-000004000=nvidia.com/GA102GL_A10
+`
+	f.create()
+	domain := f.instanceSpec().Domain
+	assert.True(t, *domain.Firmware.Bootloader.EFI.SecureBoot)
+	assert.NotNil(t, domain.Devices.TPM)
+	assert.True(t, domain.CPU.DedicatedCPUPlacement)
+	assert.True(t, domain.CPU.IsolateEmulatorThread)
+	assert.Equal(t, "host-passthrough", domain.CPU.Model)
+	assert.Equal(t, "nvidia.com/NVIDIA_A2-2Q", domain.Devices.GPUs[0].DeviceName)
+	assert.Equal(t, []kubevirtv1.HostDevice{{Name: "host-1-000004000", DeviceName: "nvidia.com/GA102GL_A10"}}, domain.Devices.HostDevices)
+	f.remove()
+}
+
+func TestABlankDiskWithNoClassGetsTheDefaultOne(t *testing.T) {
+	f := setUp(t)
+	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"size":5}]}`
+	f.answer("list storageclasses", 1, withList[storagev1.StorageClass]())
+	f.refused("ClassMissing", "has no default one")
+
+	f.create()
+	assert.Equal(t, bed.LonghornClass, *f.claim(1).Spec.StorageClassName)
+	f.remove()
+}
+
+func TestWaitForRunning(t *testing.T) {
+	f := setUp(t)
+	f.guest(runsWithoutAgent)
+	f.Options["wait-for"] = "running"
+	f.create("its address is not awaited")
+	assert.Empty(t, f.saved()["IPAddress"])
+
+	delete(f.Options, "wait-for")
+	f.eventually(func() bool { return f.diagnose(f.Name).OK })
+	require.NoError(t, f.plugin().Restart(), "the saved state keeps the option")
 	f.remove()
 }

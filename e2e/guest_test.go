@@ -79,6 +79,22 @@ func (g *guestFixture) awaitCloudInit() {
 	assert.Contains(g.t, g.sh("until cat /run/cloud-init/result.json 2>/dev/null; do sleep 1; done"), `"errors": []`)
 }
 
+func (g *guestFixture) awaitPowerOff() {
+	require.NoError(g.t, bed.Eventually(g.ctx, 4*time.Minute, func() error {
+		if vm, err := g.VM(g.ctx); err != nil || vm.Status.Created {
+			bed.Sleep(g.ctx, time.Second)
+			return errors.Join(err, errors.New("the guest still runs"))
+		}
+		return nil
+	}))
+}
+
+func (g *guestFixture) hasPassword(user, password string) bool {
+	return g.sh(fmt.Sprintf(`python3 -W ignore -c 'import base64, crypt, spwd
+h = spwd.getspnam("%s").sp_pwdp
+print(crypt.crypt(base64.b64decode("%s").decode(), h) == h)'`, user, toBase64(password))) == "True"
+}
+
 // sh runs a script as root in the guest.
 func (g *guestFixture) sh(script string) string {
 	g.t.Helper()
@@ -97,6 +113,10 @@ func TestGuestOnACompleteImage(t *testing.T) {
 #cloud-config
 #harvester ip-range: 198.51.100.20-198.51.100.29/24, 2001:db8::20/64
 #harvester gateway: 198.51.100.1
+#harvester dns: 198.51.100.1
+#harvester dns-search: corp.example.com, example.com
+#harvester mtu: 1400
+#harvester routes: [{"to":"203.0.113.0/24","via":"198.51.100.2","metric":50},{"to":"2001:db8:1::/48","via":"2001:db8::2"}]
 users: [{name: audit}]
 runcmd:
 {% if v1.local_hostname.startswith("demo") %}
@@ -112,12 +132,13 @@ runcmd:
 	assert.Equal(t, g.Name, g.sh("hostname"))
 	assert.Equal(t, "one, Größe\ntwo\ninstall script: pong kept", g.sh("cat /var/log/order"))
 	assert.Equal(t, "audit\nops", g.sh("ls -1 /home"), "the user's list leaves out the image's default user")
-	assert.Equal(t, "True", g.sh(fmt.Sprintf(`python3 -W ignore -c 'import base64, crypt, spwd
-h = spwd.getspnam("ops").sp_pwdp
-print(crypt.crypt(base64.b64decode("%s").decode(), h) == h)'`, toBase64(password))))
+	assert.True(t, g.hasPassword("ops", password))
+
 	assert.Regexp(t, `^198\.51\.100\.2\d$`, g.saved()["IPAddress"])
 	assert.Regexp(t, fmt.Sprintf(`eth0 +UP +%s/24 2001:db8::20/64 .*\neth1 +UP +198.51.100.1\d\d/24`, g.saved()["IPAddress"]), g.sh("ip -br address"))
 	assert.Contains(t, g.sh("ip route"), "default via 198.51.100.1 dev eth0")
+	g.hasRoutesAndMTU()
+	assert.Contains(t, g.sh("cat /etc/resolv.conf"), "search corp.example.com example.com")
 	assert.NotContains(t, g.runner.MirrorClients(), g.saved()["IPAddress"], "a complete image needs no package source")
 	assert.NotContains(t, g.sh("cat /var/log/cloud-init-output.log"), "installing")
 
@@ -126,7 +147,15 @@ print(crypt.crypt(base64.b64decode("%s").decode(), h) == h)'`, toBase64(password
 	g.succeeds(g.Run(g.ctx, "start"))
 	g.awaitCloudInit()
 	assert.Equal(t, "3", g.sh("wc -l </var/log/order"), "nothing runs again on a second boot")
+	g.hasRoutesAndMTU()
 	g.remove()
+}
+
+func (g *guestFixture) hasRoutesAndMTU() {
+	shown := g.sh("ip route; ip -6 route; ip link")
+	assert.Regexp(g.t, `203.0.113.0/24 via 198.51.100.2 .*metric 50`, shown)
+	assert.Contains(g.t, shown, "2001:db8:1::/48 via 2001:db8::2")
+	assert.Contains(g.t, shown, "mtu 1400")
 }
 
 func TestGuestWithoutTheAgent(t *testing.T) {
@@ -174,13 +203,7 @@ runcmd:
 	assert.Equal(t, "activating", g.sh("systemctl show -P ActiveState harvester-packages"), "Rancher's script has not waited for the mirror")
 	g.sh("test ! -e /root/started; systemd-run --quiet --on-active=2 --timer-property=AccuracySec=1 systemctl poweroff")
 
-	require.NoError(t, bed.Eventually(g.ctx, 4*time.Minute, func() error {
-		if vm, err := g.VM(g.ctx); err != nil || vm.Status.Created {
-			bed.Sleep(g.ctx, time.Second)
-			return errors.Join(err, errors.New("the guest still runs"))
-		}
-		return nil
-	}))
+	g.awaitPowerOff()
 	release()
 	require.NoError(t, g.plugin().Start())
 	g.eventually(func() bool { return g.vm().Status.Ready })

@@ -185,3 +185,59 @@ func TestFiftyMachinesOnARangeOfForty(t *testing.T) {
 	f.succeeds(addresses["198.51.100.33"].Remove(f.ctx))
 	assert.Equal(t, requestsUntilCreated(f.member("demo-new-aaaaa-aaaaa", "198.51.100.100-198.51.100.139/24")), requestsUntilCreated(f.member("demo-web-aaaaa-last1", ipRange)))
 }
+
+func TestSeveralRangesWithExclusions(t *testing.T) {
+	f := setUp(t)
+	f.guest(runsWithoutAgent)
+	member := func(name string) *fixture {
+		machine := f.sibling(name)
+		machine.Options["network-info"] = `{"interfaces":[{"networkName":"net-a", "mtu": 9000,
+			"ipRange": "198.51.100.10-198.51.100.13/24, 192.0.2.10/24", "gateway": "198.51.100.1, 192.0.2.1",
+			"exclude": ["198.51.100.10", "198.51.100.12-198.51.100.13"], "dns": ["192.0.2.53"], "dnsSearch": ["corp.example.com"],
+			"routes": [{"to": "203.0.113.0/24", "via": "192.0.2.2", "metric": 50}]}]}`
+		return machine
+	}
+	member("demo-a-aaaaa-aaaaa").create("is ready at 198.51.100.11")
+	second := member("demo-a-aaaaa-bbbbb")
+	second.create("is ready at 192.0.2.10")
+	assert.YAMLEq(t, fmt.Sprintf(`{version: 1, config: [{type: physical, name: eth0, mac_address: %q, mtu: 9000, subnets: [
+		{type: static, address: 192.0.2.10/24, gateway: 192.0.2.1, dns_nameservers: [192.0.2.53], dns_search: [corp.example.com],
+		 routes: [{network: 203.0.113.0/24, gateway: 192.0.2.2, metric: 50}]}]}]}`,
+		second.instanceSpec().Domain.Devices.Interfaces[0].MacAddress), string(second.secret().Data["networkdata"]))
+	f.fails(member("demo-a-aaaaa-ccccc").Create(f.ctx), "RangeFull")
+}
+
+func TestARangeOnAnOverlayNetworkIsRefused(t *testing.T) {
+	f := setUp(t)
+	overlay := f.Network("overlay", "mgmt")
+	overlay.Labels["network.harvesterhci.io/type"] = "OverlayNetwork"
+	f.add(overlay)
+	f.Options["network-info"] = `{"interfaces":[{"networkName":"overlay"}]}`
+	f.Options["ip-range"] = "198.51.100.10/24"
+	f.refused("Unsupported", "is an overlay network")
+
+	delete(f.Options, "ip-range")
+	f.create()
+}
+
+func TestAVisibleVMOfAnotherNamespaceKeepsItsAddress(t *testing.T) {
+	const ipRange = "198.51.100.240/24" // No other test uses it.
+	first := setUp(t).member("demo-a-aaaaa-aaaaa", ipRange)
+	first.create("is ready at 198.51.100.240")
+
+	second := newFixture(t).member("demo-a-aaaaa-bbbbb", ipRange)
+	second.mayDoAll()
+	second.fails(second.Create(second.ctx), "RangeFull")
+}
+
+func TestWarningsOfOptionsThatDoHarm(t *testing.T) {
+	f := setUp(t).sibling("web-1")
+	f.guest(runsWithoutAgent)
+	f.Options["spread"] = "hard"
+	f.Options["address-from"] = "nic-1"
+	f.Options["network-info"] = `{"interfaces":[
+		{"networkName":"net-a","ipRange":"198.51.100.10/24","gateway":"198.51.100.1"},
+		{"networkName":"net-b","ipRange":"192.0.2.10/24","gateway":"192.0.2.1"}]}`
+	f.create("NoDNS", "--management-network="+f.Namespace+"/net-b", "IgnoredOption: --harvester-spread")
+	assert.Regexp(t, `gateway: "192.0.2.1"\s+metric: 2001`, string(f.secret().Data["networkdata"]))
+}

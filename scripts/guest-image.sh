@@ -2,6 +2,8 @@
 # Builds the test bed's Debian guest into the given folder. Needs root.
 #   complete.img  has the guest agent      root/  its files, for running cloud-init without a boot
 #   bare.img      lacks the guest agent    repo/  an apt source that holds the agent
+#   ignition.img  has Ignition in place of cloud-init, networkd, a read-only /usr and no agent
+#   programs/     dnf, zypper, netplan and nmcli, which the tests run without a boot
 set -euo pipefail
 
 out=${1:?usage: guest-image.sh FOLDER}
@@ -14,8 +16,12 @@ mkdir -p "$out/repo"
 out=$(cd "$out" && pwd)
 root=$out/root
 
+mmdebstrap --quiet --variant=essential --architectures=amd64 \
+	--include=dnf,zypper,rpm,createrepo-c,netplan.io,network-manager bookworm "$out/programs" &
+programs=$!
+
 packages=systemd,systemd-sysv,udev,dbus,cloud-init,openssh-server,sudo,qemu-guest-agent,ifupdown
-packages+=,isc-dhcp-client,iproute2,iptables,netbase,curl,ca-certificates,e2fsprogs
+packages+=,isc-dhcp-client,iproute2,iptables,netbase,curl,ca-certificates,e2fsprogs,resolvconf
 packages+=,linux-image-cloud-amd64,initramfs-tools,zstd
 
 # shellcheck disable=SC2016 # mmdebstrap expands $1 to the new root.
@@ -24,8 +30,9 @@ mmdebstrap --quiet --variant=apt --architectures=amd64 --include="$packages" \
 	--essential-hook='echo MODULES=list >"$1/etc/initramfs-tools/conf.d/small"' \
 	--customize-hook='printf "virtio_pci\nvirtio_blk\n" >>"$1/etc/initramfs-tools/modules"' \
 	--customize-hook='chroot "$1" update-initramfs -u' \
-	--customize-hook='chroot "$1" sh -c "cd /tmp && apt-get download -qq qemu-guest-agent"' \
+	--customize-hook='chroot "$1" sh -c "cd /tmp && apt-get download -qq qemu-guest-agent ignition"' \
 	--customize-hook="mv \"\$1\"/tmp/qemu-guest-agent_*.deb '$out/repo/agent.deb'" \
+	--customize-hook="mv \"\$1\"/tmp/ignition_*.deb '$out/ignition.deb'" \
 	bookworm "$root"
 
 {
@@ -39,7 +46,9 @@ mmdebstrap --quiet --variant=apt --architectures=amd64 --include="$packages" \
 echo 'datasource_list: [NoCloud, None]' >"$root/etc/cloud/cloud.cfg.d/99-bed.cfg"
 rm -f "$root"/etc/apt/sources.list.d/* "$root"/etc/apt/apt.conf.d/99mmdebstrap "$root"/etc/ssh/ssh_host_*
 echo 'deb [trusted=yes] http://198.51.100.1:8080/ ./' >"$root/etc/apt/sources.list"
-echo 'nameserver 198.51.100.1' >"$root/etc/resolv.conf"
+echo 'nameserver 198.51.100.1' >"$root/etc/resolvconf/resolv.conf.d/base"
+rm -f "$root"/etc/resolvconf/resolv.conf.d/{original,tail}
+ln -sf ../run/resolvconf/resolv.conf "$root/etc/resolv.conf"
 echo 'localhost' >"$root/etc/hostname"
 echo '127.0.0.1 localhost' >"$root/etc/hosts"
 echo '/dev/disk/by-label/root / ext4 defaults 0 0' >"$root/etc/fstab"
@@ -61,4 +70,32 @@ cp "$root"/boot/initrd.img-* "$out/initrd"
 mke2fs -q -t ext4 -L root -d "$root" "$out/complete.img" 2G
 chroot "$root" dpkg --purge qemu-guest-agent >/dev/null
 mke2fs -q -t ext4 -L root -d "$root" "$out/bare.img" 2G
+
+# The package's own wiring needs dracut. In its place, this runs Ignition's stages just before systemd starts.
+immutable=$out/immutable
+cp -a "$root" "$immutable"
+dpkg-deb --fsys-tarfile "$out/ignition.deb" | tar -xO ./usr/lib/dracut/modules.d/30ignition/ignition >"$immutable/usr/sbin/ignition"
+rm -f "$immutable/sbin/init" "$immutable/etc/machine-id" "$immutable/var/lib/dbus/machine-id"
+cat >"$immutable/sbin/init" <<'END'
+#!/bin/sh -e
+export PATH=/usr/sbin:/usr/bin
+if mkdir /sysroot 2>/dev/null; then
+	mount --bind / /sysroot
+	for stage in fetch files; do ignition --platform=kubevirt --root=/sysroot --stage=$stage --log-to-stdout; done
+	umount /sysroot
+fi
+mount --bind -o ro /usr /usr
+exec /lib/systemd/systemd
+END
+chmod +x "$immutable/sbin/init" "$immutable/usr/sbin/ignition"
+touch "$immutable/etc/cloud/cloud-init.disabled"
+echo 'disable *' >"$immutable/usr/lib/systemd/system-preset/99-bed.preset"
+echo 'AuthorizedKeysFile .ssh/authorized_keys .ssh/authorized_keys.d/ignition' >"$immutable/etc/ssh/sshd_config.d/bed.conf"
+ssh-keygen -q -t ed25519 -N '' -f "$immutable/etc/ssh/ssh_host_ed25519_key"
+chroot "$immutable" systemctl --quiet mask networking.service systemd-firstboot.service
+chroot "$immutable" systemctl --quiet enable systemd-networkd.service
+mke2fs -q -t ext4 -L root -d "$immutable" "$out/ignition.img" 2G
+rm -rf "$immutable" "$out/ignition.deb"
+
+wait "$programs"
 echo "$recipe" >"$out/recipe"

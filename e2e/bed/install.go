@@ -118,6 +118,8 @@ func (b *Bed) InstallCRDs(ctx context.Context, crds ...*extensionsv1.CustomResou
 func (b *Bed) seed(ctx context.Context) error {
 	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
 	read := []string{"get", "list", "watch"}
+	defaultClass := named(LonghornClass)
+	defaultClass.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 	objects := []client.Object{
 		&corev1.Namespace{ObjectMeta: named(harvesterNamespace)},
 		&harvesterv1.Setting{ObjectMeta: named("server-version"), Value: "v1.8.0"},
@@ -125,7 +127,7 @@ func (b *Bed) seed(ctx context.Context) error {
 		&harvesterv1.Setting{ObjectMeta: named("additional-guest-memory-overhead-ratio"), Default: "1.5"},
 		&harvesterv1.Setting{ObjectMeta: named("default-vm-termination-grace-period-seconds"), Default: "120"},
 		&storagev1.StorageClass{ObjectMeta: named(ImageClass), Provisioner: "driver.longhorn.io"},
-		&storagev1.StorageClass{ObjectMeta: named(LonghornClass), Provisioner: "driver.longhorn.io"},
+		&storagev1.StorageClass{ObjectMeta: defaultClass, Provisioner: "driver.longhorn.io"},
 		&storagev1.StorageClass{ObjectMeta: named(LVMClass), Provisioner: "lvm.driver.harvesterhci.io"},
 		&storagev1.StorageClass{ObjectMeta: named(SharedClass), Provisioner: "san.example.com"},
 		&rbacv1.ClusterRole{

@@ -35,7 +35,7 @@ func compose(t *testing.T, values spec.Values) ([]part, problem.Report) {
 	maps.Copy(values, spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net"})
 	s, report := spec.Parse("web-1", values)
 	s.CloudConfig = []byte(ranchersFile)
-	userData, composed := Compose(s, "id", machineKey)
+	userData, composed := Compose(s, spec.Login{MachineID: "id", PublicKey: machineKey}, nil, 1<<20)
 	report.Merge(composed)
 
 	text, err := decode.UserData(userData)

@@ -18,6 +18,7 @@ import (
 const (
 	cloudConfigType   = "text/cloud-config"
 	archiveType       = "text/cloud-config-archive"
+	boothookType      = "text/cloud-boothook"
 	jinjaType         = "text/jinja2"
 	scriptType        = "text/x-shellscript"
 	cloudConfigMarker = "#cloud-config"
@@ -29,7 +30,7 @@ var forms = []struct{ marker, mediaType string }{
 	{"#cloud-config-archive", archiveType},
 	{"#cloud-config-jsonp", "text/cloud-config-jsonp"},
 	{cloudConfigMarker, cloudConfigType},
-	{"#cloud-boothook", "text/cloud-boothook"},
+	{"#cloud-boothook", boothookType},
 	{"#include-once", "text/x-include-once-url"},
 	{"#include", "text/x-include-url"},
 	{"#part-handler", "text/part-handler"},

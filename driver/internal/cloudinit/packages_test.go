@@ -39,7 +39,9 @@ func runPackagesScript(t *testing.T, appArmor string, commands ...string) []stri
 	enabled, calls := filepath.Join(bin, "enabled"), filepath.Join(bin, "calls")
 	require.NoError(t, errors.Join(os.WriteFile(enabled, []byte(appArmor), 0o600), os.WriteFile(calls, nil, 0o600)))
 
-	script := exec.Command("/bin/sh", "-c", strings.Replace(packagesScript, "/sys/module/apparmor/parameters/enabled", enabled, 1)+"start_agent; install_missing")
+	// A folder that does not exist is as unwritable as a read-only one, even for root.
+	moved := strings.NewReplacer("/sys/module/apparmor/parameters/enabled", enabled, "-w /usr/lib", "-w "+filepath.Join(bin, "absent"))
+	script := exec.Command("/bin/sh", "-c", moved.Replace(packagesScript)+"start_agent; install_missing")
 	script.Env = []string{"PATH=" + bin, "CALLS=" + calls}
 	output, err := script.CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -61,6 +63,8 @@ func TestInstallsOnlyWhatIsMissing(t *testing.T) {
 		"dnf":                  {"N", []string{"dnf", "qemu-ga"}, []string{start, "dnf install iptables"}},
 		"zypper with AppArmor": {"Y", []string{"zypper", "iptables"}, []string{"zypper install qemu-guest-agent", "zypper install apparmor-parser"}},
 		"zypper, no AppArmor":  {"N", []string{"zypper", "iptables", "qemu-ga"}, []string{start}},
+		"read-only root":       {"N", []string{"zypper", "transactional-update", "qemu-ga"}, []string{start, "transactional-update pkg install iptables", "transactional-update apply"}},
+		"read-only, no source": {"N", []string{"zypper", "transactional-update!", "qemu-ga"}, []string{start, "transactional-update pkg install iptables"}},
 		"air-gapped":           {"N", []string{"dnf!"}, []string{"dnf install qemu-guest-agent", "dnf install iptables"}},
 		"no package manager":   {"Y", nil, []string{}},
 	} {

@@ -1,51 +1,71 @@
 package cloudinit
 
 import (
+	"bytes"
 	"slices"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // InstallScriptPath is where rancher-machine has the guest keep its install script.
 const InstallScriptPath = "/usr/local/custom_script/install.sh"
 
-// readRancherFile reads the cloud-config option's file, and takes rancher-machine's install script
-// out of it. As list entries, the script would be lost to an empty "runcmd:" or "write_files:" or an
-// "exit" in the user's data, and would run before the user's script parts.
-func (r *partReader) readRancherFile(saved []byte) (parts []part, installScript []byte) {
+// RancherFile is the cloud-config option's file, into which rancher-machine writes a hostname and its install script.
+type RancherFile struct {
+	InstallScript []byte
+	// Rest is the file without that script.
+	Rest     []byte
+	Hostname string
+	// HasMore says that Rest holds anything but the hostname.
+	HasMore bool
+}
+
+// ReadRancherFile takes the install script out of the file. As list entries, the script would be lost to an empty
+// "runcmd:" or "write_files:" or an "exit" in the user's data, and would run before the user's script parts.
+func ReadRancherFile(saved []byte) (RancherFile, error) {
+	refuse := func(format string, err error) (RancherFile, error) {
+		return RancherFile{}, problem.New(problem.InvalidUserData, "--harvester-cloud-config: "+format, err)
+	}
 	text, err := decode.UserData(saved)
 	if err != nil {
-		r.fail("", "%v", err)
-		return nil, nil
+		return refuse("%v", err)
+	}
+	if spec.IsIgnitionConfig(text) {
+		return RancherFile{}, problem.New(problem.InvalidUserData, "--harvester-cloud-config: its file is an Ignition config").
+			Advise("Pass the content in --harvester-user-data.")
 	}
 	root, _ := parseYAML(string(text), 0)
 	files, commands := child(root, "write_files"), child(root, "runcmd")
-	if scalar(lastEntry(files), "path") != InstallScriptPath || lastEntry(commands) == nil || lastEntry(commands).Value != "sh "+InstallScriptPath {
-		return r.read(text), nil
+	runsScript := lastEntry(commands) != nil && lastEntry(commands).Value == "sh "+InstallScriptPath
+	if scalar(lastEntry(files), "path") != InstallScriptPath || !runsScript {
+		return RancherFile{Rest: text, HasMore: len(bytes.TrimSpace(text)) > 0}, nil
 	}
-	installScript, err = decode.UserData(decode.Base64(scalar(lastEntry(files), "content")))
-	if err != nil {
-		r.fail("", "the install script %v", err)
-		return nil, nil
+
+	file := RancherFile{Hostname: scalar(root, "hostname")}
+	if file.InstallScript, err = decode.UserData(decode.Base64(scalar(lastEntry(files), "content"))); err != nil {
+		return refuse("the install script %v", err)
 	}
 	for _, list := range []*yaml.Node{files, commands} {
 		list.Content = list.Content[:len(list.Content)-1]
 	}
-	// cloud-init's schema refuses empty lists.
 	var kept []*yaml.Node
 	for pair := range slices.Chunk(root.Content, 2) {
-		if pair[1] != files && pair[1] != commands || len(pair[1].Content) > 0 {
-			kept = append(kept, pair...)
+		key, value := pair[0], pair[1]
+		// cloud-init's schema refuses empty lists.
+		if emptied := (value == files || value == commands) && len(value.Content) == 0; !emptied {
+			kept = append(kept, key, value)
+			file.HasMore = file.HasMore || key.Value != "hostname"
 		}
 	}
 	root.Content = kept
-	rest, err := yaml.Marshal(root)
-	if err != nil {
-		r.fail("", "%v", err)
+	if file.Rest, err = yaml.Marshal(root); err != nil {
+		return refuse("%v", err)
 	}
-	return r.read(rest), installScript
+	return file, nil
 }
 
 func lastEntry(list *yaml.Node) *yaml.Node {

@@ -16,12 +16,12 @@ func (r Resource[T]) List(ctx context.Context, selector Selector, keep func(*T) 
 }
 
 // ListVisible is List over all namespaces if the user may do that, and else over that of r.
-func ListVisible[T any](ctx context.Context, r Resource[T], keep func(*T) bool) ([]*T, error) {
+func ListVisible[T any](ctx context.Context, r Resource[T], selector Selector, keep func(*T) bool) ([]*T, error) {
 	everywhere := r
 	everywhere.namespace = ""
-	kept, err := everywhere.List(ctx, Selector{}, keep)
+	kept, err := everywhere.List(ctx, selector, keep)
 	if Hidden(err) {
-		return r.List(ctx, Selector{}, keep)
+		return r.List(ctx, selector, keep)
 	}
 	return kept, err
 }

@@ -15,6 +15,7 @@ var (
 	uninitializedTaint = corev1.Taint{Key: "node.cloudprovider.kubernetes.io/uninitialized", Value: "true", Effect: corev1.TaintEffectNoSchedule}
 
 	harvesterUnreachable = regexp.MustCompile(`.*dial tcp (\S+:6443): (?:i/o timeout|connect: [\w ]+).*`)
+	nodeIPRefused        = regexp.MustCompile(`.*provided node ip for node \\?"([^"\\]+)\\?" is not valid.*`)
 	serviceUnreachable   = regexp.MustCompile(`.*dial tcp (\S+:443): connect: network is unreachable.*`)
 )
 
@@ -39,6 +40,18 @@ func (v *verdict) judgeAddOns(c *clusterView) {
 	if len(c.uninitialized()) > 0 {
 		v.judgeDeadlock(c)
 		v.judgeCloudProvider(c)
+		v.judgeManagementNetwork(c)
+	}
+}
+
+func (v *verdict) judgeManagementNetwork(c *clusterView) {
+	for _, pod := range c.podsNamed(providerPods) {
+		for _, match := range nodeIPRefused.FindAllStringSubmatch(c.said[pod], -1) {
+			if slices.ContainsFunc(c.uninitialized(), func(node *corev1.Node) bool { return node.Name == match[1] }) {
+				v.find("", problem.ManagementNetwork, "the node-ip of %s is not on the network that the cloud provider reports", match[1]).showing(match[0])
+				return
+			}
+		}
 	}
 }
 

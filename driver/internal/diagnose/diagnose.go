@@ -55,7 +55,7 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 	}
 	settings.Access = settings.Access.From(request.Kubeconfig, request.Context)
 	// A pool's ranges decide its IP family too. Its other faults are doctor's to report.
-	whole, _ := spec.Parse("any", request.Options)
+	whole := spec.ParseLeniently(request.Options)
 	vmCheck, nodeCheck, logCheck := newVerdict(vmCheckName), newVerdict(nodeCheckName), newVerdict(logCheckName)
 
 	guestCluster := readGivenCluster(ctx, request.GuestKubeconfig, &nodeCheck.Check, &logCheck.Check)

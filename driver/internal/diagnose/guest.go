@@ -23,18 +23,28 @@ type guest struct {
 	began, ended time.Time
 }
 
+// installUnit runs Rancher's script in an Ignition guest.
+const installUnit = "harvester-install"
+
+// guestRule is a check that needs one section of the probe's output, and says why it is skipped without.
+type guestRule struct {
+	name, needs, without string
+	judge                func(*verdict)
+}
+
 func judgeGuest(name string, probed sections, began, ended time.Time) []*verdict {
 	g := guest{probed, name, began, ended}
+	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit}
+	if g.has("ignition") {
+		firstBoot = guestRule{"Ignition's install unit", "unit " + installUnit, "the guest has no systemd", g.ignitionUnit}
+	}
 	var verdicts []*verdict
-	for _, rule := range []struct {
-		name, needs, without string
-		judge                func(*verdict)
-	}{
+	for _, rule := range []guestRule{
 		{"default route", "default-routes", "the guest has no ip command", g.route},
 		{"memory", "oom", "the kernel's log cannot be read", g.memory},
 		{"clock", "time", "the guest has no date command", g.clock},
 		{"Rancher's URL", "rancher-exit", "the guest has no curl, or no install script that names Rancher", g.rancher},
-		{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit},
+		firstBoot,
 		{"install script", "unit " + joinUnits[0], "the guest has no systemd", g.installScript},
 		{"packages", "missing", "they could not be listed", g.packages},
 		{"services", "unit " + joinUnits[0], "the guest has no systemd", g.services},
@@ -129,6 +139,13 @@ func (g guest) cloudInit(v *verdict) {
 	}
 }
 
+// ignitionUnit need not look at Ignition itself: a guest in which that fails never gets as far as SSH.
+func (g guest) ignitionUnit(v *verdict) {
+	if g.unit(installUnit, "ActiveState") == "failed" {
+		v.find(g.name, problem.InstallScriptFailed, "Rancher's install script failed in guest %s", g.name).showing(g.sections["log "+installUnit])
+	}
+}
+
 func (g guest) unit(name, property string) string {
 	for line := range strings.Lines(g.sections["unit "+name]) {
 		if value, found := strings.CutPrefix(line, property+"="); found {
@@ -153,7 +170,10 @@ func (g guest) installScript(v *verdict) {
 	case script == "":
 		reason = "the install script never arrived"
 	}
-	v.find(g.name, problem.InstallScriptNotRun, "guest %s has neither rancher-system-agent nor RKE2 or K3s: %s", g.name, reason)
+	finding := v.find(g.name, problem.InstallScriptNotRun, "guest %s has neither rancher-system-agent nor RKE2 or K3s: %s", g.name, reason)
+	if g.has("ignition") {
+		finding.Advise("In the guest, run: journalctl -u %s; systemctl list-jobs", installUnit)
+	}
 }
 
 func (g guest) packages(v *verdict) {

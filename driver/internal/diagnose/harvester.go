@@ -81,10 +81,16 @@ func (v *verdict) judgeVM(s subject) {
 		}
 		return
 	}
+	s.policy.Optional = s.policy.Optional || manifest.AgentIsOptional(s.VM)
 	obstacle := s.Boot(name, s.policy).Obstacle
+	switch {
+	case obstacle != nil || s.AgentConnected():
+	case s.policy.Optional && s.node != nil && isUninitialized(s.node):
+		obstacle = problem.New(problem.GuestAgentMissing, "VM %s has no qemu-guest-agent, so Harvester's cloud provider finds no address for its node", name).
+			Advise("Run the agent in the guest, or set the cluster's cloud provider to RKE2's embedded one.")
 	// A static address is known without the guest's word, so it shows nothing of the guest.
-	if obstacle == nil && manifest.Allocated(s.VM) != nil && !s.AgentConnected() {
-		obstacle = problem.New(problem.GuestAgentMissing, "VM %s runs with a static address, but qemu-guest-agent has not connected", name)
+	case !s.policy.Optional && manifest.Allocated(s.VM) != nil:
+		obstacle = s.MissingAgent("VM %s runs with a static address, but qemu-guest-agent has not connected", name)
 	}
 	if obstacle != nil {
 		// A node that has joined has an address, in whichever family and on whichever NIC.

@@ -78,7 +78,7 @@ func ownProblem(output string) *problem.Problem {
 			if match == nil {
 				break
 			}
-			if code := problem.Code(match[1]); slices.Contains(problem.Codes(), code) {
+			if code := problem.Code(match[1]); code.IsKnown() {
 				seen, remedy := match[2], ""
 				if end := strings.LastIndex(seen, ". "); end >= 0 {
 					seen, remedy = seen[:end], seen[end+2:]

@@ -2,6 +2,8 @@
 # Prints what diagnose judges, under headings. It runs as root, and changes and stores nothing.
 PATH=$PATH:/usr/sbin:/sbin
 script=/usr/local/custom_script/install.sh
+ignition=/etc/harvester-driver
+if [ -e "$ignition/machine-id" ]; then script=$ignition/install.sh; else ignition=; fi
 
 have() { command -v "$1" >/dev/null; }
 heading() { printf '\n@@ %s\n' "$1"; }
@@ -70,8 +72,10 @@ report() {
 		cat /run/cloud-init/status.json
 	fi
 
+	if [ -n "$ignition" ]; then heading ignition; fi
+
 	heading install-script
-	if grep -qsa "^sh.$script" /proc/[0-9]*/cmdline; then echo running; elif [ -e "$script" ]; then echo saved; fi
+	if grep -qsaE "^(/bin/)?sh.$script" /proc/[0-9]*/cmdline; then echo running; elif [ -e "$script" ]; then echo saved; fi
 
 	server=$(setting CATTLE_SERVER)
 	if [ -n "$server" ] && have curl; then
@@ -86,14 +90,14 @@ report() {
 	fi
 
 	heading missing
-	have qemu-ga || echo qemu-guest-agent
+	have qemu-ga || [ -n "$ignition" ] || echo qemu-guest-agent # There it may run in a container, or not be wanted.
 	have iptables || echo iptables
 	if grep -qs Y /sys/module/apparmor/parameters/enabled && grep -qis '^ID.*suse' /etc/os-release; then
 		have apparmor_parser || echo apparmor-parser
 	fi
 
 	if have systemctl; then
-		for unit in rancher-system-agent rke2-server rke2-agent k3s k3s-agent; do
+		for unit in rancher-system-agent rke2-server rke2-agent k3s k3s-agent harvester-install; do
 			heading "unit $unit"
 			systemctl show --property=LoadState,ActiveState,SubState,NRestarts "$unit"
 			heading "log $unit"

@@ -37,7 +37,7 @@ func probeHere(t *testing.T, files map[string]string, variables ...string) secti
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(strings.ReplaceAll(content, "ROOT", root)), 0o700))
 	}
-	moved := strings.NewReplacer("/usr/local/custom_script", root, "/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib")
+	moved := strings.NewReplacer("/usr/local/custom_script", root, "/etc/harvester-driver", root+"/ignition", "/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib")
 	command := exec.CommandContext(t.Context(), "sh", "-s")
 	command.Dir, command.Stdin = root, strings.NewReader(moved.Replace(probeScript))
 	command.Env = append(variables, "PATH="+root+"/bin:"+os.Getenv("PATH"))

@@ -170,7 +170,7 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 		vmCheck.Add(held.err)
 		s := subject{name: machine.VMName, namespace: machine.Namespace, sawVMs: held.err == nil, Snapshot: held.byName[machine.VMName]}
 		// The fields are the machine's own, which may be older than its pool's.
-		parsed, _ := spec.Parse(s.name, r.fleet.Options(c, machine.Fields))
+		parsed := spec.ParseLeniently(r.fleet.Options(c, machine.Fields))
 		s.policy, s.joined = parsed.Address, machine.Joined
 		if machine.DeletionTimestamp == nil && (jobIsOver || s.VM != nil) {
 			subjects = append(subjects, s)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -17,27 +18,27 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 	found := []string{}
 	note := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
 
-	var added []string
-	for _, option := range spec.Options {
-		if option.InComment && s.Given[option.Name] != "" {
-			added = append(added, option.Name)
-		}
-	}
-	if len(added) > 0 {
+	if added := s.IgnoredByStock(); len(added) > 0 {
 		note("it gets options that the stock driver ignores: %s", strings.Join(added, ", "))
 	}
 	if s.HasRanges() && s.Given["ip-range"] == "" {
 		note("its NICs get static addresses, where the stock driver leaves them to DHCP")
 	}
+	if s.ConfiguresNetwork() && !s.HasRanges() && s.Given["mtu"] == "" {
+		note("its NICs get the mtu of network-info, which the stock driver ignores")
+	}
 	if manifest.SpreadsBesideAffinity(s) {
 		note("its VMs are spread over hosts, which the stock driver does not do for a pool with vm-affinity")
+	}
+	if s.Ignition {
+		note("its guests get an Ignition config on a config drive, where the stock driver sends cloud-config")
 	}
 	if text := bytes.TrimSpace(s.UserData); isNotCloudConfig(text) {
 		note("its user data is not plain cloud-config, and is delivered as it is")
 	}
 	for _, claim := range manifest.PlannedClaims(s, facts) {
 		if access, mode := claim.Spec.AccessModes[0], *claim.Spec.VolumeMode; access != corev1.ReadWriteMany || mode != corev1.PersistentVolumeBlock {
-			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany", *claim.Spec.StorageClassName, mode, access)
+			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany", ptr.Deref(claim.Spec.StorageClassName, "(default)"), mode, access)
 		}
 	}
 	for _, disk := range s.Disks {

@@ -88,8 +88,27 @@ func (d *Doctor) examinePool(ctx context.Context, f *fleet.Fleet, c *fleet.Clust
 		}
 	}
 	in, checks := input.Load(ExampleName(c.Name, pool.Name), values)
+	warnOfMixedNames(&config, in.Spec, f, c)
 	credential := pool.Credential
 	in.Spec.Access = credential.Access
 	client, connection := judgeConnection(credential.Client, credential.Err)
 	return d.examine(ctx, client, in, slices.Concat([]problem.Check{config}, checks, connection))
+}
+
+// warnOfMixedNames is for a pool whose NICs the driver names eth0 and so on, beside one that keeps the image's names.
+func warnOfMixedNames(check *problem.Check, s *spec.Spec, f *fleet.Fleet, c *fleet.Cluster) {
+	if !s.NamesInterfaces() {
+		return
+	}
+	for _, pool := range c.Pools {
+		if pool.Fields == nil {
+			continue
+		}
+		other := spec.ParseLeniently(f.Options(c, pool.Fields))
+		if !other.NamesInterfaces() && other.NetworkData == nil {
+			check.Warn(problem.MixedInterfaceNames, "this pool's first NIC is eth0, while pool %s keeps its image's name, often enp1s0; "+
+				"if they differ, Harvester's load balancer cannot choose a network", pool.Name)
+			return
+		}
+	}
 }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -23,13 +23,16 @@ type Input struct {
 
 // Load checks all that can be checked without Harvester.
 func Load(name string, given spec.Values) (Input, []problem.Check) {
-	options, cloudInit := problem.Check{Name: "options"}, problem.Check{Name: "cloud-init"}
+	options, userData := problem.Check{Name: "options"}, problem.Check{Name: "cloud-init"}
 	var (
 		in  Input
 		err error
 	)
 	in.Spec, options.Report = spec.Parse(name, given)
 	options.Add(manifest.Check(in.Spec))
+	if in.Spec.Ignition {
+		userData.Name = "Ignition"
+	}
 	if path := in.Spec.SSH.PrivateKeyPath; path != "" {
 		in.Key, err = sshkey.Read(path)
 		options.Add(err)
@@ -38,12 +41,12 @@ func Load(name string, given spec.Values) (Input, []problem.Check) {
 	if path := in.Spec.CloudConfigPath; path != "" {
 		if in.Spec.CloudConfig, err = os.ReadFile(path); err != nil {
 			// Not the path: it may be the content, with its secrets.
-			cloudInit.Fail(problem.InvalidOption, "--harvester-cloud-config: its file cannot be read: %v", errors.Unwrap(err)).
+			userData.Fail(problem.InvalidOption, "--harvester-cloud-config: its file cannot be read: %v", errors.Unwrap(err)).
 				Advise("This option takes a path; --harvester-user-data takes the content.")
 		}
 	}
-	cloudInit.Merge(cloudinit.Check(in.Spec))
-	return in, []problem.Check{options, cloudInit}
+	userData.Merge(bootstrap.Check(in.Spec))
+	return in, []problem.Check{options, userData}
 }
 
 // NewMachineID makes the ID that marks all of one machine's objects.

@@ -36,7 +36,7 @@ func (a *Allocator) store() cluster.Resource[corev1.ConfigMap] {
 	return a.Client.ConfigMaps(a.Spec.Namespace)
 }
 
-// Allocate claims one address from each of the machine's ranges. After a failure, call Release.
+// Allocate claims one address for each NIC and IP family that has ranges. After a failure, call Release.
 func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
 	if !a.Spec.HasRanges() {
 		return nil, nil
@@ -48,40 +48,40 @@ func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
 	}
 	allocated := spec.Allocation{}
 	for _, nic := range a.Spec.NICs {
-		for _, r := range nic.Ranges {
-			addr, err := a.claim(ctx, nic.Network, r, used)
+		for _, ranges := range nic.RangesByFamily() {
+			address, err := a.claim(ctx, nic.Network, ranges, used)
 			if err != nil {
 				return nil, err
 			}
-			used.addresses[addr] = true
-			allocated[nic.Name] = append(allocated[nic.Name], netip.PrefixFrom(addr, r.Subnet.Bits()))
+			used.addresses[address.Addr()] = true
+			allocated[nic.Name] = append(allocated[nic.Name], address)
 		}
 	}
 	return allocated, nil
 }
 
 // claim ends: each round wins an address, or rules out one that another job won.
-func (a *Allocator) claim(ctx context.Context, network spec.Ref, r spec.Range, used usage) (netip.Addr, error) {
+func (a *Allocator) claim(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (netip.Prefix, error) {
 	for {
-		chosen, err := a.choose(ctx, network, r, used)
+		chosen, err := a.choose(ctx, network, ranges, used)
 		if err != nil {
-			return netip.Addr{}, err
+			return netip.Prefix{}, err
 		}
 		if chosen.stale != nil {
 			if err := a.store().DeleteUnchanged(ctx, chosen.stale); err != nil && !problem.Is(err, problem.Conflict) {
-				return netip.Addr{}, err
+				return netip.Prefix{}, err
 			}
 		}
-		wanted := a.newClaim(network, chosen.addr, a.Client.ServerTime().Add(claimLife))
+		wanted := a.newClaim(network, chosen.address.Addr(), a.Client.ServerTime().Add(claimLife))
 		holder, err := a.store().CreateOrGet(ctx, wanted)
 		if err != nil {
-			return netip.Addr{}, err
+			return netip.Prefix{}, err
 		}
 		if holder.Labels[manifest.MachineID] == a.MachineID {
 			a.claims = append(a.claims, holder)
-			return chosen.addr, nil
+			return chosen.address, nil
 		}
-		used.addresses[chosen.addr] = true
+		used.addresses[chosen.address.Addr()] = true
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -17,7 +16,7 @@ import (
 
 // Book is one reading of the addresses that a namespace has in use, for commands that claim none.
 type Book struct {
-	used   usage
+	used   Usage
 	claims []*corev1.ConfigMap
 	now    time.Time
 }
@@ -29,9 +28,10 @@ func ReadClaims(ctx context.Context, client *cluster.Client, namespace string) (
 	})
 }
 
-// NewBook takes the namespace's claims and VMs, the addresses that VMIs report, and the server's time from before the VMs were read.
-func NewBook(claims []*corev1.ConfigMap, vms []*kubevirtv1.VirtualMachine, reported []netip.Addr, now time.Time) Book {
-	return Book{used: newUsage(vms, reported), claims: claims, now: now}
+// NewBook takes the namespace's claims, what VMs use, the addresses that VMIs report, and the server's time from before the VMs were read.
+func NewBook(claims []*corev1.ConfigMap, used Usage, reported []netip.Addr, now time.Time) Book {
+	used.add(reported)
+	return Book{used: used, claims: claims, now: now}
 }
 
 // Claim describes an address claim.
@@ -65,7 +65,7 @@ func (b Book) taken(nic spec.NIC, r spec.Range) map[netip.Addr]bool {
 	for addr := range b.used.addresses {
 		take(addr)
 	}
-	for _, server := range nic.DNS {
+	for _, server := range nic.Servers() {
 		take(server)
 	}
 	network := networkID(nic.Network)
@@ -98,15 +98,17 @@ func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
 func (b Book) Example(s *spec.Spec) (spec.Allocation, error) {
 	allocated, chosen := spec.Allocation{}, map[netip.Addr]bool{}
 	for _, nic := range s.NICs {
-		for _, r := range nic.Ranges {
-			taken := b.taken(nic, r)
-			maps.Copy(taken, chosen)
-			addr, found := pick(r, taken, 0)
-			if !found {
-				return nil, rangeFull(r, nic.Network)
+		for _, ranges := range nic.RangesByFamily() {
+			taken := maps.Clone(chosen)
+			for _, r := range ranges {
+				maps.Copy(taken, b.taken(nic, r))
 			}
-			chosen[addr] = true
-			allocated[nic.Name] = append(allocated[nic.Name], netip.PrefixFrom(addr, r.Subnet.Bits()))
+			address, found := pickFromFirst(ranges, taken, 0)
+			if !found {
+				return nil, rangeFull(ranges, nic.Network)
+			}
+			chosen[address.Addr()] = true
+			allocated[nic.Name] = append(allocated[nic.Name], address)
 		}
 	}
 	return allocated, nil

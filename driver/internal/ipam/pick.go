@@ -6,6 +6,16 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
+// pickFromFirst fills the ranges in their order.
+func pickFromFirst(ranges spec.Ranges, taken map[netip.Addr]bool, random uint64) (netip.Prefix, bool) {
+	for _, r := range ranges {
+		if addr, found := pick(r, taken, random); found {
+			return netip.PrefixFrom(addr, r.Subnet.Bits()), true
+		}
+	}
+	return netip.Prefix{}, false
+}
+
 // pick returns a usable address of r that is not taken. It looks from a random place
 // on, so that jobs which run at once seldom want the same one.
 func pick(r spec.Range, taken map[netip.Addr]bool, random uint64) (netip.Addr, bool) {

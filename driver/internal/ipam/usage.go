@@ -2,6 +2,7 @@ package ipam
 
 import (
 	"context"
+	"iter"
 	"maps"
 	mathrand "math/rand/v2"
 	"net/netip"
@@ -19,83 +20,92 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// usage is what VMs show of a machine's ranges, whatever the claims say.
-type usage struct {
+// Usage is what VMs show of addresses, whatever the claims say.
+type Usage struct {
 	addresses    map[netip.Addr]bool
 	liveMachines map[string]bool // By machine ID.
 }
 
-func (a *Allocator) survey(ctx context.Context) (usage, error) {
-	var (
-		vms       []*kubevirtv1.VirtualMachine
-		instances []*kubevirtv1.VirtualMachineInstance
-	)
+// UsageOf takes VMs that have been read already.
+func UsageOf(vms iter.Seq[*kubevirtv1.VirtualMachine]) Usage {
+	used := newUsage()
+	for vm := range vms {
+		used.addVM(vm)
+	}
+	return used
+}
+
+func newUsage() Usage {
+	return Usage{addresses: map[netip.Addr]bool{}, liveMachines: map[string]bool{}}
+}
+
+// ReadUsage looks in every namespace that the user may list, since namespaces can share a network. It keeps no VM.
+func ReadUsage(ctx context.Context, client *cluster.Client, namespace string) (Usage, error) {
+	used := newUsage()
+	static := cluster.Selector{Labels: labels.Set{manifest.StaticLabel: "true"}}
+	_, err := cluster.ListVisible(ctx, client.VMs(namespace), static, func(vm *kubevirtv1.VirtualMachine) bool {
+		used.addVM(vm)
+		return false
+	})
+	return used, err
+}
+
+// addVM matters even with claims: after a foreground deletion, those go before their VM does.
+func (u Usage) addVM(vm *kubevirtv1.VirtualMachine) {
+	u.liveMachines[vm.Annotations[manifest.MachineID]] = true
+	for _, prefixes := range manifest.Allocated(vm) {
+		for _, prefix := range prefixes {
+			u.addresses[prefix.Addr()] = true
+		}
+	}
+}
+
+func (u Usage) add(addresses []netip.Addr) {
+	for _, addr := range addresses {
+		u.addresses[addr] = true
+	}
+}
+
+func (a *Allocator) survey(ctx context.Context) (used Usage, _ error) {
+	var reported []netip.Addr
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		static := cluster.Selector{Labels: labels.Set{manifest.StaticLabel: "true"}}
-		vms, err = a.Client.VMs(a.Spec.Namespace).List(ctx, static, nil)
+		used, err = ReadUsage(ctx, a.Client, a.Spec.Namespace)
 		return err
 	})
-	group.Go(func() (err error) {
-		instances, err = cluster.ListVisible(ctx, a.Client.Instances(a.Spec.Namespace), a.reportsFromRanges)
+	group.Go(func() error {
+		_, err := cluster.ListVisible(ctx, a.Client.Instances(a.Spec.Namespace), cluster.Selector{}, func(instance *kubevirtv1.VirtualMachineInstance) bool {
+			for _, addr := range status.Reported(instance) {
+				reported = append(reported, addr)
+			}
+			return false
+		})
 		if cluster.Hidden(err) {
 			return nil
 		}
 		return err
 	})
 	if err := group.Wait(); err != nil {
-		return usage{}, err
+		return Usage{}, err
 	}
-
-	var others []netip.Addr
-	for _, instance := range instances {
-		for _, addr := range status.Reported(instance) {
-			others = append(others, addr)
-		}
-	}
+	used.add(reported)
 	for _, nic := range a.Spec.NICs {
-		others = append(others, nic.DNS...)
+		used.add(nic.Servers())
 	}
-	return newUsage(vms, others), nil
-}
-
-func newUsage(vms []*kubevirtv1.VirtualMachine, others []netip.Addr) usage {
-	used := usage{addresses: map[netip.Addr]bool{}, liveMachines: map[string]bool{}}
-	for _, addr := range others {
-		used.addresses[addr] = true
-	}
-	// After a foreground deletion, the claims go before their VM does.
-	for _, vm := range vms {
-		used.liveMachines[vm.Annotations[manifest.MachineID]] = true
-		for _, prefixes := range manifest.Allocated(vm) {
-			for _, prefix := range prefixes {
-				used.addresses[prefix.Addr()] = true
-			}
-		}
-	}
-	return used
-}
-
-func (a *Allocator) reportsFromRanges(instance *kubevirtv1.VirtualMachineInstance) bool {
-	for _, addr := range status.Reported(instance) {
-		for _, nic := range a.Spec.NICs {
-			if slices.ContainsFunc(nic.Ranges, func(r spec.Range) bool { return r.Contains(addr) }) {
-				return true
-			}
-		}
-	}
-	return false
+	return used, nil
 }
 
 // choice is an address to claim, and the abandoned claim that must go first, if there is one.
 type choice struct {
-	addr  netip.Addr
-	stale *corev1.ConfigMap
+	address netip.Prefix
+	stale   *corev1.ConfigMap
 }
 
-func (a *Allocator) choose(ctx context.Context, network spec.Ref, r spec.Range, used usage) (choice, error) {
+func (a *Allocator) choose(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (choice, error) {
 	onNetwork := cluster.Selector{Labels: labels.Set{networkLabel: networkID(network)}}
-	claims, err := a.store().List(ctx, onNetwork, func(claim *corev1.ConfigMap) bool { return r.Contains(addressOf(claim)) })
+	claims, err := a.store().List(ctx, onNetwork, func(claim *corev1.ConfigMap) bool {
+		return slices.ContainsFunc(ranges, func(r spec.Range) bool { return r.Contains(addressOf(claim)) })
+	})
 	if err != nil {
 		return choice{}, err
 	}
@@ -108,13 +118,13 @@ func (a *Allocator) choose(ctx context.Context, network spec.Ref, r spec.Range, 
 			taken[addressOf(claim)] = true
 		}
 	}
-	addr, found := pick(r, taken, mathrand.Uint64())
+	address, found := pickFromFirst(ranges, taken, mathrand.Uint64())
 	if !found {
-		return choice{}, rangeFull(r, network)
+		return choice{}, rangeFull(ranges, network)
 	}
-	return choice{addr, stale[addr]}, nil
+	return choice{address, stale[address.Addr()]}, nil
 }
 
-func rangeFull(r spec.Range, network spec.Ref) error {
-	return problem.New(problem.RangeFull, "every address of %s on %s is in use", r, network)
+func rangeFull(ranges spec.Ranges, network spec.Ref) error {
+	return problem.New(problem.RangeFull, "every address of %s on %s is in use", ranges, network)
 }

@@ -115,7 +115,7 @@ func knownTo(f *fleet.Fleet) known {
 	for _, c := range f.All {
 		for _, pool := range c.Pools {
 			name := rancher.VMName(c.Name + "-" + pool.Name)
-			parsed, _ := spec.Parse("any", pool.Fields.Values()) // Its faults are doctor's to report.
+			parsed := spec.ParseLeniently(pool.Fields.Values())
 			for _, disk := range parsed.Disks {
 				k.pools[name] = append(k.pools[name], disk.Name)
 			}
@@ -184,7 +184,7 @@ func read(ctx context.Context, client *cluster.Client, namespace string) (h hold
 	h.now = client.ServerTime()
 	var err error
 	h.vms, err = inventory.ByName(ctx, client.VMs(namespace), nil)
-	h.addresses = ipam.NewBook(addressClaims, slices.Collect(maps.Values(h.vms)), nil, h.now).Claims()
+	h.addresses = ipam.NewBook(addressClaims, ipam.UsageOf(maps.Values(h.vms)), nil, h.now).Claims()
 	return h, skipped, err
 }
 

@@ -97,7 +97,7 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	}
 	for _, c := range f.Chosen {
 		for _, pool := range c.Pools {
-			parsed, _ := spec.Parse("any", f.Options(c, pool.Fields)) // Its faults are doctor's to report.
+			parsed := spec.ParseLeniently(f.Options(c, pool.Fields))
 			listing.Ranges = append(listing.Ranges, parts[pool.Where()].addRanges(c.String()+"/"+pool.Name, parsed)...)
 			for _, m := range pool.Machines {
 				row := &Machine{
@@ -178,7 +178,7 @@ func read(ctx context.Context, client *cluster.Client, namespace string, withCla
 			reported = append(reported, addr)
 		}
 	}
-	return held, ipam.NewBook(claims, slices.Collect(maps.Values(held.VMs)), reported, now), nil
+	return held, ipam.NewBook(claims, ipam.UsageOf(maps.Values(held.VMs)), reported, now), nil
 }
 
 func (p *part) fill(held *inventory.Namespace, book ipam.Book) {

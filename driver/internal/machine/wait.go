@@ -138,12 +138,17 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	})
 	if errors.Is(err, cluster.ErrTimeUp) {
 		cause := progress.Obstacle
-		err = problem.New(cause.Code, "after %s, %s%s", m.settings.CreateTimeout, cause.Seen, m.unboundClaims(ctx, cause, last.VM))
+		err = problem.New(cause.Code, "after %s, %s%s", m.settings.CreateTimeout, cause.Seen, m.unboundClaims(ctx, cause, last.VM)).
+			Advise("%s", cause.Remedy)
 	}
 	if err != nil {
 		return status.Addresses{}, err
 	}
-	m.log.Stage("VM %s is ready at %s", m, progress.Addresses.Primary(m.settings.Address.Family))
+	if address := progress.Addresses.Primary(m.settings.Address.Family); address.IsValid() {
+		m.log.Stage("VM %s is ready at %s", m, address)
+	} else {
+		m.log.Stage("VM %s runs; its address is not awaited, because --harvester-wait-for is running", m)
+	}
 	return progress.Addresses, nil
 }
 

@@ -2,7 +2,9 @@ package manifest
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,8 +12,36 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// affinity is the user's own, with the terms that spread the pool. The soft ones never work against the user's podAffinity.
+// affinity is the user's own, with the pool's spread and node-selector.
 func affinity(s *spec.Spec) *corev1.Affinity {
+	return requireHostLabels(spreadAffinity(s), s.Placement.NodeSelector)
+}
+
+// requireHostLabels adds the labels to each required term, since a host need match only one of those.
+// With a nodeSelector instead, Harvester would count the VM as unable to migrate, and refuse to upgrade.
+func requireHostLabels(affinity *corev1.Affinity, labels map[string]string) *corev1.Affinity {
+	if len(labels) == 0 {
+		return affinity
+	}
+	affinity = cmp.Or(affinity, &corev1.Affinity{})
+	affinity.NodeAffinity = cmp.Or(affinity.NodeAffinity, &corev1.NodeAffinity{})
+	required := cmp.Or(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution, &corev1.NodeSelector{})
+	affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = required
+	if len(required.NodeSelectorTerms) == 0 {
+		required.NodeSelectorTerms = []corev1.NodeSelectorTerm{{}}
+	}
+	for i := range required.NodeSelectorTerms {
+		term := &required.NodeSelectorTerms[i]
+		for _, key := range slices.Sorted(maps.Keys(labels)) {
+			hasLabel := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{labels[key]}}
+			term.MatchExpressions = append(term.MatchExpressions, hasLabel)
+		}
+	}
+	return affinity
+}
+
+// spreadAffinity is the user's own, with the terms that spread the pool. The soft ones never work against the user's podAffinity.
+func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	drawsTogether := s.Placement.Affinity != nil && hasTerms(s.Placement.Affinity.PodAffinity)
 	if s.Placement.Spread == spec.SpreadOff || s.Placement.Spread == spec.SpreadSoft && drawsTogether {
 		return s.Placement.Affinity.DeepCopy()
@@ -35,7 +65,7 @@ func affinity(s *spec.Spec) *corev1.Affinity {
 
 // SpreadsBesideAffinity reports a pool that has an affinity of its own, and is spread all the same.
 func SpreadsBesideAffinity(s *spec.Spec) bool {
-	return s.Placement.Affinity != nil && !reflect.DeepEqual(affinity(s), s.Placement.Affinity)
+	return s.Placement.Affinity != nil && !reflect.DeepEqual(spreadAffinity(s), s.Placement.Affinity)
 }
 
 func hasTerms(together *corev1.PodAffinity) bool {

@@ -5,7 +5,7 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -41,16 +41,13 @@ func Build(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocati
 	if lacking := firstLacking(s, identity, facts, addresses); lacking != "" {
 		return Objects{}, problem.New(problem.Unexpected, "the VM cannot be built without %s", lacking).Advise("Please report this.")
 	}
-	userData, report := cloudinit.Compose(s, identity.MachineID, identity.PublicKey)
-	networkData := s.NetworkData
-	if s.HasRanges() {
-		var err error
-		networkData, err = cloudinit.StaticNetworkData(NICs(s, identity.MachineID), addresses)
-		report.Add(err)
-	}
+	var report problem.Report
+	login := spec.Login{MachineID: identity.MachineID, PublicKey: identity.PublicKey}
+	data, err := bootstrap.SecretData(s, login, spec.Links(NICs(s, identity.MachineID), addresses))
+	report.Add(err)
 	vm, err := buildVM(s, identity, facts, addresses)
 	report.Add(err)
-	return Objects{VM: vm, Secret: buildSecret(s, identity, userData, networkData)}, report.Err()
+	return Objects{VM: vm, Secret: buildSecret(s, identity, data)}, report.Err()
 }
 
 func firstLacking(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) string {
@@ -63,7 +60,7 @@ func firstLacking(s *spec.Spec, identity Identity, facts Facts, addresses spec.A
 		}
 	}
 	for _, nic := range s.NICs {
-		if len(addresses[nic.Name]) != len(nic.Ranges) {
+		if len(addresses[nic.Name]) != len(nic.RangesByFamily()) {
 			return "the addresses of " + nic.Name
 		}
 	}

@@ -13,12 +13,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// NICs returns the machine's NICs. Network data for address ranges matches them by MAC,
-// so then each has one; otherwise Harvester chooses.
+// NICs returns the machine's NICs. Where the driver configures the guest's network, it matches
+// them by MAC, so each has one. Otherwise Harvester chooses.
 func NICs(s *spec.Spec, machineID string) []spec.NIC {
 	nics := slices.Clone(s.NICs)
 	for i, nic := range nics {
-		if nic.MAC == "" && s.HasRanges() {
+		if nic.MAC == "" && s.ConfiguresNetwork() {
 			const localUnicast = 0x02
 			digest := sha256.Sum256([]byte(machineID + "/" + nic.Name))
 			digest[0] = localUnicast
@@ -46,6 +46,9 @@ func addNICs(instance *kubevirtv1.VirtualMachineInstanceSpec, nics []spec.NIC) {
 func addDevices(devices *kubevirtv1.Devices, s *spec.Spec, facts Facts) {
 	// Rancher's form gives every vGPU the same name.
 	taken := map[string]bool{}
+	for _, device := range s.HostDevices {
+		taken[device.Name] = true
+	}
 	distinct := func(wanted string) string {
 		name := wanted
 		for n := 2; taken[name]; n++ {
@@ -66,8 +69,11 @@ func addDevices(devices *kubevirtv1.Devices, s *spec.Spec, facts Facts) {
 		}
 		devices.GPUs = append(devices.GPUs, gpu)
 	}
-	for i, resourceName := range s.HostDevices {
-		name := distinct(fmt.Sprintf("hostdevice-%d", i))
-		devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: name, DeviceName: resourceName})
+	for i, device := range s.HostDevices {
+		name := device.Name
+		if name == "" {
+			name = distinct(fmt.Sprintf("hostdevice-%d", i))
+		}
+		devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: name, DeviceName: device.Resource})
 	}
 }

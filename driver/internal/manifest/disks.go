@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -40,11 +41,14 @@ func claimTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.Persi
 				Labels: partLabels(s, identity),
 			},
 			Spec: corev1.PersistentVolumeClaimSpec{
-				AccessModes:      []corev1.PersistentVolumeAccessMode{cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)},
-				VolumeMode:       ptr.To(cmp.Or(disk.VolumeMode, volume.VolumeMode, corev1.PersistentVolumeBlock)),
-				StorageClassName: ptr.To(cmp.Or(volume.Class, disk.Class)),
-				Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: Gibibytes(disk.SizeGiB)}},
+				AccessModes: []corev1.PersistentVolumeAccessMode{cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)},
+				VolumeMode:  ptr.To(cmp.Or(disk.VolumeMode, volume.VolumeMode, corev1.PersistentVolumeBlock)),
+				Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: Gibibytes(disk.SizeGiB)}},
 			},
+		}
+		// An empty name would turn provisioning off, where none at all means the default class.
+		if class := cmp.Or(volume.Class, disk.Class); class != "" {
+			claim.Spec.StorageClassName = &class
 		}
 		if volume.Image != "" {
 			claim.Annotations = map[string]string{ImageAnnotation: volume.Image}
@@ -60,11 +64,7 @@ func addDisks(instance *kubevirtv1.VirtualMachineInstanceSpec, s *spec.Spec, mac
 		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, disk)
 		instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{Name: disk.Name, VolumeSource: source})
 	}
-	seed := &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: &corev1.LocalObjectReference{Name: SecretName(s.Name)}}
-	if s.NetworkData != nil || s.HasRanges() {
-		seed.NetworkDataSecretRef = seed.UserDataSecretRef.DeepCopy()
-	}
-	add(kubevirtv1.Disk{Name: "cloudinitdisk", DiskDevice: diskDevice(kubevirtv1.DiskBusVirtio, false)}, kubevirtv1.VolumeSource{CloudInitNoCloud: seed})
+	add(kubevirtv1.Disk{Name: "cloudinitdisk", DiskDevice: diskDevice(kubevirtv1.DiskBusVirtio, false)}, bootstrap.VolumeSource(s, SecretName(s.Name)))
 
 	for _, disk := range s.Disks {
 		device := kubevirtv1.Disk{Name: disk.Name, DiskDevice: diskDevice(disk.Bus, disk.CDROM), Cache: disk.Cache, Serial: disk.Serial}

@@ -38,6 +38,9 @@ const (
 
 	// ClusterNetworkLabel is on a VM network.
 	ClusterNetworkLabel = "network.harvesterhci.io/clusternetwork"
+	// NetworkTypeLabel is on a VM network too. On an OverlayNetwork, the network assigns each address.
+	NetworkTypeLabel = "network.harvesterhci.io/type"
+	OverlayNetwork   = "OverlayNetwork"
 	// ClusterAPILabel marks the control-plane VMs of Cluster API's provider. Its workers have no such mark.
 	ClusterAPILabel = "harvestercluster/machinetype"
 
@@ -54,6 +57,8 @@ const (
 	// StaticLabel marks a VM that has addressesAnnotation.
 	StaticLabel         = Prefix + "static-addresses"
 	addressesAnnotation = Prefix + "addresses"
+	// waitForAnnotation marks a VM whose user expects no guest agent in it.
+	waitForAnnotation = Prefix + "wait-for"
 	// KeptAnnotation marks a PVC that a removal has left in place.
 	KeptAnnotation = Prefix + "kept"
 	// DeletingAnnotation marks a PVC that a removal is about to delete, where Harvester would not do so if the job were killed.
@@ -68,8 +73,6 @@ const (
 	MachineLabel    = Prefix + "machine"
 	ownVersionLabel = Prefix + "version"
 )
-
-const userDataKey = "userdata"
 
 // SecretSuffix follows the machine's name in that of its Secret, with either driver.
 const SecretSuffix = "-cloudinit"

@@ -26,13 +26,18 @@ func vmLabels(s *spec.Spec) map[string]string {
 			own[poolLabel] = labelValue(pool)
 		}
 	}
-	if s.Placement.Maintenance != "" {
-		own[maintenanceLabel] = s.Placement.Maintenance
-	}
 	if s.HasRanges() {
 		own[StaticLabel] = "true"
 	}
 	return merged(s.Labels, own)
+}
+
+// maintenanceLabels go on the VM alone. Harvester's form changes them only there, so one on the VMI template would stay for good.
+func maintenanceLabels(s *spec.Spec) map[string]string {
+	if s.Placement.Maintenance == "" {
+		return nil
+	}
+	return map[string]string{maintenanceLabel: s.Placement.Maintenance}
 }
 
 // nameTags are the labels by which a person can tell whose an object is.

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"maps"
 	mathrand "math/rand/v2"
 	"net/netip"
 	"strings"
@@ -61,6 +62,40 @@ func TestBuildRefusesToBeHalfFilled(t *testing.T) {
 	assert.ErrorContains(t, err, "without the storage class of disk-1")
 	_, err = Build(s, identity, facts, nil)
 	assert.ErrorContains(t, err, "without the addresses of nic-0")
+}
+
+func builtVM(t *testing.T, values spec.Values) *kubevirtv1.VirtualMachine {
+	maps.Copy(values, spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net"})
+	s, report := spec.Parse("demo-web-aaaaa-bbbbb", values)
+	require.NoError(t, report.Err())
+	vm, err := buildVM(s, Identity{MachineID: "id"}, Facts{}, nil)
+	require.NoError(t, err)
+	return vm
+}
+
+func TestNodeSelectorJoinsEachOfTheUsersTerms(t *testing.T) {
+	term := func(key string) string { return `{"key":"` + key + `","operator":"In","values":["1"]}` }
+	required := func(terms string) string {
+		return `{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[` + terms + `]}}`
+	}
+	users := required(`{"matchExpressions":[` + term("a") + `]},{"matchExpressions":[` + term("b") + `]}`)
+	instance := builtVM(t, spec.Values{"node-selector": "rack=1", "vm-affinity": `{"nodeAffinity":` + users + `}`}).Spec.Template.Spec
+
+	assert.Empty(t, instance.NodeSelector)
+	want := required(`{"matchExpressions":[` + term("a") + `,` + term("rack") + `]},{"matchExpressions":[` + term("b") + `,` + term("rack") + `]}`)
+	assert.JSONEq(t, want, toJSON(instance.Affinity.NodeAffinity))
+}
+
+func TestMaintenanceStrategyIsOnlyWhereHarvestersFormChangesIt(t *testing.T) {
+	vm := builtVM(t, spec.Values{"maintenance-strategy": "Shutdown"})
+	assert.Equal(t, "Shutdown", vm.Labels[maintenanceLabel])
+	assert.NotContains(t, vm.Spec.Template.ObjectMeta.Labels, maintenanceLabel)
+}
+
+func TestAHostDeviceKeepsTheNameThatItIsGiven(t *testing.T) {
+	vm := builtVM(t, spec.Values{"host-devices": "a.com/b, hostdevice-0 = a.com/c"})
+	assert.Equal(t, []kubevirtv1.HostDevice{{Name: "hostdevice-0-2", DeviceName: "a.com/b"}, {Name: "hostdevice-0", DeviceName: "a.com/c"}},
+		vm.Spec.Template.Spec.Domain.Devices.HostDevices)
 }
 
 func FuzzPatch(f *testing.F) {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
@@ -158,7 +159,7 @@ func UserData(vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) (text []byte
 	case secret == nil:
 		return nil, false
 	default:
-		saved = slices.Concat(secret.Data[userDataKey], secret.Data["userData"]) // KubeVirt takes either key.
+		saved = slices.Concat(secret.Data[bootstrap.UserDataKey], secret.Data["userData"]) // KubeVirt takes either key.
 	}
 	text, err := decode.UserData(saved)
 	return text, err == nil
@@ -169,8 +170,22 @@ func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSour
 		if volume.CloudInitNoCloud != nil {
 			return volume.CloudInitNoCloud
 		}
+		if drive := volume.CloudInitConfigDrive; drive != nil {
+			return &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: drive.UserDataSecretRef, UserData: drive.UserData, UserDataBase64: drive.UserDataBase64}
+		}
 	}
 	return nil
+}
+
+// UsesIgnition reports a VM to which this driver gave an Ignition config.
+func UsesIgnition(vm *kubevirtv1.VirtualMachine) bool {
+	isConfigDrive := func(volume kubevirtv1.Volume) bool { return volume.CloudInitConfigDrive != nil }
+	return vm.Annotations[MachineID] != "" && slices.ContainsFunc(volumesOf(vm), isConfigDrive)
+}
+
+// AgentIsOptional reports a VM that was made with wait-for running.
+func AgentIsOptional(vm *kubevirtv1.VirtualMachine) bool {
+	return vm.Annotations[waitForAnnotation] != ""
 }
 
 // HasCleanup reports whether Harvester will delete the PVCs in RemovedClaimsAnnotation with the VM.

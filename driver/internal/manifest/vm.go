@@ -18,8 +18,10 @@ import (
 func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) (*kubevirtv1.VirtualMachine, error) {
 	vm := &kubevirtv1.VirtualMachine{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: s.Name, Namespace: s.Namespace,
-			Labels: merged(vmLabels(s), nameTags(s, identity)), Annotations: vmAnnotations(s, identity, facts, addresses),
+			Name:        s.Name,
+			Namespace:   s.Namespace,
+			Labels:      merged(vmLabels(s), maintenanceLabels(s), nameTags(s, identity)),
+			Annotations: vmAnnotations(s, identity, facts, addresses),
 		},
 		Spec: kubevirtv1.VirtualMachineSpec{
 			RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure),
@@ -27,7 +29,6 @@ func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Alloca
 				ObjectMeta: metav1.ObjectMeta{Labels: vmLabels(s), Annotations: instanceAnnotations(s)},
 				Spec: kubevirtv1.VirtualMachineInstanceSpec{
 					Affinity:         affinity(s),
-					NodeSelector:     s.Placement.NodeSelector,
 					EvictionStrategy: ptr.To(s.Placement.Eviction),
 					Domain:           domain(s),
 				},
@@ -53,6 +54,9 @@ func vmAnnotations(s *spec.Spec, identity Identity, facts Facts, addresses spec.
 	}
 	if s.ReservedMemoryMiB > 0 {
 		own[reservedMemoryAnnotation] = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
+	}
+	if s.Address.Optional {
+		own[waitForAnnotation] = "running"
 	}
 	if len(addresses) > 0 {
 		own[addressesAnnotation] = toJSON(addresses)
@@ -93,17 +97,13 @@ func domain(s *spec.Spec) kubevirtv1.DomainSpec {
 	return d
 }
 
-// buildSecret makes the Secret from which the VM reads its cloud-init data.
-func buildSecret(s *spec.Spec, identity Identity, userData, networkData []byte) *corev1.Secret {
-	secret := &corev1.Secret{
+// buildSecret makes the Secret from which the guest reads its user and network data.
+func buildSecret(s *spec.Spec, identity Identity, data map[string][]byte) *corev1.Secret {
+	return &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
 		ObjectMeta: metav1.ObjectMeta{Name: SecretName(s.Name), Namespace: s.Namespace, Labels: partLabels(s, identity)},
-		Data:       map[string][]byte{userDataKey: userData},
+		Data:       data,
 	}
-	if networkData != nil {
-		secret.Data["networkdata"] = networkData
-	}
-	return secret
 }
 
 // Halted is the change to a VM's spec that keeps it off.

@@ -162,7 +162,7 @@ var userDataOf = map[[2]string]string{}
 
 func composed(id, key string) string {
 	if _, cached := userDataOf[[2]string{id, key}]; !cached {
-		userData, _ := cloudinit.Compose(&spec.Spec{}, id, key)
+		userData, _ := cloudinit.Compose(&spec.Spec{}, spec.Login{MachineID: id, PublicKey: key}, nil, 1<<20)
 		userDataOf[[2]string{id, key}] = string(userData)
 	}
 	return userDataOf[[2]string{id, key}]

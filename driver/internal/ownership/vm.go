@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
@@ -48,7 +48,7 @@ func (r Record) examine(w World) evidence {
 		// Not the whole line: YAML may break it at a space.
 		e.hasKey = bytes.Contains(userData, base64.StdEncoding.AppendEncode(nil, key.Marshal()))
 	}
-	e.hasAnotherLogin = cloudinit.HasLogin(userData) && !e.hasKey
+	e.hasAnotherLogin = bootstrap.HasLogin(userData) && !e.hasKey
 
 	for _, address := range status.Reported(w.Instance) {
 		e.reportsAddress = e.reportsAddress || manifest.HasOwner(w.Instance, vm) && slices.Contains(r.KnownAddresses, address.String())

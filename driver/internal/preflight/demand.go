@@ -136,7 +136,7 @@ func (d demand) refusedBy(h *host) string {
 	case h.Spec.Unschedulable:
 		return "cordoned"
 	case !matches:
-		return "not on the VM's networks, or not matched by vm-affinity"
+		return cmp.Or(d.labelLackedBy(h), "not on the VM's networks, or not matched by vm-affinity")
 	case d.vCPUs > max(cpus, mostOvercommittedCPUs):
 		return fmt.Sprintf("%d CPUs cannot carry %d", cpus, d.vCPUs)
 	case len(d.apart) > 0 && slices.ContainsFunc(h.vms, d.avoids):
@@ -144,4 +144,23 @@ func (d demand) refusedBy(h *host) string {
 	default:
 		return ""
 	}
+}
+
+// labelLackedBy names a label that all required terms ask for, as they do for node-selector, and that the host lacks.
+func (d demand) labelLackedBy(h *host) string {
+	terms := d.affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
+	asked := map[string]int{}
+	for _, term := range terms {
+		for _, wanted := range term.MatchExpressions {
+			isOneValue := wanted.Operator == corev1.NodeSelectorOpIn && len(wanted.Values) == 1
+			if !isOneValue || h.Labels[wanted.Key] == wanted.Values[0] {
+				continue
+			}
+			label := wanted.Key + "=" + wanted.Values[0]
+			if asked[label]++; asked[label] == len(terms) {
+				return "no label " + label
+			}
+		}
+	}
+	return ""
 }

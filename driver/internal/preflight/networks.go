@@ -30,11 +30,15 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 		check.Warn(problem.Forbidden, "VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
 			Advise("Check its name, or make the credential's user a member of its project.")
 	}
+	if network != nil && network.Labels[manifest.NetworkTypeLabel] == manifest.OverlayNetwork && len(nic.Ranges) > 0 {
+		check.Fail(problem.Unsupported, "%s has an address range, but %s is an overlay network, which assigns each address itself and carries no other", nic.Name, nic.Network).
+			Advise("Remove --harvester-ip-range, or the NIC's ipRange.")
+	}
 	if nic.MAC == "" {
 		return
 	}
 	// Harvester refuses a duplicate too, but does not say who has it.
-	holders, err := cluster.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), func(vm *kubevirtv1.VirtualMachine) bool {
+	holders, err := cluster.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
 		return networkOfMAC(vm, nic.MAC) != ""
 	})
 	if !readable(check, err) {
@@ -91,11 +95,15 @@ func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
 	i.note(func(f *Findings) { f.FreeAddresses = example })
 	var figures []string
 	for _, nic := range i.Spec.NICs {
-		for _, r := range nic.Ranges {
-			_, free := book.Use(nic, r)
-			figures = append(figures, fmt.Sprintf("%s: %d needed, %d free", r, i.count, free))
+		for _, ranges := range nic.RangesByFamily() {
+			free := 0
+			for _, r := range ranges {
+				_, freeInOne := book.Use(nic, r)
+				free += freeInOne
+			}
+			figures = append(figures, fmt.Sprintf("%s: %d needed, %d free", ranges, i.count, free))
 			if free > 0 && free < i.count {
-				check.Fail(problem.RangeFull, "%s on %s has %d free addresses, and %s %d", r, nic.Network, free, machinesNeed(i.count), i.count)
+				check.Fail(problem.RangeFull, "%s on %s has %d free addresses, and %s %d", ranges, nic.Network, free, machinesNeed(i.count), i.count)
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
@@ -67,7 +66,7 @@ func (s *Shared) book(ctx context.Context, client *cluster.Client, namespace str
 			return ipam.Book{}, err
 		}
 		now := client.ServerTime()
-		vms, err := client.VMs(namespace).List(ctx, cluster.Selector{Having: manifest.StaticLabel}, nil)
+		used, err := ipam.ReadUsage(ctx, client, namespace)
 		if err != nil {
 			return ipam.Book{}, err
 		}
@@ -78,6 +77,6 @@ func (s *Shared) book(ctx context.Context, client *cluster.Client, namespace str
 		if cluster.Hidden(err) {
 			err = nil
 		}
-		return ipam.NewBook(claims, vms, reported, now), err
+		return ipam.NewBook(claims, used, reported, now), err
 	})
 }

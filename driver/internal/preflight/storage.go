@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -17,12 +18,13 @@ import (
 )
 
 const (
-	lvmProvisioner  = "lvm.driver.harvesterhci.io"
-	modesAnnotation = "cdi.harvesterhci.io/storageProfileVolumeModeAccessModes"
+	lvmProvisioner         = "lvm.driver.harvesterhci.io"
+	defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
+	modesAnnotation        = "cdi.harvesterhci.io/storageProfileVolumeModeAccessModes"
 )
 
 func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Disk) {
-	if disk.Image.Name == "" && disk.Class == "" {
+	if disk.Image.Name == "" && disk.Class == "" && !disk.DefaultClass {
 		check.Skip("neither is given in a valid form")
 		return
 	}
@@ -31,7 +33,10 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 		volume, classDecides = i.imageVolume(ctx, check, disk)
 	}
 	if classDecides {
-		i.resolveModes(ctx, check, &volume)
+		if class := i.findClass(ctx, check, volume.Class); class != nil {
+			volume.Class = class.Name
+			i.resolveModes(ctx, class, &volume)
+		}
 	}
 	if volume.Image != "" && classDecides && (disk.AccessMode != "" || disk.VolumeMode != "") {
 		check.Warn(problem.IgnoredOption, "Harvester clones %s from its image with the modes of its class, whatever accessMode and volumeMode say", disk.Name)
@@ -44,16 +49,33 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 	i.note(func(f *Findings) { f.Facts.Volumes[disk.Name] = volume })
 }
 
-// resolveModes leaves the modes unset where Longhorn's, Block and ReadWriteMany, apply.
-func (i *inspector) resolveModes(ctx context.Context, check *problem.Check, volume *manifest.Volume) {
-	class, err := i.client.Classes().Get(ctx, volume.Class)
+// findClass returns the named storage class, or the default one for no name. It is nil when that cannot be read.
+func (i *inspector) findClass(ctx context.Context, check *problem.Check, name string) *storagev1.StorageClass {
+	classes := i.client.Classes()
+	if name != "" {
+		class, err := classes.Get(ctx, name)
+		if readable(check, err) && class == nil {
+			check.Fail(problem.ClassMissing, "there is no storage class %s", name).SuggestOrList(name, classes.Names(ctx))
+		}
+		return class
+	}
+	defaults, err := classes.List(ctx, cluster.Selector{}, func(class *storagev1.StorageClass) bool {
+		return class.Annotations[defaultClassAnnotation] == "true"
+	})
 	if !readable(check, err) {
-		return
+		return nil // The PVC then names no class, and Kubernetes fills in the default.
 	}
-	if class == nil {
-		check.Fail(problem.ClassMissing, "there is no storage class %s", volume.Class).SuggestOrList(volume.Class, i.client.Classes().Names(ctx))
-		return
+	if len(defaults) == 0 {
+		check.Fail(problem.ClassMissing, "a blank disk names no storage class, and Harvester has no default one").
+			Advise("Give the disk a storageClassName.")
+		return nil
 	}
+	// Of several, Kubernetes takes the newest.
+	return slices.MaxFunc(defaults, func(a, b *storagev1.StorageClass) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+}
+
+// resolveModes leaves the modes unset where Longhorn's, Block and ReadWriteMany, apply.
+func (i *inspector) resolveModes(ctx context.Context, class *storagev1.StorageClass, volume *manifest.Volume) {
 	var offered map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode
 	if json.Unmarshal([]byte(class.Annotations[modesAnnotation]), &offered) != nil {
 		offered = map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode{}

@@ -1,154 +1,415 @@
 package problem
 
-import (
-	"maps"
-	"slices"
+// Codes are public: they never change or go away. Each has a meaning, for the manual, and a remedy,
+// which is a command to run or a field to change. A code with no remedy gets one where it is raised.
+
+var (
+	inputCodes       = &Group{Title: "Input"}
+	connectionsCodes = &Group{Title: "Connections"}
+	answersCodes     = &Group{Title: "Harvester's answers"}
+	lifecycleCodes   = &Group{Title: "A VM that does not come up, or does not go"}
+	downloadsCodes   = &Group{Title: "Downloads"}
+	installCodes     = &Group{Title: "Rancher, and the job image"}
+	joiningCodes     = &Group{Title: "A machine that runs but does not join"}
 )
 
-// Code identifies a cause. Codes are public: they never change or go away.
-type Code string
-
-var remedies = map[Code]string{}
-
-func define(code Code, remedy string) Code {
-	remedies[code] = remedy
-	return code
-}
-
-// Codes lists the whole catalogue.
-func Codes() []Code { return slices.Sorted(maps.Keys(remedies)) }
+// Catalogue is every code, in the order of the manual.
+var Catalogue = []*Group{inputCodes, connectionsCodes, answersCodes, lifecycleCodes, downloadsCodes, installCodes, joiningCodes}
 
 // Input.
 var (
-	InvalidOption      = define("InvalidOption", "")
-	IgnoredOption      = define("IgnoredOption", "")
-	InvalidKubeconfig  = define("InvalidKubeconfig", "Download the kubeconfig again and pass its whole content, not its path, as text or base64.")
-	InvalidUserData    = define("InvalidUserData", "")
-	InvalidNetworkData = define("InvalidNetworkData", "")
-	CloudInitTooLarge  = define("CloudInitTooLarge", "Have the guest download large files, or use #include.")
-	InvalidSSHKey      = define("InvalidSSHKey", "Pass the path of a private key in OpenSSH or PEM format.")
-	InvalidState       = define("InvalidState", "Use the driver version that created the machine, or a later one.")
-	FixedHostname      = define("FixedHostname", "Remove it: pool members would share the name, and the cloud provider finds VMs by node name.")
-	NoDefaultRoute     = define("NoDefaultRoute", "Add a gateway: without a default route, Kubernetes service addresses are unreachable.")
-	SmallMachine       = define("SmallMachine", "RKE2 needs at least 2 CPUs and 4 GiB: raise --harvester-cpu-count or --harvester-memory-size.")
-	InsecureTLS        = define("InsecureTLS", "Trust the server's CA instead.")
-	Unexpected         = define("Unexpected", "")
+	InvalidOption = inputCodes.define("InvalidOption",
+		"A value is malformed, past a limit, or conflicts with another. The message names the option to correct",
+		"")
+	IgnoredOption = inputCodes.define("IgnoredOption",
+		"(warning) The option, key or comment that the message names has no effect",
+		"")
+	InvalidKubeconfig = inputCodes.define("InvalidKubeconfig",
+		"The kubeconfig is absent, broken or incomplete",
+		"Download the kubeconfig again and pass its whole content, not its path, as text or base64.")
+	InvalidUserData = inputCodes.define("InvalidUserData",
+		"cloud-init or Ignition could not read the line that the message names; or (warning) would not read it as "+
+			"meant",
+		"")
+	InvalidNetworkData = inputCodes.define("InvalidNetworkData",
+		"cloud-init could not read the line that the message names; or (warning) a tab or an unquoted MAC may be "+
+			"misread",
+		"")
+	CloudInitTooLarge = inputCodes.define("CloudInitTooLarge",
+		"The data does not fit a Secret",
+		"Move large files out of --harvester-user-data: have the guest download them, or use #include.")
+	InvalidSSHKey = inputCodes.define("InvalidSSHKey",
+		"The private key cannot be read",
+		"Pass the path of a private key in OpenSSH or PEM format.")
+	InvalidState = inputCodes.define("InvalidState",
+		"The saved state is damaged, or from a later release",
+		"Use the driver version that created the machine, or a later one.")
+	FixedHostname = inputCodes.define("FixedHostname",
+		"(warning) User data sets hostname or fqdn",
+		"Remove it from the user data: pool members would share the name, and the cloud provider finds VMs by node "+
+			"name.")
+	NoDefaultRoute = inputCodes.define("NoDefaultRoute",
+		"Static addresses have no gateway (warning), or a guest has no default route. Service addresses need one, "+
+			"even one that leads nowhere",
+		"Set --harvester-gateway, or the NIC's gateway: without a default route, Kubernetes service addresses are "+
+			"unreachable.")
+	NoDNS = inputCodes.define("NoDNS",
+		"(warning) Every NIC is static, and none has a DNS server",
+		"Set --harvester-dns, or the NIC's dns, unless the user data or the image names a DNS server.")
+	ManagementNetwork = inputCodes.define("ManagementNetwork",
+		"The node's address is not on its first network, the only one that the cloud provider reports unasked; a "+
+			"warning at create",
+		"Add --management-network=NAMESPACE/NETWORK to extraArgs in the values of the harvester-cloud-provider "+
+			"chart.")
+	MixedInterfaceNames = inputCodes.define("MixedInterfaceNames",
+		"(warning) One pool's first NIC is eth0, and another's keeps its image's name",
+		"Set --harvester-ip-range in all of the cluster's pools, or in none.")
+	SmallMachine = inputCodes.define("SmallMachine",
+		"(warning) Below RKE2's 2 CPUs and 4 GiB",
+		"RKE2 needs at least 2 CPUs and 4 GiB: raise --harvester-cpu-count or --harvester-memory-size.")
+	InsecureTLS = inputCodes.define("InsecureTLS",
+		"(warning) A certificate is not verified",
+		"Pass the server's CA in --harvester-ca-cert or --ca-cert, and remove the insecure setting.")
+	Unexpected = inputCodes.define("Unexpected",
+		"A fault that the driver has no name for",
+		"Run the command again with --debug, and report its output.")
 )
 
-// Connections, to Harvester or to a download.
+// Connections.
 var (
-	UnknownCA            = define("UnknownCA", "Trust the issuer, and have the server send its full chain.")
-	WrongCertificateName = define("WrongCertificateName", "Use a name that the certificate lists, or reissue it.")
-	CertificateExpired   = define("CertificateExpired", "Renew the certificate, or correct this machine's clock.")
-	TLSFailed            = define("TLSFailed", "Check the URL's scheme and port, and the certificates on both sides.")
-	DNSFailed            = define("DNSFailed", "Check the name, and that DNS works where this runs.")
-	ConnectionRefused    = define("ConnectionRefused", "Check the port, and that the URL is not a loopback address from here.")
-	ConnectionTimeout    = define("ConnectionTimeout", "Check firewalls, hairpin NAT and HTTPS_PROXY.")
-	ConnectionFailed     = define("ConnectionFailed", "Check the route to the server and any load balancer before it.")
-	ProxyFailed          = define("ProxyFailed", "Correct HTTPS_PROXY, or add the server to NO_PROXY.")
-	OutOfTime            = define("OutOfTime", "Raise --harvester-create-timeout, or for rm and stop --harvester-remove-timeout.")
-	ServerUnavailable    = define("ServerUnavailable", "Check that Rancher and the Harvester cluster are up, then try again.")
+	UnknownCA = connectionsCodes.define("UnknownCA",
+		"The issuer is not trusted, or an intermediate is missing",
+		"Pass the issuer's certificate in --harvester-ca-cert or --ca-cert, and have the server send its full "+
+			"chain.")
+	WrongCertificateName = connectionsCodes.define("WrongCertificateName",
+		"The certificate is for another name",
+		"Put a name that the certificate lists into the URL, or reissue the certificate for this name.")
+	CertificateExpired = connectionsCodes.define("CertificateExpired",
+		"The certificate has expired, or is not yet valid",
+		"Renew the certificate, or correct this machine's clock.")
+	TLSFailed = connectionsCodes.define("TLSFailed",
+		"Another TLS fault, such as plain HTTP or a refused client certificate",
+		"Correct the URL's scheme and port, or the kubeconfig's client certificate. To see the handshake: curl -v "+
+			"URL")
+	DNSFailed = connectionsCodes.define("DNSFailed",
+		"The name does not resolve",
+		"Correct the name in the URL, or the DNS server where this runs. To test it: nslookup NAME")
+	ConnectionRefused = connectionsCodes.define("ConnectionRefused",
+		"Nothing listens there",
+		"Correct the URL's host and port. In a job, Rancher's server-url must not be a loopback address.")
+	ConnectionTimeout = connectionsCodes.define("ConnectionTimeout",
+		"No answer, or a stalled one",
+		"Allow this host and port in the firewall, enable hairpin NAT, or set HTTPS_PROXY. To test it: curl -v URL")
+	ConnectionFailed = connectionsCodes.define("ConnectionFailed",
+		"The connection broke, or there is no route",
+		"Correct the route to the server, or the load balancer in front of it. To test it: curl -v URL")
+	ProxyFailed = connectionsCodes.define("ProxyFailed",
+		"The proxy is down or refuses",
+		"Correct HTTPS_PROXY, or add the server to NO_PROXY.")
+	OutOfTime = connectionsCodes.define("OutOfTime",
+		"The command's time ran out during a request that had not failed",
+		"Raise --harvester-create-timeout, or for rm and stop --harvester-remove-timeout.")
+	ServerUnavailable = connectionsCodes.define("ServerUnavailable",
+		"The server, or Rancher's proxy, answered 429 or 5xx until time ran out, as with \"cluster agent "+
+			"disconnected\"",
+		"Run the command again once Rancher shows the Harvester cluster as Active, under Virtualization "+
+			"Management.")
 )
 
 // Harvester's answers.
 var (
-	CredentialRejected = define("CredentialRejected", "Renew the cloud credential in Rancher, or pass a new kubeconfig with --update-config.")
-	Forbidden          = define("Forbidden", "Check --harvester-vm-namespace, and that the credential's user is a member of the project that holds it.")
-	Denied             = define("Denied", "Change what the message names; trying again will not help.")
-	Conflict           = define("Conflict", "Try again.")
-	NotHarvester       = define("NotHarvester", "Check that the kubeconfig points at the machine's Harvester cluster.")
-	NameTaken          = define("NameTaken", "Choose another machine name, or delete the other object in Harvester.")
-	ImageMissing       = define("ImageMissing", "Name an image as namespace/name or namespace/display name.")
-	ImageAmbiguous     = define("ImageAmbiguous", "Name one of them.")
-	ImageNotReady      = define("ImageNotReady", "Wait for the import, or raise --harvester-create-timeout.")
-	ImageFailed        = define("ImageFailed", "Import the image again in Harvester.")
-	DiskTooSmall       = define("DiskTooSmall", "")
-	ClassMissing       = define("ClassMissing", "Name a storage class that Harvester lists.")
-	NetworkMissing     = define("NetworkMissing", "Name a VM network as namespace/name.")
-	KeyPairUnusable    = define("KeyPairUnusable", "Name a validated Harvester SSH key, and pass its private key.")
-	MACInUse           = define("MACInUse", "Choose another MAC address; in a pool, leave it empty.")
-	Unsupported        = define("Unsupported", "")
-	RangeFull          = define("RangeFull", "Widen the range, or remove a machine.")
-	AddressLost        = define("AddressLost", "Create the machine again.")
+	CredentialRejected = answersCodes.define("CredentialRejected",
+		"HTTP 401, \"must authenticate\": the token has expired or was revoked",
+		"Renew the cloud credential in Rancher, or pass a new kubeconfig with --update-config.")
+	Forbidden = answersCodes.define("Forbidden",
+		"The user lacks a right, or the namespace is misspelt; or (warning) a network cannot be read",
+		"Correct --harvester-vm-namespace, or make the credential's user a member of the project that holds it.")
+	Denied = answersCodes.define("Denied",
+		"An admission webhook, or the API server's validation, refused the request",
+		"Change the option behind the field that the message names. To see the VM that is sent, run the render "+
+			"command.")
+	Conflict = answersCodes.define("Conflict",
+		"Another writer kept getting in between, or KubeVirt refuses this start or restart",
+		"Run the command again.")
+	NotHarvester = answersCodes.define("NotHarvester",
+		"The answer did not come from the machine's Harvester",
+		"Set the kubeconfig's server and context to the machine's Harvester cluster.")
+	NameTaken = answersCodes.define("NameTaken",
+		"Another VM or Secret has the name",
+		"Choose another machine name, or delete the other object in Harvester.")
+	ImageMissing = answersCodes.define("ImageMissing",
+		"No such image",
+		"Name an image as namespace/name or namespace/display name.")
+	ImageAmbiguous = answersCodes.define("ImageAmbiguous",
+		"Two images have that display name",
+		"Set imageName to one of those names.")
+	ImageNotReady = answersCodes.define("ImageNotReady",
+		"The import is not done; a warning until time runs out",
+		"Wait for the import, or raise --harvester-create-timeout.")
+	ImageFailed = answersCodes.define("ImageFailed",
+		"The import failed; or (warning) Harvester once missed its backing image, and never clears that",
+		"Import the image again in Harvester.")
+	DiskTooSmall = answersCodes.define("DiskTooSmall",
+		"The disk cannot hold its image. The message gives the least size",
+		"")
+	ClassMissing = answersCodes.define("ClassMissing",
+		"No such storage class",
+		"Set storageClassName to a class that this lists: kubectl get storageclass")
+	NetworkMissing = answersCodes.define("NetworkMissing",
+		"No such VM network",
+		"Name a VM network as namespace/name.")
+	KeyPairUnusable = answersCodes.define("KeyPairUnusable",
+		"The key pair is absent, not validated, or not the private key's",
+		"Set --harvester-key-pair-name to a validated Harvester SSH key, and --harvester-ssh-private-key-path to "+
+			"its private key.")
+	MACInUse = answersCodes.define("MACInUse",
+		"The VM that it names has that MAC",
+		"Change macAddress in --harvester-network-info; in a pool, leave it empty.")
+	Unsupported = answersCodes.define("Unsupported",
+		"This Harvester, Rancher or network cannot do what an option asks. The message says what to upgrade or "+
+			"remove",
+		"")
+	RangeFull = answersCodes.define("RangeFull",
+		"No address of the range is free",
+		"Widen --harvester-ip-range, or remove a machine. The list command shows the use of each range.")
+	AddressLost = answersCodes.define("AddressLost",
+		"The job stalled so long that its address was taken back",
+		"Create the machine again.")
 )
 
 // A VM that does not come up, or does not go.
 var (
-	QuotaExceeded     = define("QuotaExceeded", "Raise the project's quota, or ask for a smaller machine.")
-	Unschedulable     = define("Unschedulable", "Free resources on a host, or relax the machine's size and placement.")
-	VolumeNotReady    = define("VolumeNotReady", "Check the volume, its storage class and free space in Harvester.")
-	PodRefused        = define("PodRefused", "Check the namespace's quota and policies.")
-	InstanceRefused   = define("InstanceRefused", "Change what the message names.")
-	LauncherImagePull = define("LauncherImagePull", "Check the virt-launcher image on the Harvester host.")
-	CrashLoop         = define("CrashLoop", "Read the VM's events and its virt-launcher log in Harvester.")
-	VMPaused          = define("VMPaused", "Unpause it in Harvester; a VM also pauses on storage errors.")
-	VMStopped         = define("VMStopped", "Start it, and check that the user data does not power it off.")
-	VMMissing         = define("VMMissing", "Remove the machine and create it again.")
-	BootTimeout       = define("BootTimeout", "Read the VM's events in Harvester, or raise --harvester-create-timeout.")
-	GuestAgentMissing = define("GuestAgentMissing", "Use an image with qemu-guest-agent or let the guest reach its package mirror, and check on the console that it boots and has a network.")
-	NoAddress         = define("NoAddress", "Check DHCP on that network, or set --harvester-ip-range, --harvester-address-from or --harvester-ip-family.")
-	StopTimeout       = define("StopTimeout", "Use kill, or raise --harvester-remove-timeout.")
-	RemoveTimeout     = define("RemoveTimeout", "Check the VM's host in Harvester, then run rm again.")
-	VolumeAtRisk      = define("VolumeAtRisk", "Mend what Harvester refused, or remove the annotation, then run rm again.")
-	OwnerUnknown      = define("OwnerUnknown", "")
-	LeftInPlace       = define("LeftInPlace", "")
+	QuotaExceeded = lifecycleCodes.define("QuotaExceeded",
+		"The project's quota is too small. Harvester halts such a VM for good, or makes no volume for it",
+		"Raise the project's quota, or lower --harvester-cpu-count, --harvester-memory-size or the disks' sizes.")
+	Unschedulable = lifecycleCodes.define("Unschedulable",
+		"No host fits",
+		"Free resources on a host, or lower --harvester-cpu-count or --harvester-memory-size, or relax "+
+			"--harvester-spread or --harvester-node-selector.")
+	VolumeNotReady = lifecycleCodes.define("VolumeNotReady",
+		"A volume was not created, bound, cloned or attached",
+		"Read the PVC's events: kubectl -n NAMESPACE describe pvc")
+	PodRefused = lifecycleCodes.define("PodRefused",
+		"The VM's pod was refused",
+		"Raise the namespace's quota, or exempt virt-launcher pods from the policy. To see the quota: kubectl -n "+
+			"NAMESPACE describe quota")
+	InstanceRefused = lifecycleCodes.define("InstanceRefused",
+		"KubeVirt cannot create the VMI; final when an admission webhook has denied it for 12 s",
+		"Change the option behind the field that the message names. To see the VM that is sent, run the render "+
+			"command.")
+	LauncherImagePull = lifecycleCodes.define("LauncherImagePull",
+		"The host cannot pull virt-launcher",
+		"Load the virt-launcher image on that Harvester host. To see its name: kubectl -n NAMESPACE describe pod "+
+			"-l harvesterhci.io/vmName=NAME")
+	CrashLoop = lifecycleCodes.define("CrashLoop",
+		"The VM fails to start; final after three times",
+		"Read the virt-launcher log: kubectl -n NAMESPACE logs -l harvesterhci.io/vmName=NAME")
+	VMPaused = lifecycleCodes.define("VMPaused",
+		"The VM was paused, by hand or by a storage error",
+		"Unpause it in Harvester; a VM also pauses on storage errors.")
+	VMStopped = lifecycleCodes.define("VMStopped",
+		"The VM was halted or powered off",
+		"Start it in Harvester, and remove any power_state or poweroff from the user data.")
+	VMMissing = lifecycleCodes.define("VMMissing",
+		"The VM does not exist",
+		"Remove the machine and create it again.")
+	BootTimeout = lifecycleCodes.define("BootTimeout",
+		"The VM did not run in time",
+		"Raise --harvester-create-timeout, or read the VM's events: kubectl -n NAMESPACE describe vm NAME")
+	GuestAgentMissing = lifecycleCodes.define("GuestAgentMissing",
+		"The VM runs, but qemu-guest-agent never connected",
+		"Use an image with qemu-guest-agent, let the guest reach its package mirror, or set "+
+			"--harvester-wait-for=running. Check on the console that it boots and has a network.")
+	NoAddress = lifecycleCodes.define("NoAddress",
+		"No usable address came, or only a link-local one",
+		"Run a DHCP server on that network, or set --harvester-ip-range, --harvester-address-from or "+
+			"--harvester-ip-family.")
+	StopTimeout = lifecycleCodes.define("StopTimeout",
+		"The VM did not stop in time",
+		"Use kill, or raise --harvester-remove-timeout.")
+	RemoveTimeout = lifecycleCodes.define("RemoveTimeout",
+		"The VM, or its VMI, is still there",
+		"Run rm again once the VM's host is Ready. To see what holds the VM: kubectl -n NAMESPACE describe vm,vmi "+
+			"NAME")
+	VolumeAtRisk = lifecycleCodes.define("VolumeAtRisk",
+		"Harvester would delete another volume with the VM, and refuses the update that prevents it",
+		"Remove from the VM what Harvester's refusal names, often a deleted network, or remove the annotation. "+
+			"Then run rm again.")
+	OwnerUnknown = lifecycleCodes.define("OwnerUnknown",
+		"A VM has the machine's name, and nothing shows whether it is the machine's. The message gives the kubectl "+
+			"annotate command that decides",
+		"")
+	LeftInPlace = lifecycleCodes.define("LeftInPlace",
+		"(warning) Something stays: it is not the machine's, is in use, or could not be undone. Delete it in "+
+			"Harvester if you mean to",
+		"")
 )
 
 // Downloads.
 var (
-	HTTPStatus        = define("HTTPStatus", "Check the URL, and that every Rancher replica has the file.")
-	HTMLPage          = define("HTMLPage", "Check the URL: Rancher answers with its web page for a file that it lacks, and so do login proxies.")
-	Truncated         = define("Truncated", "Check the timeouts and size limits of proxies and load balancers.")
-	ChecksumMismatch  = define("ChecksumMismatch", "Check that the checksum is of this very file, archive or binary, and that all replicas serve the same one.")
-	WrongArchitecture = define("WrongArchitecture", "Use the download for this machine.")
-	InvalidArchive    = define("InvalidArchive", "Use a bare binary, or a tar.gz or zip with the driver at its root.")
-	DownloadTooLarge  = define("DownloadTooLarge", "Check that the URL is that of a node driver.")
-	FolderUnwritable  = define("FolderUnwritable", "Choose another --output-dir, or let this user write there.")
+	HTTPStatus = downloadsCodes.define("HTTPStatus",
+		"The server refused, as with 404",
+		"Correct the URL, or wait until every Rancher replica has the file.")
+	HTMLPage = downloadsCodes.define("HTMLPage",
+		"A web page came instead",
+		"Correct the URL: Rancher answers with its web page for a file that it lacks, and so do login proxies.")
+	Truncated = downloadsCodes.define("Truncated",
+		"The file ends early",
+		"Raise the timeouts and size limits of the proxy or load balancer in between.")
+	ChecksumMismatch = downloadsCodes.define("ChecksumMismatch",
+		"A whole file came, and it is another one",
+		"Take the checksum of this very file, archive or binary, from the release's sha256sums.txt. All Rancher "+
+			"replicas must serve the same file.")
+	WrongArchitecture = downloadsCodes.define("WrongArchitecture",
+		"The driver is for another CPU or system",
+		"Use the download for this machine.")
+	InvalidArchive = downloadsCodes.define("InvalidArchive",
+		"The file is no program, is damaged, or lacks the driver at its root",
+		"Use a bare binary, or a tar.gz or zip with the driver at its root.")
+	DownloadTooLarge = downloadsCodes.define("DownloadTooLarge",
+		"The file is past the size limit of fetch",
+		"Correct the URL: it must be that of a node driver.")
+	FolderUnwritable = downloadsCodes.define("FolderUnwritable",
+		"The folder is absent, read-only or full",
+		"Choose another --output-dir, or let this user write there.")
 )
 
 // Rancher, and the job image.
 var (
-	NotRancher       = define("NotRancher", "Pass the kubeconfig of the cluster that Rancher runs in, which it calls local, with --rancher-kubeconfig.")
-	ClusterMissing   = define("ClusterMissing", "Name a cluster that has a Harvester pool.")
-	RegistryRefused  = define("RegistryRefused", "Run docker login for that registry, as a user with that right.")
-	JobImageUnusable = define("JobImageUnusable", "")
-	MachinesBusy     = define("MachinesBusy", "Wait until they are done, or pass --force.")
-	VariableTaken    = define("VariableTaken", "Remove it from your Helm values and run helm upgrade, or pass --overwrite.")
-	RolloutFailed    = define("RolloutFailed", "Read the pods' events and logs: kubectl -n cattle-system describe pods")
-	JobImageStale    = define("JobImageStale", "Run rancher install again.")
-	InstallAltered   = define("InstallAltered", "Run rancher install again.")
-	Declined         = define("Declined", "Answer y, or pass --yes.")
+	NotRancher = installCodes.define("NotRancher",
+		"The kubeconfig leads to a cluster that Rancher does not run in",
+		"Pass the kubeconfig of the cluster that Rancher runs in, which it calls local, with --rancher-kubeconfig.")
+	ClusterMissing = installCodes.define("ClusterMissing",
+		"No cluster of that name has a Harvester pool",
+		"Name a cluster that has a Harvester pool.")
+	RegistryRefused = installCodes.define("RegistryRefused",
+		"The registry refused the login, or lacks the image",
+		"Run docker login for that registry, as a user with that right.")
+	JobImageUnusable = installCodes.define("JobImageUnusable",
+		"Rancher's cluster cannot pull or run the image; Rancher was not changed",
+		"")
+	MachinesBusy = installCodes.define("MachinesBusy",
+		"Rancher would replace machines that have not joined",
+		"Wait until they are done, or pass --force.")
+	VariableTaken = installCodes.define("VariableTaken",
+		"Your Helm values set a variable that rancher install needs",
+		"Remove it from your Helm values and run helm upgrade, or pass --overwrite.")
+	RolloutFailed = installCodes.define("RolloutFailed",
+		"Rancher's new pods did not become ready",
+		"Read the pods' events and logs: kubectl -n cattle-system describe pods")
+	JobImageStale = installCodes.define("JobImageStale",
+		"Rancher was upgraded after the image was built",
+		"Run rancher install again.")
+	InstallAltered = installCodes.define("InstallAltered",
+		"Something that rancher install set has changed",
+		"Run rancher install again.")
+	Declined = installCodes.define("Declined",
+		"The question was not answered with yes",
+		"Answer y, or pass --yes.")
 )
 
-// Why a running machine does not join.
+// A machine that runs but does not join.
 var (
-	JobFailed                  = define("JobFailed", "Read the job's whole log: kubectl -n fleet-default logs job/MACHINE-machine-provision")
-	JobNotStarted              = define("JobNotStarted", "Read the events of the job's pod: kubectl -n fleet-default describe pods")
-	DownloadFailed             = define("DownloadFailed", "Run the download inside Rancher's cluster with package/fetch-pod.yaml, or use rancher install, whose jobs download nothing.")
-	NotJoined                  = define("NotJoined", "Look inside the guest: run this command with --ssh.")
-	StrictWithoutCA            = define("StrictWithoutCA", "Set Rancher's agent-tls-mode to system-store, or put its CA into the cacerts setting. Then replace the machine.")
-	CloudProviderAbsent        = define("CloudProviderAbsent", "Set the cluster's cloud provider to Harvester, and read the log of the helm-install-harvester-cloud-provider job.")
-	CloudProviderUnschedulable = define("CloudProviderUnschedulable", "Give it a node that it tolerates, with room for it.")
-	CloudProviderCrashing      = define("CloudProviderCrashing", "Check its image and its cloud-provider-config, a kubeconfig for Harvester.")
-	CloudProviderCutOff        = define("CloudProviderCutOff", "Open the way from the VM network to the Harvester VIP on port 6443.")
-	CNIDeadlock                = define("CNIDeadlock", "")
-	NodeUninitialized          = define("NodeUninitialized", "Read the log of harvester-cloud-provider in kube-system.")
-	KubeletNotExternal         = define("KubeletNotExternal", "Start the kubelet with cloud-provider=external (RKE2: cloud-provider-name) on workers too, and replace the node.")
-	NodeNameMismatch           = define("NodeNameMismatch", "Remove hostname and fqdn from the user data, and keep all of a cluster's VMs in the cloud provider's namespace.")
-	WrongProviderID            = define("WrongProviderID", "A providerID cannot change: disable any other cloud controller, and replace the node.")
-	ServiceNetworkUnreachable  = define("ServiceNetworkUnreachable", "Check the guest's default route and the control plane's memory; with --ssh-key, this command does so.")
-	ControlPlaneTooSmall       = define("ControlPlaneTooSmall", "Give control-plane machines at least 2 CPUs and 4 GiB.")
-	OutOfMemory                = define("OutOfMemory", "Raise --harvester-memory-size.")
-	NoInternalAddress          = define("NoInternalAddress", "Set the kubelet's node-ip, for instance with --harvester-address-from, and check the cloud provider's management network.")
-	NodeAddressMismatch        = define("NodeAddressMismatch", "The address changed or node-ip is wrong: reserve the DHCP lease or use --harvester-ip-range, and replace the node.")
-	NodeMissing                = define("NodeMissing", "Look inside the guest: run this command with --ssh, --ssh-key or --storage-path.")
-	NodeNotReady               = define("NodeNotReady", "Check the CNI's pods, and rke2 on the node.")
-	CloudInitFailed            = define("CloudInitFailed", "Read /var/log/cloud-init-output.log in the guest, and correct the user data.")
-	InstallScriptNotRun        = define("InstallScriptNotRun", "Read /var/log/cloud-init-output.log in the guest: a command before it may hang.")
-	RancherUnresolved          = define("RancherUnresolved", "Give the guest a DNS server that knows Rancher's name.")
-	RancherUnreachable         = define("RancherUnreachable", "Open the way from the VM network to Rancher's server-url.")
-	RancherUnverified          = define("RancherUnverified", "Make Rancher's cacerts setting match its certificate, and serve the full chain.")
-	ClockSkew                  = define("ClockSkew", "Set up NTP in the guest and on the Harvester hosts.")
-	PackageMissing             = define("PackageMissing", "Add it to the image, or let the guest reach its package mirror.")
-	ServiceFailed              = define("ServiceFailed", "Read the whole log with journalctl in the guest.")
+	JobFailed = joiningCodes.define("JobFailed",
+		"Rancher's job failed, with no code of this driver's",
+		"Read the job's whole log: kubectl -n fleet-default logs job/MACHINE-machine-provision")
+	JobNotStarted = joiningCodes.define("JobNotStarted",
+		"The job's pod cannot be scheduled or created",
+		"Read the events of the job's pod: kubectl -n fleet-default describe pods")
+	DownloadFailed = joiningCodes.define("DownloadFailed",
+		"The job could not download the driver, and this computer can",
+		"Run the download inside Rancher's cluster with package/fetch-pod.yaml, or use rancher install, whose jobs "+
+			"download nothing.")
+	NotJoined = joiningCodes.define("NotJoined",
+		"Rancher is still waiting for the machine; or (warning) is removing it",
+		"Look inside the guest: run this command with --ssh.")
+	StrictWithoutCA = joiningCodes.define("StrictWithoutCA",
+		"Rancher's install script stops: it must verify strictly, and has no CA",
+		"Set Rancher's agent-tls-mode to system-store, or put its CA into the cacerts setting. Then replace the "+
+			"machine.")
+	CNIDeadlock = joiningCodes.define("CNIDeadlock",
+		"The CNI does not tolerate the taint that only the cloud provider lifts, and that needs the CNI. The "+
+			"message gives the toleration to add",
+		"")
+	CloudProviderAbsent = joiningCodes.define("CloudProviderAbsent",
+		"Nodes wait for harvester-cloud-provider, which is not installed",
+		"Set the cluster's cloud provider to Harvester, and read the log of the "+
+			"helm-install-harvester-cloud-provider job.")
+	CloudProviderUnschedulable = joiningCodes.define("CloudProviderUnschedulable",
+		"The cloud provider has no node to run on",
+		"Add a control-plane machine, or enlarge one. To see why no node fits: kubectl -n kube-system describe "+
+			"pods")
+	CloudProviderCrashing = joiningCodes.define("CloudProviderCrashing",
+		"The cloud provider does not stay up",
+		"Renew its cloud-provider-config, a kubeconfig for Harvester, or correct its image. Its log: kubectl -n "+
+			"kube-system logs -p deploy/harvester-cloud-provider")
+	CloudProviderCutOff = joiningCodes.define("CloudProviderCutOff",
+		"The cloud provider cannot reach Harvester's VIP on port 6443",
+		"Allow TCP port 6443 from the VM network to Harvester's VIP in the firewall.")
+	NodeUninitialized = joiningCodes.define("NodeUninitialized",
+		"The node keeps the cloud provider's taint",
+		"Read the cloud provider's log: kubectl -n kube-system logs deploy/harvester-cloud-provider")
+	KubeletNotExternal = joiningCodes.define("KubeletNotExternal",
+		"The kubelet never asked for a provider ID",
+		"Start the kubelet with cloud-provider=external (RKE2: cloud-provider-name) on workers too, and replace "+
+			"the node.")
+	NodeNameMismatch = joiningCodes.define("NodeNameMismatch",
+		"The cloud provider cannot find the node's VM by its name",
+		"Remove hostname and fqdn from the user data, and keep all of a cluster's VMs in the cloud provider's "+
+			"namespace.")
+	WrongProviderID = joiningCodes.define("WrongProviderID",
+		"The node's providerID is not harvester:// and the VM's UID",
+		"A providerID cannot change: disable any other cloud controller, and replace the node.")
+	ServiceNetworkUnreachable = joiningCodes.define("ServiceNetworkUnreachable",
+		"The CNI cannot reach the Kubernetes service",
+		"Run this command with --ssh or --ssh-key, which checks the guest's default route and the control plane's "+
+			"memory.")
+	ControlPlaneTooSmall = joiningCodes.define("ControlPlaneTooSmall",
+		"A control-plane machine is below 2 CPUs or 4 GiB, and something fails",
+		"Set the control-plane pool's CPUs to at least 2, and its memory to at least 4 GiB.")
+	OutOfMemory = joiningCodes.define("OutOfMemory",
+		"Memory pressure, or OOM kills",
+		"Raise --harvester-memory-size.")
+	NoInternalAddress = joiningCodes.define("NoInternalAddress",
+		"The node has no address, or only an external one",
+		"Set --harvester-address-from, and the cloud provider's --management-network, to the network that nodes "+
+			"talk on.")
+	NodeAddressMismatch = joiningCodes.define("NodeAddressMismatch",
+		"The VM does not report the node's address",
+		"The address changed or node-ip is wrong: reserve the DHCP lease or use --harvester-ip-range, and replace "+
+			"the node.")
+	NodeMissing = joiningCodes.define("NodeMissing",
+		"The machine has no node",
+		"Look inside the guest: run this command with --ssh, --ssh-key or --storage-path.")
+	NodeNotReady = joiningCodes.define("NodeNotReady",
+		"The node is not ready",
+		"Read the node's conditions and the CNI's pods: kubectl describe node NAME")
+	CloudInitFailed = joiningCodes.define("CloudInitFailed",
+		"cloud-init reports errors",
+		"Read /var/log/cloud-init-output.log in the guest, and correct the user data.")
+	InstallScriptFailed = joiningCodes.define("InstallScriptFailed",
+		"Rancher's script failed in an Ignition guest",
+		"In the guest, run: journalctl -u harvester-install; systemctl restart harvester-install")
+	InstallScriptNotRun = joiningCodes.define("InstallScriptNotRun",
+		"Neither rancher-system-agent nor RKE2 or K3s is installed",
+		"Read /var/log/cloud-init-output.log in the guest: a command before it may hang.")
+	RancherUnresolved = joiningCodes.define("RancherUnresolved",
+		"The guest cannot resolve Rancher's name",
+		"Set --harvester-dns, or the DHCP server's DNS option, to a server that knows Rancher's name.")
+	RancherUnreachable = joiningCodes.define("RancherUnreachable",
+		"The guest cannot connect to Rancher",
+		"Allow the host and port of Rancher's server-url from the VM network in the firewall, or set HTTPS_PROXY "+
+			"in the cluster's agent variables.")
+	RancherUnverified = joiningCodes.define("RancherUnverified",
+		"The guest cannot verify Rancher's certificate",
+		"Make Rancher's cacerts setting match its certificate, and serve the full chain.")
+	ClockSkew = joiningCodes.define("ClockSkew",
+		"The guest's clock is over two minutes off",
+		"Add ntp to the user data, and set Harvester's ntp-servers setting.")
+	PackageMissing = joiningCodes.define("PackageMissing",
+		"qemu-guest-agent, iptables or apparmor-parser is missing",
+		"Add it to the image, or let the guest reach its package mirror.")
+	ServiceFailed = joiningCodes.define("ServiceFailed",
+		"rancher-system-agent, RKE2 or K3s failed",
+		"Read the whole log in the guest: journalctl -u UNIT")
 )

@@ -1,8 +1,10 @@
 package problem
 
 import (
+	"cmp"
+	"flag"
+	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -28,7 +30,7 @@ func TestAReportKeepsOneOfEach(t *testing.T) {
 	report.Add(nil)
 	report.Add(New(QuotaExceeded, "no room."))
 	report.Add(List{New(QuotaExceeded, "no room")})
-	assert.EqualError(t, report.Err(), "QuotaExceeded: no room. Raise the project's quota, or ask for a smaller machine.")
+	assert.EqualError(t, report.Err(), "QuotaExceeded: no room. "+remedies[QuotaExceeded])
 	assert.True(t, Is(report.Err(), QuotaExceeded))
 }
 
@@ -43,12 +45,29 @@ func TestNearest(t *testing.T) {
 	assert.Empty(t, Nearest("windows", known))
 }
 
-func TestTheTroubleshootingPageHasEveryCode(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/troubleshooting.md")
-	require.NoError(t, err)
-	var listed []Code
-	for _, row := range regexp.MustCompile("(?m)^\\| `([A-Z]\\w+)` \\|").FindAllSubmatch(page, -1) {
-		listed = append(listed, Code(row[1]))
+var update = flag.Bool("update", false, "rewrite docs/codes.md")
+
+const codesPageHead = `# Codes
+
+<!-- make docs writes this page from driver/internal/problem/catalogue.go -->
+
+Every error and warning begins with one of these codes. Those marked (warning) do not stop the command.
+A message may give a more exact remedy than the one here. For what Rancher shows, see [Troubleshooting](troubleshooting.md).
+`
+
+func TestCodesPageIsCurrent(t *testing.T) {
+	const file = "../../../docs/codes.md"
+	current := codesPageHead
+	for _, group := range Catalogue {
+		current += "\n## " + group.Title + "\n\n| Code | Meaning | Remedy |\n|---|---|---|\n"
+		for _, entry := range group.Entries {
+			current += fmt.Sprintf("| `%s` | %s | %s |\n", entry.Code, entry.Meaning, cmp.Or(entry.Remedy, "In the message"))
+		}
 	}
-	assert.ElementsMatch(t, Codes(), listed)
+	if *update {
+		require.NoError(t, os.WriteFile(file, []byte(current), 0o644))
+	}
+	page, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.Equal(t, current, string(page), "run: make docs")
 }

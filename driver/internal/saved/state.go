@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/netip"
 	"os"
 	"regexp"
 	"strconv"
@@ -202,11 +203,18 @@ func (d *State) Record(inRancher bool) machine.Record {
 
 // SetAddresses saves no more than was asked for, because Rancher makes IPv6Address and PrivateIPAddress the node-ip.
 func (d *State) SetAddresses(addresses status.Addresses, policy spec.AddressPolicy) {
-	d.IPAddress = addresses.Primary(policy.Family).String()
-	if policy.Family != spec.IPv4 {
-		d.IPv6Address = addresses.IPv6.String()
+	// With wait-for running, any address may be lacking. What was known then stays.
+	save := func(field *string, address netip.Addr) {
+		if address.IsValid() {
+			*field = address.String()
+		}
 	}
-	if policy.Family == spec.Dual || policy.Family == spec.IPv4 && policy.Chosen() {
-		d.PrivateIPAddress = addresses.IPv4.String()
+	save(&d.IPAddress, addresses.Primary(policy.Family))
+	if policy.Family != spec.IPv4 {
+		save(&d.IPv6Address, addresses.IPv6)
+	}
+	choseIPv4 := policy.Family == spec.IPv4 && policy.Chosen()
+	if policy.Family == spec.Dual || choseIPv4 {
+		save(&d.PrivateIPAddress, addresses.IPv4)
 	}
 }

@@ -1,9 +1,7 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,18 +18,27 @@ var (
 // IsOptionComment reports whether a line of user data has the form that sets an option.
 func IsOptionComment(line string) bool { return optionComment.MatchString(strings.TrimSpace(line)) }
 
-// applyComments takes options from the leading comments of user data, which is the one
-// field that Rancher's form and Terraform pass through whole. Flags win.
+// applyComments takes options from the leading comments of user data, which is the one field that Rancher's
+// form and Terraform pass through whole. A flag wins, unless it has its default: Rancher sends those unasked.
 func (r *reader) applyComments(userData []byte) {
-	for name, value := range r.readComments(userData) {
-		r.values[name] = cmp.Or(r.text(name), value)
+	commented := r.readComments(userData)
+	for _, option := range Options {
+		comment, given := commented[option.Name], r.text(option.Name)
+		switch {
+		case comment == "" || comment == given:
+		case given == "" || given == option.Default:
+			r.values[option.Name] = comment
+			r.fromComments = append(r.fromComments, option.Name)
+		default:
+			r.ignored(option.Name, "the flag, the pool's field or %s wins over the other value in the user data's comment", option.Variable()).
+				Advise("Remove one of the two.")
+		}
 	}
 }
 
-// CommentedOptions names the options that a pool sets in its user data.
+// CommentedOptions names the options that a pool gets from its user data.
 func CommentedOptions(given Values) []string {
-	r := newReader(given)
-	return slices.Sorted(maps.Keys(r.readComments(r.userData)))
+	return slices.Sorted(slices.Values(newReader(given).fromComments))
 }
 
 func commentableNames() (names []string) {
@@ -68,7 +75,7 @@ func (r *reader) takeComment(where, name, value string, allowed []string, commen
 	// To the stock driver, these are notes like any other, and pools may have them.
 	case !exists:
 		r.ignored(where, "there is no option %q, so this is only a comment", name).Suggest(name, allowed)
-	case isStockOption(name):
+	case isStockOption(name) && !slices.Contains(allowed, name):
 		r.ignored(where, "%s cannot be set in a comment", name).Advise("Use --harvester-%s, or its field in Rancher.", name)
 	case !slices.Contains(allowed, name):
 		r.invalid(where, "%s cannot be set in a comment", name).Advise("Use --harvester-%s, or its field in Rancher.", name)

@@ -8,12 +8,14 @@ import (
 )
 
 // poolOnly options describe one network, which a whole site's pools do not share.
-var poolOnly = []string{"ip-range", "gateway", "dns", "address-from"}
+var poolOnly = []string{"ip-range", "gateway", "dns", "dns-search", "exclude", "routes", "mtu", "address-from"}
 
 // applySiteDefaults comes last, so that all that a pool says wins.
 func (r *reader) applySiteDefaults() {
 	const option = "site-defaults"
-	allowed, defaults := commentableNames(), r.pairs(option)
+	// Not the stock driver's options: Rancher's form could never turn one off again.
+	allowed := slices.DeleteFunc(commentableNames(), isStockOption)
+	defaults := r.pairs(option)
 	for _, name := range slices.Sorted(maps.Keys(defaults)) {
 		switch {
 		case slices.Contains(poolOnly, name):

@@ -2,6 +2,8 @@ package spec
 
 import (
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -28,17 +30,40 @@ func (r *reader) vgpus() []VGPU {
 	return vgpus
 }
 
-func (r *reader) hostDevices() []string {
-	devices := splitList(r.text("host-devices"))
-	if len(devices) > maxDevices {
-		r.invalid("host-devices", "has %d entries; the limit is %d", len(devices), maxDevices)
+// HostDevice is an entry of host-devices.
+type HostDevice struct {
+	// Name is empty, or that of a PCIDevice in Harvester, which then adds the rest of the device's IOMMU group.
+	Name     string
+	Resource string
+}
+
+func (r *reader) hostDevices() (devices []HostDevice) {
+	const option = "host-devices"
+	items := splitList(spacedEquals.ReplaceAllString(r.text(option), "="))
+	if !r.withinLimit(option, len(items)) {
 		return nil
 	}
-	for _, device := range devices {
-		r.check("host-devices", device, isResourceName)
+	names := map[string]bool{}
+	for _, item := range items {
+		device := HostDevice{Resource: item}
+		if name, resource, isNamed := strings.Cut(item, "="); isNamed {
+			device = HostDevice{Name: name, Resource: resource}
+			if r.check(option, name, validation.IsDNS1123Subdomain) && names[name] {
+				r.invalid(option, "the name %s is given twice", name)
+			}
+			names[name] = true
+		}
+		r.check(option, device.Resource, isResourceName)
+		devices = append(devices, device)
+	}
+	if len(names) > 0 && slices.ContainsFunc(devices, func(device HostDevice) bool { return device.Name == "" }) {
+		r.ignored(option, "Harvester completes no IOMMU group while one of the devices has no name").
+			Advise("Write each device as NAME=RESOURCE.")
 	}
 	return devices
 }
+
+var spacedEquals = regexp.MustCompile(`\s*=\s*`)
 
 func isResourceName(name string) []string {
 	if !strings.Contains(name, "/") {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,6 +32,7 @@ type Disk struct {
 	Name         string
 	Image        Ref // Its name may be a display name. Empty for a blank disk.
 	Class        string
+	DefaultClass bool // A blank disk that names no class gets Harvester's default.
 	SizeGiB      int
 	BootOrder    uint
 	Bus          kubevirtv1.DiskBus
@@ -84,6 +86,11 @@ func (r *reader) disks(namespace string) []Disk {
 		}
 		disks = append(disks, disk)
 	})
+	// Most likely a misspelt imageName, which would give a VM that never boots.
+	namesSource := func(disk Disk) bool { return !disk.DefaultClass }
+	if len(disks) > 0 && len(disks) == len(info.Disks) && !slices.ContainsFunc(disks, namesSource) {
+		r.invalid("disk-info disks[0]", "needs imageName or storageClassName, because no disk has an image to boot from")
+	}
 	return disks
 }
 
@@ -123,8 +130,8 @@ func (r *reader) disk(where string, entry DiskEntry, namespace string) Disk {
 	disk.Bus = r.bus(where+".bus", entry.Bus, disk.CDROM)
 	if strings.TrimSpace(entry.ImageName) != "" {
 		disk.Image = r.ref(where+".imageName", entry.ImageName, namespace, isImageName)
-	} else if disk.Class == "" {
-		r.invalid(where, "needs imageName or storageClassName")
+	} else {
+		disk.DefaultClass = disk.Class == ""
 	}
 	if disk.Class != "" && !r.check(where+".storageClassName", disk.Class, validation.IsDNS1123Subdomain) {
 		disk.Class = ""

@@ -20,7 +20,7 @@ func (r *reader) jsonOption(name string, target any) bool {
 	return len(r.report.Errors) == faults && r.decodeJSON(name, document, target)
 }
 
-// decodeJSON fills target, a pointer to a struct. Unknown keys only warn, because
+// decodeJSON fills target, a pointer. Unknown keys only warn, because
 // Rancher's form keeps keys that it does not know.
 func (r *reader) decodeJSON(where string, data []byte, target any) bool {
 	var (
@@ -52,6 +52,12 @@ func (r *reader) decodeJSON(where string, data []byte, target any) bool {
 }
 
 func (r *reader) warnOfUnknownKeys(where string, data []byte, shape reflect.Type) {
+	var entries []json.RawMessage
+	if shape == reflect.TypeFor[[]RouteEntry]() && json.Unmarshal(data, &entries) == nil {
+		for i, entry := range entries[:min(len(entries), maxEntries)] {
+			r.warnOfUnknownKeys(fmt.Sprintf("%s[%d]", where, i), entry, shape.Elem())
+		}
+	}
 	var given map[string]json.RawMessage
 	if shape.Kind() != reflect.Struct || json.Unmarshal(data, &given) != nil {
 		return
@@ -60,6 +66,9 @@ func (r *reader) warnOfUnknownKeys(where string, data []byte, shape reflect.Type
 	for _, field := range reflect.VisibleFields(shape) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		known = append(known, key)
+		if field.Type.Kind() == reflect.Slice {
+			r.warnOfUnknownKeys(where+"."+key, given[key], field.Type)
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
@@ -85,8 +94,7 @@ func describeType(t reflect.Type) string {
 
 // eachEntry decodes the entries of a JSON list one by one, so that every bad one is reported.
 func eachEntry[T any](r *reader, list string, entries []json.RawMessage, use func(index int, where string, entry T)) {
-	if len(entries) > maxDevices {
-		r.invalid(list, "has %d entries; the limit is %d", len(entries), maxDevices)
+	if !r.withinLimit(list, len(entries)) {
 		return
 	}
 	for i, raw := range entries {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -13,13 +14,17 @@ import (
 
 // NICEntry is an interface as network-info and the saved state spell it.
 type NICEntry struct {
-	NetworkName string   `json:"networkName"`
-	MACAddress  string   `json:"macAddress"`
-	Model       string   `json:"model"`
-	Type        string   `json:"type"`
-	IPRange     string   `json:"ipRange,omitempty"`
-	Gateway     string   `json:"gateway,omitempty"`
-	DNS         []string `json:"dns,omitempty"`
+	NetworkName string       `json:"networkName"`
+	MACAddress  string       `json:"macAddress"`
+	Model       string       `json:"model"`
+	Type        string       `json:"type"`
+	IPRange     string       `json:"ipRange,omitempty"`
+	Gateway     string       `json:"gateway,omitempty"`
+	DNS         []string     `json:"dns,omitempty"`
+	DNSSearch   []string     `json:"dnsSearch,omitempty"`
+	Exclude     []string     `json:"exclude,omitempty"`
+	Routes      []RouteEntry `json:"routes,omitempty"`
+	MTU         int          `json:"mtu,omitempty"`
 }
 
 // NIC is a validated interface.
@@ -28,8 +33,12 @@ type NIC struct {
 	Network Ref
 	MAC     string // Lower case with colons, or empty.
 	Model   string
-	Ranges  []Range // At most one for each IP family. None means DHCP.
-	DNS     []netip.Addr
+	MTU     int // Zero leaves it to the guest.
+	// Ranges are what is left of the user's after the exclusions. None means DHCP.
+	Ranges    []Range
+	DNS       []netip.Addr
+	DNSSearch []string
+	Routes    []Route
 
 	// Entry is the network-info entry that this came from, or nil for the single-network flags.
 	Entry *NICEntry
@@ -40,6 +49,14 @@ func (s *Spec) HasRanges() bool {
 	return slices.ContainsFunc(s.NICs, func(nic NIC) bool { return len(nic.Ranges) > 0 })
 }
 
+// ConfiguresNetwork reports whether the driver writes the guest's network settings.
+func (s *Spec) ConfiguresNetwork() bool {
+	return s.HasRanges() || slices.ContainsFunc(s.NICs, func(nic NIC) bool { return nic.MTU != 0 })
+}
+
+// NamesInterfaces reports whether the guest's NICs become eth0, eth1 and so on, as cloud-init's network data must name them.
+func (s *Spec) NamesInterfaces() bool { return s.ConfiguresNetwork() && !s.Ignition }
+
 func (r *reader) nics(namespace string) []NIC {
 	var nics []NIC
 	if r.text("network-info") == "" {
@@ -47,17 +64,46 @@ func (r *reader) nics(namespace string) []NIC {
 	} else {
 		nics = r.listedNICs(namespace)
 	}
-	if len(nics) > 0 && r.text("ip-range")+r.text("gateway")+r.text("dns") != "" {
-		if len(nics[0].Ranges) > 0 {
-			r.invalid("ip-range", "the first interface of --harvester-network-info has a range already").
-				Advise("Give the range, gateway and DNS servers in one place.")
-			return nics
-		}
-		r.addressing(&nics[0], addressingPlaces{"ip-range", "gateway", "dns"},
-			NICEntry{IPRange: r.text("ip-range"), Gateway: r.text("gateway"), DNS: splitList(r.text("dns"))})
+	if len(nics) > 0 {
+		r.firstNICOptions(&nics[0])
+		r.warnOfStaticOnly(nics)
 	}
-	r.checkGateways(nics)
 	return nics
+}
+
+// firstNICOptions applies the options that say the same as the first entry of network-info can.
+func (r *reader) firstNICOptions(nic *NIC) {
+	places := addressingPlaces{ranges: "ip-range", gateway: "gateway", dns: "dns", dnsSearch: "dns-search", exclude: "exclude", routes: "routes"}
+	entry := NICEntry{
+		IPRange:   r.text(places.ranges),
+		Gateway:   r.text(places.gateway),
+		DNS:       splitList(r.text(places.dns)),
+		DNSSearch: splitList(r.text(places.dnsSearch)),
+		Exclude:   splitList(spacedHyphen.ReplaceAllString(r.text(places.exclude), "-")),
+	}
+	if r.text(places.routes) != "" {
+		r.jsonOption(places.routes, &entry.Routes)
+	}
+	if len(nic.Ranges) == 0 {
+		r.addressing(nic, places, entry)
+	} else if entry.IPRange != "" || entry.needsRange() {
+		r.invalid(places.ranges, "the first interface of --harvester-network-info has a range already").
+			Advise("Give the range, gateway, DNS settings, exclusions and routes in one place.")
+	}
+	if text := r.text("mtu"); text != "" && nic.MTU != 0 {
+		r.invalid("mtu", "the first interface of --harvester-network-info has an MTU already").Advise("Remove one of the two.")
+	} else if text != "" {
+		nic.MTU = r.mtu("mtu", text, *nic)
+	}
+}
+
+func (r *reader) mtu(where, text string, nic NIC) int {
+	const leastIPv4, leastIPv6, most = 576, 1280, 65535
+	least := leastIPv4
+	if slices.ContainsFunc(nic.Ranges, func(addresses Range) bool { return addresses.First.Is6() }) {
+		least = leastIPv6
+	}
+	return r.wholeNumber(where, text, least, most)
 }
 
 func (r *reader) singleNIC(namespace string) []NIC {
@@ -95,7 +141,10 @@ func (r *reader) listedNICs(namespace string) []NIC {
 			Entry:   &entry,
 		}
 		r.oneOf(where+".type", entry.Type, "bridge")
-		r.addressing(&nic, addressingPlaces{where + ".ipRange", where + ".gateway", where + ".dns"}, entry)
+		r.addressing(&nic, placesIn(where), entry)
+		if entry.MTU != 0 {
+			nic.MTU = r.mtu(where+".mtu", strconv.Itoa(entry.MTU), nic)
+		}
 		if nic.MAC != "" && slices.ContainsFunc(nics, func(earlier NIC) bool { return earlier.MAC == nic.MAC }) {
 			r.invalid(where+".macAddress", "%s is given twice", nic.MAC)
 		}

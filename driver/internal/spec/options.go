@@ -66,6 +66,11 @@ func commentable(name, usage string) Option {
 	return Option{Name: name, Kind: String, Usage: usage, InComment: true}
 }
 
+func (o Option) inComment() Option {
+	o.InComment = true
+	return o
+}
+
 func (o Option) saved() Option {
 	o.Saved = true
 	return o
@@ -106,33 +111,38 @@ var Options = []Option{
 	text("network-model", "Model of the only NIC, without network-info"),
 	structured("network-info", `NICs as JSON: {"interfaces":[{"networkName":"ns/network"}]}`),
 	text("cloud-config", "Path of a cloud-init file; rancher-machine passes its install script in it"),
-	structured("user-data", "cloud-init user data in any form, as text or base64"),
+	structured("user-data", "cloud-init user data in any form, or an Ignition config, as text or base64"),
 	structured("network-data", "cloud-init network data, version 1 or 2, as text or base64"),
 	structured("vm-affinity", "Kubernetes affinity as JSON or base64"),
-	toggle("enable-efi", "Boot with EFI"),
-	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi"),
-	structured("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`),
-	toggle("cpu-pinning", "Give the VM dedicated host CPUs"),
-	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning"),
-	toggle("enable-tpm", "Add a TPM"),
+	toggle("enable-efi", "Boot with EFI").inComment(),
+	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi").inComment(),
+	structured("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`).inComment(),
+	toggle("cpu-pinning", "Give the VM dedicated host CPUs").inComment(),
+	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning").inComment(),
+	toggle("enable-tpm", "Add a TPM").inComment(),
 	{Name: "reserved-memory-size", Kind: Int, Default: "-1", Usage: "MiB of memory kept back from the guest; -1 or 0 leaves it to Harvester"},
-	text("cpu-model", "CPU model, such as host-passthrough"),
+	text("cpu-model", "CPU model, such as host-passthrough").inComment(),
 
 	text("ca-cert", "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
 	text("insecure-skip-tls-verify", "true turns off verification of Harvester's certificate").saved().renewable(),
-	text("site-defaults", "Values for the options that can be in a comment, used where a pool sets none: k=v,k=v or JSON"),
+	text("site-defaults", "Values for the added options that can be in a comment, used where a pool sets none: k=v,k=v or JSON"),
 	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty").saved(),
 	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty").saved().renewable(),
-	commentable("guest-os", "linux, the only choice; rancher-machine warns unless a driver has this flag"),
+	commentable("guest-os", "linux if empty, or flatcar or coreos, which read Ignition. So does any guest whose user data is an Ignition config"),
 	commentable("guest-packages", "auto, if empty, installs what RKE2 needs and the image lacks; off does not"),
-	commentable("ip-range", "Static addresses for the first NIC: FIRST-LAST/PREFIX, one range for each IP family"),
-	commentable("gateway", "Gateway for ip-range, one for each IP family"),
+	commentable("ip-range", "Static addresses for the first NIC: FIRST-LAST/PREFIX, comma-separated. A machine takes one in each IP family"),
+	commentable("gateway", "Gateway for ip-range, one for each subnet"),
 	commentable("dns", "DNS servers for ip-range, comma-separated"),
+	commentable("dns-search", "DNS search domains for ip-range, comma-separated"),
+	commentable("exclude", "Addresses of ip-range that no machine takes: ADDRESS, FIRST-LAST or CIDR, comma-separated"),
+	commentable("routes", `Routes for ip-range as JSON: [{"to":"203.0.113.0/24","via":"198.51.100.2","metric":50}]`),
+	commentable("mtu", "MTU of the first NIC, in the guest"),
+	commentable("wait-for", "What create, start and restart wait for: address if empty, or running for a guest with no agent").saved(),
 	commentable("address-from", "NIC (nic-1) or CIDR that gives the machine's address; the first NIC if empty").saved(),
 	commentable("ip-family", "ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only").saved(),
 	commentable("vm-labels", "Labels for the VM and its instance: k=v,k=v or JSON"),
 	commentable("vm-annotations", "Annotations for the VM and its instance: k=v,k=v or JSON"),
-	commentable("host-devices", "Resource names of PCI and USB devices to pass through, comma-separated"),
+	commentable("host-devices", "PCI and USB devices to pass through: RESOURCE or NAME=RESOURCE, comma-separated"),
 	commentable("spread", "Keeps a pool's machines on different hosts: soft if empty, hard or off"),
 	commentable("node-selector", "Labels that the host must have: k=v,k=v or JSON"),
 	commentable("eviction-strategy", "LiveMigrateIfPossible if empty, LiveMigrate, None or External"),

@@ -43,8 +43,15 @@ func TestOptionsPageIsCurrent(t *testing.T) {
 }
 
 func TestCommentsNeverReachCredentialsOrTLS(t *testing.T) {
-	for i, option := range Options {
-		isNew := i >= 32
-		assert.Equal(t, isNew && !slices.Contains([]string{"ca-cert", "insecure-skip-tls-verify", "site-defaults"}, option.Name), option.InComment, option.Name)
+	lackedByTerraform := []string{
+		"enable-efi", "enable-secure-boot", "enable-tpm", "cpu-pinning", "isolate-emulator-thread", "cpu-model", "vgpu-info",
+	}
+	forAdminsOnly := []string{"ca-cert", "insecure-skip-tls-verify", "site-defaults"}
+	for _, option := range Options {
+		want := !slices.Contains(forAdminsOnly, option.Name)
+		if isStockOption(option.Name) {
+			want = slices.Contains(lackedByTerraform, option.Name)
+		}
+		assert.Equal(t, want, option.InComment, option.Name)
 	}
 }

@@ -1,6 +1,10 @@
 package spec
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
@@ -36,7 +40,14 @@ func (r *reader) placement() Placement {
 	if p.AffinityJSON != "" {
 		p.Affinity = &corev1.Affinity{}
 		r.decodeJSON("vm-affinity", []byte(p.AffinityJSON), p.Affinity)
-		r.warnOfDroppedTerms(p.Affinity.NodeAffinity)
+		if len(p.NodeSelector) == 0 {
+			r.warnOfDroppedTerms(p.Affinity.NodeAffinity)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.NodeSelector)) {
+		if strings.HasPrefix(key, "network.harvesterhci.io") || strings.HasPrefix(key, "cpumanager") {
+			r.ignored("node-selector", "Harvester drops %s, because it sets such terms itself from the VM's networks and CPU pinning", key)
+		}
 	}
 	return p
 }
@@ -50,5 +61,13 @@ func (r *reader) warnOfDroppedTerms(affinity *corev1.NodeAffinity) {
 			r.ignored("vm-affinity", "Harvester drops a required term that has only matchFields").
 				Advise("Match the label kubernetes.io/hostname instead.")
 		}
+	}
+}
+
+// warnOfLoneSpread is for names such as web-1 and web-2. Rancher's are CLUSTER-POOL-xxxxx-yyyyy.
+func (r *reader) warnOfLoneSpread(s *Spec) {
+	if s.Placement.Spread == SpreadHard && strings.Count(s.Name, "-") < 2 {
+		r.ignored("spread", "hard keeps %s apart from no other machine, because a pool is the machines whose names differ only in their last two parts", s.Name).
+			Advise("Name the machines like web-node-1 and web-node-2, or use --harvester-vm-affinity.")
 	}
 }

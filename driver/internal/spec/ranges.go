@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 // Range is the static addresses that a pool's machines may take on one NIC.
@@ -48,70 +47,104 @@ func ParseRange(value string) (Range, error) {
 	return r, nil
 }
 
-// addressingPlaces is where the user wrote a NIC's range, gateway and DNS servers.
-type addressingPlaces struct{ ranges, gateway, dns string }
+// span is the addresses from first to last.
+type span struct{ first, last netip.Addr }
 
-func (r *reader) addressing(nic *NIC, where addressingPlaces, entry NICEntry) {
-	if strings.TrimSpace(entry.IPRange) == "" {
-		if entry.Gateway != "" || len(entry.DNS) > 0 {
-			r.invalid(where.ranges, "is needed with a gateway or DNS servers")
+var spacedHyphen = regexp.MustCompile(`\s*-\s*`)
+
+// parseSpan reads an address, "FIRST-LAST" or a CIDR. After FIRST-LAST, a prefix is allowed as in a range.
+func parseSpan(value string) (span, error) {
+	first, last, hasEnds := strings.Cut(spacedHyphen.ReplaceAllString(strings.TrimSpace(value), "-"), "-")
+	if block, err := netip.ParsePrefix(first); err == nil && !hasEnds {
+		if block != block.Masked() {
+			return span{}, fmt.Errorf("%q could be one address or its whole subnet: write %s or %s", value, block.Addr(), block.Masked())
 		}
-		return
+		return span{block.Addr(), lastAddress(block)}, nil
 	}
-	for item := range strings.SplitSeq(entry.IPRange, ",") {
-		parsed, err := ParseRange(strings.TrimSpace(item))
-		if err != nil {
-			r.invalid(where.ranges, "%v", err)
-			return
-		}
-		if nic.rangeFor(parsed.First) != nil {
-			r.invalid(where.ranges, "has two ranges of one IP family")
-			return
-		}
-		nic.Ranges = append(nic.Ranges, parsed)
+	last, _, _ = strings.Cut(last, "/")
+	start, startErr := netip.ParseAddr(first)
+	end, endErr := netip.ParseAddr(cmp.Or(last, first))
+	switch {
+	case startErr != nil || endErr != nil || start.BitLen() != end.BitLen() || start.Zone()+end.Zone() != "":
+		return span{}, fmt.Errorf("%q is not an address, FIRST-LAST or a CIDR", value)
+	case end.Less(start):
+		return span{}, fmt.Errorf("%q ends before it starts", value)
 	}
-	for _, gateway := range r.addresses(where.gateway, splitList(entry.Gateway)) {
-		switch served := nic.rangeFor(gateway); {
-		case served == nil || !served.Subnet.Contains(gateway) && (gateway.Is4() || !gateway.IsLinkLocalUnicast()):
-			r.invalid(where.gateway, "%s is outside the subnet of the range", gateway)
-		case served.Gateway.IsValid():
-			r.invalid(where.gateway, "has two gateways of one IP family")
-		default:
-			served.Gateway = gateway
-		}
-	}
-	nic.DNS = r.addresses(where.dns, entry.DNS)
+	return span{start, end}, nil
 }
 
-func (n *NIC) rangeFor(addr netip.Addr) *Range {
-	for i := range n.Ranges {
-		if n.Ranges[i].First.Is4() == addr.Is4() {
-			return &n.Ranges[i]
-		}
+func lastAddress(block netip.Prefix) netip.Addr {
+	octets := block.Addr().AsSlice()
+	for bit := block.Bits(); bit < len(octets)*8; bit++ {
+		octets[bit/8] |= 0x80 >> (bit % 8)
 	}
-	return nil
+	last, _ := netip.AddrFromSlice(octets)
+	return last
 }
 
-func (r *reader) addresses(where string, values []string) []netip.Addr {
-	var addrs []netip.Addr
-	for _, value := range values {
-		addr, err := netip.ParseAddr(strings.TrimSpace(value))
-		if err != nil || addr.Zone() != "" {
-			r.invalid(where, "%q is not an IP address", value)
+// overlaps needs no check of the IP family, since every IPv4 address sorts before IPv6.
+func (s span) overlaps(r Range) bool {
+	return !s.last.Less(r.First) && !r.Last.Less(s.first)
+}
+
+// cutFrom returns what is left of the ranges without the span.
+func (s span) cutFrom(ranges []Range) (left []Range) {
+	for _, r := range ranges {
+		if !s.overlaps(r) {
+			left = append(left, r)
 			continue
 		}
-		addrs = append(addrs, addr)
+		if r.First.Less(s.first) {
+			before := r
+			before.Last = s.first.Prev()
+			left = append(left, before)
+		}
+		if s.last.Less(r.Last) {
+			after := r
+			after.First = s.last.Next()
+			left = append(left, after)
+		}
 	}
-	return addrs
+	return left
 }
 
-func (r *reader) checkGateways(nics []NIC) {
-	mayHaveRoute := func(nic NIC) bool {
-		return len(nic.Ranges) == 0 || slices.ContainsFunc(nic.Ranges, func(r Range) bool { return r.Gateway.IsValid() })
+// reaches reports whether a machine in the range can send straight to a router.
+func (r Range) reaches(router netip.Addr) bool {
+	isLinkLocal := router.Is6() && router.IsLinkLocalUnicast() && r.First.Is6()
+	return isLinkLocal || r.Subnet.Contains(router)
+}
+
+// Ranges are those of one NIC and IP family. A machine takes one address, from the first that has a free one.
+type Ranges []Range
+
+func (all Ranges) String() string {
+	texts := make([]string, len(all))
+	for i, r := range all {
+		texts[i] = r.String()
 	}
-	if len(nics) > 0 && !slices.ContainsFunc(nics, mayHaveRoute) {
-		r.report.Warn(problem.NoDefaultRoute, "every NIC has an address range, and none has a gateway")
+	return strings.Join(texts, ", ")
+}
+
+// RangesByFamily groups the NIC's ranges, in the order in which the user first named each family.
+func (n NIC) RangesByFamily() (families []Ranges) {
+	for _, r := range n.Ranges {
+		i := slices.IndexFunc(families, func(family Ranges) bool { return family[0].First.Is4() == r.First.Is4() })
+		if i < 0 {
+			families = append(families, Ranges{r})
+		} else {
+			families[i] = append(families[i], r)
+		}
 	}
+	return families
+}
+
+// Servers are the NIC's DNS servers and its routes' routers, whose addresses no machine may take.
+func (n NIC) Servers() []netip.Addr {
+	servers := slices.Clone(n.DNS)
+	for _, route := range n.Routes {
+		servers = append(servers, route.Via)
+	}
+	return servers
 }
 
 // Allocation is the addresses that a machine got from its ranges, by NIC name.

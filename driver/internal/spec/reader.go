@@ -20,6 +20,9 @@ type reader struct {
 	values   Values
 	userData []byte
 	report   problem.Report
+
+	// fromComments names the options whose value is that of a comment.
+	fromComments []string
 }
 
 // newReader is where every command's options begin: those given, then the comments in user data, then the defaults.
@@ -58,6 +61,13 @@ func (r *reader) check(where, value string, validate func(string) []string) bool
 	return len(reasons) == 0
 }
 
+func (r *reader) withinLimit(list string, entries int) bool {
+	if entries > maxEntries {
+		r.invalid(list, "has %d entries; the limit is %d", entries, maxEntries)
+	}
+	return entries <= maxEntries
+}
+
 func (r *reader) needs(name string, given bool, other string, otherGiven bool) {
 	if given && !otherGiven {
 		r.invalid(name, "needs --harvester-%s", other)
@@ -67,9 +77,13 @@ func (r *reader) needs(name string, given bool, other string, otherGiven bool) {
 func (r *reader) text(name string) string { return strings.TrimSpace(r.values[name]) }
 
 func (r *reader) integer(name string, least, most int) int {
-	number, err := strconv.Atoi(r.text(name))
+	return r.wholeNumber(name, r.text(name), least, most)
+}
+
+func (r *reader) wholeNumber(where, text string, least, most int) int {
+	number, err := strconv.Atoi(text)
 	if err != nil || number < least || number > most {
-		r.invalid(name, "%q is not a whole number from %d to %d", r.text(name), least, most)
+		r.invalid(where, "%q is not a whole number from %d to %d", text, least, most)
 		return 0
 	}
 	return number

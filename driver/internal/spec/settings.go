@@ -55,6 +55,8 @@ type AddressPolicy struct {
 	NIC      string         // Empty for the first NIC.
 	Prefixes []netip.Prefix // When set, any interface with an address in these.
 	Family   Family
+	// Optional lets a machine be ready as soon as it runs, with or without an address.
+	Optional bool
 }
 
 // Chosen reports whether the user said where the address comes from.
@@ -91,6 +93,7 @@ var nicName = regexp.MustCompile(`^nic-\d+$`)
 
 func (r *reader) addressPolicy() AddressPolicy {
 	policy := AddressPolicy{Family: Family(r.choice("ip-family", string(IPv4), string(IPv6), string(Dual)))}
+	policy.Optional = r.choice("wait-for", "address", "running") == "running"
 	from := r.text("address-from")
 	if nicName.MatchString(from) {
 		policy.NIC = from
@@ -132,7 +135,29 @@ func (r *reader) settleAddressPolicy(s *Spec) {
 		r.values["ip-family"] = string(IPv6)
 	}
 	// Beside an IPv4 range, IPv6 may still come from router advertisements.
-	if s.Address.Family != IPv6 && !has4 || s.Address.Family != IPv4 && !has6 && len(s.Address.Prefixes) > 0 {
+	lacks4 := s.Address.Family != IPv6 && !has4
+	lacks6 := s.Address.Family != IPv4 && !has6 && len(s.Address.Prefixes) > 0
+	if lacks4 || lacks6 {
 		r.invalid("ip-family", "%s cannot be met from %v", s.Address.Family, possible)
 	}
+}
+
+// warnOfManagementNetwork is for a node whose address may not be on its first NIC, the only one that the cloud provider reports unasked.
+func (r *reader) warnOfManagementNetwork(s *Spec) {
+	if len(s.NICs) < 2 || !s.Address.Chosen() {
+		return
+	}
+	givesAddress := func(nic NIC) bool {
+		overlaps := func(addresses Range) bool { return slices.ContainsFunc(s.Address.Prefixes, addresses.Subnet.Overlaps) }
+		return nic.Name == s.Address.NIC || slices.ContainsFunc(nic.Ranges, overlaps)
+	}
+	network := "NAMESPACE/NETWORK"
+	if index := slices.IndexFunc(s.NICs, givesAddress); index >= 0 {
+		if s.NICs[index].Network == s.NICs[0].Network {
+			return
+		}
+		network = s.NICs[index].Network.String()
+	}
+	r.report.Warn(problem.ManagementNetwork, "--harvester-address-from: Harvester's cloud provider reports only the first network, and a node with another address is never initialized").
+		Advise("Add --management-network=%s to extraArgs in the values of the harvester-cloud-provider chart.", network)
 }

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -21,7 +22,7 @@ type Spec struct {
 	Disks             []Disk
 	NICs              []NIC
 	VGPUs             []VGPU
-	HostDevices       []string
+	HostDevices       []HostDevice
 
 	Placement   Placement
 	Labels      map[string]string
@@ -34,9 +35,25 @@ type Spec struct {
 	UserData        []byte
 	NetworkData     []byte
 	GuestPackages   bool
+	GuestOS         GuestOS
+	// Ignition says that the guest is set up by Ignition, and not by cloud-init.
+	Ignition bool
 
 	// Given is the options that this was parsed from, with those set in comments.
 	Given Values
+	// fromComments names those set in comments.
+	fromComments []string
+}
+
+// IgnoredByStock names the options of this machine that the stock driver would not apply.
+func (s *Spec) IgnoredByStock() (names []string) {
+	for _, option := range Options {
+		isAdded := option.InComment && !isStockOption(option.Name) && s.Given[option.Name] != ""
+		if isAdded || slices.Contains(s.fromComments, option.Name) {
+			names = append(names, option.Name)
+		}
+	}
+	return names
 }
 
 // CPU is the guest's processor.
@@ -79,14 +96,14 @@ const (
 	maxCPUs      = 4096
 	maxMemoryGiB = 1 << 16
 	maxDiskGiB   = 1 << 20
-	maxDevices   = 256
+	maxEntries   = 256
 )
 
 // Parse validates the options of the named machine. The spec is complete only
 // when the report holds no error.
 func Parse(name string, given Values) (*Spec, problem.Report) {
 	r := newReader(given)
-	s := &Spec{Name: name, Given: r.values, UserData: r.userData}
+	s := &Spec{Name: name, Given: r.values, UserData: r.userData, fromComments: r.fromComments}
 	s.Settings = r.settings()
 	s.ClusterName = r.text("cluster-name")
 	r.check("cluster-name", s.ClusterName, validation.IsValidLabelValue)
@@ -100,9 +117,11 @@ func Parse(name string, given Values) (*Spec, problem.Report) {
 	s.Disks = r.disks(s.Namespace)
 	s.NICs = r.nics(s.Namespace)
 	r.settleAddressPolicy(s)
+	r.warnOfManagementNetwork(s)
 	s.VGPUs = r.vgpus()
 	s.HostDevices = r.hostDevices()
 	s.Placement = r.placement()
+	r.warnOfLoneSpread(s)
 	s.Labels = r.labels("vm-labels")
 	s.Annotations = r.pairs("vm-annotations")
 	s.Patch = r.patch()
@@ -110,8 +129,14 @@ func Parse(name string, given Values) (*Spec, problem.Report) {
 	s.CloudConfigPath = r.text("cloud-config")
 	s.NetworkData = r.networkData(s)
 	s.GuestPackages = r.choice("guest-packages", "auto", "off") == "auto"
-	r.choice("guest-os", "linux")
+	r.guest(s)
 	return s, r.report
+}
+
+// ParseLeniently is Parse for commands that only describe a pool. Its faults are doctor's to report.
+func ParseLeniently(given Values) *Spec {
+	s, _ := Parse("any", given)
+	return s
 }
 
 func isMachineName(name string) bool {
@@ -147,7 +172,6 @@ func (r *reader) firmware() Firmware {
 		PersistentTPM: r.boolean("persistent-tpm"),
 	}
 	r.needs("enable-secure-boot", f.SecureBoot, "enable-efi", f.EFI)
-	// Terraform cannot set enable-efi or enable-tpm, so persistence implies them.
 	f.EFI = f.EFI || f.PersistentEFI
 	f.TPM = f.TPM || f.PersistentTPM
 	return f

@@ -81,7 +81,20 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"ends before it starts":              nic(`"ipRange":"192.0.2.9-192.0.2.1/24"`),
 		"192.0.1.9 is outside the subnet":    nic(`"ipRange":"192.0.1.9-192.0.2.1/24"`),
 		"gateway: 192.0.3.1 is outside":      nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.3.1"`),
-		"two ranges of one IP family":        nic(`"ipRange":"192.0.2.9/24,192.0.3.9/24"`),
+		"overlaps 192.0.2.5-192.0.2.9/24":    nic(`"ipRange":"192.0.2.5-192.0.2.9/24,192.0.2.9/24"`),
+		"none for the subnet 192.0.3.0/24":   nic(`"ipRange":"192.0.2.9/24,192.0.3.9/24","gateway":"192.0.2.1"`),
+		"two gateways for the subnet":        nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.2.1,192.0.2.2"`),
+		"leaves no address":                  nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.0/28"]`),
+		"write 192.0.2.9 or 192.0.2.0/24":    nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.9/24"]`),
+		"is not a domain":                    nic(`"ipRange":"192.0.2.9/24","dnsSearch":["a.example\nDNS=203.0.113.1"]`),
+		`routes[0]: needs "to" and "via"`:    nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8"}]`),
+		"via: 192.0.3.1 is outside":          nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8","via":"192.0.3.1"}]`),
+		"different IP families":              nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"2001:db8::/32","via":"192.0.2.1"}]`),
+		`metric: "-1" is not`:                nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"default","via":"192.0.2.1","metric":-1}]`),
+		"from 1280 to 65535":                 nic(`"ipRange":"2001:db8::9/64","mtu":1000`),
+		"routes: must be a list":             {"ip-range": "192.0.2.9/24", "routes": `{"to":"10.0.0.0/8"}`},
+		"the name gpu is given twice":        {"host-devices": "gpu=a.com/b,gpu=a.com/c"},
+		"no disk has an image":               {"disk-info": `{"disks":[{"image":"a","size":1}]}`},
 		"ip-range: is needed with a gateway": {"gateway": "192.0.2.1"},
 		"line 3: spread is set twice":        {"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n"},
 		"larger than the limit of 16 MiB":    {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
@@ -99,6 +112,14 @@ func TestWarnings(t *testing.T) {
 		"has 1 CPU and 4 GiB":                 {"cpu-count": "1"},
 		`line 2: this comment does not set`:   {"user-data": "packages: [jq]\n#harvester spread: off\n"},
 		`line 1: this comment does not set`:   {"user-data": "# harvester spread: off\n"},
+		"none has a DNS server":               {"ip-range": "192.0.2.9/24", "gateway": "192.0.2.1"},
+		"192.0.3.9 is in none":                {"ip-range": "192.0.2.9/24", "exclude": "192.0.3.9"},
+		`routes[0]: the unknown key "metrik"`: {"ip-range": "192.0.2.9/24", "routes": `[{"to":"default","via":"192.0.2.1","metrik":1}]`},
+		"HARVESTER_SPREAD wins":               {"spread": "soft", "user-data": "#harvester spread: hard\n"},
+		"--management-network=lab/b":          {"network-info": `{"interfaces":[{"networkName":"a"},{"networkName":"b"}]}`, "address-from": "nic-1"},
+		"Harvester drops cpumanager":          {"node-selector": "cpumanager=true"},
+		"completes no IOMMU group":            {"host-devices": "gpu=a.com/b,a.com/c"},
+		"mtu: is ignored":                     {"mtu": "9000", "network-data": "version: 2"},
 		"none has a gateway":                  {"ip-range": "192.0.2.9/24"},
 		`the unknown key "affinity"`:          {"vm-affinity": `{"affinity":{}}`},
 		"a required term that has only match": {"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchFields":[{}]}]}}}`},
@@ -127,6 +148,30 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	assert.Equal(t, map[string]string{"a": "b", "c": ""}, s.Labels)
 	assert.Equal(t, "2001:db8::5-2001:db8::9/64", s.NICs[0].Ranges[0].String())
 	assert.Equal(t, IPv6, s.Address.Family, "nothing else could come")
+}
+
+func TestACommentBeatsADefault(t *testing.T) {
+	const comments = "#harvester enable-efi: true\n#harvester enable-secure-boot: true\n#harvester enable-tpm: true\n" +
+		"#harvester cpu-pinning: true\n#harvester isolate-emulator-thread: true\n#harvester cpu-model: host-passthrough\n" +
+		`#harvester vgpu-info: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/A"}]}`
+	s, report := parse(Values{"user-data": comments, "enable-efi": "false", "enable-tpm": "false", "cpu-pinning": "false"})
+	require.NoError(t, report.Err())
+	assert.Empty(t, report.Warnings)
+	assert.Equal(t, Firmware{EFI: true, SecureBoot: true, TPM: true}, s.Firmware)
+	assert.Equal(t, CPU{Count: 2, Model: "host-passthrough", Pinned: true, IsolateEmulatorThread: true}, s.CPU)
+	assert.Equal(t, []VGPU{{Name: "gpu", DeviceName: "nvidia.com/A"}}, s.VGPUs)
+	assert.Len(t, s.IgnoredByStock(), 7)
+
+	s = valid(t, Values{"user-data": "#harvester enable-efi: false\n", "enable-efi": "true"})
+	assert.True(t, s.Firmware.EFI)
+	assert.Empty(t, s.IgnoredByStock())
+}
+
+func TestHardSpreadWarnsOfAPoolOfOne(t *testing.T) {
+	for name, warnings := range map[string]int{"web-1": 1, "web-node-1": 0} {
+		_, report := Parse(name, Values{"disk-info": diskInfo, "network-info": networkInfo, "spread": "hard"})
+		assert.Len(t, report.Warnings, warnings, name)
+	}
 }
 
 func TestReadConfigs(t *testing.T) {

@@ -51,3 +51,10 @@ func (r *reader) authorizedKeys() []string {
 	}
 	return keys
 }
+
+// Login is what the guest gets of one machine's identity.
+type Login struct {
+	MachineID string
+	// PublicKey is a line of authorized_keys.
+	PublicKey string
+}

@@ -106,6 +106,16 @@ func (s Snapshot) AgentConnected() bool {
 	return s.condition(string(kubevirtv1.VirtualMachineInstanceAgentConnected), corev1.ConditionTrue) != nil
 }
 
+// MissingAgent describes a guest whose agent has not connected, with the remedy for its kind.
+func (s Snapshot) MissingAgent(format string, args ...any) *problem.Problem {
+	missing := problem.New(problem.GuestAgentMissing, format, args...)
+	if manifest.UsesIgnition(s.VM) {
+		missing.Advise("The driver installs no agent in an Ignition guest: run one from the config, or set --harvester-wait-for=running. " +
+			"Check the console too, since Ignition stops the boot if it fails.")
+	}
+	return missing
+}
+
 func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy, known []string) Progress {
 	const stage = "The VM runs; waiting for its address"
 	if s.paused() {
@@ -113,7 +123,7 @@ func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy, known 
 			s.condition(string(kubevirtv1.VirtualMachineInstancePaused), corev1.ConditionTrue).quote())
 	}
 	addresses := s.Addresses(policy, known...)
-	if addresses.Meet(policy.Family) {
+	if addresses.Meet(policy.Family) || policy.Optional {
 		return Progress{Addresses: addresses}
 	}
 	var reported []string
@@ -126,7 +136,7 @@ func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy, known 
 	}
 	switch candidates := s.candidates(policy); {
 	case len(reported) == 0 && !s.AgentConnected():
-		return waiting(stage, Normal, problem.GuestAgentMissing, "VM %s runs, but qemu-guest-agent has not connected, so Harvester learns no address", name)
+		return Progress{Stage: stage, Obstacle: s.MissingAgent("VM %s runs, but qemu-guest-agent has not connected, so Harvester learns no address", name)}
 	case len(candidates) > 0 && addresses == Addresses{}:
 		return waiting(stage, Normal, problem.NoAddress, "VM %s got only a link-local address on %s: %v", name, source, candidates)
 	default:

@@ -1,7 +1,6 @@
 package qemu
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +10,7 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 )
@@ -22,6 +19,7 @@ import (
 const (
 	Complete     = "complete.img"
 	WithoutAgent = "bare.img"
+	Ignition     = "ignition.img"
 )
 
 // With addresses that are not randomized, QEMU can reuse the code that it has translated for earlier processes.
@@ -115,32 +113,4 @@ func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error 
 			}
 		}
 	}
-}
-
-// writeSeed makes the NoCloud disk as KubeVirt does.
-func (r *Runner) writeSeed(ctx context.Context, vm *kubevirtv1.VirtualMachine, dir string) (string, error) {
-	files := map[string][]byte{"meta-data": fmt.Appendf(nil, `{"instance-id":%q,"local-hostname":%q}`, vm.UID, cmp.Or(vm.Spec.Template.Spec.Hostname, vm.Name))}
-	source := vm.Spec.Template.Spec.Volumes[0].CloudInitNoCloud
-	for file, from := range map[string]struct {
-		secret *corev1.LocalObjectReference
-		key    string
-	}{"user-data": {source.UserDataSecretRef, "userdata"}, "network-config": {source.NetworkDataSecretRef, "networkdata"}} {
-		if from.secret == nil {
-			continue
-		}
-		secret := &corev1.Secret{}
-		if err := r.Admin.Get(ctx, client.ObjectKey{Namespace: vm.Namespace, Name: from.secret.Name}, secret); err != nil {
-			return "", err
-		}
-		files[file] = secret.Data[from.key]
-	}
-	seed := filepath.Join(dir, "seed.iso")
-	args := []string{"-quiet", "-output", seed, "-volid", "cidata", "-joliet", "-rock"}
-	for name, content := range files {
-		args = append(args, filepath.Join(dir, name))
-		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
-			return "", err
-		}
-	}
-	return seed, run("genisoimage", args...)
 }

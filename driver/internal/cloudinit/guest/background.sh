@@ -6,6 +6,12 @@ eval "$packages"
 start_agent
 [ -n "$(missing_packages)" ] || exit 0
 
+# Applying a snapshot swaps /etc, and could lose what Rancher's script writes at that moment. So there it must wait.
+if has_read_only_root; then
+	install_missing
+	exit 0
+fi
+
 unit=harvester-packages.service
 units=/etc/systemd/system
 script=/var/lib/harvester-driver/packages.sh

@@ -25,9 +25,21 @@ bounded() {
 
 apt_get() { bounded apt-get -q -y -o Acquire::Retries=1 -o Acquire::http::Timeout=15 -o DPkg::Lock::Timeout=120 "$@"; }
 
+# As on SL Micro and MicroOS.
+has_read_only_root() { have transactional-update && [ ! -w /usr/lib ]; }
+
+# --continue keeps what the user has put into the next snapshot.
+install_in_snapshot() {
+	bounded transactional-update --non-interactive --no-selfupdate --continue pkg install --no-recommends "$1" || return
+	bounded transactional-update --no-selfupdate apply ||
+		echo "harvester driver: $1 is in the next snapshot, and works once you reboot the machine"
+}
+
 install_package() {
 	echo "harvester driver: installing $1"
-	if have apt-get; then
+	if has_read_only_root; then
+		install_in_snapshot "$1"
+	elif have apt-get; then
 		if [ -z "${refreshed-}" ]; then
 			# A reboot may have cut the last attempt short.
 			bounded dpkg --configure -a

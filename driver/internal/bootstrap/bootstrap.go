@@ -1,0 +1,123 @@
+// Package bootstrap is the one place that chooses between cloud-init and Ignition. A login, Rancher's
+// script and addresses go in; the data of the machine's Secret and the VM's volume come out. It does no I/O.
+package bootstrap
+
+import (
+	"cmp"
+	"net/netip"
+
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ignition"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// The keys of the Secret, as KubeVirt reads them.
+const (
+	UserDataKey    = "userdata"
+	networkDataKey = "networkdata"
+)
+
+// MaxBytes is the most that a machine's data may take when it is checked. What is left of
+// a Secret's 1 MiB is for what is added later: the machine's key, and its addresses.
+const MaxBytes = 1_000_000
+
+// Check finds what is wrong with a machine's user and network data, before it has a key or an address.
+func Check(s *spec.Spec) problem.Report {
+	_, report := secretData(s, spec.Login{}, spec.Links(s.NICs, exampleAddresses(s)), MaxBytes)
+	if !s.Ignition {
+		report.Merge(cloudinit.CheckNetworkData(s.NetworkData))
+	}
+	return report
+}
+
+func exampleAddresses(s *spec.Spec) spec.Allocation {
+	addresses := spec.Allocation{}
+	for _, nic := range s.NICs {
+		for _, ranges := range nic.RangesByFamily() {
+			addresses[nic.Name] = append(addresses[nic.Name], netip.PrefixFrom(ranges[0].First, ranges[0].Subnet.Bits()))
+		}
+	}
+	return addresses
+}
+
+// SecretData is what the guest reads at its first boot.
+func SecretData(s *spec.Spec, login spec.Login, links []spec.Link) (map[string][]byte, error) {
+	data, report := secretData(s, login, links, corev1.MaxSecretSize)
+	return data, report.Err()
+}
+
+func secretData(s *spec.Spec, login spec.Login, links []spec.Link, limit int) (data map[string][]byte, report problem.Report) {
+	if s.Ignition {
+		data, report = forIgnition(s, login, links)
+	} else {
+		data, report = forCloudInit(s, login, links)
+	}
+	if size := len(data[UserDataKey]) + len(data[networkDataKey]); size > limit {
+		report.Add(tooLarge(s, size))
+	}
+	return data, report
+}
+
+func tooLarge(s *spec.Spec, size int) error {
+	if s.Ignition {
+		return problem.New(problem.CloudInitTooLarge, "the Ignition config takes %d bytes, and its Secret can hold %d", size, MaxBytes).
+			Advise("Give large files by URL, or use ignition.config.merge.")
+	}
+	return problem.New(problem.CloudInitTooLarge, "user and network data take %d bytes even when compressed, and their Secret can hold %d", size, MaxBytes)
+}
+
+func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string][]byte, problem.Report) {
+	data := map[string][]byte{}
+	var err error
+	if s.ConfiguresNetwork() {
+		data[networkDataKey], err = cloudinit.StaticNetworkData(links)
+	} else if s.NetworkData != nil {
+		data[networkDataKey] = s.NetworkData
+	}
+	userData, report := cloudinit.Compose(s, login, links, MaxBytes-len(data[networkDataKey]))
+	report.Add(err)
+	data[UserDataKey] = userData
+	return data, report
+}
+
+func forIgnition(s *spec.Spec, login spec.Login, links []spec.Link) (_ map[string][]byte, report problem.Report) {
+	if len(s.UserData) > MaxBytes {
+		report.Add(tooLarge(s, len(s.UserData)))
+		return nil, report
+	}
+	file, err := cloudinit.ReadRancherFile(s.CloudConfig)
+	config, report := ignition.Compose(s, ignition.Additions{
+		Login:         login,
+		Hostname:      cmp.Or(file.Hostname, s.Name),
+		InstallScript: file.InstallScript,
+		Links:         links,
+	})
+	report.Add(err)
+	if file.HasMore {
+		report.Fail(problem.InvalidUserData, "--harvester-cloud-config: its file is for cloud-init, and this guest reads Ignition").
+			Advise("Put its settings into an Ignition config in --harvester-user-data.")
+	}
+	return map[string][]byte{UserDataKey: config}, report
+}
+
+// VolumeSource is the disk from which the guest reads the named Secret.
+func VolumeSource(s *spec.Spec, secretName string) kubevirtv1.VolumeSource {
+	secret := &corev1.LocalObjectReference{Name: secretName}
+	if s.Ignition {
+		return kubevirtv1.VolumeSource{CloudInitConfigDrive: &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret}}
+	}
+	seed := &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: secret}
+	if s.NetworkData != nil || s.ConfiguresNetwork() {
+		seed.NetworkDataSecretRef = secret.DeepCopy()
+	}
+	return kubevirtv1.VolumeSource{CloudInitNoCloud: seed}
+}
+
+// HasLogin reports whether user data is this driver's, which always holds its machine's key.
+func HasLogin(userData []byte) bool {
+	return cloudinit.HasLogin(userData) || ignition.HasLogin(userData)
+}

@@ -1,0 +1,114 @@
+package ignition
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/coreos/ignition/v2/config/v3_0/types"
+	"golang.org/x/crypto/bcrypt"
+	"k8s.io/utils/ptr"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Additions are what the driver gives a guest beside the SSH settings of its spec.
+type Additions struct {
+	spec.Login
+	Hostname      string
+	InstallScript []byte
+	Links         []spec.Link
+}
+
+// These are under /etc, because /usr is read-only, and the user may put /var on another disk.
+const (
+	machineIDPath     = "/etc/harvester-driver/machine-id"
+	installScriptPath = "/etc/harvester-driver/install.sh"
+	installedPath     = "/etc/harvester-driver/install.done"
+	hostnamePath      = "/etc/hostname"
+)
+
+// installUnit runs again at the next boot only if the script did not get to its end.
+const installUnit = `[Unit]
+Description=Run Rancher's install script
+ConditionPathExists=!` + installedPath + `
+Wants=network-online.target
+After=network-online.target
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=/bin/sh ` + installScriptPath + `
+ExecStart=/usr/bin/touch ` + installedPath + `
+StandardOutput=journal+console
+
+[Install]
+WantedBy=multi-user.target
+`
+
+// HasLogin reports whether user data is a config of this driver's, which always holds its machine's key.
+func HasLogin(userData []byte) bool { return bytes.Contains(userData, []byte(`"`+machineIDPath+`"`)) }
+
+// driversConfig leaves out the files at the user's own paths, since a merge would mix the two entries' fields.
+func driversConfig(s *spec.Spec, additions Additions, usersPaths map[string]bool) ([]byte, error) {
+	user, files, err := sshLogin(s.SSH, additions.PublicKey)
+	if err != nil {
+		return nil, err
+	}
+	// Not in base64: a removal looks for the ID in the user data, which survives a clone and a restore.
+	files = append(files, fileFrom(machineIDPath, 0o644, "data:,"+additions.MachineID))
+	files = append(files, file(hostnamePath, 0o644, additions.Hostname+"\n"))
+	files = append(files, networkFiles(s.GuestOS, additions.Links)...)
+
+	config := types.Config{Ignition: types.Ignition{Version: types.MaxVersion.String()}}
+	config.Passwd.Users = []types.PasswdUser{user}
+	if additions.InstallScript != nil {
+		files = append(files, file(installScriptPath, 0o600, string(additions.InstallScript)))
+		config.Systemd.Units = []types.Unit{{Name: "harvester-install.service", Enabled: ptr.To(true), Contents: ptr.To(installUnit)}}
+	}
+	config.Storage.Files = slices.DeleteFunc(files, func(f types.File) bool { return usersPaths[f.Path] })
+	return json.Marshal(config)
+}
+
+// plainUserName has nothing that sudoers would read as more than a name.
+var plainUserName = regexp.MustCompile(`^\w[\w.@-]*$`)
+
+// sshLogin gives the user no groups, which would replace those of a user that the image has.
+func sshLogin(ssh spec.SSH, machineKey string) (user types.PasswdUser, files []types.File, _ error) {
+	if !plainUserName.MatchString(ssh.User) {
+		return user, nil, problem.New(problem.InvalidOption, "--harvester-ssh-user: in an Ignition guest, %q can have only letters, digits and _.@-", ssh.User)
+	}
+	user.Name = ssh.User
+	for _, key := range append([]string{machineKey}, ssh.AuthorizedKeys...) {
+		if key := types.SSHAuthorizedKey(key); key != "" && !slices.Contains(user.SSHAuthorizedKeys, key) {
+			user.SSHAuthorizedKeys = append(user.SSHAuthorizedKeys, key)
+		}
+	}
+	if ssh.User != "root" {
+		files = append(files, file("/etc/sudoers.d/91-harvester-ssh-user", 0o440, fmt.Sprintf("%q ALL=(ALL) NOPASSWD:ALL\n", ssh.User)))
+	}
+	if ssh.Password != "" {
+		hash, err := bcrypt.GenerateFromPassword([]byte(ssh.Password), bcrypt.DefaultCost)
+		if err != nil {
+			return user, nil, problem.New(problem.InvalidOption, "--harvester-ssh-password: in an Ignition guest, it can have at most 72 bytes")
+		}
+		user.PasswordHash = ptr.To(string(hash))
+		files = append(files, file("/etc/ssh/sshd_config.d/20-harvester-password.conf", 0o644, "PasswordAuthentication yes\n"))
+	}
+	return user, files, nil
+}
+
+func file(path string, mode int, content string) types.File {
+	return fileFrom(path, mode, "data:;base64,"+base64.StdEncoding.EncodeToString([]byte(content)))
+}
+
+func fileFrom(path string, mode int, source string) types.File {
+	return types.File{
+		Node:          types.Node{Path: path, Overwrite: ptr.To(true)},
+		FileEmbedded1: types.FileEmbedded1{Mode: &mode, Contents: types.FileContents{Source: &source}},
+	}
+}

@@ -1,0 +1,126 @@
+package ignition
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/coreos/ignition/v2/config/v3_0/types"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// networkFiles are networkd's for Flatcar and NetworkManager's for CoreOS. Any other guest gets
+// both, and reads the one that it knows. A NIC with nothing to set is left to the guest's DHCP.
+func networkFiles(os spec.GuestOS, links []spec.Link) (files []types.File) {
+	for _, link := range links {
+		if len(link.Subnets) == 0 && link.MTU == 0 {
+			continue
+		}
+		if os != spec.CoreOS {
+			files = append(files, file("/etc/systemd/network/10-harvester-"+link.Name+".network", 0o644, networkdFile(link)))
+		}
+		if os != spec.Flatcar {
+			// NetworkManager ignores a file that others can read.
+			files = append(files, file("/etc/NetworkManager/system-connections/harvester-"+link.Name+".nmconnection", 0o600, networkManagerFile(link)))
+		}
+	}
+	return files
+}
+
+// lines builds a file of settings.
+type lines struct{ strings.Builder }
+
+func (l *lines) add(format string, args ...any) { fmt.Fprintf(l, format+"\n", args...) }
+
+func networkdFile(link spec.Link) string {
+	var text lines
+	// MACAddress would also match a VLAN or bridge that has taken the NIC's.
+	text.add("[Match]\nPermanentMACAddress=%s", link.MAC)
+	if link.MTU != 0 {
+		text.add("\n[Link]\nMTUBytes=%d", link.MTU)
+	}
+	text.add("\n[Network]")
+	if len(link.Subnets) == 0 {
+		text.add("DHCP=yes")
+	}
+	for _, subnet := range link.Subnets {
+		text.add("Address=%s", subnet.Address)
+		if subnet.Gateway.IsValid() {
+			text.add("Gateway=%s", subnet.Gateway)
+		}
+	}
+	for _, server := range link.DNS {
+		text.add("DNS=%s", server)
+	}
+	if len(link.DNSSearch) > 0 {
+		text.add("Domains=%s", strings.Join(link.DNSSearch, " "))
+	}
+	for _, subnet := range link.Subnets {
+		for _, route := range subnet.Routes {
+			text.add("\n[Route]\nDestination=%s\nGateway=%s", route.To, route.Via)
+			if route.Metric != nil {
+				text.add("Metric=%d", *route.Metric)
+			}
+		}
+	}
+	return text.String()
+}
+
+func networkManagerFile(link spec.Link) string {
+	var text lines
+	text.add("[connection]\nid=harvester-%s\ntype=ethernet", link.Name)
+	text.add("\n[ethernet]\nmac-address=%s", link.MAC)
+	if link.MTU != 0 {
+		text.add("mtu=%d", link.MTU)
+	}
+	withoutAddress := "disabled"
+	if len(link.Subnets) == 0 {
+		withoutAddress = "auto"
+	}
+	text.add("\n[ipv4]")
+	addNetworkManagerFamily(&text, link, netip.Addr.Is4, withoutAddress)
+	text.add("\n[ipv6]")
+	addNetworkManagerFamily(&text, link, netip.Addr.Is6, "auto")
+	return text.String()
+}
+
+func addNetworkManagerFamily(text *lines, link spec.Link, inFamily func(netip.Addr) bool, methodWithoutAddress string) {
+	index := slices.IndexFunc(link.Subnets, func(subnet spec.Subnet) bool { return inFamily(subnet.Address.Addr()) })
+	if index < 0 {
+		text.add("method=%s", methodWithoutAddress)
+		if methodWithoutAddress == "disabled" { // NetworkManager refuses DNS servers there.
+			return
+		}
+	} else {
+		addNetworkManagerSubnet(text, link.Subnets[index])
+	}
+	var servers []string
+	for _, server := range link.DNS {
+		if inFamily(server) {
+			servers = append(servers, server.String())
+		}
+	}
+	if len(servers) > 0 {
+		text.add("dns=%s;", strings.Join(servers, ";"))
+	}
+	if index == 0 && len(link.DNSSearch) > 0 {
+		text.add("dns-search=%s;", strings.Join(link.DNSSearch, ";"))
+	}
+}
+
+func addNetworkManagerSubnet(text *lines, subnet spec.Subnet) {
+	// Or else network-online.target could be reached with the other family alone.
+	text.add("method=manual\nmay-fail=false\naddress1=%s", subnet.Address)
+	if subnet.Gateway.IsValid() {
+		text.add("gateway=%s", subnet.Gateway)
+	}
+	for i, route := range subnet.Routes {
+		metric := ""
+		if route.Metric != nil {
+			metric = fmt.Sprintf(",%d", *route.Metric)
+		}
+		text.add("route%d=%s,%s%s", i+1, route.To, route.Via, metric)
+	}
+}

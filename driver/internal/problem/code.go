@@ -1,0 +1,31 @@
+package problem
+
+// Code identifies a cause.
+type Code string
+
+// Entry is what the catalogue says of one code.
+type Entry struct {
+	Code    Code
+	Meaning string
+	Remedy  string
+}
+
+// Group is the codes of one heading in the manual.
+type Group struct {
+	Title   string
+	Entries []Entry
+}
+
+var remedies = map[Code]string{}
+
+func (g *Group) define(code Code, meaning, remedy string) Code {
+	g.Entries = append(g.Entries, Entry{Code: code, Meaning: meaning, Remedy: remedy})
+	remedies[code] = remedy
+	return code
+}
+
+// IsKnown reports whether the catalogue has the code.
+func (c Code) IsKnown() bool {
+	_, known := remedies[c]
+	return known
+}

@@ -1,0 +1,90 @@
+package spec
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// GuestOS is the kind of system that the image holds.
+type GuestOS string
+
+// The choices of guest-os.
+const (
+	Linux   GuestOS = "linux"
+	Flatcar GuestOS = "flatcar"
+	CoreOS  GuestOS = "coreos"
+)
+
+var (
+	ignitionKey = regexp.MustCompile(`["“']ignition["”']\s*:`)
+	// No module of cloud-init has these keys.
+	butaneVariant  = regexp.MustCompile(`(?m)^variant: *["']?(fcos|flatcar|openshift|rhcos|r4e|fiot)\b`)
+	ignitionAsYAML = regexp.MustCompile(`(?m)^ignition:\s*\n(?:[ \t].*\n)*?[ \t]+version: *["']?\d\.\d`)
+)
+
+// guest chooses between cloud-init and Ignition.
+func (r *reader) guest(s *Spec) {
+	s.GuestOS = GuestOS(r.choice("guest-os", string(Linux), string(Flatcar), string(CoreOS)))
+	body := []byte(decode.Dedent(string(WithoutLeadingComments(s.UserData))))
+	s.Ignition = s.GuestOS != Linux || isIgnitionConfig(body)
+
+	refuse := func(reason string) *problem.Problem {
+		return r.report.Fail(problem.InvalidUserData, "--harvester-user-data: %s", reason)
+	}
+	switch {
+	case isIgnitionConfig(body) || len(bytes.TrimSpace(body)) == 0:
+	case !s.Ignition && isOtherForm(s.UserData): // A script may well write such a file.
+	case butaneVariant.Match(body):
+		refuse("this is Butane, which no guest reads").Advise("Pass what this prints: butane --strict config.bu")
+	case ignitionAsYAML.Match(body):
+		refuse(`this is an Ignition config in YAML, as Rancher's form rewrites it when "Install guest agent" is switched`).
+			Advise("Paste the JSON again, and leave that box alone.")
+	case s.Ignition:
+		refuse("a " + string(s.GuestOS) + " guest reads an Ignition config, and this is none").
+			Advise("Pass Ignition's JSON, or only comments. In Rancher's form, delete the cloud-config that a new pool begins with.")
+	}
+	if s.Ignition && s.NetworkData != nil {
+		r.invalid("network-data", "is for cloud-init, and this guest reads Ignition").
+			Advise("Use --harvester-ip-range, or write the network files in the Ignition config.")
+	}
+}
+
+var otherForm = regexp.MustCompile(`(?im)^(#!|#cloud-boothook|#part-handler|content-type:)`)
+
+func isOtherForm(userData []byte) bool { return otherForm.Match(userData) }
+
+// IsIgnitionConfig reports whether a document is meant as one, whether or not it is valid.
+func IsIgnitionConfig(document []byte) bool {
+	return isIgnitionConfig(WithoutLeadingComments(document))
+}
+
+func isIgnitionConfig(body []byte) bool {
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		return false
+	}
+	var config struct{ Ignition *json.RawMessage }
+	if json.Unmarshal(body, &config) != nil {
+		return ignitionKey.Match(body)
+	}
+	return config.Ignition != nil
+}
+
+// WithoutLeadingComments lets JSON follow "#harvester" lines, and the "#cloud-config" that Rancher's form may add.
+// It blanks them, so that line numbers stay the user's.
+func WithoutLeadingComments(document []byte) []byte {
+	comments := 0
+	for line := range bytes.Lines(document) {
+		text := bytes.TrimSpace(line)
+		isComment := bytes.HasPrefix(text, []byte("#")) && !bytes.HasPrefix(text, []byte("#!"))
+		if len(text) > 0 && !isComment && string(text) != "---" {
+			break
+		}
+		document = document[len(line):]
+		comments++
+	}
+	return append(bytes.Repeat([]byte("\n"), comments), document...)
+}
