@@ -18,7 +18,7 @@ E2E  := go test -C e2e -count=1 -timeout=40m -parallel=8
 FAULT_SEED ?= 1
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
-.PHONY: build install dist control-plane bed guest-image rancher-bed rancher-needs install-tools race-build demo demo-rancher
+.PHONY: build install sbom-tool dist control-plane bed guest-image rancher-bed rancher-needs install-tools race-build demo demo-rancher
 .PHONY: test test-unit test-e2e test-faults test-guest test-rancher test-images fuzz bench lint docs clean
 
 build:
@@ -30,7 +30,10 @@ install: build
 	install -m 0755 bin/$(NAME) "$(PREFIX)/bin/"
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Add $(PREFIX)/bin to your PATH." ;; esac
 
-dist:
+sbom-tool:
+	@command -v cyclonedx-gomod >/dev/null || GOBIN="$(CACHE)/tools/bin" go install github.com/CycloneDX/cyclonedx-gomod/cmd/cyclonedx-gomod@v1.10.0
+
+dist: sbom-tool
 	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' scripts/dist.sh
 
 control-plane:
@@ -80,7 +83,7 @@ test-unit:
 race-build:
 	$(if $(RACE),CGO_ENABLED=1 go build -race -o "$(CACHE)/race/$(NAME)" ./cmd/$(NAME),rm -rf "$(CACHE)/race")
 
-test-e2e: bed race-build
+test-e2e: bed race-build sbom-tool
 	@echo "Running the end-to-end tests (about 6 minutes), with the fault schedules of FAULT_SEED=$(FAULT_SEED)"
 	$(E2E) . -fault-seed=$(FAULT_SEED)
 
@@ -111,6 +114,7 @@ bench: bed
 SHALLOW := --disable staticcheck,govet,unused
 
 lint:
+	go list -m all >/dev/null
 	go build ./... && go vet ./...
 	go build -C e2e ./... && go vet -C e2e -tags guest ./...
 	golangci-lint run ./...

@@ -330,3 +330,12 @@ replace (
 	k8s.io/pod-security-admission => k8s.io/pod-security-admission v0.33.7
 	k8s.io/sample-apiserver => k8s.io/sample-apiserver v0.33.7
 )
+
+// Dependencies require these versions, which do not exist, and replace them only in their own builds.
+// Nothing here imports them, and "go list -m all" fails unless they are left out.
+exclude (
+	github.com/crewjam/saml v0.0.0-00010101000000-000000000000
+	github.com/kube-logging/logging-operator/pkg/sdk/logging/model/syslogng/config v0.0.0
+	k8s.io/cri-client v0.0.0
+	k8s.io/externaljwt v0.0.0
+)

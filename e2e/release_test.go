@@ -53,8 +53,10 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 	f.shell(work, "git clone -q file://"+f.Root+" one; git clone -q file://"+f.Root+" two; make -C one install PREFIX="+work+"/prefix")
 	dist, again := f.release(filepath.Join(work, "one")), f.release(filepath.Join(work, "two"))
 	assert.Equal(t, string(f.read(dist+"/sha256sums.txt")), string(f.read(again+"/sha256sums.txt")), "two builds of one commit")
-	assert.Equal(t, 2, strings.Count(f.shell(dist, "sha256sum -c sha256sums.txt"), ": OK"))
+	assert.Equal(t, 3, strings.Count(f.shell(dist, "sha256sum -c sha256sums.txt"), ": OK"))
 	assert.Equal(t, bed.DriverName+"\n", f.shell(work, "mkdir unpacked; tar -C unpacked -xvzf "+filepath.Join(dist, archiveName)))
+
+	assert.Regexp(t, `(?s)"bomFormat": "CycloneDX".*"pkg:golang/github.com/rancher/machine@v`, string(f.read(dist+"/"+bed.DriverName+"-"+runtime.GOARCH+".cdx.json")))
 
 	var manifest struct {
 		Spec struct{ URL, Checksum string }

@@ -22,6 +22,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
 	echo "Building $file"
 	GOOS=$os GOARCH=$arch GOAMD64=v1 go build -ldflags "$LDFLAGS" -o "$stage/$name" "./cmd/$name"
 	cp "$stage/$name" "$dist/$file"
+	cyclonedx-gomod bin -json -std -noserial -notimestamp -version "$VERSION" -output "$dist/$file.cdx.json" "$stage/$name"
 	[ "$os" = linux ] || continue
 
 	# Nothing of this machine or this moment goes into the archive.

@@ -6,6 +6,9 @@ on:
 
 permissions:
   contents: write
+  # For the attestation.
+  id-token: write
+  attestations: write
 
 jobs:
   release:
@@ -22,6 +25,10 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: make test
       - run: make dist VERSION="$GITHUB_REF_NAME" RELEASE_URL="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+      - name: Attest the provenance of each file
+        uses: actions/attest-build-provenance@v3
+        with:
+          subject-path: dist/*
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}

@@ -365,3 +365,10 @@ replace (
 replace github.com/crewjam/saml => github.com/rancher/saml v0.4.14-rancher3
 
 replace oras.land/oras-go => oras.land/oras-go v1.2.2
+
+// Dependencies require these versions, which do not exist, and replace them only in their own builds.
+// Nothing here imports them, and "go list -m all" fails unless they are left out.
+exclude (
+	k8s.io/cri-client v0.0.0
+	k8s.io/externaljwt v0.0.0
+)
