@@ -15,12 +15,12 @@ require (
 	github.com/spf13/pflag v1.0.10
 	github.com/stretchr/testify v1.11.1
 	github.com/vincent-petithory/dataurl v1.0.0
+	go.yaml.in/yaml/v3 v3.0.4
 	golang.org/x/crypto v0.47.0
 	golang.org/x/sync v0.19.0
 	golang.org/x/term v0.39.0
 	golang.org/x/text v0.33.0
 	gopkg.in/evanphx/json-patch.v4 v4.12.0
-	gopkg.in/yaml.v3 v3.0.1
 	k8s.io/api v0.34.1
 	k8s.io/apimachinery v0.34.1
 	k8s.io/client-go v12.0.0+incompatible
@@ -29,6 +29,8 @@ require (
 	kubevirt.io/client-go v1.7.0
 	sigs.k8s.io/yaml v1.6.0
 )
+
+require gopkg.in/yaml.v3 v3.0.1 // indirect
 
 require (
 	github.com/Azure/go-ansiterm v0.0.0-20250102033503-faa5f7b0171c // indirect
@@ -105,4 +107,12 @@ replace (
 	k8s.io/client-go => k8s.io/client-go v0.33.7
 	k8s.io/component-helpers => k8s.io/component-helpers v0.33.7
 	k8s.io/kube-openapi => k8s.io/kube-openapi v0.0.0-20250318190949-c8a335a9a2ff
+)
+
+// Dependencies require these versions, which do not exist, and replace them only in their own builds.
+// Nothing here imports them, and "go list -m all" fails unless they are left out.
+exclude (
+	github.com/openshift/api v0.0.0
+	github.com/rancher/rancher/pkg/apis v0.0.0
+	k8s.io/cloud-provider v0.0.0
 )

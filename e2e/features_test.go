@@ -153,8 +153,10 @@ func TestStockOptionsInCommentsBeatTheDefaultsThatRancherSends(t *testing.T) {
 	assert.True(t, domain.CPU.DedicatedCPUPlacement)
 	assert.True(t, domain.CPU.IsolateEmulatorThread)
 	assert.Equal(t, "host-passthrough", domain.CPU.Model)
-	assert.Equal(t, "nvidia.com/NVIDIA_A2-2Q", domain.Devices.GPUs[0].DeviceName)
-	assert.Equal(t, []kubevirtv1.HostDevice{{Name: "host-1-000004000", DeviceName: "nvidia.com/GA102GL_A10"}}, domain.Devices.HostDevices)
+	assert.Equal(t, []kubevirtv1.HostDevice{
+		{Name: "gpu", DeviceName: "nvidia.com/NVIDIA_A2-2Q"},
+		{Name: "host-1-000004000", DeviceName: "nvidia.com/GA102GL_A10"},
+	}, domain.Devices.HostDevices)
 	f.remove()
 }
 

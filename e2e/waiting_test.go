@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,6 +93,8 @@ func TestAVMDeletedWhileItBoots(t *testing.T) {
 		forward.ServeHTTP(w, r)
 	})
 	f.fails(f.Create(f.ctx), "VMMissing", "was deleted")
+	// A VMI that KubeVirt made in that very moment is the garbage collector's.
+	f.eventually(func() bool { return !slices.Contains(f.inventory(), "VirtualMachineInstance/"+f.Name) })
 	f.remove()
 }
 

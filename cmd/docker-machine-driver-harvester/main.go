@@ -22,6 +22,7 @@ func main() {
 	debug.SetGCPercent(25)
 	// libmachine's debug lines would go to standard output, and from there into Rancher's failure text.
 	machinelog.SetOutWriter(os.Stderr)
+	driver.EnableDebugLogIfAsked()
 	go exitWithParent(os.Getppid())
 	plugin.RegisterDriver(driver.NewDriver("", ""))
 }

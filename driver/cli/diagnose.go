@@ -36,7 +36,7 @@ func newDiagnose() *cobra.Command {
 			request.Names, request.Options = names, config.Values
 			if guestKubeconfig != "" {
 				var err error
-				request.GuestKubeconfig, err = readFile(guestKubeconfig, command.InOrStdin())
+				request.GuestKubeconfig, err = readFile("--guest-kubeconfig", guestKubeconfig, command.InOrStdin())
 				config.Add(err)
 			}
 			checks, findings := []problem.Check{{Name: "options", Report: config.Report}}, []*diagnose.Finding(nil)

@@ -21,7 +21,7 @@ func bind(flags *pflag.FlagSet, name, variable string) {
 }
 
 // applyVariables runs after parsing, not as defaults, which help would print.
-func applyVariables(command *cobra.Command, _ []string) error {
+func applyVariables(command *cobra.Command) error {
 	var report problem.Report
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		for _, variable := range flag.Annotations[variableAnnotation] {

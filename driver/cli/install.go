@@ -23,6 +23,7 @@ var jobFlags = []struct {
 	{"fetch-insecure", install.FetchInsecureVariable, "Jobs download without verifying the server; the checksum still counts", false},
 	{"harvester-ca-cert", install.HarvesterCAVariable, "More CAs for Harvester's API: a file, a folder, PEM or base64", true},
 	{"harvester-insecure-skip-tls-verify", install.HarvesterInsecureVariable, "Jobs do not verify Harvester's certificate", false},
+	{"debug-jobs", install.DebugVariable, "Jobs log each request and decision of this driver", false},
 }
 
 type installFlags struct {

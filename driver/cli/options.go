@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -99,7 +100,7 @@ func (o *machineOptions) configs(stdin io.Reader) []spec.Config {
 	if o.file == "" {
 		return []spec.Config{{Values: o.given()}}
 	}
-	saved, err := readFile(o.file, stdin)
+	saved, err := readFile("-f", o.file, stdin)
 	var configs []spec.Config
 	if err == nil {
 		configs, err = spec.ReadConfigs(saved)
@@ -134,14 +135,15 @@ func (o *machineOptions) load(config spec.Config, name string) (input.Input, []p
 	return in, checks
 }
 
-func readFile(name string, stdin io.Reader) (content []byte, err error) {
+// readFile reads the file that a flag names, or standard input for "-".
+func readFile(flag, name string, stdin io.Reader) (content []byte, err error) {
 	if name == "-" {
-		content, err = io.ReadAll(stdin)
+		content, err = bounded.ReadPipe(stdin, decode.MaxBytes)
 	} else {
-		content, err = os.ReadFile(name)
+		content, err = bounded.ReadFile(name, decode.MaxBytes)
 	}
 	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "%v", err)
+		return nil, problem.New(problem.InvalidOption, "the file of %s cannot be read: %v", flag, err)
 	}
 	return content, nil
 }

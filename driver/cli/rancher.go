@@ -13,6 +13,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -78,11 +79,12 @@ func newChooseDriver() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
 			defer cancel()
-			args, err := readFile("-", command.InOrStdin())
+			args, err := readFile("the job's arguments", "-", command.InOrStdin())
 			if err != nil {
 				return err
 			}
 			job, err := canary.FindCluster(ctx, canary.ParseJob(strings.Split(strings.TrimRight(string(args), "\x00"), "\x00")))
+			debuglog.Decision("the job's cluster is found", "its arguments or the saved state name it", debuglog.Fields{"cluster": job.Cluster})
 			if err != nil || canary.Read(os.Getenv).Serves(job) {
 				return conclude(command, "built-in", err)
 			}

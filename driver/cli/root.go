@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/release"
 )
@@ -53,16 +54,23 @@ func Run(args []string, stdout, stderr io.Writer) int {
 }
 
 func newRoot() *cobra.Command {
+	var debug bool
 	root := &cobra.Command{
 		Use:   "docker-machine-driver-harvester",
 		Short: "Rancher node driver for Harvester",
 		Long: "Rancher and rancher-machine run this program to create Harvester VMs:\n\n" +
 			"  rancher-machine create -d harvester --help\n\nThe commands below are for people.",
-		Version:           fmt.Sprintf("%s (commit %s)", release.Version, release.Commit),
-		PersistentPreRunE: applyVariables,
-		SilenceErrors:     true,
-		SilenceUsage:      true,
+		Version: fmt.Sprintf("%s (commit %s)", release.Version, release.Commit),
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if debug || debuglog.AskedBy(debuglog.MachineVariable) || debuglog.AskedBy(debuglog.DriverVariable) {
+				debuglog.Enable(command.ErrOrStderr())
+			}
+			return applyVariables(command)
+		},
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
+	root.PersistentFlags().BoolVarP(&debug, "debug", "v", false, "Log each request and decision to standard error [$MACHINE_DEBUG]")
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(newDoctor(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(), newRancher(), &cobra.Command{

@@ -10,6 +10,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ignition"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -87,6 +88,10 @@ func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string
 func forIgnition(s *spec.Spec, login spec.Login, links []spec.Link) (_ map[string][]byte, report problem.Report) {
 	if len(s.UserData) > MaxBytes {
 		report.Add(tooLarge(s, len(s.UserData)))
+		return nil, report
+	}
+	if err := decode.CheckEntries(string(s.UserData)); err != nil {
+		report.Fail(problem.InvalidUserData, "--harvester-user-data: %v", err)
 		return nil, report
 	}
 	file, err := cloudinit.ReadRancherFile(s.CloudConfig)

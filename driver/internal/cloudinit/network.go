@@ -9,8 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -48,6 +49,9 @@ func CheckNetworkData(data []byte) problem.Report {
 func parseNetworkData(data []byte) (*yaml.Node, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("cloud-init reads only UTF-8 text, so save it as UTF-8")
+	}
+	if _, err := decode.Text(data); err != nil {
+		return nil, err
 	}
 	root, err := checkYAML(strings.TrimPrefix(string(data), "\ufeff"), 0)
 	if root == nil {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
@@ -24,6 +24,9 @@ var (
 // parseYAML returns a document's root, or nil for an empty one. skipped is how many
 // lines the user wrote before text. Errors never quote the text, which may hold secrets.
 func parseYAML(text string, skipped int) (*yaml.Node, error) {
+	if err := decode.CheckEntries(text); err != nil {
+		return nil, err
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(strings.Repeat("\n", skipped) + text))
 	var document, second yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -37,6 +40,9 @@ func parseYAML(text string, skipped int) (*yaml.Node, error) {
 		return nil, describeYAMLError(err, text, skipped)
 	}
 	root := document.Content[0]
+	if err := decode.CheckDepth(root); err != nil {
+		return nil, err
+	}
 	for node := range descendants(root) {
 		if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, node.Tag) {
 			return nil, fmt.Errorf("line %d: a value that begins with ! needs quotes", node.Line)

@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	kubevirtclient "kubevirt.io/client-go/kubevirt/typed/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
@@ -77,7 +78,7 @@ func newClient(config *rest.Config, access spec.Access, advice problem.Server) (
 		host:     server.Host,
 		secrets:  []string{config.BearerToken, config.Password},
 	}
-	web, err := httpClient(config, access.CACert, &c.serverTime)
+	web, err := c.httpClient(config, access.CACert)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +102,7 @@ func ConnectImpatiently(access spec.Access, advice problem.Server) (*Client, err
 }
 
 // httpClient builds the transport itself, because client-go cannot add CAs to the system's.
-func httpClient(config *rest.Config, caCert string, serverTime *atomic.Int64) (*http.Client, error) {
+func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, error) {
 	if config.Insecure {
 		config.CAData, config.CAFile = nil, ""
 	}
@@ -118,9 +119,12 @@ func httpClient(config *rest.Config, caCert string, serverTime *atomic.Int64) (*
 		tlsConfig.RootCAs = trust.Pool(tlsConfig.RootCAs, more)
 	}
 	transport := utilnet.SetTransportDefaults(&http.Transport{Proxy: config.Proxy, TLSClientConfig: tlsConfig})
-	authenticated, err := rest.HTTPWrappersForConfig(config, headerNoter{transport, serverTime})
+	authenticated, err := rest.HTTPWrappersForConfig(config, answerFilter{next: debuglog.Transport{Next: transport}, client: c})
 	if err != nil {
 		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable: %v", err)
+	}
+	if config.ExecProvider != nil {
+		authenticated = execGuard{authenticated}
 	}
 	// A redirect leads to a login page, and must not carry the token there.
 	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, nil

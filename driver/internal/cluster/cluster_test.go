@@ -9,8 +9,11 @@ import (
 	mathrand "math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -100,6 +103,7 @@ func TestWhatIsRetried(t *testing.T) {
 		{409, `admission webhook "validator.harvesterhci.io" denied the request: attached`, problem.Denied, 1 + conflictRetries},
 		{403, "exceeded quota: q", problem.QuotaExceeded, 1},
 		{401, "must authenticate " + token, problem.CredentialRejected, 1},
+		{403, "the token " + token + " may not", problem.Forbidden, 1},
 		{404, "no such page", problem.NotHarvester, 1},
 	} {
 		var requests atomic.Int32
@@ -112,6 +116,7 @@ func TestWhatIsRetried(t *testing.T) {
 		client.Attempts = 2
 		_, err := client.VMs("lab").Get(t.Context(), "web-1")
 		assert.True(t, problem.Is(err, c.code), "%v", err)
+		assert.NotContains(t, err.Error(), token)
 		assert.Equal(t, c.requests, requests.Load(), c.message)
 	}
 }
@@ -145,9 +150,58 @@ func FuzzDecodeList(f *testing.F) {
 			Items []Named `json:"items"`
 		}
 		items := 0
-		_, err := decodeList(json.NewDecoder(bytes.NewReader(body)), func(*Named) { items++ })
+		_, err := decodeList(bytes.NewReader(body), func(*Named) { items++ })
 		if err == nil && json.Unmarshal(body, &whole) == nil && bytes.Count(bytes.ToLower(body), []byte(`"items"`)) == 1 && bytes.Contains(body, []byte(`"items"`)) {
 			require.Len(t, whole.Items, items)
 		}
 	})
+}
+
+func TestATokenIsHiddenWhereverAnErrorPageIsCut(t *testing.T) {
+	for padding := 170; padding < 200; padding += 3 {
+		client := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, strings.Repeat("x", padding)+token, http.StatusBadGateway)
+		})
+		client.Attempts = 1
+		_, err := client.VMs("lab").Get(t.Context(), "web-1")
+		require.ErrorContains(t, err, "x[")
+		require.NotContains(t, err.Error(), "xk")
+	}
+}
+
+func TestAnExecHelperThatHangsEndsWithTheContext(t *testing.T) {
+	release := filepath.Join(t.TempDir(), "release")
+	require.NoError(t, syscall.Mkfifo(release, 0o600))
+	helper := fmt.Sprintf("exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: cat, args: [%q]}", release)
+	client, err := connect(strings.Replace(kubeconfig("https://127.0.0.1:1"), "token: "+token, helper, 1))
+	require.NoError(t, err)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		pipe, _ := os.OpenFile(release, os.O_WRONLY, 0) // It returns once the helper runs.
+		t.Cleanup(func() { _ = pipe.Close() })
+		cancel()
+	}()
+	_, err = client.VMs("lab").Get(ctx, "web-1")
+	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestKubeconfigFilesAreMergedAsKubectlDoes(t *testing.T) {
+	folder := t.TempDir()
+	files := map[string]string{
+		"first":  "current-context: c\nusers: [{name: u, user: {tokenFile: token}}]\n",
+		"second": strings.Replace(kubeconfig("https://127.0.0.1:1"), "current-context: c", "current-context: other", 1),
+		"token":  "from-the-first-file",
+	}
+	for name, content := range files {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+	}
+	t.Setenv("KUBECONFIG", folder+"/absent:"+folder+"/first:"+folder+"/second")
+	config, err := loadKubeconfig(spec.Access{}, problem.Harvester)
+	require.NoError(t, err)
+	assert.Equal(t, "https://127.0.0.1:1", config.Host)
+	assert.Equal(t, "from-the-first-file", config.BearerToken)
+
+	_, err = connect(strings.Replace(kubeconfig("https://127.0.0.1:1"), "token: "+token, "tokenFile: /dev/zero", 1))
+	assert.ErrorContains(t, err, "no plain file")
 }

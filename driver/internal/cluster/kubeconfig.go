@@ -2,8 +2,11 @@ package cluster
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -39,6 +43,9 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig that Rancher holds names a local file or a program, so it is not used here").
 			Advise("Store one that has its token and certificates inline.")
 	}
+	if err := checkNamedFiles(file); err != nil {
+		return nil, err
+	}
 	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "'proxy-url'") // Its password would follow.
@@ -48,22 +55,65 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	return config, nil
 }
 
-func readKubeconfig(access spec.Access, advice problem.Server) (file *clientcmdapi.Config, err error) {
+// readKubeconfig follows kubectl's rules. client-go would do that too, but read each file with no limit.
+func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Config, error) {
 	if access.Kubeconfig != nil {
-		file, err = clientcmd.Load(access.Kubeconfig)
-	} else {
-		rules := clientcmd.NewDefaultClientConfigLoadingRules()
-		rules.MigrationRules, rules.ExplicitPath = nil, access.File
-		file, err = rules.Load()
+		return ParseKubeconfig(access.Kubeconfig, advice)
 	}
-	switch {
-	case os.IsNotExist(err):
-		// Not the path: it may be the content, with its token.
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's file does not exist").Advise("Pass the path of a file.")
-	case err != nil:
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig is not a kubeconfig, or is broken YAML%s", decode.WhereYAMLBreaks(err, string(access.Kubeconfig)))
+	paths := []string{access.File}
+	if access.File == "" {
+		paths = clientcmd.NewDefaultClientConfigLoadingRules().Precedence
+	}
+
+	merged := clientcmdapi.NewConfig()
+	for _, path := range slices.Backward(paths) { // The first file wins.
+		content, err := bounded.ReadFile(path, decode.MaxBytes)
+		if errors.Is(err, fs.ErrNotExist) && access.File == "" {
+			continue
+		} else if err != nil {
+			return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's file cannot be read: %v", err).Advise("Pass the path of a file.")
+		}
+		file, err := ParseKubeconfig(content, advice)
+		if err != nil {
+			return nil, err
+		}
+		folder, err := filepath.Abs(filepath.Dir(path))
+		if err := cmp.Or(err, clientcmd.ResolvePaths(clientcmd.GetConfigFileReferences(file), folder)); err != nil {
+			return nil, err
+		}
+		maps.Copy(merged.Clusters, file.Clusters)
+		maps.Copy(merged.AuthInfos, file.AuthInfos)
+		maps.Copy(merged.Contexts, file.Contexts)
+		merged.CurrentContext = cmp.Or(file.CurrentContext, merged.CurrentContext)
+	}
+	return merged, nil
+}
+
+// ParseKubeconfig is client-go's Load, with limits, and with errors that quote nothing.
+func ParseKubeconfig(content []byte, advice problem.Server) (*clientcmdapi.Config, error) {
+	if err := decode.CheckYAML(content, decode.MaxBytes); err != nil {
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig %v", err)
+	}
+	file, err := clientcmd.Load(content)
+	if err != nil {
+		return nil, advice.New(problem.InvalidKubeconfig, "the text is not a kubeconfig%s", decode.WhereYAMLBreaks(err, string(content)))
 	}
 	return file, nil
+}
+
+// checkNamedFiles looks at the certificates and the token file of the chosen context, which client-go reads whole.
+func checkNamedFiles(file *clientcmdapi.Config) error {
+	chosen := file.Contexts[file.CurrentContext]
+	cluster := cmp.Or(file.Clusters[chosen.Cluster], &clientcmdapi.Cluster{})
+	user := cmp.Or(file.AuthInfos[chosen.AuthInfo], &clientcmdapi.AuthInfo{})
+	for _, path := range []string{cluster.CertificateAuthority, user.ClientCertificate, user.ClientKey, user.TokenFile} {
+		info, err := os.Stat(path)
+		if err == nil && (!info.Mode().IsRegular() || info.Size() > decode.MaxBytes) {
+			return problem.New(problem.InvalidKubeconfig, "the kubeconfig names %s, which is no plain file of at most %d MiB", path, decode.MaxBytes>>20).
+				Advise("Correct that path in the kubeconfig.")
+		}
+	}
+	return nil
 }
 
 func usesThisComputer(file *clientcmdapi.Config) bool {

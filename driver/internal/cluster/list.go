@@ -4,8 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 // List returns the objects that keep accepts, or all when it is nil. It reads one reply
@@ -38,13 +42,13 @@ func (r Resource[T]) Names(ctx context.Context) []string {
 
 func (r Resource[T]) list(ctx context.Context, selector Selector, keep func(*T) bool) (kept []*T, version string, err error) {
 	err = r.client.call(ctx, r.action("list", ""), func(ctx context.Context) error {
-		body, err := r.listRequest(selector).Stream(ctx)
+		body, err := r.listRequest(selector).Stream(context.WithValue(ctx, streamKey{}, true))
 		if err != nil {
 			return err
 		}
 		defer body.Close()
 		kept = nil
-		version, err = decodeList(json.NewDecoder(body), func(item *T) {
+		version, err = decodeList(body, func(item *T) {
 			if selector.selects(item) && (keep == nil || keep(item)) {
 				kept = append(kept, item)
 			}
@@ -61,7 +65,30 @@ func (r Resource[T]) list(ctx context.Context, selector Selector, keep func(*T) 
 	return kept, version, nil
 }
 
-func decodeList[T any](decoder *json.Decoder, each func(*T)) (version string, err error) {
+// Limits on one list, ten times what a Harvester with 5,000 VMs and their pods answers.
+const (
+	maxListItems   = 100_000
+	maxStreamBytes = 1 << 30
+)
+
+// objectStream is a JSON decoder for which each object has a size limit of its own.
+type objectStream struct {
+	*json.Decoder
+	limited *bounded.Reader
+}
+
+func newObjectStream(body io.Reader) objectStream {
+	limited := bounded.NewReader(body, bounded.MaxObjectBytes)
+	return objectStream{Decoder: json.NewDecoder(limited), limited: limited}
+}
+
+func (s objectStream) next(object any) error {
+	s.limited.Renew()
+	return s.Decode(object)
+}
+
+func decodeList[T any](body io.Reader, each func(*T)) (version string, err error) {
+	decoder := newObjectStream(body)
 	if _, err := decoder.Token(); err != nil {
 		return "", err
 	}
@@ -85,13 +112,16 @@ func decodeList[T any](decoder *json.Decoder, each func(*T)) (version string, er
 	return metadata.ResourceVersion, err
 }
 
-func decodeItems[T any](decoder *json.Decoder, each func(*T)) error {
+func decodeItems[T any](decoder objectStream, each func(*T)) error {
 	if opening, err := decoder.Token(); err != nil || opening == nil {
 		return err
 	}
-	for decoder.More() {
+	for count := 1; decoder.More(); count++ {
+		if count > maxListItems {
+			return problem.New(problem.AnswerTooLarge, "a list has more than the limit of %d objects", maxListItems)
+		}
 		item := new(T)
-		if err := decoder.Decode(item); err != nil {
+		if err := decoder.next(item); err != nil {
 			return err
 		}
 		each(item)

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"math"
 	"net/http"
-	"strconv"
-	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -38,18 +37,28 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 			return nil
 		}
 		if ctx.Err() != nil && last != nil {
-			return last // It says more than the deadline that cut this attempt.
+			return last // The failure before explains more than "deadline exceeded" would.
 		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) && errors.Is(err, context.DeadlineExceeded) {
 			return c.advice.New(problem.OutOfTime, "time ran out during the request to %s", action).Because(err)
 		}
 		last = c.explain(action, err)
-		if mayPassSoon(last, err) && conflicts < conflictRetries {
+		fields := debuglog.Fields{"action": action, "code": last.Code, "attempt": sent}
+		switch {
+		case mayPassSoon(last, err) && conflicts < conflictRetries:
 			conflicts++
-		} else if !problem.Transient(last) || ctx.Err() != nil || sent == c.Attempts {
+			debuglog.Decision("trying again", "a conflict may pass soon", fields)
+		case !problem.Transient(last):
+			debuglog.Decision("not trying again", "the answer would be the same", fields)
 			return last
-		} else if c.OnRetry != nil {
-			c.OnRetry(last)
+		case ctx.Err() != nil || sent == c.Attempts:
+			debuglog.Decision("not trying again", "no time or attempt is left", fields)
+			return last
+		default:
+			debuglog.Decision("trying again", "the fault is transient", fields)
+			if c.OnRetry != nil {
+				c.OnRetry(last)
+			}
 		}
 		if !sleep(ctx, max(backoff.Step(), serverDelay)) {
 			return last
@@ -82,33 +91,4 @@ func sleep(ctx context.Context, delay time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-type retryAfterKey struct{}
-
-// headerNoter keeps the server's time. It also hands Retry-After to our loops, and hides
-// that from client-go, which would retry in silence and within one attempt's time.
-type headerNoter struct {
-	next       http.RoundTripper
-	serverTime *atomic.Int64
-}
-
-func (n headerNoter) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := n.next.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	if sent, err := http.ParseTime(response.Header.Get("Date")); err == nil {
-		n.serverTime.Store(sent.Unix())
-	}
-	if delay, wanted := request.Context().Value(retryAfterKey{}).(*time.Duration); wanted {
-		header := response.Header.Get("Retry-After")
-		if seconds, err := strconv.Atoi(header); err == nil {
-			*delay = time.Duration(seconds) * time.Second
-		} else if when, err := http.ParseTime(header); err == nil {
-			*delay = time.Until(when)
-		}
-		response.Header.Del("Retry-After")
-	}
-	return response, nil
 }

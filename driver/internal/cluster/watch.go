@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"math"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -41,6 +44,9 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 		var answer *apierrors.StatusError
 		if errors.As(err, &answer) && !problem.Transient(r.client.explain("watch", err)) {
 			return r.poll(ctx, name, each)
+		}
+		if ctx.Err() == nil {
+			debuglog.Decision("listing again", "the watch was cut, expired or stalled", debuglog.Fields{"kind": r.plural, "name": name})
 		}
 		if time.Since(began) > time.Second {
 			backoff = newBackoff()
@@ -105,14 +111,15 @@ func (r Resource[T]) watch(ctx context.Context, selector Selector, version strin
 	stalled := time.AfterFunc(silence, cancel)
 	defer stalled.Stop()
 
-	body, err := r.listRequest(selector).Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", version).Stream(ctx)
+	body, err := r.listRequest(selector).Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", version).
+		Stream(context.WithValue(ctx, streamKey{}, true))
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	for decoder := json.NewDecoder(body); ; stalled.Reset(silence) {
+	for decoder := newObjectStream(body); ; stalled.Reset(silence) {
 		var event metav1.WatchEvent
-		if err := decoder.Decode(&event); err != nil {
+		if err := decoder.next(&event); err != nil {
 			return err
 		}
 		switch watch.EventType(event.Type) {
@@ -130,13 +137,14 @@ func (r Resource[T]) watch(ctx context.Context, selector Selector, version strin
 			each(object)
 		case watch.Bookmark:
 		default:
-			return errors.New("the server ended the watch")
+			return fmt.Errorf("the server ended the watch: %w", io.EOF)
 		}
 	}
 }
 
 // poll is the last resort, for a user or a proxy that does not allow watches.
 func (r Resource[T]) poll(ctx context.Context, name string, each func(*T)) error {
+	debuglog.Decision("polling", "listing or watching is not allowed", debuglog.Fields{"kind": r.plural, "name": name})
 	backoff := newBackoff()
 	backoff.Cap = 2 * time.Second
 	for {

@@ -19,13 +19,19 @@ import (
 // MaxBytes bounds any one option or file, after decompression.
 const MaxBytes = 16 << 20
 
+// maxLines bounds the same, since each line costs time however short it is.
+const maxLines = 500_000
+
 var gzipMagic = []byte{0x1f, 0x8b}
 
 // Base64 returns the bytes that value encodes, or value itself when it is not base64.
 // JSON, PEM and YAML mappings all hold characters that base64 lacks.
 func Base64(value string) []byte {
-	compact := strings.Join(strings.Fields(strings.TrimPrefix(value, "\ufeff")), "")
-	if decoded, err := base64.StdEncoding.DecodeString(compact); err == nil {
+	var compact strings.Builder
+	for word := range strings.FieldsSeq(strings.TrimPrefix(value, "\ufeff")) {
+		compact.WriteString(word)
+	}
+	if decoded, err := base64.StdEncoding.DecodeString(compact.String()); err == nil {
 		return decoded
 	}
 	return []byte(value)
@@ -49,6 +55,9 @@ func Text(saved []byte) ([]byte, error) {
 	decoded, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), saved)
 	if err != nil || !utf8.Valid(decoded) {
 		return nil, errors.New("is not UTF-8 text, or base64 of it: save it as UTF-8")
+	}
+	if bytes.Count(decoded, []byte("\n")) > maxLines {
+		return nil, fmt.Errorf("has more than %d lines", maxLines)
 	}
 	return decoded, nil
 }

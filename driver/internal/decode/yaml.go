@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -26,4 +27,12 @@ func WhitespaceHint(text string) string {
 	default:
 		return ""
 	}
+}
+
+// BrokenYAML is a parser's error, without what it quotes.
+func BrokenYAML(err error, text string) error {
+	if strings.Contains(err.Error(), "exceeded max depth") {
+		return errTooDeep
+	}
+	return fmt.Errorf("is broken YAML%s", WhereYAMLBreaks(err, text))
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
@@ -106,6 +107,9 @@ func conclude(verdicts []*verdict) ([]problem.Check, []*Finding) {
 		for _, f := range v.findings {
 			if kept[f] {
 				v.Errors = append(v.Errors, f.Problem)
+				debuglog.Decision("a finding", f.Seen, debuglog.Fields{"code": f.Code, "root": slices.Contains(roots, f)})
+			} else {
+				debuglog.Decision("a finding is left out", "a healthy machine may have it too", debuglog.Fields{"code": f.Code, "machine": f.Machine})
 			}
 		}
 		checks = append(checks, v.Check)

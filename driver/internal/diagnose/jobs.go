@@ -79,11 +79,7 @@ func ownProblem(output string) *problem.Problem {
 				break
 			}
 			if code := problem.Code(match[1]); code.IsKnown() {
-				seen, remedy := match[2], ""
-				if end := strings.LastIndex(seen, ". "); end >= 0 {
-					seen, remedy = seen[:end], seen[end+2:]
-				}
-				return problem.New(code, "%s", hideCredentials(seen)).Advise("%s", problem.OneLine(hideCredentials(remedy)))
+				return readProblem(code, hideCredentials(match[2]))
 			}
 			rest = match[2]
 		}
@@ -91,14 +87,27 @@ func ownProblem(output string) *problem.Problem {
 	return nil
 }
 
+// readProblem splits an error's text into what was seen and the remedy: the catalogue's, or else the last sentence.
+func readProblem(code problem.Code, text string) *problem.Problem {
+	if seen, _, found := strings.Cut(text, ". "+code.Remedy()); found && code.Remedy() != "" {
+		return problem.New(code, "%s", seen)
+	}
+	end := strings.LastIndex(text, ". ")
+	if end < 0 {
+		return problem.New(code, "%s", text)
+	}
+	remedy := problem.OneLine(text[end+2:])
+	if !strings.HasSuffix(remedy, "?") {
+		remedy += "."
+	}
+	return problem.New(code, "%s", text[:end]).Advise("%s", remedy)
+}
+
 func (r *fleetRun) judgeFailure(ctx context.Context, v *verdict, m *fleet.Machine, pod rancher.JobPod, failed, output string) {
 	cause := ownProblem(output)
 	switch {
 	case cause != nil:
 		cause.Seen = failed + ": " + cause.Seen
-		if cause.Remedy != "" && !strings.HasSuffix(cause.Remedy, "?") {
-			cause.Remedy += "."
-		}
 		v.add(m.VMName, cause).fromJob = true
 		return
 	case !failedDownload.MatchString(output):

@@ -16,8 +16,13 @@ import (
 	"github.com/rancher/machine/libmachine/drivers"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
+
+// maxLoginBytes bounds the file of --ssh-key, and each file of a machine once it is unpacked.
+const maxLoginBytes = decode.MaxBytes
 
 // login is how to reach a guest. The exported fields are those of a machine's saved config.json.
 type login struct {
@@ -52,9 +57,9 @@ func savedLogin(request Request, name string, amongSeveral bool) (login, error) 
 	if request.KeyFile == "" {
 		return loginFrom(os.DirFS(filepath.Join(request.Store, "machines", name)), ".")
 	}
-	content, err := os.ReadFile(request.KeyFile)
+	content, err := bounded.ReadFile(request.KeyFile, maxLoginBytes)
 	if err != nil {
-		return login{}, fmt.Errorf("--ssh-key cannot be read: %w", errors.Unwrap(err))
+		return login{}, fmt.Errorf("--ssh-key cannot be read: %w", err)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
@@ -80,13 +85,22 @@ func loginFrom(files fs.FS, folder string) (login, error) {
 		login
 		Driver *login
 	}
-	if config, err := fs.ReadFile(files, path.Join(folder, "config.json")); err == nil {
+	if config, err := readFrom(files, path.Join(folder, "config.json")); err == nil {
 		_ = json.Unmarshal(config, &saved) // Flags can make up for it.
 	}
 	l := *cmp.Or(saved.Driver, &saved.login)
 	var err error
-	if l.key, err = fs.ReadFile(files, path.Join(folder, "id_rsa")); err != nil {
+	if l.key, err = readFrom(files, path.Join(folder, "id_rsa")); err != nil {
 		return l, fmt.Errorf("its key cannot be read: %w", err)
 	}
 	return l, nil
+}
+
+func readFrom(files fs.FS, name string) ([]byte, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return bounded.ReadAll(file, maxLoginBytes)
 }

@@ -99,7 +99,7 @@ func probe(ctx context.Context, l login) (string, error) {
 	output, _ := io.ReadAll(io.LimitReader(stdout, maxProbeSize))
 	if _, whole := parseProbe(string(output))["end"]; !whole {
 		first, _, _ := strings.Cut(string(output), "\n")
-		return "", fmt.Errorf("the checks need root or sudo with no password, and did not finish as %s: %.100s", l.SSHUser, first)
+		return "", fmt.Errorf("the checks need root or sudo with no password, and did not finish as %s: %.100s", l.SSHUser, hideCredentials(first))
 	}
 	return string(output), nil
 }

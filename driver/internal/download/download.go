@@ -64,7 +64,7 @@ func Install(ctx context.Context, request Request) (string, error) {
 	}
 
 	name := driverName(source)
-	binary, err := extract(downloaded, name)
+	binary, err := extract(ctx, downloaded, name)
 	if err == nil {
 		err = checkPlatform(binary)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
 )
@@ -35,7 +36,7 @@ func (r *Request) httpClient() (*http.Client, error) {
 		trusted = append(trusted, more...)
 	}
 	return &http.Client{
-		Transport: &http.Transport{
+		Transport: debuglog.Transport{Next: &http.Transport{
 			Proxy:              http.ProxyFromEnvironment,
 			TLSClientConfig:    &tls.Config{RootCAs: trust.Pool(nil, trusted), InsecureSkipVerify: r.Insecure, MinVersion: tls.VersionTLS12},
 			DisableCompression: true, // The checksum is of the file as it is stored.
@@ -45,7 +46,7 @@ func (r *Request) httpClient() (*http.Client, error) {
 				}
 				return problem.New(problem.ProxyFailed, "the proxy %s answered %s when asked for %s", proxy.Host, response.Status, request.Host)
 			},
-		},
+		}},
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			if len(earlier) >= 10 {
 				return problem.New(problem.HTTPStatus, "%s redirects in a loop", display(earlier[0].URL))
@@ -113,7 +114,7 @@ func (r *Request) download(ctx context.Context, web *http.Client, source *url.UR
 	if sum == r.SHA256 {
 		return sum, nil
 	}
-	return sum, checkWhole(file, source, body.received)
+	return sum, checkWhole(ctx, file, source, body.received)
 }
 
 func outOf(total int64) string {

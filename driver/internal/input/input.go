@@ -3,11 +3,12 @@ package input
 
 import (
 	"crypto/rand"
-	"errors"
-	"os"
 	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -29,6 +30,7 @@ func Load(name string, given spec.Values) (Input, []problem.Check) {
 		err error
 	)
 	in.Spec, options.Report = spec.Parse(name, given)
+	logOptions(in.Spec)
 	options.Add(manifest.Check(in.Spec))
 	if in.Spec.Ignition {
 		userData.Name = "Ignition"
@@ -39,9 +41,8 @@ func Load(name string, given spec.Values) (Input, []problem.Check) {
 	}
 
 	if path := in.Spec.CloudConfigPath; path != "" {
-		if in.Spec.CloudConfig, err = os.ReadFile(path); err != nil {
-			// Not the path: it may be the content, with its secrets.
-			userData.Fail(problem.InvalidOption, "--harvester-cloud-config: its file cannot be read: %v", errors.Unwrap(err)).
+		if in.Spec.CloudConfig, err = bounded.ReadFile(path, decode.MaxBytes); err != nil {
+			userData.Fail(problem.InvalidOption, "--harvester-cloud-config: its file cannot be read: %v", err).
 				Advise("This option takes a path; --harvester-user-data takes the content.")
 		}
 	}
@@ -51,3 +52,16 @@ func Load(name string, given spec.Values) (Input, []problem.Check) {
 
 // NewMachineID makes the ID that marks all of one machine's objects.
 func NewMachineID() string { return strings.ToLower(rand.Text()) }
+
+func logOptions(s *spec.Spec) {
+	for _, option := range spec.Options {
+		if source := s.SourceOf(option); source != "" {
+			debuglog.Decision("option is set", "it comes from "+source, debuglog.Fields{"option": option.Name})
+		}
+	}
+	if s.Ignition {
+		debuglog.Decision("the guest gets Ignition", "guest-os or the user data asks for it", nil)
+	} else {
+		debuglog.Decision("the guest gets cloud-init", "neither guest-os nor the user data asks for Ignition", nil)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/jobimage"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -80,6 +81,7 @@ func (r *run) push(ctx context.Context, source Source, registries *jobimage.Regi
 		return err
 	}
 	if there, err := registries.Pushed(ctx, target); err == nil && there.Digest == image.Digest {
+		debuglog.Decision("nothing is pushed", "the registry has this digest", debuglog.Fields{"digest": image.Digest})
 		return nil
 	}
 	r.Show("Registry: push " + source.Tag + " for " + strings.Join(image.Architectures, " and ") + ", built on " + source.Base)
@@ -114,6 +116,7 @@ func (r *run) chooseImage(ctx context.Context, s *site, given Source, variables 
 		chosen.Holds = fingerprint(toJSON(variables))
 	}
 	if present := s.activeMarker(); present != nil && given.keeps(s, *present, chosen.Holds) {
+		debuglog.Decision("the job image stays", "it is current, and no other was asked for", debuglog.Fields{"image": present.Image})
 		chosen.marker = *present
 		return chosen, nil
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
@@ -97,6 +98,9 @@ func (r *run) plan(ctx context.Context, request Request, forHelm bool) (*plan, e
 	var inImage map[string]string
 	if !forHelm {
 		p.whitelisted, inImage = s.route(s.with(wanted), wanted)
+	}
+	if len(inImage) > 0 {
+		debuglog.Decision("the jobs' variables go into the image", "Helm values decide Rancher's whitelist", nil)
 	}
 	if p.image, err = r.chooseImage(ctx, s, request.Source, inImage); err != nil {
 		return nil, err

@@ -90,3 +90,17 @@ func TestTheWhitelistKeepsTheAdminsNames(t *testing.T) {
 		assert.NotContains(t, apply(installed).Value, "Y")
 	}
 }
+
+func FuzzReadRecord(f *testing.F) {
+	f.Add(`{"format":1,"set":{"A":"1"},"replaced":{"A":{"name":"A","value":"x"}},"undo":{"generation":2,"variables":{"A":null}}}`)
+	f.Fuzz(func(t *testing.T, annotation string) {
+		read, err := readRecord(annotation)
+		if read == nil || err != nil {
+			return
+		}
+		admins := environment{newVariable("THE_ADMINS_OWN", "kept")}
+		assert.Equal(t, admins, state{env: admins, record: read}.uninstalled().env)
+		_, err = readRecord(toJSON(read))
+		assert.NoError(t, err)
+	})
+}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 )
 
 // Variables that Rancher itself reads.
@@ -22,6 +23,7 @@ const (
 	FetchInsecureVariable     = "HARVESTER_FETCH_INSECURE"
 	HarvesterCAVariable       = "HARVESTER_CA_CERT"
 	HarvesterInsecureVariable = "HARVESTER_INSECURE_SKIP_TLS_VERIFY"
+	DebugVariable             = debuglog.DriverVariable
 	defaultsVariable          = "HARVESTER_SITE_DEFAULTS"
 	sourceVariable            = "HARVESTER_DRIVER_SOURCE"
 )
@@ -29,7 +31,7 @@ const (
 // jobVariables are those that install may set.
 var jobVariables = []string{
 	canary.ClustersVariable, canary.PoolsVariable, defaultsVariable,
-	FetchCAVariable, FetchInsecureVariable, HarvesterCAVariable, HarvesterInsecureVariable,
+	FetchCAVariable, FetchInsecureVariable, HarvesterCAVariable, HarvesterInsecureVariable, DebugVariable,
 }
 
 // variable is an entry of a container's env. One that was read is written back as it was, with any field that is new to us.

@@ -10,6 +10,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -60,7 +61,8 @@ func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
 	return allocated, nil
 }
 
-// claim ends: each round wins an address, or rules out one that another job won.
+// claim takes one free address. If another job gets there first, it rules that address out and
+// chooses again, so the loop ends at the latest when the ranges are full.
 func (a *Allocator) claim(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (netip.Prefix, error) {
 	for {
 		chosen, err := a.choose(ctx, network, ranges, used)
@@ -77,10 +79,13 @@ func (a *Allocator) claim(ctx context.Context, network spec.Ref, ranges spec.Ran
 		if err != nil {
 			return netip.Prefix{}, err
 		}
+		fields := debuglog.Fields{"address": chosen.address.String(), "network": network.String(), "wasAbandoned": chosen.stale != nil}
 		if holder.Labels[manifest.MachineID] == a.MachineID {
+			debuglog.Decision("an address is leased", "no VM or lease has it", fields)
 			a.claims = append(a.claims, holder)
 			return chosen.address, nil
 		}
+		debuglog.Decision("trying another address", "another job leased this one first", fields)
 		used.addresses[chosen.address.Addr()] = true
 	}
 }

@@ -19,9 +19,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
 )
+
+const maxLayerBytes = 4 << 30
 
 // Access is how to reach registries, beyond what Docker's own files say.
 type Access struct {
@@ -76,7 +81,7 @@ func dockerMirrors() (mirrors []string) {
 		var daemon struct {
 			Mirrors []string `json:"registry-mirrors"`
 		}
-		content, _ := os.ReadFile(filepath.Join(folder, "daemon.json")) // Most machines have none.
+		content, _ := bounded.ReadFile(filepath.Join(folder, "daemon.json"), decode.MaxBytes) // Most machines have none.
 		if json.Unmarshal(content, &daemon) == nil {
 			mirrors = append(mirrors, daemon.Mirrors...)
 		}
@@ -123,7 +128,17 @@ func (r *Registries) RoundTrip(request *http.Request) (*http.Response, error) {
 		fresh.ResponseHeaderTimeout = 2 * time.Minute
 		transport, _ = r.transports.LoadOrStore(host, fresh)
 	}
-	return transport.(*http.Transport).RoundTrip(request)
+	response, err := debuglog.Transport{Next: transport.(*http.Transport)}.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	// Layers are streamed, and registries redirect to where they keep them. All else is read into memory.
+	limit := int64(bounded.MaxObjectBytes)
+	if strings.Contains(request.URL.Path, "/blobs/") || request.Response != nil {
+		limit = maxLayerBytes
+	}
+	bounded.LimitBody(response, limit)
+	return response, nil
 }
 
 type pullSecrets [][]byte

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"maps"
 	"net/url"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -74,12 +76,12 @@ func (r Release) sums(ctx context.Context, self string) (map[string]string, erro
 	if err != nil {
 		return nil, err
 	}
-	saved, err := os.ReadFile(file)
+	saved, err := bounded.ReadFile(file, decode.MaxBytes)
 	if err == nil {
 		saved, err = decode.Text(saved)
 	}
 	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "--release: %v", err).Advise("Pass the folder or URL that holds %s.", sumsFile)
+		return nil, problem.New(problem.InvalidOption, "--release: its %s cannot be read: %v", sumsFile, err).Advise("Pass the folder or URL that holds %s.", sumsFile)
 	}
 	sums := map[string]string{}
 	for line := range strings.Lines(string(saved)) {
@@ -114,9 +116,14 @@ func (r Release) file(ctx context.Context, name, sum string) (string, error) {
 }
 
 func sumOf(file string) (string, error) {
-	content, err := os.ReadFile(file)
+	digest := sha256.New()
+	opened, err := os.Open(file)
+	if err == nil {
+		defer opened.Close()
+		_, err = io.Copy(digest, bounded.NewReader(opened, download.MaxDownloadBytes))
+	}
 	if err != nil {
 		return "", problem.New(problem.InvalidOption, "%v", err).Advise("Pass --release with a folder that holds all of the release's Linux binaries.")
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(content)), nil
+	return fmt.Sprintf("%x", digest.Sum(nil)), nil
 }

@@ -83,7 +83,7 @@ func (r Recipe) build(architecture string) (registryv1.Image, *registryv1.Platfo
 	if err != nil {
 		return nil, nil, err
 	}
-	config, err := base.ConfigFile()
+	config, err := configOf(base)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -202,7 +202,7 @@ func describeImages(images map[string]registryv1.Image, digest registryv1.Hash) 
 		return nil, problem.New(problem.JobImageUnusable, "the image would have no architecture: there is no driver binary for any of the base's").
 			Advise("Pass --release with the folder or URL of the release's files.")
 	}
-	config, err := images[architectures[0]].ConfigFile()
+	config, err := configOf(images[architectures[0]])
 	if err != nil {
 		return nil, err
 	}

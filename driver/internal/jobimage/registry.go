@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -82,7 +83,7 @@ func imagesOf(found *remote.Descriptor) (map[string]registryv1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := image.ConfigFile()
+	config, err := configOf(image)
 	if err != nil {
 		return nil, err
 	}
@@ -136,4 +137,16 @@ func (r *Registries) explain(err error, action string, image name.Reference) err
 		failure.Advise("Check the image's name, and that the registry has that repository.")
 	}
 	return failure
+}
+
+// configOf looks at the size first, since the library reads into memory as much as the manifest says.
+func configOf(image registryv1.Image) (*registryv1.ConfigFile, error) {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return nil, err
+	}
+	if size := manifest.Config.Size; size < 0 || size > bounded.MaxObjectBytes {
+		return nil, problem.New(problem.AnswerTooLarge, "the image's configuration cannot be read: %v", bounded.TooLargeError{Limit: bounded.MaxObjectBytes})
+	}
+	return image.ConfigFile()
 }

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
@@ -145,6 +146,7 @@ func (f finder) look(ctx context.Context, client *cluster.Client, n *fleet.Names
 	}
 	for _, item := range part.Items {
 		item.Harvester, item.client = client.Server, client
+		debuglog.Decision("a leftover", item.Evidence, debuglog.Fields{"name": item.ID()})
 	}
 	return part, nil
 }

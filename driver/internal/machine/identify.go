@@ -7,6 +7,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -39,6 +40,7 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 		if ruling, err = m.judge(ctx, vm); err != nil {
 			return ruling, err
 		}
+		m.logRuling(ruling)
 	}
 	if !m.needsConfirming(vm, ruling) {
 		return ruling, nil
@@ -56,6 +58,11 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 		}
 	}
 	return ruling, m.confirm(m.settings.Namespace, asked)
+}
+
+func (m *Machine) logRuling(ruling ownership.Ruling) {
+	owner := map[ownership.Fate]string{ownership.Delete: "this machine", ownership.Keep: "another", ownership.Unknown: "unknown"}
+	debuglog.Decision("whose VM it is", ruling.Reason, debuglog.Fields{"vm": m.String(), "owner": owner[ruling.Fate]})
 }
 
 // Harvester is one that was asked about a machine. Its ID is empty if that may not be read.

@@ -3,6 +3,7 @@ package machine
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/rancher/machine/libmachine/drivers"
@@ -12,6 +13,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -115,7 +117,10 @@ func (m *Machine) existing(ctx context.Context, ifUnknown doubt) (status.Snapsho
 		m.log.Warn(m.ownerUnknown(ruling))
 	}
 	m.vmUID = now.VM.UID
-	return m.own(now), nil
+	now = m.own(now)
+	reason := fmt.Sprintf("the VM's status is %q", now.VM.Status.PrintableStatus)
+	debuglog.Decision("the power state", reason, debuglog.Fields{"state": now.Power().String(), "hasVMI": now.Instance != nil})
+	return now, nil
 }
 
 // own drops what is not the machine's.

@@ -9,6 +9,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
@@ -50,6 +51,9 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 	decision, err := m.decideVolumes(ctx, vm)
 	if err != nil {
 		return err
+	}
+	for _, volume := range decision.Volumes {
+		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{"pvc": volume.Claim.Name, "fate": volume.Fate})
 	}
 	if err := m.keepVolumes(ctx, decision.With(ownership.Keep)); err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
@@ -122,6 +123,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		if progress.Urgency != before.Urgency {
 			since = time.Now()
 		}
+		logObstacle(before, progress)
 		lasted := progress.Urgency == status.FinalIfItLasts && time.Since(since) > settleTime
 		switch {
 		case progress.Obstacle == nil:
@@ -150,6 +152,15 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		m.log.Stage("VM %s runs; its address is not awaited, because --harvester-wait-for is running", m)
 	}
 	return progress.Addresses, nil
+}
+
+func logObstacle(before, now status.Progress) {
+	if now.Obstacle == nil {
+		return
+	}
+	if before.Obstacle == nil || before.Obstacle.Seen != now.Obstacle.Seen {
+		debuglog.Decision("the VM is not ready", now.Obstacle.Seen, debuglog.Fields{"code": now.Obstacle.Code, "final": now.Urgency == status.Final})
+	}
 }
 
 // unboundClaims adds what Harvester never shows on the VM: which claims it has failed to create or bind.

@@ -110,3 +110,21 @@ func FuzzPatch(f *testing.F) {
 		}
 	})
 }
+
+func TestErrorsOfAPatchQuoteNoValue(t *testing.T) {
+	for _, patch := range []string{
+		"spec: {running: s3cr3t}", "spec: {runStrategy: 5353}", "metadata: {creationTimestamp: s3cr3t}",
+		"spec: *s3cr3t", "spec: !!int s3cr3t", "spec: {[s3cr3t]: a}",
+		"spec: {template: {spec: {domain: {memory: {guest: s3cr3t}}}}}", "spec: {template: {spec: {domain: {cpu: {cores: 53535353535353}}}}}",
+	} {
+		s, report := spec.Parse("web-1", spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net", "vm-patch": patch})
+		report.Add(Check(s))
+		require.ErrorContains(t, report.Err(), "vm-patch", patch)
+		assert.NotRegexp(t, "s3cr3t|5353", report.Err().Error())
+	}
+}
+
+func TestTextThatOnlyLooksLikeAVastNumberStays(t *testing.T) {
+	vm := builtVM(t, spec.Values{"vm-patch": `{"metadata":{"labels":{"commit":"12e45678"}}}`})
+	assert.Equal(t, "12e45678", vm.Labels["commit"])
+}

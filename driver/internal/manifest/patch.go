@@ -1,11 +1,13 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,8 +41,8 @@ func mergePatch(vm *kubevirtv1.VirtualMachine, patch []byte) (*kubevirtv1.Virtua
 	if err != nil {
 		return nil, err
 	}
-	patched := &kubevirtv1.VirtualMachine{}
-	if err := json.Unmarshal(document, patched); err != nil {
+	patched, err := decodeVM(document)
+	if err != nil {
 		return nil, err
 	}
 	// KubeVirt's types decode themselves, so a strict decoder would not see a misspelt field.
@@ -55,6 +57,31 @@ func mergePatch(vm *kubevirtv1.VirtualMachine, patch []byte) (*kubevirtv1.Virtua
 		return nil, errors.New("cannot remove spec.template")
 	}
 	return patched, nil
+}
+
+// vastNumber is a string such as "1e-99999999". As a quantity, Kubernetes would compute every digit of it.
+var vastNumber = regexp.MustCompile(`"[^"\\:,a-z]*(?:[eE][+-]?\d{3,}|\d{64})[^"\\]*"`)
+
+// decodeVM quotes no value in its errors, since a patch may hold a secret.
+func decodeVM(document []byte) (*kubevirtv1.VirtualMachine, error) {
+	// Such a string is fine elsewhere, as a commit hash in a label is. A trial with plain text in its place tells the two apart.
+	trial := vastNumber.ReplaceAll(document, []byte(`"text"`))
+	vm := &kubevirtv1.VirtualMachine{}
+	err := json.Unmarshal(trial, vm)
+	if err == nil && !bytes.Equal(trial, document) {
+		vm = &kubevirtv1.VirtualMachine{}
+		err = json.Unmarshal(document, vm)
+	}
+
+	var mismatch *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &mismatch):
+		return nil, fmt.Errorf("%s must be of the type %s", mismatch.Field, mismatch.Type)
+	case err != nil:
+		return nil, errors.New("a quantity, time or duration in it is malformed or out of range")
+	default:
+		return vm, nil
+	}
 }
 
 // lostFields lists the paths that have a value in asked and none in kept. Zero values are not encoded, so they do not count.

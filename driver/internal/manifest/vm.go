@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -44,6 +45,9 @@ func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Alloca
 	var report problem.Report
 	checkUsersMetadata(s, &report)
 	vm = applyPatch(vm, s.Patch, &report)
+	if err := apivalidation.ValidateAnnotationsSize(vm.Annotations); err != nil {
+		report.Fail(problem.InvalidOption, "--harvester-vm-annotations: with the VM's own, %v", err)
+	}
 	return vm, report.Err()
 }
 

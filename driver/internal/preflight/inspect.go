@@ -13,6 +13,7 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -119,7 +120,22 @@ func runAtOnce(ctx context.Context, steps []step) []problem.Check {
 		running.Go(func() { s.run(ctx, &checks[n]) })
 	}
 	running.Wait()
+	for _, check := range checks {
+		logCheck(check)
+	}
 	return checks
+}
+
+func logCheck(check problem.Check) {
+	fields := debuglog.Fields{"check": check.Name}
+	switch {
+	case len(check.Errors) > 0:
+		debuglog.Decision("a check failed", check.Errors[0].Seen, fields)
+	case check.Skipped != "":
+		debuglog.Decision("a check was skipped", check.Skipped, fields)
+	default:
+		debuglog.Decision("a check passed", cmp.Or(check.Figures, "Harvester shows no fault"), fields)
+	}
 }
 
 func (i *inspector) note(change func(*Findings)) {

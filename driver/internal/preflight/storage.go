@@ -12,6 +12,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -46,6 +47,11 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 		check.Fail(problem.InvalidOption, "--harvester-eviction-strategy: %s is %s and cannot migrate, so LiveMigrate would block every drain of its host", disk.Name, access).
 			Advise("Use LiveMigrateIfPossible.")
 	}
+	reason := "the disk's class decides"
+	if !classDecides {
+		reason = "a Longhorn backing image has its own class"
+	}
+	debuglog.Decision("a disk's storage", reason, debuglog.Fields{"disk": disk.Name, "class": volume.Class, "accessMode": access})
 	i.note(func(f *Findings) { f.Facts.Volumes[disk.Name] = volume })
 }
 

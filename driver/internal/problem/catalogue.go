@@ -106,6 +106,9 @@ var (
 	ProxyFailed = connectionsCodes.define("ProxyFailed",
 		"The proxy is down or refuses",
 		"Correct HTTPS_PROXY, or add the server to NO_PROXY.")
+	AnswerTooLarge = connectionsCodes.define("AnswerTooLarge",
+		"A server's answer is past the limit for one object or one list",
+		"Correct the URL: it must be that of a Kubernetes API or a registry, with no other server in between.")
 	OutOfTime = connectionsCodes.define("OutOfTime",
 		"The command's time ran out during a request that had not failed",
 		"Raise --harvester-create-timeout, or for rm and stop --harvester-remove-timeout.")

@@ -24,6 +24,9 @@ func (g *Group) define(code Code, meaning, remedy string) Code {
 	return code
 }
 
+// Remedy is the catalogue's, and may be empty.
+func (c Code) Remedy() string { return remedies[c] }
+
 // IsKnown reports whether the catalogue has the code.
 func (c Code) IsKnown() bool {
 	_, known := remedies[c]

@@ -5,10 +5,14 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"syscall"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 )
 
 // Connection names the reason why a request to host got no HTTP answer.
@@ -24,12 +28,15 @@ func Connection(err error, host, caOption string) *Problem {
 		notTLS      tls.RecordHeaderError
 		networkWait net.Error
 		request     *url.Error
+		tooLarge    bounded.TooLargeError
 	)
 	if errors.As(err, &request) {
 		err = request.Err // The URL may hold a password or a signature.
 	}
 	var p *Problem
 	switch {
+	case errors.As(err, &tooLarge):
+		p = New(AnswerTooLarge, "the answer of %s cannot be read: %v", host, tooLarge)
 	case errors.As(err, &operation) && operation.Op == "proxyconnect":
 		p = New(ProxyFailed, "the proxy for %s failed: %v", host, operation.Err)
 	case errors.As(err, &unknown) && unknown.Cert != nil:
@@ -49,12 +56,26 @@ func Connection(err error, host, caOption string) *Problem {
 	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &networkWait) && networkWait.Timeout():
 		p = New(ConnectionTimeout, "%s did not answer in time", host)
 	default:
-		p = New(ConnectionFailed, "the connection to %s failed: %v", host, err)
+		p = New(ConnectionFailed, "the connection to %s failed: %s", host, urlSecrets.ReplaceAllString(err.Error(), "$1$2[hidden]"))
+		p.final = !isNetworkFault(err)
 	}
 	return p.Because(err)
 }
 
+// urlSecrets are the password and the query of a URL that an error quotes, as that of a bad redirect does.
+var urlSecrets = regexp.MustCompile(`(://)[^/"]*@|(\?)[^"]*`)
+
+// brokenConnection is for the errors of net/http that have no exported type.
+var brokenConnection = regexp.MustCompile(`http2: |stream error: |connection error: |broken connection|connection broken|closed idle connection|chunked`)
+
+func isNetworkFault(err error) bool {
+	var operation *net.OpError
+	wasCutShort := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return wasCutShort || errors.As(err, &operation) || brokenConnection.MatchString(err.Error())
+}
+
 // Transient reports whether trying the same request again can help.
 func Transient(err error) bool {
-	return Is(err, ProxyFailed, DNSFailed, ConnectionRefused, ConnectionTimeout, ConnectionFailed, ServerUnavailable, Truncated)
+	mayPass := Is(err, ProxyFailed, DNSFailed, ConnectionRefused, ConnectionTimeout, ConnectionFailed, ServerUnavailable, Truncated)
+	return mayPass && !From(err).final
 }

@@ -2,15 +2,22 @@ package problem
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"net"
+	"net/url"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 )
 
 func TestAListFitsWhatRancherShows(t *testing.T) {
@@ -70,4 +77,29 @@ func TestCodesPageIsCurrent(t *testing.T) {
 	page, err := os.ReadFile(file)
 	require.NoError(t, err)
 	assert.Equal(t, current, string(page), "run: make docs")
+}
+
+func TestAReportListsTwentyAndCountsTheRest(t *testing.T) {
+	var report, merged Report
+	for i := range 1000 {
+		report.Fail(InvalidOption, "problem %d", i).Advise("Advice %d.", i).Suggest("name", []string{"names"})
+	}
+	merged.Merge(report)
+	require.Len(t, merged.Errors, 21)
+	assert.EqualError(t, merged.Errors[20], "InvalidOption: 980 more are not listed. Correct those above, and run the command again.")
+	assert.Regexp(t, `(?s)^1000 problems:.*\(20\) InvalidOption: problem 19.*\nand 980 more`, merged.Err().Error())
+}
+
+func TestOnlyKnownNetworkFaultsAreTransient(t *testing.T) {
+	for err, transient := range map[error]bool{
+		io.ErrUnexpectedEOF: true,
+		&net.OpError{Op: "read", Err: syscall.ECONNRESET}:       true,
+		errors.New("http2: client connection lost"):             true,
+		errors.New("stream error: stream ID 3; INTERNAL_ERROR"): true,
+		errors.New("resource name may not be empty"):            false,
+		errors.New("net/http: invalid header field value"):      false,
+		bounded.TooLargeError{}:                                 false,
+	} {
+		assert.Equal(t, transient, Transient(Connection(&url.Error{Err: err}, "host", "")), err)
+	}
 }

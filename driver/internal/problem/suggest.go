@@ -32,6 +32,9 @@ func Nearest(name string, known []string) []string {
 
 // Suggest advises the known names that resemble name, if any do.
 func (p *Problem) Suggest(name string, known []string) *Problem {
+	if p.unseen {
+		return p
+	}
 	if near := Nearest(name, known); len(near) > 0 {
 		p.Advise("Did you mean %s?", strings.Join(near, " or "))
 	}

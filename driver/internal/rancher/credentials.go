@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -35,7 +36,7 @@ func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, erro
 
 // NamesCA reports whether a kubeconfig brings its own. A job verifies any other with Rancher's cacerts too.
 func NamesCA(kubeconfig []byte) bool {
-	file, err := clientcmd.Load(kubeconfig)
+	file, err := cluster.ParseKubeconfig(kubeconfig, problem.Harvester)
 	if err != nil {
 		return false
 	}
@@ -58,7 +59,7 @@ func (s Server) GuestAccess(ctx context.Context, c spec.Ref, settings map[string
 		return spec.Access{}, problem.New(problem.InvalidKubeconfig, "Rancher has no kubeconfig for cluster %s yet", c.Name).Advise("Wait until its first machine has joined.")
 	}
 	access := spec.Access{Kubeconfig: append([]byte{}, secret.Data["value"]...), Untrusted: true}
-	file, err := clientcmd.Load(access.Kubeconfig)
+	file, err := cluster.ParseKubeconfig(access.Kubeconfig, problem.GuestThroughRancher)
 	outside := settings[URLSetting].Effective()
 	if err != nil || outside == "" {
 		return access, nil // Connecting names what is wrong.

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -57,12 +58,15 @@ func unpack(archive []byte) (state State, _ error) {
 	if err != nil {
 		return state, err
 	}
-	for files := tar.NewReader(io.LimitReader(unzipped, maxStateBytes)); ; {
+	for files := tar.NewReader(bounded.NewReader(unzipped, maxStateBytes)); ; {
 		file, err := files.Next()
 		if errors.Is(err, io.EOF) {
 			return state, nil
 		} else if err != nil {
 			return state, err
+		}
+		if file.Size > maxStateBytes { // A sparse file grows without anything being read.
+			return state, bounded.TooLargeError{Limit: maxStateBytes}
 		}
 		switch path.Base(file.Name) {
 		case "config.json":

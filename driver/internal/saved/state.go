@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/rancher/machine/libmachine/drivers"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
@@ -20,6 +20,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
@@ -143,6 +144,10 @@ func (d *State) Settings() (spec.Settings, error) {
 	if d.StateVersion > version {
 		return spec.Settings{}, problem.New(problem.InvalidState, "the machine was saved in format %d, and this driver reads up to %d", d.StateVersion, version)
 	}
+	if d.MachineName == "" {
+		return spec.Settings{}, problem.New(problem.InvalidState, "the machine's saved state has no MachineName").
+			Advise("Set Driver.MachineName in its config.json to the name of the VM.")
+	}
 	values := spec.Values{"kubeconfig-content": d.KubeConfigContent, "vm-namespace": d.VMNamespace}
 	maps.Copy(values, d.Options)
 	settings, report := spec.ParseSettings(values)
@@ -157,7 +162,7 @@ func (d *State) publicKey() string {
 	if d.SSHPublicKey != "" || d.StorePath == "" {
 		return strings.TrimSpace(d.SSHPublicKey)
 	}
-	stored, _ := os.ReadFile(d.ResolveStorePath("id_rsa.pub"))
+	stored, _ := bounded.ReadFile(d.ResolveStorePath("id_rsa.pub"), sshkey.MaxBytes)
 	return strings.TrimSpace(string(stored))
 }
 

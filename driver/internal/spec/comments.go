@@ -56,7 +56,10 @@ func (r *reader) readComments(userData []byte) Values {
 	for line := range strings.Lines(string(userData)) {
 		number++
 		line = strings.TrimSpace(line)
-		leading = leading && (line == "" || line == "---" || strings.HasPrefix(line, "#"))
+		if !strings.HasPrefix(line, "#") {
+			leading = leading && (line == "" || line == "---")
+			continue
+		}
 		where := fmt.Sprintf("user-data line %d", number)
 		if match := optionComment.FindStringSubmatch(line); match != nil && leading {
 			r.takeComment(where, match[1], unquote(strings.TrimSpace(match[2])), allowed, commented)

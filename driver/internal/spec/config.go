@@ -1,16 +1,13 @@
 package spec
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -50,16 +47,22 @@ type Config struct {
 	problem.Report
 }
 
-const configKind = "HarvesterConfig"
+const (
+	configKind = "HarvesterConfig"
+	maxConfigs = 5000
+)
 
 // ReadConfigs returns each HarvesterConfig in a file, as "kubectl get -o yaml" or "helm template" writes it. It skips other kinds.
 func ReadConfigs(saved []byte) ([]Config, error) {
 	objects, err := readObjects(saved)
 	var configs []Config
 	for _, fields := range objects {
-		if fields["kind"].Value == configKind {
+		if fields.text("kind") == configKind && len(configs) <= maxConfigs {
 			configs = append(configs, readConfig(fields))
 		}
+	}
+	if len(configs) > maxConfigs {
+		err = fmt.Errorf("holds more than %d of %s", maxConfigs, configKind)
 	}
 	if err == nil && len(configs) == 0 {
 		err = errors.New("holds no " + configKind)
@@ -70,19 +73,14 @@ func ReadConfigs(saved []byte) ([]Config, error) {
 	return configs, nil
 }
 
-func readConfig(fields map[string]yaml.Node) Config {
-	var metadata struct{ Name string }
-	node := fields["metadata"]
-	_ = node.Decode(&metadata) // The name is only for the report.
-	config, known := Config{Name: metadata.Name, Values: Values{}}, slices.Clone(rancherFields)
+func readConfig(fields mapping) Config {
+	metadata, _ := readMapping(fields["metadata"]) // The name is only for the report.
+	config := Config{Name: metadata.text("name"), Values: Values{}}
+	known := slices.Clone(rancherFields)
 	for _, option := range Options {
 		known = append(known, option.Field())
-		node, given := fields[option.Field()]
-		if node.Kind == yaml.AliasNode {
-			node = *node.Alias
-		}
-		switch {
-		case !given || node.Tag == "!!null":
+		switch node := fields[option.Field()]; {
+		case node == nil || node.Tag == "!!null":
 		case node.Kind != yaml.ScalarNode:
 			config.Fail(problem.InvalidOption, "the HarvesterConfig's %s, at line %d, must be text", option.Field(), node.Line).Advise("Put it in quotes.")
 		default:
@@ -95,28 +93,4 @@ func readConfig(fields map[string]yaml.Node) Config {
 		}
 	}
 	return config
-}
-
-// readObjects returns the fields of each document, and of each item of a List.
-func readObjects(saved []byte) (objects []map[string]yaml.Node, _ error) {
-	text, err := decode.Text(saved)
-	if err != nil {
-		return nil, err
-	}
-	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var (
-			fields map[string]yaml.Node
-			items  []map[string]yaml.Node
-		)
-		err := documents.Decode(&fields)
-		if list := fields["items"]; err == nil && list.Kind == yaml.SequenceNode {
-			err = list.Decode(&items)
-		}
-		if errors.Is(err, io.EOF) {
-			return objects, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("cannot be read as YAML%s", decode.WhereYAMLBreaks(err, string(text)))
-		}
-		objects = append(append(objects, fields), items...)
-	}
 }

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -23,7 +22,10 @@ func (r *reader) applySiteDefaults() {
 		case !slices.Contains(allowed, name):
 			r.invalid(option, "%q is not an option that can have a default", name).Suggest(name, allowed)
 		default:
-			r.values[name] = cmp.Or(r.text(name), defaults[name])
+			if r.text(name) == "" {
+				r.values[name] = defaults[name]
+				r.fromSiteDefaults = append(r.fromSiteDefaults, name)
+			}
 		}
 	}
 }

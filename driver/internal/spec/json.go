@@ -11,18 +11,24 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
 // jsonOption is decodeJSON for a whole option.
 func (r *reader) jsonOption(name string, target any) bool {
-	faults := len(r.report.Errors)
+	faults := r.report.Errors.Count()
 	document := r.document(name)
-	return len(r.report.Errors) == faults && r.decodeJSON(name, document, target)
+	return r.report.Errors.Count() == faults && r.decodeJSON(name, document, target)
 }
 
 // decodeJSON fills target, a pointer. Unknown keys only warn, because
 // Rancher's form keeps keys that it does not know.
 func (r *reader) decodeJSON(where string, data []byte, target any) bool {
+	if err := decode.CheckEntries(string(data)); err != nil {
+		r.invalid(where, "%v", err)
+		return false
+	}
 	var (
 		syntax   *json.SyntaxError
 		mismatch *json.UnmarshalTypeError

@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
 // pairs reads "k=v,k=v" or a JSON object.
@@ -16,11 +18,15 @@ func (r *reader) pairs(name string) map[string]string {
 	if value == "" {
 		return nil
 	}
+	if err := decode.CheckEntries(value); err != nil {
+		r.invalid(name, "%v", err)
+		return nil
+	}
 	pairs := map[string]string{}
 	if strings.HasPrefix(value, "{") {
 		r.decodeJSON(name, []byte(value), &pairs)
 	} else {
-		for _, item := range strings.FieldsFunc(value, func(c rune) bool { return c == ',' || c == '\n' }) {
+		for item := range strings.FieldsFuncSeq(value, func(c rune) bool { return c == ',' || c == '\n' }) {
 			key, value, isPair := strings.Cut(item, "=")
 			if isPair {
 				pairs[strings.TrimSpace(key)] = strings.TrimSpace(value)
@@ -43,14 +49,21 @@ func (r *reader) labels(name string) map[string]string {
 	return pairs
 }
 
+// maxPatchBytes is near the most that Kubernetes stores of one object.
+const maxPatchBytes = 1 << 20
+
 func (r *reader) patch() []byte {
 	document := r.document("vm-patch")
 	if document == nil {
 		return nil
 	}
+	if err := decode.CheckYAML(document, maxPatchBytes); err != nil {
+		r.invalid("vm-patch", "%v", err)
+		return nil
+	}
 	patch, err := k8syaml.YAMLToJSON(document)
 	if err != nil {
-		r.invalid("vm-patch", "is neither JSON nor YAML: %v", err)
+		r.invalid("vm-patch", "has a key or a value that JSON cannot hold%s", decode.WhereYAMLBreaks(err, ""))
 		return nil
 	}
 	if !bytes.HasPrefix(patch, []byte("{")) {

@@ -15,6 +15,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
+// maxOptionBytes leaves room for the base64 of a document of the largest size.
+const maxOptionBytes = decode.MaxBytes * 3 / 2
+
 // reader converts option values, and collects what is wrong with them.
 type reader struct {
 	values   Values
@@ -23,6 +26,8 @@ type reader struct {
 
 	// fromComments names the options whose value is that of a comment.
 	fromComments []string
+	// fromSiteDefaults is the same for site-defaults.
+	fromSiteDefaults []string
 }
 
 // newReader is where every command's options begin: those given, then the comments in user data, then the defaults.
@@ -30,6 +35,10 @@ func newReader(given Values) *reader {
 	r := &reader{values: Values{}}
 	for _, option := range Options {
 		value := given[option.Name]
+		if len(value) > maxOptionBytes {
+			r.invalid(option.Name, "is larger than the limit of %d MiB", decode.MaxBytes>>20)
+			value = ""
+		}
 		// Terraform's jsonencode(null) gives this for an option that is meant to be unset.
 		if option.Structured && strings.TrimSpace(string(decode.Document(value))) == "null" {
 			value = ""
@@ -63,7 +72,7 @@ func (r *reader) check(where, value string, validate func(string) []string) bool
 
 func (r *reader) withinLimit(list string, entries int) bool {
 	if entries > maxEntries {
-		r.invalid(list, "has %d entries; the limit is %d", entries, maxEntries)
+		r.invalid(list, "has more than the limit of %d entries", maxEntries)
 	}
 	return entries <= maxEntries
 }
@@ -138,6 +147,13 @@ func (r *reader) ref(where, value, namespace string, validateName func(string) [
 	return ref
 }
 
-func splitList(value string) []string {
-	return strings.FieldsFunc(value, func(c rune) bool { return c == ',' || unicode.IsSpace(c) })
+// splitList stops just past maxEntries, which withinLimit then refuses.
+func splitList(value string) (items []string) {
+	for item := range strings.FieldsFuncSeq(value, func(c rune) bool { return c == ',' || unicode.IsSpace(c) }) {
+		items = append(items, item)
+		if len(items) > maxEntries {
+			break
+		}
+	}
+	return items
 }

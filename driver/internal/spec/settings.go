@@ -99,7 +99,11 @@ func (r *reader) addressPolicy() AddressPolicy {
 		policy.NIC = from
 		return policy
 	}
-	for _, item := range splitList(from) {
+	items := splitList(from)
+	if !r.withinLimit("address-from", len(items)) {
+		return policy
+	}
+	for _, item := range items {
 		prefix, err := netip.ParsePrefix(item)
 		if err != nil {
 			r.invalid("address-from", "%q is neither a NIC such as nic-1 nor a CIDR such as 192.0.2.0/24", item)

@@ -41,8 +41,22 @@ type Spec struct {
 
 	// Given is the options that this was parsed from, with those set in comments.
 	Given Values
-	// fromComments names those set in comments.
-	fromComments []string
+	// fromComments and fromSiteDefaults name those that were set in these ways.
+	fromComments, fromSiteDefaults []string
+}
+
+// SourceOf says where an option's value is from. It is empty for one that has its default.
+func (s *Spec) SourceOf(option Option) string {
+	switch {
+	case slices.Contains(s.fromComments, option.Name):
+		return "a comment in the user data"
+	case slices.Contains(s.fromSiteDefaults, option.Name):
+		return "site-defaults"
+	case s.Given[option.Name] != option.Default:
+		return "a flag, field or variable"
+	default:
+		return ""
+	}
 }
 
 // IgnoredByStock names the options of this machine that the stock driver would not apply.
@@ -97,13 +111,15 @@ const (
 	maxMemoryGiB = 1 << 16
 	maxDiskGiB   = 1 << 20
 	maxEntries   = 256
+	// maxDisks is KubeVirt's limit, less the cloud-init disk.
+	maxDisks = maxEntries - 1
 )
 
 // Parse validates the options of the named machine. The spec is complete only
 // when the report holds no error.
 func Parse(name string, given Values) (*Spec, problem.Report) {
 	r := newReader(given)
-	s := &Spec{Name: name, Given: r.values, UserData: r.userData, fromComments: r.fromComments}
+	s := &Spec{Name: name, Given: r.values, UserData: r.userData, fromComments: r.fromComments, fromSiteDefaults: r.fromSiteDefaults}
 	s.Settings = r.settings()
 	s.ClusterName = r.text("cluster-name")
 	r.check("cluster-name", s.ClusterName, validation.IsValidLabelValue)

@@ -59,7 +59,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"is not UTF-8 text":                  {"disk-info": "{\"disks\":[{\"imageName\":\"B\xfcro\"}]}"},
 		"is also the boot order of disk-0":   {"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,"bootOrder":1}]}`},
 		`"virtio" is not one of: sata, scsi`: {"disk-info": `{"disks":[{"imageName":"a","size":1,"type":"cd-rom","bus":"virtio"}]}`},
-		"the limit is 256":                   {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
+		"more than the limit of 255":         {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
 		`disk-size: is missing`:              {"disk-info": "", "image-name": "img"},
 		"from -1 to 4095":                    {"reserved-memory-size": "4096"},
 		"needs --harvester-enable-efi":       {"enable-secure-boot": "true"},
@@ -185,7 +185,7 @@ func TestReadConfigs(t *testing.T) {
 	assert.ErrorContains(t, configs[0].Warnings, "Did you mean memorySize?")
 	assert.ErrorContains(t, configs[1].Err(), "diskInfo, at line 18, must be text")
 
-	for saved, want := range map[string]string{"kind: Secret": "holds no HarvesterConfig", "a: b\nsshPassword: [hunter2": "cannot be read as YAML at line"} {
+	for saved, want := range map[string]string{"kind: Secret": "holds no HarvesterConfig", "a: b\nsshPassword: [hunter2": "is broken YAML at line"} {
 		_, err := ReadConfigs([]byte(saved))
 		assert.ErrorContains(t, err, want)
 	}
@@ -251,4 +251,10 @@ func TestNullIsAnOptionThatIsNotSet(t *testing.T) {
 	}
 	_, report := Parse("web-1", Values{"vm-affinity": "none"})
 	assert.ErrorContains(t, report.Err(), "--harvester-vm-affinity: is not valid JSON", "plain text stays plain, though it is base64 too")
+}
+
+func TestReadConfigsFollowsMergeKeys(t *testing.T) {
+	configs, err := ReadConfigs([]byte("base: &base {kind: HarvesterConfig, cpuCount: 4, sshUser: a}\nitems:\n- {<<: *base, sshUser: b}\n"))
+	require.NoError(t, err)
+	assert.Equal(t, Values{"cpu-count": "4", "ssh-user": "b"}, configs[0].Values)
 }

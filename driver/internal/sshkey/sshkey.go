@@ -11,6 +11,7 @@ import (
 	machinessh "github.com/rancher/machine/libmachine/ssh"
 	"golang.org/x/crypto/ssh"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -20,12 +21,14 @@ type Pair struct {
 	Public  string
 }
 
+// MaxBytes bounds the file of a key. The largest real one has 13 KB.
+const MaxBytes = 1 << 20
+
 // Read loads the user's own key.
 func Read(path string) (*Pair, error) {
-	private, err := os.ReadFile(path)
+	private, err := bounded.ReadFile(path, MaxBytes)
 	if err != nil {
-		// Not the path: it may be a key, pasted in its place.
-		return nil, problem.New(problem.InvalidSSHKey, "the private key's file cannot be read: %v", errors.Unwrap(err))
+		return nil, problem.New(problem.InvalidSSHKey, "the private key's file cannot be read: %v", err)
 	}
 	var locked *ssh.PassphraseMissingError
 	switch signer, err := ssh.ParsePrivateKey(private); {

@@ -1,7 +1,9 @@
 package status
 
 import (
+	"cmp"
 	mathrand "math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -56,9 +59,10 @@ func TestPower(t *testing.T) {
 }
 
 // Any status, however odd, gives an address or a cause.
-func TestEveryStateHasAVerdict(t *testing.T) {
+func TestEveryStateHasAnAddressOrItsOwnCause(t *testing.T) {
 	random := mathrand.New(mathrand.NewPCG(8, 8))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	causes := map[problem.Code]bool{}
 	for range 5000 {
 		s := Snapshot{VM: &kubevirtv1.VirtualMachine{}}
 		s.VM.Spec.RunStrategy = ptr.To(kubevirtv1.VirtualMachineRunStrategy(pick("Halted", "RerunOnFailure", "Always", "")))
@@ -82,7 +86,46 @@ func TestEveryStateHasAVerdict(t *testing.T) {
 		} else {
 			require.Contains(t, progress.Obstacle.Seen, "lab/web-1")
 			require.NotEmpty(t, progress.Obstacle.Remedy)
+			require.True(t, showsCause(s, progress.Obstacle.Code), "%v for %+v and %+v", progress.Obstacle, s.VM, s.Instance)
+			causes[progress.Obstacle.Code] = true
 		}
+	}
+	assert.Len(t, causes, 8)
+}
+
+// showsCause says, without the rules under test, whether a state bears out a cause.
+func showsCause(s Snapshot, cause problem.Code) bool {
+	vmi := cmp.Or(s.Instance, &kubevirtv1.VirtualMachineInstance{})
+	has := func(kind kubevirtv1.VirtualMachineInstanceConditionType, status corev1.ConditionStatus) bool {
+		return slices.ContainsFunc(vmi.Status.Conditions, func(c kubevirtv1.VirtualMachineInstanceCondition) bool {
+			return c.Type == kind && c.Status == status
+		})
+	}
+	strategy, printable := *s.VM.Spec.RunStrategy, s.VM.Status.PrintableStatus
+	if strategy == "Halted" {
+		return cause == problem.VMStopped
+	}
+	runs := vmi.Status.Phase == "Running"
+	if runs && has("Paused", "True") {
+		return cause == problem.VMPaused
+	}
+	if runs {
+		return cause == problem.NoAddress || cause == problem.GuestAgentMissing && !has("AgentConnected", "True")
+	}
+	switch cause {
+	case problem.VMStopped:
+		return strategy == ""
+	case problem.VolumeNotReady:
+		return printable == "Provisioning" || printable == "DataVolumeError"
+	case problem.LauncherImagePull:
+		return printable == "ErrImagePull"
+	case problem.Unschedulable:
+		return has("PodScheduled", "False")
+	case problem.BootTimeout:
+		hasExactCause := slices.Contains([]string{"Provisioning", "DataVolumeError", "ErrImagePull"}, string(printable))
+		return !hasExactCause && !has("PodScheduled", "False")
+	default:
+		return false
 	}
 }
 

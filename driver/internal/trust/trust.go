@@ -7,12 +7,12 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
@@ -35,7 +35,7 @@ func Load(source string) ([]byte, error) {
 	if info.IsDir() {
 		found = Folder(source)
 	} else if found, err = file(source); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s cannot be read: %w", source, err)
 	}
 	if found == nil {
 		return nil, fmt.Errorf("%s holds no PEM certificate", source)
@@ -51,19 +51,18 @@ func Folder(folder string) []byte {
 	entries, _ := os.ReadDir(folder)
 	var found []byte
 	for _, entry := range entries {
-		some, _ := file(filepath.Join(folder, entry.Name())) // Such folders hold subfolders and dead links too.
-		found = append(found, some...)
+		// Such folders hold subfolders, dead links and sockets too.
+		path := filepath.Join(folder, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			some, _ := file(path)
+			found = append(found, some...)
+		}
 	}
 	return found
 }
 
 func file(path string) ([]byte, error) {
-	opened, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
-	content, err := io.ReadAll(io.LimitReader(opened, maxFileBytes))
+	content, err := bounded.ReadFile(path, maxFileBytes)
 	return certificates(content), err
 }
 

@@ -188,7 +188,7 @@ func (f *site) measureCommand(ctx context.Context, name string, scale int) error
 	if err := command.Start(); err != nil {
 		return err
 	}
-	peak := followPeak(func() int64 { return peakKiB(strconv.Itoa(command.Process.Pid), "bench") })
+	peak := followPeak(usualInterval, func() int64 { return peakKiB(strconv.Itoa(command.Process.Pid), "bench") })
 	err := command.Wait()
 	took, peakMiB := time.Since(began), peak()
 

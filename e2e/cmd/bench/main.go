@@ -60,8 +60,13 @@ func benchmark() error {
 		name    string
 		measure func(*subject, context.Context) error
 	}{
-		{"one machine at a time", (*subject).lifecycles}, {"final failures", (*subject).finalFailures}, {"a slow link", (*subject).slowLink},
-		{"a long boot", (*subject).longBoot}, {"many machines at once", (*subject).manyAtOnce}, {"a crowded namespace", (*subject).crowdedNamespace},
+		{"bounds", (*subject).bounds},
+		{"one machine at a time", (*subject).lifecycles},
+		{"final failures", (*subject).finalFailures},
+		{"a slow link", (*subject).slowLink},
+		{"a long boot", (*subject).longBoot},
+		{"many machines at once", (*subject).manyAtOnce},
+		{"a crowded namespace", (*subject).crowdedNamespace},
 		{"a fleet", (*subject).fleetCommands},
 	} {
 		if !strings.Contains(part.name, *only) {

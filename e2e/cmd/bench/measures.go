@@ -18,6 +18,7 @@ import (
 const (
 	bootTime     = time.Second
 	shutdownTime = 500 * time.Millisecond
+	ourPrefix    = bed.DriverName + "/"
 )
 
 // marked is a guest that, after a boot, notes the time and does its last step.
@@ -172,7 +173,8 @@ func (s *subject) crowdedNamespace(ctx context.Context) error {
 	for i := range *bystanders {
 		name, marks := fmt.Sprintf("other-%d", i), map[string]string{bed.BystanderLabel: "true"}
 		vm := project.Bystander(name, name)
-		vm.Labels = marks
+		vm.Labels = map[string]string{bed.BystanderLabel: "true", ourPrefix + "static-addresses": "true"}
+		vm.Annotations = map[string]string{ourPrefix + "addresses": fmt.Sprintf(`{"nic-0":["2001:db8::%x/64"]}`, i)}
 		filling.Go(func() error { return project.Create(ctx, vm, project.Claim(name, marks)) })
 	}
 	if err := filling.Wait(); err != nil {
@@ -188,9 +190,15 @@ func (s *subject) crowdedNamespace(ctx context.Context) error {
 		removed := removal(ctx, machine)
 		s.record(among+"requests of rm", "", float64(len(project.TakeCalls())))
 		s.record(among+"peak memory in rm", "MiB", removed.peakMiB)
-		if err := errors.Join(created.err, removed.err); err != nil {
+
+		static := s.machine(project, machineName)
+		static.Options["ip-range"] = "198.51.100.10/24"
+		withRange := measure(static.CreateCommand(ctx))
+		s.record(among+"peak memory in create with a range", "MiB", withRange.peakMiB)
+		if err := errors.Join(created.err, removed.err, withRange.err, removal(ctx, static).err); err != nil {
 			return err
 		}
+		project.TakeCalls()
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func measure(command *exec.Cmd) (r run) {
 	if r.err = cmp.Or(err, command.Start()); r.err != nil {
 		return r
 	}
-	peak := followPeak(func() int64 { return childrensPeakKiB(command.Process.Pid) })
+	peak := followPeak(usualInterval, func() int64 { return childrensPeakKiB(command.Process.Pid) })
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		r.lastProgress = time.Now()
 	}
@@ -71,8 +71,10 @@ func measure(command *exec.Cmd) (r run) {
 	return r
 }
 
+const usualInterval = 20 * time.Millisecond
+
 // followPeak reads a figure in KiB until the returned function is called, which gives the largest in MiB.
-func followPeak(read func() int64) func() float64 {
+func followPeak(interval time.Duration, read func() int64) func() float64 {
 	var peak atomic.Int64
 	exited := make(chan struct{})
 	go func() {
@@ -80,7 +82,7 @@ func followPeak(read func() int64) func() float64 {
 			select {
 			case <-exited:
 				return
-			case <-time.After(20 * time.Millisecond):
+			case <-time.After(interval):
 				peak.Store(max(peak.Load(), read()))
 			}
 		}

@@ -1,0 +1,101 @@
+package cluster
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// retryAfterKey is for a *time.Duration in a request's context, which receives the answer's Retry-After.
+type retryAfterKey struct{}
+
+// streamKey marks the context of a list or a watch, whose reader bounds each object itself.
+type streamKey struct{}
+
+// answerFilter sees each answer before client-go does.
+type answerFilter struct {
+	next   http.RoundTripper
+	client *Client
+}
+
+func (f answerFilter) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := f.next.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if sent, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		f.client.serverTime.Store(sent.Unix())
+	}
+	takeRetryAfter(request.Context(), response.Header)
+
+	limit := int64(bounded.MaxObjectBytes)
+	if request.Context().Value(streamKey{}) != nil {
+		limit = maxStreamBytes
+	}
+	bounded.LimitBody(response, limit)
+	if response.StatusCode >= http.StatusMultipleChoices && !strings.Contains(response.Header.Get("Content-Type"), "json") {
+		f.redactErrorPage(request, response)
+	}
+	return response, nil
+}
+
+// takeRetryAfter hands the header to our own loops. It hides it from client-go,
+// which would retry in silence and within one attempt's time.
+func takeRetryAfter(ctx context.Context, header http.Header) {
+	delay, wanted := ctx.Value(retryAfterKey{}).(*time.Duration)
+	if !wanted {
+		return
+	}
+	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
+		*delay = time.Duration(seconds) * time.Second
+	} else if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		*delay = time.Until(when)
+	}
+	header.Del("Retry-After")
+}
+
+// redactErrorPage runs before anything cuts the page short, which could leave half a token.
+// The request's header also has the token that an exec helper gave.
+func (f answerFilter) redactErrorPage(request *http.Request, response *http.Response) {
+	page, _ := io.ReadAll(response.Body) // The status says enough if the page breaks off.
+	_ = response.Body.Close()
+
+	text := f.client.Redact(string(page))
+	if _, credential, _ := strings.Cut(request.Header.Get("Authorization"), " "); credential != "" {
+		text = strings.ReplaceAll(text, credential, "[hidden]")
+	}
+	response.Body = io.NopCloser(strings.NewReader(text))
+}
+
+// execGuard is for a kubeconfig with an exec helper, which client-go runs with no deadline.
+type execGuard struct{ next http.RoundTripper }
+
+func (g execGuard) RoundTrip(request *http.Request) (*http.Response, error) {
+	var (
+		response *http.Response
+		err      error
+	)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		response, err = g.next.RoundTrip(request)
+	}()
+	select {
+	case <-done:
+	case <-request.Context().Done():
+		return nil, request.Context().Err()
+	}
+
+	if err != nil && strings.HasPrefix(err.Error(), "getting credentials") {
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's exec helper gave no credential: %s", reason).
+			Advise("Install that program where this runs, or use a kubeconfig with a token.")
+	}
+	return response, err
+}

@@ -1,0 +1,98 @@
+package decode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Limits on a YAML or JSON document. A parser needs hundreds of bytes for each entry, however short it is.
+const (
+	maxEntries = 300_000
+	maxDepth   = 100
+	// maxNodes allows a key and a value for each entry.
+	maxNodes = 2 * maxEntries
+)
+
+// CheckEntries refuses a document before it is parsed.
+func CheckEntries(text string) error {
+	if countEntries(text) > maxEntries {
+		return fmt.Errorf("has more than %d keys and list entries, counting each comma as one", maxEntries)
+	}
+	return nil
+}
+
+// countEntries counts each mark that could begin an entry, also inside strings, which only a parser could tell apart.
+func countEntries(text string) (entries int) {
+	for i := range len(text) {
+		switch text[i] {
+		case ',', '[', '{':
+			entries++
+		case ':', '-', '?':
+			// These are marks only before a space or a line break, of which YAML knows some beyond ASCII.
+			if i+1 == len(text) || text[i+1] <= ' ' || text[i+1] >= utf8.RuneSelf {
+				entries++
+			}
+		}
+	}
+	return entries
+}
+
+var errTooDeep = fmt.Errorf("is nested more than %d levels deep", maxDepth)
+
+// CheckDepth is for a document whose aliases are never expanded here.
+func CheckDepth(node *yaml.Node) error {
+	if isDeeperThan(node, maxDepth) {
+		return errTooDeep
+	}
+	return nil
+}
+
+func isDeeperThan(node *yaml.Node, levels int) bool {
+	return levels < 0 || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return isDeeperThan(child, levels-1) })
+}
+
+// Expansion adds up what documents become once each alias is replaced by its value.
+type Expansion struct {
+	MaxBytes int
+
+	nodes, bytes int
+}
+
+// Add fails as soon as a limit is passed, so it ends on any document.
+func (e *Expansion) Add(node *yaml.Node) error { return e.add(node, 0) }
+
+func (e *Expansion) add(node *yaml.Node, depth int) error {
+	node = cmp.Or(node.Alias, node)
+	e.nodes++
+	e.bytes += len(node.Value)
+	switch {
+	case depth > maxDepth:
+		return errTooDeep
+	case e.nodes > maxNodes:
+		return fmt.Errorf("has more than %d keys and values once its aliases are expanded", maxNodes)
+	case e.bytes > e.MaxBytes:
+		return fmt.Errorf("is larger than the limit of %d MiB once its aliases are expanded", e.MaxBytes>>20)
+	}
+	for _, child := range node.Content {
+		if err := e.add(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckYAML refuses a document that a library is about to expand. Its errors quote nothing of the text.
+func CheckYAML(text []byte, maxBytes int) error {
+	if err := CheckEntries(string(text)); err != nil {
+		return err
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return BrokenYAML(err, string(text))
+	}
+	return (&Expansion{MaxBytes: maxBytes}).Add(&document)
+}

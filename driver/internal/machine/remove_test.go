@@ -1,0 +1,140 @@
+package machine
+
+import (
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"testing"
+
+	"github.com/rancher/machine/libmachine/state"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/standin"
+)
+
+const (
+	vmKey       = "virtualmachines/web-1"
+	diskKey     = "persistentvolumeclaims/web-1-disk-0-abcde"
+	attachedKey = "persistentvolumeclaims/attached"
+	secretKey   = "secrets/web-1-cloudinit"
+	settingKey  = "settings/server-version"
+)
+
+// vmWith is a VM with its own disk and an attached one. annotations is the inside of a JSON object.
+func vmWith(annotations string) string {
+	return `{"metadata": {"labels": {"harvesterhci.io/creator": "docker-machine-driver-harvester"}, "annotations": {` + annotations + `}},
+		"spec": {"runStrategy": "Halted", "template": {"spec": {"volumes": [
+			{"name": "disk-0", "persistentVolumeClaim": {"claimName": "web-1-disk-0-abcde"}},
+			{"name": "extra", "persistentVolumeClaim": {"claimName": "attached"}}]}}}}`
+}
+
+const ownID = `"docker-machine-driver-harvester/machine-id": "id-1"`
+
+// machineOn returns the machine id-1, and a stand-in that holds its parts and this VM, unless that is empty.
+func machineOn(t *testing.T, vm string) (*Machine, *standin.API) {
+	labelled := `{"metadata": {"labels": {` + ownID + `}}}`
+	objects := map[string]string{diskKey: labelled, secretKey: labelled, attachedKey: "{}", settingKey: "{}"}
+	if vm != "" {
+		objects[vmKey] = vm
+	}
+	api := standin.Start(t, objects)
+	settings, report := spec.ParseSettings(spec.Values{"kubeconfig-content": api.Kubeconfig(), "vm-namespace": "lab", "remove-timeout": "20s"})
+	require.NoError(t, report.Err())
+	m, err := New(settings, NewLog(t.Output()))
+	require.NoError(t, err)
+	m.Record = Record{HarvesterID: settingKey, Record: ownership.Record{
+		Name:   "web-1",
+		ID:     "id-1",
+		Claims: []string{path.Base(diskKey)},
+		Disks:  []spec.Disk{{Name: "disk-0", Image: spec.Ref{Name: "img"}}},
+	}}
+	return m, api
+}
+
+func codeOf(err error) problem.Code {
+	if err == nil {
+		return ""
+	}
+	return problem.From(err).Code
+}
+
+func TestWhatARemovalDeletes(t *testing.T) {
+	const listsAttached = ownID + `, "harvesterhci.io/removedPersistentVolumeClaims": "attached"`
+	refusesUpdates := map[string]int{"PATCH virtualmachines": http.StatusUnprocessableEntity}
+	ownParts := []string{vmKey, diskKey, secretKey}
+	for name, c := range map[string]struct {
+		vm      string
+		refuse  map[string]int
+		code    problem.Code
+		deleted []string
+	}{
+		"its own VM":           {vm: vmWith(ownID), deleted: ownParts},
+		"no VM":                {deleted: []string{diskKey, secretKey}},
+		"another machine's VM": {vm: vmWith(`"docker-machine-driver-harvester/machine-id": "id-2"`), deleted: []string{secretKey}},
+		"a VM in doubt":        {vm: vmWith(""), code: problem.OwnerUnknown},
+		"one that is taken":    {vm: vmWith(`"docker-machine-driver-harvester/owner": "take"`), deleted: ownParts},
+		"the whole cluster": {
+			vm:      vmWith(ownID + `, "harvesterhci.io/removeAllPersistentVolumeClaims": "true"`),
+			deleted: append(ownParts, attachedKey),
+		},
+		"a VM that refuses updates":       {vm: vmWith(ownID), refuse: refusesUpdates, deleted: ownParts},
+		"and would take another's volume": {vm: vmWith(listsAttached), refuse: refusesUpdates, code: problem.VolumeAtRisk},
+		"a VM that may not be read":       {vm: vmWith(ownID), refuse: map[string]int{"GET virtualmachines": 403}, code: problem.Forbidden},
+		"a volume that may not be deleted": {
+			vm: vmWith(ownID), refuse: map[string]int{"DELETE persistentvolumeclaims": 403},
+			code: problem.Forbidden, deleted: []string{vmKey, secretKey},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, api := machineOn(t, c.vm)
+			maps.Copy(api.Refuse, c.refuse)
+			before := api.Keys()
+
+			err := m.Remove(t.Context())
+			assert.Equal(t, c.code, codeOf(err), err)
+			assert.ElementsMatch(t, c.deleted, slices.DeleteFunc(before, func(key string) bool { return slices.Contains(api.Keys(), key) }))
+		})
+	}
+}
+
+func TestGoneCountsOnlyFromTheMachinesOwnHarvester(t *testing.T) {
+	m, api := machineOn(t, "")
+	m.HarvesterID = "another"
+	assert.Equal(t, problem.NotHarvester, codeOf(m.Remove(t.Context())))
+	assert.Contains(t, api.Keys(), diskKey)
+}
+
+func TestWithNoIDTheURLDecidesWhichHarvesterItIs(t *testing.T) {
+	made := Record{CreatedOn: "https://old.example.com/k8s/clusters/c-abc"}
+	for server, isSame := range map[string]bool{
+		made.CreatedOn: true,
+		"https://new.example.com/k8s/clusters/c-abc": true,
+		"https://old.example.com/k8s/clusters/c-abd": false,
+		"https://old.example.com/k8s/clusters/local": false,
+	} {
+		assert.Equal(t, isSame, made.confirm("lab", Harvester{Server: server}) == nil, server)
+	}
+}
+
+func TestAVMInDoubtCanBeLookedAtButNotStopped(t *testing.T) {
+	m, _ := machineOn(t, vmWith(""))
+	power, err := m.State(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, state.Stopped, power)
+
+	assert.Equal(t, problem.OwnerUnknown, codeOf(m.Stop(t.Context(), false)))
+	_, err = m.Restart(t.Context())
+	assert.Equal(t, problem.OwnerUnknown, codeOf(err))
+}
+
+func TestAWaitEndsAtOnceWhenAQuotaHaltsTheVM(t *testing.T) {
+	m, _ := machineOn(t, vmWith(ownID+`, "harvesterhci.io/insufficient-resource-quota": "limits.memory"`))
+	m.vmUID = vmKey
+	_, err := m.awaitAddress(t.Context(), "")
+	assert.Equal(t, problem.QuotaExceeded, codeOf(err))
+}

@@ -1,0 +1,56 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheDebugLogTellsOfRequestsAndDecisionsAndNoSecret(t *testing.T) {
+	const request = `level=debug msg=request host="127.0.0.1:\d+" method=%s path=\S+/virtualmachines\S* status=%d took=\d`
+	for _, variable := range []string{"MACHINE_DEBUG", "HARVESTER_DEBUG"} {
+		t.Run(variable, func(t *testing.T) {
+			f := setUp(t)
+			f.guest(runsWithoutAgent)
+			f.Env[variable] = "1"
+			f.Options["ssh-password"] = "s3cr3t"
+			f.Options["user-data"] = "#harvester ip-range: 198.51.100.10/24\npassword: s3cr3t\n"
+			f.answer("create virtualmachines", 1, withText(http.StatusServiceUnavailable, "down for "+f.Token()))
+
+			created, removed := f.Create(f.ctx), f.Remove(f.ctx)
+			require.NoError(t, errors.Join(created.Err(), removed.Err()))
+			output := created.Output + removed.Output
+			for _, line := range []string{
+				fmt.Sprintf(request, "POST", http.StatusServiceUnavailable),
+				fmt.Sprintf(request, "POST", http.StatusCreated),
+				fmt.Sprintf(request, "DELETE", http.StatusOK),
+				`msg="trying again" .* reason="the fault is transient"`,
+				`option=ip-range reason="it comes from a comment`,
+				`msg="an address is leased" address=198.51.100.10/24`,
+				`owner="this machine" reason="it has the machine's ID"`,
+				`fate=delete pvc=\S+ reason="it is the machine's disk-0"`,
+			} {
+				assert.Regexp(t, line, output)
+			}
+			for _, secret := range []string{"s3cr3t", f.Token(), "PRIVATE KEY"} {
+				assert.NotContains(t, output, secret)
+			}
+		})
+	}
+}
+
+func TestTheDebugLogIsOnOnlyWhenAskedFor(t *testing.T) {
+	f := setUp(t)
+	assert.NotContains(t, f.create(), "level=debug")
+	assert.Contains(t, f.Run(f.ctx, "--debug", "status").Output, `msg="the power state"`)
+
+	args := []string{"list", f.kubeconfigFlag(), "-n", f.Namespace}
+	quiet, verbose := f.command("", args...), f.command("", append(args, "-v")...)
+	assert.Empty(t, quiet.stderr)
+	assert.Contains(t, verbose.stderr, "msg=request")
+	assert.NotContains(t, verbose.stdout, "level=debug")
+}

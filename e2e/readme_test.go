@@ -1,0 +1,31 @@
+package e2e
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+)
+
+func TestTheReadmesRancherMachineExample(t *testing.T) {
+	t.Parallel()
+	f := fixtureIn(t, "lab").sibling("web-1")
+	f.add(f.Image("ubuntu"), f.Network("vlan10", "mgmt"))
+	f.write("harvester.yaml", []byte(f.Kubeconfig()))
+	f.Env = map[string]string{"MACHINE_STORAGE_PATH": f.Store}
+
+	_, section, _ := strings.Cut(string(f.read("../README.md")), "## On the command line")
+	example := regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(section)[1]
+	require.Contains(t, example, "--custom-install-script", "without it, rancher-machine would dial the VM")
+
+	// Another test runs make install.
+	script := "PATH=$PATH:" + filepath.Dir(f.RancherMachine()) + "\n" + strings.Replace(example, "make install\n", "", 1)
+	command := f.Program(f.ctx, "sh", "-ec", script)
+	command.Dir = f.Store
+	f.succeeds(bed.Execute(command), "VM lab/web-1 is ready", "Running", "Machine lab/web-1 is removed")
+	f.holds()
+}
