@@ -24,7 +24,7 @@ func TestFormat1Opens(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(version1), d))
 	assert.Equal(t, machine.Record{
 		Record: ownership.Record{
-			Name: "web-1", ClusterName: "demo", ID: "abc", Claims: []string{"web-1-disk-1-12345"}, KnownAddresses: []string{"192.0.2.5"},
+			Name: "web-1", ClusterName: "demo", ID: "abc", PVCs: []string{"web-1-disk-1-12345"}, KnownAddresses: []string{"192.0.2.5"},
 			Disks: []spec.Disk{{Name: "disk-1", SizeGiB: 20, Image: spec.Ref{Name: "img"}}},
 		},
 		HasRanges: true, CreatedOn: "https://harvester.example.com",

@@ -43,7 +43,7 @@ func TestChoosesTheAddress(t *testing.T) {
 
 func TestKeepsWaitingForAUsableAddress(t *testing.T) {
 	f := setUp(t)
-	f.guest(func(ctx context.Context, i *bed.Instance) {
+	f.guest(func(ctx context.Context, i *bed.VMI) {
 		i.Run(ctx)
 		i.Report(ctx)
 		bed.Sleep(ctx, 500*time.Millisecond)
@@ -58,8 +58,8 @@ func TestAFloatingAddressDoesNotDisplaceTheSavedOne(t *testing.T) {
 	f := setUp(t)
 	f.guest(bed.Boots(0, "192.0.2.5"))
 	f.create()
-	f.changeInstance(func(instance *kubevirtv1.VirtualMachineInstance) {
-		instance.Status.Interfaces[0] = bed.NIC("nic-0", "192.0.2.200", "192.0.2.5", "2001:db8::5")
+	f.changeVMI(func(vmi *kubevirtv1.VirtualMachineInstance) {
+		vmi.Status.Interfaces[0] = bed.NIC("nic-0", "192.0.2.200", "192.0.2.5", "2001:db8::5")
 	})
 	assert.Equal(t, "192.0.2.5\n", f.succeeds(f.Run(f.ctx, "ip")))
 	ipv6, err := f.plugin().GetIPv6()

@@ -52,7 +52,7 @@ func TestBareNamesAreInTheVMsNamespace(t *testing.T) {
 	f.Options["network-info"] = `{"interfaces":[{"networkName":"net-a"}]}`
 	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20,"bootOder":1}]}`
 	f.create(`the unknown key "bootOder" is ignored. Did you mean bootOrder?`)
-	assert.Equal(t, f.Namespace+"/net-a", f.instanceSpec().Networks[0].Multus.NetworkName)
+	assert.Equal(t, f.Namespace+"/net-a", f.vmiSpec().Networks[0].Multus.NetworkName)
 }
 
 func TestVolumeModesFollowTheClass(t *testing.T) {
@@ -68,10 +68,10 @@ func TestVolumeModesFollowTheClass(t *testing.T) {
 	delete(f.Options, "eviction-strategy")
 	f.create()
 	for index, want := range []string{"[ReadWriteMany] Block", "[ReadWriteOnce] Block", "[ReadWriteMany] Filesystem"} {
-		claim := f.claim(index)
-		assert.Equal(t, want, fmt.Sprint(claim.Spec.AccessModes, " ", *claim.Spec.VolumeMode))
+		pvc := f.pvc(index)
+		assert.Equal(t, want, fmt.Sprint(pvc.Spec.AccessModes, " ", *pvc.Spec.VolumeMode))
 	}
-	assert.Equal(t, kubevirtv1.EvictionStrategyLiveMigrateIfPossible, *f.instanceSpec().EvictionStrategy)
+	assert.Equal(t, kubevirtv1.EvictionStrategyLiveMigrateIfPossible, *f.vmiSpec().EvictionStrategy)
 	f.remove()
 }
 
@@ -79,7 +79,7 @@ func TestRootDiskWithAnotherClass(t *testing.T) {
 	f := setUp(t)
 	f.Options["disk-info"] = `{"disks":[{"imageName":"img","storageClassName":"lvm","size":20}]}`
 	f.create("cannot use class lvm")
-	assert.Equal(t, bed.ImageClass, *f.claim(0).Spec.StorageClassName)
+	assert.Equal(t, bed.ImageClass, *f.pvc(0).Spec.StorageClassName)
 	f.remove()
 
 	cloned := f.Image("cloned")
@@ -87,7 +87,7 @@ func TestRootDiskWithAnotherClass(t *testing.T) {
 	f.add(cloned)
 	f.Options["disk-info"] = `{"disks":[{"imageName":"cloned","storageClassName":"lvm","size":20}]}`
 	assert.NotContains(t, f.create(), "Warning")
-	assert.Equal(t, bed.LVMClass, *f.claim(0).Spec.StorageClassName)
+	assert.Equal(t, bed.LVMClass, *f.pvc(0).Spec.StorageClassName)
 	f.remove()
 }
 
@@ -107,7 +107,7 @@ func TestWaitsForAnImport(t *testing.T) {
 		forward.ServeHTTP(w, r)
 	})
 	f.create("40% imported")
-	assert.Equal(t, bed.ImageClass, *f.claim(0).Spec.StorageClassName)
+	assert.Equal(t, bed.ImageClass, *f.pvc(0).Spec.StorageClassName)
 }
 
 func TestAnImportThatStallsOrFails(t *testing.T) {
@@ -151,7 +151,7 @@ func TestVGPUsSuitTheServerVersion(t *testing.T) {
 			}
 			f.Options["vgpu-info"] = `{"vGPURequests":[{"name":"provisioned","deviceName":"nvidia.com/a"},{"name":"provisioned","deviceName":"nvidia.com/a"}]}`
 			f.create()
-			devices := f.instanceSpec().Domain.Devices
+			devices := f.vmiSpec().Domain.Devices
 			if asHostDevices {
 				assert.Equal(t, []kubevirtv1.HostDevice{{Name: "provisioned", DeviceName: "nvidia.com/a"}, {Name: "provisioned-2", DeviceName: "nvidia.com/a"}}, devices.HostDevices)
 				return

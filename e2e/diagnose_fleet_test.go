@@ -40,7 +40,7 @@ func TestDiagnoseByClusterName(t *testing.T) {
 	healthy.create()
 	s.guest(bed.Boots(0, "127.0.0.2"))
 	unjoined.create()
-	s.guest(func(ctx context.Context, i *bed.Instance) { i.ExceedQuota(ctx, "project-q") })
+	s.guest(func(ctx context.Context, i *bed.VMI) { i.ExceedQuota(ctx, "project-q") })
 	failure := halted.fails(halted.Create(s.ctx))
 	s.enrol(healthy, joined)
 	s.enrol(unjoined, fleet.Machine{})
@@ -103,7 +103,7 @@ func TestDiagnoseWithoutRancherMissesNothing(t *testing.T) {
 
 	static := f.sibling("demo-web-aaaaa-ccccc")
 	static.Options["ip-range"] = "198.51.100.10/24"
-	f.guest(func(ctx context.Context, i *bed.Instance) { i.Run(ctx) })
+	f.guest(func(ctx context.Context, i *bed.VMI) { i.Run(ctx) })
 	static.create()
 	f.firstCause(static.diagnose(static.Name), "GuestAgentMissing")
 

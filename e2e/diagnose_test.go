@@ -255,7 +255,7 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 func TestDiagnoseWithHarvesterAlone(t *testing.T) {
 	f := setUp(t)
 	f.firstCause(f.diagnose(f.Name), "VMMissing")
-	f.guest(func(ctx context.Context, i *bed.Instance) { i.ExceedQuota(ctx, "requested: limits.cpu=2") })
+	f.guest(func(ctx context.Context, i *bed.VMI) { i.ExceedQuota(ctx, "requested: limits.cpu=2") })
 	f.fails(f.Create(f.ctx))
 	found := f.diagnose()
 	f.firstCause(found, "QuotaExceeded", "limits.cpu=2")

@@ -40,10 +40,10 @@ func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 	edited, stock, replaced := s.machine("bbbbb"), s.machine("any"), s.machine("ddddd")
 	edited.Options["disk-info"] = fmt.Sprintf(`{"disks":[{"imageName":"img","size":20},{"storageClassName":%q,"size":1}]}`, bed.LonghornClass)
 	edited.create()
-	s.add(s.Claim("attached", nil))
+	s.add(s.PVC("attached", nil))
 	edited.changeVM(func(vm *kubevirtv1.VirtualMachine) {
-		instance := &vm.Spec.Template.Spec
-		instance.Volumes, instance.Domain.Devices.Disks = instance.Volumes[:2], instance.Domain.Devices.Disks[:2]
+		vmi := &vm.Spec.Template.Spec
+		vmi.Volumes, vmi.Domain.Devices.Disks = vmi.Volumes[:2], vmi.Domain.Devices.Disks[:2]
 		vm.Annotations["harvesterhci.io/volumeClaimTemplates"] = "[]"
 		bed.Attach(vm, "attached", false)
 	})
@@ -71,8 +71,8 @@ func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 		machines[removal.Machine].succeeds(machines[removal.Machine].Remove(s.ctx))
 		assert.Equal(t, removal.VM.Fate == "keep", slices.Contains(s.inventory(), "VirtualMachine/"+removal.Machine), removal.Machine)
 		for _, volume := range removal.Volumes {
-			claim := s.Claim(volume.Name, nil)
-			stays := s.Admin.Get(s.ctx, client.ObjectKeyFromObject(claim), claim) == nil && claim.DeletionTimestamp == nil
+			pvc := s.PVC(volume.Name, nil)
+			stays := s.Admin.Get(s.ctx, client.ObjectKeyFromObject(pvc), pvc) == nil && pvc.DeletionTimestamp == nil
 			assert.Equal(t, volume.Fate == "keep", stays, volume.Name)
 			fates[volume.Fate]++
 		}

@@ -56,7 +56,7 @@ func (s schedule) String() string {
 	return fmt.Sprintf("%s: %s %s #%d", s.scenario, s.fault, s.request, s.nth)
 }
 
-// trial is a machine with two disks and an address claim, among objects that are not its own.
+// trial is a machine with two disks and an address lease, among objects that are not its own.
 type trial struct {
 	*fixture
 	removing bool
@@ -69,25 +69,25 @@ func newTrial(f *fixture, scenario string) *trial {
 	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5,"bus":"scsi","hotPlugAble":true}]}`
 	f.Options["ip-range"], f.Options["gateway"] = "198.51.100.10-198.51.100.40/24", "198.51.100.1"
 	// Slow enough that every wait has to watch.
-	f.Play(bed.Script{Shutdown: 400 * time.Millisecond, Guest: func(ctx context.Context, i *bed.Instance) {
+	f.Play(bed.Script{Shutdown: 400 * time.Millisecond, Guest: func(ctx context.Context, i *bed.VMI) {
 		bed.Sleep(ctx, 400*time.Millisecond)
 		i.Run(ctx)
 	}})
 	tr := &trial{fixture: f, removing: scenario != "create", foreign: []client.Object{
-		f.Claim(f.Name+"-disk-0-abcde", nil), f.Claim("in-use", map[string]string{clusterLabel: "demo"}),
+		f.PVC(f.Name+"-disk-0-abcde", nil), f.PVC("in-use", map[string]string{clusterLabel: "demo"}),
 		f.Bystander(f.Name+"-2", "in-use"), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit-2")}, &corev1.ConfigMap{ObjectMeta: f.Meta("address-book")},
 	}}
 	f.addUntouched(tr.foreign...)
 	if tr.removing {
 		f.create()
-		csi := f.Claim("pvc-csi", nil)
+		csi := f.PVC("pvc-csi", nil)
 		f.addUntouched(csi)
 		f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 			bed.Attach(vm, csi.Name, true)
 			vm.Annotations[removeAll] = strconv.FormatBool(scenario == "remove cluster")
 		})
 		if scenario == "remove cluster" {
-			f.add(f.Claim("detached", map[string]string{clusterLabel: "demo"}))
+			f.add(f.PVC("detached", map[string]string{clusterLabel: "demo"}))
 		} else {
 			tr.foreign = append(tr.foreign, csi)
 		}
@@ -115,7 +115,7 @@ func (tr *trial) job(ctx context.Context) bed.Result {
 	}
 	result := tr.Create(ctx)
 	if result.ExitCode == 0 {
-		require.True(tr.t, tr.instance().IsRunning())
+		require.True(tr.t, tr.vmi().IsRunning())
 		require.Equal(tr.t, tr.vm().UID, tr.secret().OwnerReferences[0].UID)
 		require.Len(tr.t, tr.inventory(), len(tr.foreign)+6, "VM, instance, two volumes, Secret and address")
 	}
@@ -202,7 +202,7 @@ func TestFaults(t *testing.T) {
 	var injected atomic.Int32
 	t.Cleanup(func() {
 		t.Logf("%d schedules, %d run with seed %d, %d met their call", total, len(schedules), *faultSeed, injected.Load())
-		// A call can drop out of a run, as when a claim is gone before the driver would watch it.
+		// A call can drop out of a run, as when a PVC is gone before the driver would watch it.
 		assert.GreaterOrEqual(t, int(injected.Load()), len(schedules)*3/4)
 	})
 	for _, s := range schedules {

@@ -26,7 +26,7 @@ func TestLabelsAndAnnotations(t *testing.T) {
 
 	f.Options["vm-labels"], f.Options["vm-annotations"] = "tier=edge, tag.harvesterhci.io/team = db", `{"note":"a, b: Größe"}`
 	f.create()
-	for _, object := range []client.Object{f.vm(), f.instance()} {
+	for _, object := range []client.Object{f.vm(), f.vmi()} {
 		assert.Subset(t, object.GetLabels(), map[string]string{"tier": "edge", "tag.harvesterhci.io/team": "db"})
 		assert.Equal(t, "a, b: Größe", object.GetAnnotations()["note"])
 	}
@@ -39,7 +39,7 @@ func TestDevicesAndFirmware(t *testing.T) {
 	f.refused("Unsupported", "need Harvester 1.5")
 	f.Intercept(nil)
 	f.create()
-	domain := f.instanceSpec().Domain
+	domain := f.vmiSpec().Domain
 	assert.Equal(t, []kubevirtv1.HostDevice{
 		{Name: "hostdevice-0", DeviceName: "intel.com/x710"}, {Name: "hostdevice-1", DeviceName: "intel.com/x710"}, {Name: "hostdevice-2", DeviceName: "kubevirt.io/usb-key"},
 	}, domain.Devices.HostDevices)
@@ -49,7 +49,7 @@ func TestDevicesAndFirmware(t *testing.T) {
 
 // requiredHostLabels is the VM's one term of required node affinity, after Harvester's mutator.
 func (f *fixture) requiredHostLabels() (expressions []string) {
-	terms := f.instanceSpec().Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
+	terms := f.vmiSpec().Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
 	require.Len(f.t, terms, 1)
 	for _, expression := range terms[0].MatchExpressions {
 		expressions = append(expressions, fmt.Sprintf("%s %s %s", expression.Key, expression.Operator, expression.Values))
@@ -66,14 +66,14 @@ func TestPlacement(t *testing.T) {
 				"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"zone","operator":"Exists"}]}]}}}`,
 			})
 			f.create()
-			instance := f.instanceSpec()
-			apart := ptr.Deref(instance.Affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
+			vmi := f.vmiSpec()
+			apart := ptr.Deref(vmi.Affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
 			assert.Equal(t, want, [2]int{len(apart.RequiredDuringSchedulingIgnoredDuringExecution), len(apart.PreferredDuringSchedulingIgnoredDuringExecution)})
 			assert.Equal(t, want[0]+want[1], strings.Count(apart.String(), f.Namespace+"-demo-web"))
 			assert.Subset(t, f.requiredHostLabels(), []string{"zone Exists []", "rack In [r1]"})
-			assert.Empty(t, instance.NodeSelector, "Harvester would count the VM as unable to migrate")
+			assert.Empty(t, vmi.NodeSelector, "Harvester would count the VM as unable to migrate")
 			assert.NotContains(t, f.vm().Spec.Template.ObjectMeta.Labels, "harvesterhci.io/maintain-mode-strategy")
-			assert.Equal(t, kubevirtv1.EvictionStrategyNone, *instance.EvictionStrategy)
+			assert.Equal(t, kubevirtv1.EvictionStrategyNone, *vmi.EvictionStrategy)
 			assert.Equal(t, "ShutdownAndRestartAfterDisable", f.vm().Labels["harvesterhci.io/maintain-mode-strategy"])
 		})
 	}
@@ -90,9 +90,9 @@ func TestDiskSettingsAndDisplayNames(t *testing.T) {
 
 	require.NoError(t, f.Admin.Delete(f.ctx, twin))
 	f.create()
-	assert.Equal(t, f.Namespace+"/image-x7k2p", f.claim(0).Annotations["harvesterhci.io/imageId"])
-	claim, disk := f.claim(1).Spec, f.instanceSpec().Domain.Devices.Disks[2]
-	assert.Equal(t, "[ReadWriteOnce] Filesystem writeback etcd-data", fmt.Sprintf("%s %s %s %s", claim.AccessModes, *claim.VolumeMode, disk.Cache, disk.Serial))
+	assert.Equal(t, f.Namespace+"/image-x7k2p", f.pvc(0).Annotations["harvesterhci.io/imageId"])
+	pvc, disk := f.pvc(1).Spec, f.vmiSpec().Domain.Devices.Disks[2]
+	assert.Equal(t, "[ReadWriteOnce] Filesystem writeback etcd-data", fmt.Sprintf("%s %s %s %s", pvc.AccessModes, *pvc.VolumeMode, disk.Cache, disk.Serial))
 }
 
 func TestVMPatch(t *testing.T) {
@@ -104,8 +104,8 @@ func TestVMPatch(t *testing.T) {
 
 	f.Options["vm-patch"] = toBase64("spec:\n  template:\n    spec:\n      terminationGracePeriodSeconds: 30\n      domain: {devices: {rng: {}}}\n")
 	f.create()
-	assert.EqualValues(t, 30, *f.instanceSpec().TerminationGracePeriodSeconds)
-	assert.NotNil(t, f.instanceSpec().Domain.Devices.Rng)
+	assert.EqualValues(t, 30, *f.vmiSpec().TerminationGracePeriodSeconds)
+	assert.NotNil(t, f.vmiSpec().Domain.Devices.Rng)
 }
 
 func TestMoreAuthorizedKeys(t *testing.T) {
@@ -147,7 +147,7 @@ func TestStockOptionsInCommentsBeatTheDefaultsThatRancherSends(t *testing.T) {
 #harvester host-devices: host-1-000004000=nvidia.com/GA102GL_A10
 `
 	f.create()
-	domain := f.instanceSpec().Domain
+	domain := f.vmiSpec().Domain
 	assert.True(t, *domain.Firmware.Bootloader.EFI.SecureBoot)
 	assert.NotNil(t, domain.Devices.TPM)
 	assert.True(t, domain.CPU.DedicatedCPUPlacement)
@@ -167,7 +167,7 @@ func TestABlankDiskWithNoClassGetsTheDefaultOne(t *testing.T) {
 	f.refused("ClassMissing", "has no default one")
 
 	f.create()
-	assert.Equal(t, bed.LonghornClass, *f.claim(1).Spec.StorageClassName)
+	assert.Equal(t, bed.LonghornClass, *f.pvc(1).Spec.StorageClassName)
 	f.remove()
 }
 

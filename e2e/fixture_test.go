@@ -32,7 +32,7 @@ import (
 
 const (
 	machineName = "demo-web-aaaaa-bbbbb"
-	patience    = 60 * time.Second
+	waitTimeout = 60 * time.Second
 )
 
 // fixture is one machine in a project of its own, with assertions.
@@ -137,7 +137,7 @@ func (f *fixture) holds(names ...string) {
 
 func (f *fixture) eventually(done func() bool) {
 	f.t.Helper()
-	require.Eventually(f.t, done, patience, 25*time.Millisecond)
+	require.Eventually(f.t, done, waitTimeout, 25*time.Millisecond)
 }
 
 func (f *fixture) add(objects ...client.Object) {
@@ -152,14 +152,14 @@ func (f *fixture) vm() *kubevirtv1.VirtualMachine {
 	return vm
 }
 
-func (f *fixture) instance() *kubevirtv1.VirtualMachineInstance {
+func (f *fixture) vmi() *kubevirtv1.VirtualMachineInstance {
 	f.t.Helper()
-	instance := &kubevirtv1.VirtualMachineInstance{}
-	require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name}, instance))
-	return instance
+	vmi := &kubevirtv1.VirtualMachineInstance{}
+	require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name}, vmi))
+	return vmi
 }
 
-func (f *fixture) instanceSpec() kubevirtv1.VirtualMachineInstanceSpec {
+func (f *fixture) vmiSpec() kubevirtv1.VirtualMachineInstanceSpec {
 	return f.vm().Spec.Template.Spec
 }
 
@@ -169,26 +169,26 @@ func (f *fixture) changeVM(change func(*kubevirtv1.VirtualMachine)) {
 	require.NoError(f.t, f.Change(f.ctx, vm, func() { change(vm) }))
 }
 
-func (f *fixture) changeInstance(change func(*kubevirtv1.VirtualMachineInstance)) {
+func (f *fixture) changeVMI(change func(*kubevirtv1.VirtualMachineInstance)) {
 	f.t.Helper()
-	instance := &kubevirtv1.VirtualMachineInstance{ObjectMeta: f.Meta(f.Name)}
-	require.NoError(f.t, f.Change(f.ctx, instance, func() { change(instance) }))
+	vmi := &kubevirtv1.VirtualMachineInstance{ObjectMeta: f.Meta(f.Name)}
+	require.NoError(f.t, f.Change(f.ctx, vmi, func() { change(vmi) }))
 }
 
-// deleteVMByHand is kubectl delete, which leaves the claims.
+// deleteVMByHand is kubectl delete, which leaves the PVCs.
 func (f *fixture) deleteVMByHand() {
 	f.t.Helper()
 	require.NoError(f.t, f.Admin.Delete(f.ctx, f.vm()))
 	f.eventually(func() bool { return !slices.Contains(f.inventory(), "VirtualMachine/"+f.Name) })
 }
 
-// claim reads the claim of the machine's disk at an index of disk-info.
-func (f *fixture) claim(index int) *corev1.PersistentVolumeClaim {
+// PVC reads the PVC of the machine's disk at an index of disk-info.
+func (f *fixture) pvc(index int) *corev1.PersistentVolumeClaim {
 	f.t.Helper()
-	claim := &corev1.PersistentVolumeClaim{}
-	name := f.instanceSpec().Volumes[1+index].PersistentVolumeClaim.ClaimName
-	require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKey{Namespace: f.Namespace, Name: name}, claim))
-	return claim
+	pvc := &corev1.PersistentVolumeClaim{}
+	name := f.vmiSpec().Volumes[1+index].PersistentVolumeClaim.ClaimName
+	require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKey{Namespace: f.Namespace, Name: name}, pvc))
+	return pvc
 }
 
 func (f *fixture) secret() *corev1.Secret {
@@ -228,7 +228,7 @@ func (f *fixture) guest(guest bed.Guest) { f.Play(bed.Script{Guest: guest}) }
 
 // reports is a guest that runs and lists these interfaces.
 func reports(interfaces ...kubevirtv1.VirtualMachineInstanceNetworkInterface) bed.Guest {
-	return func(ctx context.Context, i *bed.Instance) {
+	return func(ctx context.Context, i *bed.VMI) {
 		i.Run(ctx)
 		i.Report(ctx, interfaces...)
 	}

@@ -20,7 +20,7 @@ type format1 struct {
 	SavedDriverState map[string]any
 	VirtualMachine   *kubevirtv1.VirtualMachine
 	Secret           *corev1.Secret
-	AddressClaim     *corev1.ConfigMap
+	AddressLease     *corev1.ConfigMap `json:"addressClaim"`
 }
 
 const (
@@ -30,12 +30,12 @@ const (
 
 func TestAMachineOfFormat1(t *testing.T) {
 	t.Parallel()
-	f := fixtureIn(t, "format1") // The claim's name depends on the namespace.
+	f := fixtureIn(t, "format1") // The PVC's name depends on the namespace.
 	var recorded format1
 	require.NoError(t, json.Unmarshal(f.read("testdata/format1/machine.json"), &recorded))
 	f.guest(runsWithoutAgent)
 	f.add(recorded.VirtualMachine)
-	for _, owned := range []client.Object{recorded.Secret, recorded.AddressClaim} {
+	for _, owned := range []client.Object{recorded.Secret, recorded.AddressLease} {
 		owned.GetOwnerReferences()[0].UID = recorded.VirtualMachine.UID
 		f.add(owned)
 	}

@@ -50,9 +50,9 @@ func (f *fixture) saveInForm(edit func(*kubevirtv1.VirtualMachine)) {
 	require.NoError(f.t, f.SaveInForm(f.ctx, vm, func() { edit(vm) }))
 }
 
-// ownClaims names the PVCs of all the VM's disks.
-func (f *fixture) ownClaims() (names []string) {
-	for _, volume := range f.instanceSpec().Volumes[1:] {
+// ownPVCs names the PVCs of all the VM's disks.
+func (f *fixture) ownPVCs() (names []string) {
+	for _, volume := range f.vmiSpec().Volumes[1:] {
 		names = append(names, volume.PersistentVolumeClaim.ClaimName)
 	}
 	return names
@@ -80,9 +80,9 @@ func (f *fixture) removeInTheEnd(left ...string) string {
 
 func detach(disk string) func(*kubevirtv1.VirtualMachine) {
 	return func(vm *kubevirtv1.VirtualMachine) {
-		instance := &vm.Spec.Template.Spec
-		instance.Volumes = slices.DeleteFunc(instance.Volumes, func(v kubevirtv1.Volume) bool { return v.Name == disk })
-		instance.Domain.Devices.Disks = slices.DeleteFunc(instance.Domain.Devices.Disks, func(d kubevirtv1.Disk) bool { return d.Name == disk })
+		vmi := &vm.Spec.Template.Spec
+		vmi.Volumes = slices.DeleteFunc(vmi.Volumes, func(v kubevirtv1.Volume) bool { return v.Name == disk })
+		vmi.Domain.Devices.Disks = slices.DeleteFunc(vmi.Domain.Devices.Disks, func(d kubevirtv1.Disk) bool { return d.Name == disk })
 	}
 }
 
@@ -98,12 +98,12 @@ func TestAVMThatWasSavedInHarvestersForm(t *testing.T) {
 
 func TestAVMThatWasRestoredUnderItsName(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		backup, originals := f.backUp(), f.ownClaims()
+		backup, originals := f.backUp(), f.ownPVCs()
 		f.deleteVMByHand()
 		require.NoError(f.t, f.Restore(f.ctx, backup, true))
 		// Only now: a controller of Harvester's that lags would make them again, or miss a request to delete them with the VM.
 		for _, name := range originals {
-			require.NoError(f.t, f.Admin.Delete(f.ctx, f.Claim(name, nil)))
+			require.NoError(f.t, f.Admin.Delete(f.ctx, f.PVC(name, nil)))
 			f.eventually(func() bool { return !slices.Contains(f.inventory(), "PersistentVolumeClaim/"+name) })
 		}
 		require.Empty(f.t, f.vm().Labels[clusterLabel])
@@ -114,56 +114,56 @@ func TestAVMThatWasRestoredUnderItsName(t *testing.T) {
 
 func TestAVMThatWasRestoredInPlace(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		retained := f.ownClaims()
-		f.add(f.Claim("archive", nil))
+		retained := f.ownPVCs()
+		f.add(f.PVC("archive", nil))
 		f.changeVM(func(vm *kubevirtv1.VirtualMachine) { bed.Attach(vm, "archive", false) })
 		require.NoError(f.t, f.Restore(f.ctx, f.backUp(), false))
-		restored, saved := f.ownClaims(), f.saved()
+		restored, saved := f.ownPVCs(), f.saved()
 		require.NotEqual(f.t, retained[0], restored[0])
 
 		// The garbage collector would take the copy of the user's volume with the VM.
 		left := slices.Concat(retained, []string{"archive", restored[len(restored)-1]})
-		output := f.removeInTheEnd(claims(left...)...)
+		output := f.removeInTheEnd(pvcs(left...)...)
 		for _, name := range append(retained, restored[len(restored)-1]) {
 			assert.Contains(f.t, output, "volume "+name+" stays")
 		}
 		f.save(saved)
-		f.remove(claims(left...)...)
+		f.remove(pvcs(left...)...)
 	})
 }
 
 func TestAVMWhoseStorageWasMigrated(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		source, target := f.claim(0), f.Claim("faster", nil)
+		source, target := f.pvc(0), f.PVC("faster", nil)
 		target.Spec.StorageClassName, target.Spec.VolumeMode = ptr.To(bed.LonghornClass), source.Spec.VolumeMode
 		f.add(target)
 		require.NoError(f.t, f.MigrateStorage(f.ctx, f.vm(), source.Name, target.Name))
-		require.Equal(f.t, target.Name, f.claim(0).Name)
-		assert.Contains(f.t, f.remove(claims(source.Name)...), source.Name+" stays")
+		require.Equal(f.t, target.Name, f.pvc(0).Name)
+		assert.Contains(f.t, f.remove(pvcs(source.Name)...), source.Name+" stays")
 	})
 }
 
 func TestAVolumeThatAUserAttachedUnderADisksName(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		replaced := f.ownClaims()[:2]
-		f.add(f.Claim("by-kubectl", nil), f.Claim("by-form", nil))
+		replaced := f.ownPVCs()[:2]
+		f.add(f.PVC("by-kubectl", nil), f.PVC("by-form", nil))
 		f.saveInForm(func(vm *kubevirtv1.VirtualMachine) {
 			vm.Spec.Template.Spec.Volumes[2].PersistentVolumeClaim.ClaimName = "by-form"
 		})
 		f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 			vm.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName = "by-kubectl"
 		})
-		assert.Contains(f.t, f.remove(claims(append(replaced, "by-kubectl", "by-form")...)...), "by-form stays, because it was attached in place of disk-1")
+		assert.Contains(f.t, f.remove(pvcs(append(replaced, "by-kubectl", "by-form")...)...), "by-form stays, because it was attached in place of disk-1")
 	})
 }
 
 func TestADataDiskThatWasDetachedToKeep(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		kept, saved := f.claim(1).Name, f.saved()
+		kept, saved := f.pvc(1).Name, f.saved()
 		f.changeVM(detach("disk-1"))
-		assert.Contains(f.t, f.remove(claims(kept)...), "Warning: LeftInPlace: volume "+kept+" stays")
+		assert.Contains(f.t, f.remove(pvcs(kept)...), "Warning: LeftInPlace: volume "+kept+" stays")
 		f.save(saved)
-		assert.Contains(f.t, f.remove(claims(kept)...), "Warning: LeftInPlace: volume "+kept+" stays")
+		assert.Contains(f.t, f.remove(pvcs(kept)...), "Warning: LeftInPlace: volume "+kept+" stays")
 	})
 }
 
@@ -171,9 +171,9 @@ func TestADataDiskOfAVMThatWasDeletedByHand(t *testing.T) {
 	f := setUp(t)
 	f.Options["disk-info"] = twoDisks
 	f.create()
-	data := f.claim(1).Name
+	data := f.pvc(1).Name
 	f.deleteVMByHand()
-	assert.Contains(t, f.remove(claims(data)...), "may have been kept on purpose")
+	assert.Contains(t, f.remove(pvcs(data)...), "may have been kept on purpose")
 }
 
 func TestOldStockStateAndANewMachineOfThatName(t *testing.T) {
@@ -271,10 +271,10 @@ func TestStateWithoutTheNamesOfItsVolumes(t *testing.T) {
 func TestEveryObjectSaysWhoseItIs(t *testing.T) {
 	f := setUp(t)
 	f.create()
-	for _, object := range []client.Object{f.vm(), f.secret(), f.claim(0)} {
+	for _, object := range []client.Object{f.vm(), f.secret(), f.pvc(0)} {
 		labels := object.GetLabels()
 		assert.Subset(t, labels, map[string]string{ourPrefix + "cluster": "demo", ourPrefix + "pool": "web", ourPrefix + "machine": f.Name})
 		assert.NotEmpty(t, labels[ourPrefix+"version"])
 	}
-	assert.NotContains(t, f.claim(0).Labels, clusterLabel, "a detached disk would go with the cluster")
+	assert.NotContains(t, f.pvc(0).Labels, clusterLabel, "a detached disk would go with the cluster")
 }

@@ -22,7 +22,7 @@ func TestAnIgnitionMachine(t *testing.T) {
 	f.succeeds(f.Tool(f.ctx, "render", f.Name, "--show-secrets"), "s3cr3t", "/etc/hostname")
 
 	f.create()
-	drive := f.instanceSpec().Volumes[0].CloudInitConfigDrive
+	drive := f.vmiSpec().Volumes[0].CloudInitConfigDrive
 	require.NotNil(t, drive)
 	assert.Equal(t, f.secret().Name, drive.UserDataSecretRef.Name)
 	config := string(f.secret().Data["userdata"])

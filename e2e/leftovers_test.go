@@ -43,7 +43,7 @@ func (s *site) leftovers() (found survey) {
 	return found
 }
 
-// killedBeforeItsVM leaves a Secret and an address claim, as does a create that is still at work.
+// killedBeforeItsVM leaves a Secret and an address lease, as does a create that is still at work.
 func (f *fixture) killedBeforeItsVM() {
 	f.Options["ip-range"] = "198.51.100.10/24"
 	job, kill := context.WithCancel(f.ctx)
@@ -64,25 +64,25 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	}
 	s.enrol(alive, joined)
 	s.enrol(lostItsVM, joined)
-	oursLeft := gone.claim(0).Name
+	oursLeft := gone.pvc(0).Name
 	gone.deleteVMByHand()
 	lostItsVM.deleteVMByHand()
 	killed := s.machine("ggggg")
 	killed.killedBeforeItsVM()
 
 	const stockLeft, stockClone = "old-cp-m4n5p-r6s7t-disk-1-9zxpj", "old-cp-m4n5p-v8w9x-disk-0-k2j4h"
-	setAside := s.Claim("old-cp-m4n5p-r6s7t-disk-2-aaaaa", nil)
+	setAside := s.PVC("old-cp-m4n5p-r6s7t-disk-2-aaaaa", nil)
 	setAside.Annotations = map[string]string{ourPrefix + "kept": "old-cp-m4n5p-r6s7t"}
 	mounting := runningPod(s.Namespace, "reader", "")
 	mounting.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
 		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "old-cp-m4n5p-r6s7t-disk-4-aaaaa"},
 	}}}
 	s.Play(bed.Script{NoStorage: true})
-	s.add(s.Claim(stockLeft, nil), &cdiv1.DataVolume{ObjectMeta: s.Meta(stockClone)}, &corev1.Secret{ObjectMeta: s.Meta("old-cp-m4n5p-r6s7t-cloudinit")},
+	s.add(s.PVC(stockLeft, nil), &cdiv1.DataVolume{ObjectMeta: s.Meta(stockClone)}, &corev1.Secret{ObjectMeta: s.Meta("old-cp-m4n5p-r6s7t-cloudinit")},
 		// None of these may appear.
-		s.Claim("my-data", nil), s.Claim("db-prod-mysql-node1-disk-0-abcde", nil), &corev1.Secret{ObjectMeta: s.Meta("my-vm-cloudinit")},
-		s.Claim(alive.Name+"-disk-0-abcde", nil), setAside, mounting, s.Claim("old-cp-m4n5p-r6s7t-disk-4-aaaaa", nil),
-		s.Claim("old-cp-m4n5p-r6s7t-disk-3-aaaaa", nil), s.Bystander("adopter", "old-cp-m4n5p-r6s7t-disk-3-aaaaa"))
+		s.PVC("my-data", nil), s.PVC("db-prod-mysql-node1-disk-0-abcde", nil), &corev1.Secret{ObjectMeta: s.Meta("my-vm-cloudinit")},
+		s.PVC(alive.Name+"-disk-0-abcde", nil), setAside, mounting, s.PVC("old-cp-m4n5p-r6s7t-disk-4-aaaaa", nil),
+		s.PVC("old-cp-m4n5p-r6s7t-disk-3-aaaaa", nil), s.Bystander("adopter", "old-cp-m4n5p-r6s7t-disk-3-aaaaa"))
 
 	volumes := []string{"datavolume/" + stockClone, "vm/" + forgotten.Name, "volume/" + stockLeft, "volume/" + oursLeft}
 	found := s.leftovers()
@@ -92,8 +92,8 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 
 	s.anHourLater()
 	found = s.leftovers()
-	claim := found.names()[0]
-	require.ElementsMatch(t, append(volumes, claim, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
+	pvc := found.names()[0]
+	require.ElementsMatch(t, append(volumes, pvc, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
 	assert.Contains(t, found.Leftovers[0].Evidence, "198.51.100.10")
 	assert.Regexp(t, s.Namespace+"/volume/"+stockLeft+` +50Gi +6\dm +it is named after old-cp-m4n5p-r6s7t`, s.run(0, "leftovers").stdout)
 	alone := s.command("", "leftovers", s.kubeconfigFlag(), "-n", s.Namespace)
@@ -115,7 +115,7 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	for _, call := range writes(s.TakeCalls()) {
 		deleted = append(deleted, call.Name)
 	}
-	assert.ElementsMatch(t, []string{stockClone, oursLeft, path.Base(claim), killed.Name + "-cloudinit", "old-cp-m4n5p-r6s7t-cloudinit"}, deleted)
+	assert.ElementsMatch(t, []string{stockClone, oursLeft, path.Base(pvc), killed.Name + "-cloudinit", "old-cp-m4n5p-r6s7t-cloudinit"}, deleted)
 	s.eventually(func() bool { return isGone("PersistentVolumeClaim/" + oursLeft) })
 	assert.Equal(t, []string{"vm/" + forgotten.Name}, s.leftovers().names())
 }
@@ -124,7 +124,7 @@ func TestLeftoversLooksAgainBeforeItDeletes(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	const volume = "old-cp-m4n5p-r6s7t-disk-1-9zxpj"
-	s.add(s.Claim(volume, nil))
+	s.add(s.PVC(volume, nil))
 	s.answer("list virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		answer := httptest.NewRecorder()
 		forward.ServeHTTP(answer, r)
@@ -142,12 +142,12 @@ func TestACSIVolumeAppearsOnlyWhenEveryPossibleOwnerWasRead(t *testing.T) {
 	machine := s.machine("bbbbb")
 	machine.create()
 	s.enrol(machine, joined)
-	beingMade := s.inside.Claim("being-made", nil)
+	beingMade := s.inside.PVC("being-made", nil)
 	s.add(beingMade, &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}, Spec: corev1.PersistentVolumeSpec{
 		Capacity: corev1.ResourceList{"storage": resource.MustParse("1Gi")}, AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "driver.harvesterhci.io", VolumeHandle: retained}},
 	}})
-	s.add(s.Claim(orphan, nil), s.Claim(retained, nil), s.Claim(attached, nil), s.Claim("pvc-"+string(beingMade.UID), nil))
+	s.add(s.PVC(orphan, nil), s.PVC(retained, nil), s.PVC(attached, nil), s.PVC("pvc-"+string(beingMade.UID), nil))
 	machine.changeVM(func(vm *kubevirtv1.VirtualMachine) { bed.Attach(vm, attached, true) })
 	assert.Equal(t, []string{"csi-volume/" + orphan}, s.leftovers().names())
 

@@ -23,7 +23,7 @@ func TestLifecycle(t *testing.T) {
 	f.reachable()
 	output := f.create("Creating VM", "is ready at 127.0.0.1")
 	assert.Regexp(t, `\[ *\d+\.\ds\] Creating VM`, output)
-	assert.NotEmpty(t, f.instanceSpec().Domain.Resources.Requests, "Harvester's mutator must have run")
+	assert.NotEmpty(t, f.vmiSpec().Domain.Resources.Requests, "Harvester's mutator must have run")
 	assert.Equal(t, f.vm().UID, f.secret().OwnerReferences[0].UID)
 	assert.Equal(t, []string{"create secrets", "create virtualmachines", "patch secrets"}, names(writes(f.TakeCalls())))
 
@@ -35,9 +35,9 @@ func TestLifecycle(t *testing.T) {
 	f.fails(f.Run(f.ctx, "ip"), "not running")
 	f.succeeds(f.Run(f.ctx, "start"))
 
-	before := f.instance()
+	before := f.vmi()
 	f.succeeds(f.Run(f.ctx, "restart"))
-	after := f.instance()
+	after := f.vmi()
 	assert.NotEqual(t, before.UID, after.UID)
 	assert.NotEmpty(t, after.Status.Interfaces)
 	f.remove()

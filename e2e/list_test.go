@@ -31,7 +31,7 @@ func TestListShowsWhatBelongsToWhom(t *testing.T) {
 	assert.Regexp(t, s.cluster+` +web +`+ours.Name+` +Running +198\.51\.100\.1\d +host-1 +1 \(20Gi\) +this \S+\n`, table)
 	assert.Regexp(t, `ccccc +NoVM,Failed +- +- +- +-\n`, table)
 	assert.Regexp(t, s.Namespace+`/net-a +198.51.100.10-198.51.100.14/24 +1 +4 +`+s.cluster+"/web\n", table)
-	assert.Regexp(t, "^"+s.cluster+"\n  web\n    "+ours.Name+": Running, .*\n      "+ours.claim(0).Name+": 20Gi\n", s.run(0, "list", "-o", "tree").stdout)
+	assert.Regexp(t, "^"+s.cluster+"\n  web\n    "+ours.Name+": Running, .*\n      "+ours.pvc(0).Name+": 20Gi\n", s.run(0, "list", "-o", "tree").stdout)
 	assert.NotContains(t, s.run(0, "list", "-n", "elsewhere").stdout, ours.Name)
 
 	alone := s.command("", "list", s.kubeconfigFlag(), "-n", s.Namespace).stdout
@@ -50,7 +50,7 @@ func TestAHarvesterThatIsDownSpoilsOnlyItsOwnRows(t *testing.T) {
 	healthy := s.machine("bbbbb")
 	healthy.create()
 	s.enrol(healthy, joined)
-	s.add(s.Claim(s.cluster+"-web-x7k2p-gggg2-disk-0-abcde", nil))
+	s.add(s.PVC(s.cluster+"-web-x7k2p-gggg2-disk-0-abcde", nil))
 
 	mark := filepath.Join(s.Store, "mark")
 	user := &clientcmdapi.AuthInfo{Token: "kubeconfig-u-bed:expired"}

@@ -26,7 +26,7 @@ func (f *fixture) dropQueries() {
 
 func TestAProxyThatDropsQueries(t *testing.T) {
 	f := setUp(t)
-	f.add(f.Claim("archive", nil), &corev1.ConfigMap{ObjectMeta: f.Meta("address-book")}, f.Bystander("a-bystander"))
+	f.add(f.PVC("archive", nil), &corev1.ConfigMap{ObjectMeta: f.Meta("address-book")}, f.Bystander("a-bystander"))
 	foreign := f.inventory()
 	f.dropQueries()
 	machine := f.member(f.Name, "198.51.100.10/24")
@@ -63,11 +63,11 @@ func TestACloneThatCDICannotMake(t *testing.T) {
 	f.Play(bed.Script{NoStorage: true})
 	f.Options["disk-info"], f.Options["create-timeout"] = `{"disks":[{"imageName":"cloned","size":20}]}`, "8s"
 	f.answer("watch events", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		f.Warn(f.ctx, "DataVolume", f.ownClaims()[0], "ErrClaimNotValid", "no accessMode specified in StorageProfile")
+		f.Warn(f.ctx, "DataVolume", f.ownPVCs()[0], "ErrClaimNotValid", "no accessMode specified in StorageProfile")
 		forward.ServeHTTP(w, r)
 	})
 	f.fails(f.Create(f.ctx), "VolumeNotReady", "no accessMode specified")
-	f.eventually(func() bool { return slices.Contains(f.inventory(), "DataVolume/"+f.ownClaims()[0]) })
+	f.eventually(func() bool { return slices.Contains(f.inventory(), "DataVolume/"+f.ownPVCs()[0]) })
 	f.remove()
 }
 

@@ -47,7 +47,7 @@ func TestPowerCommandsAreIdempotent(t *testing.T) {
 
 func TestStopEndsACrashLoop(t *testing.T) {
 	f := setUp(t)
-	f.createStalled(bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
+	f.createStalled(bed.Script{Guest: func(ctx context.Context, i *bed.VMI) {
 		if bed.Sleep(ctx, 2*time.Second) {
 			i.Crash(ctx, 10*time.Second)
 		}
@@ -86,7 +86,7 @@ func TestStopWhileTheVMIsStarting(t *testing.T) {
 
 // stopWithKubeVirt is what "virtctl stop" has KubeVirt's API do. It leaves the run strategy as it is.
 func (f *fixture) stopWithKubeVirt() {
-	f.requestStateChanges(kubevirtv1.VirtualMachineStateChangeRequest{Action: kubevirtv1.StopRequest, UID: &f.instance().UID})
+	f.requestStateChanges(kubevirtv1.VirtualMachineStateChangeRequest{Action: kubevirtv1.StopRequest, UID: &f.vmi().UID})
 	f.eventually(func() bool { return !f.vm().Status.Created })
 }
 
@@ -113,8 +113,8 @@ func TestAStoppedVMIsStoppedWhateverKubeVirtShows(t *testing.T) {
 			require.NoError(t, f.plugin().Stop())
 
 			f.Play(bed.Script{})
-			claim := f.claim(0)
-			require.NoError(t, f.ChangeStatus(f.ctx, claim, func() { claim.Status.Phase = "Bound" }))
+			pvc := f.pvc(0)
+			require.NoError(t, f.ChangeStatus(f.ctx, pvc, func() { pvc.Status.Phase = "Bound" }))
 			f.succeeds(f.Run(f.ctx, "start"))
 		})
 	}
@@ -125,14 +125,14 @@ func TestStartDuringARestart(t *testing.T) {
 	f.Options["create-timeout"] = "40s"
 	f.Play(bed.Script{Shutdown: 3 * time.Second})
 	f.create()
-	driver, before := f.plugin(), f.instance().UID
+	driver, before := f.plugin(), f.vmi().UID
 	f.requestStateChanges(
 		kubevirtv1.VirtualMachineStateChangeRequest{Action: kubevirtv1.StopRequest, UID: &before},
 		kubevirtv1.VirtualMachineStateChangeRequest{Action: kubevirtv1.StartRequest})
-	f.eventually(func() bool { return f.instance().DeletionTimestamp != nil })
+	f.eventually(func() bool { return f.vmi().DeletionTimestamp != nil })
 	require.NoError(t, driver.Start())
-	assert.NotEqual(t, before, f.instance().UID)
-	assert.NotEmpty(t, f.instance().Status.Interfaces)
+	assert.NotEqual(t, before, f.vmi().UID)
+	assert.NotEmpty(t, f.vmi().Status.Interfaces)
 }
 
 func TestARestartThatKubeVirtRefuses(t *testing.T) {

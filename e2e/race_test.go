@@ -48,7 +48,7 @@ func TestNoRaceInAMachinesLife(t *testing.T) {
 func TestNoRaceWhileRequestsFailAndWarningsArrive(t *testing.T) {
 	f := setUp(t)
 	f.underRaceDetector()
-	f.guest(func(ctx context.Context, i *bed.Instance) {
+	f.guest(func(ctx context.Context, i *bed.VMI) {
 		for range 20 {
 			i.Warn(ctx, "VirtualMachineInstance", i.VM.Name, "SyncFailed", "not yet")
 			i.Stall(ctx, noMemory)

@@ -20,7 +20,7 @@ import (
 )
 
 // runsWithoutAgent is a guest that never reports anything.
-func runsWithoutAgent(ctx context.Context, i *bed.Instance) { i.Run(ctx) }
+func runsWithoutAgent(ctx context.Context, i *bed.VMI) { i.Run(ctx) }
 
 // member is a machine of a pool that takes its address from ipRange.
 func (f *fixture) member(name, ipRange string) *fixture {
@@ -30,7 +30,7 @@ func (f *fixture) member(name, ipRange string) *fixture {
 	return machine
 }
 
-func (f *fixture) addressClaims() []corev1.ConfigMap {
+func (f *fixture) addressLeases() []corev1.ConfigMap {
 	var list corev1.ConfigMapList
 	require.NoError(f.t, f.Admin.List(f.ctx, &list, client.InNamespace(f.Namespace)))
 	return list.Items
@@ -51,7 +51,7 @@ func TestRangesOnSeveralNICs(t *testing.T) {
 	assert.Equal(t, "2001:db8::10", f.saved()["IPv6Address"])
 	assert.Equal(t, "198.51.100.10\n", f.succeeds(f.Run(f.ctx, "ip")))
 
-	nics := f.instanceSpec().Domain.Devices.Interfaces
+	nics := f.vmiSpec().Domain.Devices.Interfaces
 	assert.YAMLEq(t, fmt.Sprintf(`{version: 1, config: [
 		{type: physical, name: eth0, mac_address: %q, subnets: [
 		  {type: static, address: 198.51.100.10/24, gateway: 198.51.100.1, dns_nameservers: [198.51.100.53]},
@@ -65,7 +65,7 @@ func TestRangesOnSeveralNICs(t *testing.T) {
 func TestAFullRangeLeavesNothing(t *testing.T) {
 	f := setUp(t)
 	f.guest(bed.Boots(0, "198.51.100.2"))
-	f.create() // A VM that knows nothing of claims.
+	f.create() // A VM that knows nothing of leases.
 	first := f.member("demo-a-aaaaa-aaaaa", "198.51.100.1-198.51.100.3/24")
 	first.create("is ready at 198.51.100.3")
 
@@ -81,21 +81,21 @@ func TestAnAddressIsFreedOnlyWhenItsVMIsGone(t *testing.T) {
 	first, second := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
 	f.Play(bed.Script{Guest: runsWithoutAgent, Shutdown: time.Hour})
 	first.create()
-	// In a foreground deletion the claim goes first.
+	// In a foreground deletion the lease goes first.
 	require.NoError(t, f.Admin.Delete(f.ctx, first.vm(), client.PropagationPolicy(metav1.DeletePropagationForeground)))
-	f.eventually(func() bool { return len(f.addressClaims()) == 0 })
+	f.eventually(func() bool { return len(f.addressLeases()) == 0 })
 	f.fails(second.Create(f.ctx), "RangeFull")
 	second.succeeds(second.Remove(f.ctx))
 
-	first.changeInstance(func(instance *kubevirtv1.VirtualMachineInstance) { instance.Finalizers = nil })
+	first.changeVMI(func(vmi *kubevirtv1.VirtualMachineInstance) { vmi.Finalizers = nil })
 	f.eventually(func() bool { return !slices.Contains(f.inventory(), "VirtualMachine/"+first.Name) })
 	f.guest(runsWithoutAgent)
 	second.create("is ready at 198.51.100.10")
 	second.deleteVMByHand()
-	f.eventually(func() bool { return len(f.addressClaims()) == 0 })
+	f.eventually(func() bool { return len(f.addressLeases()) == 0 })
 }
 
-// anHourLater has the server tell a later time while it serves the project, after which each claim so far has expired.
+// anHourLater has the server tell a later time while it serves the project, after which each lease so far has expired.
 func (f *fixture) anHourLater() {
 	f.Intercept(func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		w.Header().Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)) // It comes before the API server's own.
@@ -103,7 +103,7 @@ func (f *fixture) anHourLater() {
 	})
 }
 
-func TestTheClaimOfAKilledJob(t *testing.T) {
+func TestTheLeaseOfAKilledJob(t *testing.T) {
 	for killedAt, reclaimed := range map[string]bool{"create virtualmachines": true, "patch configmaps": false} {
 		t.Run(killedAt, func(t *testing.T) {
 			f := setUp(t)
@@ -121,7 +121,7 @@ func TestTheClaimOfAKilledJob(t *testing.T) {
 			f.anHourLater()
 			require.Equal(t, reclaimed, next.Create(f.ctx).ExitCode == 0)
 			killed.succeeds(killed.Remove(f.ctx))
-			assert.Equal(t, reclaimed, len(f.addressClaims()) == 1, "rm frees only its own claim")
+			assert.Equal(t, reclaimed, len(f.addressLeases()) == 1, "rm frees only its own claim")
 		})
 	}
 }
@@ -143,8 +143,8 @@ func TestAJobWhoseClockIsBehindKeepsItsAddress(t *testing.T) {
 	slow, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
 	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		// As an earlier release writes it, by a clock that is 15 minutes behind.
-		claim := f.addressClaims()[0]
-		assert.NoError(t, f.Change(f.ctx, &claim, func() { claim.Data["expires"] = time.Now().Add(-5 * time.Minute).UTC().Format(time.RFC3339) }))
+		lease := f.addressLeases()[0]
+		assert.NoError(t, f.Change(f.ctx, &lease, func() { lease.Data["expires"] = time.Now().Add(-5 * time.Minute).UTC().Format(time.RFC3339) }))
 		assert.Contains(t, next.Create(f.ctx).Output, "RangeFull")
 		forward.ServeHTTP(w, r)
 	})
@@ -203,7 +203,7 @@ func TestSeveralRangesWithExclusions(t *testing.T) {
 	assert.YAMLEq(t, fmt.Sprintf(`{version: 1, config: [{type: physical, name: eth0, mac_address: %q, mtu: 9000, subnets: [
 		{type: static, address: 192.0.2.10/24, gateway: 192.0.2.1, dns_nameservers: [192.0.2.53], dns_search: [corp.example.com],
 		 routes: [{network: 203.0.113.0/24, gateway: 192.0.2.2, metric: 50}]}]}]}`,
-		second.instanceSpec().Domain.Devices.Interfaces[0].MacAddress), string(second.secret().Data["networkdata"]))
+		second.vmiSpec().Domain.Devices.Interfaces[0].MacAddress), string(second.secret().Data["networkdata"]))
 	f.fails(member("demo-a-aaaaa-ccccc").Create(f.ctx), "RangeFull")
 }
 

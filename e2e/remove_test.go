@@ -28,7 +28,7 @@ const (
 	clusterLabel = "guestcluster.harvesterhci.io/name"
 )
 
-func claims(names ...string) (inventory []string) {
+func pvcs(names ...string) (inventory []string) {
 	for _, name := range names {
 		inventory = append(inventory, "PersistentVolumeClaim/"+name)
 	}
@@ -37,7 +37,7 @@ func claims(names ...string) (inventory []string) {
 
 // attachForeignVolumes gives the machine a guest cluster's CSI volume and one attached by hand.
 func (f *fixture) attachForeignVolumes() {
-	f.add(f.Claim("pvc-csi", nil), f.Claim("archive", nil))
+	f.add(f.PVC("pvc-csi", nil), f.PVC("archive", nil))
 	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 		bed.Attach(vm, "pvc-csi", true)
 		bed.Attach(vm, "archive", false)
@@ -53,7 +53,7 @@ func TestRemovesItsOwnDisksAndNoOthers(t *testing.T) {
 	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 		vm.Annotations["harvesterhci.io/removedPersistentVolumeClaims"] = "archive"
 	})
-	f.remove(claims("pvc-csi", "archive")...)
+	f.remove(pvcs("pvc-csi", "archive")...)
 }
 
 func TestLeavesAVMThatOnlyHasTheName(t *testing.T) {
@@ -83,18 +83,18 @@ func TestRemovesItsVMThoughAnEditDroppedTheID(t *testing.T) {
 func TestLeavesAVolumeThatOnlyHasTheName(t *testing.T) {
 	f := setUp(t)
 	f.create()
-	claim := f.claim(0)
+	pvc := f.pvc(0)
 	f.deleteVMByHand()
-	require.NoError(t, f.Admin.Delete(f.ctx, claim))
+	require.NoError(t, f.Admin.Delete(f.ctx, pvc))
 	f.eventually(func() bool { return len(f.inventory()) == 0 })
-	f.add(f.Claim(claim.Name, nil), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit")})
-	f.remove("PersistentVolumeClaim/"+claim.Name, "Secret/"+f.Name+"-cloudinit")
+	f.add(f.PVC(pvc.Name, nil), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit")})
+	f.remove("PersistentVolumeClaim/"+pvc.Name, "Secret/"+f.Name+"-cloudinit")
 
 	f.fails(f.Create(f.ctx), "NameTaken", "Secret")
-	f.remove("PersistentVolumeClaim/"+claim.Name, "Secret/"+f.Name+"-cloudinit")
+	f.remove("PersistentVolumeClaim/"+pvc.Name, "Secret/"+f.Name+"-cloudinit")
 }
 
-func TestRemovesTheClaimOfAVMDeletedByHand(t *testing.T) {
+func TestRemovesThePVCOfAVMDeletedByHand(t *testing.T) {
 	f := setUp(t)
 	f.create()
 	saved := f.saved()
@@ -107,23 +107,23 @@ func TestRemovesTheClaimOfAVMDeletedByHand(t *testing.T) {
 func TestLeavesItsOwnDiskToAVMThatNowUsesIt(t *testing.T) {
 	f := setUp(t)
 	f.create()
-	disk := f.claim(0).Name
+	disk := f.pvc(0).Name
 	f.deleteVMByHand()
 	f.add(f.Bystander("rescue", disk))
 	assert.Contains(t, f.remove("VirtualMachine/rescue", "PersistentVolumeClaim/"+disk), "VM rescue uses it")
 }
 
-// shareableClaim is one that Harvester lets several VMs attach, which it refuses for Longhorn's.
-func (f *fixture) shareableClaim(name string) *corev1.PersistentVolumeClaim {
-	claim := f.Claim(name, nil)
-	claim.Spec.StorageClassName = ptr.To(bed.SharedClass)
-	return claim
+// shareablePVC is one that Harvester lets several VMs attach, which it refuses for Longhorn's.
+func (f *fixture) shareablePVC(name string) *corev1.PersistentVolumeClaim {
+	pvc := f.PVC(name, nil)
+	pvc.Spec.StorageClassName = ptr.To(bed.SharedClass)
+	return pvc
 }
 
 func TestWholeClusterDeletion(t *testing.T) {
 	for clusterName, left := range map[string][]string{
-		"demo": claims("others", "unlabelled", "in-use", "shared", "backing"),
-		"":     claims("others", "unlabelled", "in-use", "shared", "backing", "detached"),
+		"demo": pvcs("others", "unlabelled", "in-use", "shared", "backing"),
+		"":     pvcs("others", "unlabelled", "in-use", "shared", "backing", "detached"),
 	} {
 		t.Run("cluster name "+clusterName, func(t *testing.T) {
 			f := setUp(t)
@@ -135,8 +135,8 @@ func TestWholeClusterDeletion(t *testing.T) {
 			survivor.Spec.Template.Spec.Volumes[2].VolumeSource = kubevirtv1.VolumeSource{
 				Ephemeral: &kubevirtv1.EphemeralVolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "backing"}},
 			}
-			f.add(f.Claim("detached", demo), f.Claim("in-use", demo), f.Claim("backing", demo), f.shareableClaim("shared"),
-				f.Claim("others", map[string]string{clusterLabel: "other"}), f.Claim("unlabelled", nil), survivor)
+			f.add(f.PVC("detached", demo), f.PVC("in-use", demo), f.PVC("backing", demo), f.shareablePVC("shared"),
+				f.PVC("others", map[string]string{clusterLabel: "other"}), f.PVC("unlabelled", nil), survivor)
 			f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 				bed.Attach(vm, "shared", true)
 				vm.Annotations[removeAll] = "true"
@@ -148,7 +148,7 @@ func TestWholeClusterDeletion(t *testing.T) {
 
 func TestSiblingsDeletedTogetherTakeTheirSharedVolume(t *testing.T) {
 	f := setUp(t)
-	f.add(f.shareableClaim("shared"))
+	f.add(f.shareablePVC("shared"))
 	f.Play(bed.Script{Shutdown: time.Second})
 	pool := []*fixture{f, f.sibling("demo-web-aaaaa-ccccc")}
 	for _, machine := range pool {
@@ -185,7 +185,7 @@ func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
 			f.create()
 			f.attachForeignVolumes()
 			seen := f.answer("patch virtualmachines", times, withStatus(code, "refused"))
-			f.remove(claims("pvc-csi", "archive")...)
+			f.remove(pvcs("pvc-csi", "archive")...)
 			assert.Positive(t, seen.Load())
 		})
 	}
@@ -282,7 +282,7 @@ func TestAVMThatStillRunsIsNotReportedRemoved(t *testing.T) {
 	f.Play(bed.Script{Shutdown: time.Hour})
 	f.Options["remove-timeout"] = "3s"
 	f.create()
-	f.fails(f.Remove(f.ctx), "RemoveTimeout", `still has an instance, which is Running on host "host-1"`)
+	f.fails(f.Remove(f.ctx), "RemoveTimeout", `still has a VMI, which is Running on host "host-1"`)
 }
 
 func TestRemovesAVMBeforeAnyControllerHasSeenIt(t *testing.T) {

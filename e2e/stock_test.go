@@ -154,7 +154,7 @@ func TestManagesTheStockDriversMachines(t *testing.T) {
 			f := setUp(t)
 			stock := f.madeByStockDriver(name)
 			// Harvester's UI names and lists a disk that is added later just as the driver's own.
-			later := f.Claim(f.Name+"-disk-7-aaaaa", nil)
+			later := f.PVC(f.Name+"-disk-7-aaaaa", nil)
 			f.add(later)
 			f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 				bed.Attach(vm, later.Name, false)
@@ -172,10 +172,10 @@ func TestManagesTheStockDriversMachines(t *testing.T) {
 func TestNamesTheDisksOfAStockVMDeletedByHand(t *testing.T) {
 	f := setUp(t)
 	f.madeByStockDriver("dashboard")
-	disk := f.claim(0).Name
+	disk := f.pvc(0).Name
 	f.deleteVMByHand()
 	f.eventually(func() bool { return !slices.Contains(f.inventory(), "Secret/"+f.Name+"-cloudinit") })
-	output := f.remove(claims(disk)...)
+	output := f.remove(pvcs(disk)...)
 	assert.Contains(t, output, disk+" stays, because the VM is gone, and nothing proves")
 	assert.Contains(t, output, "By that URL alone")
 }
@@ -213,7 +213,7 @@ func TestSmallThingsThatTheStockDriverDoes(t *testing.T) {
 	together := f.sibling("demo-web-aaaaa-ccccc")
 	together.Options["vm-affinity"] = `{"podAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":[{"weight":1,"podAffinityTerm":{"topologyKey":"kubernetes.io/hostname"}}]}}`
 	together.create()
-	assert.Nil(t, together.instanceSpec().Affinity.PodAntiAffinity)
+	assert.Nil(t, together.vmiSpec().Affinity.PodAntiAffinity)
 }
 
 func TestUserDataThatTheStockDriverForgives(t *testing.T) {

@@ -18,15 +18,15 @@ import (
 )
 
 func stalls(conditions ...bed.Condition) bed.Script {
-	return bed.Script{Guest: func(ctx context.Context, i *bed.Instance) { i.Stall(ctx, conditions...) }}
+	return bed.Script{Guest: func(ctx context.Context, i *bed.VMI) { i.Stall(ctx, conditions...) }}
 }
 
 var noMemory = bed.False("PodScheduled", "Unschedulable", "0/3 nodes are available: 3 Insufficient memory.")
 
-func exceedsQuota(ctx context.Context, i *bed.Instance) { i.ExceedQuota(ctx, "project-q") }
+func exceedsQuota(ctx context.Context, i *bed.VMI) { i.ExceedQuota(ctx, "project-q") }
 
 const (
-	createInstance = "create virtualmachineinstances"
+	createVMI = "create virtualmachineinstances"
 	// Harvester 1.6 and 1.7 say this while their webhook has not yet seen a new VM.
 	webhookDenial = `admission webhook "mutator.harvesterhci.io" denied the request: virtualmachines.kubevirt.io "web-1" not found`
 )
@@ -37,11 +37,11 @@ func TestFinalStatesEndTheWait(t *testing.T) {
 		want   []string
 	}{
 		"pod past the quota": {bed.Script{Guest: exceedsQuota}, []string{"QuotaExceeded: Harvester halted VM", "exceeded quota: project-q"}},
-		"crash loop": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) { i.Crash(ctx, time.Second) }},
+		"crash loop": {bed.Script{Guest: func(ctx context.Context, i *bed.VMI) { i.Crash(ctx, time.Second) }},
 			[]string{"CrashLoop", "3 times in a row"}},
-		"a denial that lasts": {bed.Script{RefuseControllers: refuse(createInstance, -1, webhookDenial)},
+		"a denial that lasts": {bed.Script{RefuseControllers: refuse(createVMI, -1, webhookDenial)},
 			[]string{"InstanceRefused", "denied the request"}},
-		"powered off": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
+		"powered off": {bed.Script{Guest: func(ctx context.Context, i *bed.VMI) {
 			i.Run(ctx)
 			bed.Sleep(ctx, time.Second)
 			i.End(ctx, kubevirtv1.Succeeded)
@@ -67,11 +67,11 @@ func TestHarvesterHaltsAVMThatItsProjectCannotAfford(t *testing.T) {
 
 func TestADenialThatKubeVirtOutlastsIsNoFailure(t *testing.T) {
 	f := setUp(t)
-	f.Play(bed.Script{RefuseControllers: refuse(createInstance, 9, webhookDenial)})
+	f.Play(bed.Script{RefuseControllers: refuse(createVMI, 9, webhookDenial)})
 	f.create("Still waiting: InstanceRefused")
 }
 
-func TestARefusedUpdateOfTheVMIsNoRefusalOfItsInstance(t *testing.T) {
+func TestARefusedUpdateOfTheVMIsNoRefusalOfItsVMI(t *testing.T) {
 	f := setUp(t)
 	f.Options["create-timeout"] = "4s"
 	f.Play(bed.Script{RefuseControllers: refuse("", -1, "etcd is down")})
@@ -87,7 +87,7 @@ func TestARefusedUpdateOfTheVMIsNoRefusalOfItsInstance(t *testing.T) {
 
 func TestAVMDeletedWhileItBoots(t *testing.T) {
 	f := setUp(t)
-	f.guest(func(context.Context, *bed.Instance) {})
+	f.guest(func(context.Context, *bed.VMI) {})
 	f.answer("watch events", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		assert.NoError(t, f.Admin.Delete(f.ctx, f.vm()))
 		forward.ServeHTTP(w, r)
@@ -108,16 +108,16 @@ func TestWhatHoldsAVMUpIsTheErrorWhenTimeRunsOut(t *testing.T) {
 		"unschedulable":    {stalls(noMemory), "Unschedulable", "3 Insufficient memory", true},
 		"pod refused":      {stalls(bed.False("Synchronized", "FailedCreate", "violates PodSecurity")), "PodRefused", "violates PodSecurity", true},
 		"image pull":       {stalls(bed.False("Synchronized", "ImagePullBackOff", "Back-off pulling image")), "LauncherImagePull", "Back-off pulling", true},
-		"instance refused": {bed.Script{RefuseControllers: refuse(createInstance, -1, "etcdserver: request timed out")}, "InstanceRefused", "request timed out", true},
-		"claim never made": {bed.Script{RefuseControllers: refuse("create persistentvolumeclaims", -1, "exceeded quota")}, "VolumeNotReady", "Harvester has not created claim", false},
+		"instance refused": {bed.Script{RefuseControllers: refuse(createVMI, -1, "etcdserver: request timed out")}, "InstanceRefused", "request timed out", true},
+		"claim never made": {bed.Script{RefuseControllers: refuse("create persistentvolumeclaims", -1, "exceeded quota")}, "VolumeNotReady", "Harvester has not created PVC", false},
 		"claim unbound":    {bed.Script{NoStorage: true}, "VolumeNotReady", "of class lh-img is Pending", false},
-		"no guest agent":   {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) { i.Run(ctx) }}, "GuestAgentMissing", "Use an image with qemu-guest-agent", false},
+		"no guest agent":   {bed.Script{Guest: func(ctx context.Context, i *bed.VMI) { i.Run(ctx) }}, "GuestAgentMissing", "Use an image with qemu-guest-agent", false},
 		"link-local only":  {bed.Script{Guest: bed.Boots(0, "fe80::2")}, "NoAddress", "only a link-local address", false},
 		"another NIC only": {bed.Script{Guest: reports(bed.NIC("nic-1", "192.0.2.9"))}, "NoAddress", "192.0.2.9 on nic-1", false},
-		"mount failed": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
+		"mount failed": {bed.Script{Guest: func(ctx context.Context, i *bed.VMI) {
 			i.Warn(ctx, "Pod", "virt-launcher-"+i.VM.Name+"-x7k2p", "FailedAttachVolume", "volume is faulted")
 		}}, "VolumeNotReady", "volume is faulted", true},
-		"paused": {bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
+		"paused": {bed.Script{Guest: func(ctx context.Context, i *bed.VMI) {
 			i.Run(ctx)
 			i.Stall(ctx, bed.Condition{Type: "Paused", Status: corev1.ConditionTrue, Message: "VMI was paused, low-level IO error"})
 		}}, "VMPaused", "IO error", true},
@@ -140,7 +140,7 @@ func TestAWarningAboutItsOwnVolumeIsShown(t *testing.T) {
 	f.Play(bed.Script{NoStorage: true})
 	f.Options["create-timeout"] = "6s"
 	f.answer("watch events", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		f.Warn(f.ctx, "PersistentVolumeClaim", f.instanceSpec().Volumes[1].PersistentVolumeClaim.ClaimName, "ProvisioningFailed", "no space on any disk")
+		f.Warn(f.ctx, "PersistentVolumeClaim", f.vmiSpec().Volumes[1].PersistentVolumeClaim.ClaimName, "ProvisioningFailed", "no space on any disk")
 		f.Warn(f.ctx, "PersistentVolumeClaim", "someone-elses", "ProvisioningFailed", "not ours")
 		forward.ServeHTTP(w, r)
 	})
@@ -151,7 +151,7 @@ func TestAWarningAboutItsOwnVolumeIsShown(t *testing.T) {
 func TestAnObstacleThatClearsIsShownAndPassed(t *testing.T) {
 	f := setUp(t)
 	cleared := make(chan struct{})
-	f.guest(func(ctx context.Context, i *bed.Instance) {
+	f.guest(func(ctx context.Context, i *bed.VMI) {
 		i.Stall(ctx, noMemory)
 		select {
 		case <-cleared:

@@ -24,7 +24,7 @@ func newLeftovers() *cobra.Command {
 	f := &leftoversFlags{}
 	command := &cobra.Command{
 		Use:   "leftovers [--delete [NAME...]]",
-		Short: "Find the volumes, Secrets and address claims of machines that are gone",
+		Short: "Find the volumes, Secrets and address leases of machines that are gone",
 		Long: "Leftovers lists each with its size, age and evidence. With Rancher, it also finds VMs that Rancher has forgotten,\n" +
 			"and CSI volumes that no guest cluster has. --delete deletes those that you name, or else asks about all of\n" +
 			"them. It looks again first, and never deletes a VM.",

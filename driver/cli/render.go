@@ -24,7 +24,7 @@ func newRender() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "render NAME",
 		Short: "Print the VM and Secret that create would make",
-		Long: "Render reads images and classes from Harvester, and stores nothing. The machine's ID, the claim\n" +
+		Long: "Render reads images and classes from Harvester, and stores nothing. The machine's ID, the PVC\n" +
 			"suffixes, generated MACs, an address from a range and a new SSH key differ in each create.",
 		Example: "  docker-machine-driver-harvester render prod-web-test-1 -f pool.yaml\n" +
 			"  docker-machine-driver-harvester render vm1 --harvester-image-name ubuntu --harvester-disk-size 40 \\\n" +

@@ -45,7 +45,7 @@ func (b *Bed) startAdmission(ctx context.Context) error {
 		}
 	}
 	vms := rule("kubevirt.io", []string{"virtualmachines"}, registrationv1.Create, registrationv1.Update)
-	claims := rule("", []string{"persistentvolumeclaims"}, registrationv1.Create, registrationv1.Update, registrationv1.Delete)
+	pvcs := rule("", []string{"persistentvolumeclaims"}, registrationv1.Create, registrationv1.Update, registrationv1.Delete)
 	mutator := hook("mutator.harvesterhci.io", "/mutate", vms)
 	name := metav1.ObjectMeta{Name: "harvester"}
 	return b.Create(ctx,
@@ -54,7 +54,7 @@ func (b *Bed) startAdmission(ctx context.Context) error {
 			SideEffects: mutator.SideEffects, TimeoutSeconds: mutator.TimeoutSeconds, AdmissionReviewVersions: mutator.AdmissionReviewVersions,
 		}}},
 		&registrationv1.ValidatingWebhookConfiguration{ObjectMeta: name, Webhooks: []registrationv1.ValidatingWebhook{
-			hook("validator.harvesterhci.io", "/validate", vms, claims),
+			hook("validator.harvesterhci.io", "/validate", vms, pvcs),
 			hook("virtualmachine-validator.kubevirt.io", "/kubevirt", vms),
 		}})
 }
@@ -64,7 +64,7 @@ func (b *Bed) webhooks() http.Handler {
 		settings = global[*harvesterv1.Setting](b, nil)
 		classes  = global[*storagev1.StorageClass](b, &storagev1.StorageClassList{})
 		networks = namespaced[*cniv1.NetworkAttachmentDefinition](b, &cniv1.NetworkAttachmentDefinitionList{})
-		claims   = namespaced[*corev1.PersistentVolumeClaim](b, nil)
+		pvcs     = namespaced[*corev1.PersistentVolumeClaim](b, nil)
 		vms      = namespaced[*kubevirtv1.VirtualMachine](b, &kubevirtv1.VirtualMachineList{})
 		images   = namespaced[*harvesterv1.VirtualMachineImage](b, nil)
 		kubevirt = kubevirtSettings{}
@@ -83,11 +83,11 @@ func (b *Bed) webhooks() http.Handler {
 	routes.Handle("/mutate", harvesterRouter(webhooktypes.AdmissionTypeMutation, virtualmachine.NewMutator(settings, networks, kubevirt, nil)))
 	routes.Handle("/validate", harvesterRouter(webhooktypes.AdmissionTypeValidation,
 		webhooktypes.NewValidatorAdapter(virtualmachine.NewValidator(
-			global[*corev1.Namespace](b, nil), namespaced[*corev1.Pod](b, nil), claims,
+			global[*corev1.Namespace](b, nil), namespaced[*corev1.Pod](b, nil), pvcs,
 			namespaced[*corev1.ResourceQuota](b, &corev1.ResourceQuotaList{}), namespaced[*harvesterv1.VirtualMachineBackup](b, nil),
 			namespaced[*kubevirtv1.VirtualMachineInstanceMigration](b, nil), vms, namespaced[*kubevirtv1.VirtualMachineInstance](b, nil),
 			networks, kubevirt, classes, settings)),
-		webhooktypes.NewValidatorAdapter(persistentvolumeclaim.NewValidator(claims, vms, kubevirt, images, classes, settings))))
+		webhooktypes.NewValidatorAdapter(persistentvolumeclaim.NewValidator(pvcs, vms, kubevirt, images, classes, settings))))
 
 	admitter := &admitters.VMsAdmitter{ClusterConfig: kubevirtClusterConfig(), InstancetypeAdmitter: instancetype.NewAdmitterStub()}
 	routes.HandleFunc("/kubevirt", func(w http.ResponseWriter, r *http.Request) { validatingwebhooks.Serve(w, r, admitter) })

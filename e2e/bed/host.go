@@ -17,12 +17,12 @@ import (
 // host stands in for all that needs a real node: storage, and what moves a VMI through its phases.
 type host struct {
 	*Bed
-	instances map[types.UID]*Instance // Used by one event handler only.
-	working   sync.WaitGroup
+	vmis    map[types.UID]*VMI // Used by one event handler only.
+	working sync.WaitGroup
 }
 
 func (b *Bed) startHost(ctx context.Context) error {
-	h := &host{Bed: b, instances: map[types.UID]*Instance{}}
+	h := &host{Bed: b, vmis: map[types.UID]*VMI{}}
 	ctx, cancel := context.WithCancel(ctx)
 	b.OnClose(func() {
 		cancel()
@@ -52,11 +52,11 @@ func (h *host) launch(ctx context.Context, object *kubevirtv1.VirtualMachineInst
 		return
 	}
 	script := project.script()
-	i := &Instance{Project: project, VM: vm, object: object}
+	i := &VMI{Project: project, VM: vm, object: object}
 	i.PowerCut, i.cutPower = context.WithCancel(ctx)
 	running, stop := context.WithCancel(i.PowerCut)
 	i.stop = stop
-	h.instances[object.UID] = i
+	h.vmis[object.UID] = i
 	h.working.Go(func() {
 		if i.awaitVolumes(running) {
 			script.Guest(running, i)
@@ -76,7 +76,7 @@ func (h *host) launch(ctx context.Context, object *kubevirtv1.VirtualMachineInst
 }
 
 func (h *host) heed(object *kubevirtv1.VirtualMachineInstance) {
-	i := h.instances[object.UID]
+	i := h.vmis[object.UID]
 	switch {
 	case i == nil || object.DeletionTimestamp == nil:
 	case ptr.Deref(object.Spec.TerminationGracePeriodSeconds, 1) == 0:
@@ -87,14 +87,14 @@ func (h *host) heed(object *kubevirtv1.VirtualMachineInstance) {
 }
 
 func (h *host) forget(deleted any) {
-	if object, known := deleted.(*kubevirtv1.VirtualMachineInstance); known && h.instances[object.UID] != nil {
-		h.instances[object.UID].cutPower()
-		delete(h.instances, object.UID)
+	if object, known := deleted.(*kubevirtv1.VirtualMachineInstance); known && h.vmis[object.UID] != nil {
+		h.vmis[object.UID].cutPower()
+		delete(h.vmis, object.UID)
 	}
 }
 
 // awaitVolumes holds the VMI back as its pod would be, and reports whether it may go on.
-func (i *Instance) awaitVolumes(ctx context.Context) bool {
+func (i *VMI) awaitVolumes(ctx context.Context) bool {
 	stalled := false
 	for began := time.Now(); ; {
 		missing, bound := i.lookAtVolumes(ctx)
@@ -117,18 +117,18 @@ func (i *Instance) awaitVolumes(ctx context.Context) bool {
 	return true
 }
 
-func (i *Instance) lookAtVolumes(ctx context.Context) (missing string, bound bool) {
+func (i *VMI) lookAtVolumes(ctx context.Context) (missing string, bound bool) {
 	bound = true
 	for _, volume := range i.object.Spec.Volumes {
 		source := volume.PersistentVolumeClaim
 		if source == nil || source.Hotpluggable {
 			continue
 		}
-		claim := &corev1.PersistentVolumeClaim{}
-		if i.cache.Get(ctx, client.ObjectKey{Namespace: i.VM.Namespace, Name: source.ClaimName}, claim) != nil {
+		pvc := &corev1.PersistentVolumeClaim{}
+		if i.cache.Get(ctx, client.ObjectKey{Namespace: i.VM.Namespace, Name: source.ClaimName}, pvc) != nil {
 			return source.ClaimName, false
 		}
-		bound = bound && claim.Status.Phase == corev1.ClaimBound
+		bound = bound && pvc.Status.Phase == corev1.ClaimBound
 	}
 	return "", bound
 }

@@ -21,19 +21,19 @@ import (
 )
 
 // SaveInForm does to a VM what Harvester's edit form does, after parseDiskRows in its UI extension:
-// it replaces the creator, and lists every attached PVC in the claim templates.
+// it replaces the creator, and lists every attached PVC in the PVC templates.
 func (p *Project) SaveInForm(ctx context.Context, vm *kubevirtv1.VirtualMachine, edit func()) error {
 	var readErr error
 	err := p.Change(ctx, vm, func() {
 		edit()
 		var (
-			claims    map[string]*corev1.PersistentVolumeClaim
+			pvcs      map[string]*corev1.PersistentVolumeClaim
 			templates []corev1.PersistentVolumeClaim
 		)
-		claims, readErr = p.claimsOf(ctx, vm)
-		for _, claim := range claims {
-			template := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: claim.Name}, Spec: claim.Spec}
-			if image := claim.Annotations[harvesterutil.AnnotationImageID]; image != "" {
+		pvcs, readErr = p.pvcsOf(ctx, vm)
+		for _, pvc := range pvcs {
+			template := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: pvc.Name}, Spec: pvc.Spec}
+			if image := pvc.Annotations[harvesterutil.AnnotationImageID]; image != "" {
 				template.Annotations = map[string]string{harvesterutil.AnnotationImageID: image}
 			}
 			templates = append(templates, template)
@@ -44,18 +44,18 @@ func (p *Project) SaveInForm(ctx context.Context, vm *kubevirtv1.VirtualMachine,
 	return errors.Join(readErr, err)
 }
 
-// claimsOf reads a VM's PVCs, by the names of its disks.
-func (p *Project) claimsOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) (map[string]*corev1.PersistentVolumeClaim, error) {
-	claims := map[string]*corev1.PersistentVolumeClaim{}
+// pvcsOf reads a VM's PVCs, by the names of its disks.
+func (p *Project) pvcsOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) (map[string]*corev1.PersistentVolumeClaim, error) {
+	pvcs := map[string]*corev1.PersistentVolumeClaim{}
 	for _, volume := range vm.Spec.Template.Spec.Volumes {
 		if source := volume.PersistentVolumeClaim; source != nil {
-			claims[volume.Name] = &corev1.PersistentVolumeClaim{}
-			if err := p.Admin.Get(ctx, client.ObjectKey{Namespace: p.Namespace, Name: source.ClaimName}, claims[volume.Name]); err != nil {
+			pvcs[volume.Name] = &corev1.PersistentVolumeClaim{}
+			if err := p.Admin.Get(ctx, client.ObjectKey{Namespace: p.Namespace, Name: source.ClaimName}, pvcs[volume.Name]); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return claims, nil
+	return pvcs, nil
 }
 
 // BackUp stands in for Harvester's backup controller, which needs real storage. It records what that one's initBackup does.
@@ -72,20 +72,20 @@ func (p *Project) BackUp(ctx context.Context, vm *kubevirtv1.VirtualMachine) (*h
 		backup.Status.SecretBackups = []harvesterv1.SecretBackup{{Name: secret.Name, Data: secret.Data}}
 	}
 
-	claims, err := p.claimsOf(ctx, vm)
-	for disk, claim := range claims {
+	pvcs, err := p.pvcsOf(ctx, vm)
+	for disk, pvc := range pvcs {
 		snapshot := &unstructured.Unstructured{}
 		snapshot.SetGroupVersionKind(schema.GroupVersionKind{Group: "snapshot.storage.k8s.io", Version: "v1", Kind: "VolumeSnapshot"})
 		snapshot.SetNamespace(p.Namespace)
-		snapshot.SetName(backup.Name + "-volume-" + claim.Name)
-		err = errors.Join(err, unstructured.SetNestedField(snapshot.Object, claim.Name, "spec", "source", "persistentVolumeClaimName"), p.Create(ctx, snapshot))
+		snapshot.SetName(backup.Name + "-volume-" + pvc.Name)
+		err = errors.Join(err, unstructured.SetNestedField(snapshot.Object, pvc.Name, "spec", "source", "persistentVolumeClaimName"), p.Create(ctx, snapshot))
 
 		// For Longhorn's classes, a restore would ask Longhorn.
-		claim.Spec.StorageClassName = ptr.To(SharedClass)
-		delete(claim.Annotations, "volume.kubernetes.io/storage-provisioner")
+		pvc.Spec.StorageClassName = ptr.To(SharedClass)
+		delete(pvc.Annotations, "volume.kubernetes.io/storage-provisioner")
 		backup.Status.VolumeBackups = append(backup.Status.VolumeBackups, harvesterv1.VolumeBackup{
 			Name: ptr.To(snapshot.GetName()), VolumeName: disk, CSIDriverName: "san.example.com", ReadyToUse: ptr.To(true),
-			PersistentVolumeClaim: harvesterv1.PersistentVolumeClaimSourceSpec{ObjectMeta: claim.ObjectMeta, Spec: claim.Spec},
+			PersistentVolumeClaim: harvesterv1.PersistentVolumeClaimSourceSpec{ObjectMeta: pvc.ObjectMeta, Spec: pvc.Spec},
 		})
 	}
 	return backup, errors.Join(err, p.Create(ctx, backup))
@@ -129,15 +129,15 @@ func (p *Project) MigrateStorage(ctx context.Context, vm *kubevirtv1.VirtualMach
 		})
 	}
 	waits := func() bool { return vm.Annotations[harvesterutil.AnnotationWaitingStorageMigration] != "" }
-	instance, began := &kubevirtv1.VirtualMachineInstance{ObjectMeta: p.Meta(vm.Name)}, metav1.NewTime(time.Now().Add(-time.Minute))
+	vmi, began := &kubevirtv1.VirtualMachineInstance{ObjectMeta: p.Meta(vm.Name)}, metav1.NewTime(time.Now().Add(-time.Minute))
 	return errors.Join(err,
 		await("been prepared", waits),
-		p.Change(ctx, instance, func() {
-			instance.Status.MigrationState = &kubevirtv1.VirtualMachineInstanceMigrationState{StartTimestamp: &began}
+		p.Change(ctx, vmi, func() {
+			vmi.Status.MigrationState = &kubevirtv1.VirtualMachineInstanceMigrationState{StartTimestamp: &began}
 		}),
 		await("begun", func() bool { return !waits() }),
-		p.Change(ctx, instance, func() {
-			instance.Status.MigrationState = &kubevirtv1.VirtualMachineInstanceMigrationState{StartTimestamp: &began, EndTimestamp: &began, Completed: true}
+		p.Change(ctx, vmi, func() {
+			vmi.Status.MigrationState = &kubevirtv1.VirtualMachineInstanceMigrationState{StartTimestamp: &began, EndTimestamp: &began, Completed: true}
 		}),
 		await("ended", func() bool {
 			return !strings.Contains(vm.Annotations[harvesterutil.AnnotationVolumeClaimTemplates], source)

@@ -168,37 +168,37 @@ func (p *Project) Inventory(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
-// Bystander describes a stopped VM that has nothing to do with the driver, and uses the given claims.
-func (p *Project) Bystander(name string, claims ...string) *kubevirtv1.VirtualMachine {
+// Bystander describes a stopped VM that has nothing to do with the driver, and uses the given PVCs.
+func (p *Project) Bystander(name string, pvcs ...string) *kubevirtv1.VirtualMachine {
 	vm := &kubevirtv1.VirtualMachine{ObjectMeta: p.Meta(name)}
 	vm.Spec.RunStrategy, vm.Spec.Template = ptr.To(kubevirtv1.RunStrategyHalted), &kubevirtv1.VirtualMachineInstanceTemplateSpec{}
 	vm.Spec.Template.Spec.Domain.CPU = &kubevirtv1.CPU{Cores: 1, Sockets: 1, Threads: 1}
 	vm.Spec.Template.Spec.Domain.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")}
-	for _, claim := range claims {
-		Attach(vm, claim, false)
+	for _, pvc := range pvcs {
+		Attach(vm, pvc, false)
 	}
 	return vm
 }
 
-// Attach adds a claim to a VM's spec, as the UI does or, hot-plugged, the CSI driver.
-func Attach(vm *kubevirtv1.VirtualMachine, claim string, hotplugged bool) {
-	instance := &vm.Spec.Template.Spec
-	name := fmt.Sprintf("attached-%d", len(instance.Volumes))
+// Attach adds a PVC to a VM's spec, as the UI does or, hot-plugged, the CSI driver.
+func Attach(vm *kubevirtv1.VirtualMachine, pvc string, hotplugged bool) {
+	vmi := &vm.Spec.Template.Spec
+	name := fmt.Sprintf("attached-%d", len(vmi.Volumes))
 	source := &kubevirtv1.PersistentVolumeClaimVolumeSource{Hotpluggable: hotplugged}
-	source.ClaimName = claim
-	instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{Name: name, VolumeSource: kubevirtv1.VolumeSource{PersistentVolumeClaim: source}})
-	instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks,
+	source.ClaimName = pvc
+	vmi.Volumes = append(vmi.Volumes, kubevirtv1.Volume{Name: name, VolumeSource: kubevirtv1.VolumeSource{PersistentVolumeClaim: source}})
+	vmi.Domain.Devices.Disks = append(vmi.Domain.Devices.Disks,
 		kubevirtv1.Disk{Name: name, DiskDevice: kubevirtv1.DiskDevice{Disk: &kubevirtv1.DiskTarget{Bus: kubevirtv1.DiskBusSCSI}}})
 }
 
-// Claim describes a volume that has nothing to do with the driver.
-func (p *Project) Claim(name string, labels map[string]string) *corev1.PersistentVolumeClaim {
-	claim := &corev1.PersistentVolumeClaim{ObjectMeta: p.Meta(name), Spec: corev1.PersistentVolumeClaimSpec{
+// PVC describes a volume that has nothing to do with the driver.
+func (p *Project) PVC(name string, labels map[string]string) *corev1.PersistentVolumeClaim {
+	pvc := &corev1.PersistentVolumeClaim{ObjectMeta: p.Meta(name), Spec: corev1.PersistentVolumeClaimSpec{
 		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany},
 		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("50Gi")}},
 	}}
-	claim.Labels = labels
-	return claim
+	pvc.Labels = labels
+	return pvc
 }
 
 // LimitMemory gives the project a quota in the two places where Rancher puts one.

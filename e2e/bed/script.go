@@ -38,11 +38,11 @@ func (p *Project) script() (script Script) {
 }
 
 // Guest plays one VMI.
-type Guest func(ctx context.Context, i *Instance)
+type Guest func(ctx context.Context, i *VMI)
 
 // Boots is a simulated guest that runs after a while, and then reports an address on its first NIC.
 func Boots(after time.Duration, addresses ...string) Guest {
-	return func(ctx context.Context, i *Instance) {
+	return func(ctx context.Context, i *VMI) {
 		i.Run(ctx)
 		if Sleep(ctx, after) {
 			i.Report(ctx, NIC("nic-0", addresses...))

@@ -21,22 +21,22 @@ func (h *host) provide(ctx context.Context, object client.Object, work func(cont
 
 // bind stands in for Kubernetes' volume controller and a provisioner.
 func (h *host) bind(ctx context.Context, object client.Object) error {
-	claim, class := object.(*corev1.PersistentVolumeClaim), &storagev1.StorageClass{}
-	before := claim.DeepCopy()
-	if err := h.Admin.Get(ctx, client.ObjectKey{Name: ptr.Deref(claim.Spec.StorageClassName, LonghornClass)}, class); err != nil {
+	pvc, class := object.(*corev1.PersistentVolumeClaim), &storagev1.StorageClass{}
+	before := pvc.DeepCopy()
+	if err := h.Admin.Get(ctx, client.ObjectKey{Name: ptr.Deref(pvc.Spec.StorageClassName, LonghornClass)}, class); err != nil {
 		return err
 	}
 	// The status subresource takes annotations too, and runs no admission.
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "volume.kubernetes.io/storage-provisioner", class.Provisioner)
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, "pv.kubernetes.io/bind-completed", "yes")
-	claim.Status.Phase, claim.Status.AccessModes, claim.Status.Capacity = corev1.ClaimBound, claim.Spec.AccessModes, claim.Spec.Resources.Requests
-	return h.Admin.Status().Patch(ctx, claim, client.MergeFrom(before))
+	metav1.SetMetaDataAnnotation(&pvc.ObjectMeta, "volume.kubernetes.io/storage-provisioner", class.Provisioner)
+	metav1.SetMetaDataAnnotation(&pvc.ObjectMeta, "pv.kubernetes.io/bind-completed", "yes")
+	pvc.Status.Phase, pvc.Status.AccessModes, pvc.Status.Capacity = corev1.ClaimBound, pvc.Spec.AccessModes, pvc.Spec.Resources.Requests
+	return h.Admin.Status().Patch(ctx, pvc, client.MergeFrom(before))
 }
 
 // clone stands in for CDI, which makes a DataVolume's PVC.
 func (h *host) clone(ctx context.Context, object client.Object) error {
 	volume := object.(*cdiv1.DataVolume)
-	claim := &corev1.PersistentVolumeClaim{
+	pvc := &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: volume.Namespace, Name: volume.Name,
 			Labels:          map[string]string{"app": "containerized-data-importer"},
@@ -50,7 +50,7 @@ func (h *host) clone(ctx context.Context, object client.Object) error {
 			Resources:        volume.Spec.Storage.Resources,
 		},
 	}
-	if err := h.Admin.Create(ctx, claim); err != nil {
+	if err := h.Admin.Create(ctx, pvc); err != nil {
 		return err
 	}
 	return h.ChangeStatus(ctx, volume, func() { volume.Status.Phase = cdiv1.Succeeded })

@@ -63,7 +63,7 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 
 	// The first is of a VM that was deleted by hand. The second is a living machine's.
 	left := machines[1][:len(machines[1])-5] + "zzzzz-disk-0-9zxpj"
-	require.NoError(t, testBed.Create(f.ctx, f.Project.Claim(left, nil), f.Project.Claim(machines[1]+"-disk-0-9zxpj", nil)))
+	require.NoError(t, testBed.Create(f.ctx, f.Project.PVC(left, nil), f.Project.PVC(machines[1]+"-disk-0-9zxpj", nil)))
 	assert.Equal(t, 1, strings.Count(f.tool(0, "leftovers", "--cluster", f.Name), "/volume/"))
 	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "--yes"), "Harvester is deleting store/volume/"+left)
 }

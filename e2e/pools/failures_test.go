@@ -32,7 +32,7 @@ func TestRancherRefusesAnArchiveWithAnotherSum(t *testing.T) {
 	require.NoError(t, server.Client.Create(t.Context(), driver))
 	defer func() { assert.NoError(t, server.Client.Delete(t.Context(), driver)) }()
 	// Rancher says so only in its log.
-	require.Eventually(t, func() bool { return strings.Contains(server.LogTail(), "hash does not match, got "+realSum) }, patience, 100*time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(server.LogTail(), "hash does not match, got "+realSum) }, waitTimeout, 100*time.Millisecond)
 	require.NoError(t, server.Client.Get(t.Context(), client.ObjectKeyFromObject(driver), driver))
 	assert.False(t, managementv3.NodeDriverConditionDownloaded.IsTrue(driver))
 	assert.False(t, managementv3.NodeDriverConditionInstalled.IsTrue(driver))
@@ -74,7 +74,7 @@ func TestRancherShowsWhyAMachineWasRefused(t *testing.T) {
 func TestRancherShowsWhyAVMDidNotComeUp(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "quota")
-	f.Project.Play(bed.Script{Guest: func(ctx context.Context, i *bed.Instance) {
+	f.Project.Play(bed.Script{Guest: func(ctx context.Context, i *bed.VMI) {
 		f.Project.Play(bed.Script{}) // For the machine that takes this one's place.
 		i.ExceedQuota(ctx, "project-q")
 	}})

@@ -20,7 +20,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/rancher"
 )
 
-const patience = 6 * time.Minute
+const waitTimeout = 6 * time.Minute
 
 var (
 	controlPlane = rancher.Pool{Name: "cp", Quantity: 1, ControlPlane: true}
@@ -69,7 +69,7 @@ func (f *fixture) statuses() []rancher.Status {
 
 func (f *fixture) eventually(attempt func() error) {
 	f.t.Helper()
-	require.NoError(f.t, bed.Eventually(f.ctx, patience, func() error {
+	require.NoError(f.t, bed.Eventually(f.ctx, waitTimeout, func() error {
 		bed.Sleep(f.ctx, time.Second)
 		return attempt()
 	}))
@@ -143,7 +143,7 @@ func (f *fixture) scale(pool rancher.Pool, quantity int32) {
 func (f *fixture) delete() {
 	f.t.Helper()
 	require.NoError(f.t, f.Delete(f.ctx))
-	require.NoError(f.t, f.AwaitGone(f.ctx, patience))
+	require.NoError(f.t, f.AwaitGone(f.ctx, waitTimeout))
 }
 
 // jobs returns the pods of one kind of job that have ended.

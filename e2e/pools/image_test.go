@@ -92,7 +92,7 @@ func TestACanaryAndBack(t *testing.T) {
 	// A remove job has no flag that names its cluster.
 	require.NoError(t, private.Delete(private.ctx))
 	neighbour.delete()
-	require.NoError(t, private.AwaitGone(private.ctx, patience))
+	require.NoError(t, private.AwaitGone(private.ctx, waitTimeout))
 	assert.Contains(t, private.lastJob(removeJobs), builtIn)
 	assert.Contains(t, neighbour.lastJob(removeJobs), downloaded)
 

@@ -20,10 +20,10 @@ import (
 
 // attachCSIVolume does what a guest cluster's CSI driver does, and returns the volume as an inventory names it.
 func (f *fixture) attachCSIVolume(machine string) string {
-	claim, vm := f.Project.Claim("pvc-of-"+machine, nil), f.vm(machine)
-	require.NoError(f.t, testBed.Create(f.ctx, claim))
-	require.NoError(f.t, testBed.Change(f.ctx, vm, func() { bed.Attach(vm, claim.Name, true) }))
-	return "PersistentVolumeClaim/" + claim.Name
+	pvc, vm := f.Project.PVC("pvc-of-"+machine, nil), f.vm(machine)
+	require.NoError(f.t, testBed.Create(f.ctx, pvc))
+	require.NoError(f.t, testBed.Change(f.ctx, vm, func() { bed.Attach(vm, pvc.Name, true) }))
+	return "PersistentVolumeClaim/" + pvc.Name
 }
 
 func TestAClustersLifeWithTheStockDownloadScript(t *testing.T) {

@@ -71,5 +71,5 @@ func saysAbsent(err error, plural, name string) bool {
 	return details != nil && details.Kind == plural && details.Name == name
 }
 
-// Hidden reports whether err only means that the user may not look.
-func Hidden(err error) bool { return problem.Is(err, problem.Forbidden) }
+// Forbidden reports whether err only means that the user may not look.
+func Forbidden(err error) bool { return problem.Is(err, problem.Forbidden) }

@@ -52,8 +52,8 @@ func (c *Client) VMs(namespace string) Resource[kubevirtv1.VirtualMachine] {
 	return Resource[kubevirtv1.VirtualMachine]{c, kubevirtAPI, "virtualmachines", namespace}
 }
 
-// Instances are a namespace's running VMs.
-func (c *Client) Instances(namespace string) Resource[kubevirtv1.VirtualMachineInstance] {
+// VMIs are a namespace's running VMs.
+func (c *Client) VMIs(namespace string) Resource[kubevirtv1.VirtualMachineInstance] {
 	return Resource[kubevirtv1.VirtualMachineInstance]{c, kubevirtAPI, "virtualmachineinstances", namespace}
 }
 
@@ -97,8 +97,8 @@ func (c *Client) Profiles() Resource[StorageProfile] {
 	return Resource[StorageProfile]{c, cdiAPI, "storageprofiles", ""}
 }
 
-// Claims are a namespace's volumes.
-func (c *Client) Claims(namespace string) Resource[corev1.PersistentVolumeClaim] {
+// PVCs are a namespace's volumes.
+func (c *Client) PVCs(namespace string) Resource[corev1.PersistentVolumeClaim] {
 	return Resource[corev1.PersistentVolumeClaim]{c, coreAPI, "persistentvolumeclaims", namespace}
 }
 

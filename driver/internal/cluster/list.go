@@ -24,7 +24,7 @@ func ListVisible[T any](ctx context.Context, r Resource[T], selector Selector, k
 	everywhere := r
 	everywhere.namespace = ""
 	kept, err := everywhere.List(ctx, selector, keep)
-	if Hidden(err) {
+	if Forbidden(err) {
 		return r.List(ctx, selector, keep)
 	}
 	return kept, err

@@ -30,7 +30,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 	backoff, conflicts := newBackoff(), 0
 	for sent := 1; ; sent++ {
 		var serverDelay time.Duration
-		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay), patience(ctx, attemptTimeout))
+		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay), timeoutWithin(ctx, attemptTimeout))
 		err := request(attempt)
 		cancel()
 		if err == nil {
@@ -75,8 +75,8 @@ func mayPassSoon(failure *problem.Problem, err error) bool {
 	return failure.Code == problem.Conflict || answer.Status().Code == http.StatusConflict
 }
 
-// patience is how long to bear silence: at most longest, and short enough to try again before ctx ends.
-func patience(ctx context.Context, longest time.Duration) time.Duration {
+// timeoutWithin is how long to bear silence: at most longest, and short enough to try again before ctx ends.
+func timeoutWithin(ctx context.Context, longest time.Duration) time.Duration {
 	const shortest = 2 * time.Second
 	if deadline, bounded := ctx.Deadline(); bounded {
 		return min(longest, max(shortest, time.Until(deadline)/3))

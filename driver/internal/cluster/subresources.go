@@ -30,7 +30,7 @@ func (c *Client) Stop(ctx context.Context, namespace, name string, force bool) e
 	})
 }
 
-// Restart asks KubeVirt to replace a VM's instance.
+// Restart asks KubeVirt to replace a VM's VMI.
 func (c *Client) Restart(ctx context.Context, namespace, name string) error {
 	return c.call(ctx, c.VMs(namespace).action("restart", name), func(ctx context.Context) error {
 		return c.kubevirt.VirtualMachines(namespace).Restart(ctx, name, &kubevirtv1.RestartOptions{})

@@ -28,10 +28,10 @@ const longestSilence = 90 * time.Second
 // client-go's informers would do this, but they notice neither a watch that stalls nor one that is forbidden.
 func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) error {
 	selector := Selector{Fields: fields.Set{nameField: name}}
-	silence, backoff := patience(ctx, longestSilence), newBackoff()
+	silence, backoff := timeoutWithin(ctx, longestSilence), newBackoff()
 	for {
 		found, version, err := r.list(ctx, selector, nil)
-		if Hidden(err) {
+		if Forbidden(err) {
 			return r.poll(ctx, name, each)
 		} else if err != nil {
 			return err

@@ -30,7 +30,7 @@ func (c *clusterView) uninitialized() []*corev1.Node {
 }
 
 // judgeAddOns looks at the cloud provider and the CNI.
-func (v *verdict) judgeAddOns(c *clusterView) {
+func (v *review) judgeAddOns(c *clusterView) {
 	for _, pod := range c.podsNamed(networkPods) {
 		if match := serviceUnreachable.FindStringSubmatch(c.said[pod]); match != nil {
 			v.find("", problem.ServiceNetworkUnreachable, "%s on node %s cannot reach the Kubernetes service at %s", pod.Name, pod.Spec.NodeName, match[1]).showing(match[0])
@@ -44,7 +44,7 @@ func (v *verdict) judgeAddOns(c *clusterView) {
 	}
 }
 
-func (v *verdict) judgeManagementNetwork(c *clusterView) {
+func (v *review) judgeManagementNetwork(c *clusterView) {
 	for _, pod := range c.podsNamed(providerPods) {
 		for _, match := range nodeIPRefused.FindAllStringSubmatch(c.said[pod], -1) {
 			if slices.ContainsFunc(c.uninitialized(), func(node *corev1.Node) bool { return node.Name == match[1] }) {
@@ -55,7 +55,7 @@ func (v *verdict) judgeManagementNetwork(c *clusterView) {
 	}
 }
 
-func (v *verdict) judgeDeadlock(c *clusterView) {
+func (v *review) judgeDeadlock(c *clusterView) {
 	for _, pod := range c.podsNamed(networkPods) {
 		component := networkPods.FindString(pod.Name)
 		hasScheduledReplica := slices.ContainsFunc(c.pods, func(other *corev1.Pod) bool {
@@ -72,7 +72,7 @@ func (v *verdict) judgeDeadlock(c *clusterView) {
 	}
 }
 
-func (v *verdict) judgeCloudProvider(c *clusterView) {
+func (v *review) judgeCloudProvider(c *clusterView) {
 	pods := c.podsNamed(providerPods)
 	if len(pods) == 0 {
 		v.find("", problem.CloudProviderAbsent, "nodes wait for a cloud provider, and there is no harvester-cloud-provider pod")

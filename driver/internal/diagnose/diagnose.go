@@ -57,7 +57,7 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 	settings.Access = settings.Access.From(request.Kubeconfig, request.Context)
 	// A pool's ranges decide its IP family too. Its other faults are doctor's to report.
 	whole := spec.ParseLeniently(request.Options)
-	vmCheck, nodeCheck, logCheck := newVerdict(vmCheckName), newVerdict(nodeCheckName), newVerdict(logCheckName)
+	vmCheck, nodeCheck, logCheck := newReview(vmCheckName), newReview(nodeCheckName), newReview(logCheckName)
 
 	guestCluster := readGivenCluster(ctx, request.GuestKubeconfig, &nodeCheck.Check, &logCheck.Check)
 	vms := readHarvester(ctx, request, settings, guestCluster, &vmCheck.Check)
@@ -72,15 +72,15 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 		vmCheck.Fail(problem.VMMissing, "namespace %s has no VM of cluster %q", settings.Namespace, request.Options["cluster-name"]).
 			Advise("Check --harvester-vm-namespace and --harvester-cluster-name.")
 	}
-	verdicts := []*verdict{vmCheck, nodeCheck, logCheck}
+	reviews := []*review{vmCheck, nodeCheck, logCheck}
 	if request.KeyFile == "" && request.Store == "" {
-		return conclude(append(verdicts, skippedVisit("no --ssh-key or --storage-path is given")))
+		return conclude(append(reviews, skippedVisit("no --ssh-key or --storage-path is given")))
 	}
 	saved := func(name string) (login, error) { return savedLogin(request, name, len(subjects) > 1) }
-	return conclude(append(verdicts, visitGuests(ctx, request, subjects, saved)...))
+	return conclude(append(reviews, visitGuests(ctx, request, subjects, saved)...))
 }
 
-func judgeSubjects(subjects []subject, guestCluster *clusterView, vmCheck, nodeCheck *verdict) {
+func judgeSubjects(subjects []subject, guestCluster *clusterView, vmCheck, nodeCheck *review) {
 	for _, s := range subjects {
 		if s.sawVMs {
 			vmCheck.judgeVM(s)
@@ -94,16 +94,16 @@ func judgeSubjects(subjects []subject, guestCluster *clusterView, vmCheck, nodeC
 	}
 }
 
-func conclude(verdicts []*verdict) ([]problem.Check, []*Finding) {
+func conclude(reviews []*review) ([]problem.Check, []*Finding) {
 	var (
 		checks []problem.Check
 		all    []*Finding
 	)
-	for _, v := range verdicts {
+	for _, v := range reviews {
 		all = append(all, v.findings...)
 	}
 	roots, kept := arrange(all)
-	for _, v := range verdicts {
+	for _, v := range reviews {
 		for _, f := range v.findings {
 			if kept[f] {
 				v.Errors = append(v.Errors, f.Problem)
@@ -178,7 +178,7 @@ func providerID(vm *kubevirtv1.VirtualMachine) string { return providerScheme + 
 
 func reportedAddresses(vm status.Snapshot) []string {
 	var addresses []string
-	for _, addr := range status.Reported(vm.Instance) {
+	for _, addr := range status.Reported(vm.VMI) {
 		addresses = append(addresses, addr.String())
 	}
 	return slices.Compact(slices.Sorted(slices.Values(addresses)))

@@ -25,7 +25,7 @@ func TestCausesRunFromRootToSymptom(t *testing.T) {
 }
 
 func TestOneMachinesFaultDoesNotExplainAnothers(t *testing.T) {
-	var v verdict
+	var v review
 	v.find("b", problem.NodeMissing, "b")
 	v.find("a", problem.NodeMissing, "a")
 	v.find("b", problem.ControlPlaneTooSmall, "b").incidental = true
@@ -51,10 +51,10 @@ func FuzzJudgeGuest(f *testing.F) {
 	f.Add("@@ time\n1\n@@ oom\n\n@@ size\n1 1\n@@ control-plane\n@@ cloud-init\n{\"v1\":{\"init\":null}}\n@@ unit rancher-system-agent\nActiveState=failed\n@@ rancher-exit\n6")
 	f.Add("")
 	f.Fuzz(func(t *testing.T, output string) {
-		verdicts := judgeGuest("a", parseProbe(output), time.Now(), time.Now())
-		require.Len(t, verdicts, 8)
+		reviews := judgeGuest("a", parseProbe(output), time.Now(), time.Now())
+		require.Len(t, reviews, 8)
 		if !strings.Contains(output, "@@ ") {
-			for _, v := range verdicts {
+			for _, v := range reviews {
 				require.NotEmpty(t, v.Skipped, "a check that could not run must not pass")
 			}
 		}
@@ -66,10 +66,10 @@ func TestANodesNameMattersOnlyIfTheCloudProviderCannotFindItsVM(t *testing.T) {
 	view := &clusterView{pods: []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "harvester-cloud-provider-0"}}}}
 	for creator, mismatches := range map[string]int{manifest.Creator: 0, "harvester": 1} {
 		s := subject{name: "a", node: node}
-		s.VM, s.Instance = &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
-		s.Instance.Labels = map[string]string{manifest.CreatorLabel: creator}
-		s.Instance.Status.Conditions = []kubevirtv1.VirtualMachineInstanceCondition{{Type: kubevirtv1.VirtualMachineInstanceAgentConnected, Status: corev1.ConditionTrue}}
-		var v verdict
+		s.VM, s.VMI = &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+		s.VMI.Labels = map[string]string{manifest.CreatorLabel: creator}
+		s.VMI.Status.Conditions = []kubevirtv1.VirtualMachineInstanceCondition{{Type: kubevirtv1.VirtualMachineInstanceAgentConnected, Status: corev1.ConditionTrue}}
+		var v review
 		v.judgeProviderID(s, view)
 		assert.Len(t, v.findings, mismatches, creator)
 	}

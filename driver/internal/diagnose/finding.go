@@ -24,19 +24,19 @@ type Finding struct {
 	fromJob bool
 }
 
-// verdict is a check, with the findings of the rules that it ran.
-type verdict struct {
+// review is a check, with the findings of the rules that it ran.
+type review struct {
 	problem.Check
 	findings []*Finding
 }
 
-func newVerdict(name string) *verdict { return &verdict{Check: problem.Check{Name: name}} }
+func newReview(name string) *review { return &review{Check: problem.Check{Name: name}} }
 
-func (v *verdict) find(machine string, code problem.Code, format string, args ...any) *Finding {
+func (v *review) find(machine string, code problem.Code, format string, args ...any) *Finding {
 	return v.add(machine, problem.New(code, format, args...))
 }
 
-func (v *verdict) add(machine string, p *problem.Problem) *Finding {
+func (v *review) add(machine string, p *problem.Problem) *Finding {
 	v.findings = append(v.findings, &Finding{Problem: p, Machine: machine})
 	return v.findings[len(v.findings)-1]
 }

@@ -29,16 +29,16 @@ const installUnit = "harvester-install"
 // guestRule is a check that needs one section of the probe's output, and says why it is skipped without.
 type guestRule struct {
 	name, needs, without string
-	judge                func(*verdict)
+	judge                func(*review)
 }
 
-func judgeGuest(name string, probed sections, began, ended time.Time) []*verdict {
+func judgeGuest(name string, probed sections, began, ended time.Time) []*review {
 	g := guest{probed, name, began, ended}
 	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit}
 	if g.has("ignition") {
 		firstBoot = guestRule{"Ignition's install unit", "unit " + installUnit, "the guest has no systemd", g.ignitionUnit}
 	}
-	var verdicts []*verdict
+	var reviews []*review
 	for _, rule := range []guestRule{
 		{"default route", "default-routes", "the guest has no ip command", g.route},
 		{"memory", "oom", "the kernel's log cannot be read", g.memory},
@@ -49,15 +49,15 @@ func judgeGuest(name string, probed sections, began, ended time.Time) []*verdict
 		{"packages", "missing", "they could not be listed", g.packages},
 		{"services", "unit " + joinUnits[0], "the guest has no systemd", g.services},
 	} {
-		v := &verdict{Check: problem.Check{Name: name + ": " + rule.name}}
+		v := &review{Check: problem.Check{Name: name + ": " + rule.name}}
 		if g.has(rule.needs) {
 			rule.judge(v)
 		} else {
 			v.Skip("%s", rule.without)
 		}
-		verdicts = append(verdicts, v)
+		reviews = append(reviews, v)
 	}
-	return verdicts
+	return reviews
 }
 
 func (s sections) has(heading string) bool {
@@ -65,13 +65,13 @@ func (s sections) has(heading string) bool {
 	return present
 }
 
-func (g guest) route(v *verdict) {
+func (g guest) route(v *review) {
 	if g.sections["default-routes"] == "" {
 		v.find(g.name, problem.NoDefaultRoute, "guest %s has no default route", g.name).showing(g.sections["routes"])
 	}
 }
 
-func (g guest) memory(v *verdict) {
+func (g guest) memory(v *review) {
 	if killed := g.sections["oom"]; killed != "" {
 		vital := slices.ContainsFunc([]string{"kube", "etcd", "rke2", "k3s", "containerd"}, func(name string) bool { return strings.Contains(killed, "("+name) })
 		v.find(g.name, problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name).showing(killed).incidental = !vital
@@ -82,7 +82,7 @@ func (g guest) memory(v *verdict) {
 	}
 }
 
-func (g guest) clock(v *verdict) {
+func (g guest) clock(v *review) {
 	seconds, err := strconv.ParseInt(g.sections["time"], 10, 64)
 	if err != nil {
 		v.Skip("the guest's time cannot be read")
@@ -93,7 +93,7 @@ func (g guest) clock(v *verdict) {
 	}
 }
 
-func (g guest) rancher(v *verdict) {
+func (g guest) rancher(v *review) {
 	if g.has("strict-without-ca") {
 		v.find(g.name, problem.StrictWithoutCA, "the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting is empty", g.name)
 		return
@@ -128,7 +128,7 @@ func (g guest) cloudInitStatus() (running bool, failures []string, err error) {
 	return running, failures, err
 }
 
-func (g guest) cloudInit(v *verdict) {
+func (g guest) cloudInit(v *review) {
 	switch running, failures, err := g.cloudInitStatus(); {
 	case err != nil:
 		v.Skip("cloud-init's status cannot be read")
@@ -140,7 +140,7 @@ func (g guest) cloudInit(v *verdict) {
 }
 
 // ignitionUnit need not look at Ignition itself: a guest in which that fails never gets as far as SSH.
-func (g guest) ignitionUnit(v *verdict) {
+func (g guest) ignitionUnit(v *review) {
 	if g.unit(installUnit, "ActiveState") == "failed" {
 		v.find(g.name, problem.InstallScriptFailed, "Rancher's install script failed in guest %s", g.name).showing(g.sections["log "+installUnit])
 	}
@@ -156,7 +156,7 @@ func (g guest) unit(name, property string) string {
 }
 
 // installScript goes by its result, so that it suits nodes that Cluster API set up, with no such script.
-func (g guest) installScript(v *verdict) {
+func (g guest) installScript(v *review) {
 	if slices.ContainsFunc(joinUnits, func(name string) bool { return g.unit(name, "LoadState") == "loaded" }) {
 		return
 	}
@@ -176,13 +176,13 @@ func (g guest) installScript(v *verdict) {
 	}
 }
 
-func (g guest) packages(v *verdict) {
+func (g guest) packages(v *review) {
 	if missing := strings.Fields(g.sections["missing"]); len(missing) > 0 {
 		v.find(g.name, problem.PackageMissing, "guest %s lacks %s", g.name, strings.Join(missing, " and "))
 	}
 }
 
-func (g guest) services(v *verdict) {
+func (g guest) services(v *review) {
 	for _, name := range joinUnits {
 		active, restarts := g.unit(name, "ActiveState"), g.unit(name, "NRestarts")
 		if active == "failed" || g.unit(name, "SubState") == "auto-restart" || active == "activating" && restarts != "0" {

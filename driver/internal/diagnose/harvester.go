@@ -53,9 +53,9 @@ func readVMs(ctx context.Context, client *cluster.Client, namespace string, want
 	for i, vm := range vms {
 		snapshots[i].VM, byName[vm.Name] = vm, i
 	}
-	_, err = client.Instances(namespace).List(ctx, cluster.Selector{}, func(instance *kubevirtv1.VirtualMachineInstance) bool {
-		if i, known := byName[instance.Name]; known && manifest.HasOwner(instance, vms[i]) {
-			snapshots[i].Instance = instance
+	_, err = client.VMIs(namespace).List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+		if i, known := byName[vmi.Name]; known && manifest.HasOwner(vmi, vms[i]) {
+			snapshots[i].VMI = vmi
 		}
 		return false
 	})
@@ -72,7 +72,7 @@ func readVMs(ctx context.Context, client *cluster.Client, namespace string, want
 	return snapshots, nil
 }
 
-func (v *verdict) judgeVM(s subject) {
+func (v *review) judgeVM(s subject) {
 	name := s.namespace + "/" + s.name
 	if s.VM == nil {
 		// A node with no VM is for the node's rules, unless it says that it had one.

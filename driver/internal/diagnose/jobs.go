@@ -22,7 +22,7 @@ import (
 )
 
 // judgeJob tells what Rancher and its job say of a machine. It reports whether the create job has succeeded.
-func (r *fleetRun) judgeJob(ctx context.Context, v *verdict, m *fleet.Machine) bool {
+func (r *fleetRun) judgeJob(ctx context.Context, v *review, m *fleet.Machine) bool {
 	pod, hasPod := r.jobs[m.Workspace].pods[m.Name]
 	output, job := m.Failure, "create"
 	if hasPod && pod.Status.Phase == corev1.PodFailed {
@@ -103,7 +103,7 @@ func readProblem(code problem.Code, text string) *problem.Problem {
 	return problem.New(code, "%s", text[:end]).Advise("%s", remedy)
 }
 
-func (r *fleetRun) judgeFailure(ctx context.Context, v *verdict, m *fleet.Machine, pod rancher.JobPod, failed, output string) {
+func (r *fleetRun) judgeFailure(ctx context.Context, v *review, m *fleet.Machine, pod rancher.JobPod, failed, output string) {
 	cause := ownProblem(output)
 	switch {
 	case cause != nil:

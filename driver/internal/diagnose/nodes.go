@@ -18,7 +18,7 @@ const providerScheme = "harvester://"
 const leastMemory = (spec.MinimumMemoryGiB << 30) * 85 / 100
 
 // judgeNode applies the rules for one machine's node.
-func (v *verdict) judgeNode(s subject, c *clusterView) {
+func (v *review) judgeNode(s subject, c *clusterView) {
 	if s.node == nil {
 		v.find(s.name, problem.NodeMissing, "machine %s has no node in the guest cluster", s.name)
 		return
@@ -42,13 +42,13 @@ func (v *verdict) judgeNode(s subject, c *clusterView) {
 	}
 }
 
-func (v *verdict) judgeSize(machine string, cpus, memory int64) {
+func (v *review) judgeSize(machine string, cpus, memory int64) {
 	if cpus > 0 && (cpus < spec.MinimumCPUs || memory < leastMemory) {
 		v.find(machine, problem.ControlPlaneTooSmall, "the control plane %s has %d CPU and %.1f GiB", machine, cpus, float64(memory)/(1<<30)).incidental = true
 	}
 }
 
-func (v *verdict) judgeKilledPods(s subject, c *clusterView) {
+func (v *review) judgeKilledPods(s subject, c *clusterView) {
 	for _, pod := range c.pods {
 		for _, container := range containers(pod) {
 			last := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
@@ -60,7 +60,7 @@ func (v *verdict) judgeKilledPods(s subject, c *clusterView) {
 	}
 }
 
-func (v *verdict) judgeProviderID(s subject, c *clusterView) {
+func (v *review) judgeProviderID(s subject, c *clusterView) {
 	id := s.node.Spec.ProviderID
 	// Without Harvester's cloud provider, a cluster is free to have other IDs or none.
 	usesProvider := len(c.podsNamed(providerPods)) > 0 ||
@@ -82,10 +82,10 @@ func (v *verdict) judgeProviderID(s subject, c *clusterView) {
 
 // foundByHostname reports a VM that the cloud provider matches with its node by what the guest agent calls it.
 func foundByHostname(s subject) bool {
-	return s.Instance != nil && s.Instance.Labels[manifest.CreatorLabel] == manifest.Creator && s.AgentConnected()
+	return s.VMI != nil && s.VMI.Labels[manifest.CreatorLabel] == manifest.Creator && s.AgentConnected()
 }
 
-func (v *verdict) judgeAddresses(s subject) {
+func (v *review) judgeAddresses(s subject) {
 	byType := map[corev1.NodeAddressType][]string{}
 	for _, address := range s.node.Status.Addresses {
 		byType[address.Type] = append(byType[address.Type], address.Address)

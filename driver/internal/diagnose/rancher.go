@@ -150,9 +150,9 @@ func (r *fleetRun) readLogins(ctx context.Context) (map[string]login, error) {
 	})
 }
 
-func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[string]login, loginErr error) []*verdict {
+func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[string]login, loginErr error) []*review {
 	machines := r.machines[c]
-	jobCheck, vmCheck, nodeCheck, logCheck := newVerdict(jobCheckName), newVerdict(vmCheckName), newVerdict(nodeCheckName), newVerdict(logCheckName)
+	jobCheck, vmCheck, nodeCheck, logCheck := newReview(jobCheckName), newReview(vmCheckName), newReview(nodeCheckName), newReview(logCheckName)
 	if err := r.jobs[c.Namespace].err; err != nil {
 		jobCheck.Skip("only the conditions were read: %s", problem.From(err).Seen)
 	}
@@ -178,18 +178,18 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 	}
 	attachNodes(subjects, guestCluster)
 	judgeSubjects(subjects, guestCluster, vmCheck, nodeCheck)
-	verdicts := []*verdict{jobCheck, vmCheck, nodeCheck, logCheck}
+	reviews := []*review{jobCheck, vmCheck, nodeCheck, logCheck}
 
 	if !r.SSH {
-		return append(verdicts, skippedVisit("no --ssh is given"))
+		return append(reviews, skippedVisit("no --ssh is given"))
 	}
 	if loginErr != nil {
-		return append(verdicts, skippedVisit(problem.From(loginErr).Seen))
+		return append(reviews, skippedVisit(problem.From(loginErr).Seen))
 	}
-	if subjects = r.worthAVisit(subjects, verdicts); len(subjects) == 0 {
-		return append(verdicts, skippedVisit("no running machine is stuck; name one to look inside it"))
+	if subjects = r.worthAVisit(subjects, reviews); len(subjects) == 0 {
+		return append(reviews, skippedVisit("no running machine is stuck; name one to look inside it"))
 	}
-	return append(verdicts, visitGuests(ctx, r.Request, subjects, func(name string) (login, error) {
+	return append(reviews, visitGuests(ctx, r.Request, subjects, func(name string) (login, error) {
 		if saved, found := logins[name]; found {
 			return saved, nil
 		}
@@ -211,7 +211,7 @@ func (r *fleetRun) readGuestCluster(ctx context.Context, c *fleet.Cluster, check
 	hasJoined := slices.ContainsFunc(c.Machines(), func(m *fleet.Machine) bool { return m.Joined })
 	switch {
 	case err == nil:
-	case hasJoined && !cluster.Hidden(err):
+	case hasJoined && !cluster.Forbidden(err):
 		check.Add(err)
 	default:
 		check.Skip("%s; --guest-kubeconfig can take the one on a control-plane node", problem.From(err).Seen)
@@ -220,15 +220,15 @@ func (r *fleetRun) readGuestCluster(ctx context.Context, c *fleet.Cluster, check
 }
 
 // worthAVisit keeps the machines that were named, or else those that run and have a finding.
-func (r *fleetRun) worthAVisit(subjects []subject, verdicts []*verdict) []subject {
+func (r *fleetRun) worthAVisit(subjects []subject, reviews []*review) []subject {
 	troubled := map[string]bool{}
-	for _, v := range verdicts {
+	for _, v := range reviews {
 		for _, f := range v.findings {
 			troubled[f.Machine] = troubled[f.Machine] || !f.incidental
 		}
 	}
 	return slices.DeleteFunc(subjects, func(s subject) bool {
-		isDown := s.sawVMs && (s.Instance == nil || !s.Instance.IsRunning())
+		isDown := s.sawVMs && (s.VMI == nil || !s.VMI.IsRunning())
 		return len(r.Names) == 0 && (!troubled[s.name] || isDown)
 	})
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // causesOf lists the root causes, each with what it leads to.
-func causesOf(checks []*verdict) string {
+func causesOf(checks []*review) string {
 	var lines []string
 	_, roots := conclude(checks)
 	for _, root := range roots {
@@ -88,10 +88,10 @@ func TestTheRulesForAGuestCluster(t *testing.T) {
 
 		machine := subject{name: "web-1", node: node}
 		machine.VM = &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Name: "web-1", UID: "uid"}}
-		machine.Instance = &kubevirtv1.VirtualMachineInstance{}
-		machine.Instance.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{IP: "192.0.2.5"}}
-		nodes := newVerdict("nodes")
+		machine.VMI = &kubevirtv1.VirtualMachineInstance{}
+		machine.VMI.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{IP: "192.0.2.5"}}
+		nodes := newReview("nodes")
 		judgeSubjects([]subject{machine}, view, nil, nodes)
-		assert.Equal(t, want, causesOf([]*verdict{nodes}))
+		assert.Equal(t, want, causesOf([]*review{nodes}))
 	}
 }

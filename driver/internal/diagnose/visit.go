@@ -28,17 +28,17 @@ const (
 
 const visitName = "inside the guest"
 
-func skippedVisit(reason string) *verdict {
-	return &verdict{Check: problem.Check{Name: visitName, Skipped: reason}}
+func skippedVisit(reason string) *review {
+	return &review{Check: problem.Check{Name: visitName, Skipped: reason}}
 }
 
-// visitGuests gives the verdicts of each guest that can be reached, and a skipped check for each other.
-func visitGuests(ctx context.Context, request Request, subjects []subject, saved func(name string) (login, error)) []*verdict {
+// visitGuests gives the reviews of each guest that can be reached, and a skipped check for each other.
+func visitGuests(ctx context.Context, request Request, subjects []subject, saved func(name string) (login, error)) []*review {
 	if len(subjects) == 0 || request.Address != "" && len(subjects) > 1 {
-		return []*verdict{skippedVisit("give the NAME of the machine")}
+		return []*review{skippedVisit("give the NAME of the machine")}
 	}
 	const atOnce = 16
-	verdicts := make([][]*verdict, len(subjects))
+	reviews := make([][]*review, len(subjects))
 	var visits errgroup.Group
 	visits.SetLimit(atOnce)
 	for i, s := range subjects {
@@ -53,15 +53,15 @@ func visitGuests(ctx context.Context, request Request, subjects []subject, saved
 				output, err = probe(ctx, l)
 			}
 			if err != nil {
-				verdicts[i] = []*verdict{{Check: problem.Check{Name: s.name + ": " + visitName, Skipped: problem.OneLine(err.Error())}}}
+				reviews[i] = []*review{{Check: problem.Check{Name: s.name + ": " + visitName, Skipped: problem.OneLine(err.Error())}}}
 			} else {
-				verdicts[i] = judgeGuest(s.name, parseProbe(output), began, time.Now())
+				reviews[i] = judgeGuest(s.name, parseProbe(output), began, time.Now())
 			}
 			return nil
 		})
 	}
 	_ = visits.Wait()
-	return slices.Concat(verdicts...)
+	return slices.Concat(reviews...)
 }
 
 func probe(ctx context.Context, l login) (string, error) {

@@ -36,9 +36,9 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 	if text := bytes.TrimSpace(s.UserData); isNotCloudConfig(text) {
 		note("its user data is not plain cloud-config, and is delivered as it is")
 	}
-	for _, claim := range manifest.PlannedClaims(s, facts) {
-		if access, mode := claim.Spec.AccessModes[0], *claim.Spec.VolumeMode; access != corev1.ReadWriteMany || mode != corev1.PersistentVolumeBlock {
-			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany", ptr.Deref(claim.Spec.StorageClassName, "(default)"), mode, access)
+	for _, pvc := range manifest.PlannedPVCs(s, facts) {
+		if access, mode := pvc.Spec.AccessModes[0], *pvc.Spec.VolumeMode; access != corev1.ReadWriteMany || mode != corev1.PersistentVolumeBlock {
+			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany", ptr.Deref(pvc.Spec.StorageClassName, "(default)"), mode, access)
 		}
 	}
 	for _, disk := range s.Disks {

@@ -38,7 +38,7 @@ func judgeConnection(client *cluster.Client, err error) (*cluster.Client, []prob
 	switch {
 	case client == nil:
 		failed = 0
-	case err == nil, cluster.Hidden(err):
+	case err == nil, cluster.Forbidden(err):
 		err = nil
 	case problem.Is(err, problem.CredentialRejected):
 		failed = 2
@@ -87,40 +87,40 @@ func (d *Doctor) Examine(ctx context.Context, in input.Input, local []problem.Ch
 
 // examine has a nil client when Harvester cannot be asked.
 func (d *Doctor) examine(ctx context.Context, client *cluster.Client, in input.Input, earlier []problem.Check) Result {
-	var findings preflight.Findings
+	var inspected preflight.Result
 	switch {
 	case client == nil:
-		findings.Checks = preflight.Skip(in, preflight.ForDoctor, "Harvester cannot be asked")
+		inspected.Checks = preflight.Skip(in, preflight.ForDoctor, "Harvester cannot be asked")
 	case !in.Spec.Addressable():
-		findings.Checks = preflight.Skip(in, preflight.ForDoctor, "the machine's name or namespace is not valid")
+		inspected.Checks = preflight.Skip(in, preflight.ForDoctor, "the machine's name or namespace is not valid")
 	default:
-		findings = d.shared.Inspect(ctx, client, in, preflight.ForDoctor, d.Count)
+		inspected = d.shared.Inspect(ctx, client, in, preflight.ForDoctor, d.Count)
 	}
-	checks := slices.Concat(earlier, findings.Checks)
+	checks := slices.Concat(earlier, inspected.Checks)
 
 	dryRun := problem.Check{Name: "server-side dry run"}
 	hosts := problem.Check{Name: preflight.HostsCheck, Skipped: "it needs the dry run, in which Harvester sets the VM's requests"}
-	if blocksDryRun(checks, in, findings) {
+	if blocksDryRun(checks, in, inspected) {
 		dryRun.Skip("it needs the other checks to pass")
-	} else if admitted, err := tryCreate(ctx, client, in, findings); err != nil {
+	} else if admitted, err := tryCreate(ctx, client, in, inspected); err != nil {
 		dryRun.Add(err)
 	} else {
 		hosts = d.shared.CheckHosts(ctx, client, admitted, d.Count)
 	}
-	return Result{Checks: append(checks, dryRun, hosts), Differences: differences(in.Spec, findings.Facts)}
+	return Result{Checks: append(checks, dryRun, hosts), Differences: differences(in.Spec, inspected.Facts)}
 }
 
 // blocksDryRun lets a lack of room through, so that one run shows every limit.
-func blocksDryRun(checks []problem.Check, in input.Input, findings preflight.Findings) bool {
-	lacksAddresses := in.Spec.HasRanges() && findings.FreeAddresses == nil
+func blocksDryRun(checks []problem.Check, in input.Input, inspected preflight.Result) bool {
+	lacksAddresses := in.Spec.HasRanges() && inspected.FreeAddresses == nil
 	isNotAboutRoom := func(p *problem.Problem) bool { return !problem.Is(p, problem.QuotaExceeded, problem.RangeFull) }
 	return lacksAddresses || slices.ContainsFunc(problem.Combine(checks).Errors, isNotAboutRoom)
 }
 
 // tryCreate returns the VM as Harvester would store it.
-func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, findings preflight.Findings) (*kubevirtv1.VirtualMachine, error) {
+func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, inspected preflight.Result) (*kubevirtv1.VirtualMachine, error) {
 	identity := exampleIdentity(in)
-	objects, err := manifest.Build(in.Spec, identity, findings.Facts, findings.FreeAddresses)
+	objects, err := manifest.Build(in.Spec, identity, inspected.Facts, inspected.FreeAddresses)
 	if err != nil {
 		return nil, err
 	}
@@ -152,14 +152,14 @@ func removeStored(ctx context.Context, s *spec.Spec, machineID string) error {
 
 // Preview builds the objects that create would store now.
 func Preview(ctx context.Context, client *cluster.Client, in input.Input) (manifest.Objects, problem.Report) {
-	findings := preflight.Inspect(ctx, client, in, preflight.ForPreview)
-	report := problem.Combine(findings.Checks)
+	inspected := preflight.Inspect(ctx, client, in, preflight.ForPreview)
+	report := problem.Combine(inspected.Checks)
 	// One may well ask what an existing machine's options would give today.
 	report.Errors = slices.DeleteFunc(report.Errors, func(p *problem.Problem) bool { return p.Code == problem.NameTaken })
 	if report.Err() != nil {
 		return manifest.Objects{}, report
 	}
-	objects, err := manifest.Build(in.Spec, exampleIdentity(in), findings.Facts, findings.FreeAddresses)
+	objects, err := manifest.Build(in.Spec, exampleIdentity(in), inspected.Facts, inspected.FreeAddresses)
 	report.Add(err)
 	return objects, report
 }

@@ -96,7 +96,7 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 		return err
 	}
 	// As rm does, this reads the cloud-init of a VM only if that leaves a doubt, and restores only for one that was restored.
-	all := ownership.World{Claims: slices.Collect(maps.Values(held.Claims)), OtherVMs: slices.Collect(maps.Values(held.VMs))}
+	all := ownership.World{PVCs: slices.Collect(maps.Values(held.PVCs)), OtherVMs: slices.Collect(maps.Values(held.VMs))}
 	doubted, restored := map[string]bool{}, false
 	for _, removal := range removals {
 		if vm := held.VMs[removal.record.Name]; vm != nil {
@@ -109,7 +109,7 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 	var secrets map[string]*corev1.Secret
 	if len(doubted) > 0 {
 		secrets, err = inventory.ByName(ctx, client.Secrets(namespace), func(secret *corev1.Secret) bool { return doubted[secret.Name] })
-		if err != nil && !cluster.Hidden(err) {
+		if err != nil && !cluster.Forbidden(err) {
 			return err
 		}
 	}
@@ -121,7 +121,7 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 	index := ownership.NewIndex(all)
 	for _, removal := range removals {
 		name := removal.record.Name
-		world := ownership.World{VM: held.VMs[name], Instance: held.Instances[name], CloudInit: secrets[manifest.UserDataSecret(held.VMs[name])]}
+		world := ownership.World{VM: held.VMs[name], VMI: held.VMIs[name], CloudInit: secrets[manifest.UserDataSecret(held.VMs[name])]}
 		removal.decide(index.Complete(removal.record.Record, world))
 	}
 	return nil
@@ -137,13 +137,13 @@ func (r *Removal) decide(world ownership.World) {
 		r.VM = &Ruling{Name: r.record.Name, Fate: decision.VM.Fate, Reason: decision.VM.Reason}
 	}
 	for _, volume := range decision.Volumes {
-		r.Volumes = append(r.Volumes, Ruling{Name: volume.Claim.Name, Fate: volume.Fate, Reason: volume.Reason})
+		r.Volumes = append(r.Volumes, Ruling{Name: volume.PVC.Name, Fate: volume.Fate, Reason: volume.Reason})
 	}
 	if decision.VM.Fate != ownership.Delete {
 		return
 	}
 	// rm has no need to name these, and an operator wants to see that they stay.
-	for _, name := range manifest.AttachedClaims(world.VM) {
+	for _, name := range manifest.AttachedPVCs(world.VM) {
 		if !slices.ContainsFunc(r.Volumes, func(ruling Ruling) bool { return ruling.Name == name }) && !slices.Contains(decision.DataVolumes, name) {
 			r.Volumes = append(r.Volumes, Ruling{Name: name, Fate: ownership.Keep, Reason: "it was attached, and is not one of the machine's disks"})
 		}

@@ -58,7 +58,7 @@ func (c *Credential) try(ctx context.Context, access spec.Access) {
 		c.HarvesterID = string(setting.UID)
 	case problem.Is(err, problem.OutOfTime):
 		c.Err = problem.New(problem.ConnectionTimeout, "%s did not answer in %s", c.Client.Server, greetingTimeout)
-	case !cluster.Hidden(err):
+	case !cluster.Forbidden(err):
 		c.Err = err
 	}
 }
@@ -166,7 +166,7 @@ func (n *Namespace) Read(read func(*cluster.Client) error) (err error) {
 		if err = c.Err; err != nil {
 			continue
 		}
-		if err = read(c.Client); !cluster.Hidden(err) {
+		if err = read(c.Client); !cluster.Forbidden(err) {
 			break
 		}
 	}

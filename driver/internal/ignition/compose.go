@@ -69,8 +69,8 @@ func Compose(s *spec.Spec, additions Additions) ([]byte, problem.Report) {
 		return nil, report
 	}
 	// Two valid configs can make an invalid one, as with a link where the driver needs a folder.
-	_, findings, _ := v35.ParseCompatibleVersion(merged)
-	for _, entry := range findings.Entries {
+	_, validated, _ := v35.ParseCompatibleVersion(merged)
+	for _, entry := range validated.Entries {
 		if entry.Kind.IsFatal() {
 			refuse(&report, "with the driver's additions, %s: %s", entry.Context, withoutValues(entry.Message))
 		}
@@ -98,8 +98,8 @@ func readUsersConfig(text []byte, report *problem.Report) (version string, _ new
 		return "", newest.Config{}
 	}
 
-	config, findings, err := v35.ParseCompatibleVersion(text)
-	for _, entry := range findings.Entries {
+	config, validated, err := v35.ParseCompatibleVersion(text)
+	for _, entry := range validated.Entries {
 		if entry.Kind.IsFatal() {
 			refuse(report, "%s", describe(entry))
 		} else {

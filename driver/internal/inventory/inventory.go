@@ -16,9 +16,9 @@ import (
 
 // Namespace holds a namespace's objects by their names.
 type Namespace struct {
-	VMs       map[string]*kubevirtv1.VirtualMachine
-	Instances map[string]*kubevirtv1.VirtualMachineInstance
-	Claims    map[string]*corev1.PersistentVolumeClaim
+	VMs  map[string]*kubevirtv1.VirtualMachine
+	VMIs map[string]*kubevirtv1.VirtualMachineInstance
+	PVCs map[string]*corev1.PersistentVolumeClaim
 }
 
 // Read makes three requests, all at once.
@@ -28,8 +28,8 @@ func Read(ctx context.Context, client *cluster.Client, namespace string) (*Names
 		reading errgroup.Group
 	)
 	reading.Go(func() (err error) { n.VMs, err = ByName(ctx, client.VMs(namespace), nil); return err })
-	reading.Go(func() (err error) { n.Instances, err = ByName(ctx, client.Instances(namespace), nil); return err })
-	reading.Go(func() (err error) { n.Claims, err = ByName(ctx, client.Claims(namespace), nil); return err })
+	reading.Go(func() (err error) { n.VMIs, err = ByName(ctx, client.VMIs(namespace), nil); return err })
+	reading.Go(func() (err error) { n.PVCs, err = ByName(ctx, client.PVCs(namespace), nil); return err })
 	return &n, reading.Wait()
 }
 
@@ -52,8 +52,8 @@ func ByName[T any, P interface {
 // Snapshot returns the VM of that name, if there is one, with its own VMI.
 func (n *Namespace) Snapshot(name string) status.Snapshot {
 	snapshot := status.Snapshot{VM: n.VMs[name]}
-	if instance := n.Instances[name]; instance != nil && manifest.HasOwner(instance, snapshot.VM) {
-		snapshot.Instance = instance
+	if vmi := n.VMIs[name]; vmi != nil && manifest.HasOwner(vmi, snapshot.VM) {
+		snapshot.VMI = vmi
 	}
 	return snapshot
 }

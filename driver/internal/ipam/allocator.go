@@ -19,25 +19,25 @@ import (
 const (
 	// LongestHold is how long a job may take from Allocate to creating its VM.
 	LongestHold = 10 * time.Minute
-	// claimLife is longer, for a request that is still on its way when the job gives up.
-	claimLife = LongestHold + 2*time.Minute
+	// leaseLife is longer, for a request that is still on its way when the job gives up.
+	leaseLife = LongestHold + 2*time.Minute
 )
 
-// Allocator claims the addresses of one machine.
+// Allocator leases the addresses of one machine.
 type Allocator struct {
 	Client    *cluster.Client
 	Spec      *spec.Spec
 	MachineID string
 
 	began  time.Time // By the server's clock, and before the survey, so that no VM made since then counts as missing.
-	claims []*corev1.ConfigMap
+	leases []*corev1.ConfigMap
 }
 
 func (a *Allocator) store() cluster.Resource[corev1.ConfigMap] {
 	return a.Client.ConfigMaps(a.Spec.Namespace)
 }
 
-// Allocate claims one address for each NIC and IP family that has ranges. After a failure, call Release.
+// Allocate leases one address for each NIC and IP family that has ranges. After a failure, call Release.
 func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
 	if !a.Spec.HasRanges() {
 		return nil, nil
@@ -50,7 +50,7 @@ func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
 	allocated := spec.Allocation{}
 	for _, nic := range a.Spec.NICs {
 		for _, ranges := range nic.RangesByFamily() {
-			address, err := a.claim(ctx, nic.Network, ranges, used)
+			address, err := a.lease(ctx, nic.Network, ranges, used)
 			if err != nil {
 				return nil, err
 			}
@@ -61,9 +61,9 @@ func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
 	return allocated, nil
 }
 
-// claim takes one free address. If another job gets there first, it rules that address out and
+// lease takes one free address. If another job gets there first, it rules that address out and
 // chooses again, so the loop ends at the latest when the ranges are full.
-func (a *Allocator) claim(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (netip.Prefix, error) {
+func (a *Allocator) lease(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (netip.Prefix, error) {
 	for {
 		chosen, err := a.choose(ctx, network, ranges, used)
 		if err != nil {
@@ -74,7 +74,7 @@ func (a *Allocator) claim(ctx context.Context, network spec.Ref, ranges spec.Ran
 				return netip.Prefix{}, err
 			}
 		}
-		wanted := a.newClaim(network, chosen.address.Addr(), a.Client.ServerTime().Add(claimLife))
+		wanted := a.newLease(network, chosen.address.Addr(), a.Client.ServerTime().Add(leaseLife))
 		holder, err := a.store().CreateOrGet(ctx, wanted)
 		if err != nil {
 			return netip.Prefix{}, err
@@ -82,7 +82,7 @@ func (a *Allocator) claim(ctx context.Context, network spec.Ref, ranges spec.Ran
 		fields := debuglog.Fields{"address": chosen.address.String(), "network": network.String(), "wasAbandoned": chosen.stale != nil}
 		if holder.Labels[manifest.MachineID] == a.MachineID {
 			debuglog.Decision("an address is leased", "no VM or lease has it", fields)
-			a.claims = append(a.claims, holder)
+			a.leases = append(a.leases, holder)
 			return chosen.address, nil
 		}
 		debuglog.Decision("trying another address", "another job leased this one first", fields)
@@ -90,12 +90,12 @@ func (a *Allocator) claim(ctx context.Context, network spec.Ref, ranges spec.Ran
 	}
 }
 
-// Bind makes the claims go with vm, however that is deleted. It fails if one was taken back meanwhile.
+// Bind makes the leases go with vm, however that is deleted. It fails if one was taken back meanwhile.
 func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
-	for _, claim := range a.claims {
-		err := a.store().Patch(ctx, claim, cluster.Change{Owners: manifest.OwnedBy(vm)})
+	for _, lease := range a.leases {
+		err := a.store().Patch(ctx, lease, cluster.Change{Owners: manifest.OwnedBy(vm)})
 		if problem.Is(err, problem.Conflict) || apierrors.IsInvalid(err) {
-			return problem.New(problem.AddressLost, "the claim on %s expired before VM %s was created", addressOf(claim), vm.Name)
+			return problem.New(problem.AddressLost, "the lease on %s expired before VM %s was created", addressOf(lease), vm.Name)
 		} else if err != nil {
 			return err
 		}

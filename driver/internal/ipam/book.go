@@ -14,28 +14,28 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Book is one reading of the addresses that a namespace has in use, for commands that claim none.
+// Book is one reading of the addresses that a namespace has in use, for commands that lease none.
 type Book struct {
 	used   Usage
-	claims []*corev1.ConfigMap
+	leases []*corev1.ConfigMap
 	now    time.Time
 }
 
-// ReadClaims returns a namespace's address claims.
-func ReadClaims(ctx context.Context, client *cluster.Client, namespace string) ([]*corev1.ConfigMap, error) {
-	return client.ConfigMaps(namespace).List(ctx, cluster.Selector{Having: networkLabel}, func(claim *corev1.ConfigMap) bool {
-		return addressOf(claim).IsValid()
+// ReadLeases returns a namespace's address leases.
+func ReadLeases(ctx context.Context, client *cluster.Client, namespace string) ([]*corev1.ConfigMap, error) {
+	return client.ConfigMaps(namespace).List(ctx, cluster.Selector{Having: networkLabel}, func(lease *corev1.ConfigMap) bool {
+		return addressOf(lease).IsValid()
 	})
 }
 
-// NewBook takes the namespace's claims, what VMs use, the addresses that VMIs report, and the server's time from before the VMs were read.
-func NewBook(claims []*corev1.ConfigMap, used Usage, reported []netip.Addr, now time.Time) Book {
+// NewBook takes the namespace's leases, what VMs use, the addresses that VMIs report, and the server's time from before the VMs were read.
+func NewBook(leases []*corev1.ConfigMap, used Usage, reported []netip.Addr, now time.Time) Book {
 	used.add(reported)
-	return Book{used: used, claims: claims, now: now}
+	return Book{used: used, leases: leases, now: now}
 }
 
-// Claim describes an address claim.
-type Claim struct {
+// Lease describes an address lease.
+type Lease struct {
 	Object           *corev1.ConfigMap
 	Address          netip.Addr
 	Network, Machine string
@@ -43,15 +43,15 @@ type Claim struct {
 	Abandoned bool
 }
 
-// Claims returns them all.
-func (b Book) Claims() (claims []Claim) {
-	for _, claim := range b.claims {
-		claims = append(claims, Claim{
-			Object: claim, Address: addressOf(claim), Network: claim.Data[networkKey], Machine: claim.Data[machineKey],
-			Abandoned: abandoned(claim, b.used.liveMachines, b.now),
+// Leases returns them all.
+func (b Book) Leases() (leases []Lease) {
+	for _, lease := range b.leases {
+		leases = append(leases, Lease{
+			Object: lease, Address: addressOf(lease), Network: lease.Data[networkKey], Machine: lease.Data[machineKey],
+			Abandoned: abandoned(lease, b.used.liveMachines, b.now),
 		})
 	}
-	return claims
+	return leases
 }
 
 // taken returns the addresses of a range that a create could not get.
@@ -69,9 +69,9 @@ func (b Book) taken(nic spec.NIC, r spec.Range) map[netip.Addr]bool {
 		take(server)
 	}
 	network := networkID(nic.Network)
-	for _, claim := range b.claims {
-		if claim.Labels[networkLabel] == network && !abandoned(claim, b.used.liveMachines, b.now) {
-			take(addressOf(claim))
+	for _, lease := range b.leases {
+		if lease.Labels[networkLabel] == network && !abandoned(lease, b.used.liveMachines, b.now) {
+			take(addressOf(lease))
 		}
 	}
 	return taken

@@ -42,15 +42,15 @@ func TestPickFromAVastRange(t *testing.T) {
 	assert.Equal(t, "2001:db8::100", addr.String())
 }
 
-// Claims are in users' clusters, and jobs of different releases must contend for the same name.
-func TestTheFormOfAClaimNeverChanges(t *testing.T) {
+// Leases are in users' clusters, and jobs of different releases must contend for the same name.
+func TestTheFormOfALeaseNeverChanges(t *testing.T) {
 	allocator := &Allocator{Spec: &spec.Spec{Name: "web-1"}, MachineID: "id"}
 	network := spec.Ref{Namespace: "lab", Name: "net-b"}
-	claim, err := json.Marshal(allocator.newClaim(network, netip.MustParseAddr("198.51.100.10"), time.Unix(0, 0)))
+	lease, err := json.Marshal(allocator.newLease(network, netip.MustParseAddr("198.51.100.10"), time.Unix(0, 0)))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{
 		"metadata": {"name": "address-8107b91c1f0c46d8-198-51-100-10", "creationTimestamp": null,
 			"labels": {"docker-machine-driver-harvester/network": "8107b91c1f0c46d8", "docker-machine-driver-harvester/machine-id": "id"}},
-		"data": {"address": "198.51.100.10", "network": "lab/net-b", "machine": "web-1", "expires": "1970-01-01T00:00:00Z"}}`, string(claim))
-	assert.Equal(t, "address-8107b91c1f0c46d8-2001-0db8-0000-0000-0000-0000-0000-0000", claimName(network, netip.MustParseAddr("2001:db8::")))
+		"data": {"address": "198.51.100.10", "network": "lab/net-b", "machine": "web-1", "expires": "1970-01-01T00:00:00Z"}}`, string(lease))
+	assert.Equal(t, "address-8107b91c1f0c46d8-2001-0db8-0000-0000-0000-0000-0000-0000", leaseName(network, netip.MustParseAddr("2001:db8::")))
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// Usage is what VMs show of addresses, whatever the claims say.
+// Usage is what VMs show of addresses, whatever the leases say.
 type Usage struct {
 	addresses    map[netip.Addr]bool
 	liveMachines map[string]bool // By machine ID.
@@ -50,7 +50,7 @@ func ReadUsage(ctx context.Context, client *cluster.Client, namespace string) (U
 	return used, err
 }
 
-// addVM matters even with claims: after a foreground deletion, those go before their VM does.
+// addVM matters even with leases: after a foreground deletion, those go before their VM does.
 func (u Usage) addVM(vm *kubevirtv1.VirtualMachine) {
 	u.liveMachines[vm.Annotations[manifest.MachineID]] = true
 	for _, prefixes := range manifest.Allocated(vm) {
@@ -74,13 +74,13 @@ func (a *Allocator) survey(ctx context.Context) (used Usage, _ error) {
 		return err
 	})
 	group.Go(func() error {
-		_, err := cluster.ListVisible(ctx, a.Client.Instances(a.Spec.Namespace), cluster.Selector{}, func(instance *kubevirtv1.VirtualMachineInstance) bool {
-			for _, addr := range status.Reported(instance) {
+		_, err := cluster.ListVisible(ctx, a.Client.VMIs(a.Spec.Namespace), cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+			for _, addr := range status.Reported(vmi) {
 				reported = append(reported, addr)
 			}
 			return false
 		})
-		if cluster.Hidden(err) {
+		if cluster.Forbidden(err) {
 			return nil
 		}
 		return err
@@ -95,7 +95,7 @@ func (a *Allocator) survey(ctx context.Context) (used Usage, _ error) {
 	return used, nil
 }
 
-// choice is an address to claim, and the abandoned claim that must go first, if there is one.
+// choice is an address to lease, and the abandoned lease that must go first, if there is one.
 type choice struct {
 	address netip.Prefix
 	stale   *corev1.ConfigMap
@@ -103,19 +103,19 @@ type choice struct {
 
 func (a *Allocator) choose(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (choice, error) {
 	onNetwork := cluster.Selector{Labels: labels.Set{networkLabel: networkID(network)}}
-	claims, err := a.store().List(ctx, onNetwork, func(claim *corev1.ConfigMap) bool {
-		return slices.ContainsFunc(ranges, func(r spec.Range) bool { return r.Contains(addressOf(claim)) })
+	leases, err := a.store().List(ctx, onNetwork, func(lease *corev1.ConfigMap) bool {
+		return slices.ContainsFunc(ranges, func(r spec.Range) bool { return r.Contains(addressOf(lease)) })
 	})
 	if err != nil {
 		return choice{}, err
 	}
 	taken := maps.Clone(used.addresses)
 	stale := map[netip.Addr]*corev1.ConfigMap{}
-	for _, claim := range claims {
-		if abandoned(claim, used.liveMachines, a.began) {
-			stale[addressOf(claim)] = claim
+	for _, lease := range leases {
+		if abandoned(lease, used.liveMachines, a.began) {
+			stale[addressOf(lease)] = lease
 		} else {
-			taken[addressOf(claim)] = true
+			taken[addressOf(lease)] = true
 		}
 	}
 	address, found := pickFromFirst(ranges, taken, mathrand.Uint64())

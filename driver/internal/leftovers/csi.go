@@ -66,9 +66,9 @@ func (o *csiOwners) unowned(ctx context.Context, n *fleet.Namespace, j judge, de
 	if len(names) == 0 {
 		evidence = "the CSI driver named it, no VM uses it, and no cluster of Rancher's could have a node in its namespace"
 	}
-	for _, claim := range detached {
-		if !owned[claim.Name] {
-			items = append(items, newItem(CSIVolume, claim, sizeOf(claim), evidence, j.now))
+	for _, pvc := range detached {
+		if !owned[pvc.Name] {
+			items = append(items, newItem(CSIVolume, pvc, sizeOf(pvc), evidence, j.now))
 		}
 	}
 	return items, ""
@@ -112,8 +112,8 @@ func (o *csiOwners) readGuest(ctx context.Context, c spec.Ref, owned map[string]
 	if err != nil {
 		return err
 	}
-	_, err = client.Claims("").List(ctx, cluster.Selector{}, func(claim *corev1.PersistentVolumeClaim) bool {
-		owned["pvc-"+string(claim.UID)] = true
+	_, err = client.PVCs("").List(ctx, cluster.Selector{}, func(pvc *corev1.PersistentVolumeClaim) bool {
+		owned["pvc-"+string(pvc.UID)] = true
 		return false
 	})
 	if err != nil {

@@ -65,12 +65,12 @@ func (item *Item) delete(ctx context.Context) error {
 	switch client := item.client; item.Kind {
 	case Volume, CSIVolume:
 		// Harvester deletes a cloned volume's DataVolume with it.
-		return client.Claims(item.Namespace).DeleteUnchanged(ctx, &item.seen)
+		return client.PVCs(item.Namespace).DeleteUnchanged(ctx, &item.seen)
 	case DataVolume:
 		return client.DataVolumes(item.Namespace).DeleteUnchanged(ctx, &item.seen)
 	case Secret:
 		return client.Secrets(item.Namespace).DeleteUnchanged(ctx, &item.seen)
-	case AddressClaim:
+	case AddressLease:
 		return client.ConfigMaps(item.Namespace).DeleteUnchanged(ctx, &item.seen)
 	default:
 		return problem.New(problem.LeftInPlace, "%s is never deleted by this command", item.ID())

@@ -34,7 +34,7 @@ const (
 	CSIVolume    Kind = "csi-volume"
 	DataVolume   Kind = "datavolume"
 	Secret       Kind = "secret"
-	AddressClaim Kind = "address-claim"
+	AddressLease Kind = "address-claim"
 	VM           Kind = "vm"
 )
 
@@ -155,38 +155,38 @@ func (f finder) look(ctx context.Context, client *cluster.Client, n *fleet.Names
 func read(ctx context.Context, client *cluster.Client, namespace string) (h holdings, skipped []string, _ error) {
 	var (
 		reading       errgroup.Group
-		addressClaims []*corev1.ConfigMap
-		hidden        [3]error
+		addressLeases []*corev1.ConfigMap
+		optionalErrs  [3]error
 	)
 	isCloudInit := func(secret *corev1.Secret) bool { return strings.HasSuffix(secret.Name, manifest.SecretSuffix) }
-	reading.Go(func() (err error) { h.claims, err = inventory.ByName(ctx, client.Claims(namespace), nil); return err })
+	reading.Go(func() (err error) { h.pvcs, err = inventory.ByName(ctx, client.PVCs(namespace), nil); return err })
 	reading.Go(func() (err error) { h.mounted, err = readMounted(ctx, client, namespace); return err })
 	reading.Go(func() error {
-		h.secrets, hidden[0] = inventory.ByName(ctx, client.Secrets(namespace), isCloudInit)
+		h.secrets, optionalErrs[0] = inventory.ByName(ctx, client.Secrets(namespace), isCloudInit)
 		return nil
 	})
-	reading.Go(func() error { addressClaims, hidden[1] = ipam.ReadClaims(ctx, client, namespace); return nil })
+	reading.Go(func() error { addressLeases, optionalErrs[1] = ipam.ReadLeases(ctx, client, namespace); return nil })
 	reading.Go(func() error {
 		// Before 1.5, Harvester has no such kind.
-		if h.dataVolumes, hidden[2] = inventory.ByName(ctx, client.DataVolumes(namespace), nil); problem.Is(hidden[2], problem.NotHarvester) {
-			hidden[2] = nil
+		if h.dataVolumes, optionalErrs[2] = inventory.ByName(ctx, client.DataVolumes(namespace), nil); problem.Is(optionalErrs[2], problem.NotHarvester) {
+			optionalErrs[2] = nil
 		}
 		return nil
 	})
 	if err := reading.Wait(); err != nil {
 		return h, nil, err
 	}
-	for i, kind := range []string{"Secrets", "address claims", "DataVolumes"} {
-		if cluster.Hidden(hidden[i]) {
+	for i, kind := range []string{"Secrets", "address leases", "DataVolumes"} {
+		if cluster.Forbidden(optionalErrs[i]) {
 			skipped = append(skipped, kind+": the credential may not list them")
-		} else if hidden[i] != nil {
-			return h, nil, hidden[i]
+		} else if optionalErrs[i] != nil {
+			return h, nil, optionalErrs[i]
 		}
 	}
 	h.now = client.ServerTime()
 	var err error
 	h.vms, err = inventory.ByName(ctx, client.VMs(namespace), nil)
-	h.addresses = ipam.NewBook(addressClaims, ipam.UsageOf(maps.Values(h.vms)), nil, h.now).Claims()
+	h.addresses = ipam.NewBook(addressLeases, ipam.UsageOf(maps.Values(h.vms)), nil, h.now).Leases()
 	return h, skipped, err
 }
 

@@ -25,10 +25,10 @@ const createGrace = 30 * time.Minute
 
 // holdings are one namespace's objects. The VMs were read last, so nothing here lacks its VM only for being new.
 type holdings struct {
-	claims      map[string]*corev1.PersistentVolumeClaim
+	pvcs        map[string]*corev1.PersistentVolumeClaim
 	dataVolumes map[string]*cluster.DataVolume
 	secrets     map[string]*corev1.Secret
-	addresses   []ipam.Claim
+	addresses   []ipam.Lease
 	vms         map[string]*kubevirtv1.VirtualMachine
 	// mounted names the PVCs of pods.
 	mounted map[string]bool
@@ -56,7 +56,7 @@ type judge struct {
 func newJudge(h holdings, rancher known) judge {
 	j := judge{holdings: h, rancher: rancher, needed: map[string]bool{}, livePools: map[string]bool{}}
 	for _, vm := range h.vms {
-		for _, name := range slices.Concat(manifest.UsedClaims(vm), manifest.UsedSecrets(vm)) {
+		for _, name := range slices.Concat(manifest.UsedPVCs(vm), manifest.UsedSecrets(vm)) {
 			j.needed[name] = true
 		}
 		if manifest.FromNodeDriver(vm) && vm.Labels[manifest.VMNameLabel] == vm.Name && vm.Labels[manifest.ClusterLabel] != "" {
@@ -128,23 +128,23 @@ func hasOtherOwner(object metav1.Object) bool {
 }
 
 // isUsers reports a PVC that someone has set aside, or has made from another under a name like a machine's.
-func isUsers(claim *corev1.PersistentVolumeClaim) bool {
-	source := claim.Spec.DataSource
+func isUsers(pvc *corev1.PersistentVolumeClaim) bool {
+	source := pvc.Spec.DataSource
 	isCopy := source != nil && (source.Kind == "PersistentVolumeClaim" || source.Kind == "VolumeSnapshot")
-	isClonedImage := len(claim.OwnerReferences) > 0
-	return claim.Annotations[manifest.KeptAnnotation] != "" || hasOtherOwner(claim) || isCopy && !isClonedImage
+	isClonedImage := len(pvc.OwnerReferences) > 0
+	return pvc.Annotations[manifest.KeptAnnotation] != "" || hasOtherOwner(pvc) || isCopy && !isClonedImage
 }
 
 // orphanedDisk is orphaned for a PVC. Harvester gives a disk that someone adds to a VM the next name in the row,
 // so a blank one without our label is the machine's own only if its pool has a disk of that name.
-func (j judge) orphanedDisk(claim *corev1.PersistentVolumeClaim, machine string) string {
-	evidence := j.orphaned(claim, machine)
-	isFirst := strings.HasPrefix(claim.Name, machine+"-"+spec.DiskName(0)+"-")
-	isOnlyDisk := strings.HasPrefix(claim.Name, machine+"-"+spec.SingleDiskName+"-") && claim.Annotations[manifest.ImageAnnotation] != ""
-	if evidence == "" || isFirst || isOnlyDisk || claim.Labels[manifest.MachineID] != "" {
+func (j judge) orphanedDisk(pvc *corev1.PersistentVolumeClaim, machine string) string {
+	evidence := j.orphaned(pvc, machine)
+	isFirst := strings.HasPrefix(pvc.Name, machine+"-"+spec.DiskName(0)+"-")
+	isOnlyDisk := strings.HasPrefix(pvc.Name, machine+"-"+spec.SingleDiskName+"-") && pvc.Annotations[manifest.ImageAnnotation] != ""
+	if evidence == "" || isFirst || isOnlyDisk || pvc.Labels[manifest.MachineID] != "" {
 		return evidence
 	}
-	isNamedAfter := func(disk string) bool { return strings.HasPrefix(claim.Name, machine+"-"+disk+"-") }
+	isNamedAfter := func(disk string) bool { return strings.HasPrefix(pvc.Name, machine+"-"+disk+"-") }
 	switch disks := j.rancher.pools[poolOf(machine)]; {
 	case disks == nil:
 		return evidence + "; its pool is not known, so someone may have added this disk by hand"
@@ -162,14 +162,14 @@ func (j judge) parts() (items []*Item) {
 			items = append(items, newItem(kind, object, bytes, evidence, j.now))
 		}
 	}
-	for _, claim := range j.claims {
-		if machine := ownership.MachineOfDisk(claim.Name); machine != "" && !isUsers(claim) {
-			add(Volume, claim, sizeOf(claim), j.orphanedDisk(claim, machine))
+	for _, pvc := range j.pvcs {
+		if machine := ownership.MachineOfDisk(pvc.Name); machine != "" && !isUsers(pvc) {
+			add(Volume, pvc, sizeOf(pvc), j.orphanedDisk(pvc, machine))
 		}
 	}
 	for _, volume := range j.dataVolumes {
 		// One that has its PVC goes with that.
-		if j.claims[volume.Name] == nil && !hasOtherOwner(volume) {
+		if j.pvcs[volume.Name] == nil && !hasOtherOwner(volume) {
 			add(DataVolume, volume, volume.Bytes(), j.orphaned(volume, ownership.MachineOfDisk(volume.Name)))
 		}
 	}
@@ -179,19 +179,19 @@ func (j judge) parts() (items []*Item) {
 			add(Secret, secret, int64(bytes), j.orphaned(secret, strings.TrimSuffix(secret.Name, manifest.SecretSuffix)))
 		}
 	}
-	for _, claim := range j.addresses {
-		if claim.Abandoned && j.vms[claim.Machine] == nil && !j.rancher.machines[claim.Machine] {
-			add(AddressClaim, claim.Object, 0, fmt.Sprintf("it holds %s for %s, whose create ended with no VM", claim.Address, claim.Machine))
+	for _, lease := range j.addresses {
+		if lease.Abandoned && j.vms[lease.Machine] == nil && !j.rancher.machines[lease.Machine] {
+			add(AddressLease, lease.Object, 0, fmt.Sprintf("it holds %s for %s, whose create ended with no VM", lease.Address, lease.Machine))
 		}
 	}
 	return items
 }
 
-func sizeOf(claim *corev1.PersistentVolumeClaim) int64 {
-	if claim == nil {
+func sizeOf(pvc *corev1.PersistentVolumeClaim) int64 {
+	if pvc == nil {
 		return 0
 	}
-	return claim.Spec.Resources.Requests.Storage().Value()
+	return pvc.Spec.Resources.Requests.Storage().Value()
 }
 
 // forgotten are the VMs of machines that Rancher does not have.
@@ -202,8 +202,8 @@ func (j judge) forgotten() (items []*Item) {
 			continue
 		}
 		var bytes int64
-		for _, name := range manifest.AttachedClaims(vm) {
-			bytes += sizeOf(j.claims[name])
+		for _, name := range manifest.AttachedPVCs(vm) {
+			bytes += sizeOf(j.pvcs[name])
 		}
 		evidence := fmt.Sprintf("a node driver made it, it is %s, and this Rancher has no such machine; another Rancher may", vm.Status.PrintableStatus)
 		items = append(items, newItem(VM, vm, bytes, evidence, j.now))
@@ -212,18 +212,18 @@ func (j judge) forgotten() (items []*Item) {
 }
 
 // detachedCSIVolumes are left over only if no guest cluster has them.
-func (j judge) detachedCSIVolumes() (claims []*corev1.PersistentVolumeClaim) {
-	for _, claim := range j.claims {
-		isInUse := j.needed[claim.Name] || j.mounted[claim.Name]
-		if csiName.MatchString(claim.Name) && !isInUse && claim.DeletionTimestamp == nil && len(claim.OwnerReferences) == 0 {
-			claims = append(claims, claim)
+func (j judge) detachedCSIVolumes() (pvcs []*corev1.PersistentVolumeClaim) {
+	for _, pvc := range j.pvcs {
+		isInUse := j.needed[pvc.Name] || j.mounted[pvc.Name]
+		if csiName.MatchString(pvc.Name) && !isInUse && pvc.DeletionTimestamp == nil && len(pvc.OwnerReferences) == 0 {
+			pvcs = append(pvcs, pvc)
 		}
 	}
-	return claims
+	return pvcs
 }
 
 // looksLikeNode reports a VM that is, by its marks or its volumes, a node of some guest cluster.
 func looksLikeNode(vm *kubevirtv1.VirtualMachine) bool {
 	isMarked := manifest.FromNodeDriver(vm) || vm.Labels[manifest.ClusterLabel] != "" || vm.Labels[manifest.ClusterAPILabel] != ""
-	return isMarked || slices.ContainsFunc(manifest.AttachedClaims(vm), csiName.MatchString)
+	return isMarked || slices.ContainsFunc(manifest.AttachedPVCs(vm), csiName.MatchString)
 }

@@ -26,13 +26,13 @@ func TestOnlyRanchersNamesAreTakenForMachines(t *testing.T) {
 }
 
 func TestADiskThatSomeoneAddedToAMachineIsNoLeftover(t *testing.T) {
-	claims := map[string]*corev1.PersistentVolumeClaim{}
+	pvcs := map[string]*corev1.PersistentVolumeClaim{}
 	for _, disk := range []string{"disk-0", "disk-1", "disk-2"} {
 		name := "shop-web-x7k2p-q9z4m-" + disk + "-abcde"
-		claims[name] = &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		pvcs[name] = &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	}
 	var found []string
-	for _, item := range newJudge(holdings{claims: claims}, known{pools: map[string][]string{"shop-web": {"disk-0", "disk-1"}}}).parts() {
+	for _, item := range newJudge(holdings{pvcs: pvcs}, known{pools: map[string][]string{"shop-web": {"disk-0", "disk-1"}}}).parts() {
 		found = append(found, item.Name)
 	}
 	assert.ElementsMatch(t, []string{"shop-web-x7k2p-q9z4m-disk-0-abcde", "shop-web-x7k2p-q9z4m-disk-1-abcde"}, found)

@@ -59,7 +59,7 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 // usable lists all namespaces if the user may, and else the pool's own and the one that Harvester shares with everyone.
 func usable[T any](ctx context.Context, kind func(namespace string) cluster.Resource[T], namespace string) ([]*T, error) {
 	all, err := kind("").List(ctx, cluster.Selector{}, nil)
-	if !cluster.Hidden(err) {
+	if !cluster.Forbidden(err) {
 		return all, err
 	}
 	own, err := kind(namespace).List(ctx, cluster.Selector{}, nil)
@@ -67,7 +67,7 @@ func usable[T any](ctx context.Context, kind func(namespace string) cluster.Reso
 		return nil, err
 	}
 	public, err := kind("harvester-public").List(ctx, cluster.Selector{}, nil)
-	if cluster.Hidden(err) {
+	if cluster.Forbidden(err) {
 		err = nil
 	}
 	return append(own, public...), err

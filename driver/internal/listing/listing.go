@@ -159,26 +159,26 @@ func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 	return added
 }
 
-func read(ctx context.Context, client *cluster.Client, namespace string, withClaims bool) (held *inventory.Namespace, _ ipam.Book, _ error) {
+func read(ctx context.Context, client *cluster.Client, namespace string, withPVCs bool) (held *inventory.Namespace, _ ipam.Book, _ error) {
 	var (
 		reading errgroup.Group
-		claims  []*corev1.ConfigMap
+		leases  []*corev1.ConfigMap
 		now     = client.ServerTime()
 	)
 	reading.Go(func() (err error) { held, err = inventory.Read(ctx, client, namespace); return err })
-	if withClaims {
-		reading.Go(func() (err error) { claims, err = ipam.ReadClaims(ctx, client, namespace); return err })
+	if withPVCs {
+		reading.Go(func() (err error) { leases, err = ipam.ReadLeases(ctx, client, namespace); return err })
 	}
 	if err := reading.Wait(); err != nil {
 		return nil, ipam.Book{}, err
 	}
 	var reported []netip.Addr
-	for _, instance := range held.Instances {
-		for _, addr := range status.Reported(instance) {
+	for _, vmi := range held.VMIs {
+		for _, addr := range status.Reported(vmi) {
 			reported = append(reported, addr)
 		}
 	}
-	return held, ipam.NewBook(claims, ipam.UsageOf(maps.Values(held.VMs)), reported, now), nil
+	return held, ipam.NewBook(leases, ipam.UsageOf(maps.Values(held.VMs)), reported, now), nil
 }
 
 func (p *part) fill(held *inventory.Namespace, book ipam.Book) {
@@ -203,13 +203,13 @@ func (row *Machine) fill(held *inventory.Namespace) {
 	} else if addresses.IPv6.IsValid() {
 		row.Address = addresses.IPv6.String()
 	}
-	if now.Instance != nil {
-		row.Host = now.Instance.Status.NodeName
+	if now.VMI != nil {
+		row.Host = now.VMI.Status.NodeName
 	}
-	for _, name := range manifest.AttachedClaims(now.VM) {
+	for _, name := range manifest.AttachedPVCs(now.VM) {
 		volume := Volume{Name: name}
-		if claim := held.Claims[name]; claim != nil {
-			volume.Bytes = claim.Spec.Resources.Requests.Storage().Value()
+		if pvc := held.PVCs[name]; pvc != nil {
+			volume.Bytes = pvc.Spec.Resources.Requests.Storage().Value()
 		}
 		row.Volumes = append(row.Volumes, volume)
 	}
@@ -240,9 +240,9 @@ func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) 
 		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Pool, b.Pool), strings.Compare(a.Name, b.Name))
 	})
 	claimed := map[string]int{}
-	for _, claim := range book.Claims() {
-		if !claim.Abandoned {
-			claimed[claim.Network]++
+	for _, lease := range book.Leases() {
+		if !lease.Abandoned {
+			claimed[lease.Network]++
 		}
 	}
 	for _, network := range slices.Sorted(maps.Keys(claimed)) {

@@ -22,7 +22,7 @@ import (
 // Plan is a machine that has passed its checks.
 type Plan struct {
 	input.Input
-	preflight.Findings
+	preflight.Result
 	deadline time.Time
 }
 
@@ -37,7 +37,7 @@ func (m *Machine) Check(ctx context.Context, in input.Input) (*Plan, error) {
 }
 
 func (m *Machine) inspect(ctx context.Context, plan *Plan) error {
-	plan.Findings = preflight.Inspect(ctx, m.client, plan.Input, preflight.ForCreate)
+	plan.Result = preflight.Inspect(ctx, m.client, plan.Input, preflight.ForCreate)
 	report := problem.Combine(plan.Checks)
 	m.log.Warn(report.Warnings...)
 	return report.Err()

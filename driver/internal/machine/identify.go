@@ -21,14 +21,14 @@ func (m *Machine) judge(ctx context.Context, vm *kubevirtv1.VirtualMachine) (own
 	}
 	var err error
 	if name := manifest.UserDataSecret(vm); name != "" {
-		if world.CloudInit, err = m.secrets().Get(ctx, name); err != nil && !cluster.Hidden(err) {
+		if world.CloudInit, err = m.secrets().Get(ctx, name); err != nil && !cluster.Forbidden(err) {
 			return ownership.Ruling{}, err
 		}
 	}
 	if ruling := m.JudgeVM(world); ruling.Fate == ownership.Delete {
 		return ruling, nil
 	}
-	if world.Instance, err = m.instances().Get(ctx, m.Name); err != nil {
+	if world.VMI, err = m.vmis().Get(ctx, m.Name); err != nil {
 		return ownership.Ruling{}, err
 	}
 	return m.JudgeVM(world), nil
@@ -48,7 +48,7 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 	asked := Harvester{Server: m.Server()}
 	if m.HarvesterID != "" {
 		switch setting, err := m.client.ServerVersion(ctx); {
-		case cluster.Hidden(err):
+		case cluster.Forbidden(err):
 		case err != nil:
 			return ruling, err
 		case setting == nil:

@@ -63,8 +63,8 @@ func (m *Machine) vms() cluster.Resource[kubevirtv1.VirtualMachine] {
 	return m.client.VMs(m.settings.Namespace)
 }
 
-func (m *Machine) instances() cluster.Resource[kubevirtv1.VirtualMachineInstance] {
-	return m.client.Instances(m.settings.Namespace)
+func (m *Machine) vmis() cluster.Resource[kubevirtv1.VirtualMachineInstance] {
+	return m.client.VMIs(m.settings.Namespace)
 }
 
 // begin bounds a workflow, and reminds the user of unverified TLS.
@@ -84,7 +84,7 @@ func (m *Machine) read(ctx context.Context) (status.Snapshot, error) {
 		return err
 	})
 	group.Go(func() (err error) {
-		now.Instance, err = m.instances().Get(ctx, m.Name)
+		now.VMI, err = m.vmis().Get(ctx, m.Name)
 		return err
 	})
 	err := group.Wait()
@@ -119,7 +119,7 @@ func (m *Machine) existing(ctx context.Context, ifUnknown doubt) (status.Snapsho
 	m.vmUID = now.VM.UID
 	now = m.own(now)
 	reason := fmt.Sprintf("the VM's status is %q", now.VM.Status.PrintableStatus)
-	debuglog.Decision("the power state", reason, debuglog.Fields{"state": now.Power().String(), "hasVMI": now.Instance != nil})
+	debuglog.Decision("the power state", reason, debuglog.Fields{"state": now.Power().String(), "hasVMI": now.VMI != nil})
 	return now, nil
 }
 
@@ -128,8 +128,8 @@ func (m *Machine) own(s status.Snapshot) status.Snapshot {
 	if s.VM != nil && s.VM.UID != m.vmUID {
 		s.VM = nil
 	}
-	if s.Instance != nil && !manifest.HasOwner(s.Instance, s.VM) {
-		s.Instance = nil
+	if s.VMI != nil && !manifest.HasOwner(s.VMI, s.VM) {
+		s.VMI = nil
 	}
 	return s
 }

@@ -16,7 +16,7 @@ import (
 // Start makes the machine run, and waits for its address.
 func (m *Machine) Start(ctx context.Context) (status.Addresses, error) { return m.boot(ctx, false) }
 
-// Restart is Start, with a new instance in place of one that runs.
+// Restart is Start, with a new VMI in place of one that runs.
 func (m *Machine) Restart(ctx context.Context) (status.Addresses, error) { return m.boot(ctx, true) }
 
 func (m *Machine) boot(ctx context.Context, restart bool) (status.Addresses, error) {
@@ -32,13 +32,13 @@ func (m *Machine) boot(ctx context.Context, restart bool) (status.Addresses, err
 	}
 	// previous is a VMI that is on its way out, whose address must not count.
 	var previous types.UID
-	if now.Instance != nil {
-		previous = now.Instance.UID
+	if now.VMI != nil {
+		previous = now.VMI.UID
 	}
 	switch power := now.Power(); {
 	case power == state.Stopping || power == state.Stopped:
 		err = m.startOnceOff(ctx, now)
-	case restart && now.Instance != nil && !now.Instance.IsFinal():
+	case restart && now.VMI != nil && !now.VMI.IsFinal():
 		m.log.Stage("Restarting VM %s", m)
 		err = m.unlessUnderWay(ctx, now, m.client.Restart(ctx, m.settings.Namespace, m.Name))
 	default:
@@ -71,7 +71,7 @@ func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, re
 	if err != nil {
 		return err
 	}
-	if now.HasNewInstance(before) || now.Power() != before.Power() {
+	if now.HasNewVMI(before) || now.Power() != before.Power() {
 		return nil
 	}
 	return problem.From(refusal).Advise("Check the VM's run strategy and conditions in Harvester.")
@@ -88,7 +88,7 @@ func (m *Machine) Stop(ctx context.Context, force bool) error {
 			m.log.Stage("KubeVirt is about to start VM %s again, and can stop it only then", m)
 			now, err = m.awaitPower(ctx, func(s status.Snapshot) bool { return !s.StartIsPending() })
 		} else {
-			now, err = m.stopInstance(ctx, now, force)
+			now, err = m.stopVMI(ctx, now, force)
 		}
 	}
 	if err == nil {
@@ -97,8 +97,8 @@ func (m *Machine) Stop(ctx context.Context, force bool) error {
 	return err
 }
 
-// stopInstance returns when the VM is off, or when KubeVirt has got another start in first.
-func (m *Machine) stopInstance(ctx context.Context, before status.Snapshot, force bool) (status.Snapshot, error) {
+// stopVMI returns when the VM is off, or when KubeVirt has got another start in first.
+func (m *Machine) stopVMI(ctx context.Context, before status.Snapshot, force bool) (status.Snapshot, error) {
 	err := m.client.Stop(ctx, m.settings.Namespace, m.Name, force)
 	// KubeVirt refuses to stop a VM that has no VMI yet, and counts a stop during a start as a crash.
 	// Halting the VM, as Harvester's own Stop does, settles both.
@@ -109,7 +109,7 @@ func (m *Machine) stopInstance(ctx context.Context, before status.Snapshot, forc
 		return before, err
 	}
 	return m.awaitPower(ctx, func(now status.Snapshot) bool {
-		return now.Power() == state.Stopped || now.StartIsPending() || now.HasNewInstance(before)
+		return now.Power() == state.Stopped || now.StartIsPending() || now.HasNewVMI(before)
 	})
 }
 

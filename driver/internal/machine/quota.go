@@ -25,7 +25,7 @@ type storageQuota struct {
 func (q *storageQuota) look(ctx context.Context, m *Machine, now status.Snapshot) error {
 	const firstLook = 3 * time.Second // Every VM lacks its PVCs for a moment.
 	switch {
-	case !now.LacksClaim():
+	case !now.LacksPVC():
 		*q = storageQuota{}
 		return nil
 	case q.nextLook.IsZero():
@@ -53,8 +53,8 @@ func (m *Machine) storageShortfall(ctx context.Context, vm *kubevirtv1.VirtualMa
 		return nil
 	}
 	var missing []corev1.PersistentVolumeClaim
-	for _, template := range manifest.ClaimTemplates(vm) {
-		if claim, err := m.claims().Get(ctx, template.Name); claim == nil && err == nil {
+	for _, template := range manifest.PVCTemplates(vm) {
+		if pvc, err := m.pvcs().Get(ctx, template.Name); pvc == nil && err == nil {
 			missing = append(missing, template)
 		}
 	}

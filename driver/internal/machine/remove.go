@@ -53,7 +53,7 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 		return err
 	}
 	for _, volume := range decision.Volumes {
-		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{"pvc": volume.Claim.Name, "fate": volume.Fate})
+		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{"pvc": volume.PVC.Name, "fate": volume.Fate})
 	}
 	if err := m.keepVolumes(ctx, decision.With(ownership.Keep)); err != nil {
 		return err
@@ -106,8 +106,8 @@ func (m *Machine) deleteVM(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 			vm = now.VM
 			holding = fmt.Sprintf("is held by the finalizers %v", vm.Finalizers)
 		}
-		if now.Instance != nil && manifest.HasOwner(now.Instance, vm) {
-			holding = fmt.Sprintf("still has an instance, which is %s on host %q", now.Instance.Status.Phase, now.Instance.Status.NodeName)
+		if now.VMI != nil && manifest.HasOwner(now.VMI, vm) {
+			holding = fmt.Sprintf("still has a VMI, which is %s on host %q", now.VMI.Status.Phase, now.VMI.Status.NodeName)
 		}
 		return holding == "", nil
 	})
@@ -120,7 +120,7 @@ func (m *Machine) deleteVM(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 func (m *Machine) deleteSecret(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	secret, err := m.secrets().Get(ctx, manifest.SecretName(m.Name))
 	if secret == nil {
-		if m.ID == "" && cluster.Hidden(err) {
+		if m.ID == "" && cluster.Forbidden(err) {
 			return nil // The stock driver's Secret goes with its owner.
 		}
 		return err

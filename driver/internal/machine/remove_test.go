@@ -48,10 +48,10 @@ func machineOn(t *testing.T, vm string) (*Machine, *standin.API) {
 	m, err := New(settings, NewLog(t.Output()))
 	require.NoError(t, err)
 	m.Record = Record{HarvesterID: settingKey, Record: ownership.Record{
-		Name:   "web-1",
-		ID:     "id-1",
-		Claims: []string{path.Base(diskKey)},
-		Disks:  []spec.Disk{{Name: "disk-0", Image: spec.Ref{Name: "img"}}},
+		Name:  "web-1",
+		ID:    "id-1",
+		PVCs:  []string{path.Base(diskKey)},
+		Disks: []spec.Disk{{Name: "disk-0", Image: spec.Ref{Name: "img"}}},
 	}}
 	return m, api
 }

@@ -17,11 +17,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// claimGrace is how long rm watches a PVC that Harvester has agreed to delete.
-const claimGrace = 10 * time.Second
+// pvcGrace is how long rm watches a PVC that Harvester has agreed to delete.
+const pvcGrace = 10 * time.Second
 
-func (m *Machine) claims() cluster.Resource[corev1.PersistentVolumeClaim] {
-	return m.client.Claims(m.settings.Namespace)
+func (m *Machine) pvcs() cluster.Resource[corev1.PersistentVolumeClaim] {
+	return m.client.PVCs(m.settings.Namespace)
 }
 
 // decideVolumes reads no more of the namespace than the decision needs. vm is the machine's own, or nil.
@@ -32,12 +32,12 @@ func (m *Machine) decideVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachi
 	}
 	decision := ownership.DecideVolumes(m.Record.Record, world)
 	doomed := decision.With(ownership.Delete)
-	if !slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return ownership.MayBeShared(v.Claim, vm) }) {
+	if !slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return ownership.MayBeShared(v.PVC, vm) }) {
 		return decision, nil
 	}
 	world.OtherVMs, err = m.vms().List(ctx, cluster.Selector{}, func(other *kubevirtv1.VirtualMachine) bool {
-		used := manifest.UsedClaims(other)
-		return slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return slices.Contains(used, v.Claim.Name) })
+		used := manifest.UsedPVCs(other)
+		return slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return slices.Contains(used, v.PVC.Name) })
 	})
 	return ownership.DecideVolumes(m.Record.Record, world), err
 }
@@ -51,22 +51,22 @@ func (m *Machine) readVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine
 			return world, err
 		}
 	}
-	if needs.AllClaims {
-		world.Claims, err = m.claims().List(ctx, cluster.Selector{}, func(claim *corev1.PersistentVolumeClaim) bool {
-			return slices.Contains(needs.Claims, claim.Name) || ownership.Concerns(m.Record.Record, world, claim)
+	if needs.AllPVCs {
+		world.PVCs, err = m.pvcs().List(ctx, cluster.Selector{}, func(pvc *corev1.PersistentVolumeClaim) bool {
+			return slices.Contains(needs.PVCs, pvc.Name) || ownership.Concerns(m.Record.Record, world, pvc)
 		})
 		// Without the list, only the naming of what stays is lost, unless Harvester or Rancher would have more deleted.
-		if !cluster.Hidden(err) || needs.Restores || ownership.RemovesAll(vm) {
+		if !cluster.Forbidden(err) || needs.Restores || ownership.RemovesAll(vm) {
 			return world, err
 		}
 	}
-	for _, name := range needs.Claims {
-		claim, err := m.claims().Get(ctx, name)
+	for _, name := range needs.PVCs {
+		pvc, err := m.pvcs().Get(ctx, name)
 		if err != nil {
 			return world, err
 		}
-		if claim != nil {
-			world.Claims = append(world.Claims, claim)
+		if pvc != nil {
+			world.PVCs = append(world.PVCs, pvc)
 		}
 	}
 	return world, nil
@@ -75,7 +75,7 @@ func (m *Machine) readVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine
 // keepVolumes names the volumes that stay, and sees to it that neither the VM's deletion nor a later rm takes them.
 func (m *Machine) keepVolumes(ctx context.Context, kept []ownership.Volume) error {
 	for _, volume := range kept {
-		m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because %s", volume.Claim.Name, volume.Reason))
+		m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because %s", volume.PVC.Name, volume.Reason))
 		if !volume.NeedsMark && !volume.NeedsRelease {
 			continue
 		}
@@ -83,7 +83,7 @@ func (m *Machine) keepVolumes(ctx context.Context, kept []ownership.Volume) erro
 		if volume.NeedsRelease {
 			change.Owners = []metav1.OwnerReference{}
 		}
-		if err := m.claims().Patch(ctx, volume.Claim, change); err != nil {
+		if err := m.pvcs().Patch(ctx, volume.PVC, change); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (m *Machine) recordDeletion(ctx context.Context, vm *kubevirtv1.VirtualMach
 	mark := cluster.Change{Annotations: map[string]string{manifest.DeletingAnnotation: m.Name, manifest.KeptAnnotation: ""}}
 	for _, volume := range doomed {
 		// The mark is a precaution, so a volume that refuses it does not hold up the removal.
-		if err := m.claims().Patch(ctx, volume.Claim, mark); err != nil && ctx.Err() != nil {
+		if err := m.pvcs().Patch(ctx, volume.PVC, mark); err != nil && ctx.Err() != nil {
 			return err
 		}
 	}
@@ -115,14 +115,14 @@ func (m *Machine) recordDeletion(ctx context.Context, vm *kubevirtv1.VirtualMach
 func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume) (bool, error) {
 	var names []string
 	for _, volume := range doomed {
-		names = append(names, volume.Claim.Name)
+		names = append(names, volume.PVC.Name)
 	}
 	slices.Sort(names)
-	wanted, listed := strings.Join(names, ","), vm.Annotations[manifest.RemovedClaimsAnnotation]
+	wanted, listed := strings.Join(names, ","), vm.Annotations[manifest.RemovedPVCsAnnotation]
 	if wanted == listed {
 		return true, nil
 	}
-	err := m.vms().Patch(ctx, vm, cluster.Change{Annotations: map[string]string{manifest.RemovedClaimsAnnotation: wanted}})
+	err := m.vms().Patch(ctx, vm, cluster.Change{Annotations: map[string]string{manifest.RemovedPVCsAnnotation: wanted}})
 	if err == nil || ctx.Err() != nil {
 		return err == nil, err
 	}
@@ -131,9 +131,9 @@ func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMac
 		if name = strings.TrimSpace(name); name == "" || slices.Contains(names, name) || vm.DeletionTimestamp != nil {
 			continue
 		}
-		if claim, readErr := m.claims().Get(ctx, name); claim != nil || readErr != nil {
+		if pvc, readErr := m.pvcs().Get(ctx, name); pvc != nil || readErr != nil {
 			return false, problem.New(problem.VolumeAtRisk, "deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
-				m, name, manifest.RemovedClaimsAnnotation, problem.From(err).Seen)
+				m, name, manifest.RemovedPVCsAnnotation, problem.From(err).Seen)
 		}
 	}
 	m.log.Stage("The volumes will be deleted after the VM, which refused an update: %s", problem.From(err).Seen)
@@ -145,22 +145,22 @@ func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) 
 	var deleting errgroup.Group
 	deleting.SetLimit(atOnce)
 	for _, volume := range doomed {
-		if volume.Claim.DeletionTimestamp == nil {
-			deleting.Go(func() error { return m.claims().Delete(ctx, volume.Claim) })
+		if volume.PVC.DeletionTimestamp == nil {
+			deleting.Go(func() error { return m.pvcs().Delete(ctx, volume.PVC) })
 		}
 	}
 	if err := deleting.Wait(); err != nil {
 		return err
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, claimGrace)
+	ctx, cancel := context.WithTimeout(ctx, pvcGrace)
 	defer cancel()
 	for _, volume := range doomed {
 		gone := func(now *corev1.PersistentVolumeClaim) (bool, error) {
-			return now == nil || now.UID != volume.Claim.UID, nil
+			return now == nil || now.UID != volume.PVC.UID, nil
 		}
-		if m.claims().Until(ctx, volume.Claim.Name, gone) != nil {
-			m.log.Stage("Harvester is still deleting volume %s", volume.Claim.Name)
+		if m.pvcs().Until(ctx, volume.PVC.Name, gone) != nil {
+			m.log.Stage("Harvester is still deleting volume %s", volume.PVC.Name)
 		}
 	}
 	return nil
@@ -175,7 +175,7 @@ func (m *Machine) deleteDataVolumes(ctx context.Context, names []string) error {
 			err = dataVolumes.Delete(ctx, volume)
 		}
 		switch {
-		case cluster.Hidden(err):
+		case cluster.Forbidden(err):
 			m.log.Warn(problem.New(problem.LeftInPlace, "if there is a DataVolume %s, it stays: %s", name, problem.From(err).Seen))
 		case volume == nil && problem.Is(err, problem.NotHarvester): // Before 1.5, Harvester has no such kind.
 		case err != nil:

@@ -26,19 +26,19 @@ const lastLookTimeout = 10 * time.Second
 // settleTime is how long a state must last to be final. KubeVirt tries a dozen times within it.
 const settleTime = 12 * time.Second
 
-// verdict judges a snapshot. An error ends the wait, as done does.
-type verdict func(status.Snapshot) (done bool, err error)
+// waitRule judges a snapshot. An error ends the wait, as done does.
+type waitRule func(status.Snapshot) (done bool, err error)
 
-// await watches the VM and its instance, and warning events if asked, until judge ends the wait.
-func (m *Machine) await(ctx context.Context, withWarnings bool, judge verdict) error {
+// await watches the VM and its VMI, and warning events if asked, until judge ends the wait.
+func (m *Machine) await(ctx context.Context, withWarnings bool, judge waitRule) error {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 
 	var (
-		now                status.Snapshot
-		sawVM, sawInstance bool
-		changes            = make(chan func())
-		failures           = make(chan error, 2)
+		now           status.Snapshot
+		sawVM, sawVMI bool
+		changes       = make(chan func())
+		failures      = make(chan error, 2)
 	)
 	send := func(change func()) {
 		select {
@@ -52,8 +52,8 @@ func (m *Machine) await(ctx context.Context, withWarnings bool, judge verdict) e
 		})
 	}()
 	go func() {
-		failures <- m.instances().Follow(watching, m.Name, func(instance *kubevirtv1.VirtualMachineInstance) {
-			send(func() { now.Instance, sawInstance = instance, true })
+		failures <- m.vmis().Follow(watching, m.Name, func(vmi *kubevirtv1.VirtualMachineInstance) {
+			send(func() { now.VMI, sawVMI = vmi, true })
 		})
 	}()
 	// Events are matched against the VM, so they start once it is known.
@@ -78,7 +78,7 @@ func (m *Machine) await(ctx context.Context, withWarnings bool, judge verdict) e
 		case <-eachSecond.C:
 		case <-ctx.Done():
 		}
-		if !sawVM || !sawInstance {
+		if !sawVM || !sawVMI {
 			continue
 		}
 		if done, err := judge(now); done || err != nil {
@@ -92,7 +92,7 @@ func (m *Machine) await(ctx context.Context, withWarnings bool, judge verdict) e
 }
 
 // lastLook keeps a watch that stalled just before the deadline from failing a machine that is fine.
-func (m *Machine) lastLook(ctx context.Context, warnings []corev1.Event, judge verdict) error {
+func (m *Machine) lastLook(ctx context.Context, warnings []corev1.Event, judge waitRule) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
 	defer cancel()
 	now, err := m.read(ctx)
@@ -106,7 +106,7 @@ func (m *Machine) lastLook(ctx context.Context, warnings []corev1.Event, judge v
 	return cluster.ErrTimeUp
 }
 
-// awaitAddress waits until an instance other than previous runs and has its addresses.
+// awaitAddress waits until a VMI other than previous runs and has its addresses.
 func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.Addresses, error) {
 	var (
 		last     status.Snapshot
@@ -115,8 +115,8 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		quota    storageQuota
 	)
 	err := m.await(ctx, true, func(now status.Snapshot) (bool, error) {
-		if last = m.own(now); last.Instance != nil && last.Instance.UID == previous {
-			last.Instance = nil
+		if last = m.own(now); last.VMI != nil && last.VMI.UID == previous {
+			last.VMI = nil
 		}
 		before := progress
 		progress = last.Boot(m.String(), m.settings.Address, m.KnownAddresses...)
@@ -140,7 +140,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	})
 	if errors.Is(err, cluster.ErrTimeUp) {
 		cause := progress.Obstacle
-		err = problem.New(cause.Code, "after %s, %s%s", m.settings.CreateTimeout, cause.Seen, m.unboundClaims(ctx, cause, last.VM)).
+		err = problem.New(cause.Code, "after %s, %s%s", m.settings.CreateTimeout, cause.Seen, m.unboundPVCs(ctx, cause, last.VM)).
 			Advise("%s", cause.Remedy)
 	}
 	if err != nil {
@@ -163,21 +163,21 @@ func logObstacle(before, now status.Progress) {
 	}
 }
 
-// unboundClaims adds what Harvester never shows on the VM: which claims it has failed to create or bind.
-func (m *Machine) unboundClaims(ctx context.Context, cause *problem.Problem, vm *kubevirtv1.VirtualMachine) string {
+// unboundPVCs adds what Harvester never shows on the VM: which PVCs it has failed to create or bind.
+func (m *Machine) unboundPVCs(ctx context.Context, cause *problem.Problem, vm *kubevirtv1.VirtualMachine) string {
 	if cause.Code != problem.VolumeNotReady && cause.Code != problem.BootTimeout {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
 	defer cancel()
 	var text strings.Builder
-	for _, name := range manifest.AttachedClaims(vm) {
-		switch claim, err := m.claims().Get(ctx, name); {
+	for _, name := range manifest.AttachedPVCs(vm) {
+		switch pvc, err := m.pvcs().Get(ctx, name); {
 		case err != nil:
-		case claim == nil:
-			fmt.Fprintf(&text, "; Harvester has not created claim %s, as happens when its image is gone or the storage quota is full", name)
-		case claim.Status.Phase != corev1.ClaimBound:
-			fmt.Fprintf(&text, "; claim %s of class %s is %s", name, ptr.Deref(claim.Spec.StorageClassName, "(default)"), claim.Status.Phase)
+		case pvc == nil:
+			fmt.Fprintf(&text, "; Harvester has not created PVC %s, as happens when its image is gone or the storage quota is full", name)
+		case pvc.Status.Phase != corev1.ClaimBound:
+			fmt.Fprintf(&text, "; PVC %s of class %s is %s", name, ptr.Deref(pvc.Spec.StorageClassName, "(default)"), pvc.Status.Phase)
 		}
 	}
 	return text.String()

@@ -28,15 +28,15 @@ func NICs(s *spec.Spec, machineID string) []spec.NIC {
 	return nics
 }
 
-func addNICs(instance *kubevirtv1.VirtualMachineInstanceSpec, nics []spec.NIC) {
+func addNICs(vmi *kubevirtv1.VirtualMachineInstanceSpec, nics []spec.NIC) {
 	for _, nic := range nics {
-		instance.Domain.Devices.Interfaces = append(instance.Domain.Devices.Interfaces, kubevirtv1.Interface{
+		vmi.Domain.Devices.Interfaces = append(vmi.Domain.Devices.Interfaces, kubevirtv1.Interface{
 			Name:                   nic.Name,
 			Model:                  nic.Model,
 			MacAddress:             nic.MAC,
 			InterfaceBindingMethod: kubevirtv1.InterfaceBindingMethod{Bridge: &kubevirtv1.InterfaceBridge{}},
 		})
-		instance.Networks = append(instance.Networks, kubevirtv1.Network{
+		vmi.Networks = append(vmi.Networks, kubevirtv1.Network{
 			Name:          nic.Name,
 			NetworkSource: kubevirtv1.NetworkSource{Multus: &kubevirtv1.MultusNetwork{NetworkName: nic.Network.String()}},
 		})

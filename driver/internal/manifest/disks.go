@@ -15,7 +15,7 @@ import (
 // LonghornProvisioner makes the volumes of Harvester's own storage.
 const LonghornProvisioner = "driver.longhorn.io"
 
-// Volume is how a disk's claim is provisioned.
+// Volume is how a disk's PVC is provisioned.
 type Volume struct {
 	Image      string // namespace/name, or empty for a blank disk.
 	Class      string
@@ -25,19 +25,19 @@ type Volume struct {
 	ImageClass string
 }
 
-// PlannedClaims are the PVCs that any of a pool's machines would get.
-func PlannedClaims(s *spec.Spec, facts Facts) []corev1.PersistentVolumeClaim {
-	return claimTemplates(s, Identity{}, facts)
+// PlannedPVCs are those that any of a pool's machines would get.
+func PlannedPVCs(s *spec.Spec, facts Facts) []corev1.PersistentVolumeClaim {
+	return pvcTemplates(s, Identity{}, facts)
 }
 
-// claimTemplates are those from which Harvester creates the machine's volumes.
-func claimTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.PersistentVolumeClaim {
-	var claims []corev1.PersistentVolumeClaim
+// pvcTemplates are those from which Harvester creates the machine's volumes.
+func pvcTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.PersistentVolumeClaim {
+	var pvcs []corev1.PersistentVolumeClaim
 	for _, disk := range s.Disks {
 		volume := facts.Volumes[disk.Name]
-		claim := corev1.PersistentVolumeClaim{
+		pvc := corev1.PersistentVolumeClaim{
 			ObjectMeta: metav1.ObjectMeta{
-				Name:   ClaimName(s.Name, identity.MachineID, disk.Name),
+				Name:   PVCName(s.Name, identity.MachineID, disk.Name),
 				Labels: partLabels(s, identity),
 			},
 			Spec: corev1.PersistentVolumeClaimSpec{
@@ -48,21 +48,21 @@ func claimTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.Persi
 		}
 		// An empty name would turn provisioning off, where none at all means the default class.
 		if class := cmp.Or(volume.Class, disk.Class); class != "" {
-			claim.Spec.StorageClassName = &class
+			pvc.Spec.StorageClassName = &class
 		}
 		if volume.Image != "" {
-			claim.Annotations = map[string]string{ImageAnnotation: volume.Image}
+			pvc.Annotations = map[string]string{ImageAnnotation: volume.Image}
 		}
-		claims = append(claims, claim)
+		pvcs = append(pvcs, pvc)
 	}
-	return claims
+	return pvcs
 }
 
 // addDisks puts the cloud-init disk first, as the stock driver does: users' scripts depend on device names.
-func addDisks(instance *kubevirtv1.VirtualMachineInstanceSpec, s *spec.Spec, machineID string) {
+func addDisks(vmi *kubevirtv1.VirtualMachineInstanceSpec, s *spec.Spec, machineID string) {
 	add := func(disk kubevirtv1.Disk, source kubevirtv1.VolumeSource) {
-		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, disk)
-		instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{Name: disk.Name, VolumeSource: source})
+		vmi.Domain.Devices.Disks = append(vmi.Domain.Devices.Disks, disk)
+		vmi.Volumes = append(vmi.Volumes, kubevirtv1.Volume{Name: disk.Name, VolumeSource: source})
 	}
 	add(kubevirtv1.Disk{Name: "cloudinitdisk", DiskDevice: diskDevice(kubevirtv1.DiskBusVirtio, false)}, bootstrap.VolumeSource(s, SecretName(s.Name)))
 
@@ -71,9 +71,9 @@ func addDisks(instance *kubevirtv1.VirtualMachineInstanceSpec, s *spec.Spec, mac
 		if disk.BootOrder != 0 {
 			device.BootOrder = ptr.To(disk.BootOrder)
 		}
-		claim := &kubevirtv1.PersistentVolumeClaimVolumeSource{Hotpluggable: disk.Hotpluggable}
-		claim.ClaimName = ClaimName(s.Name, machineID, disk.Name)
-		add(device, kubevirtv1.VolumeSource{PersistentVolumeClaim: claim})
+		pvc := &kubevirtv1.PersistentVolumeClaimVolumeSource{Hotpluggable: disk.Hotpluggable}
+		pvc.ClaimName = PVCName(s.Name, machineID, disk.Name)
+		add(device, kubevirtv1.VolumeSource{PersistentVolumeClaim: pvc})
 	}
 }
 

@@ -25,8 +25,8 @@ const (
 	poolLabel        = "nodepool.harvesterhci.io/name"
 	maintenanceLabel = "harvesterhci.io/maintain-mode-strategy"
 
-	ClaimTemplatesAnnotation = "harvesterhci.io/volumeClaimTemplates"
-	RemovedClaimsAnnotation  = "harvesterhci.io/removedPersistentVolumeClaims"
+	PVCTemplatesAnnotation   = "harvesterhci.io/volumeClaimTemplates"
+	RemovedPVCsAnnotation    = "harvesterhci.io/removedPersistentVolumeClaims"
 	RemoveAllAnnotation      = "harvesterhci.io/removeAllPersistentVolumeClaims"
 	ImageAnnotation          = "harvesterhci.io/imageId"
 	QuotaAnnotation          = "harvesterhci.io/insufficient-resource-quota"
@@ -80,9 +80,9 @@ const SecretSuffix = "-cloudinit"
 // SecretName names the Secret that holds a machine's cloud-init data.
 func SecretName(machine string) string { return machine + SecretSuffix }
 
-// ClaimName names a disk's claim as the stock driver does. The suffix comes from the machine's ID,
+// PVCName names a disk's PVC as the stock driver does. The suffix comes from the machine's ID,
 // so that the name is known, and saved, before anything is created.
-func ClaimName(machine, machineID, disk string) string {
+func PVCName(machine, machineID, disk string) string {
 	digest := sha256.Sum256([]byte(machineID + "/" + disk))
 	return fmt.Sprintf("%s-%s-%s", machine, disk, strings.ToLower(base32.HexEncoding.EncodeToString(digest[:])[:5]))
 }

@@ -108,7 +108,7 @@ func merged(layers ...map[string]string) map[string]string {
 func reserved(key string) bool {
 	return strings.HasPrefix(key, Prefix) || slices.Contains([]string{
 		CreatorLabel, ClusterLabel, VMNameLabel, machineSetLabel, poolLabel,
-		ClaimTemplatesAnnotation, RemovedClaimsAnnotation, RemoveAllAnnotation, QuotaAnnotation,
+		PVCTemplatesAnnotation, RemovedPVCsAnnotation, RemoveAllAnnotation, QuotaAnnotation,
 	}, key)
 }
 

@@ -79,11 +79,11 @@ func TestNodeSelectorJoinsEachOfTheUsersTerms(t *testing.T) {
 		return `{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[` + terms + `]}}`
 	}
 	users := required(`{"matchExpressions":[` + term("a") + `]},{"matchExpressions":[` + term("b") + `]}`)
-	instance := builtVM(t, spec.Values{"node-selector": "rack=1", "vm-affinity": `{"nodeAffinity":` + users + `}`}).Spec.Template.Spec
+	vmi := builtVM(t, spec.Values{"node-selector": "rack=1", "vm-affinity": `{"nodeAffinity":` + users + `}`}).Spec.Template.Spec
 
-	assert.Empty(t, instance.NodeSelector)
+	assert.Empty(t, vmi.NodeSelector)
 	want := required(`{"matchExpressions":[` + term("a") + `,` + term("rack") + `]},{"matchExpressions":[` + term("b") + `,` + term("rack") + `]}`)
-	assert.JSONEq(t, want, toJSON(instance.Affinity.NodeAffinity))
+	assert.JSONEq(t, want, toJSON(vmi.Affinity.NodeAffinity))
 }
 
 func TestMaintenanceStrategyIsOnlyWhereHarvestersFormChangesIt(t *testing.T) {

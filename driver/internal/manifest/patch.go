@@ -116,9 +116,9 @@ func identityOf(vm *kubevirtv1.VirtualMachine) map[string]string {
 		"metadata.finalizers":      toJSON(vm.Finalizers),
 	}
 	for place, pairs := range map[string]map[string]string{
-		"the label ":          vm.Labels,
-		"the annotation ":     vm.Annotations,
-		"the instance label ": vm.Spec.Template.ObjectMeta.Labels,
+		"the label ":      vm.Labels,
+		"the annotation ": vm.Annotations,
+		"the VMI label ":  vm.Spec.Template.ObjectMeta.Labels,
 	} {
 		for key, value := range pairs {
 			if reserved(key) {

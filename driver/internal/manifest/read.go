@@ -12,8 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
-// AttachedClaims names the claims that a VM's spec uses. vm may be nil.
-func AttachedClaims(vm *kubevirtv1.VirtualMachine) []string {
+// AttachedPVCs names the PVCs that a VM's spec uses. vm may be nil.
+func AttachedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 	var names []string
 	for _, volume := range volumesOf(vm) {
 		if volume.PersistentVolumeClaim != nil {
@@ -26,10 +26,10 @@ func AttachedClaims(vm *kubevirtv1.VirtualMachine) []string {
 	return names
 }
 
-// UsedClaims names every claim that a VM needs, attached or not.
-func UsedClaims(vm *kubevirtv1.VirtualMachine) []string {
-	names := AttachedClaims(vm)
-	for _, template := range readClaimTemplates(vm) {
+// UsedPVCs names every PVC that a VM needs, attached or not.
+func UsedPVCs(vm *kubevirtv1.VirtualMachine) []string {
+	names := AttachedPVCs(vm)
+	for _, template := range readPVCTemplates(vm) {
 		names = append(names, template.Name)
 	}
 	for _, request := range vm.Status.VolumeRequests {
@@ -48,26 +48,26 @@ func UsedClaims(vm *kubevirtv1.VirtualMachine) []string {
 	return names
 }
 
-// claimTemplate is an entry of ClaimTemplatesAnnotation.
-type claimTemplate struct {
+// pvcTemplate is an entry of PVCTemplatesAnnotation.
+type pvcTemplate struct {
 	metav1.ObjectMeta `json:"metadata"`
 	// TargetVolume is set while the storage is being migrated.
 	TargetVolume string `json:"targetVolume"`
 }
 
-func readClaimTemplates(vm *kubevirtv1.VirtualMachine) (templates []claimTemplate) {
-	if json.Unmarshal([]byte(vm.Annotations[ClaimTemplatesAnnotation]), &templates) != nil {
+func readPVCTemplates(vm *kubevirtv1.VirtualMachine) (templates []pvcTemplate) {
+	if json.Unmarshal([]byte(vm.Annotations[PVCTemplatesAnnotation]), &templates) != nil {
 		return nil
 	}
 	return templates
 }
 
-// ClaimTemplates are the PVCs that Harvester is to make for a VM.
-func ClaimTemplates(vm *kubevirtv1.VirtualMachine) (claims []corev1.PersistentVolumeClaim) {
-	if json.Unmarshal([]byte(vm.Annotations[ClaimTemplatesAnnotation]), &claims) != nil {
+// PVCTemplates are the PVCs that Harvester is to make for a VM.
+func PVCTemplates(vm *kubevirtv1.VirtualMachine) (pvcs []corev1.PersistentVolumeClaim) {
+	if json.Unmarshal([]byte(vm.Annotations[PVCTemplatesAnnotation]), &pvcs) != nil {
 		return nil
 	}
-	return claims
+	return pvcs
 }
 
 // FromNodeDriver reports a VM that a node driver made, or a copy of one. Harvester's form replaces the creator only on the VM itself.
@@ -100,7 +100,7 @@ func Restored(object metav1.Object) bool { return object.GetAnnotations()[restor
 func SavedInForm(vm *kubevirtv1.VirtualMachine) bool { return vm.Labels[CreatorLabel] != Creator }
 
 // MigratedTo reports whether a storage migration has put the PVC behind a disk.
-// Being in the claim templates does not show it: the form and hot-plugging list a user's own volume there too.
+// Being in the PVC templates does not show it: the form and hot-plugging list a user's own volume there too.
 func MigratedTo(vm *kubevirtv1.VirtualMachine, disk string) bool {
 	source := DiskSource(vm, disk)
 	if update := vm.Status.VolumeUpdateState; update != nil && update.VolumeMigrationState != nil {
@@ -111,7 +111,7 @@ func MigratedTo(vm *kubevirtv1.VirtualMachine, disk string) bool {
 		}
 	}
 	mayBeAttachedByUser := SavedInForm(vm) || source.Hotpluggable
-	return slices.ContainsFunc(readClaimTemplates(vm), func(template claimTemplate) bool {
+	return slices.ContainsFunc(readPVCTemplates(vm), func(template pvcTemplate) bool {
 		// Only the end of a migration copies a bound PVC's annotations into its template.
 		copiedByMigration := template.Annotations["pv.kubernetes.io/bind-completed"] != ""
 		listed := template.Name == source.ClaimName && (copiedByMigration || !mayBeAttachedByUser)
@@ -188,7 +188,7 @@ func AgentIsOptional(vm *kubevirtv1.VirtualMachine) bool {
 	return vm.Annotations[waitForAnnotation] != ""
 }
 
-// HasCleanup reports whether Harvester will delete the PVCs in RemovedClaimsAnnotation with the VM.
+// HasCleanup reports whether Harvester will delete the PVCs in RemovedPVCsAnnotation with the VM.
 // Its controller adds this finalizer some time after the VM is made.
 func HasCleanup(vm *kubevirtv1.VirtualMachine) bool {
 	return slices.Contains(vm.Finalizers, "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot")

@@ -27,7 +27,7 @@ func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Alloca
 		Spec: kubevirtv1.VirtualMachineSpec{
 			RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure),
 			Template: &kubevirtv1.VirtualMachineInstanceTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: vmLabels(s), Annotations: instanceAnnotations(s)},
+				ObjectMeta: metav1.ObjectMeta{Labels: vmLabels(s), Annotations: vmiAnnotations(s)},
 				Spec: kubevirtv1.VirtualMachineInstanceSpec{
 					Affinity:         affinity(s),
 					EvictionStrategy: ptr.To(s.Placement.Eviction),
@@ -37,10 +37,10 @@ func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Alloca
 		},
 	}
 	vm.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
-	instance := &vm.Spec.Template.Spec
-	addDisks(instance, s, identity.MachineID)
-	addNICs(instance, NICs(s, identity.MachineID))
-	addDevices(&instance.Domain.Devices, s, facts)
+	vmi := &vm.Spec.Template.Spec
+	addDisks(vmi, s, identity.MachineID)
+	addNICs(vmi, NICs(s, identity.MachineID))
+	addDevices(&vmi.Domain.Devices, s, facts)
 
 	var report problem.Report
 	checkUsersMetadata(s, &report)
@@ -53,8 +53,8 @@ func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Alloca
 
 func vmAnnotations(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) map[string]string {
 	own := map[string]string{
-		MachineID:                identity.MachineID,
-		ClaimTemplatesAnnotation: toJSON(claimTemplates(s, identity, facts)),
+		MachineID:              identity.MachineID,
+		PVCTemplatesAnnotation: toJSON(pvcTemplates(s, identity, facts)),
 	}
 	if s.ReservedMemoryMiB > 0 {
 		own[reservedMemoryAnnotation] = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
@@ -68,7 +68,7 @@ func vmAnnotations(s *spec.Spec, identity Identity, facts Facts, addresses spec.
 	return merged(s.Annotations, own)
 }
 
-func instanceAnnotations(s *spec.Spec) map[string]string {
+func vmiAnnotations(s *spec.Spec) map[string]string {
 	keyPairs := []string{}
 	if s.SSH.KeyPair.Name != "" {
 		keyPairs = append(keyPairs, s.SSH.KeyPair.String())

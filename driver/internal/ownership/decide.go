@@ -30,7 +30,7 @@ type Ruling struct {
 // Volume is the ruling on one PVC.
 type Volume struct {
 	Ruling
-	Claim *corev1.PersistentVolumeClaim
+	PVC *corev1.PersistentVolumeClaim
 	// NeedsMark says that a later rm, with the VM gone, would delete this PVC unless it is marked as kept.
 	NeedsMark bool
 	// NeedsRelease says that this PVC would go with the VM, by the garbage collector, unless it loses its owner.
@@ -41,9 +41,9 @@ type Volume struct {
 type World struct {
 	// VM is the one with the machine's name. It may be nil, as may its VMI and the Secret with its user data.
 	VM        *kubevirtv1.VirtualMachine
-	Instance  *kubevirtv1.VirtualMachineInstance
+	VMI       *kubevirtv1.VirtualMachineInstance
 	CloudInit *corev1.Secret
-	Claims    []*corev1.PersistentVolumeClaim
+	PVCs      []*corev1.PersistentVolumeClaim
 	OtherVMs  []*kubevirtv1.VirtualMachine
 	// Restores are the VirtualMachineRestores.
 	Restores []*metav1.PartialObjectMetadata
@@ -84,41 +84,41 @@ func Decide(r Record, w World) Decision {
 // DecideVolumes is the second half of Decide, for a world whose VM is known to be the machine's, or is nil.
 func DecideVolumes(r Record, w World) (decision Decision) {
 	r = r.withIDOf(w.VM)
-	for _, claim := range w.Claims {
-		if volume := r.judgeVolume(claim, w); volume.Fate != "" {
+	for _, pvc := range w.PVCs {
+		if volume := r.judgeVolume(pvc, w); volume.Fate != "" {
 			decision.Volumes = append(decision.Volumes, volume)
 		}
 	}
-	decision.DataVolumes = r.disksWithoutClaim(w)
+	decision.DataVolumes = r.disksWithoutPVC(w)
 	return decision
 }
 
-func (r Record) judgeVolume(claim *corev1.PersistentVolumeClaim, w World) Volume {
-	volume := Volume{Claim: claim, Ruling: r.judgeWithoutVM(claim)}
+func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
+	volume := Volume{PVC: pvc, Ruling: r.judgeWithoutVM(pvc)}
 	if w.VM != nil {
 		volume.NeedsMark = volume.Fate == Delete
-		volume.Ruling = r.judgeBesideVM(claim, w.VM)
+		volume.Ruling = r.judgeBesideVM(pvc, w.VM)
 	}
-	if user := otherUser(claim, w); user != nil && volume.Fate == Delete {
+	if user := otherUser(pvc, w); user != nil && volume.Fate == Delete {
 		volume.Ruling = Ruling{Keep, "VM " + user.Name + " uses it"}
 	}
-	volume.NeedsRelease = volume.Fate != Delete && goesWithRestore(claim, w)
+	volume.NeedsRelease = volume.Fate != Delete && goesWithRestore(pvc, w)
 	if volume.NeedsRelease && volume.Fate == "" {
 		volume.Ruling = Ruling{Keep, "it is the restored copy of a volume that was attached to the VM"}
 	}
 	if volume.NeedsMark && volume.Fate == "" {
 		volume.Ruling = Ruling{Keep, "it is no longer attached to the VM"}
 	}
-	volume.NeedsMark = volume.NeedsMark && volume.Fate == Keep && claim.DeletionTimestamp == nil
+	volume.NeedsMark = volume.NeedsMark && volume.Fate == Keep && pvc.DeletionTimestamp == nil
 	return volume
 }
 
 // otherUser returns a VM that needs the PVC and is not going too. A sibling that Rancher deletes later takes its own volumes.
-func otherUser(claim *corev1.PersistentVolumeClaim, w World) *kubevirtv1.VirtualMachine {
+func otherUser(pvc *corev1.PersistentVolumeClaim, w World) *kubevirtv1.VirtualMachine {
 	for _, other := range w.OtherVMs {
 		isSelf := w.VM != nil && other.UID == w.VM.UID
 		goesWithCluster := other.DeletionTimestamp != nil && RemovesAll(other)
-		if !isSelf && !goesWithCluster && slices.Contains(manifest.UsedClaims(other), claim.Name) {
+		if !isSelf && !goesWithCluster && slices.Contains(manifest.UsedPVCs(other), pvc.Name) {
 			return other
 		}
 	}
@@ -126,17 +126,17 @@ func otherUser(claim *corev1.PersistentVolumeClaim, w World) *kubevirtv1.Virtual
 }
 
 // goesWithRestore follows the owners that a restore sets: the VM owns the restore, and that owns each PVC that it made.
-func goesWithRestore(claim *corev1.PersistentVolumeClaim, w World) bool {
+func goesWithRestore(pvc *corev1.PersistentVolumeClaim, w World) bool {
 	return slices.ContainsFunc(w.Restores, func(restore *metav1.PartialObjectMetadata) bool {
 		isRestore := func(owner metav1.OwnerReference) bool { return owner.UID == restore.UID }
-		return manifest.HasOwner(restore, w.VM) && slices.ContainsFunc(claim.OwnerReferences, isRestore)
+		return manifest.HasOwner(restore, w.VM) && slices.ContainsFunc(pvc.OwnerReferences, isRestore)
 	})
 }
 
-func (r Record) disksWithoutClaim(w World) (names []string) {
-	for _, name := range r.claimsOfDisks(w.VM) {
+func (r Record) disksWithoutPVC(w World) (names []string) {
+	for _, name := range r.pvcsOfDisks(w.VM) {
 		disk, _ := r.diskNamedBy(name)
-		exists := slices.ContainsFunc(w.Claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim.Name == name })
+		exists := slices.ContainsFunc(w.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool { return pvc.Name == name })
 		if disk.Image.Name != "" && !exists {
 			names = append(names, name)
 		}

@@ -37,10 +37,10 @@ func randomHistory(seed uint64) *namespace {
 func (n *namespace) remove(decision Decision) {
 	for _, kept := range decision.With(Keep) {
 		if kept.NeedsMark || kept.NeedsRelease {
-			kept.Claim.Annotations[manifest.KeptAnnotation] = machineName
+			kept.PVC.Annotations[manifest.KeptAnnotation] = machineName
 		}
 		if kept.NeedsRelease {
-			kept.Claim.OwnerReferences = nil
+			kept.PVC.OwnerReferences = nil
 		}
 	}
 	if decision.VM.Fate == Delete {
@@ -51,7 +51,7 @@ func (n *namespace) remove(decision Decision) {
 
 func fateOf(decision Decision, v *volume) Fate {
 	for _, ruled := range decision.Volumes {
-		if ruled.Claim.Name == v.Name {
+		if ruled.PVC.Name == v.Name {
 			return ruled.Fate
 		}
 	}
@@ -61,7 +61,7 @@ func fateOf(decision Decision, v *volume) Fate {
 // serves reports whether the volume is now one of the machine's own disks.
 func (n *namespace) serves(v *volume) bool {
 	vm := n.vms[machineName]
-	return vm != nil && vm.isTheMachine && v.role == ownDisk && slices.Contains(manifest.AttachedClaims(vm.VirtualMachine), v.Name)
+	return vm != nil && vm.isTheMachine && v.role == ownDisk && slices.Contains(manifest.AttachedPVCs(vm.VirtualMachine), v.Name)
 }
 
 // decideVM checks the ruling on the VM, and answers truthfully if asked. It returns the first ruling and the final decision.
@@ -135,13 +135,13 @@ func (n *namespace) checkNeeds(t *testing.T, decision Decision) {
 	if !needs.Restores {
 		w.Restores = nil
 	}
-	w.Claims = slices.DeleteFunc(w.Claims, func(claim *corev1.PersistentVolumeClaim) bool {
-		return !slices.Contains(needs.Claims, claim.Name) && (!needs.AllClaims || !Concerns(n.record, w, claim))
+	w.PVCs = slices.DeleteFunc(w.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
+		return !slices.Contains(needs.PVCs, pvc.Name) && (!needs.AllPVCs || !Concerns(n.record, w, pvc))
 	})
 	acted := func(d Decision) (names []string) {
 		for _, v := range d.Volumes {
 			if v.Fate == Delete || v.NeedsRelease {
-				names = append(names, string(v.Fate)+" "+v.Claim.Name)
+				names = append(names, string(v.Fate)+" "+v.PVC.Name)
 			}
 		}
 		return names
@@ -152,11 +152,11 @@ func (n *namespace) checkNeeds(t *testing.T, decision Decision) {
 // checkIndex shows that a preview, which cuts the namespace down, rules as the whole namespace does.
 func (n *namespace) checkIndex(t *testing.T, decision Decision) {
 	whole := n.world()
-	indexed := Decide(n.record, NewIndex(whole).Complete(n.record, World{VM: whole.VM, Instance: whole.Instance, CloudInit: whole.CloudInit}))
+	indexed := Decide(n.record, NewIndex(whole).Complete(n.record, World{VM: whole.VM, VMI: whole.VMI, CloudInit: whole.CloudInit}))
 	rulings := func(d Decision) map[string]Ruling {
 		byName := map[string]Ruling{"VM": d.VM}
 		for _, v := range d.Volumes {
-			byName[v.Claim.Name] = v.Ruling
+			byName[v.PVC.Name] = v.Ruling
 		}
 		return byName
 	}

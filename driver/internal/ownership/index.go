@@ -14,7 +14,7 @@ import (
 
 // Index cuts a whole namespace down to what can matter to one machine, so that ruling on all machines takes linear time.
 type Index struct {
-	claims map[string]*corev1.PersistentVolumeClaim
+	pvcs map[string]*corev1.PersistentVolumeClaim
 	// tied has the names of PVCs under everything that may tie them to a machine: names, IDs and owners.
 	tied map[string][]string
 	// users has the VMs by the PVCs that they need.
@@ -23,23 +23,23 @@ type Index struct {
 	restores map[string][]*metav1.PartialObjectMetadata
 }
 
-// NewIndex takes a namespace's PVCs, VMs and restores from the world's Claims, OtherVMs and Restores.
+// NewIndex takes a namespace's PVCs, VMs and restores from the world's PVCs, OtherVMs and Restores.
 func NewIndex(all World) Index {
 	x := Index{
-		claims:   map[string]*corev1.PersistentVolumeClaim{},
+		pvcs:     map[string]*corev1.PersistentVolumeClaim{},
 		tied:     map[string][]string{},
 		users:    map[string][]*kubevirtv1.VirtualMachine{},
 		restores: map[string][]*metav1.PartialObjectMetadata{},
 	}
-	for _, claim := range all.Claims {
-		x.claims[claim.Name] = claim
-		for _, tie := range ties(claim) {
-			x.tied[tie] = append(x.tied[tie], claim.Name)
+	for _, pvc := range all.PVCs {
+		x.pvcs[pvc.Name] = pvc
+		for _, tie := range ties(pvc) {
+			x.tied[tie] = append(x.tied[tie], pvc.Name)
 		}
 	}
 	delete(x.tied, "")
 	for _, vm := range all.OtherVMs {
-		for _, name := range manifest.UsedClaims(vm) {
+		for _, name := range manifest.UsedPVCs(vm) {
 			x.users[name] = append(x.users[name], vm)
 		}
 	}
@@ -51,14 +51,14 @@ func NewIndex(all World) Index {
 	return x
 }
 
-func ties(claim *corev1.PersistentVolumeClaim) []string {
+func ties(pvc *corev1.PersistentVolumeClaim) []string {
 	found := []string{
-		MachineOfDisk(claim.Name), claim.Labels[manifest.MachineID], claim.Labels[manifest.ClusterLabel], claim.Annotations[manifest.DeletingAnnotation],
+		MachineOfDisk(pvc.Name), pvc.Labels[manifest.MachineID], pvc.Labels[manifest.ClusterLabel], pvc.Annotations[manifest.DeletingAnnotation],
 	}
-	for _, owner := range claim.OwnerReferences {
+	for _, owner := range pvc.OwnerReferences {
 		found = append(found, string(owner.UID))
 	}
-	if source := claim.Spec.DataSource; source != nil {
+	if source := pvc.Spec.DataSource; source != nil {
 		// The snapshot is BACKUP-volume-PVC, and either name may hold that word too.
 		for rest, more := strings.TrimSuffix(source.Name, "-snap-revise"), true; more; {
 			_, rest, more = strings.Cut(rest, "-volume-")
@@ -71,8 +71,8 @@ func ties(claim *corev1.PersistentVolumeClaim) []string {
 var diskOfMachine = regexp.MustCompile(`^(.+)-disk-\d+-[^-]{5}$`)
 
 // MachineOfDisk returns the NAME in a PVC's name of the form NAME-disk-N-xxxxx, or else nothing.
-func MachineOfDisk(claimName string) string {
-	if match := diskOfMachine.FindStringSubmatch(claimName); match != nil {
+func MachineOfDisk(pvcName string) string {
+	if match := diskOfMachine.FindStringSubmatch(pvcName); match != nil {
 		return match[1]
 	}
 	return ""
@@ -90,13 +90,13 @@ func (x Index) Complete(r Record, w World) World {
 	for _, restore := range w.Restores {
 		keys = append(keys, string(restore.UID))
 	}
-	names := slices.Concat(r.Claims, manifest.AttachedClaims(w.VM))
+	names := slices.Concat(r.PVCs, manifest.AttachedPVCs(w.VM))
 	for _, key := range keys {
 		names = append(names, x.tied[key]...)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if claim := x.claims[name]; claim != nil {
-			w.Claims = append(w.Claims, claim)
+		if pvc := x.pvcs[name]; pvc != nil {
+			w.PVCs = append(w.PVCs, pvc)
 			w.OtherVMs = append(w.OtherVMs, x.users[name]...)
 		}
 	}

@@ -125,9 +125,9 @@ func (n *namespace) newVM(name string) *modelVM {
 	return vm
 }
 
-func (vm *modelVM) attach(disk, claim string, hotplugged bool) {
+func (vm *modelVM) attach(disk, pvc string, hotplugged bool) {
 	source := &kubevirtv1.PersistentVolumeClaimVolumeSource{Hotpluggable: hotplugged}
-	source.ClaimName = claim
+	source.ClaimName = pvc
 	volumes := &vm.Spec.Template.Spec.Volumes
 	*volumes = append(*volumes, kubevirtv1.Volume{Name: disk, VolumeSource: kubevirtv1.VolumeSource{PersistentVolumeClaim: source}})
 }
@@ -136,13 +136,13 @@ func (vm *modelVM) attach(disk, claim string, hotplugged bool) {
 func (vm *modelVM) disks() []kubevirtv1.Volume { return vm.Spec.Template.Spec.Volumes[1:] }
 
 func (vm *modelVM) templates() (templates []metav1.PartialObjectMetadata) {
-	_ = json.Unmarshal([]byte(vm.Annotations[manifest.ClaimTemplatesAnnotation]), &templates)
+	_ = json.Unmarshal([]byte(vm.Annotations[manifest.PVCTemplatesAnnotation]), &templates)
 	return templates
 }
 
 func (vm *modelVM) setTemplates(templates []metav1.PartialObjectMetadata) {
 	encoded, _ := json.Marshal(templates)
-	vm.Annotations[manifest.ClaimTemplatesAnnotation] = string(encoded)
+	vm.Annotations[manifest.PVCTemplatesAnnotation] = string(encoded)
 }
 
 func template(name string, annotations map[string]string) metav1.PartialObjectMetadata {
@@ -187,19 +187,19 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 	}
 
 	for _, disk := range machineDisks {
-		claim := n.newVolume(name+"-"+disk.Name+"-"+n.suffix(), disk.SizeGiB, r, disk.Name)
+		pvc := n.newVolume(name+"-"+disk.Name+"-"+n.suffix(), disk.SizeGiB, r, disk.Name)
 		if by != byStock {
-			claim.Name, claim.Labels[manifest.MachineID] = manifest.ClaimName(name, id, disk.Name), id
-			record.Claims = append(record.Claims, claim.Name)
+			pvc.Name, pvc.Labels[manifest.MachineID] = manifest.PVCName(name, id, disk.Name), id
+			record.PVCs = append(record.PVCs, pvc.Name)
 		}
 		if disk.Image.Name != "" {
-			claim.Annotations[manifest.ImageAnnotation] = disk.Image.String()
+			pvc.Annotations[manifest.ImageAnnotation] = disk.Image.String()
 		}
 		// Harvester's VMController.createDataVolume passes on nothing of the template but name, class and size.
 		if disk.Image.Name != "" && n.chance(4) {
-			claim.Labels, claim.Annotations = map[string]string{"app": "containerized-data-importer"}, map[string]string{}
+			pvc.Labels, pvc.Annotations = map[string]string{"app": "containerized-data-importer"}, map[string]string{}
 		}
-		vm.attach(disk.Name, claim.Name, disk.Image.Name == "" && n.chance(3))
+		vm.attach(disk.Name, pvc.Name, disk.Image.Name == "" && n.chance(3))
 	}
 	vm.listAllDisksInTemplates()
 	return vm, record
@@ -221,12 +221,12 @@ func (n *namespace) world() World {
 		w.OtherVMs = append(w.OtherVMs, n.vms[name].VirtualMachine)
 	}
 	for _, v := range n.volumes {
-		w.Claims = append(w.Claims, v.PersistentVolumeClaim)
+		w.PVCs = append(w.PVCs, v.PersistentVolumeClaim)
 	}
 	if vm := n.vms[machineName]; vm != nil {
 		w.VM, w.CloudInit = vm.VirtualMachine, &corev1.Secret{Data: map[string][]byte{"userdata": []byte(vm.userData)}}
-		w.Instance = &kubevirtv1.VirtualMachineInstance{ObjectMeta: metav1.ObjectMeta{OwnerReferences: manifest.OwnedBy(w.VM)}}
-		w.Instance.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{IP: vm.address}}
+		w.VMI = &kubevirtv1.VirtualMachineInstance{ObjectMeta: metav1.ObjectMeta{OwnerReferences: manifest.OwnedBy(w.VM)}}
+		w.VMI.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{IP: vm.address}}
 	}
 	return w
 }

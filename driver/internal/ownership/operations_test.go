@@ -34,7 +34,7 @@ var operations = []struct {
 	{"reuse the name", reuseName},
 	{"stop", func(_ *namespace, vm *modelVM) { vm.address = "" }},
 	// The stock driver saves only the fields that it knows.
-	{"save the state with the stock driver", func(n *namespace, _ *modelVM) { n.record.ID, n.record.Claims = "", nil }},
+	{"save the state with the stock driver", func(n *namespace, _ *modelVM) { n.record.ID, n.record.PVCs = "", nil }},
 }
 
 // saveInForm follows parseDiskRows in mixins/harvester-vm/index.js.
@@ -58,7 +58,7 @@ func (n *namespace) restoreVolumes(vm *modelVM) {
 	restore.OwnerReferences = manifest.OwnedBy(vm.VirtualMachine)
 	n.restores = append(n.restores, restore)
 	vm.Annotations[restoreName] = restore.Name
-	delete(vm.Annotations, manifest.ClaimTemplatesAnnotation)
+	delete(vm.Annotations, manifest.PVCTemplatesAnnotation)
 	for _, disk := range vm.disks() {
 		source := n.volume(disk.PersistentVolumeClaim.ClaimName)
 		restored := n.newVolume(fmt.Sprintf("restore-backup-%s-%s", restore.UID, disk.Name), 0, source.role, source.disk)
@@ -73,7 +73,7 @@ func (n *namespace) restoreVolumes(vm *modelVM) {
 
 // restoreInPlace follows RestoreHandler.reconcileVM and deleteOldPVC.
 func restoreInPlace(n *namespace, vm *modelVM) {
-	old := manifest.AttachedClaims(vm.VirtualMachine)
+	old := manifest.AttachedPVCs(vm.VirtualMachine)
 	n.restoreVolumes(vm)
 	if n.chance(2) {
 		n.volumes = slices.DeleteFunc(n.volumes, func(v *volume) bool { return slices.Contains(old, v.Name) })
@@ -157,19 +157,19 @@ func migrateStorage(n *namespace, vm *modelVM) {
 
 // attach gives the VM a volume of the user's, under the data disk's name if that is free, as the form suggests.
 func attach(n *namespace, vm *modelVM) {
-	disk, claim := "disk-1", n.newVolume("archive-"+n.suffix(), 50, foreign, "")
+	disk, pvc := "disk-1", n.newVolume("archive-"+n.suffix(), 50, foreign, "")
 	if manifest.DiskSource(vm.VirtualMachine, disk) != nil {
 		disk = "extra-" + n.suffix()
 	}
 	switch n.random.IntN(3) {
 	case 0: // With the form.
-		vm.attach(disk, claim.Name, false)
+		vm.attach(disk, pvc.Name, false)
 		saveInForm(n, vm)
 	case 1: // With vmActionHandler.addVolume.
-		vm.attach(disk, claim.Name, true)
-		vm.setTemplates(append(vm.templates(), template(claim.Name, nil)))
+		vm.attach(disk, pvc.Name, true)
+		vm.setTemplates(append(vm.templates(), template(pvc.Name, nil)))
 	default: // With kubectl, or as the guest's CSI driver does through KubeVirt's addvolume.
-		vm.attach(disk, claim.Name, n.chance(2))
+		vm.attach(disk, pvc.Name, n.chance(2))
 	}
 }
 
@@ -179,13 +179,13 @@ func detach(n *namespace, vm *modelVM) {
 		return
 	}
 	at := 2 + n.random.IntN(len(vm.disks())-1)
-	claim := vm.Spec.Template.Spec.Volumes[at].PersistentVolumeClaim.ClaimName
+	pvc := vm.Spec.Template.Spec.Volumes[at].PersistentVolumeClaim.ClaimName
 	vm.Spec.Template.Spec.Volumes = slices.Delete(vm.Spec.Template.Spec.Volumes, at, at+1)
 	if n.chance(2) {
 		saveInForm(n, vm)
 	}
 	if n.chance(3) {
-		n.newVM("rescue-"+n.suffix()).attach("data", claim, false)
+		n.newVM("rescue-"+n.suffix()).attach("data", pvc, false)
 	}
 }
 

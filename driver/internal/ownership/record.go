@@ -22,9 +22,9 @@ type Record struct {
 	// PublicKey is the machine's, as a line of authorized_keys. One that the user supplied may be in any number of VMs.
 	PublicKey   string
 	KeyIsShared bool
-	// Claims are the names of the PVCs that this driver gave the disks.
-	Claims []string
-	Disks  []spec.Disk
+	// PVCs names those that this driver gave the disks.
+	PVCs  []string
+	Disks []spec.Disk
 	// KnownAddresses is empty until a create has succeeded.
 	KnownAddresses []string
 }
@@ -37,23 +37,23 @@ func (r Record) withIDOf(vm *kubevirtv1.VirtualMachine) Record {
 	return r
 }
 
-// originalClaims names the PVCs that the machine was made with. They are known only if this driver made it.
-func (r Record) originalClaims() []string {
-	if len(r.Claims) > 0 || r.ID == "" {
-		return r.Claims
+// originalPVCs names the PVCs that the machine was made with. They are known only if this driver made it.
+func (r Record) originalPVCs() []string {
+	if len(r.PVCs) > 0 || r.ID == "" {
+		return r.PVCs
 	}
 	names := make([]string, len(r.Disks))
 	for i, disk := range r.Disks {
-		names[i] = manifest.ClaimName(r.Name, r.ID, disk.Name)
+		names[i] = manifest.PVCName(r.Name, r.ID, disk.Name)
 	}
 	return names
 }
 
 // diskNamedBy returns the disk that a PVC is named after. Both drivers, Harvester's form and its clones all write NAME-DISK-xxxxx.
-func (r Record) diskNamedBy(claimName string) (spec.Disk, bool) {
+func (r Record) diskNamedBy(pvcName string) (spec.Disk, bool) {
 	const suffixLength = 5
 	for _, disk := range r.Disks {
-		suffix, named := strings.CutPrefix(claimName, r.Name+"-"+disk.Name+"-")
+		suffix, named := strings.CutPrefix(pvcName, r.Name+"-"+disk.Name+"-")
 		if named && len(suffix) == suffixLength && !strings.Contains(suffix, "-") {
 			return disk, true
 		}
@@ -62,9 +62,9 @@ func (r Record) diskNamedBy(claimName string) (spec.Disk, bool) {
 }
 
 // diskServedBy returns the machine's disk that a PVC is attached as. vm may be nil.
-func (r Record) diskServedBy(claimName string, vm *kubevirtv1.VirtualMachine) (spec.Disk, bool) {
+func (r Record) diskServedBy(pvcName string, vm *kubevirtv1.VirtualMachine) (spec.Disk, bool) {
 	for _, disk := range r.Disks {
-		if source := manifest.DiskSource(vm, disk.Name); source != nil && source.ClaimName == claimName {
+		if source := manifest.DiskSource(vm, disk.Name); source != nil && source.ClaimName == pvcName {
 			return disk, true
 		}
 	}

@@ -50,8 +50,8 @@ func (r Record) examine(w World) evidence {
 	}
 	e.hasAnotherLogin = bootstrap.HasLogin(userData) && !e.hasKey
 
-	for _, address := range status.Reported(w.Instance) {
-		e.reportsAddress = e.reportsAddress || manifest.HasOwner(w.Instance, vm) && slices.Contains(r.KnownAddresses, address.String())
+	for _, address := range status.Reported(w.VMI) {
+		e.reportsAddress = e.reportsAddress || manifest.HasOwner(w.VMI, vm) && slices.Contains(r.KnownAddresses, address.String())
 	}
 	return e
 }

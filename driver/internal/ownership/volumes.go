@@ -13,18 +13,18 @@ import (
 )
 
 // judgeBesideVM rules on a PVC while the machine's VM is there to show what serves as its disks.
-func (r Record) judgeBesideVM(claim *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) Ruling {
-	disk, serves := r.diskServedBy(claim.Name, vm)
-	attached := slices.Contains(manifest.AttachedClaims(vm), claim.Name)
-	inCluster := r.ClusterName != "" && claim.Labels[manifest.ClusterLabel] == r.ClusterName
+func (r Record) judgeBesideVM(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) Ruling {
+	disk, serves := r.diskServedBy(pvc.Name, vm)
+	attached := slices.Contains(manifest.AttachedPVCs(vm), pvc.Name)
+	inCluster := r.ClusterName != "" && pvc.Labels[manifest.ClusterLabel] == r.ClusterName
 	switch {
-	case serves && r.isOwnDisk(claim, disk, vm):
+	case serves && r.isOwnDisk(pvc, disk, vm):
 		return Ruling{Delete, "it is the machine's " + disk.Name}
 	case RemovesAll(vm) && (attached || inCluster):
 		return Ruling{Delete, "Rancher is deleting the whole cluster"}
 	case serves:
 		return Ruling{Keep, "it was attached in place of " + disk.Name}
-	case r.mayOnceHaveBeenOwn(claim):
+	case r.mayOnceHaveBeenOwn(pvc):
 		return Ruling{Keep, "it no longer serves as one of the machine's disks"}
 	default:
 		return Ruling{}
@@ -32,36 +32,36 @@ func (r Record) judgeBesideVM(claim *corev1.PersistentVolumeClaim, vm *kubevirtv
 }
 
 // isOwnDisk tells a PVC that was made to be this disk from one that a user has attached under the disk's name.
-func (r Record) isOwnDisk(claim *corev1.PersistentVolumeClaim, disk spec.Disk, vm *kubevirtv1.VirtualMachine) bool {
-	if id, labelled := claim.Labels[manifest.MachineID]; labelled && r.ID != "" {
+func (r Record) isOwnDisk(pvc *corev1.PersistentVolumeClaim, disk spec.Disk, vm *kubevirtv1.VirtualMachine) bool {
+	if id, labelled := pvc.Labels[manifest.MachineID]; labelled && r.ID != "" {
 		return id == r.ID // A restore keeps the label.
 	}
-	if manifest.Restored(claim) {
-		source, _ := r.diskRestoredFrom(claim)
+	if manifest.Restored(pvc) {
+		source, _ := r.diskRestoredFrom(pvc)
 		return source.Name == disk.Name || r.isSystemDisk(disk)
 	}
-	if named, _ := r.diskNamedBy(claim.Name); named.Name == disk.Name {
+	if named, _ := r.diskNamedBy(pvc.Name); named.Name == disk.Name {
 		// One that is older than the VM is from an earlier machine of this name, if there can have been one.
-		older := claim.CreationTimestamp.Before(&vm.CreationTimestamp)
-		return r.isOriginal(claim) || resembles(claim, disk) && (!older || r.NameIsUnique)
+		older := pvc.CreationTimestamp.Before(&vm.CreationTimestamp)
+		return r.isOriginal(pvc) || resembles(pvc, disk) && (!older || r.NameIsUnique)
 	}
 	return manifest.MigratedTo(vm, disk.Name)
 }
 
 // judgeWithoutVM rules on a PVC when the VM is gone. Nothing then shows whether it was in use or had been set aside.
-func (r Record) judgeWithoutVM(claim *corev1.PersistentVolumeClaim) Ruling {
-	disk, _ := r.diskNamedBy(claim.Name)
-	kept := claim.Annotations[manifest.KeptAnnotation] != ""
+func (r Record) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim) Ruling {
+	disk, _ := r.diskNamedBy(pvc.Name)
+	kept := pvc.Annotations[manifest.KeptAnnotation] != ""
 	switch {
-	case claim.Annotations[manifest.DeletingAnnotation] == r.Name && !kept:
+	case pvc.Annotations[manifest.DeletingAnnotation] == r.Name && !kept:
 		return Ruling{Delete, "an earlier removal was about to delete it"}
-	case !r.mayOnceHaveBeenOwn(claim):
+	case !r.mayOnceHaveBeenOwn(pvc):
 		return Ruling{}
-	case claim.DeletionTimestamp != nil:
+	case pvc.DeletionTimestamp != nil:
 		return Ruling{Delete, "it is being deleted already"}
 	case kept:
 		return Ruling{Keep, "it no longer served as one of the machine's disks"}
-	case !r.isOriginal(claim):
+	case !r.isOriginal(pvc):
 		return Ruling{Keep, "the VM is gone, and nothing proves that it is this machine's"}
 	case !r.isSystemDisk(disk):
 		return Ruling{Keep, "the VM is gone, and this data disk may have been kept on purpose"}
@@ -71,32 +71,32 @@ func (r Record) judgeWithoutVM(claim *corev1.PersistentVolumeClaim) Ruling {
 }
 
 // isOriginal reports a PVC that this driver made for the machine, and not a later one of that name.
-func (r Record) isOriginal(claim *corev1.PersistentVolumeClaim) bool {
-	if !slices.Contains(r.originalClaims(), claim.Name) {
+func (r Record) isOriginal(pvc *corev1.PersistentVolumeClaim) bool {
+	if !slices.Contains(r.originalPVCs(), pvc.Name) {
 		return false
 	}
-	if id, labelled := claim.Labels[manifest.MachineID]; labelled {
+	if id, labelled := pvc.Labels[manifest.MachineID]; labelled {
 		return id == r.ID
 	}
-	return clonedByCDI(claim)
+	return clonedByCDI(pvc)
 }
 
 // mayOnceHaveBeenOwn finds the PVCs that the output must name if they stay.
-func (r Record) mayOnceHaveBeenOwn(claim *corev1.PersistentVolumeClaim) bool {
-	if id, labelled := claim.Labels[manifest.MachineID]; labelled && r.ID != "" {
+func (r Record) mayOnceHaveBeenOwn(pvc *corev1.PersistentVolumeClaim) bool {
+	if id, labelled := pvc.Labels[manifest.MachineID]; labelled && r.ID != "" {
 		return id == r.ID
 	}
-	_, named := r.diskNamedBy(claim.Name)
-	_, restored := r.diskRestoredFrom(claim)
+	_, named := r.diskNamedBy(pvc.Name)
+	_, restored := r.diskRestoredFrom(pvc)
 	return named || restored
 }
 
 // diskRestoredFrom reads the snapshot behind a restored PVC, which Harvester names BACKUP-volume-PVC.
-func (r Record) diskRestoredFrom(claim *corev1.PersistentVolumeClaim) (spec.Disk, bool) {
-	if !manifest.Restored(claim) || claim.Spec.DataSource == nil {
+func (r Record) diskRestoredFrom(pvc *corev1.PersistentVolumeClaim) (spec.Disk, bool) {
+	if !manifest.Restored(pvc) || pvc.Spec.DataSource == nil {
 		return spec.Disk{}, false
 	}
-	snapshot := strings.TrimSuffix(claim.Spec.DataSource.Name, "-snap-revise")
+	snapshot := strings.TrimSuffix(pvc.Spec.DataSource.Name, "-snap-revise")
 	_, rest, found := strings.Cut(snapshot, "-volume-"+r.Name+"-")
 	if !found {
 		return spec.Disk{}, false
@@ -105,15 +105,15 @@ func (r Record) diskRestoredFrom(claim *corev1.PersistentVolumeClaim) (spec.Disk
 }
 
 // resembles rules out a smaller disk, since none can shrink, and an image in place of a blank one.
-func resembles(claim *corev1.PersistentVolumeClaim, disk spec.Disk) bool {
-	largeEnough := claim.Spec.Resources.Requests.Storage().Cmp(manifest.Gibibytes(disk.SizeGiB)) >= 0
-	return largeEnough && (disk.Image.Name != "" || claim.Annotations[manifest.ImageAnnotation] == "")
+func resembles(pvc *corev1.PersistentVolumeClaim, disk spec.Disk) bool {
+	largeEnough := pvc.Spec.Resources.Requests.Storage().Cmp(manifest.Gibibytes(disk.SizeGiB)) >= 0
+	return largeEnough && (disk.Image.Name != "" || pvc.Annotations[manifest.ImageAnnotation] == "")
 }
 
 // clonedByCDI reports a PVC that has none of its template's labels and annotations.
-func clonedByCDI(claim *corev1.PersistentVolumeClaim) bool {
-	isDataVolume := func(owner metav1.OwnerReference) bool { return owner.Kind == "DataVolume" && owner.Name == claim.Name }
-	return slices.ContainsFunc(claim.OwnerReferences, isDataVolume) || claim.Labels["app"] == "containerized-data-importer"
+func clonedByCDI(pvc *corev1.PersistentVolumeClaim) bool {
+	isDataVolume := func(owner metav1.OwnerReference) bool { return owner.Kind == "DataVolume" && owner.Name == pvc.Name }
+	return slices.ContainsFunc(pvc.OwnerReferences, isDataVolume) || pvc.Labels["app"] == "containerized-data-importer"
 }
 
 // RemovesAll reports whether Rancher is deleting the VM's whole cluster. vm may be nil.

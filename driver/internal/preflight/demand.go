@@ -36,19 +36,19 @@ type demand struct {
 
 // demandOf follows KubeVirt's rendering of a VM's pod, without that pod's own overhead.
 func demandOf(vm *kubevirtv1.VirtualMachine) demand {
-	instance := vm.Spec.Template.Spec
-	cpu := ptr.Deref(instance.Domain.CPU, kubevirtv1.CPU{})
+	vmi := vm.Spec.Template.Spec
+	cpu := ptr.Deref(vmi.Domain.CPU, kubevirtv1.CPU{})
 	d := demand{
 		vm:        metav1.ObjectMeta{Namespace: vm.Namespace, Labels: vm.Spec.Template.ObjectMeta.Labels},
 		vCPUs:     int64(max(cpu.Cores, 1) * max(cpu.Sockets, 1) * max(cpu.Threads, 1)),
 		requests:  corev1.ResourceList{},
 		selector:  map[string]string{},
-		affinity:  cmp.Or(instance.Affinity, &corev1.Affinity{}),
-		tolerated: instance.Tolerations,
+		affinity:  cmp.Or(vmi.Affinity, &corev1.Affinity{}),
+		tolerated: vmi.Tolerations,
 	}
-	maps.Copy(d.requests, instance.Domain.Resources.Limits)
-	maps.Copy(d.requests, instance.Domain.Resources.Requests)
-	maps.Copy(d.selector, instance.NodeSelector)
+	maps.Copy(d.requests, vmi.Domain.Resources.Limits)
+	maps.Copy(d.requests, vmi.Domain.Resources.Requests)
+	maps.Copy(d.selector, vmi.NodeSelector)
 	one := resource.MustParse("1")
 	if cpu.DedicatedCPUPlacement {
 		d.selector[kubevirtv1.CPUManager] = "true"
@@ -60,10 +60,10 @@ func demandOf(vm *kubevirtv1.VirtualMachine) demand {
 	if !slices.Contains([]string{"", kubevirtv1.CPUModeHostModel, kubevirtv1.CPUModeHostPassthrough}, cpu.Model) {
 		d.selector[kubevirtv1.CPUModelLabel+cpu.Model] = "true"
 	}
-	for _, device := range instance.Domain.Devices.HostDevices {
+	for _, device := range vmi.Domain.Devices.HostDevices {
 		addTo(d.requests, corev1.ResourceName(device.DeviceName), one)
 	}
-	for _, gpu := range instance.Domain.Devices.GPUs {
+	for _, gpu := range vmi.Domain.Devices.GPUs {
 		addTo(d.requests, corev1.ResourceName(gpu.DeviceName), one)
 	}
 	d.readPodTerms()

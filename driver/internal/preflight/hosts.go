@@ -28,8 +28,8 @@ type host struct {
 
 type hosts struct {
 	all []*host
-	// podsHidden says why the hosts seem empty.
-	podsHidden string
+	// podsUnread says why the hosts seem empty.
+	podsUnread string
 }
 
 func readHosts(ctx context.Context, client *cluster.Client) (found hosts, _ error) {
@@ -51,8 +51,8 @@ func readHosts(ctx context.Context, client *cluster.Client) (found hosts, _ erro
 		}
 		return false
 	})
-	if cluster.Hidden(err) {
-		found.podsHidden, err = problem.From(err).Seen, nil
+	if cluster.Forbidden(err) {
+		found.podsUnread, err = problem.From(err).Seen, nil
 	}
 	return found, err
 }
@@ -73,7 +73,7 @@ func (s *Shared) CheckHosts(ctx context.Context, client *cluster.Client, vm *kub
 	check := problem.Check{Name: HostsCheck}
 	found, err := s.hosts.common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
-	case cluster.Hidden(err):
+	case cluster.Forbidden(err):
 		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
 	case err != nil:
 		check.Add(err)
@@ -106,8 +106,8 @@ func (found hosts) check(d demand, count int) problem.Check {
 	switch {
 	case room < count:
 		check.Fail(problem.Unschedulable, "%d of %d machines fit, at %s each (%s)", room, count, d, strings.Join(details, "; "))
-	case found.podsHidden != "":
-		check.Skip("only the hosts' sizes and labels were checked, not what is free on them: %s", found.podsHidden)
+	case found.podsUnread != "":
+		check.Skip("only the hosts' sizes and labels were checked, not what is free on them: %s", found.podsUnread)
 	case d.unchecked:
 		check.Skip("the rest fits, but the required terms of vm-affinity about other pods were not checked")
 	case d.vCPUs > mostCPUs:

@@ -49,7 +49,7 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 		}
 	}
 	all, err := images.List(ctx, cluster.Selector{}, nil)
-	if err != nil && !cluster.Hidden(err) {
+	if err != nil && !cluster.Forbidden(err) {
 		return nil, err
 	}
 	var (
@@ -88,7 +88,7 @@ func (i *inspector) imageVolume(ctx context.Context, check *problem.Check, disk 
 	check.Add(err)
 	if !ready && err == nil {
 		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).Advise("Create waits for it.")
-		i.note(func(f *Findings) { f.Importing = append(f.Importing, ref) })
+		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
 	}
 	// Harvester never clears this condition, so it says nothing of today.
 	if lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing)); ready && lost.Status == corev1.ConditionTrue {

@@ -21,8 +21,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
 )
 
-// Findings are what Harvester says of a machine that is about to be created.
-type Findings struct {
+// Result are what Harvester says of a machine that is about to be created.
+type Result struct {
 	Facts         manifest.Facts
 	ServerVersion string
 	HarvesterID   string
@@ -40,8 +40,8 @@ type inspector struct {
 	// count is how many machines there must be room for.
 	count int
 
-	mutex    sync.Mutex // Guards findings.
-	findings Findings
+	mutex  sync.Mutex // Guards findings.
+	result Result
 }
 
 type step struct {
@@ -62,17 +62,17 @@ const (
 )
 
 // Inspect makes all its reads at once, and writes nothing.
-func Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth) Findings {
+func Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth) Result {
 	return new(Shared).Inspect(ctx, client, in, depth, 1)
 }
 
 // Inspect is the same for one of several pools, which is to grow by count machines.
-func (s *Shared) Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth, count int) Findings {
+func (s *Shared) Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth, count int) Result {
 	i := &inspector{Input: in, client: client, shared: s, count: count}
-	i.findings.Facts.Volumes = map[string]manifest.Volume{}
+	i.result.Facts.Volumes = map[string]manifest.Volume{}
 	checks := runAtOnce(ctx, i.steps(depth))
-	i.findings.Checks = append(checks, runAtOnce(ctx, i.laterSteps(depth))...)
-	return i.findings
+	i.result.Checks = append(checks, runAtOnce(ctx, i.laterSteps(depth))...)
+	return i.result
 }
 
 // Skip lists the checks that Inspect would make, as skipped.
@@ -138,15 +138,15 @@ func logCheck(check problem.Check) {
 	}
 }
 
-func (i *inspector) note(change func(*Findings)) {
+func (i *inspector) note(change func(*Result)) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	change(&i.findings)
+	change(&i.result)
 }
 
 // readable reports whether an optional read worked. Being forbidden only skips the check.
 func readable(check *problem.Check, err error) bool {
-	if cluster.Hidden(err) {
+	if cluster.Forbidden(err) {
 		check.Skip("%s", problem.From(err).Seen)
 	} else {
 		check.Add(err)
@@ -162,13 +162,13 @@ func (i *inspector) version(ctx context.Context, check *problem.Check) {
 	text := ""
 	if setting != nil {
 		text = cmp.Or(setting.Value, setting.Default)
-		i.note(func(f *Findings) { f.HarvesterID = string(setting.UID) })
+		i.note(func(f *Result) { f.HarvesterID = string(setting.UID) })
 	}
 	version, err := utilversion.ParseGeneric(text)
 	if err != nil {
 		check.Skip("server-version is %q, so the newest Harvester is assumed", text)
 	}
-	i.note(func(f *Findings) { f.ServerVersion, f.Facts.Server = text, version })
+	i.note(func(f *Result) { f.ServerVersion, f.Facts.Server = text, version })
 
 	firmware := i.Spec.Firmware
 	if (firmware.PersistentEFI || firmware.PersistentTPM) && !(manifest.Facts{Server: version}).Since(5) {

@@ -36,7 +36,7 @@ var harvester = map[string]string{
 		"domain": {"devices": {"interfaces": [{"name": "a", "macAddress": "02-00-00-00-00-0A"}]}}}}}}`,
 }
 
-func inspect(t *testing.T, api *standin.API, name string, changes spec.Values) Findings {
+func inspect(t *testing.T, api *standin.API, name string, changes spec.Values) Result {
 	values := spec.Values{"kubeconfig-content": api.Kubeconfig(), "vm-namespace": "lab", "image-name": "img", "disk-size": "11", "network-name": "net"}
 	maps.Copy(values, changes)
 	in, checks := input.Load(name, values)

@@ -26,7 +26,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 	if readable(check, err) && network == nil {
 		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).SuggestOrList(nic.Network.Name, networks.Names(ctx))
 	}
-	if cluster.Hidden(err) {
+	if cluster.Forbidden(err) {
 		check.Warn(problem.Forbidden, "VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
 			Advise("Check its name, or make the credential's user a member of its project.")
 	}
@@ -92,7 +92,7 @@ func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
 	}
 	example, err := book.Example(i.Spec)
 	check.Add(err)
-	i.note(func(f *Findings) { f.FreeAddresses = example })
+	i.note(func(f *Result) { f.FreeAddresses = example })
 	var figures []string
 	for _, nic := range i.Spec.NICs {
 		for _, ranges := range nic.RangesByFamily() {

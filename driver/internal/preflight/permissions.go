@@ -31,7 +31,7 @@ func (i *inspector) mayRemove(ctx context.Context, check *problem.Check) {
 		permission{"", "secrets", []string{"delete"}})
 }
 
-// may also asks for rangeVerbs on ConfigMaps when the machine claims addresses.
+// may also asks for rangeVerbs on ConfigMaps when the machine leases addresses.
 func (i *inspector) may(ctx context.Context, check *problem.Check, rangeVerbs []string, needed ...permission) {
 	if i.Spec.HasRanges() {
 		needed = append(needed, permission{"", "configmaps", rangeVerbs})

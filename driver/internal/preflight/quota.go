@@ -22,7 +22,7 @@ func (i *inspector) quota(ctx context.Context, check *problem.Check) {
 	if !readable(check, err) {
 		return
 	}
-	needed := StorageNeeds(manifest.PlannedClaims(i.Spec, i.findings.Facts))
+	needed := StorageNeeds(manifest.PlannedPVCs(i.Spec, i.result.Facts))
 	// The pod's memory overhead, which depends on the cluster, comes on top.
 	needed[corev1.ResourceLimitsCPU] = *resource.NewQuantity(int64(i.Spec.CPU.Count), resource.DecimalSI)
 	needed[corev1.ResourceLimitsMemory] = manifest.Gibibytes(i.Spec.MemoryGiB)
@@ -30,11 +30,11 @@ func (i *inspector) quota(ctx context.Context, check *problem.Check) {
 }
 
 // StorageNeeds is what PVCs count for in a quota: all together, and for each storage class.
-func StorageNeeds(claims []corev1.PersistentVolumeClaim) corev1.ResourceList {
+func StorageNeeds(pvcs []corev1.PersistentVolumeClaim) corev1.ResourceList {
 	needed := corev1.ResourceList{}
-	for _, claim := range claims {
-		for _, scope := range []corev1.ResourceName{"", corev1.ResourceName(ptr.Deref(claim.Spec.StorageClassName, "")) + ".storageclass.storage.k8s.io/"} {
-			addTo(needed, scope+corev1.ResourceRequestsStorage, *claim.Spec.Resources.Requests.Storage())
+	for _, pvc := range pvcs {
+		for _, scope := range []corev1.ResourceName{"", corev1.ResourceName(ptr.Deref(pvc.Spec.StorageClassName, "")) + ".storageclass.storage.k8s.io/"} {
+			addTo(needed, scope+corev1.ResourceRequestsStorage, *pvc.Spec.Resources.Requests.Storage())
 			addTo(needed, scope+corev1.ResourcePersistentVolumeClaims, resource.MustParse("1"))
 		}
 		addTo(needed, "count/"+corev1.ResourcePersistentVolumeClaims, resource.MustParse("1"))

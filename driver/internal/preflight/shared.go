@@ -48,8 +48,8 @@ func (m *memo[V]) common(client *cluster.Client, what string, read func() (V, er
 // reportedAddresses are those of the VMIs in a namespace, or in all for an empty one.
 func (s *Shared) reportedAddresses(ctx context.Context, client *cluster.Client, namespace string) ([]netip.Addr, error) {
 	return s.reported.common(client, namespace, func() (addresses []netip.Addr, err error) {
-		_, err = client.Instances(namespace).List(ctx, cluster.Selector{}, func(instance *kubevirtv1.VirtualMachineInstance) bool {
-			for _, addr := range status.Reported(instance) {
+		_, err = client.VMIs(namespace).List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+			for _, addr := range status.Reported(vmi) {
 				addresses = append(addresses, addr)
 			}
 			return false
@@ -58,10 +58,10 @@ func (s *Shared) reportedAddresses(ctx context.Context, client *cluster.Client, 
 	})
 }
 
-// book reads what a create would before it claims an address.
+// book reads what a create would before it leases an address.
 func (s *Shared) book(ctx context.Context, client *cluster.Client, namespace string) (ipam.Book, error) {
 	return s.books.common(client, namespace, func() (ipam.Book, error) {
-		claims, err := ipam.ReadClaims(ctx, client, namespace)
+		leases, err := ipam.ReadLeases(ctx, client, namespace)
 		if err != nil {
 			return ipam.Book{}, err
 		}
@@ -71,12 +71,12 @@ func (s *Shared) book(ctx context.Context, client *cluster.Client, namespace str
 			return ipam.Book{}, err
 		}
 		reported, err := s.reportedAddresses(ctx, client, "")
-		if cluster.Hidden(err) {
+		if cluster.Forbidden(err) {
 			reported, err = s.reportedAddresses(ctx, client, namespace)
 		}
-		if cluster.Hidden(err) {
+		if cluster.Forbidden(err) {
 			err = nil
 		}
-		return ipam.NewBook(claims, used, reported, now), err
+		return ipam.NewBook(leases, used, reported, now), err
 	})
 }

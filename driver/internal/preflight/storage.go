@@ -52,7 +52,7 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 		reason = "a Longhorn backing image has its own class"
 	}
 	debuglog.Decision("a disk's storage", reason, debuglog.Fields{"disk": disk.Name, "class": volume.Class, "accessMode": access})
-	i.note(func(f *Findings) { f.Facts.Volumes[disk.Name] = volume })
+	i.note(func(f *Result) { f.Facts.Volumes[disk.Name] = volume })
 }
 
 // findClass returns the named storage class, or the default one for no name. It is nil when that cannot be read.

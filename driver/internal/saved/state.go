@@ -115,7 +115,7 @@ func (d *State) Describe(s *spec.Spec, machineID string) {
 	d.EnableEFI, d.EnableSecureBoot, d.EnableTPM = s.Firmware.EFI, s.Firmware.SecureBoot, s.Firmware.TPM
 
 	for _, disk := range s.Disks {
-		d.VolumeClaims = append(d.VolumeClaims, manifest.ClaimName(s.Name, machineID, disk.Name))
+		d.VolumeClaims = append(d.VolumeClaims, manifest.PVCName(s.Name, machineID, disk.Name))
 		if disk.Entry != nil {
 			d.DiskInfo = cmp.Or(d.DiskInfo, &diskInfo{})
 			d.DiskInfo.Disks = append(d.DiskInfo.Disks, *disk.Entry)
@@ -186,7 +186,7 @@ func (d *State) Record(inRancher bool) machine.Record {
 			NameIsUnique:   inRancher && randomSuffix.MatchString(d.MachineName),
 			PublicKey:      d.publicKey(),
 			KeyIsShared:    d.SSHPrivateKeyPath != "" || d.KeyPairName != "",
-			Claims:         d.VolumeClaims,
+			PVCs:           d.VolumeClaims,
 			KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
 		},
 		HasRanges:   d.HasRanges,

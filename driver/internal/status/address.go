@@ -67,7 +67,7 @@ func (s Snapshot) candidates(policy spec.AddressPolicy) []netip.Addr {
 			}
 		}
 	}
-	for nic, addr := range Reported(s.Instance) {
+	for nic, addr := range Reported(s.VMI) {
 		if allowed(nic, addr) {
 			addrs = append(addrs, addr)
 		}
@@ -83,14 +83,14 @@ func (s Snapshot) addressNIC(policy spec.AddressPolicy) string {
 	return cmp.Or(policy.NIC, "nic-0")
 }
 
-// Reported yields each address of an instance, which may be nil, with its NIC's name.
+// Reported yields each address of a VMI, which may be nil, with its NIC's name.
 // Devices that only the guest has, such as bridges, have no name.
-func Reported(instance *kubevirtv1.VirtualMachineInstance) iter.Seq2[string, netip.Addr] {
+func Reported(vmi *kubevirtv1.VirtualMachineInstance) iter.Seq2[string, netip.Addr] {
 	return func(yield func(string, netip.Addr) bool) {
-		if instance == nil {
+		if vmi == nil {
 			return
 		}
-		for _, nic := range instance.Status.Interfaces {
+		for _, nic := range vmi.Status.Interfaces {
 			for _, text := range slices.Compact(append([]string{nic.IP}, nic.IPs...)) {
 				text, _, _ = strings.Cut(text, "/")
 				if addr, err := netip.ParseAddr(text); err == nil && !yield(nic.Name, addr.Unmap().WithZone("")) {
@@ -127,7 +127,7 @@ func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy, known 
 		return Progress{Addresses: addresses}
 	}
 	var reported []string
-	for nic, addr := range Reported(s.Instance) {
+	for nic, addr := range Reported(s.VMI) {
 		reported = append(reported, fmt.Sprintf("%s on %s", addr, cmp.Or(nic, "a guest device")))
 	}
 	source := s.addressNIC(policy)

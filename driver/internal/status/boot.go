@@ -51,10 +51,10 @@ func (s Snapshot) Boot(name string, policy spec.AddressPolicy, known ...string) 
 	if final := s.finalFailure(name); final != nil {
 		return Progress{Urgency: Final, Obstacle: final}
 	}
-	if s.Instance != nil && s.Instance.IsRunning() && s.Instance.DeletionTimestamp == nil {
+	if s.VMI != nil && s.VMI.IsRunning() && s.VMI.DeletionTimestamp == nil {
 		return s.awaitingAddress(name, policy, known)
 	}
-	return s.awaitingInstance(name)
+	return s.awaitingVMI(name)
 }
 
 func (s Snapshot) finalFailure(name string) *problem.Problem {
@@ -68,10 +68,10 @@ func (s Snapshot) finalFailure(name string) *problem.Problem {
 	if s.Halted() {
 		return problem.New(problem.VMStopped, "VM %s is halted", name)
 	}
-	if s.Instance != nil && s.Instance.Status.Phase == kubevirtv1.Succeeded {
+	if s.VMI != nil && s.VMI.Status.Phase == kubevirtv1.Succeeded {
 		return problem.New(problem.VMStopped, "VM %s was powered off", name)
 	}
-	if failure := s.VM.Status.StartFailure; failure != nil && failure.ConsecutiveFailCount >= crashesBeforeGivingUp && (s.Instance == nil || s.Instance.IsFinal()) {
+	if failure := s.VM.Status.StartFailure; failure != nil && failure.ConsecutiveFailCount >= crashesBeforeGivingUp && (s.VMI == nil || s.VMI.IsFinal()) {
 		return problem.New(problem.CrashLoop, "VM %s failed to start %d times in a row%s", name, failure.ConsecutiveFailCount, s.lastWarning(""))
 	}
 	return nil
@@ -82,9 +82,9 @@ func (s Snapshot) failure() *condition {
 	return s.vmCondition(string(kubevirtv1.VirtualMachineFailure), corev1.ConditionTrue)
 }
 
-// instanceRefusal is why KubeVirt cannot create a VMI, or "".
-func (s Snapshot) instanceRefusal() string {
-	if failure := s.failure(); failure != nil && failure.reason == "FailedCreate" && s.Instance == nil {
+// vmiRefusal is why KubeVirt cannot create a VMI, or "".
+func (s Snapshot) vmiRefusal() string {
+	if failure := s.failure(); failure != nil && failure.reason == "FailedCreate" && s.VMI == nil {
 		return cmp.Or(failure.message, failure.reason)
 	}
 	return ""
@@ -93,11 +93,11 @@ func (s Snapshot) instanceRefusal() string {
 // KubeVirt keeps only the text of the API server's answer.
 var deniedByAdmission = regexp.MustCompile(`denied (the )?request|is invalid`)
 
-func (s Snapshot) awaitingInstance(name string) Progress {
+func (s Snapshot) awaitingVMI(name string) Progress {
 	const starting, volumes = "Starting the VM", "Waiting for volumes"
 	unscheduled := s.condition(string(corev1.PodScheduled), corev1.ConditionFalse)
 	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
-	printable, refusal := s.VM.Status.PrintableStatus, s.instanceRefusal()
+	printable, refusal := s.VM.Status.PrintableStatus, s.vmiRefusal()
 
 	switch {
 	case refusal != "":
@@ -105,7 +105,7 @@ func (s Snapshot) awaitingInstance(name string) Progress {
 		if deniedByAdmission.MatchString(refusal) {
 			urgency = FinalIfItLasts
 		}
-		return waiting(starting, urgency, problem.InstanceRefused, "KubeVirt cannot create the instance of VM %s: %s", name, refusal)
+		return waiting(starting, urgency, problem.InstanceRefused, "KubeVirt cannot create the VMI of VM %s: %s", name, refusal)
 	case s.Power() == state.Stopped:
 		return waiting(starting, FinalIfItLasts, problem.VMStopped, "VM %s was stopped or powered off", name)
 	case s.VM.Status.StartFailure != nil:
@@ -133,17 +133,17 @@ func (s Snapshot) awaitingInstance(name string) Progress {
 	}
 }
 
-// LacksClaim reports a VM that waits for a PVC which does not exist.
-func (s Snapshot) LacksClaim() bool {
+// LacksPVC reports a VM that waits for a PVC which does not exist.
+func (s Snapshot) LacksPVC() bool {
 	if s.VM == nil {
 		return false
 	}
 	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
-	instanceLacksOne := unsynced != nil && unsynced.reason == "FailedPvcNotFound"
-	return instanceLacksOne || s.VM.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusPvcNotFound
+	vmiLacksOne := unsynced != nil && unsynced.reason == "FailedPvcNotFound"
+	return vmiLacksOne || s.VM.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusPvcNotFound
 }
 
-// lacksVolumes tells a wait for claims, which also shows as Unschedulable, from a lack of hosts.
+// lacksVolumes tells a wait for PVCs, which also shows as Unschedulable, from a lack of hosts.
 func (s Snapshot) lacksVolumes(unsynced, unscheduled *condition) bool {
 	if unscheduled != nil && strings.Contains(strings.ToLower(unscheduled.message), "persistentvolumeclaim") {
 		return true

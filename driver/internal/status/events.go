@@ -13,7 +13,7 @@ import (
 
 const keptWarnings = 20
 
-// WithWarning returns the snapshot with event, if that is about this VM, its pod or its claims.
+// WithWarning returns the snapshot with event, if that is about this VM, its pod or its PVCs.
 func (s Snapshot) WithWarning(event *corev1.Event) Snapshot {
 	if s.VM == nil || !concerns(event, s.VM) {
 		return s
@@ -30,7 +30,7 @@ func concerns(event *corev1.Event, vm *kubevirtv1.VirtualMachine) bool {
 	case "VirtualMachine", "VirtualMachineInstance":
 		return name == vm.Name
 	case "PersistentVolumeClaim", "DataVolume":
-		return slices.Contains(manifest.AttachedClaims(vm), name)
+		return slices.Contains(manifest.AttachedPVCs(vm), name)
 	case "Pod":
 		// Kubernetes cuts a generated name's stem to make room for its five characters.
 		const longestStem, suffix = 58, 5

@@ -12,24 +12,24 @@ import (
 
 // Snapshot is a machine's objects at one moment. Either may be nil.
 type Snapshot struct {
-	VM       *kubevirtv1.VirtualMachine
-	Instance *kubevirtv1.VirtualMachineInstance
-	// Warnings are the latest warning events about the machine's pod and claims.
+	VM  *kubevirtv1.VirtualMachine
+	VMI *kubevirtv1.VirtualMachineInstance
+	// Warnings are the latest warning events about the machine's pod and PVCs.
 	Warnings []corev1.Event
 }
 
 // Power is a machine's state as libmachine names it. The VM must exist.
 func (s Snapshot) Power() state.State {
-	switch instance := s.Instance; {
+	switch vmi := s.VMI; {
 	case s.VM.DeletionTimestamp != nil:
 		return state.Stopping
-	case instance == nil || instance.IsFinal():
+	case vmi == nil || vmi.IsFinal():
 		return s.powerWithoutGuest()
-	case instance.DeletionTimestamp != nil || s.Halted() || s.askedToStop(instance):
+	case vmi.DeletionTimestamp != nil || s.Halted() || s.askedToStop(vmi):
 		return state.Stopping
 	case s.paused():
 		return state.Paused
-	case instance.IsRunning():
+	case vmi.IsRunning():
 		return state.Running
 	default:
 		return state.Starting
@@ -60,8 +60,8 @@ func (s Snapshot) willStart() bool {
 		return true
 	case strategy == kubevirtv1.RunStrategyHalted || s.requested(kubevirtv1.StopRequest):
 		return false
-	case s.Instance != nil:
-		return strategy == kubevirtv1.RunStrategyRerunOnFailure && s.Instance.Status.Phase == kubevirtv1.Failed
+	case s.VMI != nil:
+		return strategy == kubevirtv1.RunStrategyRerunOnFailure && s.VMI.Status.Phase == kubevirtv1.Failed
 	case status.PrintableStatus == kubevirtv1.VirtualMachineStatusStarting:
 		return true
 	case strategy == kubevirtv1.RunStrategyManual:
@@ -78,12 +78,12 @@ func (s Snapshot) willStart() bool {
 
 // StartIsPending reports whether the VM has no guest, and KubeVirt holds a request to start one.
 func (s Snapshot) StartIsPending() bool {
-	return (s.Instance == nil || s.Instance.IsFinal()) && s.requested(kubevirtv1.StartRequest)
+	return (s.VMI == nil || s.VMI.IsFinal()) && s.requested(kubevirtv1.StartRequest)
 }
 
-// HasNewInstance reports whether there is a VMI that the earlier snapshot lacks.
-func (s Snapshot) HasNewInstance(earlier Snapshot) bool {
-	return s.Instance != nil && (earlier.Instance == nil || earlier.Instance.UID != s.Instance.UID)
+// HasNewVMI reports whether there is a VMI that the earlier snapshot lacks.
+func (s Snapshot) HasNewVMI(earlier Snapshot) bool {
+	return s.VMI != nil && (earlier.VMI == nil || earlier.VMI.UID != s.VMI.UID)
 }
 
 // stopIsPending reports whether KubeVirt has yet to take note of a stop. Until it has, a start would be refused or lost.
@@ -99,9 +99,9 @@ func (s Snapshot) requested(action kubevirtv1.StateChangeRequestAction) bool {
 	})
 }
 
-func (s Snapshot) askedToStop(instance *kubevirtv1.VirtualMachineInstance) bool {
+func (s Snapshot) askedToStop(vmi *kubevirtv1.VirtualMachineInstance) bool {
 	return slices.ContainsFunc(s.VM.Status.StateChangeRequests, func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
-		return request.Action == kubevirtv1.StopRequest && ptr.Deref(request.UID, "") == instance.UID
+		return request.Action == kubevirtv1.StopRequest && ptr.Deref(request.UID, "") == vmi.UID
 	})
 }
 
@@ -117,10 +117,10 @@ func (s Snapshot) paused() bool {
 
 type condition struct{ reason, message string }
 
-// condition finds one with the given status. The VM mirrors its instance's conditions, but late.
+// condition finds one with the given status. The VM mirrors its VMI's conditions, but late.
 func (s Snapshot) condition(kind string, wanted corev1.ConditionStatus) *condition {
-	if s.Instance != nil {
-		for _, c := range s.Instance.Status.Conditions {
+	if s.VMI != nil {
+		for _, c := range s.VMI.Status.Conditions {
 			if string(c.Type) == kind && c.Status == wanted {
 				return &condition{c.Reason, c.Message}
 			}

@@ -20,7 +20,7 @@ import (
 )
 
 func TestPower(t *testing.T) {
-	instance := func(phase kubevirtv1.VirtualMachineInstancePhase, deleted bool) *kubevirtv1.VirtualMachineInstance {
+	vmi := func(phase kubevirtv1.VirtualMachineInstancePhase, deleted bool) *kubevirtv1.VirtualMachineInstance {
 		object := &kubevirtv1.VirtualMachineInstance{Status: kubevirtv1.VirtualMachineInstanceStatus{Phase: phase}}
 		if deleted {
 			object.DeletionTimestamp = &metav1.Time{}
@@ -34,27 +34,27 @@ func TestPower(t *testing.T) {
 	crashed := &kubevirtv1.VirtualMachineStartFailure{}
 	const rerun = kubevirtv1.RunStrategyRerunOnFailure
 	for name, c := range map[string]struct {
-		status   kubevirtv1.VirtualMachineStatus
-		instance *kubevirtv1.VirtualMachineInstance
-		want     state.State
+		status kubevirtv1.VirtualMachineStatus
+		vmi    *kubevirtv1.VirtualMachineInstance
+		want   state.State
 	}{
 		"just created":                     {want: state.Starting},
 		"with the CRD's default status":    {status: stopped, want: state.Starting},
-		"the VM's status lags":             {stopped, instance(kubevirtv1.Running, false), state.Running},
-		"shutting down":                    {instance: instance(kubevirtv1.Running, true), want: state.Stopping},
-		"powered off by the guest":         {stopped, instance(kubevirtv1.Succeeded, false), state.Stopped},
+		"the VM's status lags":             {stopped, vmi(kubevirtv1.Running, false), state.Running},
+		"shutting down":                    {vmi: vmi(kubevirtv1.Running, true), want: state.Stopping},
+		"powered off by the guest":         {stopped, vmi(kubevirtv1.Succeeded, false), state.Stopped},
 		"asked to start":                   {status: asked, want: state.Starting},
 		"between two failed starts":        {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StartFailure: crashed, StateChangeRequests: start}, want: state.Error},
 		"the same on an old KubeVirt":      {status: kubevirtv1.VirtualMachineStatus{StartFailure: crashed, PrintableStatus: "CrashLoopBackOff"}, want: state.Error},
 		"stopped while it started":         {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StartFailure: crashed, PrintableStatus: "CrashLoopBackOff"}, want: state.Stopped},
 		"stopped, with an unbound volume":  {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, PrintableStatus: "WaitingForVolumeBinding"}, want: state.Stopped},
 		"no longer halted":                 {status: kubevirtv1.VirtualMachineStatus{RunStrategy: "Halted", PrintableStatus: "Stopped"}, want: state.Starting},
-		"asked to stop":                    {kubevirtv1.VirtualMachineStatus{StateChangeRequests: stop}, instance(kubevirtv1.Running, false), state.Stopping},
+		"asked to stop":                    {kubevirtv1.VirtualMachineStatus{StateChangeRequests: stop}, vmi(kubevirtv1.Running, false), state.Stopping},
 		"off, with the stop still listed":  {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StateChangeRequests: stop}, want: state.Stopping},
-		"failed, and about to be replaced": {kubevirtv1.VirtualMachineStatus{RunStrategy: rerun}, instance(kubevirtv1.Failed, false), state.Starting},
+		"failed, and about to be replaced": {kubevirtv1.VirtualMachineStatus{RunStrategy: rerun}, vmi(kubevirtv1.Failed, false), state.Starting},
 	} {
 		vm := &kubevirtv1.VirtualMachine{Spec: kubevirtv1.VirtualMachineSpec{RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure)}, Status: c.status}
-		assert.Equal(t, c.want, Snapshot{VM: vm, Instance: c.instance}.Power(), name)
+		assert.Equal(t, c.want, Snapshot{VM: vm, VMI: c.vmi}.Power(), name)
 	}
 }
 
@@ -68,13 +68,13 @@ func TestEveryStateHasAnAddressOrItsOwnCause(t *testing.T) {
 		s.VM.Spec.RunStrategy = ptr.To(kubevirtv1.VirtualMachineRunStrategy(pick("Halted", "RerunOnFailure", "Always", "")))
 		s.VM.Status.PrintableStatus = kubevirtv1.VirtualMachinePrintableStatus(pick("", "Stopped", "Provisioning", "Migrating", "DataVolumeError", "ErrImagePull", "WaitingForReceiver", "Unknown"))
 		if random.IntN(4) > 0 {
-			s.Instance = &kubevirtv1.VirtualMachineInstance{}
-			s.Instance.Status.Phase = kubevirtv1.VirtualMachineInstancePhase(pick("", "Running", "Running", "Failed", "Unknown"))
+			s.VMI = &kubevirtv1.VirtualMachineInstance{}
+			s.VMI.Status.Phase = kubevirtv1.VirtualMachineInstancePhase(pick("", "Running", "Running", "Failed", "Unknown"))
 			for range random.IntN(3) {
-				s.Instance.Status.Conditions = append(s.Instance.Status.Conditions, kubevirtv1.VirtualMachineInstanceCondition{
+				s.VMI.Status.Conditions = append(s.VMI.Status.Conditions, kubevirtv1.VirtualMachineInstanceCondition{
 					Type: kubevirtv1.VirtualMachineInstanceConditionType(pick("Paused", "PodScheduled", "Synchronized", "AgentConnected")), Status: corev1.ConditionStatus(pick("True", "False")),
 				})
-				s.Instance.Status.Interfaces = append(s.Instance.Status.Interfaces, kubevirtv1.VirtualMachineInstanceNetworkInterface{
+				s.VMI.Status.Interfaces = append(s.VMI.Status.Interfaces, kubevirtv1.VirtualMachineInstanceNetworkInterface{
 					Name: pick("", "nic-0"), IP: pick("", "junk", "0.0.0.0", "169.254.1.1", "fe80::1%eth0", "192.0.2.5/24", "::ffff:192.0.2.5"),
 				})
 			}
@@ -86,7 +86,7 @@ func TestEveryStateHasAnAddressOrItsOwnCause(t *testing.T) {
 		} else {
 			require.Contains(t, progress.Obstacle.Seen, "lab/web-1")
 			require.NotEmpty(t, progress.Obstacle.Remedy)
-			require.True(t, showsCause(s, progress.Obstacle.Code), "%v for %+v and %+v", progress.Obstacle, s.VM, s.Instance)
+			require.True(t, showsCause(s, progress.Obstacle.Code), "%v for %+v and %+v", progress.Obstacle, s.VM, s.VMI)
 			causes[progress.Obstacle.Code] = true
 		}
 	}
@@ -95,7 +95,7 @@ func TestEveryStateHasAnAddressOrItsOwnCause(t *testing.T) {
 
 // showsCause says, without the rules under test, whether a state bears out a cause.
 func showsCause(s Snapshot, cause problem.Code) bool {
-	vmi := cmp.Or(s.Instance, &kubevirtv1.VirtualMachineInstance{})
+	vmi := cmp.Or(s.VMI, &kubevirtv1.VirtualMachineInstance{})
 	has := func(kind kubevirtv1.VirtualMachineInstanceConditionType, status corev1.ConditionStatus) bool {
 		return slices.ContainsFunc(vmi.Status.Conditions, func(c kubevirtv1.VirtualMachineInstanceCondition) bool {
 			return c.Type == kind && c.Status == status

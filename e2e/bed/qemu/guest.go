@@ -28,7 +28,7 @@ const kernelArguments = "root=LABEL=root rw console=ttyS0 quiet mitigations=off 
 // Guest boots image with the seed, MACs and NICs of the VM object, and reports what the real guest agent says.
 // Its disk lasts across restarts. CPUs, memory and other disks are not the VM's.
 func (r *Runner) Guest(image string) bed.Guest {
-	return func(ctx context.Context, i *bed.Instance) {
+	return func(ctx context.Context, i *bed.VMI) {
 		if err := r.boot(ctx, i, image); err != nil && ctx.Err() == nil {
 			i.Warn(ctx, "VirtualMachineInstance", i.VM.Name, "QEMU", err.Error())
 			i.Crash(ctx, time.Second)
@@ -57,7 +57,7 @@ func (r *Runner) AwaitCloudInit(ctx context.Context, vm *kubevirtv1.VirtualMachi
 	})
 }
 
-func (r *Runner) boot(ctx context.Context, i *bed.Instance, image string) error {
+func (r *Runner) boot(ctx context.Context, i *bed.VMI, image string) error {
 	dir := r.dirOf(i.VM)
 	disk, agent := filepath.Join(dir, "disk.qcow2"), agent{filepath.Join(dir, "agent")}
 	if os.Mkdir(dir, 0o700) == nil {

@@ -42,7 +42,7 @@ type site struct {
 	operator *bed.Project
 	projects []*bed.Project
 	// model is a real machine as JSON, of which the others are copies.
-	model struct{ vm, instance, state, key []byte }
+	model struct{ vm, vmi, state, key []byte }
 }
 
 func delayed(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
@@ -91,13 +91,13 @@ func (f *site) makeModel(ctx context.Context) error {
 		return err
 	}
 	vm, err := machine.VM(ctx)
-	instance := &kubevirtv1.VirtualMachineInstance{}
-	if err := cmp.Or(err, f.Admin.Get(ctx, client.ObjectKeyFromObject(vm), instance)); err != nil {
+	vmi := &kubevirtv1.VirtualMachineInstance{}
+	if err := cmp.Or(err, f.Admin.Get(ctx, client.ObjectKeyFromObject(vm), vmi)); err != nil {
 		return err
 	}
 	var failures [4]error
 	f.model.vm, failures[0] = json.Marshal(vm)
-	f.model.instance, failures[1] = json.Marshal(instance)
+	f.model.vmi, failures[1] = json.Marshal(vmi)
 	f.model.state, failures[2] = os.ReadFile(machine.File("config.json"))
 	f.model.key, failures[3] = os.ReadFile(machine.File("id_rsa"))
 	return errors.Join(failures[:]...)
@@ -142,21 +142,21 @@ func (f *site) addCluster(ctx context.Context, project *bed.Project, n int) erro
 func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, pool string, i int) error {
 	name := fmt.Sprintf("%s-%s-x7k2p-%05d", cluster, pool, i)
 	rename := strings.NewReplacer(modelMachine, name, modelsNamespace, project.Namespace, `"model"`, `"`+cluster+`"`)
-	vm, instance := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
-	if err := errors.Join(json.Unmarshal([]byte(rename.Replace(string(f.model.vm))), vm), json.Unmarshal([]byte(rename.Replace(string(f.model.instance))), instance)); err != nil {
+	vm, vmi := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+	if err := errors.Join(json.Unmarshal([]byte(rename.Replace(string(f.model.vm))), vm), json.Unmarshal([]byte(rename.Replace(string(f.model.vmi))), vmi)); err != nil {
 		return err
 	}
 	marks := map[string]string{bed.BystanderLabel: "true"}
 	objects := []client.Object{
-		project.Claim(vm.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName, marks),
-		project.Claim(fmt.Sprintf("%s-%s-zzzzz-%05d-disk-0-9zxpj", cluster, pool, i), marks),
+		project.PVC(vm.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName, marks),
+		project.PVC(fmt.Sprintf("%s-%s-zzzzz-%05d-disk-0-9zxpj", cluster, pool, i), marks),
 	}
 	for len(objects) < volumesOfEach {
-		claim := project.Claim(fmt.Sprintf("pvc-%08d-0000-0000-0000-%012d", i, len(objects)), marks)
-		bed.Attach(vm, claim.Name, true)
-		objects = append(objects, claim)
+		pvc := project.PVC(fmt.Sprintf("pvc-%08d-0000-0000-0000-%012d", i, len(objects)), marks)
+		bed.Attach(vm, pvc.Name, true)
+		objects = append(objects, pvc)
 	}
-	for _, object := range []client.Object{vm, instance} {
+	for _, object := range []client.Object{vm, vmi} {
 		object.GetLabels()[bed.BystanderLabel] = "true"
 		object.SetResourceVersion("")
 		object.SetFinalizers(nil)
@@ -164,9 +164,9 @@ func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, po
 	if err := f.Create(ctx, append(objects, vm)...); err != nil {
 		return err
 	}
-	instance.OwnerReferences[0].UID = vm.UID
+	vmi.OwnerReferences[0].UID = vm.UID
 	files := map[string][]byte{"config.json": []byte(rename.Replace(string(f.model.state))), "id_rsa": f.model.key}
-	return f.Create(ctx, append(f.records.MachineObjects(fleet.Machine{Cluster: cluster, Pool: pool, Name: name, Joined: true, Files: files}), instance)...)
+	return f.Create(ctx, append(f.records.MachineObjects(fleet.Machine{Cluster: cluster, Pool: pool, Name: name, Joined: true, Files: files}), vmi)...)
 }
 
 func (f *site) measureCommand(ctx context.Context, name string, scale int) error {

@@ -23,7 +23,7 @@ const (
 
 // marked is a guest that, after a boot, notes the time and does its last step.
 func marked(at *atomic.Pointer[time.Time], last bed.Guest) bed.Script {
-	return bed.Script{Shutdown: shutdownTime, Guest: func(ctx context.Context, i *bed.Instance) {
+	return bed.Script{Shutdown: shutdownTime, Guest: func(ctx context.Context, i *bed.VMI) {
 		i.Run(ctx)
 		bed.Sleep(ctx, bootTime)
 		at.Store(ptr.To(time.Now()))
@@ -31,7 +31,7 @@ func marked(at *atomic.Pointer[time.Time], last bed.Guest) bed.Script {
 	}}
 }
 
-func report(ctx context.Context, i *bed.Instance) { i.Report(ctx, bed.NIC("nic-0", "127.0.0.1")) }
+func report(ctx context.Context, i *bed.VMI) { i.Report(ctx, bed.NIC("nic-0", "127.0.0.1")) }
 
 func removal(ctx context.Context, machine *bed.Machine) run {
 	return measure(machine.Command(ctx, "rm", "-y", "--update-config", machine.Name))
@@ -76,7 +76,7 @@ func (s *subject) finalFailures(ctx context.Context) error {
 		return err
 	}
 	var halted atomic.Pointer[time.Time]
-	project.Play(marked(&halted, func(ctx context.Context, i *bed.Instance) { i.ExceedQuota(ctx, "project-q") }))
+	project.Play(marked(&halted, func(ctx context.Context, i *bed.VMI) { i.ExceedQuota(ctx, "project-q") }))
 	for range max(1, *rounds/4) {
 		machine := s.machine(project, machineName)
 		const giveUp = 30 * time.Second // A peer may wait ten minutes.
@@ -175,7 +175,7 @@ func (s *subject) crowdedNamespace(ctx context.Context) error {
 		vm := project.Bystander(name, name)
 		vm.Labels = map[string]string{bed.BystanderLabel: "true", ourPrefix + "static-addresses": "true"}
 		vm.Annotations = map[string]string{ourPrefix + "addresses": fmt.Sprintf(`{"nic-0":["2001:db8::%x/64"]}`, i)}
-		filling.Go(func() error { return project.Create(ctx, vm, project.Claim(name, marks)) })
+		filling.Go(func() error { return project.Create(ctx, vm, project.PVC(name, marks)) })
 	}
 	if err := filling.Wait(); err != nil {
 		return err

@@ -115,7 +115,7 @@ func childrensPeakKiB(parent int) (peak int64) {
 	return peak
 }
 
-// watchDeletions returns a function that waits for a machine's VM, instance, claim and
+// watchDeletions returns a function that waits for a machine's VM, VMI, PVC and
 // Secret to be deleted, and tells when the API server announced the last.
 func watchDeletions(ctx context.Context, project *bed.Project) (func() time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)

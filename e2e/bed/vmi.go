@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Instance is a guest's handle on its VMI. A write that fails, because the VMI is gone, is dropped.
-type Instance struct {
+// VMI is a guest's handle on its VMI. A write that fails, because the VMI is gone, is dropped.
+type VMI struct {
 	*Project
 	VM *kubevirtv1.VirtualMachine
 	// PowerCut ends when the guest gets no more time to shut down.
@@ -38,7 +38,7 @@ var (
 )
 
 // update changes the VMI's status, unless the VMI has ended or been replaced.
-func (i *Instance) update(ctx context.Context, change func(*kubevirtv1.VirtualMachineInstanceStatus)) {
+func (i *VMI) update(ctx context.Context, change func(*kubevirtv1.VirtualMachineInstanceStatus)) {
 	object := &kubevirtv1.VirtualMachineInstance{ObjectMeta: metav1.ObjectMeta{Namespace: i.VM.Namespace, Name: i.VM.Name}}
 	_ = i.Change(ctx, object, func() {
 		if object.UID != i.object.UID || object.IsFinal() {
@@ -54,7 +54,7 @@ func (i *Instance) update(ctx context.Context, change func(*kubevirtv1.VirtualMa
 }
 
 // Run makes the VMI run, with no guest agent yet.
-func (i *Instance) Run(ctx context.Context) {
+func (i *VMI) Run(ctx context.Context) {
 	i.ran.Store(true)
 	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) {
 		status.Phase, status.NodeName, status.Conditions = kubevirtv1.Running, "host-1", []Condition{ready}
@@ -62,14 +62,14 @@ func (i *Instance) Run(ctx context.Context) {
 }
 
 // Report connects the guest agent, which lists these interfaces.
-func (i *Instance) Report(ctx context.Context, interfaces ...kubevirtv1.VirtualMachineInstanceNetworkInterface) {
+func (i *VMI) Report(ctx context.Context, interfaces ...kubevirtv1.VirtualMachineInstanceNetworkInterface) {
 	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) {
 		status.Interfaces, status.Conditions = interfaces, []Condition{ready, agentConnected}
 	})
 }
 
 // Stall gives the VMI these conditions.
-func (i *Instance) Stall(ctx context.Context, conditions ...Condition) {
+func (i *VMI) Stall(ctx context.Context, conditions ...Condition) {
 	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) {
 		status.Conditions = conditions
 		if status.Phase == kubevirtv1.VmPhaseUnset {
@@ -79,17 +79,17 @@ func (i *Instance) Stall(ctx context.Context, conditions ...Condition) {
 }
 
 // ExceedQuota reports that a quota has refused the VMI's pod, for which Harvester halts the VM.
-func (i *Instance) ExceedQuota(ctx context.Context, message string) {
+func (i *VMI) ExceedQuota(ctx context.Context, message string) {
 	i.Stall(ctx, False("Synchronized", "FailedCreate", "exceeded quota: "+message))
 }
 
 // End gives the VMI its last phase.
-func (i *Instance) End(ctx context.Context, phase kubevirtv1.VirtualMachineInstancePhase) {
+func (i *VMI) End(ctx context.Context, phase kubevirtv1.VirtualMachineInstancePhase) {
 	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) { status.Phase, status.Conditions = phase, nil })
 }
 
 // Crash fails the start. KubeVirt would wait from 10 s up before it tries again; here it waits for backoff.
-func (i *Instance) Crash(ctx context.Context, backoff time.Duration) {
+func (i *VMI) Crash(ctx context.Context, backoff time.Duration) {
 	ctx = context.WithoutCancel(ctx) // KubeVirt deletes the failed VMI, which ends ctx.
 	i.End(ctx, kubevirtv1.Failed)
 	_ = Eventually(ctx, 10*time.Second, func() error {
