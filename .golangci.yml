@@ -26,7 +26,7 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).invalid
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit.partReader).fail
-        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.verdict).find
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.review).find
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.Finding).showing
     gocognit:
       min-complexity: 35
@@ -41,3 +41,8 @@ issues:
 formatters:
   enable:
     - gofmt
+    - golines
+  settings:
+    golines:
+      max-len: 120
+      reformat-tags: false

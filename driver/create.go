@@ -25,7 +25,10 @@ func (d *Driver) SetConfigFromFlags(flags drivers.DriverOptions) error {
 	d.log.Warn(report.Warnings...)
 
 	d.savedState = savedState{BaseDriver: d.BaseDriver}
-	d.input, d.plan, d.opened, d.refusal = nil, nil, nil, nil
+	d.input = nil
+	d.plan = nil
+	d.opened = nil
+	d.refusal = nil
 	d.SetSwarmConfigFromFlags(flags)
 	d.stored().Describe(in.Spec, input.NewMachineID())
 	if err := report.Err(); err != nil {
@@ -59,7 +62,8 @@ func (d *Driver) refuse(err error) error {
 	if err == nil || !inRanchersJob(os.Args) {
 		return err
 	}
-	d.refusal, d.Refused = err, true
+	d.refusal = err
+	d.Refused = true
 	return nil
 }
 
@@ -80,9 +84,11 @@ func (d *Driver) prepare(ctx context.Context, m *machine.Machine) error {
 		}
 	}
 	if err := key.Store(d.GetSSHKeyPath()); err != nil {
-		return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).Advise("Check --storage-path.")
+		return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).Advise("Set --storage-path to a folder that this user can write to.")
 	}
-	d.plan, d.ServerVersion, d.SSHPublicKey = plan, plan.ServerVersion, key.Public+"\n"
+	d.plan = plan
+	d.ServerVersion = plan.ServerVersion
+	d.SSHPublicKey = key.Public + "\n"
 	d.HarvesterID = plan.HarvesterID
 	if d.KubeConfigContent == "" {
 		d.CreatedOn = m.Server()

@@ -41,7 +41,8 @@ var _ drivers.Driver = (*Driver)(nil)
 // NewDriver returns a driver that prints its progress to standard output, which rancher-machine relays.
 func NewDriver(machineName, storePath string) *Driver {
 	d := &Driver{log: machine.NewLog(os.Stdout)}
-	d.MachineName, d.StorePath = machineName, storePath
+	d.MachineName = machineName
+	d.StorePath = storePath
 	return d
 }
 

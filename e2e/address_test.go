@@ -30,7 +30,8 @@ func TestChoosesTheAddress(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
 			f.Options["network-info"] = `{"interfaces":[{"networkName":"net-a"},{"networkName":"net-b"}]}`
-			f.Options["address-from"], f.Options["ip-family"] = c.from, c.family
+			f.Options["address-from"] = c.from
+			f.Options["ip-family"] = c.family
 			f.guest(reports(c.reported...))
 			f.create()
 			saved := f.saved()

@@ -168,7 +168,8 @@ func TestShortAndLongNames(t *testing.T) {
 	for _, name := range []string{"solo", "demo-" + strings.Repeat("p", 46) + "-aaaaa-bbbbb", strings.Repeat("x", 63)} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
-			f.Name, f.Options["spread"] = name, "hard"
+			f.Name = name
+			f.Options["spread"] = "hard"
 			f.create()
 			assert.Equal(t, "demo", f.vm().Labels["guestcluster.harvesterhci.io/name"])
 			f.remove()
@@ -194,7 +195,8 @@ func TestForbiddenOptionalReadsAreSkipped(t *testing.T) {
 
 func TestTheUsersOwnKeyAndAKeyPair(t *testing.T) {
 	f := setUp(t)
-	own, other := filepath.Join(f.Store, "own"), filepath.Join(f.Store, "other")
+	own := filepath.Join(f.Store, "own")
+	other := filepath.Join(f.Store, "other")
 	require.NoError(t, errors.Join(machinessh.GenerateSSHKey(own), machinessh.GenerateSSHKey(other), os.Rename(own+".pub", own+".public")))
 	pair := &harvesterv1.KeyPair{ObjectMeta: f.Meta("ops"), Spec: harvesterv1.KeyPairSpec{PublicKey: string(f.read(own + ".public"))}}
 	f.add(pair)

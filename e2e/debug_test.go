@@ -21,7 +21,8 @@ func TestTheDebugLogTellsOfRequestsAndDecisionsAndNoSecret(t *testing.T) {
 			f.Options["user-data"] = "#harvester ip-range: 198.51.100.10/24\npassword: s3cr3t\n"
 			f.answer("create virtualmachines", 1, withText(http.StatusServiceUnavailable, "down for "+f.Token()))
 
-			created, removed := f.Create(f.ctx), f.Remove(f.ctx)
+			created := f.Create(f.ctx)
+			removed := f.Remove(f.ctx)
 			require.NoError(t, errors.Join(created.Err(), removed.Err()))
 			output := created.Output + removed.Output
 			for _, line := range []string{
@@ -49,7 +50,8 @@ func TestTheDebugLogIsOnOnlyWhenAskedFor(t *testing.T) {
 	assert.Contains(t, f.Run(f.ctx, "--debug", "status").Output, `msg="the power state"`)
 
 	args := []string{"list", f.kubeconfigFlag(), "-n", f.Namespace}
-	quiet, verbose := f.command("", args...), f.command("", append(args, "-v")...)
+	quiet := f.command("", args...)
+	verbose := f.command("", append(args, "-v")...)
 	assert.Empty(t, quiet.stderr)
 	assert.Contains(t, verbose.stderr, "msg=request")
 	assert.NotContains(t, verbose.stdout, "level=debug")

@@ -152,7 +152,8 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 	// The worker is Cluster API's: no label of Rancher's, and its NIC is nic-1.
 	f.guest(reports(bed.NIC("nic-1", "192.0.2.6")))
 	worker := f.Bystander("demo-md-0-x7k2p")
-	worker.Labels, worker.Spec.RunStrategy = map[string]string{"harvesterhci.io/creator": "harvester"}, ptr.To(kubevirtv1.RunStrategyRerunOnFailure)
+	worker.Labels = map[string]string{"harvesterhci.io/creator": "harvester"}
+	worker.Spec.RunStrategy = ptr.To(kubevirtv1.RunStrategyRerunOnFailure)
 	worker.Spec.Template.Spec.Domain.Devices.Interfaces = []kubevirtv1.Interface{*kubevirtv1.DefaultBridgeNetworkInterface()}
 	worker.Spec.Template.Spec.Domain.Devices.Interfaces[0].Name = "nic-1"
 	worker.Spec.Template.Spec.Networks = []kubevirtv1.Network{{Name: "nic-1", NetworkSource: kubevirtv1.NetworkSource{Multus: &kubevirtv1.MultusNetwork{NetworkName: f.Namespace + "/net-a"}}}}
@@ -173,12 +174,20 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 	}{
 		"healthy": {breaks: func(c *guestCluster) { c.logs[provider] = timeout }},
 		"healthy, small, with RKE2's own cloud provider": {breaks: func(c *guestCluster) {
-			c.provider, c.controlPlane.Spec.ProviderID, c.worker.Spec.ProviderID = nil, "rke2://a", "rke2://b"
+			c.provider = nil
+			c.controlPlane.Spec.ProviderID = "rke2://a"
+			c.worker.Spec.ProviderID = "rke2://b"
 			c.controlPlane.Status.Capacity["cpu"] = resource.MustParse("1")
 		}},
-		"provider absent": {func(c *guestCluster) { uninitialize(c.controlPlane, c.worker); c.provider = nil },
+		"provider absent": {func(c *guestCluster) {
+			uninitialize(c.controlPlane, c.worker)
+			c.provider = nil
+		},
 			"CloudProviderAbsent", []string{"NodeUninitialized", "NoInternalAddress"}},
-		"provider unschedulable": {func(c *guestCluster) { uninitialize(c.controlPlane); unschedule(c.provider, "1 Insufficient cpu") },
+		"provider unschedulable": {func(c *guestCluster) {
+			uninitialize(c.controlPlane)
+			unschedule(c.provider, "1 Insufficient cpu")
+		},
 			"CloudProviderUnschedulable", []string{"Insufficient cpu"}},
 		"provider crashing": {func(c *guestCluster) {
 			uninitialize(c.controlPlane)
@@ -201,18 +210,28 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 		}, "ManagementNetwork", []string{"--management-network", "NodeUninitialized"}},
 		"kubelet not external": {func(c *guestCluster) { c.worker.Spec.ProviderID = "" }, "KubeletNotExternal", []string{worker.Name}},
 		// The cloud provider finds a node driver's VM by its agent's hostname too, so the name is not the cause.
-		"machine's node named otherwise": {func(c *guestCluster) { c.controlPlane.Name, c.controlPlane.Spec.ProviderID = "ubuntu", "" }, "KubeletNotExternal", nil},
+		"machine's node named otherwise": {func(c *guestCluster) {
+			c.controlPlane.Name = "ubuntu"
+			c.controlPlane.Spec.ProviderID = ""
+		}, "KubeletNotExternal", nil},
 		"a harmless taint": {breaks: func(c *guestCluster) {
 			c.worker.Spec.Taints = []corev1.Taint{{Key: uninitializedTaint, Effect: corev1.TaintEffectPreferNoSchedule}}
 		}},
-		"node with no VM": {func(c *guestCluster) { c.worker.Name = "ubuntu"; uninitialize(c.worker) },
+		"node with no VM": {func(c *guestCluster) {
+			c.worker.Name = "ubuntu"
+			uninitialize(c.worker)
+		},
 			"NodeNameMismatch", []string{"no VM has its name"}},
 		"wrong providerID": {func(c *guestCluster) { c.worker.Spec.ProviderID = "rke2://" + worker.Name }, "WrongProviderID", []string{string(worker.UID)}},
-		"service network": {func(c *guestCluster) { crash(c.calicoNode, "Error"); c.logs[c.calicoNode.Name] = noService },
+		"service network": {func(c *guestCluster) {
+			crash(c.calicoNode, "Error")
+			c.logs[c.calicoNode.Name] = noService
+		},
 			"ServiceNetworkUnreachable", []string{noService, "default route"}},
 		"small control plane": {func(c *guestCluster) {
 			crash(c.calicoNode, "Error")
-			c.logs[c.calicoNode.Name], c.controlPlane.Status.Capacity["memory"] = noService, resource.MustParse("1900Mi")
+			c.logs[c.calicoNode.Name] = noService
+			c.controlPlane.Status.Capacity["memory"] = resource.MustParse("1900Mi")
 		}, "ControlPlaneTooSmall", []string{"1.9 GiB", "ServiceNetworkUnreachable"}},
 		"memory pressure": {func(c *guestCluster) {
 			c.controlPlane.Status.Conditions = append(c.controlPlane.Status.Conditions, corev1.NodeCondition{Type: corev1.NodeMemoryPressure, Status: corev1.ConditionTrue})
@@ -262,7 +281,8 @@ func TestDiagnoseWithHarvesterAlone(t *testing.T) {
 	assert.Equal(t, "skipped", found.statuses()["nodes and pods of the guest cluster"])
 
 	controlPlane := f.Bystander("capi-cp-x7k2p")
-	controlPlane.Labels, f.Options["cluster-name"] = map[string]string{"harvestercluster/machinetype": "controlplane-capi"}, "capi"
+	controlPlane.Labels = map[string]string{"harvestercluster/machinetype": "controlplane-capi"}
+	f.Options["cluster-name"] = "capi"
 	f.add(controlPlane)
 	f.firstCause(f.diagnose(), "VMStopped", controlPlane.Name)
 

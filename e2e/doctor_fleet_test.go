@@ -37,13 +37,16 @@ type examination struct {
 func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, map[string]string{"userData": "#cloud-config\n#harvester spread: hard\n", "vmAffinity": `{"nodeAffinity":{}}`})
-	edited, stock, replaced := s.machine("bbbbb"), s.machine("any"), s.machine("ddddd")
+	edited := s.machine("bbbbb")
+	stock := s.machine("any")
+	replaced := s.machine("ddddd")
 	edited.Options["disk-info"] = fmt.Sprintf(`{"disks":[{"imageName":"img","size":20},{"storageClassName":%q,"size":1}]}`, bed.LonghornClass)
 	edited.create()
 	s.add(s.PVC("attached", nil))
 	edited.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 		vmi := &vm.Spec.Template.Spec
-		vmi.Volumes, vmi.Domain.Devices.Disks = vmi.Volumes[:2], vmi.Domain.Devices.Disks[:2]
+		vmi.Volumes = vmi.Volumes[:2]
+		vmi.Domain.Devices.Disks = vmi.Domain.Devices.Disks[:2]
 		vm.Annotations["harvesterhci.io/volumeClaimTemplates"] = "[]"
 		bed.Attach(vm, "attached", false)
 	})
@@ -112,7 +115,8 @@ func TestDoctorCountsTheRoomForMoreMachines(t *testing.T) {
 			Status:     corev1.NodeStatus{Allocatable: amounts(append(more, "cpu", "64", "memory", "17Gi")...)},
 		}
 	}
-	cordoned, member := host("c"), runningPod(s.Namespace, "virt-launcher-member", "a")
+	cordoned := host("c")
+	member := runningPod(s.Namespace, "virt-launcher-member", "a")
 	cordoned.Spec.Unschedulable = true
 	member.Labels = map[string]string{"kubevirt.io": "virt-launcher", "harvesterhci.io/machineSetName": s.Namespace + "-" + s.cluster + "-web"}
 	member.Spec.Containers[0].Resources.Requests = amounts("memory", "12Gi", "nvidia.com/A2", "1")

@@ -57,7 +57,10 @@ func TestDoctorTellsHowFarItGot(t *testing.T) {
 		},
 		"passed failed skipped": func(f *fixture) { f.credential(clientcmdapi.Cluster{}, clientcmdapi.AuthInfo{Token: f.Token()}) },
 		"passed passed failed":  func(f *fixture) { f.RenewToken() },
-		"passed skipped failed": func(f *fixture) { f.RenewToken(); f.Options["insecure-skip-tls-verify"] = "true" },
+		"passed skipped failed": func(f *fixture) {
+			f.RenewToken()
+			f.Options["insecure-skip-tls-verify"] = "true"
+		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			f := setUp(t)

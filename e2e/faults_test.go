@@ -67,7 +67,8 @@ var faultScenarios = []string{"create", "remove", "remove cluster"}
 
 func newTrial(f *fixture, scenario string) *trial {
 	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5,"bus":"scsi","hotPlugAble":true}]}`
-	f.Options["ip-range"], f.Options["gateway"] = "198.51.100.10-198.51.100.40/24", "198.51.100.1"
+	f.Options["ip-range"] = "198.51.100.10-198.51.100.40/24"
+	f.Options["gateway"] = "198.51.100.1"
 	// Slow enough that every wait has to watch.
 	f.Play(bed.Script{Shutdown: 400 * time.Millisecond, Guest: func(ctx context.Context, i *bed.VMI) {
 		bed.Sleep(ctx, 400*time.Millisecond)

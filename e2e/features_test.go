@@ -24,7 +24,8 @@ func TestLabelsAndAnnotations(t *testing.T) {
 	f.Options["vm-annotations"] = "harvesterhci.io/removedPersistentVolumeClaims=archive"
 	f.refused("harvesterhci.io/creator cannot be set", "removedPersistentVolumeClaims cannot be set")
 
-	f.Options["vm-labels"], f.Options["vm-annotations"] = "tier=edge, tag.harvesterhci.io/team = db", `{"note":"a, b: Größe"}`
+	f.Options["vm-labels"] = "tier=edge, tag.harvesterhci.io/team = db"
+	f.Options["vm-annotations"] = `{"note":"a, b: Größe"}`
 	f.create()
 	for _, object := range []client.Object{f.vm(), f.vmi()} {
 		assert.Subset(t, object.GetLabels(), map[string]string{"tier": "edge", "tag.harvesterhci.io/team": "db"})
@@ -81,8 +82,10 @@ func TestPlacement(t *testing.T) {
 
 func TestDiskSettingsAndDisplayNames(t *testing.T) {
 	f := setUp(t)
-	image, twin := f.Image("image-x7k2p"), f.Image("image-q9z3m")
-	image.Spec.DisplayName, twin.Spec.DisplayName = "Ubuntu 24.04 (büro)", "Ubuntu 24.04 (büro)"
+	image := f.Image("image-x7k2p")
+	twin := f.Image("image-q9z3m")
+	image.Spec.DisplayName = "Ubuntu 24.04 (büro)"
+	twin.Spec.DisplayName = "Ubuntu 24.04 (büro)"
 	f.add(image, twin)
 	f.Options["disk-info"] = `{"disks":[{"imageName":"Ubuntu 24.04 (büro)","size":20},
 		{"storageClassName":"fast","size":5,"accessMode":"ReadWriteOnce","volumeMode":"Filesystem","cache":"writeback","serial":"etcd-data"}]}`
@@ -91,7 +94,8 @@ func TestDiskSettingsAndDisplayNames(t *testing.T) {
 	require.NoError(t, f.Admin.Delete(f.ctx, twin))
 	f.create()
 	assert.Equal(t, f.Namespace+"/image-x7k2p", f.pvc(0).Annotations["harvesterhci.io/imageId"])
-	pvc, disk := f.pvc(1).Spec, f.vmiSpec().Domain.Devices.Disks[2]
+	pvc := f.pvc(1).Spec
+	disk := f.vmiSpec().Domain.Devices.Disks[2]
 	assert.Equal(t, "[ReadWriteOnce] Filesystem writeback etcd-data", fmt.Sprintf("%s %s %s %s", pvc.AccessModes, *pvc.VolumeMode, disk.Cache, disk.Serial))
 }
 

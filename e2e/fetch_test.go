@@ -98,7 +98,8 @@ func setUpDownload(t *testing.T) download {
 	}
 	d := download{fixture: setUp(t)}
 	d.folder = filepath.Dir(d.write("out/docker-machine-driver-demo", []byte("older")))
-	d.Options, d.Env = nil, map[string]string{"HARVESTER_FETCH_OUTPUT_DIR": d.folder, "HARVESTER_FETCH_CA_CERT": string(d.CA.PEM())}
+	d.Options = nil
+	d.Env = map[string]string{"HARVESTER_FETCH_OUTPUT_DIR": d.folder, "HARVESTER_FETCH_CA_CERT": string(d.CA.PEM())}
 	return d
 }
 
@@ -147,7 +148,8 @@ func TestFetchInstallsEachPackaging(t *testing.T) {
 
 func TestFetchTrust(t *testing.T) {
 	d := setUpDownload(t)
-	url, checksum := d.serve(serves(program()))+"demo", "--sha256="+sum(program())
+	url := d.serve(serves(program())) + "demo"
+	checksum := "--sha256=" + sum(program())
 	file := d.write("ssl/unhashed name.crt", d.CA.PEM())
 	delete(d.Env, "HARVESTER_FETCH_CA_CERT")
 	d.fails(d.fetch(url, checksum), "UnknownCA")
@@ -217,7 +219,8 @@ func TestFetchWhenDNSKnowsNoSuchName(t *testing.T) {
 			if err != nil {
 				return
 			}
-			query[2], query[3] = 0x85, 0x83 // The same message, as an authoritative "no such name".
+			query[2] = 0x85
+			query[3] = 0x83 // The same message, as an authoritative "no such name".
 			_, _ = server.WriteTo(query[:n], asker)
 		}
 	}()
@@ -237,9 +240,11 @@ func TestFetchNamesEachCause(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("these tests download a Linux program")
 	}
-	foreign, tampered := slices.Clone(good), slices.Concat(good, []byte("!"))
+	foreign := slices.Clone(good)
+	tampered := slices.Concat(good, []byte("!"))
 	binary.LittleEndian.PutUint16(foreign[18:], uint16(elf.EM_S390))
-	archive, zipFile := tarGz(good, tar.Header{Name: name}), zipped(t, map[string][]byte{name: good})
+	archive := tarGz(good, tar.Header{Name: name})
+	zipFile := zipped(t, map[string][]byte{name: good})
 	closedPort := fmt.Sprintf("127.0.0.1:%d", bed.FreePort())
 
 	from := func(handler http.HandlerFunc, certificates ...tls.Certificate) func(download) string {

@@ -308,7 +308,10 @@ func (f *fixture) plugin() *rpcdriver.RPCClientDriver {
 func refuse(request string, times int, message string) func(bed.Call) *apierrors.StatusError {
 	var seen atomic.Int32
 	return func(call bed.Call) *apierrors.StatusError {
-		if !strings.HasPrefix(call.String()+"$", request) || times >= 0 && int(seen.Add(1)) > times {
+		if !strings.HasPrefix(call.String()+"$", request) {
+			return nil
+		}
+		if times >= 0 && int(seen.Add(1)) > times {
 			return nil
 		}
 		return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: http.StatusInternalServerError, Message: message}}

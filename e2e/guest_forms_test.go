@@ -28,7 +28,9 @@ type consumed struct {
 func (f *fixture) consume(userData []byte) (result consumed) {
 	root := filepath.Join(f.Root, ".cache", "guest", "root")
 	command := exec.CommandContext(f.ctx, "chroot", root, "/usr/bin/python3", "-B", "-c", string(f.read("testdata/consume.py")))
-	command.Env, command.Stdin, command.Stderr = []string{"PATH=/usr/bin:/usr/sbin", "LC_ALL=C.UTF-8"}, bytes.NewReader(userData), f.t.Output()
+	command.Env = []string{"PATH=/usr/bin:/usr/sbin", "LC_ALL=C.UTF-8"}
+	command.Stdin = bytes.NewReader(userData)
+	command.Stderr = f.t.Output()
 	output, err := command.Output()
 	require.NoError(f.t, err)
 	require.NoError(f.t, json.Unmarshal(output, &result))
@@ -98,7 +100,8 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
-			f.Options["user-data"], f.Options["ssh-password"] = c.userData, "secret"
+			f.Options["user-data"] = c.userData
+			f.Options["ssh-password"] = "secret"
 			if c.file != "" {
 				f.Options["cloud-config"] = f.write("cloud-config", []byte(c.file))
 			}

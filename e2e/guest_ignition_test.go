@@ -31,7 +31,8 @@ func (g *guestFixture) awaitBoot() {
 func TestGuestWithIgnition(t *testing.T) {
 	g := setUpGuest(t, qemu.Ignition)
 	const password = `a: b #c '"$(x)`
-	g.Options["ssh-user"], g.Options["ssh-password"] = "core", password
+	g.Options["ssh-user"] = "core"
+	g.Options["ssh-password"] = password
 	g.Options["user-data"] = toBase64(`#cloud-config
 #harvester wait-for: running
 #harvester ip-range: 198.51.100.60-198.51.100.61/24, 2001:db8::60/64

@@ -107,7 +107,8 @@ func (g *guestFixture) sh(script string) string {
 func TestGuestOnACompleteImage(t *testing.T) {
 	g := setUpGuest(t, qemu.Complete)
 	const password = `a: b #c '"$(x)\ é`
-	g.Options["ssh-user"], g.Options["ssh-password"] = "ops", password
+	g.Options["ssh-user"] = "ops"
+	g.Options["ssh-password"] = password
 	g.Options["network-info"] = `{"interfaces":[{"networkName":"net-a"},{"networkName":"net-b"}]}`
 	g.Options["user-data"] = toBase64(`## template: jinja
 #cloud-config
@@ -180,7 +181,9 @@ func TestGuestThatRebootsWhileItsMirrorIsSlow(t *testing.T) {
 	g := setUpGuest(t, qemu.WithoutAgent)
 	const address = "198.51.100.50"
 	release := g.runner.HoldMirror(address)
-	g.Options["ssh-user"], g.Options["ip-range"], g.Options["gateway"] = "root", address+"/24", qemu.Host
+	g.Options["ssh-user"] = "root"
+	g.Options["ip-range"] = address + "/24"
+	g.Options["gateway"] = qemu.Host
 	// A stand-in for RKE2, which Rancher's agent would start.
 	g.Options["user-data"] = toBase64(`#cloud-config
 write_files:

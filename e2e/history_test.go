@@ -98,7 +98,8 @@ func TestAVMThatWasSavedInHarvestersForm(t *testing.T) {
 
 func TestAVMThatWasRestoredUnderItsName(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		backup, originals := f.backUp(), f.ownPVCs()
+		backup := f.backUp()
+		originals := f.ownPVCs()
 		f.deleteVMByHand()
 		require.NoError(f.t, f.Restore(f.ctx, backup, true))
 		// Only now: a controller of Harvester's that lags would make them again, or miss a request to delete them with the VM.
@@ -118,7 +119,8 @@ func TestAVMThatWasRestoredInPlace(t *testing.T) {
 		f.add(f.PVC("archive", nil))
 		f.changeVM(func(vm *kubevirtv1.VirtualMachine) { bed.Attach(vm, "archive", false) })
 		require.NoError(f.t, f.Restore(f.ctx, f.backUp(), false))
-		restored, saved := f.ownPVCs(), f.saved()
+		restored := f.ownPVCs()
+		saved := f.saved()
 		require.NotEqual(f.t, retained[0], restored[0])
 
 		// The garbage collector would take the copy of the user's volume with the VM.
@@ -134,8 +136,10 @@ func TestAVMThatWasRestoredInPlace(t *testing.T) {
 
 func TestAVMWhoseStorageWasMigrated(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		source, target := f.pvc(0), f.PVC("faster", nil)
-		target.Spec.StorageClassName, target.Spec.VolumeMode = ptr.To(bed.LonghornClass), source.Spec.VolumeMode
+		source := f.pvc(0)
+		target := f.PVC("faster", nil)
+		target.Spec.StorageClassName = ptr.To(bed.LonghornClass)
+		target.Spec.VolumeMode = source.Spec.VolumeMode
 		f.add(target)
 		require.NoError(f.t, f.MigrateStorage(f.ctx, f.vm(), source.Name, target.Name))
 		require.Equal(f.t, target.Name, f.pvc(0).Name)
@@ -159,7 +163,8 @@ func TestAVolumeThatAUserAttachedUnderADisksName(t *testing.T) {
 
 func TestADataDiskThatWasDetachedToKeep(t *testing.T) {
 	forBothDrivers(t, func(f *fixture) {
-		kept, saved := f.pvc(1).Name, f.saved()
+		kept := f.pvc(1).Name
+		saved := f.saved()
 		f.changeVM(detach("disk-1"))
 		assert.Contains(f.t, f.remove(pvcs(kept)...), "Warning: LeftInPlace: volume "+kept+" stays")
 		f.save(saved)
@@ -231,7 +236,9 @@ func TestGoneCountsOnlyFromTheMachinesOwnHarvester(t *testing.T) {
 		target, err := url.Parse(f.Server())
 		require.NoError(f.t, err)
 		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: target.Scheme, Host: target.Host})
-		proxy.Transport, proxy.FlushInterval, proxy.ErrorLog = f.CA.Client().Transport, -1, log.New(io.Discard, "", 0)
+		proxy.Transport = f.CA.Client().Transport
+		proxy.FlushInterval = -1
+		proxy.ErrorLog = log.New(io.Discard, "", 0)
 		moved := bed.ServeTLS(f.CA.Issue("127.0.0.1"), proxy)
 		defer moved.Close()
 		f.Env["HARVESTER_KUBECONFIG_CONTENT"] = strings.Replace(f.Kubeconfig(), "https://"+target.Host, moved.URL, 1)

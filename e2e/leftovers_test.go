@@ -58,7 +58,10 @@ func (f *fixture) killedBeforeItsVM() {
 func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
-	alive, gone, forgotten, lostItsVM := s.machine("bbbbb"), s.machine("ccccc"), s.machine("ddddd"), s.machine("fffff")
+	alive := s.machine("bbbbb")
+	gone := s.machine("ccccc")
+	forgotten := s.machine("ddddd")
+	lostItsVM := s.machine("fffff")
 	for _, machine := range []*fixture{alive, gone, forgotten, lostItsVM} {
 		machine.create()
 	}

@@ -129,7 +129,10 @@ func TestRanchersArgumentsWithTheStateInASecret(t *testing.T) {
 // Rancher removes a machine whose create has failed, and can do that only if its state was saved.
 func TestARefusalInRanchersJobLeavesAStateThatRemovesAtOnce(t *testing.T) {
 	for code, breaks := range map[string]func(*fixture){
-		"InvalidOption":      func(f *fixture) { f.Options["vm-namespace"], f.Options["create-timeout"] = "Not Valid", "soon" },
+		"InvalidOption": func(f *fixture) {
+			f.Options["vm-namespace"] = "Not Valid"
+			f.Options["create-timeout"] = "soon"
+		},
 		"InvalidKubeconfig":  func(f *fixture) { f.Env["HARVESTER_KUBECONFIG_CONTENT"] = "{" },
 		"ImageMissing":       func(f *fixture) { f.Options["disk-info"] = `{"disks":[{"imageName":"imh","size":20}]}` },
 		"CredentialRejected": func(f *fixture) { f.RenewToken() },

@@ -19,7 +19,8 @@ const rangeComment = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.1
 func TestListShowsWhatBelongsToWhom(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, map[string]string{"userData": toBase64(rangeComment)})
-	ours, stock := s.machine("bbbbb"), s.machine("any")
+	ours := s.machine("bbbbb")
+	stock := s.machine("any")
 	ours.Options["user-data"] = rangeComment
 	ours.create()
 	stock.madeByStockDriver("dashboard")
@@ -68,8 +69,10 @@ func TestAHarvesterThatIsDownSpoilsOnlyItsOwnRows(t *testing.T) {
 		clusters = append(clusters, "--cluster="+name)
 	}
 
-	listed, left := s.run(1, append(clusters, "list")...), s.run(1, append(clusters, "leftovers")...)
-	examined, diagnosed := s.run(1, append(clusters, "doctor")...), s.run(1, append(clusters, "diagnose")...)
+	listed := s.run(1, append(clusters, "list")...)
+	left := s.run(1, append(clusters, "leftovers")...)
+	examined := s.run(1, append(clusters, "doctor")...)
+	diagnosed := s.run(1, append(clusters, "diagnose")...)
 	assert.Regexp(t, healthy.Name+` +Running`, listed.stdout)
 	assert.Equal(t, 3, strings.Count(listed.stdout, "Unknown"))
 	assert.Contains(t, left.stdout, "gggg2-disk-0-abcde")

@@ -40,7 +40,8 @@ func TestAProxyThatDropsQueries(t *testing.T) {
 
 func TestThePluginStopsWhenRancherMachineIsKilled(t *testing.T) {
 	f := setUp(t)
-	started, abandoned := make(chan *os.Process, 1), make(chan bool, 1)
+	started := make(chan *os.Process, 1)
+	abandoned := make(chan bool, 1)
 	f.answer("create secrets", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		assert.NoError(t, (<-started).Kill())
 		// libmachine's heartbeat would end the plugin too, but only after 5 to 10 s.
@@ -61,7 +62,8 @@ func TestACloneThatCDICannotMake(t *testing.T) {
 	image.Spec.Backend = harvesterv1.VMIBackendCDI
 	f.add(image)
 	f.Play(bed.Script{NoStorage: true})
-	f.Options["disk-info"], f.Options["create-timeout"] = `{"disks":[{"imageName":"cloned","size":20}]}`, "8s"
+	f.Options["disk-info"] = `{"disks":[{"imageName":"cloned","size":20}]}`
+	f.Options["create-timeout"] = "8s"
 	f.answer("watch events", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		f.Warn(f.ctx, "DataVolume", f.ownPVCs()[0], "ErrClaimNotValid", "no accessMode specified in StorageProfile")
 		forward.ServeHTTP(w, r)

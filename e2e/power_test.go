@@ -125,7 +125,8 @@ func TestStartDuringARestart(t *testing.T) {
 	f.Options["create-timeout"] = "40s"
 	f.Play(bed.Script{Shutdown: 3 * time.Second})
 	f.create()
-	driver, before := f.plugin(), f.vmi().UID
+	driver := f.plugin()
+	before := f.vmi().UID
 	f.requestStateChanges(
 		kubevirtv1.VirtualMachineStateChangeRequest{Action: kubevirtv1.StopRequest, UID: &before},
 		kubevirtv1.VirtualMachineStateChangeRequest{Action: kubevirtv1.StartRequest})

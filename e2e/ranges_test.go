@@ -78,7 +78,8 @@ func TestAFullRangeLeavesNothing(t *testing.T) {
 
 func TestAnAddressIsFreedOnlyWhenItsVMIsGone(t *testing.T) {
 	f := setUp(t)
-	first, second := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+	first := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24")
+	second := f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
 	f.Play(bed.Script{Guest: runsWithoutAgent, Shutdown: time.Hour})
 	first.create()
 	// In a foreground deletion the lease goes first.
@@ -107,7 +108,8 @@ func TestTheLeaseOfAKilledJob(t *testing.T) {
 	for killedAt, reclaimed := range map[string]bool{"create virtualmachines": true, "patch configmaps": false} {
 		t.Run(killedAt, func(t *testing.T) {
 			f := setUp(t)
-			killed, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+			killed := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24")
+			next := f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
 			job, kill := context.WithCancel(f.ctx)
 			defer kill()
 			f.answer(killedAt, 1, func(_ http.ResponseWriter, r *http.Request, _ bed.Call, _ http.Handler) {
@@ -128,7 +130,8 @@ func TestTheLeaseOfAKilledJob(t *testing.T) {
 
 func TestAStalledJobGivesWayToTheOneThatTookItsAddress(t *testing.T) {
 	f := setUp(t)
-	stalled, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+	stalled := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24")
+	next := f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
 	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		f.anHourLater()
 		assert.NoError(t, next.Create(f.ctx).Err())
@@ -140,7 +143,8 @@ func TestAStalledJobGivesWayToTheOneThatTookItsAddress(t *testing.T) {
 
 func TestAJobWhoseClockIsBehindKeepsItsAddress(t *testing.T) {
 	f := setUp(t)
-	slow, next := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24"), f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
+	slow := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24")
+	next := f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
 	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
 		// As an earlier release writes it, by a clock that is 15 minutes behind.
 		lease := f.addressLeases()[0]
@@ -155,7 +159,8 @@ func TestAJobWhoseClockIsBehindKeepsItsAddress(t *testing.T) {
 func TestFiftyMachinesOnARangeOfForty(t *testing.T) {
 	f := newFixture(t)
 	const ipRange = "198.51.100.10-198.51.100.49/24"
-	pool, results := make([]*fixture, 50), make([]bed.Result, 50)
+	pool := make([]*fixture, 50)
+	results := make([]bed.Result, 50)
 	var creating sync.WaitGroup
 	for i := range pool {
 		pool[i] = f.member(fmt.Sprintf("demo-web-aaaaa-%05d", i), ipRange)
@@ -163,7 +168,8 @@ func TestFiftyMachinesOnARangeOfForty(t *testing.T) {
 	}
 	creating.Wait()
 
-	addresses, refusals := map[any]*fixture{}, 0
+	addresses := map[any]*fixture{}
+	refusals := 0
 	for i, result := range results {
 		if result.ExitCode == 0 {
 			addresses[pool[i].saved()["IPAddress"]] = pool[i]

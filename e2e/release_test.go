@@ -51,7 +51,8 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 	}
 	work := t.TempDir()
 	f.shell(work, "git clone -q file://"+f.Root+" one; git clone -q file://"+f.Root+" two; make -C one install PREFIX="+work+"/prefix")
-	dist, again := f.release(filepath.Join(work, "one")), f.release(filepath.Join(work, "two"))
+	dist := f.release(filepath.Join(work, "one"))
+	again := f.release(filepath.Join(work, "two"))
 	assert.Equal(t, string(f.read(dist+"/sha256sums.txt")), string(f.read(again+"/sha256sums.txt")), "two builds of one commit")
 	assert.Equal(t, 3, strings.Count(f.shell(dist, "sha256sum -c sha256sums.txt"), ": OK"))
 	assert.Equal(t, bed.DriverName+"\n", f.shell(work, "mkdir unpacked; tar -C unpacked -xvzf "+filepath.Join(dist, archiveName)))
@@ -118,7 +119,8 @@ func TestTheProvisioningJob(t *testing.T) {
 		"harvester": release.read(filepath.Join(dist, bed.DriverName+"-"+runtime.GOARCH)),
 		"harvester-" + runtime.GOARCH + ".tar.gz": release.read(filepath.Join(dist, archiveName)),
 	}
-	files["harvester-tampered"], files["other"] = slices.Concat(files["harvester"], []byte("!")), program()
+	files["harvester-tampered"] = slices.Concat(files["harvester"], []byte("!"))
+	files["other"] = program()
 	var downloads atomic.Int32
 	assets := release.serve(func(w http.ResponseWriter, r *http.Request) {
 		downloads.Add(1)

@@ -88,7 +88,9 @@ func (s *site) machine(ending string) *fixture {
 
 // enrol gives Rancher a machine, with whatever state it has saved.
 func (s *site) enrol(f *fixture, machine fleet.Machine) {
-	machine.Cluster, machine.Pool, machine.Name = s.cluster, "web", f.Name
+	machine.Cluster = s.cluster
+	machine.Pool = "web"
+	machine.Name = f.Name
 	if machine.Joined { // KubeVirt may not have updated the VM's status yet.
 		s.eventually(func() bool {
 			vm, err := f.VM(s.ctx)
@@ -114,7 +116,10 @@ func (f *fixture) command(stdin string, args ...string) outputs {
 	f.t.Helper()
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(f.ctx, filepath.Join(f.DriverDir, bed.DriverName), args...)
-	command.Env, command.Stdin, command.Stdout, command.Stderr = []string{"HOME=" + f.Store}, strings.NewReader(stdin), &stdout, &stderr
+	command.Env = []string{"HOME=" + f.Store}
+	command.Stdin = strings.NewReader(stdin)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	var exit *exec.ExitError
 	if err := command.Run(); !errors.As(err, &exit) {
 		require.NoError(f.t, err)

@@ -40,7 +40,8 @@ func (f *fixture) replay(name string) recording {
 	text = strings.ReplaceAll(text, "02:00:00:00:00:01", fmt.Sprintf("02:00:00:01:00:%02x", projects.Add(1)%256))
 	var r recording
 	require.NoError(f.t, json.Unmarshal([]byte(text), &r))
-	f.Name, f.Options = r.Machine, map[string]string{}
+	f.Name = r.Machine
+	f.Options = map[string]string{}
 	for flag, value := range r.Flags {
 		f.Options[strings.TrimPrefix(flag, "harvester-")] = fmt.Sprint(value)
 	}
@@ -72,7 +73,8 @@ func TestFlagsAreTheStockDrivers(t *testing.T) {
 
 // sentVM is the VM as the driver sent it, before admission changed it.
 func (f *fixture) sentVM() *kubevirtv1.VirtualMachine {
-	calls, vm := f.TakeCalls(), &kubevirtv1.VirtualMachine{}
+	calls := f.TakeCalls()
+	vm := &kubevirtv1.VirtualMachine{}
 	require.NoError(f.t, json.Unmarshal([]byte(calls[slices.Index(names(calls), "create virtualmachines")].Body), vm))
 	return vm
 }
@@ -133,7 +135,8 @@ func (f *fixture) madeByStockDriver(name string) recording {
 	require.NoError(f.t, controllerutil.SetOwnerReference(stock.VirtualMachine, secret, f.Admin.Scheme()))
 	f.add(secret)
 
-	stock.SavedDriverState["KubeConfigContent"], stock.SavedDriverState["SSHPort"] = f.Kubeconfig(), json.Number(f.Options["ssh-port"])
+	stock.SavedDriverState["KubeConfigContent"] = f.Kubeconfig()
+	stock.SavedDriverState["SSHPort"] = json.Number(f.Options["ssh-port"])
 	f.save(stock.SavedDriverState)
 	f.eventually(func() bool { return f.vm().Status.Ready })
 	return stock
@@ -185,7 +188,10 @@ func TestStateThatTheStockDriverSavedAgainStillRemoves(t *testing.T) {
 	stock := f.replay("dashboard")
 	f.create()
 	saved := f.saved()
-	maps.DeleteFunc(saved, func(field string, _ any) bool { _, known := stock.SavedDriverState[field]; return !known })
+	maps.DeleteFunc(saved, func(field string, _ any) bool {
+		_, known := stock.SavedDriverState[field]
+		return !known
+	})
 	f.save(saved)
 	f.remove()
 }

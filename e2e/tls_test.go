@@ -34,13 +34,16 @@ func TestTrustHoldsForALaterRemove(t *testing.T) {
 		"PEM":    {configure: func(f *fixture, _ *clientcmdapi.Cluster) { f.Options["ca-cert"] = string(f.CA.PEM()) }},
 		"base64": {configure: func(f *fixture, _ *clientcmdapi.Cluster) { f.Options["ca-cert"] = toBase64(string(f.CA.PEM())) }},
 		"a path, beside a stale CA": {configure: func(f *fixture, server *clientcmdapi.Cluster) {
-			server.CertificateAuthorityData, f.Options["ca-cert"] = stale, f.write("ca.pem", f.CA.PEM())
+			server.CertificateAuthorityData = stale
+			f.Options["ca-cert"] = f.write("ca.pem", f.CA.PEM())
 		}},
 		"another CA, beside the right one": {configure: func(f *fixture, server *clientcmdapi.Cluster) {
-			server.CertificateAuthorityData, f.Options["ca-cert"] = f.CA.PEM(), string(stale)
+			server.CertificateAuthorityData = f.CA.PEM()
+			f.Options["ca-cert"] = string(stale)
 		}},
 		"insecure by flag": {warns: true, configure: func(f *fixture, server *clientcmdapi.Cluster) {
-			server.CertificateAuthorityData, f.Options["insecure-skip-tls-verify"] = stale, "true"
+			server.CertificateAuthorityData = stale
+			f.Options["insecure-skip-tls-verify"] = "true"
 		}},
 		"insecure by kubeconfig": {warns: true, configure: func(_ *fixture, server *clientcmdapi.Cluster) { server.InsecureSkipTLSVerify = true }},
 	} {

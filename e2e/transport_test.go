@@ -105,7 +105,8 @@ func TestSurvivesBrokenWatches(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
-			f.Options["create-timeout"], f.Options["remove-timeout"] = "24s", "24s"
+			f.Options["create-timeout"] = "24s"
+			f.Options["remove-timeout"] = "24s"
 			f.Play(bed.Script{Guest: bed.Boots(1500*time.Millisecond, "127.0.0.1"), Shutdown: 500 * time.Millisecond})
 			seen := f.answer(c.request, c.times, c.answer)
 			f.create()

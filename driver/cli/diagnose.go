@@ -33,13 +33,15 @@ func newDiagnose() *cobra.Command {
 				return errors.New("--ssh needs --cluster; without Rancher, pass --ssh-key or --storage-path")
 			}
 			config := options.config(command.InOrStdin())
-			request.Names, request.Options = names, config.Values
+			request.Names = names
+			request.Options = config.Values
 			if guestKubeconfig != "" {
 				var err error
 				request.GuestKubeconfig, err = readFile("--guest-kubeconfig", guestKubeconfig, command.InOrStdin())
 				config.Add(err)
 			}
-			checks, findings := []problem.Check{{Name: "options", Report: config.Report}}, []*diagnose.Finding(nil)
+			checks := []problem.Check{{Name: "options", Report: config.Report}}
+			findings := []*diagnose.Finding(nil)
 			if config.Err() == nil {
 				checks, findings = runDiagnosis(command.Context(), &options.scope, request)
 			}
@@ -62,7 +64,8 @@ func runDiagnosis(ctx context.Context, where *scope, request diagnose.Request) (
 	if !where.inRancher() {
 		ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 		defer cancel()
-		request.Kubeconfig, request.Context = where.kubeconfig, where.context
+		request.Kubeconfig = where.kubeconfig
+		request.Context = where.context
 		return diagnose.Run(ctx, request)
 	}
 	ctx, cancel := context.WithTimeout(ctx, fleetTimeout)

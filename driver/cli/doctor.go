@@ -68,9 +68,11 @@ func examineFleet(ctx context.Context, examiner *doctor.Doctor, options *machine
 	ctx, cancel := context.WithTimeout(ctx, fleetTimeout)
 	defer cancel()
 	given := options.given()
-	read, variables := problem.Check{Name: "Rancher"}, problem.Check{Name: "the variables that Rancher gives jobs"}
+	read := problem.Check{Name: "Rancher"}
+	variables := problem.Check{Name: "the variables that Rancher gives jobs"}
 	f, err := options.readFleet(ctx, given, given["vm-namespace"])
-	if read.Add(err); err != nil {
+	read.Add(err)
+	if err != nil {
 		return newReport([]problem.Check{read}, nil)
 	}
 	if len(f.Chosen) == 0 {

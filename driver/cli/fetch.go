@@ -31,7 +31,8 @@ func newFetch() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), timeout)
 			defer cancel()
-			request.URL, request.Silence = args[0], min(30*time.Second, timeout/4)
+			request.URL = args[0]
+			request.Silence = min(30*time.Second, timeout/4)
 			return fetch(ctx, request, command.OutOrStdout(), command.ErrOrStderr())
 		},
 	}

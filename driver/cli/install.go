@@ -121,7 +121,8 @@ func (f *installFlags) complete(command *cobra.Command) error {
 			f.Variables[flag.variable] = value
 		}
 	}
-	f.Say, f.Show = printLines(command.ErrOrStderr()), printLines(command.OutOrStdout())
+	f.Say = printLines(command.ErrOrStderr())
+	f.Show = printLines(command.OutOrStdout())
 	f.Source.Progress = progressBar(command.ErrOrStderr())
 	f.Source.Registry.Notice = func(p *problem.Problem) { f.Say("Warning: " + p.Error()) }
 	return nil

@@ -65,7 +65,8 @@ func (f *leftoversFlags) run(ctx context.Context, command *cobra.Command, names 
 	if !f.wantsJSON() && len(names) == 0 {
 		err = printLeftovers(command.OutOrStdout(), survey.Items)
 	}
-	if asks && (f.wantsJSON() || isTerminal(command.ErrOrStderr()) && !isTerminal(command.OutOrStdout())) {
+	resultsAreRedirected := isTerminal(command.ErrOrStderr()) && !isTerminal(command.OutOrStdout())
+	if asks && (f.wantsJSON() || resultsAreRedirected) {
 		err = cmp.Or(err, printLeftovers(command.ErrOrStderr(), survey.Items))
 	}
 	for _, skipped := range survey.Skipped {
@@ -73,7 +74,8 @@ func (f *leftoversFlags) run(ctx context.Context, command *cobra.Command, names 
 	}
 	if f.delete && err == nil {
 		if err := f.deleteSome(ctx, command, survey, names, asks); err != nil {
-			survey.OK, survey.Problems = false, append(survey.Problems, problem.All(err)...)
+			survey.OK = false
+			survey.Problems = append(survey.Problems, problem.All(err)...)
 		}
 	}
 	if f.wantsJSON() {

@@ -134,7 +134,8 @@ func printTree(output io.Writer, machines []*listing.Machine) error {
 	)
 	for i, m := range machines {
 		if name := clusterName(m.Workspace, m.Cluster); i == 0 || name != cluster {
-			cluster, pool = name, "\x00"
+			cluster = name
+			pool = "\x00"
 			fmt.Fprintln(&tree, cmp.Or(cluster, "(no cluster)"))
 		}
 		if m.Pool != pool {

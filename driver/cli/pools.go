@@ -51,7 +51,8 @@ func (p printer) pools(pools []poolReport) {
 	for _, pool := range pools {
 		status := passed
 		if !pool.OK {
-			status, failures = failed, failures+1
+			status = failed
+			failures = failures + 1
 		}
 		title := "Pool " + pool.Name
 		if pool.Cluster != "" {

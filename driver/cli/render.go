@@ -45,7 +45,8 @@ func newRender() *cobra.Command {
 				return newReport(checks, nil).show(faults, options.wantsJSON())
 			}
 			objects, found := doctor.Preview(ctx, client, in)
-			if checks = append(checks, problem.Check{Name: "Harvester", Report: found}); found.Err() != nil {
+			checks = append(checks, problem.Check{Name: "Harvester", Report: found})
+			if found.Err() != nil {
 				return newReport(checks, nil).show(faults, options.wantsJSON())
 			}
 			for _, p := range problem.Combine(checks).Warnings {

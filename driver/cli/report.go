@@ -48,7 +48,8 @@ func newReport(checks []problem.Check, findings []*diagnose.Finding) report {
 		line := checkReport{Name: check.Name, Status: passed, Reason: check.Skipped, Figures: check.Figures, Errors: check.Errors, Warnings: check.Warnings}
 		switch {
 		case len(check.Errors) > 0:
-			line.Status, r.OK = failed, false
+			line.Status = failed
+			r.OK = false
 		case check.Skipped != "":
 			line.Status = skipped
 		case len(check.Warnings) > 0:

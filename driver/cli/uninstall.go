@@ -24,7 +24,8 @@ func newUninstall(access *rancherAccess) *cobra.Command {
 			if err != nil {
 				return problem.All(err)
 			}
-			options.Say, options.Show = printLines(command.ErrOrStderr()), printLines(command.OutOrStdout())
+			options.Say = printLines(command.ErrOrStderr())
+			options.Show = printLines(command.OutOrStdout())
 			outcome, err := install.Uninstall(command.Context(), server, options, func() error {
 				if yes {
 					return nil

@@ -40,7 +40,8 @@ const (
 // Daemon runs a program until the bed closes, with its output in a log of its name.
 func (b *Bed) Daemon(program string, args ...string) error {
 	command := exec.Command(program, args...)
-	command.SysProcAttr, command.Env = OwnGroup(), append(os.Environ(), "GOGC=300") // CPU is scarcer here than memory.
+	command.SysProcAttr = OwnGroup()
+	command.Env = append(os.Environ(), "GOGC=300") // CPU is scarcer here than memory.
 	stop, err := b.Launch(filepath.Base(program), command)
 	b.OnClose(stop)
 	return err
@@ -53,7 +54,8 @@ func (b *Bed) Launch(log string, command *exec.Cmd) (stop func(), _ error) {
 		return func() {}, err
 	}
 	defer output.Close()
-	command.Stdout, command.Stderr = output, output
+	command.Stdout = output
+	command.Stderr = output
 	if err := command.Start(); err != nil {
 		return func() {}, fmt.Errorf("%w; the Makefile's targets provide the programs", err)
 	}
@@ -81,7 +83,8 @@ func FreePort() int {
 }
 
 func (b *Bed) startAPIServer(ctx context.Context) error {
-	etcd, peer := fmt.Sprintf("http://127.0.0.1:%d", FreePort()), fmt.Sprintf("http://127.0.0.1:%d", FreePort())
+	etcd := fmt.Sprintf("http://127.0.0.1:%d", FreePort())
+	peer := fmt.Sprintf("http://127.0.0.1:%d", FreePort())
 	err := b.Daemon(b.program("etcd"), "--data-dir="+filepath.Join(b.Dir, "etcd"), "--unsafe-no-fsync",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
@@ -89,7 +92,8 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 		return err
 	}
 
-	port, token := FreePort(), rand.Text()
+	port := FreePort()
+	token := rand.Text()
 	certificate, key := EncodePair(b.CA.Issue("127.0.0.1"))
 	b.config = &rest.Config{Host: fmt.Sprintf("https://127.0.0.1:%d", port), BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
 	b.config.CAData = b.CA.PEM()

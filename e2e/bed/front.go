@@ -37,7 +37,9 @@ type Interceptor func(w http.ResponseWriter, r *http.Request, call Call, forward
 // startFront stands in for Rancher's proxy: it checks Rancher's token, and acts as that user.
 func (b *Bed) startFront(context.Context) error {
 	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(b.config.Host)))
-	proxy.Transport, proxy.FlushInterval, proxy.ErrorLog = must(rest.TransportFor(b.config)), -1, log.New(io.Discard, "", 0)
+	proxy.Transport = must(rest.TransportFor(b.config))
+	proxy.FlushInterval = -1
+	proxy.ErrorLog = log.New(io.Discard, "", 0)
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("/k8s/clusters/{id}/", func(w http.ResponseWriter, r *http.Request) {
@@ -64,7 +66,8 @@ func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handl
 	call := describe(r)
 	p.mutex.Lock()
 	p.calls = append(p.calls, call)
-	intercept, token := p.interceptor, p.token
+	intercept := p.interceptor
+	token := p.token
 	p.mutex.Unlock()
 
 	forward := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -111,7 +114,8 @@ func identify(r *http.Request) Call {
 // WriteStatus answers as an API server does when it refuses.
 func WriteStatus(w http.ResponseWriter, refusal *apierrors.StatusError) {
 	answer := refusal.Status()
-	answer.APIVersion, answer.Kind = "v1", "Status"
+	answer.APIVersion = "v1"
+	answer.Kind = "Status"
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(int(answer.Code))
 	_ = json.NewEncoder(w).Encode(answer)

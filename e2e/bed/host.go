@@ -47,7 +47,8 @@ func (b *Bed) startHost(ctx context.Context) error {
 }
 
 func (h *host) launch(ctx context.Context, object *kubevirtv1.VirtualMachineInstance) {
-	project, vm := h.project(object.Namespace), &kubevirtv1.VirtualMachine{}
+	project := h.project(object.Namespace)
+	vm := &kubevirtv1.VirtualMachine{}
 	if project == nil || h.Admin.Get(ctx, client.ObjectKeyFromObject(object), vm) != nil {
 		return
 	}

@@ -62,7 +62,8 @@ func (p *Project) pvcsOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ma
 func (p *Project) BackUp(ctx context.Context, vm *kubevirtv1.VirtualMachine) (*harvesterv1.VirtualMachineBackup, error) {
 	backup := &harvesterv1.VirtualMachineBackup{ObjectMeta: p.Meta("nightly")}
 	backup.Spec = harvesterv1.VirtualMachineBackupSpec{Type: harvesterv1.Backup, Source: vmReference(vm.Name)}
-	backup.Status.ReadyToUse, backup.Status.SourceUID = ptr.To(true), &vm.UID
+	backup.Status.ReadyToUse = ptr.To(true)
+	backup.Status.SourceUID = &vm.UID
 	backup.Status.SourceSpec = &harvesterv1.VirtualMachineSourceSpec{ObjectMeta: vm.ObjectMeta, Spec: vm.Spec}
 	if ref := vm.Spec.Template.Spec.Volumes[0].CloudInitNoCloud.UserDataSecretRef; ref != nil {
 		secret := &corev1.Secret{}
@@ -129,7 +130,8 @@ func (p *Project) MigrateStorage(ctx context.Context, vm *kubevirtv1.VirtualMach
 		})
 	}
 	waits := func() bool { return vm.Annotations[harvesterutil.AnnotationWaitingStorageMigration] != "" }
-	vmi, began := &kubevirtv1.VirtualMachineInstance{ObjectMeta: p.Meta(vm.Name)}, metav1.NewTime(time.Now().Add(-time.Minute))
+	vmi := &kubevirtv1.VirtualMachineInstance{ObjectMeta: p.Meta(vm.Name)}
+	began := metav1.NewTime(time.Now().Add(-time.Minute))
 	return errors.Join(err,
 		await("been prepared", waits),
 		p.Change(ctx, vmi, func() {

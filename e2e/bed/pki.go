@@ -54,9 +54,11 @@ func (ca *CA) sign(template *x509.Certificate) tls.Certificate {
 	if template.NotAfter.IsZero() {
 		template.NotAfter = time.Now().Add(48 * time.Hour)
 	}
-	parent, signer := template, any(key)
+	parent := template
+	signer := any(key)
 	if ca != nil {
-		parent, signer = ca.Leaf, ca.PrivateKey
+		parent = ca.Leaf
+		signer = ca.PrivateKey
 	}
 	der := must(x509.CreateCertificate(rand.Reader, template, parent, key.Public(), signer))
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key, Leaf: must(x509.ParseCertificate(der))}

@@ -16,8 +16,11 @@ func (b *Bed) RunPods(ctx context.Context, namespace string, run func(*corev1.Po
 	factory := informers.NewSharedInformerFactoryWithOptions(kubernetes.NewForConfigOrDie(b.Config()), 0, informers.WithNamespace(namespace))
 	_, err := factory.Core().V1().Pods().Informer().AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(added any) {
 		pod := added.(*corev1.Pod)
-		status, changed := run(pod), pod.DeepCopy()
-		changed.Status.Phase, changed.Status.Conditions, changed.Status.ContainerStatuses = status.Phase, status.Conditions, status.ContainerStatuses
+		status := run(pod)
+		changed := pod.DeepCopy()
+		changed.Status.Phase = status.Phase
+		changed.Status.Conditions = status.Conditions
+		changed.Status.ContainerStatuses = status.ContainerStatuses
 		_ = b.Admin.Status().Patch(ctx, changed, client.MergeFrom(pod)) // It fails only for a pod that is gone.
 	}})
 	factory.Start(ctx.Done())

@@ -145,7 +145,10 @@ func (p *Project) Intercept(interceptor Interceptor) {
 
 // TakeCalls returns the requests since it was last called.
 func (p *Project) TakeCalls() (calls []Call) {
-	p.locked(func() { calls, p.calls = p.calls, nil })
+	p.locked(func() {
+		calls = p.calls
+		p.calls = nil
+	})
 	return calls
 }
 
@@ -171,7 +174,8 @@ func (p *Project) Inventory(ctx context.Context) ([]string, error) {
 // Bystander describes a stopped VM that has nothing to do with the driver, and uses the given PVCs.
 func (p *Project) Bystander(name string, pvcs ...string) *kubevirtv1.VirtualMachine {
 	vm := &kubevirtv1.VirtualMachine{ObjectMeta: p.Meta(name)}
-	vm.Spec.RunStrategy, vm.Spec.Template = ptr.To(kubevirtv1.RunStrategyHalted), &kubevirtv1.VirtualMachineInstanceTemplateSpec{}
+	vm.Spec.RunStrategy = ptr.To(kubevirtv1.RunStrategyHalted)
+	vm.Spec.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{}
 	vm.Spec.Template.Spec.Domain.CPU = &kubevirtv1.CPU{Cores: 1, Sockets: 1, Threads: 1}
 	vm.Spec.Template.Spec.Domain.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")}
 	for _, pvc := range pvcs {

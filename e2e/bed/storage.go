@@ -21,7 +21,8 @@ func (h *host) provide(ctx context.Context, object client.Object, work func(cont
 
 // bind stands in for Kubernetes' volume controller and a provisioner.
 func (h *host) bind(ctx context.Context, object client.Object) error {
-	pvc, class := object.(*corev1.PersistentVolumeClaim), &storagev1.StorageClass{}
+	pvc := object.(*corev1.PersistentVolumeClaim)
+	class := &storagev1.StorageClass{}
 	before := pvc.DeepCopy()
 	if err := h.Admin.Get(ctx, client.ObjectKey{Name: ptr.Deref(pvc.Spec.StorageClassName, LonghornClass)}, class); err != nil {
 		return err
@@ -29,7 +30,9 @@ func (h *host) bind(ctx context.Context, object client.Object) error {
 	// The status subresource takes annotations too, and runs no admission.
 	metav1.SetMetaDataAnnotation(&pvc.ObjectMeta, "volume.kubernetes.io/storage-provisioner", class.Provisioner)
 	metav1.SetMetaDataAnnotation(&pvc.ObjectMeta, "pv.kubernetes.io/bind-completed", "yes")
-	pvc.Status.Phase, pvc.Status.AccessModes, pvc.Status.Capacity = corev1.ClaimBound, pvc.Spec.AccessModes, pvc.Spec.Resources.Requests
+	pvc.Status.Phase = corev1.ClaimBound
+	pvc.Status.AccessModes = pvc.Spec.AccessModes
+	pvc.Status.Capacity = pvc.Spec.Resources.Requests
 	return h.Admin.Status().Patch(ctx, pvc, client.MergeFrom(before))
 }
 

@@ -44,9 +44,11 @@ func (i *VMI) update(ctx context.Context, change func(*kubevirtv1.VirtualMachine
 		if object.UID != i.object.UID || object.IsFinal() {
 			return
 		}
-		status, before := &object.Status, object.Status.Phase
+		status := &object.Status
+		before := object.Status.Phase
 		// From these times KubeVirt tells a VM that has run from one that failed to start.
-		if change(status); status.Phase != before {
+		change(status)
+		if status.Phase != before {
 			status.PhaseTransitionTimestamps = append(status.PhaseTransitionTimestamps,
 				kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{Phase: status.Phase, PhaseTransitionTimestamp: metav1.Now()})
 		}
@@ -57,14 +59,17 @@ func (i *VMI) update(ctx context.Context, change func(*kubevirtv1.VirtualMachine
 func (i *VMI) Run(ctx context.Context) {
 	i.ran.Store(true)
 	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) {
-		status.Phase, status.NodeName, status.Conditions = kubevirtv1.Running, "host-1", []Condition{ready}
+		status.Phase = kubevirtv1.Running
+		status.NodeName = "host-1"
+		status.Conditions = []Condition{ready}
 	})
 }
 
 // Report connects the guest agent, which lists these interfaces.
 func (i *VMI) Report(ctx context.Context, interfaces ...kubevirtv1.VirtualMachineInstanceNetworkInterface) {
 	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) {
-		status.Interfaces, status.Conditions = interfaces, []Condition{ready, agentConnected}
+		status.Interfaces = interfaces
+		status.Conditions = []Condition{ready, agentConnected}
 	})
 }
 
@@ -85,7 +90,10 @@ func (i *VMI) ExceedQuota(ctx context.Context, message string) {
 
 // End gives the VMI its last phase.
 func (i *VMI) End(ctx context.Context, phase kubevirtv1.VirtualMachineInstancePhase) {
-	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) { status.Phase, status.Conditions = phase, nil })
+	i.update(ctx, func(status *kubevirtv1.VirtualMachineInstanceStatus) {
+		status.Phase = phase
+		status.Conditions = nil
+	})
 }
 
 // Crash fails the start. KubeVirt would wait from 10 s up before it tries again; here it waits for backoff.

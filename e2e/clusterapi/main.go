@@ -62,7 +62,8 @@ func run(ctx context.Context) error {
 
 // register keeps the grace periods that Cluster API's own command has by default.
 func register(ctx context.Context, manager ctrl.Manager) error {
-	cached, live := manager.GetClient(), manager.GetAPIReader()
+	cached := manager.GetClient()
+	live := manager.GetAPIReader()
 	options := controller.Options{MaxConcurrentReconciles: 4}
 	guestClusters, err := clustercache.SetupWithManager(ctx, manager, clustercache.Options{
 		SecretClient: cached,

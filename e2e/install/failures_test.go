@@ -147,7 +147,8 @@ func (f *fixture) works(when string) {
 
 func TestASecondRunFinishesAfterAFaultAtAnyWrite(t *testing.T) {
 	f := setUp(t, "helm3")
-	install, uninstall := "install --cluster shop"+f.prebuilt(), "uninstall --yes"
+	install := "install --cluster shop" + f.prebuilt()
+	uninstall := "uninstall --yes"
 	original := f.snapshot()
 	f.succeeds(install)
 	installed := f.snapshot()

@@ -153,7 +153,10 @@ func (f *fixture) runProbe(pod *corev1.Pod) corev1.PodStatus {
 }
 
 func (f *fixture) takeProbes() (probes []*corev1.Pod) {
-	f.locked(func() { probes, f.probes = f.probes, nil })
+	f.locked(func() {
+		probes = f.probes
+		f.probes = nil
+	})
 	return probes
 }
 
@@ -161,7 +164,8 @@ func driverFile() string { return filepath.Join(testBed.Root, "bin", bed.DriverN
 
 func (f *fixture) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, driverFile(), slices.Concat([]string{"rancher"}, args, []string{"--rancher-kubeconfig", "local.yaml"})...)
-	command.Dir, command.Env = f.home, []string{"HOME=" + f.home, "TMPDIR=" + f.home}
+	command.Dir = f.home
+	command.Env = []string{"HOME=" + f.home, "TMPDIR=" + f.home}
 	return command
 }
 

@@ -116,7 +116,8 @@ func TestAPushShowsItsProgressOnATerminal(t *testing.T) {
 	f := setUp(t, "helm3")
 	push := f.command(f.ctx, "install", "--push-only", "--image", f.tag())
 	onTerminal := exec.CommandContext(f.ctx, "script", "--quiet", "--return", "--command", strings.Join(push.Args, " "), os.DevNull)
-	onTerminal.Dir, onTerminal.Env = push.Dir, push.Env
+	onTerminal.Dir = push.Dir
+	onTerminal.Env = push.Env
 	result := bed.Execute(onTerminal)
 	require.NoError(t, result.Err())
 	assert.Regexp(t, `Pushing \[=+ +\] \d+ of \d+ MiB`, result.Output)

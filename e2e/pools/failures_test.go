@@ -28,7 +28,9 @@ func TestRancherRefusesAnArchiveWithAnotherSum(t *testing.T) {
 	assert.True(t, managementv3.NodeDriverConditionInstalled.IsTrue(installed))
 
 	realSum := driver.Spec.Checksum
-	driver.Name, driver.Spec.DisplayName, driver.Spec.Checksum = "tampered", "tampered", strings.Repeat("0", len(realSum))
+	driver.Name = "tampered"
+	driver.Spec.DisplayName = "tampered"
+	driver.Spec.Checksum = strings.Repeat("0", len(realSum))
 	require.NoError(t, server.Client.Create(t.Context(), driver))
 	defer func() { assert.NoError(t, server.Client.Delete(t.Context(), driver)) }()
 	// Rancher says so only in its log.

@@ -20,7 +20,8 @@ import (
 
 // attachCSIVolume does what a guest cluster's CSI driver does, and returns the volume as an inventory names it.
 func (f *fixture) attachCSIVolume(machine string) string {
-	pvc, vm := f.Project.PVC("pvc-of-"+machine, nil), f.vm(machine)
+	pvc := f.Project.PVC("pvc-of-"+machine, nil)
+	vm := f.vm(machine)
 	require.NoError(f.t, testBed.Create(f.ctx, pvc))
 	require.NoError(f.t, testBed.Change(f.ctx, vm, func() { bed.Attach(vm, pvc.Name, true) }))
 	return "PersistentVolumeClaim/" + pvc.Name

@@ -42,7 +42,8 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	restConfig.QPS, restConfig.WarningHandler = -1, rest.NoWarnings{}
+	restConfig.QPS = -1
+	restConfig.WarningHandler = rest.NoWarnings{}
 	if err := installCRDs(ctx, restConfig); err != nil {
 		return err
 	}

@@ -51,7 +51,9 @@ func withoutStrayTabs(text string) string {
 		return text
 	}
 	for node := range descendants(root) {
-		node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+		node.HeadComment = ""
+		node.LineComment = ""
+		node.FootComment = ""
 		// Go's encoder would quote some numbers inside brackets, and add line breaks to folded text.
 		node.Style &^= yaml.FlowStyle
 		if node.Style&yaml.FoldedStyle != 0 {

@@ -47,7 +47,8 @@ var moduleKeys = strings.Fields(`ansible apt bootcmd ca_certs ca-certs chpasswd 
 
 // outdentedLine finds the line at which an indented document breaks out of its indent, as one line of a heredoc may. It is 0 for none.
 func outdentedLine(text string) int {
-	indent, number := -1, 0
+	indent := -1
+	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		content := strings.TrimLeft(line, " ")

@@ -92,7 +92,8 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 		if !r.checkCloudConfig(where, text, skipped) {
 			return nil
 		}
-		mediaType, text = cloudConfigType, withMarker(withoutStrayTabs(text))
+		mediaType = cloudConfigType
+		text = withMarker(withoutStrayTabs(text))
 	case archiveType:
 		if _, err := checkYAML(text, skipped); err != nil {
 			r.fail(where, "%v", err)

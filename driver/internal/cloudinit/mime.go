@@ -72,14 +72,15 @@ func (r *partReader) readMIME(text string) []part {
 		// The library's own text would quote the offending line.
 		reason, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "multipart: "), ":")
 		r.fail("", "broken MIME message (%s)", reason).
-			Advise("Check the boundary lines, the closing one too, and the blank line after each set of headers.")
+			Advise("Begin each part with its boundary line, leave a blank line after its headers, and end with the closing boundary.")
 		return nil
 	}
 	for _, leaf := range leaves {
 		declared, _, _ := mime.ParseMediaType(cmp.Or(leaf.header.Get("Content-Type"), "text/plain"))
 		decoded, err := decode.Text(leaf.body)
 		body, skipped := tidy(string(decoded))
-		if err != nil || !strings.HasPrefix(declared, "text/") || declared == "text/plain" && mediaTypeOf(body) == "" {
+		isOfUnknownForm := declared == "text/plain" && mediaTypeOf(body) == ""
+		if err != nil || !strings.HasPrefix(declared, "text/") || isOfUnknownForm {
 			parts = append(parts, leaf) // Not ours to judge: compressed, or for a part handler.
 			continue
 		}
@@ -134,9 +135,10 @@ func encodeMultipart(parts []part) []byte {
 	var message bytes.Buffer
 	fmt.Fprintf(&message, "Content-Type: multipart/mixed; boundary=%q\nMIME-Version: 1.0\n\n", boundary)
 	for _, p := range parts {
-		header, body := maps.Clone(p.header), p.body
+		header := maps.Clone(p.header)
+		body := p.body
 		// cloud-init's mail parser garbles anything but plain ASCII.
-		if bytes.ContainsFunc(body, func(c rune) bool { return c > '~' || c < ' ' && c != '\n' && c != '\t' }) {
+		if bytes.ContainsFunc(body, needsEncoding) {
 			header.Set("Content-Transfer-Encoding", "base64")
 			body = bytes.Join(slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, body), 76)), []byte("\n"))
 		}
@@ -149,4 +151,11 @@ func encodeMultipart(parts []part) []byte {
 	}
 	fmt.Fprintf(&message, "--%s--\n", boundary)
 	return message.Bytes()
+}
+
+func needsEncoding(c rune) bool {
+	if c == '\n' || c == '\t' {
+		return false
+	}
+	return c < ' ' || c > '~'
 }

@@ -31,7 +31,8 @@ func CheckNetworkData(data []byte) problem.Report {
 	if hasStrayTab(string(data), config) {
 		report.Warn(problem.InvalidNetworkData, "--harvester-network-data holds a tab, which cloud-init may refuse").Advise("Use spaces.")
 	}
-	static, routed := false, false
+	static := false
+	routed := false
 	for node := range descendants(config) {
 		static = static || hasStaticAddress(node)
 		routed = routed || givesDefaultRoute(node)
@@ -64,7 +65,7 @@ func parseNetworkData(data []byte) (*yaml.Node, error) {
 		return nil, nil
 	case version == nil:
 		return nil, fmt.Errorf(`line %d: cloud-init needs a YAML mapping with "version: 1" or "version: 2"`, config.Line)
-	case version.Tag != "!!int" || version.Value != "1" && version.Value != "2":
+	case version.Tag != "!!int" || !slices.Contains([]string{"1", "2"}, version.Value):
 		return nil, fmt.Errorf("line %d: the version must be 1 or 2, with no quotes", version.Line)
 	case version.Value == "1" && (child(config, "config") == nil || child(config, "config").Kind != yaml.SequenceNode):
 		return nil, fmt.Errorf(`line %d: version 1 needs a list under "config"`, version.Line)
@@ -73,9 +74,10 @@ func parseNetworkData(data []byte) (*yaml.Node, error) {
 }
 
 func hasStaticAddress(node *yaml.Node) bool {
-	first := lastEntry(child(node, "addresses"))
+	address := lastEntry(child(node, "addresses"))
+	hasPrefix := address != nil && strings.Contains(address.Value, "/")
 	// Name servers are under "addresses" too, but have no prefix.
-	return strings.HasPrefix(scalar(node, "type"), "static") || first != nil && strings.Contains(first.Value, "/")
+	return strings.HasPrefix(scalar(node, "type"), "static") || hasPrefix
 }
 
 func givesDefaultRoute(node *yaml.Node) bool {

@@ -36,7 +36,8 @@ func runPackagesScript(t *testing.T, appArmor string, commands ...string) []stri
 		name, fails := strings.CutSuffix(command, "!")
 		standIn(name, fmt.Sprintf(`echo "${BOUNDED:-UNBOUNDED }%s $*" >>"$CALLS"; ! %t`, name, fails))
 	}
-	enabled, calls := filepath.Join(bin, "enabled"), filepath.Join(bin, "calls")
+	enabled := filepath.Join(bin, "enabled")
+	calls := filepath.Join(bin, "calls")
 	require.NoError(t, errors.Join(os.WriteFile(enabled, []byte(appArmor), 0o600), os.WriteFile(calls, nil, 0o600)))
 
 	// A folder that does not exist is as unwritable as a read-only one, even for root.

@@ -39,7 +39,8 @@ func ReadRancherFile(saved []byte) (RancherFile, error) {
 			Advise("Pass the content in --harvester-user-data.")
 	}
 	root, _ := parseYAML(string(text), 0)
-	files, commands := child(root, "write_files"), child(root, "runcmd")
+	files := child(root, "write_files")
+	commands := child(root, "runcmd")
 	runsScript := lastEntry(commands) != nil && lastEntry(commands).Value == "sh "+InstallScriptPath
 	if scalar(lastEntry(files), "path") != InstallScriptPath || !runsScript {
 		return RancherFile{Rest: text, HasMore: len(bytes.TrimSpace(text)) > 0}, nil
@@ -54,7 +55,8 @@ func ReadRancherFile(saved []byte) (RancherFile, error) {
 	}
 	var kept []*yaml.Node
 	for pair := range slices.Chunk(root.Content, 2) {
-		key, value := pair[0], pair[1]
+		key := pair[0]
+		value := pair[1]
 		// cloud-init's schema refuses empty lists.
 		if emptied := (value == files || value == commands) && len(value.Content) == 0; !emptied {
 			kept = append(kept, key, value)

@@ -92,7 +92,7 @@ func newClient(config *rest.Config, access spec.Access, advice problem.Server) (
 	return c, err
 }
 
-// ConnectImpatiently is Connect for a command that only looks, and should report an outage rather than outlast it.
+// ConnectImpatiently is Connect for a read-only command. It tries each request twice, and then reports the outage.
 func ConnectImpatiently(access spec.Access, advice problem.Server) (*Client, error) {
 	client, err := Connect(access, advice)
 	if err == nil {
@@ -104,7 +104,8 @@ func ConnectImpatiently(access spec.Access, advice problem.Server) (*Client, err
 // httpClient builds the transport itself, because client-go cannot add CAs to the system's.
 func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, error) {
 	if config.Insecure {
-		config.CAData, config.CAFile = nil, ""
+		config.CAData = nil
+		config.CAFile = ""
 	}
 	tlsConfig, err := rest.TLSConfigFor(config)
 	if err != nil {

@@ -134,7 +134,8 @@ func TestFollowResumesAfterAWatchEnds(t *testing.T) {
 	defer cancel()
 	var seen []string
 	err := client.Secrets("lab").Follow(ctx, "a", func(secret *corev1.Secret) {
-		if seen = append(seen, string(cmp.Or(secret, &corev1.Secret{}).UID)); len(seen) == 3 {
+		seen = append(seen, string(cmp.Or(secret, &corev1.Secret{}).UID))
+		if len(seen) == 3 {
 			cancel()
 		}
 	})

@@ -24,7 +24,8 @@ func (c *Client) explain(action string, err error) *problem.Problem {
 	if !errors.As(err, &answer) {
 		return problem.Connection(err, c.host, c.advice.CAOption)
 	}
-	code, message := int(answer.Status().Code), c.Redact(serverText(answer))
+	code := int(answer.Status().Code)
+	message := c.Redact(serverText(answer))
 	describe := func(cause problem.Code) *problem.Problem {
 		return c.advice.New(cause, "cannot %s: %s", action, message).Because(err)
 	}

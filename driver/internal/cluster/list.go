@@ -54,7 +54,8 @@ func (r Resource[T]) list(ctx context.Context, selector Selector, keep func(*T) 
 			}
 		})
 		var syntax *json.SyntaxError
-		if errors.As(err, &syntax) || err == nil && version == "" {
+		lacksVersion := err == nil && version == ""
+		if errors.As(err, &syntax) || lacksVersion {
 			return r.notAPI()
 		}
 		return err

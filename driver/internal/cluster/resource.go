@@ -140,7 +140,8 @@ func (r Resource[T]) CreateOrGet(ctx context.Context, object *T) (*T, error) {
 		if !apierrors.IsAlreadyExists(err) {
 			return stored, err
 		}
-		if stored, err = r.Get(ctx, nameOf(object)); stored != nil || err != nil {
+		stored, err = r.Get(ctx, nameOf(object))
+		if stored != nil || err != nil {
 			return stored, err
 		}
 	}
@@ -183,7 +184,9 @@ func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Cha
 		} `json:"metadata"`
 		Spec json.RawMessage `json:"spec,omitempty"`
 	}
-	patch.Metadata.UID, patch.Metadata.Owners, patch.Metadata.Annotations = target.GetUID(), change.Owners, change.Annotations
+	patch.Metadata.UID = target.GetUID()
+	patch.Metadata.Owners = change.Owners
+	patch.Metadata.Annotations = change.Annotations
 	patch.Spec = change.Spec
 	body, err := json.Marshal(patch)
 	if err != nil {

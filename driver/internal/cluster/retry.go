@@ -27,7 +27,8 @@ func newBackoff() *wait.Backoff {
 // call runs a request until it succeeds, fails for good, or ctx ends.
 func (c *Client) call(ctx context.Context, action string, request func(context.Context) error) error {
 	var last *problem.Problem
-	backoff, conflicts := newBackoff(), 0
+	backoff := newBackoff()
+	conflicts := 0
 	for sent := 1; ; sent++ {
 		var serverDelay time.Duration
 		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay), timeoutWithin(ctx, attemptTimeout))
@@ -75,7 +76,7 @@ func mayPassSoon(failure *problem.Problem, err error) bool {
 	return failure.Code == problem.Conflict || answer.Status().Code == http.StatusConflict
 }
 
-// timeoutWithin is how long to bear silence: at most longest, and short enough to try again before ctx ends.
+// timeoutWithin is the timeout of one attempt: at most longest, and short enough to leave time for two more.
 func timeoutWithin(ctx context.Context, longest time.Duration) time.Duration {
 	const shortest = 2 * time.Second
 	if deadline, bounded := ctx.Deadline(); bounded {

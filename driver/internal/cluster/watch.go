@@ -28,7 +28,8 @@ const longestSilence = 90 * time.Second
 // client-go's informers would do this, but they notice neither a watch that stalls nor one that is forbidden.
 func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) error {
 	selector := Selector{Fields: fields.Set{nameField: name}}
-	silence, backoff := timeoutWithin(ctx, longestSilence), newBackoff()
+	silence := timeoutWithin(ctx, longestSilence)
+	backoff := newBackoff()
 	for {
 		found, version, err := r.list(ctx, selector, nil)
 		if Forbidden(err) {
@@ -73,7 +74,8 @@ func (r Resource[T]) Until(ctx context.Context, name string, done func(*T) (bool
 		if ended {
 			return
 		}
-		if ended, outcome = done(object); ended || outcome != nil {
+		ended, outcome = done(object)
+		if ended || outcome != nil {
 			ended = true
 			stop()
 		}

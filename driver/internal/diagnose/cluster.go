@@ -66,13 +66,15 @@ func (c *clusterView) readLogs(ctx context.Context, client *cluster.Client, chec
 	logs := 0
 	for _, pod := range c.pods {
 		for _, container := range containers(pod) {
-			if !crashing(container) && (!providerPods.MatchString(pod.Name) || len(c.uninitialized()) == 0) {
+			isAwaitedProvider := providerPods.MatchString(pod.Name) && len(c.uninitialized()) > 0
+			if !crashing(container) && !isAwaitedProvider {
 				continue
 			}
 			if last := container.LastTerminationState.Terminated; last != nil {
 				c.said[pod] += last.Message + "\n"
 			}
-			if logs++; logs > enoughLogs {
+			logs++
+			if logs > enoughLogs {
 				continue
 			}
 			text, err := client.Log(ctx, pod, container.Name, container.State.Waiting != nil && container.RestartCount > 0)
@@ -100,7 +102,10 @@ func containers(pod *corev1.Pod) []corev1.ContainerStatus {
 }
 
 func crashing(container corev1.ContainerStatus) bool {
-	waiting, ended := container.State.Waiting, container.State.Terminated
-	return waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" ||
-		ended != nil && ended.ExitCode != 0 || !container.Ready && ended == nil && container.RestartCount > 0
+	waiting := container.State.Waiting
+	ended := container.State.Terminated
+	isStuck := waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing"
+	hasFailed := ended != nil && ended.ExitCode != 0
+	keepsRestarting := ended == nil && !container.Ready && container.RestartCount > 0
+	return isStuck || hasFailed || keepsRestarting
 }

@@ -40,6 +40,11 @@ type subject struct {
 	joined bool
 }
 
+func (s subject) isCalled(name string) bool {
+	isNodesName := s.node != nil && s.node.Name == name
+	return s.name == name || isNodesName
+}
+
 // The names of the checks.
 const (
 	jobCheckName  = "machines and jobs in Rancher"
@@ -57,20 +62,24 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 	settings.Access = settings.Access.From(request.Kubeconfig, request.Context)
 	// A pool's ranges decide its IP family too. Its other faults are doctor's to report.
 	whole := spec.ParseLeniently(request.Options)
-	vmCheck, nodeCheck, logCheck := newReview(vmCheckName), newReview(nodeCheckName), newReview(logCheckName)
+	vmCheck := newReview(vmCheckName)
+	nodeCheck := newReview(nodeCheckName)
+	logCheck := newReview(logCheckName)
 
 	guestCluster := readGivenCluster(ctx, request.GuestKubeconfig, &nodeCheck.Check, &logCheck.Check)
 	vms := readHarvester(ctx, request, settings, guestCluster, &vmCheck.Check)
 	subjects := pair(request.Names, vms, guestCluster)
 	for i := range subjects {
-		subjects[i].namespace, subjects[i].policy, subjects[i].sawVMs = settings.Namespace, whole.Address, vms != nil
+		subjects[i].namespace = settings.Namespace
+		subjects[i].policy = whole.Address
+		subjects[i].sawVMs = vms != nil
 	}
 	judgeSubjects(subjects, guestCluster, vmCheck, nodeCheck)
 	if len(subjects) == 0 && guestCluster != nil {
 		nodeCheck.find("", problem.NodeMissing, "the guest cluster has no node")
 	} else if len(subjects) == 0 && vms != nil {
 		vmCheck.Fail(problem.VMMissing, "namespace %s has no VM of cluster %q", settings.Namespace, request.Options["cluster-name"]).
-			Advise("Check --harvester-vm-namespace and --harvester-cluster-name.")
+			Advise("Correct --harvester-vm-namespace or --harvester-cluster-name.")
 	}
 	reviews := []*review{vmCheck, nodeCheck, logCheck}
 	if request.KeyFile == "" && request.Store == "" {
@@ -137,7 +146,7 @@ func pair(names []string, vms []status.Snapshot, guestCluster *clusterView) []su
 	named := make([]subject, len(names))
 	for n, name := range names {
 		named[n].name = name
-		if i := slices.IndexFunc(subjects, func(s subject) bool { return s.name == name || s.node != nil && s.node.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(subjects, func(s subject) bool { return s.isCalled(name) }); i >= 0 {
 			named[n] = subjects[i]
 		}
 	}

@@ -66,7 +66,8 @@ func TestANodesNameMattersOnlyIfTheCloudProviderCannotFindItsVM(t *testing.T) {
 	view := &clusterView{pods: []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "harvester-cloud-provider-0"}}}}
 	for creator, mismatches := range map[string]int{manifest.Creator: 0, "harvester": 1} {
 		s := subject{name: "a", node: node}
-		s.VM, s.VMI = &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+		s.VM = &kubevirtv1.VirtualMachine{}
+		s.VMI = &kubevirtv1.VirtualMachineInstance{}
 		s.VMI.Labels = map[string]string{manifest.CreatorLabel: creator}
 		s.VMI.Status.Conditions = []kubevirtv1.VirtualMachineInstanceCondition{{Type: kubevirtv1.VirtualMachineInstanceAgentConnected, Status: corev1.ConditionTrue}}
 		var v review

@@ -96,19 +96,27 @@ var causes = []struct {
 	{problem.NotJoined, nil},
 }
 
-// rank is -1 for a VM that does not run, which comes before all else and explains all else.
+// The ranks of findings that are not in the list of causes.
+const (
+	// failedJob comes first: Rancher's job has said why it failed.
+	failedJob = -2
+	// beforeAllCauses is for a VM that does not run, which explains every listed cause on its machine.
+	beforeAllCauses = -1
+)
+
+// rank is a code's place in the list of causes.
 func rank(code problem.Code) int {
 	for i, cause := range causes {
 		if cause.code == code {
 			return i
 		}
 	}
-	return -1
+	return beforeAllCauses
 }
 
 func leadsTo(cause, effect problem.Code) bool {
-	if rank(cause) < 0 {
-		return rank(effect) >= 0
+	if rank(cause) == beforeAllCauses {
+		return rank(effect) != beforeAllCauses
 	}
 	return slices.ContainsFunc(causes[rank(cause)].leadsTo, func(next problem.Code) bool { return next == effect || leadsTo(next, effect) })
 }
@@ -117,14 +125,23 @@ func (f *Finding) explains(other *Finding) bool {
 	if f.fromJob || other.fromJob {
 		return f.fromJob && f.Machine == other.Machine
 	}
-	// One stopped VM does not explain a fault of the whole cluster.
-	related := f.Machine == other.Machine || f.Machine == "" || other.Machine == "" && rank(f.Code) >= 0
-	return related && leadsTo(f.Code, other.Code)
+	if !leadsTo(f.Code, other.Code) {
+		return false
+	}
+	switch {
+	case f.Machine == other.Machine, f.Machine == "":
+		return true
+	case other.Machine == "":
+		// A fault inside one guest can break the whole cluster. One VM that does not run is not taken to.
+		return rank(f.Code) != beforeAllCauses
+	default:
+		return false
+	}
 }
 
 func (f *Finding) order() int {
 	if f.fromJob {
-		return -2
+		return failedJob
 	}
 	return rank(f.Code)
 }

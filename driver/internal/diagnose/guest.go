@@ -98,14 +98,17 @@ func (g guest) rancher(v *review) {
 		v.find(g.name, problem.StrictWithoutCA, "the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting is empty", g.name)
 		return
 	}
-	code, verb := problem.RancherUnreachable, "reach"
+	code := problem.RancherUnreachable
+	verb := "reach"
 	switch g.sections["rancher-exit"] { // curl's exit codes.
 	case "0":
 		return
 	case "6":
-		code, verb = problem.RancherUnresolved, "resolve"
+		code = problem.RancherUnresolved
+		verb = "resolve"
 	case "35", "51", "60", "77":
-		code, verb = problem.RancherUnverified, "verify"
+		code = problem.RancherUnverified
+		verb = "verify"
 	}
 	reason, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
 	v.find(g.name, code, "guest %s cannot %s Rancher at %s", g.name, verb, g.sections["rancher-url"]).showing(reason)
@@ -123,7 +126,8 @@ func (g guest) cloudInitStatus() (running bool, failures []string, err error) {
 			Finished *float64
 		}
 		_ = json.Unmarshal(file.V1[name], &stage) // A stage that is absent has not finished.
-		running, failures = stage.Finished == nil, append(failures, stage.Errors...)
+		running = stage.Finished == nil
+		failures = append(failures, stage.Errors...)
 	}
 	return running, failures, err
 }
@@ -184,8 +188,10 @@ func (g guest) packages(v *review) {
 
 func (g guest) services(v *review) {
 	for _, name := range joinUnits {
-		active, restarts := g.unit(name, "ActiveState"), g.unit(name, "NRestarts")
-		if active == "failed" || g.unit(name, "SubState") == "auto-restart" || active == "activating" && restarts != "0" {
+		active := g.unit(name, "ActiveState")
+		restarts := g.unit(name, "NRestarts")
+		isRestarting := active == "activating" && restarts != "0"
+		if active == "failed" || g.unit(name, "SubState") == "auto-restart" || isRestarting {
 			v.find(g.name, problem.ServiceFailed, "%s has failed in guest %s (restarts: %s)", name, g.name, restarts).showing(g.sections["log "+name])
 		}
 	}

@@ -24,7 +24,9 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 	}
 	wanted := func(vm *kubevirtv1.VirtualMachine) bool {
 		isNode := func(node *corev1.Node) bool { return node.Name == vm.Name || node.Spec.ProviderID == providerID(vm) }
-		inCluster := clusterName != "" && (vm.Labels[manifest.ClusterLabel] == clusterName || vm.Labels[manifest.ClusterAPILabel] == "controlplane-"+clusterName)
+		hasClusterLabel := vm.Labels[manifest.ClusterLabel] == clusterName ||
+			vm.Labels[manifest.ClusterAPILabel] == "controlplane-"+clusterName
+		inCluster := clusterName != "" && hasClusterLabel
 		return inCluster || slices.Contains(request.Names, vm.Name) || slices.ContainsFunc(guestCluster.allNodes(), isNode)
 	}
 	client, err := cluster.ConnectImpatiently(settings.Access, problem.Harvester)
@@ -35,7 +37,8 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 	// With another source, the usual kubeconfig may not be meant for Harvester at all.
 	isNamed := settings.Access.Kubeconfig != nil || settings.Access.File != "" || settings.Access.Context != ""
 	hasOtherSource := request.GuestKubeconfig != nil || request.KeyFile != "" || request.Store != ""
-	mayBeUnmeant := problem.Is(err, problem.InvalidKubeconfig) || hasOtherSource && !problem.Is(err, problem.CredentialRejected)
+	mayBeAnotherCluster := hasOtherSource && !problem.Is(err, problem.CredentialRejected)
+	mayBeUnmeant := problem.Is(err, problem.InvalidKubeconfig) || mayBeAnotherCluster
 	if err != nil && !isNamed && mayBeUnmeant {
 		check.Skip("no --harvester-kubeconfig-content is given, and with the usual kubeconfig: %s", problem.From(err).Seen)
 	} else {
@@ -49,9 +52,11 @@ func readVMs(ctx context.Context, client *cluster.Client, namespace string, want
 	if err != nil {
 		return nil, err
 	}
-	snapshots, byName := make([]status.Snapshot, len(vms)), map[string]int{}
+	snapshots := make([]status.Snapshot, len(vms))
+	byName := map[string]int{}
 	for i, vm := range vms {
-		snapshots[i].VM, byName[vm.Name] = vm, i
+		snapshots[i].VM = vm
+		byName[vm.Name] = i
 	}
 	_, err = client.VMIs(namespace).List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
 		if i, known := byName[vmi.Name]; known && manifest.HasOwner(vmi, vms[i]) {
@@ -77,7 +82,7 @@ func (v *review) judgeVM(s subject) {
 	if s.VM == nil {
 		// A node with no VM is for the node's rules, unless it says that it had one.
 		if s.node == nil || strings.HasPrefix(s.node.Spec.ProviderID, providerScheme) {
-			v.find(s.name, problem.VMMissing, "there is no VM %s", name).Advise("Check --harvester-vm-namespace, and the log of the machine's provisioning job.")
+			v.find(s.name, problem.VMMissing, "there is no VM %s", name).Advise("Correct --harvester-vm-namespace, or run this command with --cluster, which reads the machine's job.")
 		}
 		return
 	}
@@ -93,7 +98,8 @@ func (v *review) judgeVM(s subject) {
 		obstacle = s.MissingAgent("VM %s runs with a static address, but qemu-guest-agent has not connected", name)
 	}
 	if obstacle != nil {
+		hasJoined := s.node != nil || s.joined
 		// A node that has joined has an address, in whichever family and on whichever NIC.
-		v.add(s.name, obstacle).incidental = (s.node != nil || s.joined) && problem.Is(obstacle, problem.NoAddress, problem.GuestAgentMissing)
+		v.add(s.name, obstacle).incidental = hasJoined && problem.Is(obstacle, problem.NoAddress, problem.GuestAgentMissing)
 	}
 }

@@ -24,7 +24,8 @@ import (
 // judgeJob tells what Rancher and its job say of a machine. It reports whether the create job has succeeded.
 func (r *fleetRun) judgeJob(ctx context.Context, v *review, m *fleet.Machine) bool {
 	pod, hasPod := r.jobs[m.Workspace].pods[m.Name]
-	output, job := m.Failure, "create"
+	output := m.Failure
+	job := "create"
 	if hasPod && pod.Status.Phase == corev1.PodFailed {
 		output = pod.Output()
 	}
@@ -138,7 +139,8 @@ func (r *fleetRun) explainDownload(ctx context.Context, pod rancher.JobPod, fail
 		defer os.RemoveAll(scratch)
 		return request.Save(ctx, source, filepath.Join(scratch, "download"))
 	}))
-	if err = try.(func() error)(); err == nil {
+	err = try.(func() error)()
+	if err == nil {
 		return problem.New(problem.DownloadFailed, "%s, which works from this computer; so the cause is in the DNS, route or proxy of Rancher's cluster", failed)
 	}
 	cause := *problem.From(err)

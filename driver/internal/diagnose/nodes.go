@@ -90,7 +90,9 @@ func (v *review) judgeAddresses(s subject) {
 	for _, address := range s.node.Status.Addresses {
 		byType[address.Type] = append(byType[address.Type], address.Address)
 	}
-	internal, external, reported := byType[corev1.NodeInternalIP], byType[corev1.NodeExternalIP], reportedAddresses(s.Snapshot)
+	internal := byType[corev1.NodeInternalIP]
+	external := byType[corev1.NodeExternalIP]
+	reported := reportedAddresses(s.Snapshot)
 	switch {
 	case len(internal) == 0 && len(external) > 0:
 		v.find(s.name, problem.NoInternalAddress, "node %s has only the external address %s", s.node.Name, external[0])

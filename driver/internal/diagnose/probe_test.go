@@ -32,14 +32,16 @@ func probeHere(t *testing.T, files map[string]string, variables ...string) secti
 	}
 	root := t.TempDir()
 	files["bin/systemctl"] = "#!/bin/sh\necho LoadState=loaded\n[ \"$3\" != \"$CRASHING\" ] || printf 'SubState=auto-restart\\nNRestarts=9\\n'\n"
-	files["bin/journalctl"], files["bin/dmesg"] = "#!/bin/sh\necho \"$5 says no\"\n", "#!/bin/sh\n"
+	files["bin/journalctl"] = "#!/bin/sh\necho \"$5 says no\"\n"
+	files["bin/dmesg"] = "#!/bin/sh\n"
 	for name, content := range files {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(strings.ReplaceAll(content, "ROOT", root)), 0o700))
 	}
 	moved := strings.NewReplacer("/usr/local/custom_script", root, "/etc/harvester-driver", root+"/ignition", "/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib")
 	command := exec.CommandContext(t.Context(), "sh", "-s")
-	command.Dir, command.Stdin = root, strings.NewReader(moved.Replace(probeScript))
+	command.Dir = root
+	command.Stdin = strings.NewReader(moved.Replace(probeScript))
 	command.Env = append(variables, "PATH="+root+"/bin:"+os.Getenv("PATH"))
 	output, err := command.Output()
 	require.NoError(t, err)
@@ -62,7 +64,8 @@ func TestTheProbeVerifiesRancherAsItsScriptDoes(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	ca = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	right, stale := fmt.Sprintf("CATTLE_CA_CHECKSUM=\"%x\"\n", sha256.Sum256(ca)), "CATTLE_CA_CHECKSUM=\"0123\"\n"
+	right := fmt.Sprintf("CATTLE_CA_CHECKSUM=\"%x\"\n", sha256.Sum256(ca))
+	stale := "CATTLE_CA_CHECKSUM=\"0123\"\n"
 
 	for name, c := range map[string]struct {
 		script      string

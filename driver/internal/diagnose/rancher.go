@@ -50,7 +50,8 @@ func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) (checks []pr
 	r.readVMs(ctx)
 	logins, loginErr := r.readLogins(ctx)
 
-	checksOf, findingsOf := make([][]problem.Check, len(clusters)), make([][]*Finding, len(clusters))
+	checksOf := make([][]problem.Check, len(clusters))
+	findingsOf := make([][]*Finding, len(clusters))
 	fleet.Each(ctx, clusters, func(c *fleet.Cluster) string { return c.Pools[0].Credential.Harvester() }, func(ctx context.Context, i int) {
 		checksOf[i], findingsOf[i] = conclude(r.diagnose(ctx, clusters[i], logins, loginErr))
 	})
@@ -117,7 +118,8 @@ func (r *fleetRun) readVMs(ctx context.Context) {
 	var places []fleet.Place
 	wanted := map[string]bool{}
 	for _, machine := range r.allMachines() {
-		places, wanted[machine.VMName] = append(places, machine.Place), true
+		places = append(places, machine.Place)
+		wanted[machine.VMName] = true
 	}
 	namespaces := fleet.Namespaces(places)
 	found := make([]namespaceVMs, len(namespaces))
@@ -152,12 +154,15 @@ func (r *fleetRun) readLogins(ctx context.Context) (map[string]login, error) {
 
 func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[string]login, loginErr error) []*review {
 	machines := r.machines[c]
-	jobCheck, vmCheck, nodeCheck, logCheck := newReview(jobCheckName), newReview(vmCheckName), newReview(nodeCheckName), newReview(logCheckName)
+	jobCheck := newReview(jobCheckName)
+	vmCheck := newReview(vmCheckName)
+	nodeCheck := newReview(nodeCheckName)
+	logCheck := newReview(logCheckName)
 	if err := r.jobs[c.Namespace].err; err != nil {
 		jobCheck.Skip("only the conditions were read: %s", problem.From(err).Seen)
 	}
 	if len(machines) == 0 {
-		jobCheck.find("", problem.NotJoined, "cluster %s has no machine on Harvester", c).Advise("Check its pools' sizes, and its conditions in Rancher.")
+		jobCheck.find("", problem.NotJoined, "cluster %s has no machine on Harvester", c).Advise("Set a pool's quantity above 0, or read the cluster's conditions in Rancher.")
 	}
 	guestCluster := r.readGuestCluster(ctx, c, &nodeCheck.Check, &logCheck.Check)
 
@@ -171,7 +176,8 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 		s := subject{name: machine.VMName, namespace: machine.Namespace, sawVMs: held.err == nil, Snapshot: held.byName[machine.VMName]}
 		// The fields are the machine's own, which may be older than its pool's.
 		parsed := spec.ParseLeniently(r.fleet.Options(c, machine.Fields))
-		s.policy, s.joined = parsed.Address, machine.Joined
+		s.policy = parsed.Address
+		s.joined = machine.Joined
 		if machine.DeletionTimestamp == nil && (jobIsOver || s.VM != nil) {
 			subjects = append(subjects, s)
 		}
@@ -186,7 +192,8 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 	if loginErr != nil {
 		return append(reviews, skippedVisit(problem.From(loginErr).Seen))
 	}
-	if subjects = r.worthAVisit(subjects, reviews); len(subjects) == 0 {
+	subjects = r.worthAVisit(subjects, reviews)
+	if len(subjects) == 0 {
 		return append(reviews, skippedVisit("no running machine is stuck; name one to look inside it"))
 	}
 	return append(reviews, visitGuests(ctx, r.Request, subjects, func(name string) (login, error) {

@@ -34,7 +34,8 @@ func skippedVisit(reason string) *review {
 
 // visitGuests gives the reviews of each guest that can be reached, and a skipped check for each other.
 func visitGuests(ctx context.Context, request Request, subjects []subject, saved func(name string) (login, error)) []*review {
-	if len(subjects) == 0 || request.Address != "" && len(subjects) > 1 {
+	addressIsAmbiguous := request.Address != "" && len(subjects) > 1
+	if len(subjects) == 0 || addressIsAmbiguous {
 		return []*review{skippedVisit("give the NAME of the machine")}
 	}
 	const atOnce = 16

@@ -53,7 +53,8 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 	for _, vgpu := range s.VGPUs {
 		names = append(names, vgpu.Name)
 	}
-	if slices.Sort(names); len(slices.Compact(names)) < len(s.VGPUs) {
+	slices.Sort(names)
+	if len(slices.Compact(names)) < len(s.VGPUs) {
 		note("its vGPUs get distinct names")
 	}
 	return slices.Compact(found)

@@ -45,7 +45,9 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 			for _, machine := range pool.Machines {
 				found.Removals = append(found.Removals, &Removal{Machine: machine.VMName, Volumes: []Ruling{}, machine: machine})
 			}
-			tasks, pools, removals = append(tasks, task{c, pool}), append(pools, found), append(removals, found.Removals...)
+			tasks = append(tasks, task{c, pool})
+			pools = append(pools, found)
+			removals = append(removals, found.Removals...)
 		}
 	}
 	var both sync.WaitGroup
@@ -79,7 +81,8 @@ func (d *Doctor) examinePool(ctx context.Context, f *fleet.Fleet, c *fleet.Clust
 	for _, name := range fileOptions {
 		if values[name] != "" {
 			config.Skip("%s names a file in Rancher's job, which cannot be read from here", name)
-			values[name], values["key-pair-name"] = "", ""
+			values[name] = ""
+			values["key-pair-name"] = ""
 		}
 	}
 	for name, value := range overrides {

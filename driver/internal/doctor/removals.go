@@ -42,7 +42,8 @@ type Ruling struct {
 func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	byMachine := map[*fleet.Machine]*Removal{}
 	for _, removal := range removals {
-		removal.Skipped, byMachine[removal.machine] = "its create job has saved no state yet", removal
+		removal.Skipped = "its create job has saved no state yet"
+		byMachine[removal.machine] = removal
 	}
 	err := f.EachSaved(ctx, slices.Collect(maps.Keys(byMachine)), func(m *fleet.Machine, saved fleet.Saved) { byMachine[m].load(saved) })
 
@@ -50,10 +51,12 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	waiting := map[fleet.Where][]*Removal{}
 	for _, removal := range removals {
 		if err != nil {
-			removal.Skipped, removal.Problem = problem.From(err).Seen, nil
+			removal.Skipped = problem.From(err).Seen
+			removal.Problem = nil
 		} else if removal.Skipped == "" && removal.Problem == nil {
 			place := fleet.Place{Credential: removal.machine.Credential, Namespace: removal.namespace}
-			places, waiting[place.Where()] = append(places, place), append(waiting[place.Where()], removal)
+			places = append(places, place)
+			waiting[place.Where()] = append(waiting[place.Where()], removal)
 		}
 	}
 	namespaces := fleet.Namespaces(places)
@@ -87,7 +90,8 @@ func (r *Removal) load(saved fleet.Saved) {
 	if err != nil {
 		r.Problem = problem.From(err)
 	}
-	r.record, r.namespace = saved.State.Record(true), settings.Namespace
+	r.record = saved.State.Record(true)
+	r.namespace = settings.Namespace
 }
 
 func previewIn(ctx context.Context, client *cluster.Client, namespace string, removals []*Removal) error {
@@ -97,7 +101,8 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 	}
 	// As rm does, this reads the cloud-init of a VM only if that leaves a doubt, and restores only for one that was restored.
 	all := ownership.World{PVCs: slices.Collect(maps.Values(held.PVCs)), OtherVMs: slices.Collect(maps.Values(held.VMs))}
-	doubted, restored := map[string]bool{}, false
+	doubted := map[string]bool{}
+	restored := false
 	for _, removal := range removals {
 		if vm := held.VMs[removal.record.Name]; vm != nil {
 			restored = restored || removal.record.Needs(vm).Restores

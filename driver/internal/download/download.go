@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -97,7 +98,7 @@ var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
 func (r *Request) validate() (*url.URL, error) {
 	var report problem.Report
 	source, err := url.Parse(strings.TrimSpace(r.URL))
-	if err != nil || source.Scheme != "https" && source.Scheme != "http" || source.Host == "" {
+	if err != nil || !slices.Contains([]string{"https", "http"}, source.Scheme) || source.Host == "" {
 		report.Fail(problem.InvalidOption, "the URL must begin with https:// or http:// and name a host").Advise("In a job, check Rancher's server-url setting.")
 	} else if driverName(source) == "" {
 		report.Fail(problem.InvalidOption, "the URL must end in a file named %sNAME, which is how the driver gets its name", driverPrefix)

@@ -41,7 +41,8 @@ func TestSaveStopsAtItsLimit(t *testing.T) {
 func FuzzExtract(f *testing.F) {
 	const name = driverPrefix + "x"
 	var zipped, tarred bytes.Buffer
-	zipper, gzipper := zip.NewWriter(&zipped), gzip.NewWriter(&tarred)
+	zipper := zip.NewWriter(&zipped)
+	gzipper := gzip.NewWriter(&tarred)
 	tarrer := tar.NewWriter(gzipper)
 	for _, entry := range []string{"../" + name, name} {
 		_, err := zipper.Create(entry)

@@ -146,7 +146,7 @@ func checkResponse(response *http.Response, source *url.URL) error {
 	case code == http.StatusProxyAuthRequired:
 		return problem.New(problem.ProxyFailed, "the proxy answered %s", response.Status)
 	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code >= http.StatusInternalServerError:
-		return problem.New(problem.ServerUnavailable, "%s answered HTTP %s", display(source), response.Status).Advise("Check that the server is up, then try again.")
+		return problem.New(problem.ServerUnavailable, "%s answered HTTP %s", display(source), response.Status).Advise("Run the command again once the server is up. To test it: curl -I URL")
 	case code != http.StatusOK:
 		return problem.New(problem.HTTPStatus, "%s answered HTTP %s", display(source), response.Status)
 	case response.ContentLength > MaxDownloadBytes:
@@ -183,7 +183,8 @@ func save(file string, content io.Reader, limit int64) error {
 	if err == nil {
 		var written int64
 		written, err = io.Copy(output, io.LimitReader(content, limit+1))
-		if err = errors.Join(err, output.Sync(), output.Close()); written > limit {
+		err = errors.Join(err, output.Sync(), output.Close())
+		if written > limit {
 			return tooLarge(limit)
 		}
 	}

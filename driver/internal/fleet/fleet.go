@@ -94,14 +94,24 @@ func Read(ctx context.Context, server rancher.Server, choice Choice) (f *Fleet, 
 		machines []*rancher.HarvesterMachine
 		owners   []*rancher.Machine
 	)
-	reading.Go(func() (err error) { clusters, err = server.Clusters(ctx); return err })
-	reading.Go(func() (err error) { machines, err = server.HarvesterMachines(ctx); return err })
-	reading.Go(func() (err error) { owners, err = server.Machines(ctx); return err })
+	reading.Go(func() (err error) {
+		clusters, err = server.Clusters(ctx)
+		return err
+	})
+	reading.Go(func() (err error) {
+		machines, err = server.HarvesterMachines(ctx)
+		return err
+	})
+	reading.Go(func() (err error) {
+		owners, err = server.Machines(ctx)
+		return err
+	})
 	f.JobOptions, f.JobOptionsErr = install.JobOptions(ctx, server, f.Settings)
 	if err := reading.Wait(); err != nil {
 		return nil, err
 	}
-	f.All, f.VMNames = assemble(clusters, machines, owners), VMNames(machines)
+	f.All = assemble(clusters, machines, owners)
+	f.VMNames = VMNames(machines)
 	if f.Chosen, err = choice.of(f.All, clusters); err != nil {
 		return nil, err
 	}
@@ -130,7 +140,8 @@ func assemble(clusters []*rancher.Cluster, machines []*rancher.HarvesterMachine,
 		for _, pool := range c.Pools {
 			joined.Pools = append(joined.Pools, &Pool{Name: pool.Name, Place: place(pool.Credential, pool.Fields["vmNamespace"]), Fields: pool.Fields})
 		}
-		all, byID[c.ID()] = append(all, joined), joined
+		all = append(all, joined)
+		byID[c.ID()] = joined
 	}
 	ownerOf := map[spec.Ref]*rancher.Machine{}
 	for _, owner := range owners {

@@ -48,7 +48,8 @@ func (c *Credential) try(ctx context.Context, access spec.Access) {
 	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
 	c.Access = access
-	if c.Client, c.Err = cluster.ConnectImpatiently(access, problem.Harvester); c.Err != nil {
+	c.Client, c.Err = cluster.ConnectImpatiently(access, problem.Harvester)
+	if c.Err != nil {
 		c.Client = nil
 		return
 	}
@@ -92,7 +93,8 @@ func (f *Fleet) connect(ctx context.Context, given spec.Values) {
 			if err == nil {
 				access.CACert, err = f.trustedBy(kubeconfig, given["ca-cert"])
 			}
-			if c.Err = err; err == nil {
+			c.Err = err
+			if err == nil {
 				c.try(ctx, access)
 			}
 			return nil
@@ -148,7 +150,8 @@ func Namespaces(places []Place) (namespaces []*Namespace) {
 		n := known[place.Where()]
 		if n == nil {
 			n = &Namespace{Where: place.Where()}
-			known[n.Where], namespaces = n, append(namespaces, n)
+			known[n.Where] = n
+			namespaces = append(namespaces, n)
 		}
 		if !slices.Contains(n.Credentials, place.Credential) {
 			n.Credentials = append(n.Credentials, place.Credential)
@@ -166,7 +169,8 @@ func (n *Namespace) Read(read func(*cluster.Client) error) (err error) {
 		if err = c.Err; err != nil {
 			continue
 		}
-		if err = read(c.Client); !cluster.Forbidden(err) {
+		err = read(c.Client)
+		if !cluster.Forbidden(err) {
 			break
 		}
 	}

@@ -23,10 +23,12 @@ type Saved struct {
 
 // EachSaved calls visit for each machine that has a Secret for its state. It makes one request for each workspace, and keeps nothing.
 func (f *Fleet) EachSaved(ctx context.Context, machines []*Machine, visit func(*Machine, Saved)) error {
-	bySecret, workspaces := map[spec.Ref]*Machine{}, map[string]bool{}
+	bySecret := map[spec.Ref]*Machine{}
+	workspaces := map[string]bool{}
 	for _, machine := range machines {
 		workspace := machine.Workspace
-		bySecret[rancher.StateSecret(workspace, machine.Name)], workspaces[workspace] = machine, true
+		bySecret[rancher.StateSecret(workspace, machine.Name)] = machine
+		workspaces[workspace] = true
 	}
 	for workspace := range workspaces {
 		err := f.Server.EachState(ctx, workspace, func(secret *corev1.Secret) {
@@ -51,7 +53,8 @@ func open(secret *corev1.Secret) Saved {
 		return Saved{Err: problem.New(problem.InvalidState, "the machine's saved state cannot be read: %v", err)}
 	}
 	// The folder is the job's. Of its files, only the key matters.
-	state.StorePath, state.SSHPublicKey = "", cmp.Or(state.SSHPublicKey, string(files.PublicKey))
+	state.StorePath = ""
+	state.SSHPublicKey = cmp.Or(state.SSHPublicKey, string(files.PublicKey))
 	return Saved{State: state, PrivateKey: files.PrivateKey}
 }
 

@@ -60,12 +60,14 @@ func Compose(s *spec.Spec, additions Additions) ([]byte, problem.Report) {
 	version, users := readUsersConfig(text, &report)
 	checkUsersConfig(users, s.SSH.User, &report)
 	drivers, err := driversConfig(s, additions, pathsOf(users))
-	if report.Add(err); report.Err() != nil {
+	report.Add(err)
+	if report.Err() != nil {
 		return nil, report
 	}
 
 	merged, err := mergers[version](drivers, text)
-	if report.Add(err); err != nil {
+	report.Add(err)
+	if err != nil {
 		return nil, report
 	}
 	// Two valid configs can make an invalid one, as with a link where the driver needs a folder.
@@ -92,7 +94,8 @@ func readUsersConfig(text []byte, report *problem.Report) (version string, _ new
 		return "", newest.Config{}
 	}
 	parsed, _, err := util.GetConfigVersion(text)
-	if version = parsed.String(); err != nil || mergers[version] == nil {
+	version = parsed.String()
+	if err != nil || mergers[version] == nil {
 		refuse(report, "ignition.version must be one of %s", strings.Join(slices.Sorted(maps.Keys(mergers)), ", ")).
 			Advise("Make the config with: butane --strict config.bu")
 		return "", newest.Config{}

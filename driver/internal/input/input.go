@@ -24,7 +24,8 @@ type Input struct {
 
 // Load checks all that can be checked without Harvester.
 func Load(name string, given spec.Values) (Input, []problem.Check) {
-	options, userData := problem.Check{Name: "options"}, problem.Check{Name: "cloud-init"}
+	options := problem.Check{Name: "options"}
+	userData := problem.Check{Name: "cloud-init"}
 	var (
 		in  Input
 		err error

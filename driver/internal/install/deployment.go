@@ -161,8 +161,8 @@ func (r *run) write(ctx context.Context, d *deployment, wanted state) (*deployme
 	}
 }
 
-// awaitRollout returns the Deployment as it was last seen. Kubernetes keeps
-// an earlier rollout's failure for a while, so one at ignoredFailure does not count.
+// awaitRollout returns the Deployment as it was last seen. Kubernetes goes on showing an earlier
+// rollout's failure for a while; ignoredFailure is that failure's time, so that it is not taken for a new one.
 func (r *run) awaitRollout(ctx context.Context, d *deployment, ignoredFailure metav1.Time) (*deployment, error) {
 	waiting, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()

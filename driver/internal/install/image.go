@@ -34,7 +34,9 @@ type Source struct {
 // completed fills in what an earlier install was told, and else what Rancher uses.
 func (source Source) completed(s *site) Source {
 	if earlier := s.env.marker(); earlier != nil {
-		source.Pushed = source.Pushed || source.Tag == "" && earlier.Pushed
+		if source.Tag == "" && earlier.Pushed {
+			source.Pushed = true
+		}
 		source.Tag = cmp.Or(source.Tag, earlier.Tag)
 		if earlier.RancherDefault == s.rancherDefault() {
 			source.Base = cmp.Or(source.Base, earlier.Base)
@@ -137,7 +139,8 @@ func (r *run) chooseImage(ctx context.Context, s *site, given Source, variables 
 	}
 	var image *jobimage.Image
 	if source.Pushed {
-		if image, err = registries.Pushed(ctx, target); err == nil {
+		image, err = registries.Pushed(ctx, target)
+		if err == nil {
 			err = source.checkPushed(image, variables)
 		}
 	} else {
@@ -149,9 +152,12 @@ func (r *run) chooseImage(ctx context.Context, s *site, given Source, variables 
 		return nil, err
 	}
 	// By its digest, so that a later push changes no job before it has been tried.
-	chosen.Tag, chosen.Image = source.Tag, forRancher+"@"+image.Digest
-	chosen.Version, chosen.Architectures = image.Version, image.Architectures
-	chosen.Base, chosen.RancherDefault = image.Base, s.rancherDefault()
+	chosen.Tag = source.Tag
+	chosen.Image = forRancher + "@" + image.Digest
+	chosen.Version = image.Version
+	chosen.Architectures = image.Architectures
+	chosen.Base = image.Base
+	chosen.RancherDefault = s.rancherDefault()
 	chosen.Pushed = source.Pushed
 	return chosen, nil
 }

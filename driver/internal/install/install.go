@@ -105,7 +105,8 @@ func (r *run) plan(ctx context.Context, request Request, forHelm bool) (*plan, e
 	if p.image, err = r.chooseImage(ctx, s, request.Source, inImage); err != nil {
 		return nil, err
 	}
-	wanted[imageVariable], wanted[markerVariable] = p.image.Image, toJSON(p.image.marker)
+	wanted[imageVariable] = p.image.Image
+	wanted[markerVariable] = toJSON(p.image.marker)
 	if taken := s.taken(wanted); len(taken) > 0 && !request.Overwrite && !forHelm {
 		return nil, problem.New(problem.VariableTaken, "Deployment %s has its own value for %s", s.deployment, strings.Join(taken, " and "))
 	}
@@ -152,7 +153,9 @@ func (s *site) route(next state, wanted map[string]string) (whitelisted []string
 
 // apply writes the whitelist first: a pod that has the new image must also pass on the list of clusters.
 func (r *run) apply(ctx context.Context, p *plan, changesImage bool) (err error) {
-	s, d, next := p.site, p.site.deployment, p.next
+	s := p.site
+	d := p.site.deployment
+	next := p.next
 	isNew := len(s.differences(next)) > 0
 	if isNew && r.Wait && d.awaited() != "" {
 		if d, err = r.followRollout(ctx, d, metav1.Time{}); err != nil {
@@ -224,7 +227,8 @@ func (r *run) putBack(ctx context.Context, d *deployment) error {
 		return err
 	}
 	r.Timeout = max(r.Timeout, leastUndoTimeout)
-	earlier, failure := present.undone(), d.gaveUpAt()
+	earlier := present.undone()
+	failure := d.gaveUpAt()
 	if d, err = r.write(ctx, d, earlier); err != nil {
 		return err
 	}

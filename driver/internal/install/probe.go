@@ -86,7 +86,7 @@ func judgeProbe(pod *corev1.Pod) (bool, error) {
 	switch {
 	case pod.Status.Phase == corev1.PodFailed, pod.Status.Phase == corev1.PodSucceeded && usedAnotherDriver:
 		return false, problem.New(problem.JobImageUnusable, "%s does not run this driver in Rancher's cluster: %s", image, output).
-			Advise("Check that --base, if you gave it, is a copy of Rancher's own job image.")
+			Advise("Leave --base out, or set it to a copy of Rancher's own job image.")
 	default:
 		return pod.Status.Phase == corev1.PodSucceeded, nil
 	}
@@ -117,7 +117,7 @@ func (r *run) probe(ctx context.Context, s *site, image string, architectures []
 		case errors.Is(err, cluster.ErrTimeUp):
 			reason, message := rancher.Obstacle(pod)
 			return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s", r.Timeout, image, pod.Status.Phase, reason, message).
-				Advise("Check the nodes of Rancher's cluster, or raise --timeout.")
+				Advise("Raise --timeout, or see why the pod waits: kubectl -n fleet-default get events")
 		case err != nil:
 			return err
 		}

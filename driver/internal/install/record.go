@@ -94,7 +94,8 @@ func (s state) clone() state {
 	if s.record != nil {
 		copied = *s.record
 	}
-	set, replaced := map[string]string{}, map[string]variable{}
+	set := map[string]string{}
+	replaced := map[string]variable{}
 	maps.Copy(set, copied.Set)
 	maps.Copy(replaced, copied.Replaced)
 	copied.ownership = ownership{Set: set, Replaced: replaced}
@@ -105,7 +106,8 @@ func (s state) clone() state {
 func (s state) with(wanted map[string]string) state {
 	next := s.clone()
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		value, present := wanted[name], s.env.find(name)
+		value := wanted[name]
+		present := s.env.find(name)
 		if s.env.holds(name, value) {
 			continue
 		}
@@ -139,7 +141,8 @@ func (s state) uninstalled() state {
 			next.env = next.env.with(name, nil)
 		}
 	}
-	next.record.ownership, next.record.Undo = ownership{}, nil
+	next.record.ownership = ownership{}
+	next.record.Undo = nil
 	return next
 }
 
@@ -165,11 +168,13 @@ func (s state) undoableTo(earlier state, generation int64) state {
 
 // undone is the state from before the last change.
 func (s state) undone() state {
-	next, undo := s.clone(), s.record.Undo
+	next := s.clone()
+	undo := s.record.Undo
 	for _, name := range slices.Sorted(maps.Keys(undo.Variables)) {
 		next.env = next.env.with(name, undo.Variables[name])
 	}
-	next.record.ownership, next.record.Undo = undo.ownership, nil
+	next.record.ownership = undo.ownership
+	next.record.Undo = nil
 	return next
 }
 

@@ -31,7 +31,8 @@ const adminsEnv = `[{"name":"A","value":"shadowed"},{"name":"B","valueFrom":{"la
 
 func TestAnyRunOfInstallsCanBeUndoneAndUninstalled(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	names, values := []string{"A", "B", "C", "D", "Z"}, []string{"", "", "x", "$(B)", "$$"}
+	names := []string{"A", "B", "C", "D", "Z"}
+	values := []string{"", "", "x", "$(B)", "$$"}
 	for range 500 {
 		s := parseEnv(t, adminsEnv)
 		for range 1 + random.IntN(5) {
@@ -73,7 +74,8 @@ func TestARecordOfALaterReleaseIsRefused(t *testing.T) {
 func TestTheWhitelistKeepsTheAdminsNames(t *testing.T) {
 	apply := func(w whitelist, needed ...string) whitelist {
 		value, recorded := w.adding(needed)
-		w.Value, w.Annotations = value, nil
+		w.Value = value
+		w.Annotations = nil
 		if recorded != nil {
 			w.Annotations = map[string]string{recordAnnotation: toJSON(recorded)}
 		}

@@ -60,7 +60,8 @@ func (r *run) requireIdle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = checkIdle(machines); err != nil && (r.Force || r.DryRun) {
+	err = checkIdle(machines)
+	if err != nil && (r.Force || r.DryRun) {
 		r.warn(problem.From(err))
 		return nil
 	}

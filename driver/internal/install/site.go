@@ -36,10 +36,22 @@ func readSite(ctx context.Context, server rancher.Server) (s *site, err error) {
 		return nil, problem.New(problem.NotRancher, "%s lacks Rancher's setting %s", server.URL(), rancher.ImageSetting)
 	}
 	var reading errgroup.Group
-	reading.Go(func() (err error) { s.deployment, err = findDeployment(ctx, server); return err })
-	reading.Go(func() (err error) { s.clusters, err = server.Clusters(ctx); return err })
-	reading.Go(func() (err error) { s.driver, err = server.HarvesterDriver(ctx); return err })
-	reading.Go(func() (err error) { s.schema, err = server.HarvesterSchema(ctx); return err })
+	reading.Go(func() (err error) {
+		s.deployment, err = findDeployment(ctx, server)
+		return err
+	})
+	reading.Go(func() (err error) {
+		s.clusters, err = server.Clusters(ctx)
+		return err
+	})
+	reading.Go(func() (err error) {
+		s.driver, err = server.HarvesterDriver(ctx)
+		return err
+	})
+	reading.Go(func() (err error) {
+		s.schema, err = server.HarvesterSchema(ctx)
+		return err
+	})
 	if err := reading.Wait(); err != nil {
 		return nil, err
 	}

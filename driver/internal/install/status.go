@@ -69,7 +69,9 @@ func (s *site) status() Status {
 	}
 	status.OK = len(status.Problems) == 0
 	if m := s.activeMarker(); m != nil {
-		status.Installed, status.Version, status.Base = true, m.Version, m.Base
+		status.Installed = true
+		status.Version = m.Version
+		status.Base = m.Base
 		status.Stale = m.RancherDefault != s.rancherDefault()
 		status.AllClusters = len(s.served().Clusters) == 0
 		status.SiteDefaults = s.env.value(defaultsVariable)

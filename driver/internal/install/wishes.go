@@ -90,7 +90,8 @@ func (r *run) addOldPools(ctx context.Context, served canary.Set) (canary.Set, e
 	if err != nil {
 		return served, err
 	}
-	byState, workspaces := map[spec.Ref]*rancher.Machine{}, []string(nil)
+	byState := map[spec.Ref]*rancher.Machine{}
+	workspaces := []string(nil)
 	for _, machine := range machines {
 		if machine.OnHarvester() && served.Has(machine.ClusterID()) {
 			byState[rancher.StateSecret(machine.Namespace, machine.Spec.Infrastructure.Name)] = machine

@@ -27,9 +27,18 @@ func Read(ctx context.Context, client *cluster.Client, namespace string) (*Names
 		n       Namespace
 		reading errgroup.Group
 	)
-	reading.Go(func() (err error) { n.VMs, err = ByName(ctx, client.VMs(namespace), nil); return err })
-	reading.Go(func() (err error) { n.VMIs, err = ByName(ctx, client.VMIs(namespace), nil); return err })
-	reading.Go(func() (err error) { n.PVCs, err = ByName(ctx, client.PVCs(namespace), nil); return err })
+	reading.Go(func() (err error) {
+		n.VMs, err = ByName(ctx, client.VMs(namespace), nil)
+		return err
+	})
+	reading.Go(func() (err error) {
+		n.VMIs, err = ByName(ctx, client.VMIs(namespace), nil)
+		return err
+	})
+	reading.Go(func() (err error) {
+		n.PVCs, err = ByName(ctx, client.PVCs(namespace), nil)
+		return err
+	})
 	return &n, reading.Wait()
 }
 

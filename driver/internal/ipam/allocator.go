@@ -19,7 +19,7 @@ import (
 const (
 	// LongestHold is how long a job may take from Allocate to creating its VM.
 	LongestHold = 10 * time.Minute
-	// leaseLife is longer, for a request that is still on its way when the job gives up.
+	// leaseLife adds two minutes, since the request that creates the VM may still be under way when the job gives up.
 	leaseLife = LongestHold + 2*time.Minute
 )
 
@@ -29,7 +29,9 @@ type Allocator struct {
 	Spec      *spec.Spec
 	MachineID string
 
-	began  time.Time // By the server's clock, and before the survey, so that no VM made since then counts as missing.
+	// began is the server's time just before the VMs were listed. Expiry is judged at that moment:
+	// a lease that expired later may belong to a VM that is too new for the list.
+	began  time.Time
 	leases []*corev1.ConfigMap
 }
 

@@ -96,7 +96,8 @@ func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
 
 // Example returns addresses that a machine could get now.
 func (b Book) Example(s *spec.Spec) (spec.Allocation, error) {
-	allocated, chosen := spec.Allocation{}, map[netip.Addr]bool{}
+	allocated := spec.Allocation{}
+	chosen := map[netip.Addr]bool{}
 	for _, nic := range s.NICs {
 		for _, ranges := range nic.RangesByFamily() {
 			taken := maps.Clone(chosen)

@@ -37,7 +37,9 @@ func usable(r spec.Range, addr netip.Addr) bool {
 	if addr == r.Gateway {
 		return false
 	}
-	pointToPoint := addr.BitLen()-r.Subnet.Bits() <= 1
-	broadcast := addr.Is4() && !r.Subnet.Contains(addr.Next())
-	return pointToPoint || addr != r.Subnet.Addr() && !broadcast
+	if isPointToPoint := addr.BitLen()-r.Subnet.Bits() <= 1; isPointToPoint {
+		return true
+	}
+	isBroadcast := addr.Is4() && !r.Subnet.Contains(addr.Next())
+	return addr != r.Subnet.Addr() && !isBroadcast
 }

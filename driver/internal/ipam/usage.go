@@ -50,7 +50,7 @@ func ReadUsage(ctx context.Context, client *cluster.Client, namespace string) (U
 	return used, err
 }
 
-// addVM matters even with leases: after a foreground deletion, those go before their VM does.
+// addVM counts a VM's addresses even if they have no lease. A foreground deletion removes the leases before the VM.
 func (u Usage) addVM(vm *kubevirtv1.VirtualMachine) {
 	u.liveMachines[vm.Annotations[manifest.MachineID]] = true
 	for _, prefixes := range manifest.Allocated(vm) {

@@ -120,7 +120,8 @@ func (r Recipe) label(config *registryv1.Config) {
 	if config.Labels == nil {
 		config.Labels = map[string]string{}
 	}
-	config.Labels[versionLabel], config.Labels[baseLabel] = release.Version, r.BaseName
+	config.Labels[versionLabel] = release.Version
+	config.Labels[baseLabel] = r.BaseName
 	for _, name := range slices.Sorted(maps.Keys(r.Variables)) {
 		config.Env = append(config.Env, name+"="+r.Variables[name])
 		config.Labels[variablesLabel] = "true"

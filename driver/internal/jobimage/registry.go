@@ -93,7 +93,8 @@ func imagesOf(found *remote.Descriptor) (map[string]registryv1.Image, error) {
 // Push stores the image under its tag. A second tag, made from its digest, keeps a registry
 // from collecting the image that Rancher still uses once the first has moved on.
 func (r *Registries) Push(ctx context.Context, image *Image, target name.Tag, progress func(sent, total int64)) error {
-	updates, drained := make(chan registryv1.Update), make(chan struct{})
+	updates := make(chan registryv1.Update)
+	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
 		for update := range updates {
@@ -134,7 +135,7 @@ func (r *Registries) explain(err error, action string, image name.Reference) err
 	}
 	failure := problem.New(problem.RegistryRefused, "cannot %s %s: HTTP %d: %s", action, image, answer.StatusCode, reason)
 	if answer.StatusCode != http.StatusUnauthorized && answer.StatusCode != http.StatusForbidden {
-		failure.Advise("Check the image's name, and that the registry has that repository.")
+		failure.Advise("Correct --image or --base, or create that repository in the registry.")
 	}
 	return failure
 }

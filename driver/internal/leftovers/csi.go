@@ -54,7 +54,8 @@ func (o *csiOwners) unowned(ctx context.Context, n *fleet.Namespace, j judge, de
 	if reason != "" {
 		return nil, reason
 	}
-	owned, names := map[string]bool{}, []string{}
+	owned := map[string]bool{}
+	names := []string{}
 	for _, owner := range owners {
 		// Only now, after Harvester: a volume that is being made already has its PVC in the guest cluster.
 		if err := o.readGuest(ctx, owner, owned); err != nil {

@@ -53,7 +53,8 @@ func Delete(ctx context.Context, chosen []*Item, later Survey, tell func(*Item))
 			continue
 		}
 		err := now.delete(ctx)
-		if item.Deleted = err == nil; item.Deleted {
+		item.Deleted = err == nil
+		if item.Deleted {
 			tell(item)
 		}
 		report.Add(err)

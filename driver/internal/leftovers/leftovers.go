@@ -82,13 +82,16 @@ type finder struct {
 
 // Find looks through namespaces. f may be nil. A namespace that cannot be read spoils only its own rows.
 func Find(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) Survey {
-	finder, survey := finder{fleet: f}, Survey{Items: []*Item{}, Skipped: []string{}}
+	finder := finder{fleet: f}
+	survey := Survey{Items: []*Item{}, Skipped: []string{}}
 	if f == nil {
 		survey.Skipped = append(survey.Skipped, "VMs that Rancher has forgotten: that needs --rancher-kubeconfig")
 	} else {
-		finder.known, finder.csi = knownTo(f), newCSIOwners(f)
+		finder.known = knownTo(f)
+		finder.csi = newCSIOwners(f)
 	}
-	parts, failures := make([]Survey, len(namespaces)), make([]error, len(namespaces))
+	parts := make([]Survey, len(namespaces))
+	failures := make([]error, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		failures[i] = namespaces[i].Read(func(client *cluster.Client) (err error) {
 			parts[i], err = finder.look(ctx, client, namespaces[i])
@@ -98,13 +101,15 @@ func Find(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) Su
 	var report problem.Report
 	for i, part := range parts {
 		report.Add(failures[i])
-		survey.Items, survey.Skipped = append(survey.Items, part.Items...), append(survey.Skipped, part.Skipped...)
+		survey.Items = append(survey.Items, part.Items...)
+		survey.Skipped = append(survey.Skipped, part.Skipped...)
 	}
 	report.Add(finder.dropNewMachines(ctx, &survey))
 	slices.SortFunc(survey.Items, func(a, b *Item) int {
 		return cmp.Or(strings.Compare(a.Harvester, b.Harvester), strings.Compare(a.ID(), b.ID()))
 	})
-	survey.OK, survey.Problems = report.Err() == nil, append(problem.List{}, report.Errors...)
+	survey.OK = report.Err() == nil
+	survey.Problems = append(problem.List{}, report.Errors...)
 	return survey
 }
 
@@ -137,7 +142,8 @@ func (f finder) look(ctx context.Context, client *cluster.Client, n *fleet.Names
 	}
 	if detached := j.detachedCSIVolumes(); len(detached) > 0 {
 		items, reason := f.csi.unowned(ctx, n, j, detached)
-		if part.Items = append(part.Items, items...); reason != "" {
+		part.Items = append(part.Items, items...)
+		if reason != "" {
 			skipped = append(skipped, fmt.Sprintf("%d detached CSI volumes: %s", len(detached), reason))
 		}
 	}
@@ -145,7 +151,8 @@ func (f finder) look(ctx context.Context, client *cluster.Client, n *fleet.Names
 		part.Skipped = append(part.Skipped, "in "+n.Namespace+", "+reason)
 	}
 	for _, item := range part.Items {
-		item.Harvester, item.client = client.Server, client
+		item.Harvester = client.Server
+		item.client = client
 		debuglog.Decision("a leftover", item.Evidence, debuglog.Fields{"name": item.ID()})
 	}
 	return part, nil
@@ -159,16 +166,26 @@ func read(ctx context.Context, client *cluster.Client, namespace string) (h hold
 		optionalErrs  [3]error
 	)
 	isCloudInit := func(secret *corev1.Secret) bool { return strings.HasSuffix(secret.Name, manifest.SecretSuffix) }
-	reading.Go(func() (err error) { h.pvcs, err = inventory.ByName(ctx, client.PVCs(namespace), nil); return err })
-	reading.Go(func() (err error) { h.mounted, err = readMounted(ctx, client, namespace); return err })
+	reading.Go(func() (err error) {
+		h.pvcs, err = inventory.ByName(ctx, client.PVCs(namespace), nil)
+		return err
+	})
+	reading.Go(func() (err error) {
+		h.mounted, err = readMounted(ctx, client, namespace)
+		return err
+	})
 	reading.Go(func() error {
 		h.secrets, optionalErrs[0] = inventory.ByName(ctx, client.Secrets(namespace), isCloudInit)
 		return nil
 	})
-	reading.Go(func() error { addressLeases, optionalErrs[1] = ipam.ReadLeases(ctx, client, namespace); return nil })
+	reading.Go(func() error {
+		addressLeases, optionalErrs[1] = ipam.ReadLeases(ctx, client, namespace)
+		return nil
+	})
 	reading.Go(func() error {
 		// Before 1.5, Harvester has no such kind.
-		if h.dataVolumes, optionalErrs[2] = inventory.ByName(ctx, client.DataVolumes(namespace), nil); problem.Is(optionalErrs[2], problem.NotHarvester) {
+		h.dataVolumes, optionalErrs[2] = inventory.ByName(ctx, client.DataVolumes(namespace), nil)
+		if problem.Is(optionalErrs[2], problem.NotHarvester) {
 			optionalErrs[2] = nil
 		}
 		return nil

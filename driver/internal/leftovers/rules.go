@@ -82,7 +82,7 @@ func poolOf(machine string) string {
 	return ""
 }
 
-// namedByRancher returns the evidence that a name is a machine's, or nothing.
+// namedByRancher returns the evidence that Rancher chose a name, or "" if there is none.
 // Harvester names the disks and Secrets of a user's own VM in the same way as the stock driver does, so only the machine's name can tell.
 func (j judge) namedByRancher(machine string) string {
 	pool := poolOf(machine)
@@ -132,7 +132,8 @@ func isUsers(pvc *corev1.PersistentVolumeClaim) bool {
 	source := pvc.Spec.DataSource
 	isCopy := source != nil && (source.Kind == "PersistentVolumeClaim" || source.Kind == "VolumeSnapshot")
 	isClonedImage := len(pvc.OwnerReferences) > 0
-	return pvc.Annotations[manifest.KeptAnnotation] != "" || hasOtherOwner(pvc) || isCopy && !isClonedImage
+	isUsersCopy := isCopy && !isClonedImage
+	return pvc.Annotations[manifest.KeptAnnotation] != "" || hasOtherOwner(pvc) || isUsersCopy
 }
 
 // orphanedDisk is orphaned for a PVC. Harvester gives a disk that someone adds to a VM the next name in the row,

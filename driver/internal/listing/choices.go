@@ -34,7 +34,8 @@ var Kinds = map[string]func(ctx context.Context, client *cluster.Client, namespa
 
 // OfKind lists what each namespace's credential can see.
 func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Choices {
-	found, failures := make([][]Choice, len(namespaces)), make([]error, len(namespaces))
+	found := make([][]Choice, len(namespaces))
+	failures := make([]error, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		failures[i] = namespaces[i].Read(func(client *cluster.Client) (err error) {
 			found[i], err = Kinds[kind](ctx, client, namespaces[i].Namespace)
@@ -52,7 +53,8 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 	}
 	slices.SortFunc(choices.Items, func(a, b Choice) int { return strings.Compare(a.Harvester+" "+a.Name, b.Harvester+" "+b.Name) })
 	choices.Items = slices.Compact(choices.Items)
-	choices.OK, choices.Problems = report.Err() == nil, append(choices.Problems, report.Errors...)
+	choices.OK = report.Err() == nil
+	choices.Problems = append(choices.Problems, report.Errors...)
 	return choices
 }
 

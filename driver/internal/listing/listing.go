@@ -90,7 +90,8 @@ func newListing() Listing {
 
 // OfFleet lists the chosen clusters. A namespace that cannot be read spoils only its own rows.
 func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
-	listing, namespaces := newListing(), fleet.Namespaces(fleet.Places(f.Chosen))
+	listing := newListing()
+	namespaces := fleet.Namespaces(fleet.Places(f.Chosen))
 	parts := map[fleet.Where]*part{}
 	for _, n := range namespaces {
 		parts[n.Where] = &part{}
@@ -112,7 +113,8 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	}
 	failures := make([]error, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
-		n, rows := namespaces[i], parts[namespaces[i].Where]
+		n := namespaces[i]
+		rows := parts[namespaces[i].Where]
 		failures[i] = n.Read(func(client *cluster.Client) error {
 			held, book, err := read(ctx, client, n.Namespace, len(rows.ranges) > 0)
 			if err == nil {
@@ -125,7 +127,8 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	for _, err := range failures {
 		report.Add(err)
 	}
-	listing.OK, listing.Problems = report.Err() == nil, append(listing.Problems, report.Errors...)
+	listing.OK = report.Err() == nil
+	listing.Problems = append(listing.Problems, report.Errors...)
 	return listing
 }
 
@@ -151,7 +154,9 @@ func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 			i := slices.IndexFunc(p.ranges, func(r *Range) bool { return r.nic.Network == nic.Network && r.ends == ends })
 			if i < 0 {
 				row := &Range{Namespace: s.Namespace, Network: nic.Network.String(), Range: ends.String(), nic: nic, ends: ends}
-				i, p.ranges, added = len(p.ranges), append(p.ranges, row), append(added, row)
+				i = len(p.ranges)
+				p.ranges = append(p.ranges, row)
+				added = append(added, row)
 			}
 			p.ranges[i].Pools = append(p.ranges[i].Pools, pool)
 		}
@@ -165,9 +170,15 @@ func read(ctx context.Context, client *cluster.Client, namespace string, withPVC
 		leases  []*corev1.ConfigMap
 		now     = client.ServerTime()
 	)
-	reading.Go(func() (err error) { held, err = inventory.Read(ctx, client, namespace); return err })
+	reading.Go(func() (err error) {
+		held, err = inventory.Read(ctx, client, namespace)
+		return err
+	})
 	if withPVCs {
-		reading.Go(func() (err error) { leases, err = ipam.ReadLeases(ctx, client, namespace); return err })
+		reading.Go(func() (err error) {
+			leases, err = ipam.ReadLeases(ctx, client, namespace)
+			return err
+		})
 	}
 	if err := reading.Wait(); err != nil {
 		return nil, ipam.Book{}, err
@@ -187,7 +198,8 @@ func (p *part) fill(held *inventory.Namespace, book ipam.Book) {
 	}
 	for _, row := range p.ranges {
 		used, free := book.Use(row.nic, row.ends)
-		row.Used, row.Free = &used, &free
+		row.Used = &used
+		row.Free = &free
 	}
 }
 
@@ -216,7 +228,8 @@ func (row *Machine) fill(held *inventory.Namespace) {
 	// A VM that was restored as a new one has lost its labels and our ID.
 	switch origin := manifest.OriginOf(now.VM); {
 	case origin.Ours:
-		row.Driver, row.Version = "this", origin.Version
+		row.Driver = "this"
+		row.Version = origin.Version
 	case manifest.FromNodeDriver(now.VM) && !manifest.Restored(now.VM):
 		row.Driver = "stock"
 	}

@@ -64,7 +64,8 @@ func (m *Machine) Create(ctx context.Context, plan *Plan) (status.Addresses, err
 
 func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 	for len(plan.Importing) > 0 {
-		ref, percent := plan.Importing[0], 0
+		ref := plan.Importing[0]
+		percent := 0
 		err := m.client.Images(ref.Namespace).Until(ctx, ref.Name, func(image *harvesterv1.VirtualMachineImage) (bool, error) {
 			if image == nil {
 				return false, problem.New(problem.ImageMissing, "image %s was deleted during its import", ref)
@@ -126,7 +127,8 @@ func (m *Machine) write(ctx context.Context, plan *Plan) error {
 func (m *Machine) createSecret(ctx context.Context, wanted *corev1.Secret) (*corev1.Secret, error) {
 	secret, err := m.secrets().CreateOrGet(ctx, wanted)
 	if err == nil && secret.Labels[manifest.MachineID] != m.ID {
-		if err = m.deleteIfAbandoned(ctx, secret); err == nil {
+		err = m.deleteIfAbandoned(ctx, secret)
+		if err == nil {
 			secret, err = m.secrets().CreateOrGet(ctx, wanted)
 		}
 	}
@@ -136,8 +138,8 @@ func (m *Machine) createSecret(ctx context.Context, wanted *corev1.Secret) (*cor
 	return secret, err
 }
 
-// deleteIfAbandoned deletes a Secret of this driver's that no VM owns or uses. Should its
-// create still be at work, that fails to give the Secret an owner, and undoes its VM.
+// deleteIfAbandoned deletes a Secret of this driver's that no VM owns or uses. That is safe even if the
+// create that made it is still running: that create then fails to set the Secret's owner, and deletes its VM.
 func (m *Machine) deleteIfAbandoned(ctx context.Context, secret *corev1.Secret) error {
 	if secret.Labels[manifest.MachineID] == "" || len(secret.OwnerReferences) > 0 {
 		return nil
@@ -150,7 +152,7 @@ func (m *Machine) deleteIfAbandoned(ctx context.Context, secret *corev1.Secret) 
 	return m.secrets().DeleteUnchanged(ctx, secret)
 }
 
-// undo has time of its own, because the create may have failed by running out of it.
+// undo deletes what a failed create has made. It has its own timeout, because that of the create may have run out.
 func (m *Machine) undo(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(m.settings.RemoveTimeout, 3*lastLookTimeout))
 	defer cancel()

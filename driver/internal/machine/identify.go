@@ -21,7 +21,8 @@ func (m *Machine) judge(ctx context.Context, vm *kubevirtv1.VirtualMachine) (own
 	}
 	var err error
 	if name := manifest.UserDataSecret(vm); name != "" {
-		if world.CloudInit, err = m.secrets().Get(ctx, name); err != nil && !cluster.Forbidden(err) {
+		world.CloudInit, err = m.secrets().Get(ctx, name)
+		if err != nil && !cluster.Forbidden(err) {
 			return ownership.Ruling{}, err
 		}
 	}
@@ -68,7 +69,8 @@ func (m *Machine) logRuling(ruling ownership.Ruling) {
 // Harvester is one that was asked about a machine. Its ID is empty if that may not be read.
 type Harvester struct{ Server, ID string }
 
-// needsConfirming is false only for a VM that cannot be a copy, restored on another Harvester.
+// needsConfirming reports whether the Harvester must be checked to be the machine's own. On another
+// Harvester the VM would seem to be gone, and a copy that was restored there would seem to be the machine's.
 func (r Record) needsConfirming(vm *kubevirtv1.VirtualMachine, ruling ownership.Ruling) bool {
 	if ruling.Fate != ownership.Delete {
 		return true
@@ -110,7 +112,8 @@ var rancherClusterID = regexp.MustCompile(`/k8s/clusters/c-[a-z0-9-]+`)
 // sameCluster compares two URLs. Behind a Rancher that has moved, a cluster keeps its ID.
 func sameCluster(a, b string) bool {
 	id := rancherClusterID.FindString(a)
-	return a == b || id != "" && id == rancherClusterID.FindString(b)
+	hasSameID := id != "" && id == rancherClusterID.FindString(b)
+	return a == b || hasSameID
 }
 
 func (m *Machine) ownerUnknown(ruling ownership.Ruling) *problem.Problem {

@@ -123,7 +123,7 @@ func (m *Machine) existing(ctx context.Context, ifUnknown doubt) (status.Snapsho
 	return now, nil
 }
 
-// own drops what is not the machine's.
+// own leaves out a VM or VMI that has the machine's name, but is not the one that this command has identified.
 func (m *Machine) own(s status.Snapshot) status.Snapshot {
 	if s.VM != nil && s.VM.UID != m.vmUID {
 		s.VM = nil

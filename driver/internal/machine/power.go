@@ -61,8 +61,8 @@ func (m *Machine) startOnceOff(ctx context.Context, now status.Snapshot) (err er
 	return m.unlessUnderWay(ctx, now, m.client.Start(ctx, m.settings.Namespace, m.Name))
 }
 
-// unlessUnderWay drops a conflict if the VM has moved on since before. KubeVirt answers
-// alike to a request that it never grants, and to one that it has, with the reply lost.
+// unlessUnderWay ignores a conflict if the VM's state has changed since before. KubeVirt answers with a conflict
+// both when it refuses a request, and when a retry repeats one that it has accepted.
 func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, refusal error) error {
 	if !problem.Is(refusal, problem.Conflict) {
 		return refusal
@@ -74,7 +74,7 @@ func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, re
 	if now.HasNewVMI(before) || now.Power() != before.Power() {
 		return nil
 	}
-	return problem.From(refusal).Advise("Check the VM's run strategy and conditions in Harvester.")
+	return problem.From(refusal).Advise("Set the VM's run strategy to RerunOnFailure in Harvester, and run the command again.")
 }
 
 // Stop shuts the machine down, or with force gives it no time to, and waits until it is off.
@@ -100,9 +100,10 @@ func (m *Machine) Stop(ctx context.Context, force bool) error {
 // stopVMI returns when the VM is off, or when KubeVirt has got another start in first.
 func (m *Machine) stopVMI(ctx context.Context, before status.Snapshot, force bool) (status.Snapshot, error) {
 	err := m.client.Stop(ctx, m.settings.Namespace, m.Name, force)
+	stoppedWhileStarting := err == nil && before.Power() == state.Starting
 	// KubeVirt refuses to stop a VM that has no VMI yet, and counts a stop during a start as a crash.
 	// Halting the VM, as Harvester's own Stop does, settles both.
-	if problem.Is(err, problem.Conflict) || err == nil && before.Power() == state.Starting {
+	if problem.Is(err, problem.Conflict) || stoppedWhileStarting {
 		err = m.vms().Patch(ctx, before.VM, cluster.Change{Spec: manifest.Halted()})
 	}
 	if err != nil {
@@ -117,7 +118,8 @@ func (m *Machine) stopVMI(ctx context.Context, before status.Snapshot, force boo
 func (m *Machine) awaitPower(ctx context.Context, accepted func(status.Snapshot) bool) (last status.Snapshot, err error) {
 	m.log.Stage("Waiting for VM %s to stop", m)
 	err = m.await(ctx, false, func(now status.Snapshot) (bool, error) {
-		if last = m.own(now); last.VM == nil {
+		last = m.own(now)
+		if last.VM == nil {
 			return false, m.missing()
 		}
 		return accepted(last), nil

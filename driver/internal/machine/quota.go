@@ -21,7 +21,7 @@ type storageQuota struct {
 	exceeded error
 }
 
-// look fails at the second look in a row, since a machine that is being removed may free the room.
+// look fails only when it finds the quota exceeded twice in a row, since a machine that is being removed may free room.
 func (q *storageQuota) look(ctx context.Context, m *Machine, now status.Snapshot) error {
 	const firstLook = 3 * time.Second // Every VM lacks its PVCs for a moment.
 	switch {
@@ -35,7 +35,8 @@ func (q *storageQuota) look(ctx context.Context, m *Machine, now status.Snapshot
 		return nil
 	}
 	earlier := q.exceeded
-	q.nextLook, q.exceeded = time.Now().Add(settleTime), m.storageShortfall(ctx, now.VM)
+	q.nextLook = time.Now().Add(settleTime)
+	q.exceeded = m.storageShortfall(ctx, now.VM)
 	if q.exceeded == nil || earlier != nil {
 		return q.exceeded
 	}

@@ -125,7 +125,8 @@ func (m *Machine) deleteSecret(ctx context.Context, vm *kubevirtv1.VirtualMachin
 		}
 		return err
 	}
-	if m.ID != "" && secret.Labels[manifest.MachineID] == m.ID || manifest.HasOwner(secret, vm) {
+	hasOwnID := m.ID != "" && secret.Labels[manifest.MachineID] == m.ID
+	if hasOwnID || manifest.HasOwner(secret, vm) {
 		return m.secrets().Delete(ctx, secret)
 	}
 	return nil

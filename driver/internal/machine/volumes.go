@@ -118,7 +118,8 @@ func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMac
 		names = append(names, volume.PVC.Name)
 	}
 	slices.Sort(names)
-	wanted, listed := strings.Join(names, ","), vm.Annotations[manifest.RemovedPVCsAnnotation]
+	wanted := strings.Join(names, ",")
+	listed := vm.Annotations[manifest.RemovedPVCsAnnotation]
 	if wanted == listed {
 		return true, nil
 	}
@@ -128,7 +129,8 @@ func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMac
 	}
 	// The update runs all of Harvester's admission, which a deleted network is enough to fail.
 	for name := range strings.SplitSeq(listed, ",") {
-		if name = strings.TrimSpace(name); name == "" || slices.Contains(names, name) || vm.DeletionTimestamp != nil {
+		name = strings.TrimSpace(name)
+		if name == "" || slices.Contains(names, name) || vm.DeletionTimestamp != nil {
 			continue
 		}
 		if pvc, readErr := m.pvcs().Get(ctx, name); pvc != nil || readErr != nil {

@@ -48,12 +48,18 @@ func (m *Machine) await(ctx context.Context, withWarnings bool, judge waitRule) 
 	}
 	go func() {
 		failures <- m.vms().Follow(watching, m.Name, func(vm *kubevirtv1.VirtualMachine) {
-			send(func() { now.VM, sawVM = vm, true })
+			send(func() {
+				now.VM = vm
+				sawVM = true
+			})
 		})
 	}()
 	go func() {
 		failures <- m.vmis().Follow(watching, m.Name, func(vmi *kubevirtv1.VirtualMachineInstance) {
-			send(func() { now.VMI, sawVMI = vmi, true })
+			send(func() {
+				now.VMI = vmi
+				sawVMI = true
+			})
 		})
 	}()
 	// Events are matched against the VM, so they start once it is known.
@@ -115,7 +121,8 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		quota    storageQuota
 	)
 	err := m.await(ctx, true, func(now status.Snapshot) (bool, error) {
-		if last = m.own(now); last.VMI != nil && last.VMI.UID == previous {
+		last = m.own(now)
+		if last.VMI != nil && last.VMI.UID == previous {
 			last.VMI = nil
 		}
 		before := progress

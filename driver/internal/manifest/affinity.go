@@ -43,7 +43,8 @@ func requireHostLabels(affinity *corev1.Affinity, labels map[string]string) *cor
 // spreadAffinity is the user's own, with the terms that spread the pool. The soft ones never work against the user's podAffinity.
 func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	drawsTogether := s.Placement.Affinity != nil && hasTerms(s.Placement.Affinity.PodAffinity)
-	if s.Placement.Spread == spec.SpreadOff || s.Placement.Spread == spec.SpreadSoft && drawsTogether {
+	wouldWorkAgainstUser := s.Placement.Spread == spec.SpreadSoft && drawsTogether
+	if s.Placement.Spread == spec.SpreadOff || wouldWorkAgainstUser {
 		return s.Placement.Affinity.DeepCopy()
 	}
 	result := cmp.Or(s.Placement.Affinity.DeepCopy(), &corev1.Affinity{})

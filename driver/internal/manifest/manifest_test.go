@@ -51,7 +51,8 @@ func TestStoredFormsNeverChange(t *testing.T) {
 func TestBuildRefusesToBeHalfFilled(t *testing.T) {
 	s, report := spec.Parse("web-1", spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net", "ip-range": "192.0.2.5/24"})
 	require.NoError(t, report.Err())
-	identity, facts := Identity{MachineID: "id", PublicKey: "ssh-rsa AAAA"}, Facts{Volumes: map[string]Volume{"disk-1": {Class: "fast"}}}
+	identity := Identity{MachineID: "id", PublicKey: "ssh-rsa AAAA"}
+	facts := Facts{Volumes: map[string]Volume{"disk-1": {Class: "fast"}}}
 	addresses := spec.Allocation{"nic-0": {netip.MustParsePrefix("192.0.2.5/24")}}
 
 	_, err := Build(s, identity, facts, addresses)

@@ -27,7 +27,8 @@ func applyPatch(vm *kubevirtv1.VirtualMachine, patch []byte, report *problem.Rep
 		report.Fail(problem.InvalidOption, "--harvester-vm-patch: %v", err)
 		return vm
 	}
-	before, after := identityOf(vm), identityOf(patched)
+	before := identityOf(vm)
+	after := identityOf(patched)
 	for _, aspect := range slices.Sorted(maps.Keys(merged(before, after))) {
 		if before[aspect] != after[aspect] {
 			report.Fail(problem.InvalidOption, "--harvester-vm-patch: cannot change %s", aspect)

@@ -74,7 +74,8 @@ func Decide(r Record, w World) Decision {
 	case Unknown:
 		return Decision{VM: ruling}
 	case Keep:
-		w.VM, w.OtherVMs = nil, append(slices.Clone(w.OtherVMs), w.VM)
+		w.OtherVMs = append(slices.Clone(w.OtherVMs), w.VM)
+		w.VM = nil
 	}
 	decision := DecideVolumes(r, w)
 	decision.VM = ruling

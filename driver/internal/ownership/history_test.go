@@ -15,14 +15,18 @@ import (
 
 func randomHistory(seed uint64) *namespace {
 	n := &namespace{random: mathrand.New(mathrand.NewPCG(seed, 11)), vms: map[string]*modelVM{}}
-	by, inRancher, key := maker(n.random.IntN(3)), n.chance(2), machineKey
+	by := maker(n.random.IntN(3))
+	inRancher := n.chance(2)
+	key := machineKey
 	// Rancher's jobs have no file from which to take a user's key.
 	if !inRancher && n.chance(3) {
 		key = usersKey
 	}
 	vm, record := n.create(machineName, by, "firstmachineid", key, ownDisk)
-	vm.isTheMachine, record.NameIsUnique = true, inRancher
-	n.record, n.history = record, []string{fmt.Sprintf("seed %d: maker %d, in Rancher %t, shared key %t", seed, by, inRancher, record.KeyIsShared)}
+	vm.isTheMachine = true
+	record.NameIsUnique = inRancher
+	n.record = record
+	n.history = []string{fmt.Sprintf("seed %d: maker %d, in Rancher %t, shared key %t", seed, by, inRancher, record.KeyIsShared)}
 	for range n.random.IntN(7) {
 		if vm := n.vms[machineName]; vm != nil {
 			operation := operations[n.random.IntN(len(operations))]
@@ -66,7 +70,8 @@ func (n *namespace) serves(v *volume) bool {
 
 // decideVM checks the ruling on the VM, and answers truthfully if asked. It returns the first ruling and the final decision.
 func (n *namespace) decideVM(t *testing.T) (Fate, Decision) {
-	decision, vm := Decide(n.record, n.world()), n.vms[machineName]
+	decision := Decide(n.record, n.world())
+	vm := n.vms[machineName]
 	first := decision.VM.Fate
 	if vm == nil {
 		require.Empty(t, first, n.history)
@@ -97,13 +102,15 @@ func TestRandomHistories(t *testing.T) {
 
 		var mustStay []*volume
 		for _, v := range n.volumes {
-			fate, serves := fateOf(decision, v), n.serves(v)
+			fate := fateOf(decision, v)
+			serves := n.serves(v)
+			isRootOfAGoneVM := v.role == ownDisk && v.disk == "disk-0" && decision.VM.Fate != Delete
 			// With the VM gone, a root disk that was replaced cannot be told from one that was in use.
-			mayGo := serves || v.role == ownDisk && v.disk == "disk-0" && decision.VM.Fate != Delete
+			mayGo := serves || isRootOfAGoneVM
 			if !mayGo || fate == Keep {
 				mustStay = append(mustStay, v)
 			}
-			if serves || v.role == ownDisk && !v.unmarked {
+			if serves || (v.role == ownDisk && !v.unmarked) {
 				require.NotEmpty(t, fate, "%s stays in silence: %v", v.Name, n.history)
 			}
 			if serves && !v.unmarked {

@@ -183,13 +183,15 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 		vm.userData = composed(id, key)
 	}
 	if by != byStock {
-		record.ID, vm.Annotations[manifest.MachineID] = id, id
+		record.ID = id
+		vm.Annotations[manifest.MachineID] = id
 	}
 
 	for _, disk := range machineDisks {
 		pvc := n.newVolume(name+"-"+disk.Name+"-"+n.suffix(), disk.SizeGiB, r, disk.Name)
 		if by != byStock {
-			pvc.Name, pvc.Labels[manifest.MachineID] = manifest.PVCName(name, id, disk.Name), id
+			pvc.Name = manifest.PVCName(name, id, disk.Name)
+			pvc.Labels[manifest.MachineID] = id
 			record.PVCs = append(record.PVCs, pvc.Name)
 		}
 		if disk.Image.Name != "" {
@@ -197,7 +199,8 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 		}
 		// Harvester's VMController.createDataVolume passes on nothing of the template but name, class and size.
 		if disk.Image.Name != "" && n.chance(4) {
-			pvc.Labels, pvc.Annotations = map[string]string{"app": "containerized-data-importer"}, map[string]string{}
+			pvc.Labels = map[string]string{"app": "containerized-data-importer"}
+			pvc.Annotations = map[string]string{}
 		}
 		vm.attach(disk.Name, pvc.Name, disk.Image.Name == "" && n.chance(3))
 	}
@@ -224,7 +227,8 @@ func (n *namespace) world() World {
 		w.PVCs = append(w.PVCs, v.PersistentVolumeClaim)
 	}
 	if vm := n.vms[machineName]; vm != nil {
-		w.VM, w.CloudInit = vm.VirtualMachine, &corev1.Secret{Data: map[string][]byte{"userdata": []byte(vm.userData)}}
+		w.VM = vm.VirtualMachine
+		w.CloudInit = &corev1.Secret{Data: map[string][]byte{"userdata": []byte(vm.userData)}}
 		w.VMI = &kubevirtv1.VirtualMachineInstance{ObjectMeta: metav1.ObjectMeta{OwnerReferences: manifest.OwnedBy(w.VM)}}
 		w.VMI.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{IP: vm.address}}
 	}

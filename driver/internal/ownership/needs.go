@@ -72,5 +72,6 @@ func exclusive(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine)
 	}
 	shared := slices.ContainsFunc(vm.Spec.Template.Spec.Domain.Devices.Disks, func(disk kubevirtv1.Disk) bool { return ptr.Deref(disk.Shareable, false) })
 	onLonghorn := pvc.Annotations["volume.kubernetes.io/storage-provisioner"] == manifest.LonghornProvisioner
-	return !shared && (onLonghorn || !slices.Contains(pvc.Spec.AccessModes, corev1.ReadWriteMany))
+	isGuarded := onLonghorn || !slices.Contains(pvc.Spec.AccessModes, corev1.ReadWriteMany)
+	return !shared && isGuarded
 }

@@ -34,7 +34,10 @@ var operations = []struct {
 	{"reuse the name", reuseName},
 	{"stop", func(_ *namespace, vm *modelVM) { vm.address = "" }},
 	// The stock driver saves only the fields that it knows.
-	{"save the state with the stock driver", func(n *namespace, _ *modelVM) { n.record.ID, n.record.PVCs = "", nil }},
+	{"save the state with the stock driver", func(n *namespace, _ *modelVM) {
+		n.record.ID = ""
+		n.record.PVCs = nil
+	}},
 }
 
 // saveInForm follows parseDiskRows in mixins/harvester-vm/index.js.
@@ -48,7 +51,8 @@ func saveInForm(_ *namespace, vm *modelVM) {
 func replaceCloudInit(n *namespace, vm *modelVM) {
 	if !vm.isCopy {
 		saveInForm(n, vm)
-		vm.userData, vm.isEdited = "#cloud-config\npassword: new\n", true
+		vm.userData = "#cloud-config\npassword: new\n"
+		vm.isEdited = true
 	}
 }
 
@@ -62,7 +66,9 @@ func (n *namespace) restoreVolumes(vm *modelVM) {
 	for _, disk := range vm.disks() {
 		source := n.volume(disk.PersistentVolumeClaim.ClaimName)
 		restored := n.newVolume(fmt.Sprintf("restore-backup-%s-%s", restore.UID, disk.Name), 0, source.role, source.disk)
-		restored.Labels, restored.Annotations, restored.Spec = maps.Clone(source.Labels), maps.Clone(source.Annotations), *source.Spec.DeepCopy()
+		restored.Labels = maps.Clone(source.Labels)
+		restored.Annotations = maps.Clone(source.Annotations)
+		restored.Spec = *source.Spec.DeepCopy()
 		restored.Annotations[restoreName] = restore.Name
 		restored.OwnerReferences = []metav1.OwnerReference{{Kind: "VirtualMachineRestore", UID: restore.UID}}
 		restored.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "VolumeSnapshot", Name: "backup-volume-" + source.Name}
@@ -83,7 +89,10 @@ func restoreInPlace(n *namespace, vm *modelVM) {
 // restoreAsNew follows RestoreHandler.createNewVM, after the VM was deleted.
 func restoreAsNew(n *namespace, old *modelVM) {
 	vm := n.newVM(old.Name)
-	vm.isTheMachine, vm.userData, vm.isCopy, vm.isEdited = old.isTheMachine, old.userData, old.isCopy, old.isEdited
+	vm.isTheMachine = old.isTheMachine
+	vm.userData = old.userData
+	vm.isCopy = old.isCopy
+	vm.isEdited = old.isEdited
 	vm.Spec.Template.Spec = *old.Spec.Template.Spec.DeepCopy()
 	vm.Spec.Template.ObjectMeta.Labels = map[string]string{manifest.CreatorLabel: "harvester", manifest.VMNameLabel: vm.Name}
 	n.restoreVolumes(vm)
@@ -94,7 +103,10 @@ func restoreAsNew(n *namespace, old *modelVM) {
 // clone follows getClonedVMYamlFromSourceVM and cloneVolumes in pkg/api/vm/handler.go.
 func (n *namespace) clone(source *modelVM, name string, r role) *modelVM {
 	vm := n.newVM(name)
-	vm.Labels, vm.Spec, vm.userData, vm.isCopy = maps.Clone(source.Labels), *source.Spec.DeepCopy(), source.userData, true
+	vm.Labels = maps.Clone(source.Labels)
+	vm.Spec = *source.Spec.DeepCopy()
+	vm.userData = source.userData
+	vm.isCopy = true
 	for _, disk := range vm.disks() {
 		original := n.volume(disk.PersistentVolumeClaim.ClaimName)
 		copied := n.newVolume(name+"-"+disk.Name+"-"+n.suffix(), 0, foreign, disk.Name)
@@ -132,7 +144,8 @@ func recreateFromTemplate(n *namespace, old *modelVM) {
 	if old.isTheMachine && !old.isEdited {
 		vm := n.fromTemplate(old, ownDisk)
 		n.deleteVM(old)
-		vm.isTheMachine, n.vms[machineName] = true, vm
+		vm.isTheMachine = true
+		n.vms[machineName] = vm
 	}
 }
 
@@ -140,9 +153,10 @@ func recreateFromTemplate(n *namespace, old *modelVM) {
 // handleVolumeUpdateRequest. Its target says nothing of its source, so a user's volume under a disk's name is left out.
 func migrateStorage(n *namespace, vm *modelVM) {
 	disk := vm.disks()[n.random.IntN(len(vm.disks()))]
-	source, templates := n.volume(disk.PersistentVolumeClaim.ClaimName), vm.templates()
+	source := n.volume(disk.PersistentVolumeClaim.ClaimName)
+	templates := vm.templates()
 	entry := slices.IndexFunc(templates, func(t metav1.PartialObjectMetadata) bool { return t.Name == source.Name })
-	if entry < 0 || source.role == foreign && disk.Name == "disk-1" {
+	if entry < 0 || (source.role == foreign && disk.Name == "disk-1") {
 		return
 	}
 	target := n.newVolume("faster-"+n.suffix(), 50, source.role, source.disk)
@@ -157,7 +171,8 @@ func migrateStorage(n *namespace, vm *modelVM) {
 
 // attach gives the VM a volume of the user's, under the data disk's name if that is free, as the form suggests.
 func attach(n *namespace, vm *modelVM) {
-	disk, pvc := "disk-1", n.newVolume("archive-"+n.suffix(), 50, foreign, "")
+	disk := "disk-1"
+	pvc := n.newVolume("archive-"+n.suffix(), 50, foreign, "")
 	if manifest.DiskSource(vm.VirtualMachine, disk) != nil {
 		disk = "extra-" + n.suffix()
 	}
@@ -192,7 +207,8 @@ func detach(n *namespace, vm *modelVM) {
 // reuseName replaces the VM with one that has nothing to do with the machine.
 func reuseName(n *namespace, old *modelVM) {
 	n.deleteVM(old)
-	key, by := otherKey, maker(n.random.IntN(3))
+	key := otherKey
+	by := maker(n.random.IntN(3))
 	if n.record.KeyIsShared {
 		key = usersKey
 	}

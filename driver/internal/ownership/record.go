@@ -74,5 +74,6 @@ func (r Record) diskServedBy(pvcName string, vm *kubevirtv1.VirtualMachine) (spe
 // isSystemDisk reports the first disk that starts as an image, and CD-ROMs. Any other may hold data that someone wants.
 func (r Record) isSystemDisk(disk spec.Disk) bool {
 	root := slices.IndexFunc(r.Disks, func(d spec.Disk) bool { return d.Image.Name != "" && !d.CDROM })
-	return disk.CDROM || root >= 0 && r.Disks[root].Name == disk.Name
+	isRoot := root >= 0 && r.Disks[root].Name == disk.Name
+	return disk.CDROM || isRoot
 }

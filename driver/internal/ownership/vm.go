@@ -51,7 +51,9 @@ func (r Record) examine(w World) evidence {
 	e.hasAnotherLogin = bootstrap.HasLogin(userData) && !e.hasKey
 
 	for _, address := range status.Reported(w.VMI) {
-		e.reportsAddress = e.reportsAddress || manifest.HasOwner(w.VMI, vm) && slices.Contains(r.KnownAddresses, address.String())
+		if manifest.HasOwner(w.VMI, vm) && slices.Contains(r.KnownAddresses, address.String()) {
+			e.reportsAddress = true
+		}
 	}
 	return e
 }
@@ -75,11 +77,13 @@ func (r Record) JudgeVM(w World) Ruling {
 
 func (r Record) weigh(e evidence) Ruling {
 	var (
-		hasOwnCloudInit = e.hasID || e.hasKey && !r.KeyIsShared
+		hasOwnKey       = e.hasKey && !r.KeyIsShared
+		hasOwnCloudInit = e.hasID || hasOwnKey
 		hasAnotherID    = r.ID != "" && e.id != "" && e.id != r.ID
 		inOtherCluster  = r.ClusterName != "" && e.cluster != "" && e.cluster != r.ClusterName
 		neitherHasID    = r.ID == "" && e.id == ""
 	)
+	isMachineOrRestore := e.madeForName || e.restored
 	switch {
 	case r.ID != "" && e.id == r.ID:
 		return Ruling{Delete, "it has the machine's ID"}
@@ -95,7 +99,7 @@ func (r Record) weigh(e evidence) Ruling {
 		return Ruling{Delete, "a node driver made it under this name, which Rancher never gives twice"}
 	case e.hasAnotherLogin:
 		return Ruling{Keep, "its cloud-init was written for another machine"}
-	case neitherHasID && e.hasKey && e.reportsAddress && (e.madeForName || e.restored):
+	case neitherHasID && e.hasKey && e.reportsAddress && isMachineOrRestore:
 		return Ruling{Delete, "it has the machine's address, and the key that the user supplied"}
 	case e.hasKey:
 		return Ruling{Unknown, "its cloud-init holds the machine's key, but the user supplied that, and other VMs may have it too"}

@@ -41,9 +41,12 @@ func (r Record) isOwnDisk(pvc *corev1.PersistentVolumeClaim, disk spec.Disk, vm 
 		return source.Name == disk.Name || r.isSystemDisk(disk)
 	}
 	if named, _ := r.diskNamedBy(pvc.Name); named.Name == disk.Name {
-		// One that is older than the VM is from an earlier machine of this name, if there can have been one.
-		older := pvc.CreationTimestamp.Before(&vm.CreationTimestamp)
-		return r.isOriginal(pvc) || resembles(pvc, disk) && (!older || r.NameIsUnique)
+		if r.isOriginal(pvc) {
+			return true
+		}
+		// A PVC that is older than the VM may be from an earlier machine of the same name.
+		mayBeAnothers := pvc.CreationTimestamp.Before(&vm.CreationTimestamp) && !r.NameIsUnique
+		return resembles(pvc, disk) && !mayBeAnothers
 	}
 	return manifest.MigratedTo(vm, disk.Name)
 }

@@ -106,10 +106,12 @@ func (d demand) roomOn(h *host) (fits int, limit string) {
 	}
 	fits = math.MaxInt16
 	for _, name := range slices.Sorted(maps.Keys(d.requests)) {
-		free, each := h.Status.Allocatable[name].DeepCopy(), d.requests[name]
+		free := h.Status.Allocatable[name].DeepCopy()
+		each := d.requests[name]
 		free.Sub(h.requested[name])
 		if times := int(max(0, free.MilliValue()) / max(1, each.MilliValue())); times < fits {
-			fits, limit = times, fmt.Sprintf("%s %s free", &free, name)
+			fits = times
+			limit = fmt.Sprintf("%s %s free", &free, name)
 		}
 	}
 	if fits > 1 && d.avoids(d.vm) {
@@ -157,7 +159,8 @@ func (d demand) labelLackedBy(h *host) string {
 				continue
 			}
 			label := wanted.Key + "=" + wanted.Values[0]
-			if asked[label]++; asked[label] == len(terms) {
+			asked[label]++
+			if asked[label] == len(terms) {
 				return "no label " + label
 			}
 		}

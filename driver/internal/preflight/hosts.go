@@ -52,7 +52,8 @@ func readHosts(ctx context.Context, client *cluster.Client) (found hosts, _ erro
 		return false
 	})
 	if cluster.Forbidden(err) {
-		found.podsUnread, err = problem.From(err).Seen, nil
+		found.podsUnread = problem.From(err).Seen
+		err = nil
 	}
 	return found, err
 }
@@ -87,7 +88,8 @@ func (s *Shared) CheckHosts(ctx context.Context, client *cluster.Client, vm *kub
 
 func (found hosts) check(d demand, count int) problem.Check {
 	check := problem.Check{Name: HostsCheck}
-	room, mostCPUs := 0, int64(0)
+	room := 0
+	mostCPUs := int64(0)
 	limits := map[string][]string{} // Hosts, by what limits them.
 	for _, h := range found.all {
 		fits, limit := d.roomOn(h)

@@ -59,7 +59,8 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 	for _, image := range all {
 		known = append(known, image.Name, image.Spec.DisplayName)
 		if image.Spec.DisplayName == ref.Name {
-			match, named = image, append(named, image.Namespace+"/"+image.Name)
+			match = image
+			named = append(named, image.Namespace+"/"+image.Name)
 		}
 	}
 	switch len(named) {

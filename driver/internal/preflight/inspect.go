@@ -168,7 +168,10 @@ func (i *inspector) version(ctx context.Context, check *problem.Check) {
 	if err != nil {
 		check.Skip("server-version is %q, so the newest Harvester is assumed", text)
 	}
-	i.note(func(f *Result) { f.ServerVersion, f.Facts.Server = text, version })
+	i.note(func(f *Result) {
+		f.ServerVersion = text
+		f.Facts.Server = version
+	})
 
 	firmware := i.Spec.Firmware
 	if (firmware.PersistentEFI || firmware.PersistentTPM) && !(manifest.Facts{Server: version}).Since(5) {

@@ -28,7 +28,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 	}
 	if cluster.Forbidden(err) {
 		check.Warn(problem.Forbidden, "VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
-			Advise("Check its name, or make the credential's user a member of its project.")
+			Advise("Correct its name, or make the credential's user a member of its project.")
 	}
 	if network != nil && network.Labels[manifest.NetworkTypeLabel] == manifest.OverlayNetwork && len(nic.Ranges) > 0 {
 		check.Fail(problem.Unsupported, "%s has an address range, but %s is an overlay network, which assigns each address itself and carries no other", nic.Name, nic.Network).
@@ -54,7 +54,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 // apart reports whether two networks are seen to be on different cluster networks, which may share a MAC.
 func (i *inspector) apart(ctx context.Context, ours *cluster.Named, theirs string) bool {
 	namespace, name, _ := strings.Cut(theirs, "/")
-	if ours == nil || namespace == ours.Namespace && name == ours.Name {
+	if ours == nil || theirs == ours.Namespace+"/"+ours.Name {
 		return false
 	}
 	other, _ := i.client.Networks(namespace).Get(ctx, name)
@@ -87,7 +87,8 @@ func networkOfMAC(vm *kubevirtv1.VirtualMachine, mac string) string {
 
 func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
 	book, err := i.shared.book(ctx, i.client, i.Spec.Namespace)
-	if check.Add(err); err != nil {
+	check.Add(err)
+	if err != nil {
 		return
 	}
 	example, err := book.Example(i.Spec)

@@ -58,7 +58,8 @@ func CheckQuotas(name string, quotas []*corev1.ResourceQuota, each corev1.Resour
 			if !limited {
 				continue
 			}
-			left, needed := hard.DeepCopy(), each[name].DeepCopy()
+			left := hard.DeepCopy()
+			needed := each[name].DeepCopy()
 			left.Sub(quota.Status.Used[name])
 			needed.Mul(int64(count))
 			figures = append(figures, fmt.Sprintf("%s: %s needed, %s left", name, &needed, &left))

@@ -29,7 +29,8 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 		check.Skip("neither is given in a valid form")
 		return
 	}
-	volume, classDecides := manifest.Volume{Class: disk.Class}, true
+	volume := manifest.Volume{Class: disk.Class}
+	classDecides := true
 	if disk.Image.Name != "" {
 		volume, classDecides = i.imageVolume(ctx, check, disk)
 	}
@@ -101,7 +102,8 @@ func (i *inspector) resolveModes(ctx context.Context, class *storagev1.StorageCl
 	for _, access := range []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany, corev1.ReadWriteOnce} {
 		for _, mode := range []corev1.PersistentVolumeMode{corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem} {
 			if slices.Contains(offered[mode], access) {
-				volume.AccessMode, volume.VolumeMode = access, mode
+				volume.AccessMode = access
+				volume.VolumeMode = mode
 				return
 			}
 		}

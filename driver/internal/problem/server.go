@@ -15,7 +15,7 @@ type Server struct {
 var Harvester = Server{
 	KubeconfigOption: "--harvester-kubeconfig-content",
 	CAOption:         "--harvester-ca-cert or the kubeconfig's certificate-authority-data",
-	NamespaceAdvice:  "Check --harvester-vm-namespace.",
+	NamespaceAdvice:  "Correct --harvester-vm-namespace.",
 }
 
 // GuestCluster is a cluster whose nodes are machines.
@@ -25,8 +25,8 @@ var GuestCluster = Server{
 	remedies: map[Code]string{
 		CredentialRejected: "Download the guest cluster's kubeconfig again.",
 		Forbidden:          "Use a kubeconfig that may read the guest cluster's nodes and pods.",
-		NotHarvester:       "Check that the kubeconfig points at the guest cluster.",
-		ServerUnavailable:  "Check that the guest cluster's API is up, then try again.",
+		NotHarvester:       "Set --guest-kubeconfig to the kubeconfig of the guest cluster.",
+		ServerUnavailable:  "Run the command again once the guest cluster's API is up.",
 	},
 }
 
@@ -34,11 +34,11 @@ var GuestCluster = Server{
 var GuestThroughRancher = Server{
 	CAOption: "Rancher's cacerts setting",
 	remedies: map[Code]string{
-		CredentialRejected: "Check the cluster in Rancher, or pass --guest-kubeconfig to diagnose.",
-		Forbidden:          "Check the cluster in Rancher, or pass --guest-kubeconfig to diagnose.",
-		NotHarvester:       "Check the cluster in Rancher, or pass --guest-kubeconfig to diagnose.",
-		ServerUnavailable:  "Check that the cluster's agent is connected, or pass --guest-kubeconfig to diagnose.",
-		OutOfTime:          "Check that the cluster's agent is connected.",
+		CredentialRejected: "Download the cluster's kubeconfig from Rancher, and pass it to diagnose with --guest-kubeconfig.",
+		Forbidden:          "Download the cluster's kubeconfig from Rancher, and pass it to diagnose with --guest-kubeconfig.",
+		NotHarvester:       "Download the cluster's kubeconfig from Rancher, and pass it to diagnose with --guest-kubeconfig.",
+		ServerUnavailable:  "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
+		OutOfTime:          "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
 	},
 }
 
@@ -50,8 +50,8 @@ var Rancher = Server{
 		InvalidKubeconfig:  "Download the kubeconfig of Rancher's local cluster again.",
 		CredentialRejected: "Download the kubeconfig of Rancher's local cluster again.",
 		Forbidden:          "Use a kubeconfig with the rights that package/roles.yaml lists for this command.",
-		NotHarvester:       "Check that the kubeconfig points at the cluster that Rancher runs in.",
-		ServerUnavailable:  "Check that Rancher's cluster is up, then try again.",
+		NotHarvester:       "Set --rancher-kubeconfig to the kubeconfig of the cluster that Rancher runs in.",
+		ServerUnavailable:  "Run the command again once Rancher's cluster is up.",
 		OutOfTime:          "Run the command again.",
 	},
 }

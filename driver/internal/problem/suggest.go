@@ -20,7 +20,8 @@ func Nearest(name string, known []string) []string {
 	for _, candidate := range known {
 		lower := strings.ToLower(candidate)
 		distance := editDistance(name, lower)
-		if distance <= max(2, len(name)/3) || len(name) > 2 && strings.Contains(lower, name) {
+		isPart := len(name) > 2 && strings.Contains(lower, name)
+		if distance <= max(2, len(name)/3) || isPart {
 			distances[candidate] = distance
 		}
 	}
@@ -58,7 +59,10 @@ func IsTypoOf(name string, known []string) bool {
 	const shortName = 6
 	return slices.ContainsFunc(Nearest(name, known), func(candidate string) bool {
 		distance := editDistance(strings.ToLower(name), candidate)
-		return distance <= 1 || distance == 2 && len(candidate) > shortName
+		if len(candidate) > shortName {
+			return distance <= 2
+		}
+		return distance <= 1
 	})
 }
 

@@ -70,7 +70,8 @@ func (c *configObject) UnmarshalJSON(data []byte) error {
 		fields scalars
 	)
 	err := cmp.Or(json.Unmarshal(data, &object), json.Unmarshal(data, &fields))
-	c.ObjectMeta, c.fields = object.ObjectMeta, spec.Fields(fields)
+	c.ObjectMeta = object.ObjectMeta
+	c.fields = spec.Fields(fields)
 	return err
 }
 

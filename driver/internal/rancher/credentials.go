@@ -66,7 +66,8 @@ func (s Server) GuestAccess(ctx context.Context, c spec.Ref, settings map[string
 	}
 	for _, server := range file.Clusters {
 		if inside, err := url.Parse(server.Server); err == nil && strings.HasPrefix(inside.Path, "/k8s/clusters/") {
-			server.Server, server.CertificateAuthorityData = strings.TrimRight(outside, "/")+inside.Path, nil
+			server.Server = strings.TrimRight(outside, "/") + inside.Path
+			server.CertificateAuthorityData = nil
 			access.CACert = settings[CASetting].Effective()
 		}
 	}

@@ -118,7 +118,8 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 			return err
 		}
 	}
-	m.ObjectMeta, m.Fields = object.Metadata, spec.Fields(fields)
+	m.ObjectMeta = object.Metadata
+	m.Fields = spec.Fields(fields)
 	m.ManagedFields = nil
 	m.CloudCredential = credentialRef(m.Namespace, cmp.Or(rest.Common.Credential, object.Status.Credential))
 	m.Failure = object.Status.FailureMessage

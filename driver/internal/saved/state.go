@@ -100,19 +100,37 @@ type (
 // Describe fills the state for a new machine.
 func (d *State) Describe(s *spec.Spec, machineID string) {
 	given := s.Given
-	d.SSHUser, d.SSHPort, d.SSHPassword = s.SSH.User, s.SSH.Port, s.SSH.Password
-	d.KeyPairName, d.SSHPrivateKeyPath = given["key-pair-name"], s.SSH.PrivateKeyPath
-	d.KubeConfigContent, d.VMNamespace, d.VMAffinity = string(s.Access.Kubeconfig), s.Namespace, s.Placement.AffinityJSON
-	d.ClusterType, d.ClusterID, d.ClusterName = given["cluster-type"], given["cluster-id"], s.ClusterName
-	d.CPU, d.CPUModel, d.CPUPinning, d.IsolateEmulatorThread = s.CPU.Count, s.CPU.Model, s.CPU.Pinned, s.CPU.IsolateEmulatorThread
+	d.SSHUser = s.SSH.User
+	d.SSHPort = s.SSH.Port
+	d.SSHPassword = s.SSH.Password
+	d.KeyPairName = given["key-pair-name"]
+	d.SSHPrivateKeyPath = s.SSH.PrivateKeyPath
+	d.KubeConfigContent = string(s.Access.Kubeconfig)
+	d.VMNamespace = s.Namespace
+	d.VMAffinity = s.Placement.AffinityJSON
+	d.ClusterType = given["cluster-type"]
+	d.ClusterID = given["cluster-id"]
+	d.ClusterName = s.ClusterName
+	d.CPU = s.CPU.Count
+	d.CPUModel = s.CPU.Model
+	d.CPUPinning = s.CPU.Pinned
+	d.IsolateEmulatorThread = s.CPU.IsolateEmulatorThread
 	d.MemorySize = fmt.Sprintf("%dGi", s.MemoryGiB)
 	if s.ReservedMemoryMiB > 0 {
 		d.ReservedMemorySize = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
 	}
-	d.DiskSize, d.DiskBus, d.ImageName = given["disk-size"], given["disk-bus"], given["image-name"]
-	d.NetworkType, d.NetworkName, d.NetworkModel = given["network-type"], given["network-name"], given["network-model"]
-	d.CloudConfig, d.UserData, d.NetworkData = s.CloudConfigPath, string(s.UserData), string(s.NetworkData)
-	d.EnableEFI, d.EnableSecureBoot, d.EnableTPM = s.Firmware.EFI, s.Firmware.SecureBoot, s.Firmware.TPM
+	d.DiskSize = given["disk-size"]
+	d.DiskBus = given["disk-bus"]
+	d.ImageName = given["image-name"]
+	d.NetworkType = given["network-type"]
+	d.NetworkName = given["network-name"]
+	d.NetworkModel = given["network-model"]
+	d.CloudConfig = s.CloudConfigPath
+	d.UserData = string(s.UserData)
+	d.NetworkData = string(s.NetworkData)
+	d.EnableEFI = s.Firmware.EFI
+	d.EnableSecureBoot = s.Firmware.SecureBoot
+	d.EnableTPM = s.Firmware.TPM
 
 	for _, disk := range s.Disks {
 		d.VolumeClaims = append(d.VolumeClaims, manifest.PVCName(s.Name, machineID, disk.Name))
@@ -131,7 +149,10 @@ func (d *State) Describe(s *spec.Spec, machineID string) {
 		d.VGPUInfo = &vgpuInfo{s.VGPUs}
 	}
 
-	d.StateVersion, d.MachineID, d.HasRanges, d.Options = version, machineID, s.HasRanges(), spec.Values{}
+	d.StateVersion = version
+	d.MachineID = machineID
+	d.HasRanges = s.HasRanges()
+	d.Options = spec.Values{}
 	for _, option := range spec.Options {
 		if value := given[option.Name]; option.Saved && value != "" {
 			d.Options[option.Name] = value

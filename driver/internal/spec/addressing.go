@@ -50,7 +50,8 @@ func (r *reader) addressing(nic *NIC, where addressingPlaces, entry NICEntry) {
 		}
 		return
 	}
-	if nic.Ranges = r.ranges(where.ranges, entry.IPRange); nic.Ranges == nil {
+	nic.Ranges = r.ranges(where.ranges, entry.IPRange)
+	if nic.Ranges == nil {
 		return
 	}
 	r.assignGateways(nic, where.gateway, entry.Gateway)
@@ -226,7 +227,8 @@ func (r *reader) exclude(nic *NIC, where string, values []string) {
 
 // warnOfStaticOnly is for a machine that gets nothing from DHCP.
 func (r *reader) warnOfStaticOnly(nics []NIC) {
-	routed, resolves := false, false
+	routed := false
+	resolves := false
 	for _, nic := range nics {
 		if len(nic.Ranges) == 0 {
 			return

@@ -23,7 +23,8 @@ func IsOptionComment(line string) bool { return optionComment.MatchString(string
 func (r *reader) applyComments(userData []byte) {
 	commented := r.readComments(userData)
 	for _, option := range Options {
-		comment, given := commented[option.Name], r.text(option.Name)
+		comment := commented[option.Name]
+		given := r.text(option.Name)
 		switch {
 		case comment == "" || comment == given:
 		case given == "" || given == option.Default:
@@ -51,8 +52,10 @@ func commentableNames() (names []string) {
 }
 
 func (r *reader) readComments(userData []byte) Values {
-	allowed, commented := commentableNames(), Values{}
-	leading, number := true, 0
+	allowed := commentableNames()
+	commented := Values{}
+	leading := true
+	number := 0
 	for line := range strings.Lines(string(userData)) {
 		number++
 		line = strings.TrimSpace(line)
@@ -90,7 +93,8 @@ func (r *reader) takeComment(where, name, value string, allowed []string, commen
 }
 
 func (r *reader) warnOfNearComment(where, name string, hasValue bool, allowed []string) {
-	if slices.Contains(allowed, name) || hasValue && problem.IsTypoOf(name, allowed) {
+	isMisspelt := hasValue && problem.IsTypoOf(name, allowed)
+	if slices.Contains(allowed, name) || isMisspelt {
 		meant := problem.Nearest(name, allowed)[0]
 		r.ignored(where, "this comment does not set %s", meant).Advise(`Write "#harvester %s: VALUE" among the leading comments.`, meant)
 	}

@@ -15,7 +15,8 @@ import (
 func TestExclusionsLeaveExactlyTheOtherAddresses(t *testing.T) {
 	random := mathrand.New(mathrand.NewPCG(3, 3))
 	for range 200 {
-		excluded, list := map[int]bool{}, ""
+		excluded := map[int]bool{}
+		list := ""
 		for range random.IntN(5) {
 			first := 5 + random.IntN(60)
 			last := first + random.IntN(4)
@@ -26,7 +27,7 @@ func TestExclusionsLeaveExactlyTheOtherAddresses(t *testing.T) {
 		}
 		nic := valid(t, Values{"ip-range": "192.0.2.10-192.0.2.30/24 192.0.2.40-192.0.2.60/24", "exclude": list}).NICs[0]
 		for host := range 80 {
-			inRange := host >= 10 && host <= 30 || host >= 40 && host <= 60
+			inRange := (host >= 10 && host <= 30) || (host >= 40 && host <= 60)
 			addr := netip.AddrFrom4([4]byte{192, 0, 2, byte(host)})
 			offered := slices.ContainsFunc(nic.Ranges, func(r Range) bool { return r.Contains(addr) })
 			require.Equal(t, inRange && !excluded[host], offered, "%s without %s", addr, list)
@@ -40,7 +41,8 @@ func TestAMachineGetsTheGatewayAndRoutesOfItsOwnSubnet(t *testing.T) {
 		 "routes":[{"to":"10.0.0.0/8","via":"192.0.2.2"},{"to":"10.1.2.3","via":"198.51.100.2","metric":5}]},
 		{"networkName":"b"},
 		{"networkName":"c","ipRange":"203.0.113.9/24,2001:db8::9/64","gateway":"203.0.113.1,fe80::1"}]}`})
-	prefix, addr := netip.MustParsePrefix, netip.MustParseAddr
+	prefix := netip.MustParsePrefix
+	addr := netip.MustParseAddr
 	links := Links(s.NICs, Allocation{"nic-0": {prefix("198.51.100.9/24")}, "nic-2": {prefix("203.0.113.9/24"), prefix("2001:db8::9/64")}})
 
 	assert.Equal(t, []Subnet{{

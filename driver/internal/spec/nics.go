@@ -158,7 +158,8 @@ func (r *reader) model(where, value string) string {
 }
 
 func (r *reader) mac(where, value string) string {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return ""
 	}
 	const multicastBit = 1

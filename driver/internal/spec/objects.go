@@ -80,7 +80,8 @@ func readMapping(node *yaml.Node) (mapping, error) {
 	}
 	fields := mapping{}
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := pair[0], pair[1]
+		key := pair[0]
+		value := pair[1]
 		if fields[key.Value] != nil {
 			return nil, fmt.Errorf("has a key for the second time at line %d", key.Line)
 		}

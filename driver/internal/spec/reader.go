@@ -141,7 +141,10 @@ func (r *reader) ref(where, value, namespace string, validateName func(string) [
 	if qualified {
 		ref = Ref{before, after}
 	}
-	if qualified && !r.check(where, ref.Namespace, validation.IsDNS1123Label) || !r.check(where, ref.Name, validateName) {
+	if qualified && !r.check(where, ref.Namespace, validation.IsDNS1123Label) {
+		return Ref{}
+	}
+	if !r.check(where, ref.Name, validateName) {
 		return Ref{}
 	}
 	return ref

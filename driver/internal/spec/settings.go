@@ -34,7 +34,8 @@ type Access struct {
 
 // From applies kubectl's --kubeconfig and --context. A file wins over any content.
 func (a Access) From(file, context string) Access {
-	if a.File, a.Context = file, context; file != "" {
+	a.File, a.Context = file, context
+	if file != "" {
 		a.Kubeconfig = nil
 	}
 	return a
@@ -114,36 +115,45 @@ func (r *reader) addressPolicy() AddressPolicy {
 	return policy
 }
 
-// settleAddressPolicy refuses a policy that the machine's NICs can never meet,
-// and picks IPv6 when nothing else could come.
+// settleAddressPolicy refuses an ip-family that the machine can never have an address in.
+// If ip-family is not set and only IPv6 is possible, it sets it to ipv6.
 func (r *reader) settleAddressPolicy(s *Spec) {
-	possible := s.Address.Prefixes
-	if len(possible) == 0 && len(s.NICs) > 0 {
-		name := cmp.Or(s.Address.NIC, s.NICs[0].Name)
-		index := slices.IndexFunc(s.NICs, func(nic NIC) bool { return nic.Name == name })
-		if index < 0 {
-			r.invalid("address-from", "there is no %s: the last NIC is %s", name, s.NICs[len(s.NICs)-1].Name)
-			return
-		}
-		for _, addresses := range s.NICs[index].Ranges {
-			possible = append(possible, addresses.Subnet)
-		}
-	}
-	if len(possible) == 0 {
+	subnets := r.possibleSubnets(s)
+	if len(subnets) == 0 { // DHCP may give either family.
 		return
 	}
-	has4 := slices.ContainsFunc(possible, func(p netip.Prefix) bool { return p.Addr().Is4() })
-	has6 := slices.ContainsFunc(possible, func(p netip.Prefix) bool { return p.Addr().Is6() })
-	if r.text("ip-family") == "" && !has4 {
+	hasIPv4 := slices.ContainsFunc(subnets, func(p netip.Prefix) bool { return p.Addr().Is4() })
+	hasIPv6 := slices.ContainsFunc(subnets, func(p netip.Prefix) bool { return p.Addr().Is6() })
+	if r.text("ip-family") == "" && !hasIPv4 {
 		s.Address.Family = IPv6
 		r.values["ip-family"] = string(IPv6)
 	}
-	// Beside an IPv4 range, IPv6 may still come from router advertisements.
-	lacks4 := s.Address.Family != IPv6 && !has4
-	lacks6 := s.Address.Family != IPv4 && !has6 && len(s.Address.Prefixes) > 0
-	if lacks4 || lacks6 {
-		r.invalid("ip-family", "%s cannot be met from %v", s.Address.Family, possible)
+
+	needsIPv4 := s.Address.Family != IPv6
+	// On a NIC with only an IPv4 range, IPv6 may still come from router advertisements. CIDRs rule that out.
+	needsIPv6 := s.Address.Family != IPv4 && len(s.Address.Prefixes) > 0
+	lacksIPv4 := needsIPv4 && !hasIPv4
+	lacksIPv6 := needsIPv6 && !hasIPv6
+	if lacksIPv4 || lacksIPv6 {
+		r.invalid("ip-family", "%s cannot be met from %v", s.Address.Family, subnets)
 	}
+}
+
+// possibleSubnets are those that the machine's address can be in: the CIDRs of address-from, or else the chosen NIC's ranges.
+func (r *reader) possibleSubnets(s *Spec) (subnets []netip.Prefix) {
+	if len(s.Address.Prefixes) > 0 || len(s.NICs) == 0 {
+		return s.Address.Prefixes
+	}
+	name := cmp.Or(s.Address.NIC, s.NICs[0].Name)
+	index := slices.IndexFunc(s.NICs, func(nic NIC) bool { return nic.Name == name })
+	if index < 0 {
+		r.invalid("address-from", "there is no %s: the last NIC is %s", name, s.NICs[len(s.NICs)-1].Name)
+		return nil
+	}
+	for _, addresses := range s.NICs[index].Ranges {
+		subnets = append(subnets, addresses.Subnet)
+	}
+	return subnets
 }
 
 // warnOfManagementNetwork is for a node whose address may not be on its first NIC, the only one that the cloud provider reports unasked.

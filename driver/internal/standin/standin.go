@@ -64,7 +64,8 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	match := resourcePath.FindStringSubmatch(r.URL.Path)
-	plural, name := match[1], match[2]
+	plural := match[1]
+	name := match[2]
 	key := plural + "/" + name
 
 	w.Header().Set("Content-Type", "application/json")

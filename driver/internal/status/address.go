@@ -42,8 +42,11 @@ func (s Snapshot) Addresses(policy spec.AddressPolicy, known ...string) Addresse
 		if addr.Is4() {
 			slot = &chosen.IPv4
 		}
-		usable := addr.IsGlobalUnicast() || addr.IsLoopback()
-		if usable && (!slot.IsValid() || slices.Contains(known, addr.String()) && !slices.Contains(known, slot.String())) {
+		if !addr.IsGlobalUnicast() && !addr.IsLoopback() {
+			continue
+		}
+		beatsEarlier := slices.Contains(known, addr.String()) && !slices.Contains(known, slot.String())
+		if !slot.IsValid() || beatsEarlier {
 			*slot = addr
 		}
 	}

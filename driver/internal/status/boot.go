@@ -71,7 +71,9 @@ func (s Snapshot) finalFailure(name string) *problem.Problem {
 	if s.VMI != nil && s.VMI.Status.Phase == kubevirtv1.Succeeded {
 		return problem.New(problem.VMStopped, "VM %s was powered off", name)
 	}
-	if failure := s.VM.Status.StartFailure; failure != nil && failure.ConsecutiveFailCount >= crashesBeforeGivingUp && (s.VMI == nil || s.VMI.IsFinal()) {
+	failure := s.VM.Status.StartFailure
+	isTryingAgain := s.VMI != nil && !s.VMI.IsFinal()
+	if failure != nil && failure.ConsecutiveFailCount >= crashesBeforeGivingUp && !isTryingAgain {
 		return problem.New(problem.CrashLoop, "VM %s failed to start %d times in a row%s", name, failure.ConsecutiveFailCount, s.lastWarning(""))
 	}
 	return nil
@@ -97,7 +99,8 @@ func (s Snapshot) awaitingVMI(name string) Progress {
 	const starting, volumes = "Starting the VM", "Waiting for volumes"
 	unscheduled := s.condition(string(corev1.PodScheduled), corev1.ConditionFalse)
 	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
-	printable, refusal := s.VM.Status.PrintableStatus, s.vmiRefusal()
+	printable := s.VM.Status.PrintableStatus
+	refusal := s.vmiRefusal()
 
 	switch {
 	case refusal != "":
@@ -143,12 +146,16 @@ func (s Snapshot) LacksPVC() bool {
 	return vmiLacksOne || s.VM.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusPvcNotFound
 }
 
-// lacksVolumes tells a wait for PVCs, which also shows as Unschedulable, from a lack of hosts.
+// lacksVolumes reports a VM that waits for its PVCs. The scheduler calls such a VM
+// unschedulable too, so only its message tells that from a lack of hosts.
 func (s Snapshot) lacksVolumes(unsynced, unscheduled *condition) bool {
-	if unscheduled != nil && strings.Contains(strings.ToLower(unscheduled.message), "persistentvolumeclaim") {
+	if unsynced != nil && unsynced.reason == "FailedPvcNotFound" {
 		return true
 	}
-	return unsynced != nil && unsynced.reason == "FailedPvcNotFound" || unscheduled == nil && slices.Contains([]kubevirtv1.VirtualMachinePrintableStatus{
+	if unscheduled != nil {
+		return strings.Contains(strings.ToLower(unscheduled.message), "persistentvolumeclaim")
+	}
+	return slices.Contains([]kubevirtv1.VirtualMachinePrintableStatus{
 		kubevirtv1.VirtualMachineStatusPvcNotFound,
 		kubevirtv1.VirtualMachineStatusProvisioning,
 		kubevirtv1.VirtualMachineStatusWaitingForVolumeBinding,

@@ -101,7 +101,8 @@ func showsCause(s Snapshot, cause problem.Code) bool {
 			return c.Type == kind && c.Status == status
 		})
 	}
-	strategy, printable := *s.VM.Spec.RunStrategy, s.VM.Status.PrintableStatus
+	strategy := *s.VM.Spec.RunStrategy
+	printable := s.VM.Status.PrintableStatus
 	if strategy == "Halted" {
 		return cause == problem.VMStopped
 	}
@@ -110,7 +111,8 @@ func showsCause(s Snapshot, cause problem.Code) bool {
 		return cause == problem.VMPaused
 	}
 	if runs {
-		return cause == problem.NoAddress || cause == problem.GuestAgentMissing && !has("AgentConnected", "True")
+		lacksAgent := cause == problem.GuestAgentMissing && !has("AgentConnected", "True")
+		return cause == problem.NoAddress || lacksAgent
 	}
 	switch cause {
 	case problem.VMStopped:

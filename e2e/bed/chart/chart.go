@@ -100,7 +100,8 @@ func (c *Chart) AwaitRollout(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		status, wanted := d.Status, *d.Spec.Replicas
+		status := d.Status
+		wanted := *d.Spec.Replicas
 		if status.ObservedGeneration < d.Generation || status.Replicas != wanted || status.UpdatedReplicas != wanted || status.AvailableReplicas != wanted {
 			return fmt.Errorf("the rollout is not over: %+v", status)
 		}

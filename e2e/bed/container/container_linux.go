@@ -60,7 +60,10 @@ func Init(specFile string) (int, error) {
 	}
 	// env finds the program on the container's own PATH.
 	program := exec.Command("/usr/bin/env", spec.Command...)
-	program.Env, program.Dir, program.Stdout, program.Stderr = spec.Env, spec.WorkDir, os.Stdout, os.Stderr
+	program.Env = spec.Env
+	program.Dir = spec.WorkDir
+	program.Stdout = os.Stdout
+	program.Stderr = os.Stderr
 	program.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: spec.UID, Gid: spec.GID}}
 	if err := program.Run(); program.ProcessState == nil {
 		return 0, err
@@ -98,7 +101,9 @@ func (s Spec) assemble(root string) error {
 
 func (s Spec) overlay(root, dir string, overOwn bool) error {
 	scratch := filepath.Join(s.Scratch, "layer"+strings.ReplaceAll(dir, "/", "-"))
-	lower, upper, work := filepath.Join(s.Image, dir), filepath.Join(scratch, "upper"), filepath.Join(scratch, "work")
+	lower := filepath.Join(s.Image, dir)
+	upper := filepath.Join(scratch, "upper")
+	work := filepath.Join(scratch, "work")
 	if err := errors.Join(os.MkdirAll(lower, 0o755), os.MkdirAll(upper, 0o755), os.MkdirAll(work, 0o755)); err != nil {
 		return err
 	}

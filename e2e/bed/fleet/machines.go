@@ -26,7 +26,8 @@ type Machine struct {
 // MachineObjects describes Cluster API's Machine, the HarvesterMachine, and the Secret with the saved state.
 func (f *Fleet) MachineObjects(m Machine) []client.Object {
 	workspace := cmp.Or(m.Workspace, Workspace)
-	group, providerID := `"apiVersion":"rke-machine.cattle.io/v1"`, ""
+	group := `"apiVersion":"rke-machine.cattle.io/v1"`
+	providerID := ""
 	if f.Machine.Version == "v1beta2" {
 		group = `"apiGroup":"rke-machine.cattle.io"`
 	}

@@ -59,7 +59,8 @@ func (r *Runner) AwaitCloudInit(ctx context.Context, vm *kubevirtv1.VirtualMachi
 
 func (r *Runner) boot(ctx context.Context, i *bed.VMI, image string) error {
 	dir := r.dirOf(i.VM)
-	disk, agent := filepath.Join(dir, "disk.qcow2"), agent{filepath.Join(dir, "agent")}
+	disk := filepath.Join(dir, "disk.qcow2")
+	agent := agent{filepath.Join(dir, "agent")}
 	if os.Mkdir(dir, 0o700) == nil {
 		if err := run("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", filepath.Join(r.ImageDir, image), disk); err != nil {
 			return err

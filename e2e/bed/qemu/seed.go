@@ -23,7 +23,8 @@ func (r *Runner) writeSeed(ctx context.Context, vm *kubevirtv1.VirtualMachine, d
 	}
 
 	hostname := cmp.Or(vm.Spec.Template.Spec.Hostname, vm.Name)
-	label, files := "cidata", map[string][]byte{}
+	label := "cidata"
+	files := map[string][]byte{}
 	if source := vm.Spec.Template.Spec.Volumes[0].VolumeSource; source.CloudInitConfigDrive != nil {
 		label = "config-2"
 		files["openstack/latest/meta_data.json"] = fmt.Appendf(nil, `{"instance_id":%q,"hostname":%q}`, vm.UID, hostname)
@@ -36,7 +37,8 @@ func (r *Runner) writeSeed(ctx context.Context, vm *kubevirtv1.VirtualMachine, d
 		}
 	}
 
-	tree, seed := filepath.Join(dir, "seed"), filepath.Join(dir, "seed.iso")
+	tree := filepath.Join(dir, "seed")
+	seed := filepath.Join(dir, "seed.iso")
 	for name, content := range files {
 		path := filepath.Join(tree, name)
 		failures = errors.Join(failures, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600))

@@ -51,7 +51,8 @@ func (r *Rancher) startClusterAPI(ctx context.Context) error {
 }
 
 func (r *Rancher) addWebhooks(ctx context.Context, file, address string) error {
-	mutating, validating := &registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{}
+	mutating := &registrationv1.MutatingWebhookConfiguration{}
+	validating := &registrationv1.ValidatingWebhookConfiguration{}
 	if err := bed.DecodeFile(file, mutating, validating); err != nil {
 		return err
 	}

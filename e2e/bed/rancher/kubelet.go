@@ -106,7 +106,10 @@ func (k *Kubelet) admit(ctx context.Context, pod *corev1.Pod) {
 		result, message := k.execute(alive, pod)
 
 		k.mutex.Lock()
-		run.Ended, run.ExitCode, run.Output, run.Took = true, result.ExitCode, result.Output, time.Since(began)
+		run.Ended = true
+		run.ExitCode = result.ExitCode
+		run.Output = result.Output
+		run.Took = time.Since(began)
 		k.mutex.Unlock()
 		k.setStatus(ctx, pod, bed.EndedPod(pod, result.ExitCode, message))
 	})
@@ -136,6 +139,7 @@ func (k *Kubelet) execute(ctx context.Context, pod *corev1.Pod) (bed.Result, str
 // setStatus fails only for a pod that is gone.
 func (k *Kubelet) setStatus(ctx context.Context, pod *corev1.Pod, status corev1.PodStatus) {
 	changed := pod.DeepCopy()
-	changed.Status.Phase, changed.Status.ContainerStatuses = status.Phase, status.ContainerStatuses
+	changed.Status.Phase = status.Phase
+	changed.Status.ContainerStatuses = status.ContainerStatuses
 	_ = k.rancher.Client.Status().Patch(ctx, changed, client.MergeFrom(pod))
 }

@@ -36,11 +36,14 @@ func (k *Kubelet) prepare(ctx context.Context, pod *corev1.Pod) (spec container.
 	if err != nil {
 		return spec, "", err
 	}
-	spec.Env, spec.WorkDir, spec.Command = environment(variables), machineHome, []string{"entrypoint.sh"}
+	spec.Env = environment(variables)
+	spec.WorkDir = machineHome
+	spec.Command = []string{"entrypoint.sh"}
 	for _, arg := range wanted.Args {
 		spec.Command = append(spec.Command, expand(arg, variables))
 	}
-	spec.UID, spec.GID = uint32(*wanted.SecurityContext.RunAsUser), uint32(*wanted.SecurityContext.RunAsGroup)
+	spec.UID = uint32(*wanted.SecurityContext.RunAsUser)
+	spec.GID = uint32(*wanted.SecurityContext.RunAsGroup)
 
 	if spec.Mounts, err = k.mounts(ctx, pod, spec.Scratch); err != nil {
 		return spec, "", err

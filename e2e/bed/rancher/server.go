@@ -155,7 +155,8 @@ func (r *Rancher) awaitDriver(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if response.Body.Close(); response.StatusCode != http.StatusOK {
+		response.Body.Close()
+		if response.StatusCode != http.StatusOK {
 			return os.ErrNotExist
 		}
 		return errors.Join(r.Client.List(ctx, listOf(configKind)), r.Client.List(ctx, listOf(machineKind)))

@@ -37,7 +37,8 @@ func (c *Cluster) WatchStatus(ctx context.Context, each func(Status)) error {
 		summarized := summary.Summarize(object)
 		status := Status{object.GetKind(), object.GetName(), summarized.State, strings.Join(summarized.Message, "; ")}
 		if gone {
-			status.State, status.Message = "gone", ""
+			status.State = "gone"
+			status.Message = ""
 		}
 		mutex.Lock()
 		defer mutex.Unlock()

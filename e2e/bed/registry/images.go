@@ -70,7 +70,8 @@ func (r *Registry) Pull(ctx context.Context, name, architecture string) (*Image,
 	if err != nil {
 		return nil, err
 	}
-	blobs, image := filepath.Join(dir, "blobs"), &Image{Files: filepath.Join(dir, "files")}
+	blobs := filepath.Join(dir, "blobs")
+	image := &Image{Files: filepath.Join(dir, "files")}
 	defer os.RemoveAll(blobs)
 	if err := r.Copy(ctx, "--override-arch="+architecture, "docker://"+tagBeforeDigest.ReplaceAllString(name, "@"), "dir:"+blobs); err != nil {
 		return nil, err

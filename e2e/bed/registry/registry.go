@@ -63,7 +63,8 @@ func Start(ctx context.Context, b *bed.Bed) (r *Registry, err error) {
 		if err != nil {
 			return err
 		}
-		if response.Body.Close(); response.StatusCode != http.StatusUnauthorized {
+		response.Body.Close()
+		if response.StatusCode != http.StatusUnauthorized {
 			return errors.New("the registry asks for no login: " + response.Status)
 		}
 		return nil

@@ -119,7 +119,8 @@ func (f *site) grow(ctx context.Context, scale int) error {
 }
 
 func (f *site) addCluster(ctx context.Context, project *bed.Project, n int) error {
-	cluster, options := fmt.Sprintf("shop%d", n), project.Machine("any").Options
+	cluster := fmt.Sprintf("shop%d", n)
+	options := project.Machine("any").Options
 	pools := make([]fleet.Pool, poolsOfCluster)
 	for i := range pools {
 		pools[i] = fleet.Pool{Name: fmt.Sprintf("pool%d", i), Fields: map[string]string{
@@ -142,7 +143,8 @@ func (f *site) addCluster(ctx context.Context, project *bed.Project, n int) erro
 func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, pool string, i int) error {
 	name := fmt.Sprintf("%s-%s-x7k2p-%05d", cluster, pool, i)
 	rename := strings.NewReplacer(modelMachine, name, modelsNamespace, project.Namespace, `"model"`, `"`+cluster+`"`)
-	vm, vmi := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+	vm := &kubevirtv1.VirtualMachine{}
+	vmi := &kubevirtv1.VirtualMachineInstance{}
 	if err := errors.Join(json.Unmarshal([]byte(rename.Replace(string(f.model.vm))), vm), json.Unmarshal([]byte(rename.Replace(string(f.model.vmi))), vmi)); err != nil {
 		return err
 	}
@@ -183,14 +185,16 @@ func (f *site) measureCommand(ctx context.Context, name string, scale int) error
 	countRequests()
 	var output bytes.Buffer
 	command := exec.CommandContext(ctx, filepath.Join(f.dir, bed.DriverName), name, "--all", "--rancher-kubeconfig", kubeconfig)
-	command.Stdout, command.Stderr = &output, &output
+	command.Stdout = &output
+	command.Stderr = &output
 	began := time.Now()
 	if err := command.Start(); err != nil {
 		return err
 	}
 	peak := followPeak(usualInterval, func() int64 { return peakKiB(strconv.Itoa(command.Process.Pid), "bench") })
 	err := command.Wait()
-	took, peakMiB := time.Since(began), peak()
+	took := time.Since(began)
+	peakMiB := peak()
 
 	// Each command has one line for each machine.
 	marker := map[string]string{"list": " host-1 ", "leftovers": "/volume/", "doctor": " would delete the VM, "}[name]

@@ -111,7 +111,8 @@ func (s *subject) slowLink(ctx context.Context) error {
 	trips := 0
 	for _, call := range project.TakeCalls() {
 		if call.Began.After(chainEnd) {
-			trips, chainEnd = trips+1, call.Began.Add(latency)
+			trips = trips + 1
+			chainEnd = call.Began.Add(latency)
 		}
 		if call.String() == "create virtualmachines" {
 			break
@@ -171,7 +172,8 @@ func (s *subject) crowdedNamespace(ctx context.Context) error {
 	var filling errgroup.Group
 	filling.SetLimit(8)
 	for i := range *bystanders {
-		name, marks := fmt.Sprintf("other-%d", i), map[string]string{bed.BystanderLabel: "true"}
+		name := fmt.Sprintf("other-%d", i)
+		marks := map[string]string{bed.BystanderLabel: "true"}
 		vm := project.Bystander(name, name)
 		vm.Labels = map[string]string{bed.BystanderLabel: "true", ourPrefix + "static-addresses": "true"}
 		vm.Annotations = map[string]string{ourPrefix + "addresses": fmt.Sprintf(`{"nic-0":["2001:db8::%x/64"]}`, i)}

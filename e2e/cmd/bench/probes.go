@@ -56,8 +56,10 @@ type run struct {
 func measure(command *exec.Cmd) (r run) {
 	output, err := command.StdoutPipe()
 	var errorText bytes.Buffer
-	command.Stderr, r.began = &errorText, time.Now()
-	if r.err = cmp.Or(err, command.Start()); r.err != nil {
+	command.Stderr = &errorText
+	r.began = time.Now()
+	r.err = cmp.Or(err, command.Start())
+	if r.err != nil {
 		return r
 	}
 	peak := followPeak(usualInterval, func() int64 { return childrensPeakKiB(command.Process.Pid) })
@@ -67,7 +69,8 @@ func measure(command *exec.Cmd) (r run) {
 	if err := command.Wait(); err != nil {
 		r.err = fmt.Errorf("%w: %s", err, &errorText)
 	}
-	r.ended, r.peakMiB = time.Now(), peak()
+	r.ended = time.Now()
+	r.peakMiB = peak()
 	return r
 }
 

@@ -79,7 +79,8 @@ func (d demo) prepareGuest(ctx context.Context) error {
 
 func show(command *exec.Cmd, typed ...string) error {
 	fmt.Printf("\n$ rancher-machine %s\n", strings.Join(typed, " "))
-	command.Stdout, command.Stderr = os.Stdout, os.Stdout
+	command.Stdout = os.Stdout
+	command.Stderr = os.Stdout
 	return command.Run()
 }
 
@@ -120,8 +121,9 @@ func (d demo) logIn(ctx context.Context) error {
 	}
 	fmt.Println("Type exit to go on with the demo.")
 	shell := d.Command(ctx, "ssh", d.Name)
-	shell.Stdin, shell.SysProcAttr = os.Stdin, nil // Only the foreground group may read the terminal.
-	_ = show(shell, "ssh", d.Name)                 // Its exit code is that of the user's last command.
+	shell.Stdin = os.Stdin
+	shell.SysProcAttr = nil        // Only the foreground group may read the terminal.
+	_ = show(shell, "ssh", d.Name) // Its exit code is that of the user's last command.
 	return nil
 }
 
