@@ -10,6 +10,7 @@ linters:
     - durationcheck
     - errorlint
     - gocognit
+    - lll
     - misspell
     - nolintlint
     - unconvert
@@ -28,11 +29,18 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit.partReader).fail
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.review).find
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.Finding).showing
+    lll:
+      tab-width: 4
     gocognit:
       min-complexity: 35
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Test data in JSON or YAML may keep its own lines.
+      - linters: [lll]
+        path: _test\.go
+        source: '[{\[].*[}\]]|#cloud-config|^[^\t]'
 
 issues:
   max-same-issues: 0
@@ -41,8 +49,3 @@ issues:
 formatters:
   enable:
     - gofmt
-    - golines
-  settings:
-    golines:
-      max-len: 120
-      reformat-tags: false

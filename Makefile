@@ -85,7 +85,7 @@ race-build:
 
 test-e2e: bed race-build sbom-tool
 	@echo "Running the end-to-end tests (about 6 minutes), with the fault schedules of FAULT_SEED=$(FAULT_SEED)"
-	$(E2E) . -fault-seed=$(FAULT_SEED)
+	$(E2E) . -fault-seed=$(FAULT_SEED) -run '$(RUN)'
 
 test-faults: bed
 	$(E2E) -v -run '^TestFaults$$' . -all-faults

@@ -84,7 +84,8 @@ func (d *Driver) prepare(ctx context.Context, m *machine.Machine) error {
 		}
 	}
 	if err := key.Store(d.GetSSHKeyPath()); err != nil {
-		return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).Advise("Set --storage-path to a folder that this user can write to.")
+		return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).
+			Advise("Set --storage-path to a folder that this user can write to.")
 	}
 	d.plan = plan
 	d.ServerVersion = plan.ServerVersion
@@ -106,5 +107,7 @@ func (d *Driver) Create() error {
 			return err
 		}
 	}
-	return d.boot(func(m *machine.Machine, ctx context.Context) (status.Addresses, error) { return m.Create(ctx, d.plan) })
+	return d.boot(func(m *machine.Machine, ctx context.Context) (status.Addresses, error) {
+		return m.Create(ctx, d.plan)
+	})
 }

@@ -18,11 +18,21 @@ func (d *Driver) GetCreateFlags() []mcnflag.Flag {
 		switch option.Kind {
 		case spec.Int:
 			value, _ := strconv.Atoi(option.Default)
-			flags[i] = mcnflag.IntFlag{Name: option.Flag(), EnvVar: option.Variable(), Usage: option.Usage, Value: value}
+			flags[i] = mcnflag.IntFlag{
+				Name:   option.Flag(),
+				EnvVar: option.Variable(),
+				Usage:  option.Usage,
+				Value:  value,
+			}
 		case spec.Bool:
 			flags[i] = mcnflag.BoolFlag{Name: option.Flag(), EnvVar: option.Variable(), Usage: option.Usage}
 		case spec.String:
-			flags[i] = mcnflag.StringFlag{Name: option.Flag(), EnvVar: option.Variable(), Usage: option.Usage, Value: option.Default}
+			flags[i] = mcnflag.StringFlag{
+				Name:   option.Flag(),
+				EnvVar: option.Variable(),
+				Usage:  option.Usage,
+				Value:  option.Default,
+			}
 		}
 	}
 	return flags

@@ -14,18 +14,34 @@ import (
 
 func TestChoosesTheAddress(t *testing.T) {
 	type nics = []kubevirtv1.VirtualMachineInstanceNetworkInterface
-	both := nics{bed.NIC("nic-0", "2001:db8::5", "192.0.2.5"), bed.NIC("nic-1", "198.51.100.7"), bed.NIC("", "203.0.113.9")}
+	both := nics{
+		bed.NIC("nic-0", "2001:db8::5", "192.0.2.5"), bed.NIC("nic-1", "198.51.100.7"), bed.NIC("", "203.0.113.9"),
+	}
 	for name, c := range map[string]struct {
 		reported            nics
 		from, family        string
 		ip, ipv6, privateIP string
 	}{
 		"IPv4 though IPv6 is first": {reported: both, ip: "192.0.2.5"},
-		"nic-0 wherever it is":      {reported: nics{bed.NIC("", "10.42.0.1"), bed.NIC("nic-1", "198.51.100.7"), bed.NIC("nic-0", "192.0.2.5")}, ip: "192.0.2.5"},
-		"from a NIC":                {reported: both, from: "nic-1", ip: "198.51.100.7", privateIP: "198.51.100.7"},
-		"from a CIDR, on a bond":    {reported: both, from: "203.0.113.0/24", ip: "203.0.113.9", privateIP: "203.0.113.9"},
-		"ipv6":                      {reported: both, family: "ipv6", ip: "2001:db8::5", ipv6: "2001:db8::5"},
-		"dual":                      {reported: both, family: "dual", ip: "192.0.2.5", ipv6: "2001:db8::5", privateIP: "192.0.2.5"},
+		"nic-0 wherever it is": {
+			reported: nics{bed.NIC("", "10.42.0.1"), bed.NIC("nic-1", "198.51.100.7"), bed.NIC("nic-0", "192.0.2.5")},
+			ip:       "192.0.2.5",
+		},
+		"from a NIC": {reported: both, from: "nic-1", ip: "198.51.100.7", privateIP: "198.51.100.7"},
+		"from a CIDR, on a bond": {
+			reported:  both,
+			from:      "203.0.113.0/24",
+			ip:        "203.0.113.9",
+			privateIP: "203.0.113.9",
+		},
+		"ipv6": {reported: both, family: "ipv6", ip: "2001:db8::5", ipv6: "2001:db8::5"},
+		"dual": {
+			reported:  both,
+			family:    "dual",
+			ip:        "192.0.2.5",
+			ipv6:      "2001:db8::5",
+			privateIP: "192.0.2.5",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
@@ -36,7 +52,9 @@ func TestChoosesTheAddress(t *testing.T) {
 			f.create()
 			saved := f.saved()
 			privateIP, _ := saved["PrivateIPAddress"].(string)
-			assert.Equal(t, []any{c.ip, c.ipv6, c.privateIP}, []any{saved["IPAddress"], saved["IPv6Address"], privateIP})
+			assert.Equal(t, []any{c.ip, c.ipv6, c.privateIP}, []any{
+				saved["IPAddress"], saved["IPv6Address"], privateIP,
+			})
 			assert.Equal(t, c.ip+"\n", f.succeeds(f.Run(f.ctx, "ip")))
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -42,16 +43,27 @@ func TestAnAnswerPastALimitIsRefused(t *testing.T) {
 }
 
 func TestTheStatedLimitsPassRealAdmission(t *testing.T) {
-	f := setUp(t)
-	list := func(entry string, count int) string { return strings.TrimSuffix(strings.Repeat(entry+",", count), ",") }
-	f.Options["disk-info"] = `{"disks":[` + list(`{"imageName":"img","size":20}`, 256) + `]}`
-	assert.Contains(t, f.report("doctor").text, "more than the limit of 255")
+	repeated := func(entry string, count int) string { return strings.Join(slices.Repeat([]string{entry}, count), ",") }
+	blankDisk := `{"storageClassName":"` + bed.LonghornClass + `","size":1}`
+	for option, c := range map[string]struct {
+		format, entry string
+		limit         int
+	}{
+		"disk-info":    {`{"disks":[%s]}`, blankDisk, 255},
+		"network-info": {`{"interfaces":[%s]}`, `{"networkName":"net-a"}`, 256},
+		"host-devices": {"%s", "intel.com/x710", 256},
+	} {
+		t.Run(option, func(t *testing.T) {
+			f := newFixture(t) // Not in parallel: the bed's webhooks read the API server for each entry.
+			f.Options[option] = fmt.Sprintf(c.format, repeated(c.entry, c.limit))
+			checks := f.report("doctor", strings.Repeat("n", 63)).Checks
+			dryRun := checks[len(checks)-2]
+			assert.Equal(t, "server-side dry run: passed", dryRun.Name+": "+dryRun.Status, dryRun.Errors)
 
-	f.Options["disk-info"] = `{"disks":[` + list(`{"imageName":"img","size":20}`, 255) + `]}`
-	f.Options["network-info"] = `{"interfaces":[` + list(`{"networkName":"net-a"}`, 256) + `]}`
-	f.Options["host-devices"] = list("intel.com/x710", 256)
-	found := f.report("doctor", strings.Repeat("n", 63))
-	assert.Equal(t, "passed", found.statuses()["server-side dry run"], found.text[max(0, len(found.text)-2000):])
+			f.Options[option] = fmt.Sprintf(c.format, repeated(c.entry, c.limit+1))
+			assert.Contains(t, f.report("doctor").text, fmt.Sprintf("more than the limit of %d", c.limit))
+		})
+	}
 }
 
 func TestCtrlCEndsTheReadOfAPipe(t *testing.T) {
@@ -77,12 +89,14 @@ func TestWhatNoRetryCanMendIsNotRetried(t *testing.T) {
 	f := setUp(t)
 	f.create()
 	state := f.read(f.File("config.json"))
-	require.NoError(t, os.WriteFile(f.File("config.json"), bytes.Replace(state, []byte(`"MachineName": "`+f.Name+`"`), []byte(`"MachineName": ""`), 1), 0o600))
+	require.NoError(t, os.WriteFile(f.File("config.json"),
+		bytes.Replace(state, []byte(`"MachineName": "`+f.Name+`"`), []byte(`"MachineName": ""`), 1), 0o600))
 	assert.NotContains(t, f.fails(f.Remove(f.ctx), "InvalidState", "no MachineName"), "Trying again")
 
 	other := f.sibling("demo-web-aaaaa-ccccc")
 	absent := &clientcmdapi.ExecConfig{APIVersion: "client.authentication.k8s.io/v1beta1", Command: "no-such-helper"}
-	other.Env["HARVESTER_KUBECONFIG_CONTENT"] = bed.Kubeconfig(&clientcmdapi.Cluster{Server: f.Server()}, &clientcmdapi.AuthInfo{Exec: absent})
+	other.Env["HARVESTER_KUBECONFIG_CONTENT"] = bed.Kubeconfig(&clientcmdapi.Cluster{Server: f.Server()},
+		&clientcmdapi.AuthInfo{Exec: absent})
 	assert.NotContains(t, other.refused("InvalidKubeconfig", "no-such-helper"), "Trying again")
 }
 
@@ -99,7 +113,7 @@ func TestFetchRefusesADamagedArchiveWithNoChecksum(t *testing.T) {
 	damaged := archive.Bytes()
 	damaged[10_000] ^= 1
 
-	d.fails(d.fetch(d.serve(serves(damaged))), "InvalidArchive", "checksum")
+	d.fails(d.fetch(d.serve(serves(damaged))+"demo"), "InvalidArchive", "checksum")
 	d.folderHolds([]byte("older"))
 }
 
@@ -108,7 +122,7 @@ func TestFetchDoesNotPrintTheSignatureOfABadRedirect(t *testing.T) {
 	output := d.fails(d.fetch(d.serve(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Location", "https://user:s3cr3t@127.0.0.1:port/driver?sig=s3cr3t")
 		w.WriteHeader(http.StatusFound)
-	})), "Location")
+	})+"demo"), "Location")
 	assert.NotContains(t, output, "s3cr3t")
 	assert.NotContains(t, output, "Trying again")
 }

@@ -42,9 +42,11 @@ func TestBadInputIsRefusedAllAtOnce(t *testing.T) {
 
 func TestMissingObjectsAreRefusedAllAtOnce(t *testing.T) {
 	f := setUp(t)
-	f.Options["disk-info"] = `{"disks":[{"imageName":"imh","size":20},{"storageClassName":"fats","size":1},{"imageName":"img","size":5}]}`
+	f.Options["disk-info"] = `{"disks":[{"imageName":"imh","size":20},{"storageClassName":"fats",` +
+		`"size":1},{"imageName":"img","size":5}]}`
 	f.Options["network-info"] = `{"interfaces":[{"networkName":"net-c"}]}`
-	f.refused("ImageMissing", "Did you mean img?", "ClassMissing", "Did you mean fast?", "NetworkMissing", "net-a or net-b", "DiskTooSmall", "at least 10 GiB")
+	f.refused("ImageMissing", "Did you mean img?", "ClassMissing", "Did you mean fast?", "NetworkMissing",
+		"net-a or net-b", "DiskTooSmall", "at least 10 GiB")
 }
 
 func TestBareNamesAreInTheVMsNamespace(t *testing.T) {
@@ -58,10 +60,14 @@ func TestBareNamesAreInTheVMsNamespace(t *testing.T) {
 func TestVolumeModesFollowTheClass(t *testing.T) {
 	f := setUp(t)
 	nfs := &storagev1.StorageClass{Provisioner: "nfs.example.com", ObjectMeta: metav1.ObjectMeta{
-		Name: "nfs", Annotations: map[string]string{"cdi.harvesterhci.io/storageProfileVolumeModeAccessModes": `{"Filesystem":["ReadWriteOnce","ReadWriteMany"]}`},
+		Name: "nfs", Annotations: map[string]string{
+			"cdi.harvesterhci.io/storageProfileVolumeModeAccessModes": `{"Filesystem":["ReadWriteOnce",` +
+				`"ReadWriteMany"]}`,
+		},
 	}}
 	f.add(nfs)
-	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"lvm","size":5},{"storageClassName":"nfs","size":5}]}`
+	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"lvm",` +
+		`"size":5},{"storageClassName":"nfs","size":5}]}`
 	f.Options["eviction-strategy"] = "LiveMigrate"
 	f.refused("disk-1 is ReadWriteOnce and cannot migrate")
 
@@ -93,7 +99,10 @@ func TestRootDiskWithAnotherClass(t *testing.T) {
 
 func (f *fixture) importingImage() *harvesterv1.VirtualMachineImage {
 	image := f.Image("new")
-	image.Status = harvesterv1.VirtualMachineImageStatus{Progress: 40, Conditions: []harvesterv1.Condition{{Type: harvesterv1.ImageImported, Status: corev1.ConditionUnknown}}}
+	image.Status = harvesterv1.VirtualMachineImageStatus{
+		Progress:   40,
+		Conditions: []harvesterv1.Condition{{Type: harvesterv1.ImageImported, Status: corev1.ConditionUnknown}},
+	}
 	f.add(image)
 	f.Options["disk-info"] = `{"disks":[{"imageName":"new","size":20}]}`
 	return image
@@ -102,10 +111,11 @@ func (f *fixture) importingImage() *harvesterv1.VirtualMachineImage {
 func TestWaitsForAnImport(t *testing.T) {
 	f := setUp(t)
 	image := f.importingImage()
-	f.answer("watch virtualmachineimages", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		assert.NoError(t, f.Change(f.ctx, image, func() { image.Status = f.Image("new").Status }))
-		forward.ServeHTTP(w, r)
-	})
+	f.answer("watch virtualmachineimages", 1,
+		func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+			assert.NoError(t, f.Change(f.ctx, image, func() { image.Status = f.Image("new").Status }))
+			forward.ServeHTTP(w, r)
+		})
 	f.create("40% imported")
 	assert.Equal(t, bed.ImageClass, *f.pvc(0).Spec.StorageClassName)
 }
@@ -118,7 +128,13 @@ func TestAnImportThatStallsOrFails(t *testing.T) {
 	f.remove()
 
 	require.NoError(t, f.Change(f.ctx, image, func() {
-		image.Status.Conditions = []harvesterv1.Condition{{Type: harvesterv1.ImageRetryLimitExceeded, Status: corev1.ConditionTrue, Message: "got 404 from the mirror"}}
+		image.Status.Conditions = []harvesterv1.Condition{
+			{
+				Type:    harvesterv1.ImageRetryLimitExceeded,
+				Status:  corev1.ConditionTrue,
+				Message: "got 404 from the mirror",
+			},
+		}
 	}))
 	f.refused("ImageFailed", "got 404 from the mirror")
 }
@@ -128,7 +144,11 @@ func TestAnImportedImageThatOnceLackedItsBackingImage(t *testing.T) {
 	image := f.Image("img")
 	require.NoError(t, f.Change(f.ctx, image, func() {
 		image.Status.Conditions = append(image.Status.Conditions,
-			harvesterv1.Condition{Type: harvesterv1.BackingImageMissing, Status: corev1.ConditionTrue, Message: "Failed to get backing image"})
+			harvesterv1.Condition{
+				Type:    harvesterv1.BackingImageMissing,
+				Status:  corev1.ConditionTrue,
+				Message: "Failed to get backing image",
+			})
 	}))
 	f.create("Warning: ImageFailed", "Failed to get backing image")
 }
@@ -142,18 +162,28 @@ func (f *fixture) withServerVersion(version string) {
 }
 
 func TestVGPUsSuitTheServerVersion(t *testing.T) {
-	for version, asHostDevices := range map[string]bool{"v1.8.0": true, "dev": true, "forbidden": true, "v1.7.1": false} {
+	for version, asHostDevices := range map[string]bool{
+		"v1.8.0":    true,
+		"dev":       true,
+		"forbidden": true,
+		"v1.7.1":    false,
+	} {
 		t.Run(version, func(t *testing.T) {
 			f := setUp(t)
 			f.withServerVersion(version)
 			if version == "forbidden" {
 				f.answer("get settings", -1, withStatus(http.StatusForbidden, "no"))
 			}
-			f.Options["vgpu-info"] = `{"vGPURequests":[{"name":"provisioned","deviceName":"nvidia.com/a"},{"name":"provisioned","deviceName":"nvidia.com/a"}]}`
+			f.Options["vgpu-info"] = `{"vGPURequests":[{"name":"provisioned",` +
+				`"deviceName":"nvidia.com/a"},{"name":"provisioned","deviceName":"nvidia.com/a"}]}`
 			f.create()
 			devices := f.vmiSpec().Domain.Devices
 			if asHostDevices {
-				assert.Equal(t, []kubevirtv1.HostDevice{{Name: "provisioned", DeviceName: "nvidia.com/a"}, {Name: "provisioned-2", DeviceName: "nvidia.com/a"}}, devices.HostDevices)
+				assert.Equal(t, []kubevirtv1.HostDevice{
+					{Name: "provisioned", DeviceName: "nvidia.com/a"}, {
+						Name: "provisioned-2", DeviceName: "nvidia.com/a",
+					},
+				}, devices.HostDevices)
 				return
 			}
 			require.Len(t, devices.GPUs, 2)
@@ -180,7 +210,8 @@ func TestShortAndLongNames(t *testing.T) {
 func TestForbiddenOptionalReadsAreSkipped(t *testing.T) {
 	f := setUp(t)
 	elsewhere := newFixture(t)
-	f.Options["network-info"] = `{"interfaces":[{"networkName":"` + elsewhere.Namespace + `/net-a","macAddress":"02:00:00:02:00:01"}]}`
+	f.Options["network-info"] = `{"interfaces":[{"networkName":"` + elsewhere.Namespace +
+		`/net-a","macAddress":"02:00:00:02:00:01"}]}`
 	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":1}]}`
 	f.Intercept(func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
 		if slices.Contains([]string{"storageclasses", "settings", "events"}, call.Resource) {
@@ -197,8 +228,11 @@ func TestTheUsersOwnKeyAndAKeyPair(t *testing.T) {
 	f := setUp(t)
 	own := filepath.Join(f.Store, "own")
 	other := filepath.Join(f.Store, "other")
-	require.NoError(t, errors.Join(machinessh.GenerateSSHKey(own), machinessh.GenerateSSHKey(other), os.Rename(own+".pub", own+".public")))
-	pair := &harvesterv1.KeyPair{ObjectMeta: f.Meta("ops"), Spec: harvesterv1.KeyPairSpec{PublicKey: string(f.read(own + ".public"))}}
+	require.NoError(t, errors.Join(machinessh.GenerateSSHKey(own), machinessh.GenerateSSHKey(other),
+		os.Rename(own+".pub", own+".public")))
+	pair := &harvesterv1.KeyPair{
+		ObjectMeta: f.Meta("ops"), Spec: harvesterv1.KeyPairSpec{PublicKey: string(f.read(own + ".public"))},
+	}
 	f.add(pair)
 
 	f.Options["key-pair-name"] = "ops"
@@ -206,7 +240,9 @@ func TestTheUsersOwnKeyAndAKeyPair(t *testing.T) {
 	f.Options["ssh-private-key-path"] = other
 	f.refused("has not validated")
 	require.NoError(t, f.Change(f.ctx, pair, func() {
-		pair.Status.Conditions = []harvesterv1.Condition{{Type: harvesterv1.KeyPairValidated, Status: corev1.ConditionTrue}}
+		pair.Status.Conditions = []harvesterv1.Condition{
+			{Type: harvesterv1.KeyPairValidated, Status: corev1.ConditionTrue},
+		}
 	}))
 	f.refused("is not the private half")
 
@@ -221,7 +257,12 @@ func TestTheUsersOwnKeyAndAKeyPair(t *testing.T) {
 func TestSecretsStayInTheSecret(t *testing.T) {
 	f := setUp(t)
 	networkData := "version: 2\r\nethernets: {eth0: {dhcp4: true}}\r\n" + strings.Repeat("# Größe\r\n", 300)
-	maps.Copy(f.Options, map[string]string{"ssh-password": "a: b #c", "user-data": "password: hunter2\nhostname: fixed", "network-data": toBase64(networkData), "memory-size": "2"})
+	maps.Copy(f.Options, map[string]string{
+		"ssh-password": "a: b #c",
+		"user-data":    "password: hunter2\nhostname: fixed",
+		"network-data": toBase64(networkData),
+		"memory-size":  "2",
+	})
 	f.Env["MACHINE_DEBUG"] = "1"
 	result := f.Create(f.ctx)
 	require.NoError(t, result.Err())
@@ -240,7 +281,8 @@ func TestCloudInitPastTheSecretsLimit(t *testing.T) {
 	f := setUp(t)
 	noise := make([]byte, 1_100_000)
 	_, _ = mathrand.NewChaCha8([32]byte{}).Read(noise)
-	f.Options["cloud-config"] = f.write("large.yaml", []byte("#cloud-config\nwrite_files: [{path: /a, content: "+toBase64(string(noise))+"}]\n"))
+	f.Options["cloud-config"] = f.write("large.yaml",
+		[]byte("#cloud-config\nwrite_files: [{path: /a, content: "+toBase64(string(noise))+"}]\n"))
 	f.refused("CloudInitTooLarge")
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 func TestTheDebugLogTellsOfRequestsAndDecisionsAndNoSecret(t *testing.T) {
-	const request = `level=debug msg=request host="127.0.0.1:\d+" method=%s path=\S+/virtualmachines\S* status=%d took=\d`
+	const request = `level=debug msg=request host="127.0.0.1:\d+" method=%s path=\S+/virtualmachines\S* status=%d ` +
+		`took=\d`
 	for _, variable := range []string{"MACHINE_DEBUG", "HARVESTER_DEBUG"} {
 		t.Run(variable, func(t *testing.T) {
 			f := setUp(t)

@@ -25,10 +25,20 @@ func (s *site) diagnoseMachine(exitCode int, machine *fixture) (d diagnosis) {
 // addJobPod stands in for one of Rancher's, which has the CA in a Secret.
 func (s *site) addJobPod(machine *fixture, ca *bed.CA, status func(*corev1.Pod) corev1.PodStatus, args ...string) {
 	pod := runningPod(fleet.Workspace, machine.Name+"-machine-provision", "")
-	pod.Labels = map[string]string{"rke.cattle.io/infra-machine-kind": "HarvesterMachine", "rke.cattle.io/infra-machine-name": machine.Name}
+	pod.Labels = map[string]string{
+		"rke.cattle.io/infra-machine-kind": "HarvesterMachine", "rke.cattle.io/infra-machine-name": machine.Name,
+	}
 	pod.Spec.Containers[0].Args = args
-	pod.Spec.Volumes = []corev1.Volume{{Name: "machine-certs", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: pod.Name}}}}
-	s.add(pod, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}, Data: map[string][]byte{"tls.crt": ca.PEM()}})
+	pod.Spec.Volumes = []corev1.Volume{
+		{
+			Name:         "machine-certs",
+			VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: pod.Name}},
+		},
+	}
+	s.add(pod, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
+		Data:       map[string][]byte{"tls.crt": ca.PEM()},
+	})
 	require.NoError(s.t, s.ChangeStatus(s.ctx, pod, func() { pod.Status = status(pod) }))
 }
 
@@ -47,16 +57,20 @@ func TestDiagnoseByClusterName(t *testing.T) {
 	s.enrol(healthy, joined)
 	s.enrol(unjoined, fleet.Machine{})
 	s.enrol(halted, fleet.Machine{Failure: failure})
-	s.inside.answerAll(map[string]bed.Interceptor{"list nodes": withList(nodeOf(healthy.vm(), "127.0.0.1")), "list pods": withList[corev1.Pod]()})
+	s.inside.answerAll(map[string]bed.Interceptor{
+		"list nodes": withList(nodeOf(healthy.vm(), "127.0.0.1")), "list pods": withList[corev1.Pod](),
+	})
 
 	assert.Equal(t, "passed", s.diagnoseMachine(0, healthy).statuses()["nodes and pods of the guest cluster"])
 	s.firstCause(s.diagnoseMachine(1, unjoined), "NodeMissing", "has not joined")
-	s.firstCause(s.diagnoseMachine(1, halted), "QuotaExceeded", "the create job of "+halted.Name+" failed: Harvester halted VM", "Raise the project's quota")
+	s.firstCause(s.diagnoseMachine(1, halted), "QuotaExceeded",
+		"the create job of "+halted.Name+" failed: Harvester halted VM", "Raise the project's quota")
 	assert.Contains(t, s.run(1, "diagnose", s.cluster+"-web-x7k2p-bbbbc").stdout, "Did you mean "+healthy.Name)
 
 	// The stand-in for the guest takes the key, and runs nothing.
 	visited := s.run(1, "diagnose", "--ssh", "--ssh-address=127.0.0.1").stdout
-	assert.Contains(t, visited, unjoined.Name+": inside the guest: the checks need root or sudo with no password, and did not finish as ubuntu")
+	assert.Contains(t, visited,
+		unjoined.Name+": inside the guest: the checks need root or sudo with no password, and did not finish as ubuntu")
 	assert.NotContains(t, visited, healthy.Name)
 }
 
@@ -64,7 +78,8 @@ func TestDiagnoseNamesWhyAJobFailed(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
 	assets := bed.ServeTLS(s.CA.Issue("127.0.0.1"), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprint(w, map[string]string{"/driver": "a driver", "/absent": "<!DOCTYPE html><html>Rancher</html>"}[r.URL.Path])
+		fmt.Fprint(w,
+			map[string]string{"/driver": "a driver", "/absent": "<!DOCTYPE html><html>Rancher</html>"}[r.URL.Path])
 	}))
 	defer assets.Close()
 	ended := func(output string) func(*corev1.Pod) corev1.PodStatus {
@@ -83,13 +98,15 @@ func TestDiagnoseNamesWhyAJobFailed(t *testing.T) {
 		{bed.NewCA("An earlier CA"), download, "/driver", "UnknownCA", "tls-additional"},
 		{s.CA, download, "/absent", "HTMLPage", "failed sha256 checksum"},
 		{s.CA, download, "/driver", "DownloadFailed", "works from this computer"},
-		{s.CA, ended("Error creating machine: refused with token: abcdef123456"), "", "JobFailed", "refused with token: [hidden]"},
+		{s.CA, ended("Error creating machine: refused with token: abcdef123456"), "", "JobFailed",
+			"refused with token: [hidden]"},
 		{s.CA, waiting("ImagePullBackOff"), "", "JobImageUnusable", "no such thing"},
 		{s.CA, waiting("CreateContainerConfigError"), "", "JobNotStarted", "no such thing"},
 	} {
 		machine := s.machine(fmt.Sprint("bbbb", i))
 		s.enrol(machine, fleet.Machine{Creating: true})
-		s.addJobPod(machine, c.ca, c.status, "--driver-download-url="+assets.URL+c.path, fmt.Sprintf("--driver-hash=%x", sha256.Sum256([]byte("a driver"))))
+		s.addJobPod(machine, c.ca, c.status, "--driver-download-url="+assets.URL+c.path,
+			fmt.Sprintf("--driver-hash=%x", sha256.Sum256([]byte("a driver"))))
 		s.firstCause(s.diagnoseMachine(1, machine), c.code, c.says)
 	}
 }
@@ -101,7 +118,8 @@ func TestDiagnoseWithoutRancherMissesNothing(t *testing.T) {
 	f.create()
 	delete(f.Options, "ip-family")
 	f.firstCause(f.diagnose(f.Name), "NoAddress")
-	assert.True(t, f.diagnose(f.Name, "-f", f.write("pool.yaml", []byte("kind: HarvesterConfig\nuserData: \"#harvester ip-family: ipv6\"\n"))).OK)
+	assert.True(t, f.diagnose(f.Name, "-f",
+		f.write("pool.yaml", []byte("kind: HarvesterConfig\nuserData: \"#harvester ip-family: ipv6\"\n"))).OK)
 
 	static := f.sibling("demo-web-aaaaa-ccccc")
 	static.Options["ip-range"] = "198.51.100.10/24"

@@ -105,21 +105,28 @@ func runningPod(namespace, name, node string) *corev1.Pod {
 
 func uninitialize(nodes ...*corev1.Node) {
 	for _, node := range nodes {
-		node.Spec = corev1.NodeSpec{Taints: []corev1.Taint{{Key: uninitializedTaint, Value: "true", Effect: corev1.TaintEffectNoSchedule}}}
+		node.Spec = corev1.NodeSpec{
+			Taints: []corev1.Taint{{Key: uninitializedTaint, Value: "true", Effect: corev1.TaintEffectNoSchedule}},
+		}
 		node.Status.Addresses = nil
 	}
 }
 
 func unschedule(pod *corev1.Pod, message string) {
 	pod.Spec.NodeName = ""
-	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, Conditions: []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Message: message}}}
+	pod.Status = corev1.PodStatus{
+		Phase:      corev1.PodPending,
+		Conditions: []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Message: message}},
+	}
 }
 
 func crash(pod *corev1.Pod, reason string) {
 	pod.Status.ContainerStatuses[0] = corev1.ContainerStatus{
 		Name: "main", RestartCount: 7,
-		State:                corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
-		LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: reason}},
+		State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
+		LastTerminationState: corev1.ContainerState{
+			Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: reason},
+		},
 	}
 }
 
@@ -136,7 +143,9 @@ func (c *guestCluster) install(f *fixture) {
 			status := pod.Status
 			f.add(pod)
 			require.NoError(f.t, f.ChangeStatus(f.ctx, pod, func() { pod.Status = status }))
-			f.t.Cleanup(func() { assert.NoError(f.t, f.Admin.Delete(context.Background(), pod, client.GracePeriodSeconds(0))) })
+			f.t.Cleanup(func() {
+				assert.NoError(f.t, f.Admin.Delete(context.Background(), pod, client.GracePeriodSeconds(0)))
+			})
 		}
 	}
 	f.answer("get pods/log", -1, func(w http.ResponseWriter, _ *http.Request, call bed.Call, _ http.Handler) {
@@ -154,9 +163,18 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 	worker := f.Bystander("demo-md-0-x7k2p")
 	worker.Labels = map[string]string{"harvesterhci.io/creator": "harvester"}
 	worker.Spec.RunStrategy = ptr.To(kubevirtv1.RunStrategyRerunOnFailure)
-	worker.Spec.Template.Spec.Domain.Devices.Interfaces = []kubevirtv1.Interface{*kubevirtv1.DefaultBridgeNetworkInterface()}
+	worker.Spec.Template.Spec.Domain.Devices.Interfaces = []kubevirtv1.Interface{
+		*kubevirtv1.DefaultBridgeNetworkInterface(),
+	}
 	worker.Spec.Template.Spec.Domain.Devices.Interfaces[0].Name = "nic-1"
-	worker.Spec.Template.Spec.Networks = []kubevirtv1.Network{{Name: "nic-1", NetworkSource: kubevirtv1.NetworkSource{Multus: &kubevirtv1.MultusNetwork{NetworkName: f.Namespace + "/net-a"}}}}
+	worker.Spec.Template.Spec.Networks = []kubevirtv1.Network{
+		{
+			Name: "nic-1",
+			NetworkSource: kubevirtv1.NetworkSource{
+				Multus: &kubevirtv1.MultusNetwork{NetworkName: f.Namespace + "/net-a"},
+			},
+		},
+	}
 	f.add(worker, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "calico-system"}})
 	f.mayDoAll()
 	f.eventually(func() bool { return f.diagnose(worker.Name).OK })
@@ -203,12 +221,16 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 			uninitialize(c.controlPlane, c.worker)
 			unschedule(c.typha, "0/2 nodes are available: 2 node(s) had untolerated taint(s)")
 			c.logs[provider] = timeout
-		}, "CNIDeadlock", []string{"{key: " + uninitializedTaint + ", operator: Exists, effect: NoSchedule}", "CloudProviderCutOff"}},
+		}, "CNIDeadlock",
+			[]string{"{key: " + uninitializedTaint + ", operator: Exists, effect: NoSchedule}", "CloudProviderCutOff"}},
 		"node-ip on another network": {func(c *guestCluster) {
 			uninitialize(c.controlPlane)
-			c.logs[provider] = `error syncing: provided node ip for node "demo-cp-aaaaa-bbbbb" is not valid: failed to get node address`
+			c.logs[provider] = `error syncing: provided node ip for node "demo-cp-aaaaa-bbbbb" is not valid: ` +
+				`failed to get node address`
 		}, "ManagementNetwork", []string{"--management-network", "NodeUninitialized"}},
-		"kubelet not external": {func(c *guestCluster) { c.worker.Spec.ProviderID = "" }, "KubeletNotExternal", []string{worker.Name}},
+		"kubelet not external": {func(c *guestCluster) {
+			c.worker.Spec.ProviderID = ""
+		}, "KubeletNotExternal", []string{worker.Name}},
 		// The cloud provider finds a node driver's VM by its agent's hostname too, so the name is not the cause.
 		"machine's node named otherwise": {func(c *guestCluster) {
 			c.controlPlane.Name = "ubuntu"
@@ -222,7 +244,9 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 			uninitialize(c.worker)
 		},
 			"NodeNameMismatch", []string{"no VM has its name"}},
-		"wrong providerID": {func(c *guestCluster) { c.worker.Spec.ProviderID = "rke2://" + worker.Name }, "WrongProviderID", []string{string(worker.UID)}},
+		"wrong providerID": {func(c *guestCluster) {
+			c.worker.Spec.ProviderID = "rke2://" + worker.Name
+		}, "WrongProviderID", []string{string(worker.UID)}},
 		"service network": {func(c *guestCluster) {
 			crash(c.calicoNode, "Error")
 			c.logs[c.calicoNode.Name] = noService
@@ -234,11 +258,16 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 			c.controlPlane.Status.Capacity["memory"] = resource.MustParse("1900Mi")
 		}, "ControlPlaneTooSmall", []string{"1.9 GiB", "ServiceNetworkUnreachable"}},
 		"memory pressure": {func(c *guestCluster) {
-			c.controlPlane.Status.Conditions = append(c.controlPlane.Status.Conditions, corev1.NodeCondition{Type: corev1.NodeMemoryPressure, Status: corev1.ConditionTrue})
+			c.controlPlane.Status.Conditions = append(c.controlPlane.Status.Conditions,
+				corev1.NodeCondition{Type: corev1.NodeMemoryPressure, Status: corev1.ConditionTrue})
 		}, "OutOfMemory", []string{"memory pressure"}},
-		"OOM-killed": {func(c *guestCluster) { crash(c.calicoNode, "OOMKilled") }, "OutOfMemory", []string{"OOM-killed"}},
+		"OOM-killed": {func(c *guestCluster) {
+			crash(c.calicoNode, "OOMKilled")
+		}, "OutOfMemory", []string{"OOM-killed"}},
 		"no address": {func(c *guestCluster) { c.controlPlane.Status.Addresses = nil }, "NoInternalAddress", nil},
-		"external address only": {func(c *guestCluster) { c.controlPlane.Status.Addresses[0].Type = corev1.NodeExternalIP },
+		"external address only": {func(c *guestCluster) {
+			c.controlPlane.Status.Addresses[0].Type = corev1.NodeExternalIP
+		},
 			"NoInternalAddress", []string{"only the external address 192.0.2.5"}},
 		"address not the VM's": {func(c *guestCluster) { c.controlPlane.Status.Addresses[0].Address = "192.0.2.99" },
 			"NodeAddressMismatch", []string{"192.0.2.99", "192.0.2.5"}},
@@ -247,7 +276,8 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := &fixture{f.Machine, t, f.ctx}
 			cluster := &guestCluster{
-				controlPlane: nodeOf(f.vm(), "192.0.2.5"), worker: nodeOf(worker, "192.0.2.6"), logs: map[string]string{},
+				controlPlane: nodeOf(f.vm(), "192.0.2.5"), worker: nodeOf(worker, "192.0.2.6"),
+				logs:       map[string]string{},
 				provider:   runningPod("kube-system", provider, f.Name),
 				typha:      runningPod("calico-system", "calico-typha-6564c-qk9t2", f.Name),
 				calicoNode: runningPod("calico-system", "calico-node-2hkq6", f.Name),

@@ -36,11 +36,14 @@ type examination struct {
 
 func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, map[string]string{"userData": "#cloud-config\n#harvester spread: hard\n", "vmAffinity": `{"nodeAffinity":{}}`})
+	s := newSite(t, map[string]string{
+		"userData": "#cloud-config\n#harvester spread: hard\n", "vmAffinity": `{"nodeAffinity":{}}`,
+	})
 	edited := s.machine("bbbbb")
 	stock := s.machine("any")
 	replaced := s.machine("ddddd")
-	edited.Options["disk-info"] = fmt.Sprintf(`{"disks":[{"imageName":"img","size":20},{"storageClassName":%q,"size":1}]}`, bed.LonghornClass)
+	edited.Options["disk-info"] = fmt.Sprintf(
+		`{"disks":[{"imageName":"img","size":20},{"storageClassName":%q,"size":1}]}`, bed.LonghornClass)
 	edited.create()
 	s.add(s.PVC("attached", nil))
 	edited.changeVM(func(vm *kubevirtv1.VirtualMachine) {
@@ -60,11 +63,16 @@ func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 	}
 	s.enrol(s.machine("zzzzz"), fleet.Machine{})
 
-	assert.Regexp(t, "rm "+edited.Name+` would delete the VM, \S+-disk-0-\w+\n +and keep \S+-disk-1-\w+: it no longer serves.*\n +and keep attached`, s.run(0, "doctor").stdout)
+	assert.Regexp(t,
+		"rm "+edited.Name+
+			` would delete the VM, \S+-disk-0-\w+\n +and keep \S+-disk-1-\w+: `+
+			`it no longer serves.*\n +and keep attached`, s.run(0, "doctor").stdout)
 	var report examination
 	s.runForJSON(0, &report, "doctor")
 	pool := report.Pools[0]
-	assert.Subset(t, pool.statuses(), map[string]string{"server-side dry run": "passed", "room on the hosts": "skipped"})
+	assert.Subset(t, pool.statuses(), map[string]string{
+		"server-side dry run": "passed", "room on the hosts": "skipped",
+	})
 	assert.Len(t, pool.Differences, 2)
 	assert.Contains(t, pool.Differences[0], "ignores: spread")
 	assert.Contains(t, pool.Removals[3].Skipped, "no state yet")
@@ -72,7 +80,8 @@ func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 	fates := map[string]int{}
 	for _, removal := range pool.Removals[:3] {
 		machines[removal.Machine].succeeds(machines[removal.Machine].Remove(s.ctx))
-		assert.Equal(t, removal.VM.Fate == "keep", slices.Contains(s.inventory(), "VirtualMachine/"+removal.Machine), removal.Machine)
+		assert.Equal(t, removal.VM.Fate == "keep", slices.Contains(s.inventory(), "VirtualMachine/"+removal.Machine),
+			removal.Machine)
 		for _, volume := range removal.Volumes {
 			pvc := s.PVC(volume.Name, nil)
 			stays := s.Admin.Get(s.ctx, client.ObjectKeyFromObject(pvc), pvc) == nil && pvc.DeletionTimestamp == nil
@@ -111,54 +120,73 @@ func TestDoctorCountsTheRoomForMoreMachines(t *testing.T) {
 	// Stand-ins: every test shares the real API server's nodes. Harvester overcommits 6 GiB to 4.
 	host := func(name string, more ...string) corev1.Node {
 		return corev1.Node{
-			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"network.harvesterhci.io/mgmt": "true", "rack": name}},
-			Status:     corev1.NodeStatus{Allocatable: amounts(append(more, "cpu", "64", "memory", "17Gi")...)},
+			ObjectMeta: metav1.ObjectMeta{
+				Name: name, Labels: map[string]string{"network.harvesterhci.io/mgmt": "true", "rack": name},
+			},
+			Status: corev1.NodeStatus{Allocatable: amounts(append(more, "cpu", "64", "memory", "17Gi")...)},
 		}
 	}
 	cordoned := host("c")
 	member := runningPod(s.Namespace, "virt-launcher-member", "a")
 	cordoned.Spec.Unschedulable = true
-	member.Labels = map[string]string{"kubevirt.io": "virt-launcher", "harvesterhci.io/machineSetName": s.Namespace + "-" + s.cluster + "-web"}
+	member.Labels = map[string]string{
+		"kubevirt.io": "virt-launcher", "harvesterhci.io/machineSetName": s.Namespace + "-" + s.cluster + "-web",
+	}
 	member.Spec.Containers[0].Resources.Requests = amounts("memory", "12Gi", "nvidia.com/A2", "1")
-	hosts := map[string]bed.Interceptor{"list nodes": withList(host("a", "nvidia.com/A2", "2"), host("b"), cordoned), "list pods": withList(member)}
+	hosts := map[string]bed.Interceptor{
+		"list nodes": withList(host("a", "nvidia.com/A2", "2"), host("b"), cordoned),
+		"list pods":  withList(member),
+	}
 	s.answerAll(hosts)
 
 	fits := s.run(0, "doctor", "--count", "5").stdout
-	for _, figures := range []string{"5 needed, 5 free", "requests.storage: 100Gi needed, 110Gi left", "room on the hosts: 5 more fit"} {
+	for _, figures := range []string{
+		"5 needed, 5 free", "requests.storage: 100Gi needed, 110Gi left", "room on the hosts: 5 more fit",
+	} {
 		assert.Contains(t, fits, figures)
 	}
 	lacks := s.run(1, "doctor", "--count", "6").stdout
-	for _, figures := range []string{"has 5 free addresses, and 6 machines need 6", "110Gi of " + bed.ImageClass, "6 machines need 120Gi", "5 of 6 machines fit", "a: 5Gi memory free", "c: cordoned"} {
+	for _, figures := range []string{
+		"has 5 free addresses, and 6 machines need 6", "110Gi of " + bed.ImageClass, "6 machines need 120Gi",
+		"5 of 6 machines fit", "a: 5Gi memory free", "c: cordoned",
+	} {
 		assert.Contains(t, lacks, figures)
 	}
 	for flags, says := range map[string]string{
 		"--harvester-cpu-count=512":                 "0 of 1 machines fit",
-		"--harvester-node-selector=rack=z":          "a, b, c: no label rack=z",
+		"--harvester-node-selector=rack=z":          "a, b: no label rack=z",
 		"--harvester-host-devices=example.com/none": "a, b: 0 example.com/none free",
 		"--harvester-cpu-pinning":                   "no label cpumanager=true",
 		"--harvester-spread=hard --count=2":         "a: hard spread, and it has such a VM; b: hard spread allows one",
-		`--count=2 --harvester-memory-size=2 --harvester-vgpu-info={"vGPURequests":[{"name":"a","deviceName":"nvidia.com/A2"}]}`: "1 of 2 machines fit",
+		`--count=2 --harvester-memory-size=2 --harvester-vgpu-info={"vGPURequests":[{"name":"a",` +
+			`"deviceName":"nvidia.com/A2"}]}`: "1 of 2 machines fit",
 	} {
 		assert.Contains(t, s.run(1, append([]string{"doctor"}, strings.Fields(flags)...)...).stdout, says)
 	}
 
 	delete(hosts, "list pods")
-	assert.Contains(t, s.run(0, "doctor").stdout, "skipped room on the hosts: only the hosts' sizes and labels were checked")
+	assert.Contains(t, s.run(0, "doctor").stdout,
+		"skipped room on the hosts: only the hosts' sizes and labels were checked")
 	s.Intercept(nil)
-	assert.Contains(t, s.run(0, "doctor", "--harvester-cpu-count=512").stdout, "skipped room on the hosts: CPUs, memory, devices")
+	assert.Contains(t, s.run(0, "doctor", "--harvester-cpu-count=512").stdout,
+		"skipped room on the hosts: CPUs, memory, devices")
 }
 
 func TestDoctorChecksEveryPoolOfAFile(t *testing.T) {
 	f := setUp(t)
 	pool := func(name, image string) string {
-		return fmt.Sprintf("---\n# Source: chart/templates/%s.yaml\nkind: HarvesterConfig\nmetadata: {name: %[1]s}\nvmNamespace: %s\nimageName: %s\ndiskSize: 20\nnetworkName: net-a\n", name, f.Namespace, image)
+		return fmt.Sprintf("---\n# Source: chart/templates/%s.yaml\nkind: HarvesterConfig\nmetadata: {name: %[1]s}\n"+
+			"vmNamespace: %s\nimageName: %s\ndiskSize: 20\nnetworkName: net-a\n", name, f.Namespace, image)
 	}
 	file := f.write("pools.yaml", []byte("kind: Cluster\nspec: {}\n"+pool("good", "img")+pool("broken", "windows")))
 	result := f.command("", "doctor", "-f", file, f.kubeconfigFlag())
 	assert.Equal(t, 1, result.exitCode)
-	assert.Regexp(t, `(?s)Pool good: passed.*Pool broken: failed.*there is no image \S+windows. Choose one of: img, img.qcow2.`, result.stdout)
+	assert.Regexp(t,
+		`(?s)Pool good: passed.*Pool broken: failed.*there is no image \S+windows. Choose one of: img, img.qcow2.`,
+		result.stdout)
 	assert.Contains(t, f.command("", "render", "a", "-f", file, f.kubeconfigFlag()).stderr, "holds 2 HarvesterConfigs")
-	assert.Contains(t, f.command("", "doctor", "-f", file, f.kubeconfigFlag(), "-n", "misspelt").stdout, "Check --harvester-vm-namespace")
+	assert.Contains(t, f.command("", "doctor", "-f", file, f.kubeconfigFlag(), "-n", "misspelt").stdout,
+		"Correct --harvester-vm-namespace")
 }
 
 func TestAQuotaOfOneStorageClassFailsCreateAtOnce(t *testing.T) {
@@ -168,7 +196,9 @@ func TestAQuotaOfOneStorageClassFailsCreateAtOnce(t *testing.T) {
 	f.add(quota)
 	// As the quota controller would. The API server's own admission then refuses the PVC.
 	require.NoError(t, f.ChangeStatus(f.ctx, quota, func() {
-		quota.Status = corev1.ResourceQuotaStatus{Hard: hard, Used: amounts(bed.ImageClass+".storageclass.storage.k8s.io/requests.storage", "0")}
+		quota.Status = corev1.ResourceQuotaStatus{
+			Hard: hard, Used: amounts(bed.ImageClass+".storageclass.storage.k8s.io/requests.storage", "0"),
+		}
 	}))
 	const cause = "QuotaExceeded: quota storage-q has 10Gi of " + bed.ImageClass
 	f.fails(f.Tool(f.ctx, "doctor"), cause)

@@ -37,26 +37,36 @@ func TestDoctorPassesAGoodPool(t *testing.T) {
 
 func TestDoctorReportsEverythingTogether(t *testing.T) {
 	f := setUp(t)
-	f.add(&corev1.ResourceQuota{ObjectMeta: f.Meta("project-q"), Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"limits.memory": resource.MustParse("3Gi")}}})
+	f.add(&corev1.ResourceQuota{
+		ObjectMeta: f.Meta("project-q"),
+		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"limits.memory": resource.MustParse("3Gi")}},
+	})
 	f.Options["disk-info"] = `{"disks":[{"imageName":"img.qcow","size":20},{"storageClassName":"Not Valid","size":1}]}`
 	f.Options["network-info"] = `{"interfaces":[{"networkName":"neta"},{"networkName":"kube-system/hidden"}]}`
 	f.Options["user-data"] = "a: [b"
 	report := f.report("doctor", f.Name)
 	assert.Subset(t, report.statuses(), map[string]string{
-		"options": "failed", "cloud-init": "failed", "credential": "passed", "quota headroom": "failed", "server-side dry run": "skipped",
-		"disk-0 image and class": "failed", "disk-1 image and class": "skipped", "nic-0 network": "failed", "nic-1 network": "skipped",
+		"options": "failed", "cloud-init": "failed", "credential": "passed", "quota headroom": "failed",
+		"server-side dry run":    "skipped",
+		"disk-0 image and class": "failed", "disk-1 image and class": "skipped", "nic-0 network": "failed",
+		"nic-1 network": "skipped",
 	})
-	f.fails(f.Tool(f.ctx, "doctor", f.Name), "Did you mean img.qcow2?", "Did you mean net-a", "project-q has 3Gi of limits.memory left, and the machine needs 4Gi")
+	f.fails(f.Tool(f.ctx, "doctor", f.Name), "Did you mean img.qcow2?", "Did you mean net-a",
+		"project-q has 3Gi of limits.memory left, and the machine needs 4Gi")
 	t.Log("\n" + f.Tool(f.ctx, "doctor", f.Name).Output)
 }
 
 func TestDoctorTellsHowFarItGot(t *testing.T) {
 	for want, breaks := range map[string]func(*fixture){
 		"failed skipped skipped": func(f *fixture) {
-			f.Env["HARVESTER_KUBECONFIG_CONTENT"] = bed.Kubeconfig(&clientcmdapi.Cluster{Server: fmt.Sprintf("https://127.0.0.1:%d", bed.FreePort())}, &clientcmdapi.AuthInfo{Token: f.Token()})
+			f.Env["HARVESTER_KUBECONFIG_CONTENT"] = bed.Kubeconfig(&clientcmdapi.Cluster{
+				Server: fmt.Sprintf("https://127.0.0.1:%d", bed.FreePort()),
+			}, &clientcmdapi.AuthInfo{Token: f.Token()})
 		},
-		"passed failed skipped": func(f *fixture) { f.credential(clientcmdapi.Cluster{}, clientcmdapi.AuthInfo{Token: f.Token()}) },
-		"passed passed failed":  func(f *fixture) { f.RenewToken() },
+		"passed failed skipped": func(f *fixture) {
+			f.credential(clientcmdapi.Cluster{}, clientcmdapi.AuthInfo{Token: f.Token()})
+		},
+		"passed passed failed": func(f *fixture) { f.RenewToken() },
 		"passed skipped failed": func(f *fixture) {
 			f.RenewToken()
 			f.Options["insecure-skip-tls-verify"] = "true"
@@ -100,9 +110,11 @@ items:
 `, toBase64("#cloud-config\n#harvester vm-labels: tier=edge\n"), f.Namespace)
 	file := f.write("pool.yaml", []byte("\ufeff"+strings.ReplaceAll(config, "\n", "\r\n")))
 	f.Options = nil
-	f.succeeds(f.Tool(f.ctx, "doctor", f.Name, "-f", file), "passed  HarvesterConfig", "SmallMachine", "passed  server-side dry run")
+	f.succeeds(f.Tool(f.ctx, "doctor", f.Name, "-f", file), "passed  HarvesterConfig", "SmallMachine",
+		"passed  server-side dry run")
 	f.Env["HARVESTER_MEMORY_SIZE"] = "16"
-	f.succeeds(f.Tool(f.ctx, "render", f.Name, "-f", file, "--harvester-cpu-count=3"), "cores: 3", "memory: 16Gi", "secureBoot: false", "tier: edge")
+	f.succeeds(f.Tool(f.ctx, "render", f.Name, "-f", file, "--harvester-cpu-count=3"), "cores: 3", "memory: 16Gi",
+		"secureBoot: false", "tier: edge")
 }
 
 func TestRenderShowsWhatCreateSends(t *testing.T) {
@@ -120,7 +132,12 @@ func TestTheCommandsStoreNothingAndShowNoSecret(t *testing.T) {
 	f := setUp(t)
 	f.create()
 	key := f.File("id_rsa")
-	maps.Copy(f.Options, map[string]string{"ssh-password": "hunter2", "user-data": "password: swordfish", "ssh-private-key-path": key, "ip-range": "198.51.100.10/24"})
+	maps.Copy(f.Options, map[string]string{
+		"ssh-password":         "hunter2",
+		"user-data":            "password: swordfish",
+		"ssh-private-key-path": key,
+		"ip-range":             "198.51.100.10/24",
+	})
 	files := func() (found []string) {
 		require.NoError(t, filepath.WalkDir(f.Store, func(file string, _ fs.DirEntry, err error) error {
 			found = append(found, file)
@@ -145,7 +162,8 @@ func TestTheCommandsStoreNothingAndShowNoSecret(t *testing.T) {
 		assert.True(t, call.Resource == "selfsubjectaccessreviews" || call.Query == "dryRun=All", call.String())
 	}
 	assert.Equal(t, before, slices.Concat(f.inventory(), files()))
-	f.succeeds(f.Tool(f.ctx, "render", "new", "--show-secrets"), "password='hunter2'", "password: swordfish", "198.51.100.10/24")
+	f.succeeds(f.Tool(f.ctx, "render", "new", "--show-secrets"), "password='hunter2'", "password: swordfish",
+		"198.51.100.10/24")
 }
 
 func TestShellCompletion(t *testing.T) {

@@ -66,7 +66,8 @@ type trial struct {
 var faultScenarios = []string{"create", "remove", "remove cluster"}
 
 func newTrial(f *fixture, scenario string) *trial {
-	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5,"bus":"scsi","hotPlugAble":true}]}`
+	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5,` +
+		`"bus":"scsi","hotPlugAble":true}]}`
 	f.Options["ip-range"] = "198.51.100.10-198.51.100.40/24"
 	f.Options["gateway"] = "198.51.100.1"
 	// Slow enough that every wait has to watch.
@@ -76,7 +77,8 @@ func newTrial(f *fixture, scenario string) *trial {
 	}})
 	tr := &trial{fixture: f, removing: scenario != "create", foreign: []client.Object{
 		f.PVC(f.Name+"-disk-0-abcde", nil), f.PVC("in-use", map[string]string{clusterLabel: "demo"}),
-		f.Bystander(f.Name+"-2", "in-use"), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit-2")}, &corev1.ConfigMap{ObjectMeta: f.Meta("address-book")},
+		f.Bystander(f.Name+"-2", "in-use"), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit-2")},
+		&corev1.ConfigMap{ObjectMeta: f.Meta("address-book")},
 	}}
 	f.addUntouched(tr.foreign...)
 	if tr.removing {
@@ -167,7 +169,8 @@ func (s schedule) run(f *fixture) (injected bool) {
 		case replyLost:
 			loseReply(w, r, call, forward)
 		case conflict:
-			bed.WriteStatus(w, apierrors.NewConflict(schema.GroupResource{Resource: call.Resource}, call.Name, errors.New("the object has been modified")))
+			bed.WriteStatus(w, apierrors.NewConflict(schema.GroupResource{Resource: call.Resource}, call.Name,
+				errors.New("the object has been modified")))
 		case killAfter:
 			takeEffect(r, call, forward)
 			fallthrough
@@ -197,12 +200,15 @@ func TestFaults(t *testing.T) {
 	}
 	total := len(schedules)
 	if !*allFaults {
-		mathrand.New(mathrand.NewPCG(*faultSeed, 0)).Shuffle(total, func(i, j int) { schedules[i], schedules[j] = schedules[j], schedules[i] })
+		mathrand.New(mathrand.NewPCG(*faultSeed, 0)).Shuffle(total, func(i, j int) {
+			schedules[i], schedules[j] = schedules[j], schedules[i]
+		})
 		schedules = schedules[:faultSample]
 	}
 	var injected atomic.Int32
 	t.Cleanup(func() {
-		t.Logf("%d schedules, %d run with seed %d, %d met their call", total, len(schedules), *faultSeed, injected.Load())
+		t.Logf("%d schedules, %d run with seed %d, %d met their call",
+			total, len(schedules), *faultSeed, injected.Load())
 		// A call can drop out of a run, as when a PVC is gone before the driver would watch it.
 		assert.GreaterOrEqual(t, int(injected.Load()), len(schedules)*3/4)
 	})

@@ -35,16 +35,22 @@ func TestLabelsAndAnnotations(t *testing.T) {
 
 func TestDevicesAndFirmware(t *testing.T) {
 	f := setUp(t)
-	maps.Copy(f.Options, map[string]string{"host-devices": "intel.com/x710, intel.com/x710,kubevirt.io/usb-key", "persistent-efi": "true", "persistent-tpm": "true"})
+	maps.Copy(f.Options, map[string]string{
+		"host-devices":   "intel.com/x710, intel.com/x710,kubevirt.io/usb-key",
+		"persistent-efi": "true",
+		"persistent-tpm": "true",
+	})
 	f.withServerVersion("v1.4.3")
 	f.refused("Unsupported", "need Harvester 1.5")
 	f.Intercept(nil)
 	f.create()
 	domain := f.vmiSpec().Domain
 	assert.Equal(t, []kubevirtv1.HostDevice{
-		{Name: "hostdevice-0", DeviceName: "intel.com/x710"}, {Name: "hostdevice-1", DeviceName: "intel.com/x710"}, {Name: "hostdevice-2", DeviceName: "kubevirt.io/usb-key"},
+		{Name: "hostdevice-0", DeviceName: "intel.com/x710"}, {Name: "hostdevice-1", DeviceName: "intel.com/x710"},
+		{Name: "hostdevice-2", DeviceName: "kubevirt.io/usb-key"},
 	}, domain.Devices.HostDevices)
-	assert.Equal(t, &kubevirtv1.EFI{SecureBoot: ptr.To(false), Persistent: ptr.To(true)}, domain.Firmware.Bootloader.EFI)
+	assert.Equal(t, &kubevirtv1.EFI{SecureBoot: ptr.To(false), Persistent: ptr.To(true)},
+		domain.Firmware.Bootloader.EFI)
 	assert.True(t, *domain.Devices.TPM.Persistent)
 }
 
@@ -53,7 +59,8 @@ func (f *fixture) requiredHostLabels() (expressions []string) {
 	terms := f.vmiSpec().Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
 	require.Len(f.t, terms, 1)
 	for _, expression := range terms[0].MatchExpressions {
-		expressions = append(expressions, fmt.Sprintf("%s %s %s", expression.Key, expression.Operator, expression.Values))
+		expressions = append(expressions, fmt.Sprintf("%s %s %s",
+			expression.Key, expression.Operator, expression.Values))
 	}
 	return expressions
 }
@@ -63,13 +70,18 @@ func TestPlacement(t *testing.T) {
 		t.Run(spread, func(t *testing.T) {
 			f := setUp(t)
 			maps.Copy(f.Options, map[string]string{
-				"spread": spread, "node-selector": "rack=r1", "eviction-strategy": "None", "maintenance-strategy": "ShutdownAndRestartAfterDisable",
-				"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"zone","operator":"Exists"}]}]}}}`,
+				"spread": spread, "node-selector": "rack=r1", "eviction-strategy": "None",
+				"maintenance-strategy": "ShutdownAndRestartAfterDisable",
+				"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{` +
+					`"nodeSelectorTerms":[{"matchExpressions":[{"key":"zone","operator":"Exists"}]}]}}}`,
 			})
 			f.create()
 			vmi := f.vmiSpec()
 			apart := ptr.Deref(vmi.Affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
-			assert.Equal(t, want, [2]int{len(apart.RequiredDuringSchedulingIgnoredDuringExecution), len(apart.PreferredDuringSchedulingIgnoredDuringExecution)})
+			assert.Equal(t, want, [2]int{
+				len(apart.RequiredDuringSchedulingIgnoredDuringExecution),
+				len(apart.PreferredDuringSchedulingIgnoredDuringExecution),
+			})
 			assert.Equal(t, want[0]+want[1], strings.Count(apart.String(), f.Namespace+"-demo-web"))
 			assert.Subset(t, f.requiredHostLabels(), []string{"zone Exists []", "rack In [r1]"})
 			assert.Empty(t, vmi.NodeSelector, "Harvester would count the VM as unable to migrate")
@@ -96,17 +108,20 @@ func TestDiskSettingsAndDisplayNames(t *testing.T) {
 	assert.Equal(t, f.Namespace+"/image-x7k2p", f.pvc(0).Annotations["harvesterhci.io/imageId"])
 	pvc := f.pvc(1).Spec
 	disk := f.vmiSpec().Domain.Devices.Disks[2]
-	assert.Equal(t, "[ReadWriteOnce] Filesystem writeback etcd-data", fmt.Sprintf("%s %s %s %s", pvc.AccessModes, *pvc.VolumeMode, disk.Cache, disk.Serial))
+	assert.Equal(t, "[ReadWriteOnce] Filesystem writeback etcd-data", fmt.Sprintf("%s %s %s %s",
+		pvc.AccessModes, *pvc.VolumeMode, disk.Cache, disk.Serial))
 }
 
 func TestVMPatch(t *testing.T) {
 	f := setUp(t)
-	f.Options["vm-patch"] = `{"metadata":{"name":"x","namespace":"y","annotations":null,"ownerReferences":[{"kind":"Pod","name":"p"}]}}`
+	f.Options["vm-patch"] = `{"metadata":{"name":"x","namespace":"y","annotations":null,` +
+		`"ownerReferences":[{"kind":"Pod","name":"p"}]}}`
 	f.refused("cannot change metadata.name", "metadata.namespace", "metadata.ownerReferences", "machine-id")
 	f.Options["vm-patch"] = "spec: {template: {spec: {tolerashuns: [{key: gpu}]}}}"
 	f.refused("unknown field", "spec.template.spec.tolerashuns")
 
-	f.Options["vm-patch"] = toBase64("spec:\n  template:\n    spec:\n      terminationGracePeriodSeconds: 30\n      domain: {devices: {rng: {}}}\n")
+	f.Options["vm-patch"] = toBase64(
+		"spec:\n  template:\n    spec:\n      terminationGracePeriodSeconds: 30\n      domain: {devices: {rng: {}}}\n")
 	f.create()
 	assert.EqualValues(t, 30, *f.vmiSpec().TerminationGracePeriodSeconds)
 	assert.NotNil(t, f.vmiSpec().Domain.Devices.Rng)
@@ -124,12 +139,15 @@ func TestMoreAuthorizedKeys(t *testing.T) {
 func TestOptionsInComments(t *testing.T) {
 	f := setUp(t)
 	f.Options["user-data"] = "#cloud-config\n#harvester vm-lables: a=b\n#harvester insecure-skip-tls-verify: true\n"
-	f.refused(`line 2: there is no option "vm-lables". Did you mean vm-labels?`, "line 3: insecure-skip-tls-verify cannot be set in a comment")
+	f.refused(`line 2: there is no option "vm-lables". Did you mean vm-labels?`,
+		"line 3: insecure-skip-tls-verify cannot be set in a comment")
 
 	f.guest(runsWithoutAgent)
 	f.Options["node-selector"] = "from=flag"
-	f.Options["user-data"] = toBase64("#cloud-config\r\n#harvester vm-labels: tier=edge\r\n#harvester node-selector: from=comment\r\n" +
-		"#harvester ip-range: 198.51.100.10/24\r\n#harvester gateway: 198.51.100.1\r\n#harvester dns: 198.51.100.53\r\n#harvester remove-timeout: 7m\r\npackages: [jq]\r\n")
+	f.Options["user-data"] = toBase64(
+		"#cloud-config\r\n#harvester vm-labels: tier=edge\r\n#harvester node-selector: from=comment\r\n" +
+			"#harvester ip-range: 198.51.100.10/24\r\n#harvester gateway: 198.51.100.1\r\n#harvester dns: " +
+			"198.51.100.53\r\n#harvester remove-timeout: 7m\r\npackages: [jq]\r\n")
 	f.create("is ready at 198.51.100.10", "HARVESTER_NODE_SELECTOR wins")
 	assert.Equal(t, "edge", f.vm().Labels["tier"])
 	assert.Contains(t, f.requiredHostLabels(), "from In [flag]")

@@ -130,8 +130,9 @@ func TestFetchInstallsEachPackaging(t *testing.T) {
 	for file, content := range map[string][]byte{
 		"demo":                     program(),
 		"demo_linux-amd64?sig=abc": program(),
-		"demo-amd64.tar.gz":        tarGz(program(), tar.Header{Name: "../escapes"}, tar.Header{Name: "/tmp/" + name}, tar.Header{Name: "./" + name}),
-		"demo.zip":                 zipped(t, map[string][]byte{name: program(), "../escapes": nil}),
+		"demo-amd64.tar.gz": tarGz(program(), tar.Header{Name: "../escapes"}, tar.Header{Name: "/tmp/" + name},
+			tar.Header{Name: "./" + name}),
+		"demo.zip": zipped(t, map[string][]byte{name: program(), "../escapes": nil}),
 	} {
 		t.Run(file, func(t *testing.T) {
 			d := setUpDownload(t)
@@ -201,7 +202,8 @@ func TestFetchThroughAProxyAndPastTransientFailures(t *testing.T) {
 	}))
 	require.NoError(t, err)
 	d.Env["HTTPS_PROXY"] = d.proxy(served.Host)
-	d.succeeds(d.fetch("https://rancher.invalid"+assetPath+"demo", "--sha256="+sum(program())), "HTTP 503", "Truncated", "Trying again")
+	d.succeeds(d.fetch("https://rancher.invalid"+assetPath+"demo", "--sha256="+sum(program())), "HTTP 503",
+		"Truncated", "Trying again")
 	d.folderHolds(program())
 }
 
@@ -225,7 +227,8 @@ func TestFetchWhenDNSKnowsNoSuchName(t *testing.T) {
 		}
 	}()
 	script := `mount --bind "$1" /etc/resolv.conf && exec docker-machine-driver-harvester fetch "$2"`
-	command := d.Program(d.ctx, "unshare", "--mount", "sh", "-c", script, "sh", d.write("resolv.conf", []byte("nameserver 127.53.0.1\n")), "https://rancher.invalid"+assetPath+"demo")
+	command := d.Program(d.ctx, "unshare", "--mount", "sh", "-c", script, "sh",
+		d.write("resolv.conf", []byte("nameserver 127.53.0.1\n")), "https://rancher.invalid"+assetPath+"demo")
 	d.fails(bed.Execute(command), "DNSFailed: the name rancher.invalid does not resolve: no such host")
 }
 
@@ -263,13 +266,29 @@ func TestFetchNamesEachCause(t *testing.T) {
 	}
 	refusedContent := func(content []byte, want ...string) cause { return cause{from(serves(content)), content, want} }
 	for title, c := range map[string]cause{
-		"unknown CA":           {from(serves(good), bed.NewCA("Corp Root").Issue("127.0.0.1")), good, []string{"UnknownCA", "CN=Corp Root", "--ca-cert"}},
-		"missing intermediate": {from(serves(good), testBed.CA.Intermediate("Corp Issuing").Issue("127.0.0.1")), good, []string{"UnknownCA", "CN=Corp Issuing", "full chain"}},
-		"wrong name":           {from(serves(good), testBed.CA.Issue("other.invalid", "127.0.0.9")), good, []string{"WrongCertificateName", "127.0.0.9"}},
-		"expired":              {from(serves(good), testBed.CA.IssueUntil(time.Now().Add(-time.Hour), "127.0.0.1")), good, []string{"CertificateExpired"}},
+		"unknown CA": {
+			from(serves(good), bed.NewCA("Corp Root").Issue("127.0.0.1")), good,
+			[]string{"UnknownCA", "CN=Corp Root", "--ca-cert"},
+		},
+		"missing intermediate": {
+			from(serves(good), testBed.CA.Intermediate("Corp Issuing").Issue("127.0.0.1")), good,
+			[]string{"UnknownCA", "CN=Corp Issuing", "full chain"},
+		},
+		"wrong name": {
+			from(serves(good), testBed.CA.Issue("other.invalid", "127.0.0.9")), good,
+			[]string{"WrongCertificateName", "127.0.0.9"},
+		},
+		"expired": {
+			from(serves(good), testBed.CA.IssueUntil(time.Now().Add(-time.Hour), "127.0.0.1")), good,
+			[]string{"CertificateExpired"},
+		},
 		// Go's resolver refuses a name with an empty label without asking any server.
-		"DNS":     {func(download) string { return "https://rancher..invalid" + assetPath }, good, []string{"DNSFailed", "rancher..invalid"}},
-		"refused": {func(download) string { return "https://user:hunter2@" + closedPort + assetPath }, good, []string{"ConnectionRefused", closedPort}},
+		"DNS": {func(download) string {
+			return "https://rancher..invalid" + assetPath
+		}, good, []string{"DNSFailed", "rancher..invalid"}},
+		"refused": {func(download) string {
+			return "https://user:hunter2@" + closedPort + assetPath
+		}, good, []string{"ConnectionRefused", closedPort}},
 		"timeout": {func(d download) string {
 			d.Env["HARVESTER_FETCH_TIMEOUT"] = "4s"
 			return d.serve(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
@@ -282,8 +301,12 @@ func TestFetchNamesEachCause(t *testing.T) {
 				<-r.Context().Done()
 			})
 		}, good, []string{"ConnectionTimeout", "stalled after 5000 bytes"}},
-		"proxy down":    {through(func(download) string { return "http://" + closedPort }), good, []string{"ProxyFailed", "NO_PROXY"}},
-		"proxy refuses": {through(func(d download) string { return d.proxy("") }), good, []string{"ProxyFailed", "407"}},
+		"proxy down": {through(func(download) string {
+			return "http://" + closedPort
+		}), good, []string{"ProxyFailed", "NO_PROXY"}},
+		"proxy refuses": {
+			through(func(d download) string { return d.proxy("") }), good, []string{"ProxyFailed", "407"},
+		},
 		"HTTP status":   {from(http.NotFound), good, []string{"HTTPStatus", "404"}},
 		"HTML page":     {from(serves([]byte("\n<!doctype html><title>Rancher</title>"))), good, []string{"HTMLPage"}},
 		"broken off":    {from(breaksOff), good, []string{"Truncated", "after 5000 bytes of"}},
@@ -294,10 +317,17 @@ func TestFetchNamesEachCause(t *testing.T) {
 		"mismatch":      {from(serves(tampered)), good, []string{"ChecksumMismatch", sum(tampered), sum(good)}},
 		"architecture":  refusedContent(foreign, "WrongArchitecture", "linux/s390x"),
 		"no program":    refusedContent([]byte("plain text"), "InvalidArchive"),
-		"a link":        refusedContent(tarGz(nil, tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: "/bin/sh"}), "InvalidArchive"),
-		"outside":       refusedContent(tarGz(good, tar.Header{Name: "../" + name}), "InvalidArchive"),
-		"vast unpacked": refusedContent(tarGz(good, tar.Header{Name: name, Size: 2 << 30}), "DownloadTooLarge", "1024 MiB"),
-		"vast packed": {from(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", strconv.Itoa(1<<30)) }), good,
+		"a link": refusedContent(tarGz(nil, tar.Header{
+			Name:     name,
+			Typeflag: tar.TypeSymlink,
+			Linkname: "/bin/sh",
+		}), "InvalidArchive"),
+		"outside": refusedContent(tarGz(good, tar.Header{Name: "../" + name}), "InvalidArchive"),
+		"vast unpacked": refusedContent(tarGz(good, tar.Header{Name: name, Size: 2 << 30}), "DownloadTooLarge",
+			"1024 MiB"),
+		"vast packed": {from(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Length", strconv.Itoa(1<<30))
+		}), good,
 			[]string{"DownloadTooLarge", "512 MiB"}},
 		"unwritable": {func(d download) string {
 			d.Env["HARVESTER_FETCH_OUTPUT_DIR"] = filepath.Join(d.folder, name, "below a file")

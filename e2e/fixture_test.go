@@ -92,7 +92,9 @@ func (f *fixture) says(result bed.Result, texts []string) string {
 	for _, text := range texts {
 		require.Contains(f.t, result.Output, text)
 	}
-	for _, unwanted := range []string{f.Token(), "panic", "the driver crashed", "Trying to access option", "Closing plugin"} {
+	for _, unwanted := range []string{
+		f.Token(), "panic", "the driver crashed", "Trying to access option", "Closing plugin",
+	} {
 		require.NotContains(f.t, result.Output, unwanted)
 	}
 	return result.Output
@@ -113,7 +115,9 @@ func (f *fixture) refused(texts ...string) string {
 }
 
 func writes(calls []bed.Call) []bed.Call {
-	return slices.DeleteFunc(calls, func(call bed.Call) bool { return slices.Contains([]string{"get", "list", "watch"}, call.Verb) })
+	return slices.DeleteFunc(calls, func(call bed.Call) bool {
+		return slices.Contains([]string{"get", "list", "watch"}, call.Verb)
+	})
 }
 
 // remove expects rm to succeed, and the project then to hold only what is named.
@@ -194,7 +198,8 @@ func (f *fixture) pvc(index int) *corev1.PersistentVolumeClaim {
 func (f *fixture) secret() *corev1.Secret {
 	f.t.Helper()
 	secret := &corev1.Secret{}
-	require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name + "-cloudinit"}, secret))
+	require.NoError(f.t,
+		f.Admin.Get(f.ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name + "-cloudinit"}, secret))
 	return secret
 }
 
@@ -252,7 +257,9 @@ func (f *fixture) answer(request string, times int, handler bed.Interceptor) *at
 
 func withStatus(code int, message string) bed.Interceptor {
 	return func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
-		bed.WriteStatus(w, &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: int32(code), Message: message}})
+		bed.WriteStatus(w, &apierrors.StatusError{
+			ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: int32(code), Message: message},
+		})
 	}
 }
 
@@ -314,6 +321,12 @@ func refuse(request string, times int, message string) func(bed.Call) *apierrors
 		if times >= 0 && int(seen.Add(1)) > times {
 			return nil
 		}
-		return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: http.StatusInternalServerError, Message: message}}
+		return &apierrors.StatusError{
+			ErrStatus: metav1.Status{
+				Status:  metav1.StatusFailure,
+				Code:    http.StatusInternalServerError,
+				Message: message,
+			},
+		}
 	}
 }

@@ -56,7 +56,10 @@ func TestTodaysMachineUnderTheReleaseOfFormat1(t *testing.T) {
 		t.Skip("this checkout lacks the history")
 	}
 	earlier := t.TempDir()
-	f.shell(f.Root, fmt.Sprintf("git archive %s go.mod go.sum cmd driver | tar -x -C %s && go build -C %[2]s -ldflags '-s -w' ./cmd/%s", format1Commit, earlier, bed.DriverName))
+	f.shell(f.Root,
+		fmt.Sprintf(
+			"git archive %s go.mod go.sum cmd driver | tar -x -C %s && go build -C %[2]s -ldflags '-s -w' ./cmd/%s",
+			format1Commit, earlier, bed.DriverName))
 
 	machine := f.member(f.Name, format1Range)
 	machine.Options["disk-info"] = twoDisks

@@ -27,7 +27,8 @@ type consumed struct {
 
 func (f *fixture) consume(userData []byte) (result consumed) {
 	root := filepath.Join(f.Root, ".cache", "guest", "root")
-	command := exec.CommandContext(f.ctx, "chroot", root, "/usr/bin/python3", "-B", "-c", string(f.read("testdata/consume.py")))
+	command := exec.CommandContext(f.ctx, "chroot", root, "/usr/bin/python3", "-B", "-c",
+		string(f.read("testdata/consume.py")))
 	command.Env = []string{"PATH=/usr/bin:/usr/sbin", "LC_ALL=C.UTF-8"}
 	command.Stdin = bytes.NewReader(userData)
 	command.Stderr = f.t.Output()
@@ -45,15 +46,21 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 		script   = "#!/bin/sh\ntouch /größe\n"
 		template = "{% if v1.local_hostname %}\nruncmd: [touch /{{ v1.local_hostname }}]\n{% endif %}\n"
 	)
-	included := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, config) }))
+	included := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, config)
+	}))
 	t.Cleanup(included.Close)
-	utf16, err := textunicode.UTF16(textunicode.LittleEndian, textunicode.UseBOM).NewEncoder().String(strings.ReplaceAll(script, "\n", "\r\n"))
+	utf16, err := textunicode.UTF16(textunicode.LittleEndian,
+		textunicode.UseBOM).NewEncoder().String(strings.ReplaceAll(script, "\n", "\r\n"))
 	require.NoError(t, err)
 	multipart := "Content-Type: multipart/mixed; boundary=\"b\"\nMIME-Version: 1.0\n\n" +
 		"--b\nContent-Type: text/cloud-config\n\n" + body +
-		"--b\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"setup.sh\"\nContent-Transfer-Encoding: base64\n\n" + toBase64(script) + "\n" +
-		"--b\nContent-Type: text/cloud-config\nMerge-Type: list(append)+dict(recurse_list)\n\n## template: jinja\n#cloud-config\n" + template +
-		"--b\nContent-Type: application/x-gzip\nContent-Transfer-Encoding: base64\n\n" + toBase64(gzipped("#!/bin/sh\ntouch /packed\n")) + "\n--b--\n"
+		"--b\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"setup.sh\"\n" +
+		"Content-Transfer-Encoding: base64\n\n" + toBase64(script) + "\n" +
+		"--b\nContent-Type: text/cloud-config\nMerge-Type: list(append)+dict(recurse_list)\n\n## template: jinja\n" +
+		"#cloud-config\n" + template +
+		"--b\nContent-Type: application/x-gzip\nContent-Transfer-Encoding: base64\n\n" +
+		toBase64(gzipped("#!/bin/sh\ntouch /packed\n")) + "\n--b--\n"
 	inMultipart := []string{"touch /packed", commands + "touch /guest\n", script}
 
 	for name, c := range map[string]struct {
@@ -63,34 +70,69 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 		boothook       string
 		schemaRefuses  bool
 	}{
-		"none":                          {},
-		"cloud-config":                  {userData: config, runs: []string{commands}},
-		"no header, indented":           {userData: "\n    packages:\n      - jq\n    " + body + "  ", runs: []string{commands}, config: map[string]any{"packages": []any{"jq"}}},
-		"no header, base64":             {userData: toBase64("    " + body), runs: []string{commands}},
-		"byte-order mark and CRLF":      {userData: "\ufeff" + strings.ReplaceAll(config, "\n", "\r\n"), runs: []string{commands}},
-		"gzip":                          {userData: toBase64(gzipped(config)), runs: []string{commands}},
-		"script":                        {userData: script, runs: []string{script}},
-		"script in UTF-16":              {userData: toBase64(utf16), runs: []string{script}},
-		"script after an option":        {userData: "#harvester spread: off\n" + script, runs: []string{script}},
-		"template":                      {userData: "## template: jinja\n#cloud-config\n" + template, runs: []string{"touch /guest\n"}},
-		"template with no header":       {userData: "## template: jinja\n#harvester spread: off\n" + template, runs: []string{"touch /guest\n"}},
-		"template of a script":          {userData: "## template: jinja\n#!/bin/sh\ntouch /{{ v1.local_hostname }}\n", runs: []string{"#!/bin/sh\ntouch /guest"}},
-		"boothook":                      {userData: "#cloud-boothook\n#!/bin/sh\ntrue hook\n", boothook: "#!/bin/sh\ntrue hook\n"},
-		"include":                       {userData: "#include\n" + included.URL + "\n", runs: []string{commands}},
-		"archive":                       {userData: "#cloud-config-archive\n- content: |\n    #cloud-config\n    " + body, runs: []string{commands}},
-		"multipart":                     {userData: multipart, runs: inMultipart},
-		"multipart with CRLF, gzip":     {userData: toBase64(gzipped(strings.ReplaceAll(multipart, "\n", "\r\n"))), runs: inMultipart},
-		"empty lists":                   {userData: "#cloud-config\nruncmd:\nwrite_files:\n", schemaRefuses: true},
-		"a file beside the data":        {userData: config, file: "#cloud-config\nruncmd: [touch /three]\n", runs: []string{commands + "touch /three\n"}},
-		"a file too large unpacked":     {file: "#cloud-config\nfinal_message: " + strings.Repeat("x", 1_100_000) + "\n" + body, runs: []string{commands}},
-		"the user's own list of keys":   {userData: "ssh_authorized_keys: [ssh-ed25519 AAAA]\nssh_pwauth: false\n", config: map[string]any{"ssh_pwauth": false}},
+		"none":         {},
+		"cloud-config": {userData: config, runs: []string{commands}},
+		"no header, indented": {
+			userData: "\n    packages:\n      - jq\n    " + body + "  ",
+			runs:     []string{commands},
+			config:   map[string]any{"packages": []any{"jq"}},
+		},
+		"no header, base64": {userData: toBase64("    " + body), runs: []string{commands}},
+		"byte-order mark and CRLF": {
+			userData: "\ufeff" + strings.ReplaceAll(config, "\n", "\r\n"), runs: []string{commands},
+		},
+		"gzip":                   {userData: toBase64(gzipped(config)), runs: []string{commands}},
+		"script":                 {userData: script, runs: []string{script}},
+		"script in UTF-16":       {userData: toBase64(utf16), runs: []string{script}},
+		"script after an option": {userData: "#harvester spread: off\n" + script, runs: []string{script}},
+		"template": {
+			userData: "## template: jinja\n#cloud-config\n" + template, runs: []string{"touch /guest\n"},
+		},
+		"template with no header": {
+			userData: "## template: jinja\n#harvester spread: off\n" + template, runs: []string{"touch /guest\n"},
+		},
+		"template of a script": {
+			userData: "## template: jinja\n#!/bin/sh\ntouch /{{ v1.local_hostname }}\n",
+			runs:     []string{"#!/bin/sh\ntouch /guest"},
+		},
+		"boothook": {
+			userData: "#cloud-boothook\n#!/bin/sh\ntrue hook\n", boothook: "#!/bin/sh\ntrue hook\n",
+		},
+		"include": {userData: "#include\n" + included.URL + "\n", runs: []string{commands}},
+		"archive": {
+			userData: "#cloud-config-archive\n- content: |\n    #cloud-config\n    " + body,
+			runs:     []string{commands},
+		},
+		"multipart": {userData: multipart, runs: inMultipart},
+		"multipart with CRLF, gzip": {
+			userData: toBase64(gzipped(strings.ReplaceAll(multipart, "\n", "\r\n"))), runs: inMultipart,
+		},
+		"empty lists": {userData: "#cloud-config\nruncmd:\nwrite_files:\n", schemaRefuses: true},
+		"a file beside the data": {
+			userData: config,
+			file:     "#cloud-config\nruncmd: [touch /three]\n",
+			runs:     []string{commands + "touch /three\n"},
+		},
+		"a file too large unpacked": {
+			file: "#cloud-config\nfinal_message: " + strings.Repeat("x", 1_100_000) + "\n" + body,
+			runs: []string{commands},
+		},
+		"the user's own list of keys": {
+			userData: "ssh_authorized_keys: [ssh-ed25519 AAAA]\nssh_pwauth: false\n",
+			config:   map[string]any{"ssh_pwauth": false},
+		},
 		"a last line of dashes":         {userData: config + "---\n", runs: []string{commands}},
 		"a header that is almost right": {userData: "#!cloud-config\n" + body, runs: []string{commands}},
 		"a comment like an include":     {userData: "#include the agent\n" + body, runs: []string{commands}},
 		"JSON with escaped slashes":     {userData: `{"runcmd": ["touch \/one"]}`, runs: []string{"touch /one\n"}},
-		"tabs that PyYAML refuses":      {userData: "package_update:\tyes\t# Why not\n" + body, runs: []string{commands}, config: map[string]any{"package_update": true}},
+		"tabs that PyYAML refuses": {
+			userData: "package_update:\tyes\t# Why not\n" + body,
+			runs:     []string{commands},
+			config:   map[string]any{"package_update": true},
+		},
 		"YAML 1.1": {
-			userData: "package_update: yes\nfinal_message: &m \"on\"\nwrite_files: [{path: /a, permissions: '0644', content: *m}]\npower_state: {mode: reboot, timeout: 010, delay: 1:30}\n",
+			userData: "package_update: yes\nfinal_message: &m \"on\"\nwrite_files: [{path: /a, permissions: '0644', " +
+				"content: *m}]\npower_state: {mode: reboot, timeout: 010, delay: 1:30}\n",
 			config: map[string]any{
 				"package_update": true, "final_message": "on",
 				"write_files": []any{map[string]any{"path": "/a", "permissions": "0644", "content": "on"}},
@@ -110,7 +152,8 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 
 			assert.Equal(t, c.schemaRefuses, len(got.Warnings) > 0, "%.500s", got.Warnings)
 			assert.Equal(t, f.Name, got.Config["hostname"])
-			assert.Contains(t, got.Config["ssh_authorized_keys"], strings.TrimSpace(string(f.read(f.File("id_rsa.pub")))))
+			assert.Contains(t, got.Config["ssh_authorized_keys"],
+				strings.TrimSpace(string(f.read(f.File("id_rsa.pub")))))
 			assert.Subset(t, got.Config, c.config)
 			assert.Equal(t, c.boothook, strings.Join(got.Boothooks, ""))
 
@@ -118,7 +161,8 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 			rest := strings.Join(got.Scripts, "")
 			assert.Equal(t, 1, strings.Count(rest, runsInstallScript))
 			assert.True(t, strings.HasSuffix(rest, runsInstallScript+"\n"), "Rancher's script is last")
-			for _, expected := range slices.Concat([]string{"useradd", "echo joining the cluster"}, c.runs, []string{"install_missing"}) {
+			for _, expected := range slices.Concat([]string{"useradd", "echo joining the cluster"}, c.runs,
+				[]string{"install_missing"}) {
 				var found bool
 				_, rest, found = strings.Cut(rest, expected)
 				require.True(t, found, "%q is missing or out of order in %q", expected, got.Scripts)

@@ -63,7 +63,8 @@ func TestGuestWithIgnition(t *testing.T) {
 	store := "--storage-path=" + g.Store
 	g.firstCause(g.diagnose(store, g.Name), "InstallScriptNotRun", "journalctl -u harvester-install")
 	// A stand-in for what Rancher's real script installs.
-	g.sh("printf '[Service]\\nExecStart=sleep infinity\\n' >/run/systemd/system/rancher-system-agent.service; systemctl daemon-reload")
+	g.sh("printf '[Service]\\nExecStart=sleep infinity\\n' >/run/systemd/system/rancher-system-agent.service; " +
+		"systemctl daemon-reload")
 	healthy := g.diagnose(store, g.Name)
 	assert.True(t, healthy.OK, healthy.text)
 	assert.NotRegexp(t, `(?s)"name": "`+g.Name+`[^}]*"skipped"`, healthy.text)
@@ -74,7 +75,8 @@ func TestGuestWithIgnition(t *testing.T) {
 	g.awaitBoot()
 	assert.Equal(t, ranOnce, g.sh("cat /var/log/order"), "nothing runs again on a second boot")
 
-	g.sh("cd /etc/harvester-driver; rm install.done; echo 'echo refused $CATTLE_TOKEN; sleep 1; exit 3' >>install.sh; ! systemctl restart harvester-install")
+	g.sh("cd /etc/harvester-driver; rm install.done; echo 'echo refused $CATTLE_TOKEN; sleep 1; " +
+		"exit 3' >>install.sh; ! systemctl restart harvester-install")
 	g.firstCause(g.diagnose(store, g.Name), "InstallScriptFailed", "refused [hidden]")
 	g.sh("systemd-run --quiet --on-active=1 --timer-property=AccuracySec=1 systemctl poweroff -f")
 	g.remove()

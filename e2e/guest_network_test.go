@@ -20,7 +20,8 @@ func (f *fixture) runIn(files, stdin string, args ...string) string {
 	f.t.Helper()
 	const enter = `mount --rbind /dev "$0/dev" && mount -t tmpfs none "$0/tmp" && exec chroot "$0" "$@"`
 	root := filepath.Join(f.Root, ".cache", "guest", files)
-	command := exec.CommandContext(f.ctx, "unshare", append([]string{"--mount", "--net", "sh", "-c", enter, root}, args...)...)
+	command := exec.CommandContext(f.ctx, "unshare",
+		append([]string{"--mount", "--net", "sh", "-c", enter, root}, args...)...)
 	command.Env = []string{"PATH=/usr/bin:/usr/sbin", "LC_ALL=C.UTF-8"}
 	command.Stdin = strings.NewReader(stdin)
 	command.Stderr = f.t.Output()
@@ -66,9 +67,11 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 	const generate = `mkdir -p /tmp/etc/netplan; umask 077; cat >/tmp/etc/netplan/50.yaml
 		/lib/netplan/generate --root-dir /tmp; cat /tmp/run/systemd/network/*.network`
 	assertHasAll(t, f.runIn("programs", render("netplan")["/etc/netplan/50-cloud-init.yaml"], "sh", "-ec", generate),
-		"MTUBytes=9000", "Address=198.51.100.10/24", "Address=2001:db8::10/64", "Gateway=198.51.100.1", "Gateway=2001:db8::1",
+		"MTUBytes=9000", "Address=198.51.100.10/24", "Address=2001:db8::10/64", "Gateway=198.51.100.1",
+		"Gateway=2001:db8::1",
 		"DNS=198.51.100.53", "Domains=corp.example.com example.com",
-		"Destination=203.0.113.0/24\nGateway=198.51.100.2\nMetric=50", "Destination=2001:db8:1::/48\nGateway=2001:db8::2",
+		"Destination=203.0.113.0/24\nGateway=198.51.100.2\nMetric=50",
+		"Destination=2001:db8:1::/48\nGateway=2001:db8::2",
 		"Destination=0.0.0.0/0\nGateway=192.0.2.1\nMetric=2001")
 
 	// This renderer drops each route's metric. NetworkManager then ranks the NICs itself.
@@ -83,7 +86,8 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 	const scripts = "/etc/sysconfig/network-scripts/"
 	files = render("sysconfig")
 	assertHasAll(t, files[scripts+"ifcfg-eth0"],
-		"MTU=9000", "IPADDR=198.51.100.10", "GATEWAY=198.51.100.1", "IPV6ADDR=2001:db8::10/64", "IPV6_DEFAULTGW=2001:db8::1",
+		"MTU=9000", "IPADDR=198.51.100.10", "GATEWAY=198.51.100.1", "IPV6ADDR=2001:db8::10/64",
+		"IPV6_DEFAULTGW=2001:db8::1",
 		"DNS1=198.51.100.53", `DOMAIN="corp.example.com example.com"`)
 	assertHasAll(t, files[scripts+"route-eth0"], "ADDRESS0=203.0.113.0", "GATEWAY0=198.51.100.2", "METRIC0=50")
 	assertHasAll(t, files[scripts+"route6-eth0"], "2001:db8:1::/48 via 2001:db8::2")
@@ -113,7 +117,9 @@ func TestGuestNetworkOfCoreOSThroughNetworkManager(t *testing.T) {
 		}
 	}
 	assertHasAll(t, profiles,
-		"mac-address=02:00:00:05:00:01", "mtu=9000", "address1=198.51.100.10/24,198.51.100.1", "address1=2001:db8::10/64,2001:db8::1",
+		"mac-address=02:00:00:05:00:01", "mtu=9000", "address1=198.51.100.10/24,198.51.100.1",
+		"address1=2001:db8::10/64,2001:db8::1",
 		"dns=198.51.100.53;", "dns-search=corp.example.com;example.com;",
-		"route1=203.0.113.0/24,198.51.100.2,50", "route1=2001:db8:1::/48,2001:db8::2", "route1=0.0.0.0/0,192.0.2.1,2001")
+		"route1=203.0.113.0/24,198.51.100.2,50", "route1=2001:db8:1::/48,2001:db8::2",
+		"route1=0.0.0.0/0,192.0.2.1,2001")
 }

@@ -14,8 +14,10 @@ func TestGuestPackagesWithTheRealDNFAndZypper(t *testing.T) {
 		t.Run(manager, func(t *testing.T) {
 			f := setUp(t)
 			script := f.read(filepath.Join(f.Root, "driver/internal/cloudinit/guest/packages.sh"))
-			output := f.runIn("programs", string(script), "sh", "-c", string(f.read("testdata/rpm_guest.sh")), "sh", manager)
-			assertHasAll(t, output, "installing qemu-guest-agent", "installing iptables", "systemctl start --no-block qemu-guest-agent")
+			output := f.runIn("programs", string(script), "sh", "-c", string(f.read("testdata/rpm_guest.sh")), "sh",
+				manager)
+			assertHasAll(t, output, "installing qemu-guest-agent", "installing iptables",
+				"systemctl start --no-block qemu-guest-agent")
 			assert.NotContains(t, output, "could not install qemu-guest-agent")
 			assert.NotRegexp(t, `still missing: \[(qemu|iptables)`, output)
 		})

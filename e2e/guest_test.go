@@ -64,11 +64,14 @@ echo "install script: $(curl -sS --cacert /root/ca.pem "$CATTLE_SERVER/ping") ${
 
 // serveRancher serves the bed's CA as /cacerts, under a certificate from issuer.
 func (g *guestFixture) serveRancher(issuer *bed.CA) string {
-	listener, err := tls.Listen("tcp", qemu.Host+":0", &tls.Config{Certificates: []tls.Certificate{issuer.Issue(qemu.Host)}})
+	listener, err := tls.Listen("tcp", qemu.Host+":0", &tls.Config{
+		Certificates: []tls.Certificate{issuer.Issue(qemu.Host)},
+	})
 	require.NoError(g.t, err)
-	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = w.Write(map[string][]byte{"/cacerts": g.CA.PEM(), "/ping": []byte("pong")}[r.URL.Path])
-	})}
+	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = w.Write(map[string][]byte{"/cacerts": g.CA.PEM(), "/ping": []byte("pong")}[r.URL.Path])
+		})}
 	go func() { _ = server.Serve(listener) }()
 	g.t.Cleanup(func() { _ = server.Close() })
 	return "https://" + listener.Addr().String()
@@ -101,7 +104,8 @@ func (g *guestFixture) sh(script string) string {
 	result := g.SSH(g.ctx, "echo "+toBase64(script)+" | base64 -d | sudo sh -e")
 	require.NoError(g.t, result.Err())
 	// rancher-machine asks for a terminal, which adds carriage returns.
-	return strings.TrimSpace(regexp.MustCompile(`\r|sudo: unable to resolve host.*\n`).ReplaceAllString(result.Output, ""))
+	return strings.TrimSpace(regexp.MustCompile(`\r|sudo: unable to resolve host.*\n`).ReplaceAllString(result.Output,
+		""))
 }
 
 func TestGuestOnACompleteImage(t *testing.T) {
@@ -136,7 +140,8 @@ runcmd:
 	assert.True(t, g.hasPassword("ops", password))
 
 	assert.Regexp(t, `^198\.51\.100\.2\d$`, g.saved()["IPAddress"])
-	assert.Regexp(t, fmt.Sprintf(`eth0 +UP +%s/24 2001:db8::20/64 .*\neth1 +UP +198.51.100.1\d\d/24`, g.saved()["IPAddress"]), g.sh("ip -br address"))
+	assert.Regexp(t, fmt.Sprintf(`eth0 +UP +%s/24 2001:db8::20/64 .*\neth1 +UP +198.51.100.1\d\d/24`,
+		g.saved()["IPAddress"]), g.sh("ip -br address"))
 	assert.Contains(t, g.sh("ip route"), "default via 198.51.100.1 dev eth0")
 	g.hasRoutesAndMTU()
 	assert.Contains(t, g.sh("cat /etc/resolv.conf"), "search corp.example.com example.com")
@@ -162,7 +167,8 @@ func (g *guestFixture) hasRoutesAndMTU() {
 func TestGuestWithoutTheAgent(t *testing.T) {
 	g := setUpGuest(t, qemu.WithoutAgent)
 	g.Options["ssh-user"] = "root"
-	g.Options["user-data"] = "#!/bin/sh\r\ncommand -v qemu-ga >>/var/log/order || echo 'no agent yet' >>/var/log/order\r\n"
+	g.Options["user-data"] = "#!/bin/sh\r\ncommand -v qemu-ga >>/var/log/order || echo 'no agent yet' " +
+		">>/var/log/order\r\n"
 	g.Options["network-info"] = `{"interfaces":[{"networkName":"net-a","macAddress":"02:00:00:04:00:01"}]}`
 	g.Options["network-data"] = `{version: 1, config: [{type: physical, name: lan, mac_address: "02:00:00:04:00:01",
   subnets: [{type: static, address: 198.51.100.40/24, gateway: 198.51.100.1}]}]}`
@@ -170,7 +176,8 @@ func TestGuestWithoutTheAgent(t *testing.T) {
 	g.awaitCloudInit()
 	assert.Contains(t, g.runner.MirrorClients(), "198.51.100.40")
 	assert.Equal(t, "no agent yet\ninstall script: pong", g.sh("cat /var/log/order"))
-	g.sh("while systemctl show -P ActiveState harvester-packages | grep -q activating; do sleep 1; done; ! ls /var/lib/harvester-driver/*")
+	g.sh("while systemctl show -P ActiveState harvester-packages | grep -q activating; do sleep 1; done; " +
+		"! ls /var/lib/harvester-driver/*")
 	assert.Equal(t, "debian", g.sh("ls -1 /home"), "the image's default user is there, as it would have been")
 
 	g.diagnoseEachFault()
@@ -197,13 +204,16 @@ runcmd:
   - systemctl enable rke2-server
   - cut -d' ' -f1 /proc/uptime >/root/users-last
 `)
-	g.InstallScript = "#!/bin/sh\ncut -d' ' -f1 /proc/uptime >/root/ranchers-first\nsystemctl start --no-block rke2-server\n"
+	g.InstallScript = "#!/bin/sh\ncut -d' ' -f1 /proc/uptime >/root/ranchers-first\n" +
+		"systemctl start --no-block rke2-server\n"
 	g.create()
 	g.awaitCloudInit()
-	gap, err := strconv.ParseFloat(g.sh(`awk 'NR == 1 { first = $1 } END { print $1 - first }' /root/users-last /root/ranchers-first`), 64)
+	gap, err := strconv.ParseFloat(
+		g.sh(`awk 'NR == 1 { first = $1 } END { print $1 - first }' /root/users-last /root/ranchers-first`), 64)
 	require.NoError(t, err)
 	t.Logf("Rancher's script began %.1f s after the user's last command", gap)
-	assert.Equal(t, "activating", g.sh("systemctl show -P ActiveState harvester-packages"), "Rancher's script has not waited for the mirror")
+	assert.Equal(t, "activating", g.sh("systemctl show -P ActiveState harvester-packages"),
+		"Rancher's script has not waited for the mirror")
 	g.sh("test ! -e /root/started; systemd-run --quiet --on-active=2 --timer-property=AccuracySec=1 systemctl poweroff")
 
 	g.awaitPowerOff()
@@ -218,39 +228,52 @@ runcmd:
 func (g *guestFixture) diagnoseEachFault() {
 	const (
 		script = "/usr/local/custom_script/install.sh"
-		unit   = "printf '[Service]\\n%s\\n' >/run/systemd/system/%s.service; systemctl daemon-reload; systemctl start %[2]s || true"
+		unit   = "printf '[Service]\\n%s\\n' >/run/systemd/system/%s.service; systemctl daemon-reload; " +
+			"systemctl start %[2]s || true"
 	)
 	diagnose := func(args ...string) diagnosis { return g.diagnose(append(args, g.Name)...) }
 	store := "--storage-path=" + g.Store
 	g.firstCause(diagnose(store), "InstallScriptNotRun", "neither rancher-system-agent nor RKE2")
 
 	// A stand-in for what Rancher's real script installs.
-	g.sh(fmt.Sprintf(unit, "ExecStart=sleep infinity", "rancher-system-agent") + "; cp " + script + " /root/script; cp /run/cloud-init/status.json /root/")
+	g.sh(fmt.Sprintf(unit, "ExecStart=sleep infinity", "rancher-system-agent") + "; cp " + script +
+		" /root/script; cp /run/cloud-init/status.json /root/")
 	g.sh("touch /root/mark")
 	for _, source := range []string{store, "--ssh-key=" + g.File("id_rsa"), "--ssh-key=" + g.keyDownload()} {
 		healthy := diagnose(source)
 		assert.True(g.t, healthy.OK, healthy.text)
 		assert.NotRegexp(g.t, `(?s)"name": "`+g.Name+`[^}]*"skipped"`, healthy.text)
 	}
-	assert.Empty(g.t, g.sh("find / /tmp -xdev -type f -newer /root/mark ! -path '/var/log/*' ! -path '/var/lib/systemd/*'"), "diagnose stores nothing")
+	assert.Empty(g.t,
+		g.sh("find / /tmp -xdev -type f -newer /root/mark ! -path '/var/log/*' ! -path '/var/lib/systemd/*'"),
+		"diagnose stores nothing")
 
 	pointAt := func(server string) string {
 		return "sed -i 's|^CATTLE_SERVER=.*|CATTLE_SERVER=" + server + "|' " + script
 	}
 	restore := "cp /root/script " + script
 	for _, c := range []struct{ code, seen, breaks, mends string }{
-		{"NoDefaultRoute", "RancherUnreachable", "ip route del default; " + pointAt("https://203.0.113.1"), "ip route add default via " + qemu.Host + "; " + restore},
+		{"NoDefaultRoute", "RancherUnreachable", "ip route del default; " + pointAt("https://203.0.113.1"),
+			"ip route add default via " + qemu.Host + "; " + restore},
 		{"RancherUnresolved", "Could not resolve", pointAt("https://rancher.invalid"), restore},
 		{"RancherUnreachable", "connect", pointAt("https://" + qemu.Host + ":1"), restore},
 		{"RancherUnverified", "certificate", pointAt(g.serveRancher(bed.NewCA("Another CA"))), restore},
 		{"ClockSkew", "RancherUnverified", "date -s '+10 days'", "date -s '-10 days'"},
 		{"PackageMissing", "lacks iptables", "mv /usr/sbin/iptables /root/", "mv /root/iptables /usr/sbin/"},
 		{"PackageMissing", "lacks qemu-guest-agent", "mv /usr/sbin/qemu-ga /root/", "mv /root/qemu-ga /usr/sbin/"},
-		{"PackageMissing", "lacks apparmor-parser", "echo ID_LIKE=suse >>/etc/os-release", "sed -i '$d' /usr/lib/os-release"},
-		{"CloudInitFailed", "scripts-user", "cd /var/lib/cloud/instance; mv scripts /root/; mkdir scripts; printf '#!/bin/sh\\nexit 3\\n' >scripts/fails; chmod +x scripts/fails; rm sem/config_scripts_user; cloud-init modules --mode final || true",
+		{"PackageMissing", "lacks apparmor-parser", "echo ID_LIKE=suse >>/etc/os-release",
+			"sed -i '$d' /usr/lib/os-release"},
+		{"CloudInitFailed", "scripts-user",
+			"cd /var/lib/cloud/instance; mv scripts /root/; mkdir scripts; " +
+				"printf '#!/bin/sh\\nexit 3\\n' >scripts/fails; chmod +x scripts/fails; rm sem/config_scripts_user; " +
+				"cloud-init modules --mode final || true",
 			"cp /root/status.json /run/cloud-init/status.json"},
-		{"ServiceFailed", "cannot join with [hidden]", fmt.Sprintf(unit, `Type=oneshot\nExecStart=sh -c "echo cannot join with `+rancherToken+`; sleep 1; exit 1"`, "rke2-agent"), "systemctl reset-failed rke2-agent"},
-		{"OutOfMemory", "(kube-apiserver)", "cp /bin/sleep /root/kube-apiserver; systemd-run -p OOMScoreAdjust=1000 /root/kube-apiserver 600; sleep 3; echo f >/proc/sysrq-trigger; sleep 2", "true"},
+		{"ServiceFailed", "cannot join with [hidden]", fmt.Sprintf(unit,
+			`Type=oneshot\nExecStart=sh -c "echo cannot join with `+rancherToken+`; sleep 1; exit 1"`, "rke2-agent"),
+			"systemctl reset-failed rke2-agent"},
+		{"OutOfMemory", "(kube-apiserver)",
+			"cp /bin/sleep /root/kube-apiserver; systemd-run -p OOMScoreAdjust=1000 /root/kube-apiserver 600; " +
+				"sleep 3; echo f >/proc/sysrq-trigger; sleep 2", "true"},
 		{"ControlPlaneTooSmall", "OutOfMemory", "mkdir -p /var/lib/rancher/rke2/server", "true"},
 	} {
 		g.sh(c.breaks)

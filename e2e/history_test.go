@@ -71,7 +71,8 @@ func (f *fixture) removeInTheEnd(left ...string) string {
 	output := f.succeeds(f.Remove(f.ctx))
 	f.eventually(func() bool {
 		var restores harvesterv1.VirtualMachineRestoreList
-		return f.Admin.List(f.ctx, &restores, client.InNamespace(f.Namespace)) == nil && len(restores.Items) == 0 && len(f.inventory()) <= len(left)
+		return f.Admin.List(f.ctx, &restores, client.InNamespace(f.Namespace)) == nil && len(restores.Items) == 0 &&
+			len(f.inventory()) <= len(left)
 	})
 	bed.Sleep(f.ctx, time.Second) // For it to take what it should not.
 	f.holds(left...)
@@ -82,7 +83,9 @@ func detach(disk string) func(*kubevirtv1.VirtualMachine) {
 	return func(vm *kubevirtv1.VirtualMachine) {
 		vmi := &vm.Spec.Template.Spec
 		vmi.Volumes = slices.DeleteFunc(vmi.Volumes, func(v kubevirtv1.Volume) bool { return v.Name == disk })
-		vmi.Domain.Devices.Disks = slices.DeleteFunc(vmi.Domain.Devices.Disks, func(d kubevirtv1.Disk) bool { return d.Name == disk })
+		vmi.Domain.Devices.Disks = slices.DeleteFunc(vmi.Domain.Devices.Disks, func(d kubevirtv1.Disk) bool {
+			return d.Name == disk
+		})
 	}
 }
 
@@ -102,7 +105,8 @@ func TestAVMThatWasRestoredUnderItsName(t *testing.T) {
 		originals := f.ownPVCs()
 		f.deleteVMByHand()
 		require.NoError(f.t, f.Restore(f.ctx, backup, true))
-		// Only now: a controller of Harvester's that lags would make them again, or miss a request to delete them with the VM.
+		// Only now: a controller of Harvester's that lags would make them again,
+		// or miss a request to delete them with the VM.
 		for _, name := range originals {
 			require.NoError(f.t, f.Admin.Delete(f.ctx, f.PVC(name, nil)))
 			f.eventually(func() bool { return !slices.Contains(f.inventory(), "PersistentVolumeClaim/"+name) })
@@ -157,7 +161,8 @@ func TestAVolumeThatAUserAttachedUnderADisksName(t *testing.T) {
 		f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 			vm.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName = "by-kubectl"
 		})
-		assert.Contains(f.t, f.remove(pvcs(append(replaced, "by-kubectl", "by-form")...)...), "by-form stays, because it was attached in place of disk-1")
+		assert.Contains(f.t, f.remove(pvcs(append(replaced, "by-kubectl", "by-form")...)...),
+			"by-form stays, because it was attached in place of disk-1")
 	})
 }
 
@@ -199,7 +204,8 @@ func TestAVMWhoseOwnerIsUnknown(t *testing.T) {
 				vm.Spec.Template.Spec.Volumes[0].CloudInitNoCloud.UserData = "#cloud-config\n"
 			})
 			before := f.inventory()
-			f.fails(f.Remove(f.ctx), "OwnerUnknown", fmt.Sprintf("kubectl -n %s annotate --overwrite vm %s %sowner=take", f.Namespace, f.Name, ourPrefix))
+			f.fails(f.Remove(f.ctx), "OwnerUnknown",
+				fmt.Sprintf("kubectl -n %s annotate --overwrite vm %s %sowner=take", f.Namespace, f.Name, ourPrefix))
 			f.fails(f.Run(f.ctx, "stop"), "OwnerUnknown")
 			f.holds(before...)
 
@@ -254,7 +260,11 @@ func TestTheSameHarvesterImportedAgain(t *testing.T) {
 	f.create()
 	f.deleteVMByHand()
 	imported := newFixture(t)
-	f.add(&rbacv1.RoleBinding{ObjectMeta: f.Meta("imported"), Subjects: imported.Subjects(), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"}})
+	f.add(&rbacv1.RoleBinding{
+		ObjectMeta: f.Meta("imported"),
+		Subjects:   imported.Subjects(),
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"},
+	})
 	f.Env["HARVESTER_KUBECONFIG_CONTENT"] = imported.Kubeconfig()
 	f.remove()
 }
@@ -280,7 +290,11 @@ func TestEveryObjectSaysWhoseItIs(t *testing.T) {
 	f.create()
 	for _, object := range []client.Object{f.vm(), f.secret(), f.pvc(0)} {
 		labels := object.GetLabels()
-		assert.Subset(t, labels, map[string]string{ourPrefix + "cluster": "demo", ourPrefix + "pool": "web", ourPrefix + "machine": f.Name})
+		assert.Subset(t, labels, map[string]string{
+			ourPrefix + "cluster": "demo",
+			ourPrefix + "pool":    "web",
+			ourPrefix + "machine": f.Name,
+		})
 		assert.NotEmpty(t, labels[ourPrefix+"version"])
 	}
 	assert.NotContains(t, f.pvc(0).Labels, clusterLabel, "a detached disk would go with the cluster")

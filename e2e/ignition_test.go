@@ -9,12 +9,14 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
 
-const ignitionConfig = `{"ignition":{"version":"3.3.0"},"storage":{"files":[{"path":"/etc/token","contents":{"source":"data:,s3cr3t"}}]}}`
+const ignitionConfig = `{"ignition":{"version":"3.3.0"},"storage":{"files":[{"path":"/etc/token","contents":{` +
+	`"source":"data:,s3cr3t"}}]}}`
 
 func TestAnIgnitionMachine(t *testing.T) {
 	f := setUp(t)
 	f.guest(runsWithoutAgent)
-	f.Options["user-data"] = "#cloud-config\n#harvester guest-os: flatcar\n#harvester wait-for: running\n" + ignitionConfig
+	f.Options["user-data"] = "#cloud-config\n#harvester guest-os: flatcar\n#harvester wait-for: running\n" +
+		ignitionConfig
 
 	checks := f.report("doctor", f.Name).statuses()
 	assert.Subset(t, checks, map[string]string{"Ignition": "passed", "server-side dry run": "passed"})
@@ -26,7 +28,10 @@ func TestAnIgnitionMachine(t *testing.T) {
 	require.NotNil(t, drive)
 	assert.Equal(t, f.secret().Name, drive.UserDataSecretRef.Name)
 	config := string(f.secret().Data["userdata"])
-	for _, part := range []string{`"version":"3.3.0"`, "s3cr3t", "harvester-install.service", strings.TrimSpace(string(f.read(f.File("id_rsa.pub"))))} {
+	for _, part := range []string{
+		`"version":"3.3.0"`, "s3cr3t", "harvester-install.service",
+		strings.TrimSpace(string(f.read(f.File("id_rsa.pub")))),
+	} {
 		assert.Contains(t, config, part)
 	}
 
@@ -49,5 +54,6 @@ func TestAnIgnitionGuestWithNoAgentIsToldWhatToSet(t *testing.T) {
 	f.guest(runsWithoutAgent)
 	f.Options["user-data"] = ignitionConfig
 	f.Options["create-timeout"] = "8s"
-	f.fails(f.Create(f.ctx), "GuestAgentMissing", "installs no agent in an Ignition guest", "--harvester-wait-for=running")
+	f.fails(f.Create(f.ctx), "GuestAgentMissing", "installs no agent in an Ignition guest",
+		"--harvester-wait-for=running")
 }

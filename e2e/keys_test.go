@@ -20,7 +20,8 @@ func constantsOf(t *testing.T, name string) map[string]string {
 	for _, file := range files {
 		source, err := os.ReadFile(file)
 		require.NoError(t, err)
-		for _, match := range regexp.MustCompile(`(?m)^(?:const |\t)(\w+) += "(.*)"$`).FindAllStringSubmatch(string(source), -1) {
+		for _, match := range regexp.MustCompile(`(?m)^(?:const |\t)(\w+) += "(.*)"$`).
+			FindAllStringSubmatch(string(source), -1) {
 			constants[match[1]] = match[2]
 		}
 	}

@@ -81,9 +81,11 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "old-cp-m4n5p-r6s7t-disk-4-aaaaa"},
 	}}}
 	s.Play(bed.Script{NoStorage: true})
-	s.add(s.PVC(stockLeft, nil), &cdiv1.DataVolume{ObjectMeta: s.Meta(stockClone)}, &corev1.Secret{ObjectMeta: s.Meta("old-cp-m4n5p-r6s7t-cloudinit")},
+	s.add(s.PVC(stockLeft, nil), &cdiv1.DataVolume{ObjectMeta: s.Meta(stockClone)},
+		&corev1.Secret{ObjectMeta: s.Meta("old-cp-m4n5p-r6s7t-cloudinit")},
 		// None of these may appear.
-		s.PVC("my-data", nil), s.PVC("db-prod-mysql-node1-disk-0-abcde", nil), &corev1.Secret{ObjectMeta: s.Meta("my-vm-cloudinit")},
+		s.PVC("my-data", nil), s.PVC("db-prod-mysql-node1-disk-0-abcde", nil),
+		&corev1.Secret{ObjectMeta: s.Meta("my-vm-cloudinit")},
 		s.PVC(alive.Name+"-disk-0-abcde", nil), setAside, mounting, s.PVC("old-cp-m4n5p-r6s7t-disk-4-aaaaa", nil),
 		s.PVC("old-cp-m4n5p-r6s7t-disk-3-aaaaa", nil), s.Bystander("adopter", "old-cp-m4n5p-r6s7t-disk-3-aaaaa"))
 
@@ -96,16 +98,19 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	s.anHourLater()
 	found = s.leftovers()
 	pvc := found.names()[0]
-	require.ElementsMatch(t, append(volumes, pvc, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
+	require.ElementsMatch(t,
+		append(volumes, pvc, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
 	assert.Contains(t, found.Leftovers[0].Evidence, "198.51.100.10")
-	assert.Regexp(t, s.Namespace+"/volume/"+stockLeft+` +50Gi +6\dm +it is named after old-cp-m4n5p-r6s7t`, s.run(0, "leftovers").stdout)
+	assert.Regexp(t, s.Namespace+"/volume/"+stockLeft+` +50Gi +6\dm +it is named after old-cp-m4n5p-r6s7t`,
+		s.run(0, "leftovers").stdout)
 	alone := s.command("", "leftovers", s.kubeconfigFlag(), "-n", s.Namespace)
 	assert.Contains(t, alone.stdout, stockLeft)
 	assert.NotContains(t, alone.stdout, "/vm/")
 	assert.Contains(t, alone.stderr, "Not looked for: VMs that Rancher has forgotten")
 
 	assert.Contains(t, s.run(1, "leftovers", "--delete").stderr, "Declined")
-	assert.Contains(t, s.run(1, "leftovers", "--delete", stockLeft, "my-data").stderr, "my-data is not among the leftovers")
+	assert.Contains(t, s.run(1, "leftovers", "--delete", stockLeft, "my-data").stderr,
+		"my-data is not among the leftovers")
 	assert.Contains(t, s.run(1, "leftovers", "--delete", forgotten.Name).stderr, "never deletes")
 	isGone := func(object string) bool { return !slices.Contains(s.inventory(), object) }
 	s.TakeCalls()
@@ -118,7 +123,9 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	for _, call := range writes(s.TakeCalls()) {
 		deleted = append(deleted, call.Name)
 	}
-	assert.ElementsMatch(t, []string{stockClone, oursLeft, path.Base(pvc), killed.Name + "-cloudinit", "old-cp-m4n5p-r6s7t-cloudinit"}, deleted)
+	assert.ElementsMatch(t, []string{
+		stockClone, oursLeft, path.Base(pvc), killed.Name + "-cloudinit", "old-cp-m4n5p-r6s7t-cloudinit",
+	}, deleted)
 	s.eventually(func() bool { return isGone("PersistentVolumeClaim/" + oursLeft) })
 	assert.Equal(t, []string{"vm/" + forgotten.Name}, s.leftovers().names())
 }
@@ -141,15 +148,23 @@ func TestLeftoversLooksAgainBeforeItDeletes(t *testing.T) {
 func TestACSIVolumeAppearsOnlyWhenEveryPossibleOwnerWasRead(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
-	const orphan, retained, attached = "pvc-00000000-0000-0000-0000-000000000001", "pvc-00000000-0000-0000-0000-000000000002", "pvc-00000000-0000-0000-0000-000000000003"
+	const (
+		orphan   = "pvc-00000000-0000-0000-0000-000000000001"
+		retained = "pvc-00000000-0000-0000-0000-000000000002"
+		attached = "pvc-00000000-0000-0000-0000-000000000003"
+	)
 	machine := s.machine("bbbbb")
 	machine.create()
 	s.enrol(machine, joined)
 	beingMade := s.inside.PVC("being-made", nil)
-	s.add(beingMade, &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}, Spec: corev1.PersistentVolumeSpec{
-		Capacity: corev1.ResourceList{"storage": resource.MustParse("1Gi")}, AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "driver.harvesterhci.io", VolumeHandle: retained}},
-	}})
+	s.add(beingMade,
+		&corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}, Spec: corev1.PersistentVolumeSpec{
+			Capacity:    corev1.ResourceList{"storage": resource.MustParse("1Gi")},
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: "driver.harvesterhci.io", VolumeHandle: retained},
+			},
+		}})
 	s.add(s.PVC(orphan, nil), s.PVC(retained, nil), s.PVC(attached, nil), s.PVC("pvc-"+string(beingMade.UID), nil))
 	machine.changeVM(func(vm *kubevirtv1.VirtualMachine) { bed.Attach(vm, attached, true) })
 	assert.Equal(t, []string{"csi-volume/" + orphan}, s.leftovers().names())
@@ -158,7 +173,9 @@ func TestACSIVolumeAppearsOnlyWhenEveryPossibleOwnerWasRead(t *testing.T) {
 		t.Helper()
 		found := s.leftovers()
 		assert.NotContains(t, found.names(), "csi-volume/"+orphan)
-		assert.True(t, slices.ContainsFunc(found.Skipped, func(line string) bool { return strings.Contains(line, reason) }), found.Skipped)
+		assert.True(t, slices.ContainsFunc(found.Skipped, func(line string) bool {
+			return strings.Contains(line, reason)
+		}), found.Skipped)
 	}
 	assert.NotContains(t, s.command("", "leftovers", s.kubeconfigFlag(), "-n", s.Namespace).stdout, orphan)
 	s.inside.answer("list persistentvolumes", -1, withText(http.StatusServiceUnavailable, "cluster agent disconnected"))

@@ -78,7 +78,10 @@ func (f *fixture) stateSecret() (flags []string, read func() map[string][]byte) 
 	secret := &corev1.Secret{ObjectMeta: management.Meta(f.Name + "-machine-state")}
 	f.add(secret)
 	// A job uses its service account here; outside a pod that takes a kubeconfig.
-	flags = []string{"--secret-namespace=" + secret.Namespace, "--secret-name=" + secret.Name, "--kubeconfig=" + f.write("management", []byte(management.Kubeconfig()))}
+	flags = []string{
+		"--secret-namespace=" + secret.Namespace, "--secret-name=" + secret.Name,
+		"--kubeconfig=" + f.write("management", []byte(management.Kubeconfig())),
+	}
 	return flags, func() map[string][]byte {
 		require.NoError(f.t, f.Admin.Get(f.ctx, client.ObjectKeyFromObject(secret), secret))
 		files, err := bed.Unpack(secret.Data["extractedConfig"])
@@ -89,12 +92,19 @@ func (f *fixture) stateSecret() (flags []string, read func() map[string][]byte) 
 
 // asRancherWould sets the fields that Rancher's form and credential send, and returns the arguments of its two jobs.
 func (f *fixture) asRancherWould() (create, remove []string) {
-	maps.Copy(f.Env, map[string]string{"HARVESTER_CLUSTER_TYPE": "imported", "HARVESTER_CLUSTER_ID": "c-" + f.Namespace})
+	maps.Copy(f.Env, map[string]string{
+		"HARVESTER_CLUSTER_TYPE": "imported", "HARVESTER_CLUSTER_ID": "c-" + f.Namespace,
+	})
 	maps.Copy(f.Options, map[string]string{
 		"cpu-count": "2", "memory-size": "4", "disk-size": "0", "reserved-memory-size": "-1", "ssh-port": "22",
-		"user-data": toBase64("#cloud-config\npackage_update: true\npackages:\n  - qemu-guest-agent\nruncmd:\n  - - systemctl\n    - enable\n    - --now\n    - qemu-guest-agent.service\n"),
+		"user-data": toBase64(
+			"#cloud-config\npackage_update: true\npackages:\n  - qemu-guest-agent\nruncmd:\n  - - systemctl\n" +
+				"    - enable\n    - --now\n    - qemu-guest-agent.service\n"),
 	})
-	create = []string{"create", "--driver=harvester", "--custom-install-script=" + f.write("value", []byte(f.InstallScript)), "--hostname-override=demo-web-short"}
+	create = []string{
+		"create", "--driver=harvester", "--custom-install-script=" + f.write("value", []byte(f.InstallScript)),
+		"--hostname-override=demo-web-short",
+	}
 	return slices.Concat(create, f.Flags(), []string{f.Name}), []string{"rm", "-y", "--update-config", f.Name}
 }
 

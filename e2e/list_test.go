@@ -14,7 +14,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
 )
 
-const rangeComment = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.100.14/24\n#harvester gateway: 198.51.100.1\n"
+const rangeComment = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.100.14/24\n#harvester gateway: " +
+	"198.51.100.1\n"
 
 func TestListShowsWhatBelongsToWhom(t *testing.T) {
 	t.Parallel()
@@ -29,19 +30,23 @@ func TestListShowsWhatBelongsToWhom(t *testing.T) {
 	s.add(s.Bystander("not-a-machine"))
 
 	table := s.run(0, "list").stdout
-	assert.Regexp(t, s.cluster+` +web +`+ours.Name+` +Running +198\.51\.100\.1\d +host-1 +1 \(20Gi\) +this \S+\n`, table)
+	assert.Regexp(t, s.cluster+` +web +`+ours.Name+` +Running +198\.51\.100\.1\d +host-1 +1 \(20Gi\) +this \S+\n`,
+		table)
 	assert.Regexp(t, `ccccc +NoVM,Failed +- +- +- +-\n`, table)
 	assert.Regexp(t, s.Namespace+`/net-a +198.51.100.10-198.51.100.14/24 +1 +4 +`+s.cluster+"/web\n", table)
-	assert.Regexp(t, "^"+s.cluster+"\n  web\n    "+ours.Name+": Running, .*\n      "+ours.pvc(0).Name+": 20Gi\n", s.run(0, "list", "-o", "tree").stdout)
+	assert.Regexp(t, "^"+s.cluster+"\n  web\n    "+ours.Name+": Running, .*\n      "+ours.pvc(0).Name+": 20Gi\n",
+		s.run(0, "list", "-o", "tree").stdout)
 	assert.NotContains(t, s.run(0, "list", "-n", "elsewhere").stdout, ours.Name)
 
 	alone := s.command("", "list", s.kubeconfigFlag(), "-n", s.Namespace).stdout
-	assert.Regexp(t, `demo +web +`+stock.Name+` +Running +127.0.0.1 +host-1 +1 \(20Gi\) +stock\n`+s.cluster+` +web +`+ours.Name, alone)
+	assert.Regexp(t, `demo +web +`+stock.Name+` +Running +127.0.0.1 +host-1 +1 \(20Gi\) +stock\n`+s.cluster+` +web +`+
+		ours.Name, alone)
 	assert.Regexp(t, s.Namespace+`/net-a +- +1 +-`, alone)
 	assert.NotContains(t, alone, "not-a-machine")
 
 	assert.Regexp(t, s.Namespace+`/img +img.qcow2, needs 10 GiB`, s.run(0, "list", "images").stdout)
-	assert.Regexp(t, `(?s)/net-a +on mgmt.*/net-b`, s.command("", "list", "networks", s.kubeconfigFlag(), "-n", s.Namespace).stdout)
+	assert.Regexp(t, `(?s)/net-a +on mgmt.*/net-b`,
+		s.command("", "list", "networks", s.kubeconfigFlag(), "-n", s.Namespace).stdout)
 	assert.Regexp(t, bed.LVMClass+` +lvm.driver`, s.run(0, "list", "classes").stdout)
 }
 
@@ -55,17 +60,29 @@ func TestAHarvesterThatIsDownSpoilsOnlyItsOwnRows(t *testing.T) {
 
 	mark := filepath.Join(s.Store, "mark")
 	user := &clientcmdapi.AuthInfo{Token: "kubeconfig-u-bed:expired"}
-	runsAProgram := &clientcmdapi.AuthInfo{Exec: &clientcmdapi.ExecConfig{APIVersion: "client.authentication.k8s.io/v1beta1", Command: "touch", Args: []string{mark}}}
+	runsAProgram := &clientcmdapi.AuthInfo{
+		Exec: &clientcmdapi.ExecConfig{
+			APIVersion: "client.authentication.k8s.io/v1beta1",
+			Command:    "touch",
+			Args:       []string{mark},
+		},
+	}
 	others := map[string]string{
-		"ConnectionRefused":  bed.Kubeconfig(&clientcmdapi.Cluster{Server: "https://127.0.0.1:1"}, user),
-		"CredentialRejected": bed.Kubeconfig(&clientcmdapi.Cluster{Server: s.inside.Server()}, user), // Rancher's cacerts verify it.
+		"ConnectionRefused": bed.Kubeconfig(&clientcmdapi.Cluster{Server: "https://127.0.0.1:1"}, user),
+		// Rancher's cacerts verify it.
+		"CredentialRejected": bed.Kubeconfig(&clientcmdapi.Cluster{Server: s.inside.Server()}, user),
 		"InvalidKubeconfig":  bed.Kubeconfig(&clientcmdapi.Cluster{Server: s.inside.Server()}, runsAProgram),
 	}
 	var clusters []string
 	for code, kubeconfig := range others {
 		name := s.cluster + "-" + strings.ToLower(code)
 		s.add(fleet.ClusterObjects(fleet.Workspace, name, kubeconfig, s.pool("web", nil))...)
-		s.add(s.records.MachineObjects(fleet.Machine{Cluster: name, Pool: "web", Name: name + "-web-x7k2p-bbbbb", Joined: true})...)
+		s.add(s.records.MachineObjects(fleet.Machine{
+			Cluster: name,
+			Pool:    "web",
+			Name:    name + "-web-x7k2p-bbbbb",
+			Joined:  true,
+		})...)
 		clusters = append(clusters, "--cluster="+name)
 	}
 
@@ -103,7 +120,8 @@ func TestTheCommandsHaveKubectlsHabits(t *testing.T) {
 	require.Zero(t, everything.exitCode, everything)
 	assert.Contains(t, everything.stdout, "Pools: 1 passed, 0 failed.")
 
-	refused := s.command("", "render", "web-1", s.kubeconfigFlag(), "-n", s.Namespace, "--harvester-image-name=img", "--harvester-network-name=net-a")
+	refused := s.command("", "render", "web-1", s.kubeconfigFlag(), "-n", s.Namespace, "--harvester-image-name=img",
+		"--harvester-network-name=net-a")
 	assert.Empty(t, refused.stdout)
 	assert.Contains(t, refused.stderr, "--harvester-disk-size: is missing")
 }

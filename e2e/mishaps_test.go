@@ -87,7 +87,9 @@ func TestTheSecretOfAKilledCreateIsTakenBack(t *testing.T) {
 	user := f.Bystander("borrower")
 	user.Spec.Template.Spec.Domain.Devices.Disks = []kubevirtv1.Disk{{Name: "seed"}}
 	user.Spec.Template.Spec.Volumes = []kubevirtv1.Volume{{Name: "seed", VolumeSource: kubevirtv1.VolumeSource{
-		CloudInitNoCloud: &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: &corev1.LocalObjectReference{Name: left.Name}},
+		CloudInitNoCloud: &kubevirtv1.CloudInitNoCloudSource{
+			UserDataSecretRef: &corev1.LocalObjectReference{Name: left.Name},
+		},
 	}}}
 	f.addUntouched(user)
 	f.fails(f.sibling(f.Name).Create(f.ctx), "NameTaken")

@@ -52,7 +52,9 @@ func TestStopEndsACrashLoop(t *testing.T) {
 			i.Crash(ctx, 10*time.Second)
 		}
 	}})
-	f.eventually(func() bool { return f.vm().Status.PrintableStatus == kubevirtv1.VirtualMachineStatusCrashLoopBackOff })
+	f.eventually(func() bool {
+		return f.vm().Status.PrintableStatus == kubevirtv1.VirtualMachineStatusCrashLoopBackOff
+	})
 	f.succeeds(f.Run(f.ctx, "status"), "Error")
 	f.succeeds(f.Run(f.ctx, "stop"), "can stop it only then")
 	assert.Equal(t, kubevirtv1.RunStrategyHalted, *f.vm().Spec.RunStrategy)
@@ -79,14 +81,17 @@ func TestStopWhileTheVMIsStarting(t *testing.T) {
 	f.createStalled(stalls(noMemory))
 	f.succeeds(f.Run(f.ctx, "stop"))
 	f.succeeds(f.Run(f.ctx, "status"), "Stopped")
-	assert.Equal(t, kubevirtv1.VirtualMachineStatusStopped, f.vm().Status.PrintableStatus, "Harvester must not show a crash loop")
+	assert.Equal(t, kubevirtv1.VirtualMachineStatusStopped, f.vm().Status.PrintableStatus,
+		"Harvester must not show a crash loop")
 	f.Play(bed.Script{})
 	f.succeeds(f.Run(f.ctx, "start"))
 }
 
 // stopWithKubeVirt is what "virtctl stop" has KubeVirt's API do. It leaves the run strategy as it is.
 func (f *fixture) stopWithKubeVirt() {
-	f.requestStateChanges(kubevirtv1.VirtualMachineStateChangeRequest{Action: kubevirtv1.StopRequest, UID: &f.vmi().UID})
+	f.requestStateChanges(kubevirtv1.VirtualMachineStateChangeRequest{
+		Action: kubevirtv1.StopRequest, UID: &f.vmi().UID,
+	})
 	f.eventually(func() bool { return !f.vm().Status.Created })
 }
 
@@ -167,8 +172,17 @@ func TestPowerNeedsItsOwnRight(t *testing.T) {
 	f := setUp(t)
 	f.create()
 	stranger := newFixture(t)
-	f.add(&rbacv1.Role{ObjectMeta: f.Meta("reader"), Rules: []rbacv1.PolicyRule{{APIGroups: []string{"kubevirt.io"}, Resources: []string{"*"}, Verbs: []string{"*"}}}},
-		&rbacv1.RoleBinding{ObjectMeta: f.Meta("reader"), Subjects: stranger.Subjects(), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "reader"}})
+	f.add(&rbacv1.Role{
+		ObjectMeta: f.Meta("reader"),
+		Rules: []rbacv1.PolicyRule{
+			{APIGroups: []string{"kubevirt.io"}, Resources: []string{"*"}, Verbs: []string{"*"}},
+		},
+	},
+		&rbacv1.RoleBinding{
+			ObjectMeta: f.Meta("reader"),
+			Subjects:   stranger.Subjects(),
+			RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: "reader"},
+		})
 	f.Env["HARVESTER_KUBECONFIG_CONTENT"] = stranger.Kubeconfig()
 	f.fails(f.Run(f.ctx, "kill", "--update-config"), "Forbidden", `cannot update resource "virtualmachines/stop"`)
 }

@@ -34,8 +34,10 @@ func (f *fixture) underRaceDetector() {
 func TestNoRaceInAMachinesLife(t *testing.T) {
 	f := setUp(t)
 	f.underRaceDetector()
-	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5},{"storageClassName":"lvm","size":5}]}`
-	f.Options["network-info"] = `{"interfaces":[{"networkName":"net-a","ipRange":"198.51.100.10-198.51.100.40/24"},{"networkName":"net-b","macAddress":"02:00:00:05:00:01"}]}`
+	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast",` +
+		`"size":5},{"storageClassName":"lvm","size":5}]}`
+	f.Options["network-info"] = `{"interfaces":[{"networkName":"net-a",` +
+		`"ipRange":"198.51.100.10-198.51.100.40/24"},{"networkName":"net-b","macAddress":"02:00:00:05:00:01"}]}`
 	f.Play(bed.Script{Guest: runsWithoutAgent, Shutdown: 500 * time.Millisecond})
 	f.succeeds(f.Tool(f.ctx, "doctor", f.Name))
 	f.create()

@@ -26,7 +26,8 @@ func runsWithoutAgent(ctx context.Context, i *bed.VMI) { i.Run(ctx) }
 func (f *fixture) member(name, ipRange string) *fixture {
 	f.guest(runsWithoutAgent)
 	machine := f.sibling(name)
-	machine.Options["network-info"] = fmt.Sprintf(`{"interfaces":[{"networkName":"net-b","ipRange":%q,"gateway":"198.51.100.1"}]}`, ipRange)
+	machine.Options["network-info"] = fmt.Sprintf(
+		`{"interfaces":[{"networkName":"net-b","ipRange":%q,"gateway":"198.51.100.1"}]}`, ipRange)
 	return machine
 }
 
@@ -71,7 +72,8 @@ func TestAFullRangeLeavesNothing(t *testing.T) {
 
 	before := f.inventory()
 	otherPool := f.sibling("other-b-bbbbb-bbbbb")
-	otherPool.Options["network-info"] = `{"interfaces":[{"networkName":"net-a","ipRange":"192.0.2.7/24"},{"networkName":"net-b","ipRange":"198.51.100.2-198.51.100.3/25"}]}`
+	otherPool.Options["network-info"] = `{"interfaces":[{"networkName":"net-a",` +
+		`"ipRange":"192.0.2.7/24"},{"networkName":"net-b","ipRange":"198.51.100.2-198.51.100.3/25"}]}`
 	otherPool.fails(otherPool.Create(f.ctx), "RangeFull", "198.51.100.2-198.51.100.3/25")
 	f.holds(before...)
 }
@@ -99,7 +101,8 @@ func TestAnAddressIsFreedOnlyWhenItsVMIsGone(t *testing.T) {
 // anHourLater has the server tell a later time while it serves the project, after which each lease so far has expired.
 func (f *fixture) anHourLater() {
 	f.Intercept(func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		w.Header().Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)) // It comes before the API server's own.
+		// It comes before the API server's own.
+		w.Header().Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
 		forward.ServeHTTP(w, r)
 	})
 }
@@ -132,11 +135,12 @@ func TestAStalledJobGivesWayToTheOneThatTookItsAddress(t *testing.T) {
 	f := setUp(t)
 	stalled := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24")
 	next := f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
-	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		f.anHourLater()
-		assert.NoError(t, next.Create(f.ctx).Err())
-		forward.ServeHTTP(w, r)
-	})
+	f.answer("create virtualmachines", 1,
+		func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+			f.anHourLater()
+			assert.NoError(t, next.Create(f.ctx).Err())
+			forward.ServeHTTP(w, r)
+		})
 	f.fails(stalled.Create(f.ctx), "AddressLost")
 	next.remove()
 }
@@ -145,13 +149,16 @@ func TestAJobWhoseClockIsBehindKeepsItsAddress(t *testing.T) {
 	f := setUp(t)
 	slow := f.member("demo-a-aaaaa-aaaaa", "198.51.100.10/24")
 	next := f.member("demo-a-aaaaa-bbbbb", "198.51.100.10/24")
-	f.answer("create virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		// As an earlier release writes it, by a clock that is 15 minutes behind.
-		lease := f.addressLeases()[0]
-		assert.NoError(t, f.Change(f.ctx, &lease, func() { lease.Data["expires"] = time.Now().Add(-5 * time.Minute).UTC().Format(time.RFC3339) }))
-		assert.Contains(t, next.Create(f.ctx).Output, "RangeFull")
-		forward.ServeHTTP(w, r)
-	})
+	f.answer("create virtualmachines", 1,
+		func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+			// As an earlier release writes it, by a clock that is 15 minutes behind.
+			lease := f.addressLeases()[0]
+			assert.NoError(t, f.Change(f.ctx, &lease, func() {
+				lease.Data["expires"] = time.Now().Add(-5 * time.Minute).UTC().Format(time.RFC3339)
+			}))
+			assert.Contains(t, next.Create(f.ctx).Output, "RangeFull")
+			forward.ServeHTTP(w, r)
+		})
 	slow.create("is ready at 198.51.100.10")
 }
 
@@ -189,7 +196,8 @@ func TestFiftyMachinesOnARangeOfForty(t *testing.T) {
 		return slices.Index(names(f.TakeCalls()), "create virtualmachines")
 	}
 	f.succeeds(addresses["198.51.100.33"].Remove(f.ctx))
-	assert.Equal(t, requestsUntilCreated(f.member("demo-new-aaaaa-aaaaa", "198.51.100.100-198.51.100.139/24")), requestsUntilCreated(f.member("demo-web-aaaaa-last1", ipRange)))
+	assert.Equal(t, requestsUntilCreated(f.member("demo-new-aaaaa-aaaaa", "198.51.100.100-198.51.100.139/24")),
+		requestsUntilCreated(f.member("demo-web-aaaaa-last1", ipRange)))
 }
 
 func TestSeveralRangesWithExclusions(t *testing.T) {
@@ -206,10 +214,11 @@ func TestSeveralRangesWithExclusions(t *testing.T) {
 	member("demo-a-aaaaa-aaaaa").create("is ready at 198.51.100.11")
 	second := member("demo-a-aaaaa-bbbbb")
 	second.create("is ready at 192.0.2.10")
-	assert.YAMLEq(t, fmt.Sprintf(`{version: 1, config: [{type: physical, name: eth0, mac_address: %q, mtu: 9000, subnets: [
+	assert.YAMLEq(t,
+		fmt.Sprintf(`{version: 1, config: [{type: physical, name: eth0, mac_address: %q, mtu: 9000, subnets: [
 		{type: static, address: 192.0.2.10/24, gateway: 192.0.2.1, dns_nameservers: [192.0.2.53], dns_search: [corp.example.com],
 		 routes: [{network: 203.0.113.0/24, gateway: 192.0.2.2, metric: 50}]}]}]}`,
-		second.vmiSpec().Domain.Devices.Interfaces[0].MacAddress), string(second.secret().Data["networkdata"]))
+			second.vmiSpec().Domain.Devices.Interfaces[0].MacAddress), string(second.secret().Data["networkdata"]))
 	f.fails(member("demo-a-aaaaa-ccccc").Create(f.ctx), "RangeFull")
 }
 

@@ -40,7 +40,8 @@ func (f *fixture) release(checkout string) string {
 		f.t.Skip("the release archive is for Linux")
 	}
 	dist := f.t.TempDir()
-	f.shell(checkout, "make dist PLATFORMS=linux/"+runtime.GOARCH+" RELEASE_URL='https://downloads.example.com:8443/a&b' DIST="+dist)
+	f.shell(checkout,
+		"make dist PLATFORMS=linux/"+runtime.GOARCH+" RELEASE_URL='https://downloads.example.com:8443/a&b' DIST="+dist)
 	return dist
 }
 
@@ -50,14 +51,18 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 		t.Skip("this is not a git checkout")
 	}
 	work := t.TempDir()
-	f.shell(work, "git clone -q file://"+f.Root+" one; git clone -q file://"+f.Root+" two; make -C one install PREFIX="+work+"/prefix")
+	f.shell(work, "git clone -q file://"+f.Root+" one; git clone -q file://"+f.Root+" two; make -C one install PREFIX="+
+		work+"/prefix")
 	dist := f.release(filepath.Join(work, "one"))
 	again := f.release(filepath.Join(work, "two"))
-	assert.Equal(t, string(f.read(dist+"/sha256sums.txt")), string(f.read(again+"/sha256sums.txt")), "two builds of one commit")
+	assert.Equal(t, string(f.read(dist+"/sha256sums.txt")), string(f.read(again+"/sha256sums.txt")),
+		"two builds of one commit")
 	assert.Equal(t, 3, strings.Count(f.shell(dist, "sha256sum -c sha256sums.txt"), ": OK"))
-	assert.Equal(t, bed.DriverName+"\n", f.shell(work, "mkdir unpacked; tar -C unpacked -xvzf "+filepath.Join(dist, archiveName)))
+	assert.Equal(t, bed.DriverName+"\n",
+		f.shell(work, "mkdir unpacked; tar -C unpacked -xvzf "+filepath.Join(dist, archiveName)))
 
-	assert.Regexp(t, `(?s)"bomFormat": "CycloneDX".*"pkg:golang/github.com/rancher/machine@v`, string(f.read(dist+"/"+bed.DriverName+"-"+runtime.GOARCH+".cdx.json")))
+	assert.Regexp(t, `(?s)"bomFormat": "CycloneDX".*"pkg:golang/github.com/rancher/machine@v`,
+		string(f.read(dist+"/"+bed.DriverName+"-"+runtime.GOARCH+".cdx.json")))
 
 	var manifest struct {
 		Spec struct{ URL, Checksum string }
@@ -73,7 +78,8 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 		executable, err := elf.NewFile(bytes.NewReader(content))
 		require.NoError(t, err)
 		assert.Nil(t, executable.Section(".interp"), "it must be static")
-		assert.Contains(t, f.shell(f.DriverDir, "./"+bed.DriverName+" version"), strings.TrimSpace(f.shell(f.Root, "git rev-parse HEAD")))
+		assert.Contains(t, f.shell(f.DriverDir, "./"+bed.DriverName+" version"),
+			strings.TrimSpace(f.shell(f.Root, "git rev-parse HEAD")))
 		f.create()
 		f.remove()
 	}
@@ -89,17 +95,23 @@ func (j job) run(f *fixture, url, checksum string, args ...string) bed.Result {
 	machine, err := bed.ModuleDir("github.com/rancher/machine")
 	require.NoError(f.t, err)
 	pod := filepath.Join(f.Store, "pod")
-	script := fmt.Sprintf(`rm -rf pod; mkdir -p pod/bin pod/opt/harvester-driver pod/ssl pod/home; : >pod/termination-log
-		install -m 755 %s/package/entrypoint.sh %[1]s/package/download_driver.sh %s pod/bin/`, machine, f.RancherMachine())
+	script := fmt.Sprintf(
+		`rm -rf pod; mkdir -p pod/bin pod/opt/harvester-driver pod/ssl pod/home; : >pod/termination-log
+		install -m 755 %s/package/entrypoint.sh %[1]s/package/download_driver.sh %s pod/bin/`,
+		machine, f.RancherMachine())
 	if j.ourImage { // What package/Dockerfile.machine adds.
-		script += fmt.Sprintf("; cp %s/driver/internal/jobimage/download_driver.sh pod/bin/; cp %[1]s/bin/%s pod/opt/harvester-driver/", f.Root, bed.DriverName)
+		script += fmt.Sprintf(
+			"; cp %s/driver/internal/jobimage/download_driver.sh pod/bin/; cp %[1]s/bin/%s pod/opt/harvester-driver/",
+			f.Root, bed.DriverName)
 	}
 	if j.trustsCA {
 		script += "; cp " + f.write("ca.pem", f.CA.PEM()) + " pod/ssl/cacerts.pem"
 	}
 	f.shell(f.Store, script+"; chown -R 1000:1000 pod; chmod 755 . ..")
 
-	command := f.Program(f.ctx, "unshare", slices.Concat([]string{"--mount", "testdata/job.sh", pod, "--driver-download-url=" + url, "--driver-hash=" + checksum}, args)...)
+	command := f.Program(f.ctx, "unshare", slices.Concat([]string{
+		"--mount", "testdata/job.sh", pod, "--driver-download-url=" + url, "--driver-hash=" + checksum,
+	}, args)...)
 	for name, value := range j.variables {
 		command.Env = append(command.Env, name+"="+value)
 	}
@@ -135,7 +147,11 @@ func TestTheProvisioningJob(t *testing.T) {
 		job              job
 	}{
 		{"ours, built in", "harvester", "Using the built-in", job{ourImage: true}},
-		{"ours, with the custom CA", "harvester", "Installed", job{ourImage: true, trustsCA: true, variables: downloading}},
+		{"ours, with the custom CA", "harvester", "Installed", job{
+			ourImage:  true,
+			trustsCA:  true,
+			variables: downloading,
+		}},
 		{"ours, insecure with a checksum", "harvester", "InsecureTLS", job{ourImage: true, variables: insecurely}},
 		{"stock, our bare binary", "harvester", "ELF", job{trustsCA: true}},
 		{"stock, our archive", "harvester-" + runtime.GOARCH + ".tar.gz", "gzip", job{trustsCA: true}},
@@ -145,19 +161,25 @@ func TestTheProvisioningJob(t *testing.T) {
 			prefix, _ := f.stateSecret()
 			create, remove := f.asRancherWould()
 			downloads.Store(0)
-			f.succeeds(c.job.run(f, assets+c.file, sum(files[c.file]), slices.Concat(prefix, create)...), c.says, "provisioning complete")
+			f.succeeds(c.job.run(f, assets+c.file, sum(files[c.file]), slices.Concat(prefix, create)...), c.says,
+				"provisioning complete")
 			f.vm()
-			f.succeeds(c.job.run(f, assets+c.file, sum(files[c.file]), slices.Concat(prefix, remove)...), "Successfully removed")
+			f.succeeds(c.job.run(f, assets+c.file, sum(files[c.file]), slices.Concat(prefix, remove)...),
+				"Successfully removed")
 			f.holds()
 			assert.Equal(t, c.name == "ours, built in", downloads.Load() == 0)
 		})
 	}
 
 	f := release
-	f.fails(job{}.run(f, assets+"harvester", checksum, "--version"), "cannot access 'docker-machine-driver-*'", "failed sha256 checksum")
-	assert.NotContains(t, f.fails(job{ourImage: true, variables: downloading}.run(f, assets+"harvester", checksum, "--version"), "UnknownCA"), "hecksum")
-	f.fails(job{ourImage: true, variables: insecurely}.run(f, assets+"harvester-tampered", checksum, "--version"), "ChecksumMismatch")
-	f.succeeds(job{ourImage: true, trustsCA: true}.run(f, assets+"other", sum(program()), "--version"), "Installed /usr/local/bin/docker-machine-driver-other")
+	f.fails(job{}.run(f, assets+"harvester", checksum, "--version"), "cannot access 'docker-machine-driver-*'",
+		"failed sha256 checksum")
+	assert.NotContains(t, f.fails(job{ourImage: true, variables: downloading}.run(f, assets+"harvester", checksum,
+		"--version"), "UnknownCA"), "hecksum")
+	f.fails(job{ourImage: true, variables: insecurely}.run(f, assets+"harvester-tampered", checksum, "--version"),
+		"ChecksumMismatch")
+	f.succeeds(job{ourImage: true, trustsCA: true}.run(f, assets+"other", sum(program()), "--version"),
+		"Installed /usr/local/bin/docker-machine-driver-other")
 }
 
 func TestTheFetchPodIsValid(t *testing.T) {

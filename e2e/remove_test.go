@@ -46,7 +46,8 @@ func (f *fixture) attachForeignVolumes() {
 
 func TestRemovesItsOwnDisksAndNoOthers(t *testing.T) {
 	f := setUp(t)
-	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5,"bus":"scsi","hotPlugAble":true}]}`
+	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20},{"storageClassName":"fast","size":5,` +
+		`"bus":"scsi","hotPlugAble":true}]}`
 	f.create()
 	f.attachForeignVolumes()
 	// As a failed removal by the stock driver leaves it.
@@ -64,7 +65,9 @@ func TestLeavesAVMThatOnlyHasTheName(t *testing.T) {
 
 	namesake := f.sibling(f.Name)
 	namesake.create()
-	theirs := slices.DeleteFunc(f.inventory(), func(name string) bool { return strings.Contains(name, f.saved()["VolumeClaims"].([]any)[0].(string)) })
+	theirs := slices.DeleteFunc(f.inventory(), func(name string) bool {
+		return strings.Contains(name, f.saved()["VolumeClaims"].([]any)[0].(string))
+	})
 	f.sibling(f.Name).refused("NameTaken")
 	f.fails(f.Run(f.ctx, "kill"), "VMMissing")
 	assert.Contains(t, f.remove(theirs...), "was not made for this machine")
@@ -133,7 +136,9 @@ func TestWholeClusterDeletion(t *testing.T) {
 			demo := map[string]string{clusterLabel: "demo"}
 			survivor := f.Bystander("survivor", "in-use", "shared", "backing")
 			survivor.Spec.Template.Spec.Volumes[2].VolumeSource = kubevirtv1.VolumeSource{
-				Ephemeral: &kubevirtv1.EphemeralVolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "backing"}},
+				Ephemeral: &kubevirtv1.EphemeralVolumeSource{
+					PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "backing"},
+				},
 			}
 			f.add(f.PVC("detached", demo), f.PVC("in-use", demo), f.PVC("backing", demo), f.shareablePVC("shared"),
 				f.PVC("others", map[string]string{clusterLabel: "other"}), f.PVC("unlabelled", nil), survivor)
@@ -171,10 +176,11 @@ func TestRancherAsksForAllVolumesDuringTheRemoval(t *testing.T) {
 	f.Play(bed.Script{Shutdown: 2 * time.Second})
 	f.create()
 	f.attachForeignVolumes()
-	f.answer("delete virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		f.changeVM(func(vm *kubevirtv1.VirtualMachine) { vm.Annotations[removeAll] = "true" })
-		forward.ServeHTTP(w, r)
-	})
+	f.answer("delete virtualmachines", 1,
+		func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
+			f.changeVM(func(vm *kubevirtv1.VirtualMachine) { vm.Annotations[removeAll] = "true" })
+			forward.ServeHTTP(w, r)
+		})
 	f.remove()
 }
 
@@ -212,11 +218,12 @@ func TestASecondRemovalFinishesWhatHarvesterWouldNot(t *testing.T) {
 			hinder(f)
 			job, kill := context.WithCancel(f.ctx)
 			defer kill()
-			f.answer("delete virtualmachines", 1, func(_ http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
-				takeEffect(r, call, forward)
-				kill()
-				<-r.Context().Done()
-			})
+			f.answer("delete virtualmachines", 1,
+				func(_ http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
+					takeEffect(r, call, forward)
+					kill()
+					<-r.Context().Done()
+				})
 			f.fails(f.Remove(job))
 
 			f.Play(bed.Script{})
@@ -232,7 +239,8 @@ func TestOutlastsAVolumeWebhookThatHasNotSeenTheVMGo(t *testing.T) {
 	f.create()
 	f.deleteVMByHand()
 	f.answer("delete persistentvolumeclaims", 2, withStatus(http.StatusConflict,
-		`admission webhook "validator.harvesterhci.io" denied the request: can not delete the volume which is currently attached to VM`))
+		`admission webhook "validator.harvesterhci.io" denied the request: `+
+			`can not delete the volume which is currently attached to VM`))
 	f.remove()
 }
 
@@ -252,18 +260,22 @@ func TestRefusesWhenHarvesterWouldDeleteAForeignVolume(t *testing.T) {
 
 func TestOnlyHarvestersWordCountsAsGone(t *testing.T) {
 	lostCluster := func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
-		bed.WriteStatus(w, apierrors.NewNotFound(schema.GroupResource{Group: "management.cattle.io", Resource: "clusters"}, "c-1"))
+		bed.WriteStatus(w,
+			apierrors.NewNotFound(schema.GroupResource{Group: "management.cattle.io", Resource: "clusters"}, "c-1"))
 	}
 	for name, c := range map[string]struct {
 		request string
 		answer  bed.Interceptor
 	}{
-		"a refusal that says not found": {"delete virtualmachines", withStatus(http.StatusInternalServerError, `admission webhook "x" denied the request: backup Not Found`)},
-		"an ingress's 404":              {"", withText(http.StatusNotFound, "404 page not found")},
-		"an ingress's 404 to a delete":  {"delete", withText(http.StatusNotFound, "default backend - 404")},
-		"Rancher has lost the cluster":  {"", lostCluster},
-		"a login page":                  {"", withText(http.StatusOK, "<html>Sign in</html>")},
-		"a login page to a delete":      {"delete", withText(http.StatusOK, "<html>Sign in</html>")},
+		"a refusal that says not found": {
+			"delete virtualmachines", withStatus(http.StatusInternalServerError,
+				`admission webhook "x" denied the request: backup Not Found`),
+		},
+		"an ingress's 404":             {"", withText(http.StatusNotFound, "404 page not found")},
+		"an ingress's 404 to a delete": {"delete", withText(http.StatusNotFound, "default backend - 404")},
+		"Rancher has lost the cluster": {"", lostCluster},
+		"a login page":                 {"", withText(http.StatusOK, "<html>Sign in</html>")},
+		"a login page to a delete":     {"delete", withText(http.StatusOK, "<html>Sign in</html>")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)

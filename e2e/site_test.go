@@ -60,21 +60,33 @@ func newSite(t *testing.T, fields map[string]string) *site {
 	internal := &clientcmdapi.Cluster{Server: "https://127.0.0.1:1/k8s/clusters/c-" + s.inside.Namespace}
 	s.add(&corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: fleet.Workspace, Name: s.cluster + "-kubeconfig"},
-		StringData: map[string]string{"value": bed.Kubeconfig(internal, &clientcmdapi.AuthInfo{Token: s.inside.Token()})},
+		StringData: map[string]string{
+			"value": bed.Kubeconfig(internal, &clientcmdapi.AuthInfo{Token: s.inside.Token()}),
+		},
 	})
 	s.inside.mayDoAll()
 	// The real API server has the nodes and pods of other tests.
-	s.inside.answerAll(map[string]bed.Interceptor{"list nodes": withList[corev1.Node](), "list pods": withList[corev1.Pod]()})
+	s.inside.answerAll(map[string]bed.Interceptor{
+		"list nodes": withList[corev1.Node](), "list pods": withList[corev1.Pod](),
+	})
 	return s
 }
 
 func (f *fixture) mayDoAll() {
 	role := rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"}
-	f.add(&rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: f.Namespace}, Subjects: f.Subjects(), RoleRef: role})
+	f.add(&rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: f.Namespace},
+		Subjects:   f.Subjects(),
+		RoleRef:    role,
+	})
 }
 
 func (s *site) pool(name string, more map[string]string) fleet.Pool {
-	fields := map[string]string{"vmNamespace": s.Namespace, "diskInfo": s.Options["disk-info"], "networkInfo": s.Options["network-info"]}
+	fields := map[string]string{
+		"vmNamespace": s.Namespace,
+		"diskInfo":    s.Options["disk-info"],
+		"networkInfo": s.Options["network-info"],
+	}
 	maps.Copy(fields, more)
 	return fleet.Pool{Name: name, Fields: fields}
 }
@@ -135,7 +147,8 @@ func (f *fixture) kubeconfigFlag() string {
 }
 
 func (s *site) flags(args []string) []string {
-	return append(args, "--cluster", s.cluster, "--rancher-kubeconfig", s.operator.write("local.yaml", []byte(s.operator.Kubeconfig())))
+	return append(args, "--cluster", s.cluster, "--rancher-kubeconfig",
+		s.operator.write("local.yaml", []byte(s.operator.Kubeconfig())))
 }
 
 // run runs a command for the site's cluster, and expects that it writes nothing.

@@ -35,7 +35,8 @@ var recordings = []string{"dashboard", "every-option", "legacy"}
 // replay loads a recording into the fixture, with its namespace "lab" changed to the project's.
 func (f *fixture) replay(name string) recording {
 	text := string(f.read("testdata/stock/" + name + ".json"))
-	text = strings.NewReplacer(`"lab"`, `"`+f.Namespace+`"`, `"lab/`, `"`+f.Namespace+`/`, `"lab-`, `"`+f.Namespace+`-`, "STORE", f.Store).Replace(text)
+	text = strings.NewReplacer(`"lab"`, `"`+f.Namespace+`"`, `"lab/`, `"`+f.Namespace+`/`, `"lab-`,
+		`"`+f.Namespace+`-`, "STORE", f.Store).Replace(text)
 	// Harvester refuses a MAC that another test has.
 	text = strings.ReplaceAll(text, "02:00:00:00:00:01", fmt.Sprintf("02:00:00:01:00:%02x", projects.Add(1)%256))
 	var r recording
@@ -66,7 +67,8 @@ func TestFlagsAreTheStockDrivers(t *testing.T) {
 	require.Len(t, stock, 32)
 	assert.Equal(t, stock, got[:32])
 	for _, added := range got[32:] {
-		assert.Regexp(t, `^harvester(-[a-z]{2,})+\tstring\t\tHARVESTER_`, added, "anything else would roll users' pools")
+		assert.Regexp(t, `^harvester(-[a-z]{2,})+\tstring\t\tHARVESTER_`, added,
+			"anything else would roll users' pools")
 		assert.NotRegexp(t, `user-?data|custom-data|cloud-config`, added)
 	}
 }
@@ -131,7 +133,9 @@ func (f *fixture) madeByStockDriver(name string) recording {
 	f.add(stock.VirtualMachine)
 
 	// The stand-in for the guest's SSH server looks for keys in Secrets.
-	secret := &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit"), Data: map[string][]byte{"userdata": f.read(keyFile + ".pub")}}
+	secret := &corev1.Secret{
+		ObjectMeta: f.Meta(f.Name + "-cloudinit"), Data: map[string][]byte{"userdata": f.read(keyFile + ".pub")},
+	}
 	require.NoError(f.t, controllerutil.SetOwnerReference(stock.VirtualMachine, secret, f.Admin.Scheme()))
 	f.add(secret)
 
@@ -162,11 +166,15 @@ func TestManagesTheStockDriversMachines(t *testing.T) {
 			f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 				bed.Attach(vm, later.Name, false)
 				key := "harvesterhci.io/volumeClaimTemplates"
-				vm.Annotations[key] = strings.TrimSuffix(vm.Annotations[key], "]") + `,{"metadata":{"name":"` + later.Name + `"},"spec":{"storageClassName":"fast","accessModes":["ReadWriteMany"],"resources":{"requests":{"storage":"50Gi"}}}}]`
+				vm.Annotations[key] = strings.TrimSuffix(vm.Annotations[key], "]") + `,{"metadata":{"name":"` +
+					later.Name +
+					`"},"spec":{"storageClassName":"fast","accessModes":["ReadWriteMany"],"resources":{"requests":{` +
+					`"storage":"50Gi"}}}}]`
 			})
 			f.succeeds(f.Run(f.ctx, "stop"))
 			f.succeeds(f.Run(f.ctx, "start"))
-			assert.ElementsMatch(t, slices.Collect(maps.Keys(stock.SavedDriverState)), slices.Collect(maps.Keys(f.saved())))
+			assert.ElementsMatch(t, slices.Collect(maps.Keys(stock.SavedDriverState)),
+				slices.Collect(maps.Keys(f.saved())))
 			f.remove("PersistentVolumeClaim/" + later.Name)
 		})
 	}
@@ -214,10 +222,14 @@ func TestSmallThingsThatTheStockDriverDoes(t *testing.T) {
 	features, err := json.Marshal(sent.Spec.Template.Spec.Domain.Features)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"acpi":{},"smm":{"enabled":false}}`, string(features))
-	assert.EqualValues(t, 100, sent.Spec.Template.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution[0].Weight, "as with no affinity")
+	assert.EqualValues(t, 100,
+		sent.Spec.Template.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution[0].Weight,
+		"as with no affinity")
 
 	together := f.sibling("demo-web-aaaaa-ccccc")
-	together.Options["vm-affinity"] = `{"podAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":[{"weight":1,"podAffinityTerm":{"topologyKey":"kubernetes.io/hostname"}}]}}`
+	together.Options["vm-affinity"] = `{"podAffinity":{` +
+		`"preferredDuringSchedulingIgnoredDuringExecution":[{"weight":1,"podAffinityTerm":{` +
+		`"topologyKey":"kubernetes.io/hostname"}}]}}`
 	together.create()
 	assert.Nil(t, together.vmiSpec().Affinity.PodAntiAffinity)
 }
@@ -235,7 +247,8 @@ func TestUserDataThatTheStockDriverForgives(t *testing.T) {
 			f := setUp(t)
 			f.Options["user-data"] = userData
 			f.create(says)
-			assert.Regexp(t, `text/cloud-config.*\n\n#cloud-config\n(#.*\n)?packages: \[jq]\n\n--part`, string(f.secret().Data["userdata"]))
+			assert.Regexp(t, `text/cloud-config.*\n\n#cloud-config\n(#.*\n)?packages: \[jq]\n\n--part`,
+				string(f.secret().Data["userdata"]))
 		})
 	}
 	f := setUp(t)

@@ -20,7 +20,8 @@ func (f *fixture) credential(server clientcmdapi.Cluster, user clientcmdapi.Auth
 
 func TestAnUnknownCAIsNamedAndNeverTrusted(t *testing.T) {
 	f := setUp(t)
-	f.credential(clientcmdapi.Cluster{CertificateAuthorityData: bed.NewCA("Stale CA").PEM()}, clientcmdapi.AuthInfo{Token: f.Token()})
+	f.credential(clientcmdapi.Cluster{CertificateAuthorityData: bed.NewCA("Stale CA").PEM()},
+		clientcmdapi.AuthInfo{Token: f.Token()})
 	f.fails(f.Create(f.ctx), "UnknownCA", "127.0.0.1:", "CN=Test bed CA", "--harvester-ca-cert")
 	assert.Empty(t, f.TakeCalls())
 }
@@ -31,8 +32,10 @@ func TestTrustHoldsForALaterRemove(t *testing.T) {
 		configure func(*fixture, *clientcmdapi.Cluster)
 		warns     bool
 	}{
-		"PEM":    {configure: func(f *fixture, _ *clientcmdapi.Cluster) { f.Options["ca-cert"] = string(f.CA.PEM()) }},
-		"base64": {configure: func(f *fixture, _ *clientcmdapi.Cluster) { f.Options["ca-cert"] = toBase64(string(f.CA.PEM())) }},
+		"PEM": {configure: func(f *fixture, _ *clientcmdapi.Cluster) { f.Options["ca-cert"] = string(f.CA.PEM()) }},
+		"base64": {configure: func(f *fixture, _ *clientcmdapi.Cluster) {
+			f.Options["ca-cert"] = toBase64(string(f.CA.PEM()))
+		}},
 		"a path, beside a stale CA": {configure: func(f *fixture, server *clientcmdapi.Cluster) {
 			server.CertificateAuthorityData = stale
 			f.Options["ca-cert"] = f.write("ca.pem", f.CA.PEM())
@@ -45,7 +48,9 @@ func TestTrustHoldsForALaterRemove(t *testing.T) {
 			server.CertificateAuthorityData = stale
 			f.Options["insecure-skip-tls-verify"] = "true"
 		}},
-		"insecure by kubeconfig": {warns: true, configure: func(_ *fixture, server *clientcmdapi.Cluster) { server.InsecureSkipTLSVerify = true }},
+		"insecure by kubeconfig": {warns: true, configure: func(_ *fixture, server *clientcmdapi.Cluster) {
+			server.InsecureSkipTLSVerify = true
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
@@ -62,7 +67,8 @@ func TestTrustHoldsForALaterRemove(t *testing.T) {
 func TestClientCertificates(t *testing.T) {
 	f := setUp(t)
 	certificate, key := bed.EncodePair(f.CA.Issue("member"))
-	f.credential(clientcmdapi.Cluster{CertificateAuthorityData: f.CA.PEM()}, clientcmdapi.AuthInfo{ClientCertificateData: certificate, ClientKeyData: key})
+	f.credential(clientcmdapi.Cluster{CertificateAuthorityData: f.CA.PEM()},
+		clientcmdapi.AuthInfo{ClientCertificateData: certificate, ClientKeyData: key})
 	f.create()
 	f.remove()
 }

@@ -46,12 +46,14 @@ func TestTimeThatRunsOutDuringAHealthyRequest(t *testing.T) {
 		}
 		forward.ServeHTTP(w, r)
 	})
-	assert.NotContains(t, f.fails(f.Create(f.ctx), "OutOfTime: time ran out", "--harvester-create-timeout"), "firewalls")
+	assert.NotContains(t, f.fails(f.Create(f.ctx), "OutOfTime: time ran out", "--harvester-create-timeout"),
+		"firewalls")
 }
 
 func TestADeniedCreateIsQuotedAndUndone(t *testing.T) {
 	f := setUp(t)
-	seen := f.answer("create virtualmachines", -1, withStatus(http.StatusInternalServerError, `admission webhook "validator.harvesterhci.io" denied the request: storage quota is full`))
+	seen := f.answer("create virtualmachines", -1, withStatus(http.StatusInternalServerError,
+		`admission webhook "validator.harvesterhci.io" denied the request: storage quota is full`))
 	f.fails(f.Create(f.ctx), "Denied", "storage quota is full")
 	assert.EqualValues(t, 1, seen.Load())
 	f.holds()
@@ -94,8 +96,11 @@ func TestSurvivesBrokenWatches(t *testing.T) {
 		times   int
 		answer  bed.Interceptor
 	}{
-		"cut":               {"watch virtualmachinei", 2, stream(`{"type":"MODI`)},
-		"expired":           {"watch virtualmachinei", 2, stream(`{"type":"ERROR","object":{"kind":"Status","code":410,"reason":"Expired"}}`)},
+		"cut": {"watch virtualmachinei", 2, stream(`{"type":"MODI`)},
+		"expired": {
+			"watch virtualmachinei", 2,
+			stream(`{"type":"ERROR","object":{"kind":"Status","code":410,"reason":"Expired"}}`),
+		},
 		"stalled":           {"watch virtualmachinei", 1, stream("")},
 		"always stalled":    {"watch", -1, stream("")},
 		"forbidden":         {"watch", -1, withStatus(http.StatusForbidden, "no watching")},

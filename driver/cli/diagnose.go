@@ -19,11 +19,14 @@ func newDiagnose() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diagnose [NAME...]",
 		Short: "Find why machines have not joined their cluster",
-		Long: "With --cluster, diagnose finds all in Rancher: conditions, jobs, the VMs in Harvester, the guest cluster and,\n" +
-			"with --ssh, the guests. Without Rancher it looks at whichever of the last three it is given. It reports\n" +
+		Long: "With --cluster, diagnose finds all in Rancher: conditions, jobs, the VMs in Harvester, " +
+			"the guest cluster and,\n" +
+			"with --ssh, the guests. Without Rancher it looks at whichever of the last three it is given. " +
+			"It reports\n" +
 			"root causes first, changes nothing, and exits with 1 if it finds a fault.",
 		Example: "  docker-machine-driver-harvester diagnose --cluster shop --ssh\n" +
-			"  docker-machine-driver-harvester diagnose -n prod --harvester-cluster-name shop --guest-kubeconfig shop.yaml\n" +
+			"  docker-machine-driver-harvester diagnose -n prod --harvester-cluster-name shop --guest-kubeconfig " +
+			"shop.yaml\n" +
 			"  docker-machine-driver-harvester diagnose shop-cp-x7k2p-q9z3m --ssh-key shop-cp-x7k2p-q9z3m.zip",
 		RunE: func(command *cobra.Command, names []string) error {
 			switch hasOwnKeys := request.KeyFile != "" || request.Store != ""; {
@@ -52,9 +55,11 @@ func newDiagnose() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&request.SSH, "ssh", false, "Look inside the guests that are stuck, with their keys from Rancher")
 	flags.StringVar(&guestKubeconfig, "guest-kubeconfig", "", "Kubeconfig file of the guest cluster")
-	flags.StringVar(&request.KeyFile, "ssh-key", "", "The machine's private key, or the zip that Rancher offers for download")
+	flags.StringVar(&request.KeyFile, "ssh-key", "",
+		"The machine's private key, or the zip that Rancher offers for download")
 	flags.StringVar(&request.Store, "storage-path", "", "rancher-machine store that holds the machines' keys")
-	flags.StringVar(&request.Address, "ssh-address", "", "Where to reach the guest, if not at the address that its VM reports")
+	flags.StringVar(&request.Address, "ssh-address", "",
+		"Where to reach the guest, if not at the address that its VM reports")
 	_ = command.MarkFlagDirname("storage-path")
 	options.addTo(command, "text")
 	return command

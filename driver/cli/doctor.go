@@ -19,7 +19,8 @@ func newDoctor() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor [NAME]",
 		Short: "Check whether pools can switch to this driver, and grow",
-		Long: "Doctor runs the pre-create check and more for each pool, and reports all results together. With Rancher,\n" +
+		Long: "Doctor runs the pre-create check and more for each pool, and reports all results together. " +
+			"With Rancher,\n" +
 			"it also says what rm would do for each machine. It stores nothing, and exits with 1 if it finds a fault.",
 		Example: "  docker-machine-driver-harvester doctor --all\n" +
 			"  docker-machine-driver-harvester doctor --cluster shop --count 5\n" +
@@ -33,7 +34,8 @@ func newDoctor() *cobra.Command {
 			case options.inRancher() && len(args) > 0:
 				return errors.New("NAME is for a machine of -f or of flags; name a cluster with --cluster")
 			case options.inRancher():
-				return examineFleet(command.Context(), &examiner, &options).show(command.OutOrStdout(), options.wantsJSON())
+				return examineFleet(command.Context(), &examiner, &options).
+					show(command.OutOrStdout(), options.wantsJSON())
 			}
 			name := doctor.ExampleName("doctor", "pool")
 			if len(args) > 0 {

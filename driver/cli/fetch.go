@@ -25,7 +25,8 @@ func newFetch() *cobra.Command {
 		Long: "Fetch installs any node driver from a bare binary, a tar.gz or a zip, under the name that\n" +
 			"Rancher's provisioning job would give it. It trusts the system's CAs, SSL_CERT_DIR and --ca-cert,\n" +
 			"and follows HTTPS_PROXY and NO_PROXY. After a failure the output folder is as it was.",
-		Example: "  docker-machine-driver-harvester fetch https://rancher.example.com/assets/docker-machine-driver-harvester \\\n" +
+		Example: "  docker-machine-driver-harvester fetch " +
+			"https://rancher.example.com/assets/docker-machine-driver-harvester \\\n" +
 			"    --sha256 \"$SUM\" --ca-cert ca.pem --output-dir /usr/local/bin",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -42,7 +43,9 @@ func newFetch() *cobra.Command {
 	flags.BoolVar(&request.Insecure, "insecure", false, "Do not verify the server's certificate; needs --sha256")
 	flags.StringVar(&request.OutputDir, "output-dir", ".", "Folder to install into")
 	flags.DurationVar(&timeout, "timeout", 10*time.Minute, "Longest time for all attempts together")
-	flags.VisitAll(func(flag *pflag.Flag) { bind(flags, flag.Name, spec.Option{Name: "fetch-" + flag.Name}.Variable()) })
+	flags.VisitAll(func(flag *pflag.Flag) {
+		bind(flags, flag.Name, spec.Option{Name: "fetch-" + flag.Name}.Variable())
+	})
 	return command
 }
 

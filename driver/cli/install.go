@@ -20,9 +20,12 @@ var jobFlags = []struct {
 	isCA                  bool
 }{
 	{"fetch-ca-cert", install.FetchCAVariable, "More CAs for jobs' downloads: a file, a folder, PEM or base64", true},
-	{"fetch-insecure", install.FetchInsecureVariable, "Jobs download without verifying the server; the checksum still counts", false},
-	{"harvester-ca-cert", install.HarvesterCAVariable, "More CAs for Harvester's API: a file, a folder, PEM or base64", true},
-	{"harvester-insecure-skip-tls-verify", install.HarvesterInsecureVariable, "Jobs do not verify Harvester's certificate", false},
+	{"fetch-insecure", install.FetchInsecureVariable,
+		"Jobs download without verifying the server; the checksum still counts", false},
+	{"harvester-ca-cert", install.HarvesterCAVariable, "More CAs for Harvester's API: a file, a folder, PEM or base64",
+		true},
+	{"harvester-insecure-skip-tls-verify", install.HarvesterInsecureVariable,
+		"Jobs do not verify Harvester's certificate", false},
 	{"debug-jobs", install.DebugVariable, "Jobs log each request and decision of this driver", false},
 }
 
@@ -38,10 +41,12 @@ func newInstall(access *rancherAccess) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "install",
 		Short: "Make Rancher's jobs use this driver, for some clusters or all",
-		Long: "Install builds Rancher's job image with this driver in it, pushes it, tries it in Rancher's cluster, and\n" +
+		Long: "Install builds Rancher's job image with this driver in it, pushes it, " +
+			"tries it in Rancher's cluster, and\n" +
 			"restarts Rancher with it. If that fails, it puts everything back. No pool rolls. Run it again to add\n" +
 			"clusters or to upgrade: what you do not mention stays as it is, and an empty value clears a setting.",
-		Example: "  docker-machine-driver-harvester rancher install --image registry.example.com/site/machine:harvester --cluster staging\n" +
+		Example: "  docker-machine-driver-harvester rancher install --image " +
+			"registry.example.com/site/machine:harvester --cluster staging\n" +
 			"  docker-machine-driver-harvester rancher install --cluster shop --default guest-packages=off\n" +
 			"  docker-machine-driver-harvester rancher install --all",
 		Args: cobra.NoArgs,
@@ -75,15 +80,19 @@ func (f *installFlags) addTo(flags *pflag.FlagSet) {
 	}
 	addRolloutFlags(flags, &f.Options)
 	flags.StringVarP(&f.output, "output", "o", "text", "With --dry-run: text, or helm for values of Rancher's chart")
-	flags.BoolVar(&f.Overwrite, "overwrite", false, "Replace variables that the Deployment has from you; uninstall brings them back")
+	flags.BoolVar(&f.Overwrite, "overwrite", false,
+		"Replace variables that the Deployment has from you; uninstall brings them back")
 	flags.StringVar(&f.Source.Base, "base", "", "Where to get Rancher's job image, if not where Rancher does")
 	flags.StringVar(&f.Source.Release, "release", "", "Folder or URL of this release's files, for other architectures")
 	flags.StringVar(&f.archive, "archive", "", "Only write the image to this file, as an OCI archive")
 	flags.BoolVar(&f.pushOnly, "push-only", false, "Only push the image")
 	flags.BoolVar(&f.Source.Pushed, "pushed", false, "Use the image that is already at --image")
-	flags.StringVar(&f.Source.Registry.CACert, "registry-ca-cert", "", "More CAs for registries and --release: a file, a folder, PEM or base64")
-	flags.BoolVar(&f.Source.Registry.Insecure, "registry-insecure", false, "Do not verify registries' certificates, and allow plain HTTP")
-	flags.StringSliceVar(&f.Source.Registry.Mirrors, "registry-mirror", nil, "URL of a mirror of Docker Hub, beside those of Docker's daemon.json")
+	flags.StringVar(&f.Source.Registry.CACert, "registry-ca-cert", "",
+		"More CAs for registries and --release: a file, a folder, PEM or base64")
+	flags.BoolVar(&f.Source.Registry.Insecure, "registry-insecure", false,
+		"Do not verify registries' certificates, and allow plain HTTP")
+	flags.StringSliceVar(&f.Source.Registry.Mirrors, "registry-mirror", nil,
+		"URL of a mirror of Docker Hub, beside those of Docker's daemon.json")
 }
 
 // complete turns the flags that were given into the request.
@@ -154,7 +163,8 @@ func progressBar(output io.Writer) func(sent, total int64) {
 			return
 		}
 		filled := int(width * min(sent, total) / total)
-		bar := fmt.Sprintf("\r\x1b[KPushing [%-*s] %d of %d MiB", width, strings.Repeat("=", filled), sent>>20, total>>20)
+		bar := fmt.Sprintf("\r\x1b[KPushing [%-*s] %d of %d MiB",
+			width, strings.Repeat("=", filled), sent>>20, total>>20)
 		if sent >= total {
 			bar = "\r\x1b[K"
 		}

@@ -25,8 +25,10 @@ func newLeftovers() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "leftovers [--delete [NAME...]]",
 		Short: "Find the volumes, Secrets and address leases of machines that are gone",
-		Long: "Leftovers lists each with its size, age and evidence. With Rancher, it also finds VMs that Rancher has forgotten,\n" +
-			"and CSI volumes that no guest cluster has. --delete deletes those that you name, or else asks about all of\n" +
+		Long: "Leftovers lists each with its size, age and evidence. With Rancher, " +
+			"it also finds VMs that Rancher has forgotten,\n" +
+			"and CSI volumes that no guest cluster has. --delete deletes those that you name, " +
+			"or else asks about all of\n" +
 			"them. It looks again first, and never deletes a VM.",
 		Example: "  docker-machine-driver-harvester leftovers --all\n" +
 			"  docker-machine-driver-harvester leftovers --kubeconfig harvester.yaml -n lab\n" +
@@ -41,7 +43,8 @@ func newLeftovers() *cobra.Command {
 		},
 	}
 	f.addRancherFlags(command)
-	command.Flags().BoolVar(&f.delete, "delete", false, "Delete the leftovers that are named, or else ask about all that are listed")
+	command.Flags().BoolVar(&f.delete, "delete", false,
+		"Delete the leftovers that are named, or else ask about all that are listed")
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "Do not ask")
 	f.addAccessTo(command, "table")
 	return command
@@ -84,13 +87,17 @@ func (f *leftoversFlags) run(ctx context.Context, command *cobra.Command, names 
 	return endWith(survey.Problems, err)
 }
 
-func (f *leftoversFlags) deleteSome(ctx context.Context, command *cobra.Command, survey leftovers.Survey, names []string, asks bool) error {
+func (f *leftoversFlags) deleteSome(
+	ctx context.Context, command *cobra.Command, survey leftovers.Survey, names []string, asks bool,
+) error {
 	chosen, err := survey.Deletable(names)
 	if err != nil || len(chosen) == 0 {
 		return err
 	}
 	if asks {
-		if err := confirm(command, fmt.Sprintf("Delete these %d, which are all but the VMs? Their data cannot be brought back.", len(chosen))); err != nil {
+		if err := confirm(command,
+			fmt.Sprintf("Delete these %d, which are all but the VMs? Their data cannot be brought back.",
+				len(chosen))); err != nil {
 			return err
 		}
 	}
@@ -102,7 +109,9 @@ func (f *leftoversFlags) deleteSome(ctx context.Context, command *cobra.Command,
 	if f.wantsJSON() {
 		progress = command.ErrOrStderr()
 	}
-	return leftovers.Delete(ctx, chosen, later, func(item *leftovers.Item) { fmt.Fprintln(progress, "Harvester is deleting", item.ID()) })
+	return leftovers.Delete(ctx, chosen, later, func(item *leftovers.Item) {
+		fmt.Fprintln(progress, "Harvester is deleting", item.ID())
+	})
 }
 
 func printLeftovers(output io.Writer, items []*leftovers.Item) error {
@@ -115,7 +124,8 @@ func printLeftovers(output io.Writer, items []*leftovers.Item) error {
 			fmt.Fprintln(table, "On", item.Harvester)
 			printRow(table, "NAME", "SIZE", "AGE", "EVIDENCE")
 		}
-		printRow(table, item.ID(), size(item.Bytes), duration.HumanDuration(time.Duration(item.AgeSeconds)*time.Second), item.Evidence)
+		printRow(table, item.ID(), size(item.Bytes),
+			duration.HumanDuration(time.Duration(item.AgeSeconds)*time.Second), item.Evidence)
 	}
 	return table.Flush()
 }

@@ -21,7 +21,8 @@ func newList() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list [images|networks|classes]",
 		Short: "Show machines and what belongs to them, or what a pool may choose from",
-		Long: "List shows each machine's cluster, pool, state, address, host, volumes and driver, and the use of each address\n" +
+		Long: "List shows each machine's cluster, pool, state, address, host, volumes and driver, " +
+			"and the use of each address\n" +
 			"range. With only Harvester's kubeconfig it lists one namespace. It changes nothing.",
 		Example: "  docker-machine-driver-harvester list --all\n" +
 			"  docker-machine-driver-harvester list --cluster shop -o tree\n" +
@@ -112,7 +113,8 @@ func printMachines(output io.Writer, machines []*listing.Machine) error {
 		if len(m.Volumes) > 0 {
 			volumes = fmt.Sprintf("%d (%s)", len(m.Volumes), size(bytes))
 		}
-		printRow(table, clusterName(m.Workspace, m.Cluster), m.Pool, m.Name, stateOf(m), m.Address, m.Host, volumes, driverOf(m))
+		printRow(table, clusterName(m.Workspace, m.Cluster), m.Pool, m.Name, stateOf(m), m.Address, m.Host, volumes,
+			driverOf(m))
 	}
 	return table.Flush()
 }
@@ -142,7 +144,9 @@ func printTree(output io.Writer, machines []*listing.Machine) error {
 			pool = m.Pool
 			fmt.Fprintf(&tree, "  %s\n", cmp.Or(pool, "(no pool)"))
 		}
-		details := slices.DeleteFunc([]string{stateOf(m), m.Address, m.Host, driverOf(m)}, func(detail string) bool { return detail == "" })
+		details := slices.DeleteFunc([]string{stateOf(m), m.Address, m.Host, driverOf(m)}, func(detail string) bool {
+			return detail == ""
+		})
 		fmt.Fprintf(&tree, "    %s: %s\n", m.Name, problem.OneLine(strings.Join(details, ", ")))
 		for _, volume := range m.Volumes {
 			fmt.Fprintf(&tree, "      %s: %s\n", problem.OneLine(volume.Name), size(volume.Bytes))

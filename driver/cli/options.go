@@ -35,7 +35,8 @@ var accessOptions = []string{"kubeconfig-content", "vm-namespace", "ca-cert", "i
 
 // addTo gives a command all of the plugin's own flags, and -f. The first format is the default, and json is always one.
 func (o *machineOptions) addTo(command *cobra.Command, formats ...string) {
-	command.Flags().StringVarP(&o.file, "file", "f", "", "HarvesterConfig to take options from, or - for standard input; flags and variables win")
+	command.Flags().StringVarP(&o.file, "file", "f", "",
+		"HarvesterConfig to take options from, or - for standard input; flags and variables win")
 	_ = command.MarkFlagFilename("file", "yaml", "yml", "json")
 	o.addSome(command, func(spec.Option) bool { return true }, formats)
 }
@@ -61,7 +62,8 @@ func (o *machineOptions) addSome(command *cobra.Command, wanted func(spec.Option
 		}
 		bind(o.flags, option.Flag(), option.Variable())
 	}
-	_ = command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	if command.ValidArgs == nil {
 		command.ValidArgsFunction = cobra.NoFileCompletions
 	}
@@ -119,7 +121,8 @@ func (o *machineOptions) configs(stdin io.Reader) []spec.Config {
 func (o *machineOptions) config(stdin io.Reader) spec.Config {
 	configs := o.configs(stdin)
 	if len(configs) > 1 {
-		configs[0].Fail(problem.InvalidOption, "the file of -f holds %d HarvesterConfigs, and this command takes one", len(configs)).
+		configs[0].Fail(problem.InvalidOption, "the file of -f holds %d HarvesterConfigs, and this command takes one",
+			len(configs)).
 			Advise("Save one with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
 	}
 	return configs[0]

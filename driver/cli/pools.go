@@ -100,7 +100,8 @@ func (p printer) removal(r *doctor.Removal) {
 			kept = append(kept, volume.Name+": "+volume.Reason)
 		}
 	}
-	fmt.Fprintf(p, "%s rm %s would delete %s\n", p.paint(passed, "passed "), r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
+	fmt.Fprintf(p, "%s rm %s would delete %s\n",
+		p.paint(passed, "passed "), r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
 	for _, line := range kept {
 		fmt.Fprintf(p, "        and keep %s\n", line)
 	}

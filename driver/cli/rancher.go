@@ -24,7 +24,8 @@ import (
 type rancherAccess struct{ spec.Access }
 
 func (a *rancherAccess) addTo(flags *pflag.FlagSet) {
-	flags.StringVar(&a.File, "rancher-kubeconfig", "", "Kubeconfig file of the cluster that Rancher runs in; else KUBECONFIG or ~/.kube/config")
+	flags.StringVar(&a.File, "rancher-kubeconfig", "",
+		"Kubeconfig file of the cluster that Rancher runs in; else KUBECONFIG or ~/.kube/config")
 	flags.StringVar(&a.File, "kubeconfig", "", "The same")
 	flags.StringVar(&a.Context, "context", "", "Context in that kubeconfig")
 }
@@ -52,7 +53,8 @@ func addRolloutFlags(flags *pflag.FlagSet, options *install.Options) {
 	flags.BoolVar(&options.DryRun, "dry-run", false, "Show each change, and make none")
 	flags.BoolVar(&options.Wait, "wait", true, "Try a new image first, and wait for Rancher's rollout")
 	flags.DurationVar(&options.Timeout, "timeout", 15*time.Minute, "Longest time for each wait")
-	flags.BoolVar(&options.Force, "force", false, "Go on although Rancher will replace the machines that have not joined yet")
+	flags.BoolVar(&options.Force, "force", false,
+		"Go on although Rancher will replace the machines that have not joined yet")
 }
 
 // printLines writes each line that it is given.
@@ -83,8 +85,10 @@ func newChooseDriver() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			job, err := canary.FindCluster(ctx, canary.ParseJob(strings.Split(strings.TrimRight(string(args), "\x00"), "\x00")))
-			debuglog.Decision("the job's cluster is found", "its arguments or the saved state name it", debuglog.Fields{"cluster": job.Cluster})
+			job, err := canary.FindCluster(ctx,
+				canary.ParseJob(strings.Split(strings.TrimRight(string(args), "\x00"), "\x00")))
+			debuglog.Decision("the job's cluster is found", "its arguments or the saved state name it",
+				debuglog.Fields{"cluster": job.Cluster})
 			if err != nil || canary.Read(os.Getenv).Serves(job) {
 				return conclude(command, "built-in", err)
 			}

@@ -45,7 +45,14 @@ type report struct {
 func newReport(checks []problem.Check, findings []*diagnose.Finding) report {
 	r := report{OK: len(findings) == 0, Checks: []checkReport{}, Findings: findings}
 	for _, check := range checks {
-		line := checkReport{Name: check.Name, Status: passed, Reason: check.Skipped, Figures: check.Figures, Errors: check.Errors, Warnings: check.Warnings}
+		line := checkReport{
+			Name:     check.Name,
+			Status:   passed,
+			Reason:   check.Skipped,
+			Figures:  check.Figures,
+			Errors:   check.Errors,
+			Warnings: check.Warnings,
+		}
 		switch {
 		case len(check.Errors) > 0:
 			line.Status = failed
@@ -117,7 +124,8 @@ func tally(checks []checkReport) string {
 	for _, check := range checks {
 		counts[check.Status]++
 	}
-	return fmt.Sprintf("%d passed, %d with warnings, %d failed, %d skipped", counts[passed], counts[warning], counts[failed], counts[skipped])
+	return fmt.Sprintf("%d passed, %d with warnings, %d failed, %d skipped",
+		counts[passed], counts[warning], counts[failed], counts[skipped])
 }
 
 func (p printer) check(check checkReport, withProblems bool) {

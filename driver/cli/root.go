@@ -70,17 +70,19 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().BoolVarP(&debug, "debug", "v", false, "Log each request and decision to standard error [$MACHINE_DEBUG]")
+	root.PersistentFlags().BoolVarP(&debug, "debug", "v", false,
+		"Log each request and decision to standard error [$MACHINE_DEBUG]")
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newDoctor(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(), newRancher(), &cobra.Command{
-		Use:   "version",
-		Short: "Print the version and commit",
-		Args:  cobra.NoArgs,
-		Run: func(command *cobra.Command, _ []string) {
-			fmt.Fprintln(command.OutOrStdout(), root.Name(), root.Version)
-		},
-	})
+	root.AddCommand(newDoctor(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(), newRancher(),
+		&cobra.Command{
+			Use:   "version",
+			Short: "Print the version and commit",
+			Args:  cobra.NoArgs,
+			Run: func(command *cobra.Command, _ []string) {
+				fmt.Fprintln(command.OutOrStdout(), root.Name(), root.Version)
+			},
+		})
 	return root
 }
 
@@ -91,7 +93,8 @@ func suggestFlag(command *cobra.Command, err error) error {
 	}
 	var known []string
 	command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
-	if near := problem.Nearest(unknown.GetSpecifiedName(), known); len(near) > 0 && unknown.GetSpecifiedShortnames() == "" {
+	if near := problem.Nearest(unknown.GetSpecifiedName(), known); len(near) > 0 &&
+		unknown.GetSpecifiedShortnames() == "" {
 		return fmt.Errorf("%w\nDid you mean --%s?", err, strings.Join(near, " or --"))
 	}
 	return err

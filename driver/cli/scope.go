@@ -29,7 +29,8 @@ type scope struct {
 // addKubectlFlags gives a command the flags for one Harvester.
 func (s *scope) addKubectlFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "Kubeconfig file: Harvester's, or with --cluster or --all Rancher's")
+	flags.StringVar(&s.kubeconfig, "kubeconfig", "",
+		"Kubeconfig file: Harvester's, or with --cluster or --all Rancher's")
 	flags.StringVar(&s.context, "context", "", "Context in the kubeconfig")
 	flags.StringVarP(&s.namespace, "namespace", "n", "", "The namespace in Harvester, as --harvester-vm-namespace")
 }
@@ -38,7 +39,8 @@ func (s *scope) addKubectlFlags(command *cobra.Command) {
 func (s *scope) addRancherFlags(command *cobra.Command) {
 	s.addKubectlFlags(command)
 	flags := command.Flags()
-	flags.StringVar(&s.rancherKubeconfig, "rancher-kubeconfig", "", "Kubeconfig file of the cluster that Rancher runs in")
+	flags.StringVar(&s.rancherKubeconfig, "rancher-kubeconfig", "",
+		"Kubeconfig file of the cluster that Rancher runs in")
 	flags.StringSliceVar(&s.clusters, "cluster", nil, "A cluster in Rancher; repeatable")
 	flags.BoolVar(&s.all, "all", false, "Every cluster in Rancher that has a Harvester pool")
 	command.MarkFlagsMutuallyExclusive("cluster", "all")
@@ -49,7 +51,9 @@ func (s *scope) addRancherFlags(command *cobra.Command) {
 func (s *scope) inRancher() bool { return s.all || len(s.clusters) > 0 || s.rancherKubeconfig != "" }
 
 func (s *scope) connectToRancher() (rancher.Server, error) {
-	client, err := cluster.ConnectImpatiently(spec.Access{File: cmp.Or(s.rancherKubeconfig, s.kubeconfig), Context: s.context}, problem.Rancher)
+	client, err := cluster.ConnectImpatiently(spec.Access{
+		File: cmp.Or(s.rancherKubeconfig, s.kubeconfig), Context: s.context,
+	}, problem.Rancher)
 	return rancher.Server{Client: client}, err
 }
 
@@ -70,7 +74,9 @@ func (s *scope) harvester(ctx context.Context, given spec.Values) (*fleet.Namesp
 	if err := report.Err(); err != nil {
 		return nil, err
 	}
-	place := fleet.Place{Credential: fleet.Try(ctx, settings.Access.From(s.kubeconfig, s.context)), Namespace: settings.Namespace}
+	place := fleet.Place{
+		Credential: fleet.Try(ctx, settings.Access.From(s.kubeconfig, s.context)), Namespace: settings.Namespace,
+	}
 	return fleet.Namespaces([]fleet.Place{place})[0], place.Credential.Err
 }
 

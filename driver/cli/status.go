@@ -15,9 +15,10 @@ import (
 func newStatus(access *rancherAccess) *cobra.Command {
 	var output string
 	command := &cobra.Command{
-		Use:     "status",
-		Short:   "Say which driver each cluster's jobs use",
-		Long:    "Status changes nothing. It exits with 1 if the job image is stale, the install was altered, or Rancher cannot be read.",
+		Use:   "status",
+		Short: "Say which driver each cluster's jobs use",
+		Long: "Status changes nothing. It exits with 1 if the job image is stale, the install was altered, " +
+			"or Rancher cannot be read.",
 		Example: "  docker-machine-driver-harvester rancher status -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -31,7 +32,9 @@ func newStatus(access *rancherAccess) *cobra.Command {
 			}
 			switch {
 			case output == "json" && err != nil:
-				err = writeJSON(command.OutOrStdout(), install.Status{Clusters: []install.ClusterStatus{}, Problems: problem.All(err)})
+				err = writeJSON(command.OutOrStdout(), install.Status{
+					Clusters: []install.ClusterStatus{}, Problems: problem.All(err),
+				})
 			case output == "json":
 				err = writeJSON(command.OutOrStdout(), status)
 			case err == nil:

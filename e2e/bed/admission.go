@@ -30,14 +30,25 @@ func (b *Bed) startAdmission(ctx context.Context) error {
 	server := ServeTLS(b.CA.Issue("127.0.0.1"), b.webhooks())
 	b.OnClose(server.Close)
 
-	rule := func(group string, resources []string, operations ...registrationv1.OperationType) registrationv1.RuleWithOperations {
-		return registrationv1.RuleWithOperations{Operations: operations, Rule: registrationv1.Rule{APIGroups: []string{group}, APIVersions: []string{"v1"}, Resources: resources}}
+	rule := func(
+		group string, resources []string, operations ...registrationv1.OperationType,
+	) registrationv1.RuleWithOperations {
+		return registrationv1.RuleWithOperations{
+			Operations: operations,
+			Rule: registrationv1.Rule{
+				APIGroups:   []string{group},
+				APIVersions: []string{"v1"},
+				Resources:   resources,
+			},
+		}
 	}
 	hook := func(name, route string, rules ...registrationv1.RuleWithOperations) registrationv1.ValidatingWebhook {
 		return registrationv1.ValidatingWebhook{
-			Name:                    name,
-			Rules:                   rules,
-			ClientConfig:            registrationv1.WebhookClientConfig{URL: ptr.To(server.URL + route), CABundle: b.CA.PEM()},
+			Name:  name,
+			Rules: rules,
+			ClientConfig: registrationv1.WebhookClientConfig{
+				URL: ptr.To(server.URL + route), CABundle: b.CA.PEM(),
+			},
 			ObjectSelector:          must(metav1.ParseToLabelSelector("!" + BystanderLabel)),
 			SideEffects:             ptr.To(registrationv1.SideEffectClassNone),
 			TimeoutSeconds:          ptr.To[int32](30),
@@ -45,13 +56,16 @@ func (b *Bed) startAdmission(ctx context.Context) error {
 		}
 	}
 	vms := rule("kubevirt.io", []string{"virtualmachines"}, registrationv1.Create, registrationv1.Update)
-	pvcs := rule("", []string{"persistentvolumeclaims"}, registrationv1.Create, registrationv1.Update, registrationv1.Delete)
+	pvcs := rule("", []string{"persistentvolumeclaims"}, registrationv1.Create, registrationv1.Update,
+		registrationv1.Delete)
 	mutator := hook("mutator.harvesterhci.io", "/mutate", vms)
 	name := metav1.ObjectMeta{Name: "harvester"}
 	return b.Create(ctx,
 		&registrationv1.MutatingWebhookConfiguration{ObjectMeta: name, Webhooks: []registrationv1.MutatingWebhook{{
-			Name: mutator.Name, Rules: mutator.Rules, ClientConfig: mutator.ClientConfig, ObjectSelector: mutator.ObjectSelector,
-			SideEffects: mutator.SideEffects, TimeoutSeconds: mutator.TimeoutSeconds, AdmissionReviewVersions: mutator.AdmissionReviewVersions,
+			Name: mutator.Name, Rules: mutator.Rules, ClientConfig: mutator.ClientConfig,
+			ObjectSelector: mutator.ObjectSelector,
+			SideEffects:    mutator.SideEffects, TimeoutSeconds: mutator.TimeoutSeconds,
+			AdmissionReviewVersions: mutator.AdmissionReviewVersions,
 		}}},
 		&registrationv1.ValidatingWebhookConfiguration{ObjectMeta: name, Webhooks: []registrationv1.ValidatingWebhook{
 			hook("validator.harvesterhci.io", "/validate", vms, pvcs),
@@ -80,17 +94,25 @@ func (b *Bed) webhooks() http.Handler {
 	})
 
 	routes := http.NewServeMux()
-	routes.Handle("/mutate", harvesterRouter(webhooktypes.AdmissionTypeMutation, virtualmachine.NewMutator(settings, networks, kubevirt, nil)))
+	routes.Handle("/mutate", harvesterRouter(webhooktypes.AdmissionTypeMutation,
+		virtualmachine.NewMutator(settings, networks, kubevirt, nil)))
 	routes.Handle("/validate", harvesterRouter(webhooktypes.AdmissionTypeValidation,
 		webhooktypes.NewValidatorAdapter(virtualmachine.NewValidator(
 			global[*corev1.Namespace](b, nil), namespaced[*corev1.Pod](b, nil), pvcs,
-			namespaced[*corev1.ResourceQuota](b, &corev1.ResourceQuotaList{}), namespaced[*harvesterv1.VirtualMachineBackup](b, nil),
-			namespaced[*kubevirtv1.VirtualMachineInstanceMigration](b, nil), vms, namespaced[*kubevirtv1.VirtualMachineInstance](b, nil),
+			namespaced[*corev1.ResourceQuota](b, &corev1.ResourceQuotaList{}),
+			namespaced[*harvesterv1.VirtualMachineBackup](b, nil),
+			namespaced[*kubevirtv1.VirtualMachineInstanceMigration](b, nil), vms,
+			namespaced[*kubevirtv1.VirtualMachineInstance](b, nil),
 			networks, kubevirt, classes, settings)),
-		webhooktypes.NewValidatorAdapter(persistentvolumeclaim.NewValidator(pvcs, vms, kubevirt, images, classes, settings))))
+		webhooktypes.NewValidatorAdapter(persistentvolumeclaim.NewValidator(pvcs, vms, kubevirt, images, classes,
+			settings))))
 
-	admitter := &admitters.VMsAdmitter{ClusterConfig: kubevirtClusterConfig(), InstancetypeAdmitter: instancetype.NewAdmitterStub()}
-	routes.HandleFunc("/kubevirt", func(w http.ResponseWriter, r *http.Request) { validatingwebhooks.Serve(w, r, admitter) })
+	admitter := &admitters.VMsAdmitter{
+		ClusterConfig: kubevirtClusterConfig(), InstancetypeAdmitter: instancetype.NewAdmitterStub(),
+	}
+	routes.HandleFunc("/kubevirt", func(w http.ResponseWriter, r *http.Request) {
+		validatingwebhooks.Serve(w, r, admitter)
+	})
 	return routes
 }
 
@@ -98,7 +120,8 @@ func harvesterRouter(kind string, admitters ...webhooktypes.Admitter) http.Handl
 	router := webhook.NewRouter()
 	for _, admitter := range admitters {
 		admitted := admitter.Resource()
-		router.Kind(reflect.TypeOf(admitted.ObjectType).Elem().Name()).Group(admitted.APIGroup).Type(admitted.ObjectType).
+		router.Kind(reflect.TypeOf(admitted.ObjectType).Elem().Name()).Group(admitted.APIGroup).
+			Type(admitted.ObjectType).
 			Handle(webhooktypes.NewAdmissionHandler(admitter, kind, &webhookconfig.Options{}))
 	}
 	return router

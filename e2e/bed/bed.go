@@ -66,7 +66,8 @@ func Start() (_ *Bed, err error) {
 	defer b.OnClose(cancel)
 
 	for _, step := range []func(context.Context) error{
-		b.startAPIServer, b.installCRDs, b.startControllerManager, b.seed, b.startCache, b.startAdmission, b.startPowerAPI,
+		b.startAPIServer, b.installCRDs, b.startControllerManager, b.seed, b.startCache, b.startAdmission,
+		b.startPowerAPI,
 		b.startHarvesterControllers, b.startKubeVirtController, b.startHost, b.startFront, b.awaitRoles,
 	} {
 		if err := step(ctx); err != nil {

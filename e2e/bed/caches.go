@@ -22,7 +22,9 @@ import (
 const BystanderLabel = "bed.test/bystander"
 
 func (b *Bed) startCache(ctx context.Context) (err error) {
-	b.cache, err = ctrlcache.New(b.config, ctrlcache.Options{Scheme: b.Admin.Scheme(), DefaultLabelSelector: must(labels.Parse("!" + BystanderLabel))})
+	b.cache, err = ctrlcache.New(b.config, ctrlcache.Options{
+		Scheme: b.Admin.Scheme(), DefaultLabelSelector: must(labels.Parse("!" + BystanderLabel)),
+	})
 	if err != nil {
 		return err
 	}
@@ -97,7 +99,9 @@ type kubevirtSettings struct {
 func (kubevirtSettings) Get(namespace, name string) (*kubevirtv1.KubeVirt, error) {
 	kubevirt := &kubevirtv1.KubeVirt{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
 	kubevirt.Spec.Configuration.DeveloperConfiguration = &kubevirtv1.DeveloperConfiguration{
-		FeatureGates: []string{"CPUManager", "DeclarativeHotplugVolumes", "ExpandDisks", "EnableVirtioFsConfigVolumes", "HostDevices"},
+		FeatureGates: []string{
+			"CPUManager", "DeclarativeHotplugVolumes", "ExpandDisks", "EnableVirtioFsConfigVolumes", "HostDevices",
+		},
 	}
 	kubevirt.Spec.Configuration.VMRolloutStrategy = ptr.To(kubevirtv1.VMRolloutStrategyLiveUpdate)
 	kubevirt.Status = kubevirtv1.KubeVirtStatus{Phase: kubevirtv1.KubeVirtPhaseDeployed, DefaultArchitecture: "amd64"}
@@ -105,6 +109,7 @@ func (kubevirtSettings) Get(namespace, name string) (*kubevirtv1.KubeVirt, error
 }
 
 func kubevirtClusterConfig() *virtconfig.ClusterConfig {
-	config, _, _ := testutils.NewFakeClusterConfigUsingKVConfig(&must(kubevirtSettings{}.Get(harvesterNamespace, "kubevirt")).Spec.Configuration)
+	config, _, _ := testutils.NewFakeClusterConfigUsingKVConfig(&must(kubevirtSettings{}.Get(harvesterNamespace,
+		"kubevirt")).Spec.Configuration)
 	return config
 }

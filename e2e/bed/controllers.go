@@ -60,11 +60,13 @@ func (b *Bed) startKubeVirtController(ctx context.Context) error {
 	events.StartRecordingToSink(&typedcore.EventSinkImpl{Interface: client.CoreV1().Events("")})
 	informers := controller.NewKubeInformerFactory(client.RestClient(), client, nil, harvesterNamespace)
 	vms, err := vm.NewController(
-		informers.VMI(), informers.VirtualMachine(), informers.DataVolume(), informers.DummyDataSource(), informers.KubeVirt(),
+		informers.VMI(), informers.VirtualMachine(), informers.DataVolume(), informers.DummyDataSource(),
+		informers.KubeVirt(),
 		informers.Namespace(), informers.PersistentVolumeClaim(), informers.ControllerRevision(),
 		events.NewRecorder(b.Admin.Scheme(), corev1.EventSource{Component: "virtualmachine-controller"}),
 		client, kubevirtClusterConfig(),
-		networkcontrollers.NewVMController(client.GeneratedKubeVirtClient()), vm.NewFirmwareController(client.GeneratedKubeVirtClient()),
+		networkcontrollers.NewVMController(client.GeneratedKubeVirtClient()),
+		vm.NewFirmwareController(client.GeneratedKubeVirtClient()),
 		instancetype.NewControllerStub(), nil, nil)
 	if err != nil {
 		return err

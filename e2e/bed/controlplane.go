@@ -95,15 +95,25 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 	port := FreePort()
 	token := rand.Text()
 	certificate, key := EncodePair(b.CA.Issue("127.0.0.1"))
-	b.config = &rest.Config{Host: fmt.Sprintf("https://127.0.0.1:%d", port), BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
+	b.config = &rest.Config{
+		Host:           fmt.Sprintf("https://127.0.0.1:%d", port),
+		BearerToken:    token,
+		QPS:            -1,
+		WarningHandler: rest.NoWarnings{},
+	}
 	b.config.CAData = b.CA.PEM()
 	keyFile := b.write(apiServerKey, key)
-	b.write(kubeconfigName, []byte(Kubeconfig(&clientcmdapi.Cluster{Server: b.config.Host, CertificateAuthorityData: b.CA.PEM()}, &clientcmdapi.AuthInfo{Token: token})))
+	b.write(kubeconfigName, []byte(Kubeconfig(&clientcmdapi.Cluster{
+		Server: b.config.Host, CertificateAuthorityData: b.CA.PEM(),
+	}, &clientcmdapi.AuthInfo{Token: token})))
 	err = b.Daemon(b.program("kube-apiserver"), "--etcd-servers="+etcd,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+strconv.Itoa(port), "--endpoint-reconciler-type=none",
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+strconv.Itoa(port),
+		"--endpoint-reconciler-type=none",
 		"--tls-cert-file="+b.write("apiserver.crt", certificate), "--tls-private-key-file="+keyFile,
-		"--token-auth-file="+b.write("tokens.csv", []byte(token+",admin,admin,system:masters\n")), "--authorization-mode=RBAC", "--enable-priority-and-fairness=false",
-		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile, "--service-account-issuer=https://127.0.0.1",
+		"--token-auth-file="+b.write("tokens.csv", []byte(token+",admin,admin,system:masters\n")),
+		"--authorization-mode=RBAC", "--enable-priority-and-fairness=false",
+		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
+		"--service-account-issuer=https://127.0.0.1",
 		"--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
 		"--service-cluster-ip-range=10.53.0.0/24", "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
 	if err != nil {
@@ -137,12 +147,14 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 
 // startControllerManager comes after the CRDs, which its garbage collector would otherwise find only later.
 func (b *Bed) startControllerManager(context.Context) error {
-	return b.StartControllers("garbage-collector-controller", "persistentvolumeclaim-protection-controller", "clusterrole-aggregation-controller")
+	return b.StartControllers("garbage-collector-controller", "persistentvolumeclaim-protection-controller",
+		"clusterrole-aggregation-controller")
 }
 
 // StartControllers runs some of kube-controller-manager's controllers.
 func (b *Bed) StartControllers(names ...string) error {
-	return b.Daemon(b.program("kube-controller-manager"), "--kubeconfig="+b.KubeconfigFile(), "--controllers="+strings.Join(names, ","),
+	return b.Daemon(b.program("kube-controller-manager"), "--kubeconfig="+b.KubeconfigFile(),
+		"--controllers="+strings.Join(names, ","),
 		"--service-account-private-key-file="+filepath.Join(b.Dir, apiServerKey),
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
 }

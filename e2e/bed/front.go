@@ -45,7 +45,9 @@ func (b *Bed) startFront(context.Context) error {
 	routes.HandleFunc("/k8s/clusters/{id}/", func(w http.ResponseWriter, r *http.Request) {
 		project := b.project(strings.TrimPrefix(r.PathValue("id"), "c-"))
 		if project == nil {
-			WriteStatus(w, apierrors.NewNotFound(schema.GroupResource{Group: "management.cattle.io", Resource: "clusters"}, r.PathValue("id")))
+			WriteStatus(w, apierrors.NewNotFound(schema.GroupResource{
+				Group: "management.cattle.io", Resource: "clusters",
+			}, r.PathValue("id")))
 			return
 		}
 		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/k8s/clusters/"+r.PathValue("id"))
@@ -103,7 +105,9 @@ func describe(r *http.Request) Call {
 
 // identify leaves the body unread.
 func identify(r *http.Request) Call {
-	parser := apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+	parser := apirequest.RequestInfoFactory{
+		APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api"),
+	}
 	info, _ := parser.NewRequestInfo(r)
 	return Call{
 		Verb: info.Verb, Resource: path.Join(info.Resource, info.Subresource), Name: info.Name,

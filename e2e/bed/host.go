@@ -30,7 +30,9 @@ func (b *Bed) startHost(ctx context.Context) error {
 	})
 	for kind, handler := range map[client.Object]toolscache.ResourceEventHandlerFuncs{
 		&corev1.PersistentVolumeClaim{}: {AddFunc: func(object any) { h.provide(ctx, object.(client.Object), h.bind) }},
-		&cdiv1.DataVolume{}:             {AddFunc: func(object any) { h.provide(ctx, object.(client.Object), h.clone) }},
+		&cdiv1.DataVolume{}: {AddFunc: func(object any) {
+			h.provide(ctx, object.(client.Object), h.clone)
+		}},
 		&kubevirtv1.VirtualMachineInstance{}: {
 			AddFunc:    func(object any) { h.launch(ctx, object.(*kubevirtv1.VirtualMachineInstance)) },
 			UpdateFunc: func(_, object any) { h.heed(object.(*kubevirtv1.VirtualMachineInstance)) },
@@ -105,7 +107,8 @@ func (i *VMI) awaitVolumes(ctx context.Context) bool {
 		// Harvester creates the PVCs at the same moment as KubeVirt does the VMI.
 		if missing != "" && !stalled && time.Since(began) > 200*time.Millisecond {
 			message := "PVC " + i.VM.Namespace + "/" + missing + " does not exist, waiting for it to appear"
-			i.Stall(ctx, False("Synchronized", "FailedPvcNotFound", message), False("PodScheduled", "Unschedulable", message))
+			i.Stall(ctx, False("Synchronized", "FailedPvcNotFound", message),
+				False("PodScheduled", "Unschedulable", message))
 			stalled = true
 		}
 		if !Sleep(ctx, 10*time.Millisecond) {

@@ -59,7 +59,8 @@ func (b *Bed) installCRDs(ctx context.Context) error {
 	}
 	// The restore controller watches these, and needs none of them for other storage than Longhorn's.
 	for _, kind := range []string{"Backup", "BackupVolume", "Engine", "Volume"} {
-		crds = append(crds, OpenCRD(schema.GroupVersionKind{Group: "longhorn.io", Version: "v1beta2", Kind: kind}, extensionsv1.NamespaceScoped))
+		crds = append(crds, OpenCRD(schema.GroupVersionKind{Group: "longhorn.io", Version: "v1beta2", Kind: kind},
+			extensionsv1.NamespaceScoped))
 	}
 	for module, files := range crdFiles {
 		dir, err := ModuleDir(module)
@@ -83,17 +84,24 @@ func OpenCRD(kind schema.GroupVersionKind, scope extensionsv1.ResourceScope) *ex
 	return &extensionsv1.CustomResourceDefinition{
 		ObjectMeta: metav1.ObjectMeta{Name: plural + "." + kind.Group},
 		Spec: extensionsv1.CustomResourceDefinitionSpec{
-			Group: kind.Group, Scope: scope, Names: extensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, Plural: plural},
+			Group: kind.Group, Scope: scope,
+			Names: extensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, Plural: plural},
 			Versions: []extensionsv1.CustomResourceDefinitionVersion{{
 				Name: kind.Version, Served: true, Storage: true,
-				Schema: &extensionsv1.CustomResourceValidation{OpenAPIV3Schema: &extensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: ptr.To(true)}},
+				Schema: &extensionsv1.CustomResourceValidation{
+					OpenAPIV3Schema: &extensionsv1.JSONSchemaProps{
+						Type: "object", XPreserveUnknownFields: ptr.To(true),
+					},
+				},
 			}},
 		},
 	}
 }
 
 func withStatus(crd *extensionsv1.CustomResourceDefinition) *extensionsv1.CustomResourceDefinition {
-	crd.Spec.Versions[0].Subresources = &extensionsv1.CustomResourceSubresources{Status: &extensionsv1.CustomResourceSubresourceStatus{}}
+	crd.Spec.Versions[0].Subresources = &extensionsv1.CustomResourceSubresources{
+		Status: &extensionsv1.CustomResourceSubresourceStatus{},
+	}
 	return crd
 }
 
@@ -106,7 +114,11 @@ func (b *Bed) InstallCRDs(ctx context.Context, crds ...*extensionsv1.CustomResou
 	}
 	for _, crd := range crds {
 		list := &metav1.PartialObjectMetadataList{}
-		list.SetGroupVersionKind(schema.GroupVersionKind{Group: crd.Spec.Group, Version: must(apihelpers.GetCRDStorageVersion(crd)), Kind: crd.Spec.Names.Kind + "List"})
+		list.SetGroupVersionKind(schema.GroupVersionKind{
+			Group:   crd.Spec.Group,
+			Version: must(apihelpers.GetCRDStorageVersion(crd)),
+			Kind:    crd.Spec.Names.Kind + "List",
+		})
 		if err := Eventually(ctx, startTimeout, func() error { return b.Admin.List(ctx, list) }); err != nil {
 			return err
 		}
@@ -123,7 +135,9 @@ func (b *Bed) seed(ctx context.Context) error {
 	objects := []client.Object{
 		&corev1.Namespace{ObjectMeta: named(harvesterNamespace)},
 		&harvesterv1.Setting{ObjectMeta: named("server-version"), Value: "v1.8.0"},
-		&harvesterv1.Setting{ObjectMeta: named("overcommit-config"), Default: `{"cpu":1000,"memory":150,"storage":200}`},
+		&harvesterv1.Setting{
+			ObjectMeta: named("overcommit-config"), Default: `{"cpu":1000,"memory":150,"storage":200}`,
+		},
 		&harvesterv1.Setting{ObjectMeta: named("additional-guest-memory-overhead-ratio"), Default: "1.5"},
 		&harvesterv1.Setting{ObjectMeta: named("default-vm-termination-grace-period-seconds"), Default: "120"},
 		&storagev1.StorageClass{ObjectMeta: named(ImageClass), Provisioner: "driver.longhorn.io"},
@@ -131,17 +145,35 @@ func (b *Bed) seed(ctx context.Context) error {
 		&storagev1.StorageClass{ObjectMeta: named(LVMClass), Provisioner: "lvm.driver.harvesterhci.io"},
 		&storagev1.StorageClass{ObjectMeta: named(SharedClass), Provisioner: "san.example.com"},
 		&rbacv1.ClusterRole{
-			ObjectMeta: metav1.ObjectMeta{Name: "harvester-edit", Labels: map[string]string{"rbac.authorization.k8s.io/aggregate-to-edit": "true"}},
+			ObjectMeta: metav1.ObjectMeta{
+				Name: "harvester-edit", Labels: map[string]string{
+					"rbac.authorization.k8s.io/aggregate-to-edit": "true",
+				},
+			},
 			Rules: []rbacv1.PolicyRule{
-				{APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io"}, Resources: []string{"*"}, Verbs: []string{"*"}},
-				{APIGroups: []string{"cdi.kubevirt.io"}, Resources: []string{"datavolumes"}, Verbs: []string{"*"}}, // From CDI's own edit role.
+				{
+					APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io"},
+					Resources: []string{"*"},
+					Verbs:     []string{"*"},
+				},
+				// From CDI's own edit role.
+				{APIGroups: []string{"cdi.kubevirt.io"}, Resources: []string{"datavolumes"}, Verbs: []string{"*"}},
 			},
 		},
 		&rbacv1.ClusterRole{ObjectMeta: named(memberGroup), Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{"storage.k8s.io"}, Resources: []string{"storageclasses"}, Verbs: read},
-			{APIGroups: []string{"harvesterhci.io"}, Resources: []string{"settings"}, ResourceNames: []string{"server-version"}, Verbs: []string{"get", "watch"}},
+			{
+				APIGroups:     []string{"harvesterhci.io"},
+				Resources:     []string{"settings"},
+				ResourceNames: []string{"server-version"},
+				Verbs:         []string{"get", "watch"},
+			},
 		}},
-		&rbacv1.ClusterRoleBinding{ObjectMeta: named(memberGroup), RoleRef: clusterRole(memberGroup), Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: memberGroup}}},
+		&rbacv1.ClusterRoleBinding{
+			ObjectMeta: named(memberGroup),
+			RoleRef:    clusterRole(memberGroup),
+			Subjects:   []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: memberGroup}},
+		},
 	}
 	for _, object := range kubevirtrbac.GetAllCluster() {
 		if role, isRole := object.(*rbacv1.ClusterRole); isRole && role.Name == "kubevirt.io:edit" {

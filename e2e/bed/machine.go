@@ -104,7 +104,9 @@ func (r Result) Err() error {
 // the program and its children are killed, as when a job's pod is.
 func (m *Machine) Program(ctx context.Context, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Env = []string{"PATH=" + m.DriverDir + ":/usr/bin:/bin:/usr/sbin:/sbin", "HOME=" + m.Store, "TMPDIR=" + m.Store}
+	command.Env = []string{
+		"PATH=" + m.DriverDir + ":/usr/bin:/bin:/usr/sbin:/sbin", "HOME=" + m.Store, "TMPDIR=" + m.Store,
+	}
 	for name, value := range m.Env {
 		command.Env = append(command.Env, name+"="+value)
 	}
@@ -132,7 +134,8 @@ func (m *Machine) Run(ctx context.Context, args ...string) Result {
 func (m *Machine) CreateCommand(ctx context.Context) *exec.Cmd {
 	script := filepath.Join(m.Store, "install.sh")
 	must(0, os.WriteFile(script, []byte(m.InstallScript), 0o600))
-	return m.Command(ctx, slices.Concat([]string{"create", "--driver=harvester", "--custom-install-script=" + script}, m.Flags(), []string{m.Name})...)
+	return m.Command(ctx, slices.Concat([]string{"create", "--driver=harvester", "--custom-install-script=" + script},
+		m.Flags(), []string{m.Name})...)
 }
 
 // Create runs rancher-machine's create.

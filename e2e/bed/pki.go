@@ -24,7 +24,14 @@ func NewCA(name string) *CA { return (*CA)(nil).Intermediate(name) }
 
 // Intermediate makes a CA that this one has signed.
 func (ca *CA) Intermediate(name string) *CA {
-	return &CA{ca.sign(&x509.Certificate{Subject: pkix.Name{CommonName: name}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign})}
+	return &CA{
+		ca.sign(&x509.Certificate{
+			Subject:               pkix.Name{CommonName: name},
+			IsCA:                  true,
+			BasicConstraintsValid: true,
+			KeyUsage:              x509.KeyUsageCertSign,
+		}),
+	}
 }
 
 // Issue makes a certificate for a server or a client with the given names and addresses.
@@ -80,7 +87,9 @@ func (ca *CA) Client() *http.Client {
 // EncodePair returns a certificate and its key as PEM.
 func EncodePair(pair tls.Certificate) (certificate, key []byte) {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}),
-		pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: must(x509.MarshalECPrivateKey(pair.PrivateKey.(*ecdsa.PrivateKey)))})
+		pem.EncodeToMemory(&pem.Block{
+			Type: "EC PRIVATE KEY", Bytes: must(x509.MarshalECPrivateKey(pair.PrivateKey.(*ecdsa.PrivateKey))),
+		})
 }
 
 // ServeTLS starts a server on loopback.

@@ -13,16 +13,18 @@ import (
 
 // RunPods stands in for a kubelet: one at a time, each new pod of a namespace gets the status that run returns.
 func (b *Bed) RunPods(ctx context.Context, namespace string, run func(*corev1.Pod) corev1.PodStatus) error {
-	factory := informers.NewSharedInformerFactoryWithOptions(kubernetes.NewForConfigOrDie(b.Config()), 0, informers.WithNamespace(namespace))
-	_, err := factory.Core().V1().Pods().Informer().AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(added any) {
-		pod := added.(*corev1.Pod)
-		status := run(pod)
-		changed := pod.DeepCopy()
-		changed.Status.Phase = status.Phase
-		changed.Status.Conditions = status.Conditions
-		changed.Status.ContainerStatuses = status.ContainerStatuses
-		_ = b.Admin.Status().Patch(ctx, changed, client.MergeFrom(pod)) // It fails only for a pod that is gone.
-	}})
+	factory := informers.NewSharedInformerFactoryWithOptions(kubernetes.NewForConfigOrDie(b.Config()), 0,
+		informers.WithNamespace(namespace))
+	_, err := factory.Core().V1().Pods().Informer().
+		AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(added any) {
+			pod := added.(*corev1.Pod)
+			status := run(pod)
+			changed := pod.DeepCopy()
+			changed.Status.Phase = status.Phase
+			changed.Status.Conditions = status.Conditions
+			changed.Status.ContainerStatuses = status.ContainerStatuses
+			_ = b.Admin.Status().Patch(ctx, changed, client.MergeFrom(pod)) // It fails only for a pod that is gone.
+		}})
 	factory.Start(ctx.Done())
 	return err
 }
@@ -45,5 +47,8 @@ func EndedPod(pod *corev1.Pod, exitCode int, message string) corev1.PodStatus {
 
 func podStatus(pod *corev1.Pod, phase corev1.PodPhase, state corev1.ContainerState) corev1.PodStatus {
 	container := pod.Spec.Containers[0]
-	return corev1.PodStatus{Phase: phase, ContainerStatuses: []corev1.ContainerStatus{{Name: container.Name, Image: container.Image, State: state}}}
+	return corev1.PodStatus{
+		Phase:             phase,
+		ContainerStatuses: []corev1.ContainerStatus{{Name: container.Name, Image: container.Image, State: state}},
+	}
 }

@@ -36,15 +36,21 @@ func (b *Bed) startPowerAPI(ctx context.Context) error {
 	err = b.Create(ctx, service, &aggregatorv1.APIService{
 		ObjectMeta: metav1.ObjectMeta{Name: "v1." + subresourcesGroup},
 		Spec: aggregatorv1.APIServiceSpec{
-			Group: subresourcesGroup, Version: "v1", GroupPriorityMinimum: 1000, VersionPriority: 15, CABundle: b.CA.PEM(),
-			Service: &aggregatorv1.ServiceReference{Namespace: service.Namespace, Name: service.Name, Port: ptr.To(int32(port))},
+			Group: subresourcesGroup, Version: "v1", GroupPriorityMinimum: 1000, VersionPriority: 15,
+			CABundle: b.CA.PEM(),
+			Service: &aggregatorv1.ServiceReference{
+				Namespace: service.Namespace,
+				Name:      service.Name,
+				Port:      ptr.To(int32(port)),
+			},
 		},
 	})
 	if err != nil {
 		return err
 	}
 	return Eventually(ctx, startTimeout, func() error {
-		_, err := discovery.NewDiscoveryClientForConfigOrDie(b.config).ServerResourcesForGroupVersion(subresourcesGroup + "/v1")
+		_, err := discovery.NewDiscoveryClientForConfigOrDie(b.config).
+			ServerResourcesForGroupVersion(subresourcesGroup + "/v1")
 		return err
 	})
 }
@@ -62,8 +68,12 @@ func powerRoutes(client kubecli.KubevirtClient) http.Handler {
 		"restart": app.RestartVMRequestHandler,
 	} {
 		routes.Route(routes.PUT("/namespaces/{namespace}/virtualmachines/{name}/" + action).To(handler))
-		offered.APIResources = append(offered.APIResources, metav1.APIResource{Name: "virtualmachines/" + action, Namespaced: true})
+		offered.APIResources = append(offered.APIResources, metav1.APIResource{
+			Name: "virtualmachines/" + action, Namespaced: true,
+		})
 	}
-	routes.Route(routes.GET("").To(func(_ *restful.Request, response *restful.Response) { _ = response.WriteAsJson(offered) }))
+	routes.Route(routes.GET("").To(func(_ *restful.Request, response *restful.Response) {
+		_ = response.WriteAsJson(offered)
+	}))
 	return restful.NewContainer().Add(routes)
 }

@@ -54,8 +54,13 @@ func (b *Bed) NewProject(ctx context.Context, namespace string) (*Project, error
 	}
 	return p, Eventually(ctx, startTimeout, func() error {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			User:               p.user(),
-			ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: "create", Group: "kubevirt.io", Resource: "virtualmachines"},
+			User: p.user(),
+			ResourceAttributes: &authorizationv1.ResourceAttributes{
+				Namespace: namespace,
+				Verb:      "create",
+				Group:     "kubevirt.io",
+				Resource:  "virtualmachines",
+			},
 		}}
 		if err := p.Admin.Create(ctx, review); err != nil || review.Status.Allowed {
 			return err
@@ -86,7 +91,11 @@ func (p *Project) Grant(ctx context.Context, names ...string) error {
 	}
 	for _, name := range names {
 		binding := metav1.ObjectMeta{Name: p.Namespace + "-" + name}
-		err = errors.Join(err, p.Create(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: binding, RoleRef: clusterRole(name), Subjects: p.Subjects()}))
+		err = errors.Join(err, p.Create(ctx, &rbacv1.ClusterRoleBinding{
+			ObjectMeta: binding,
+			RoleRef:    clusterRole(name),
+			Subjects:   p.Subjects(),
+		}))
 	}
 	return err
 }
@@ -100,7 +109,11 @@ func (p *Project) Meta(name string) metav1.ObjectMeta {
 func (p *Project) Image(name string) *harvesterv1.VirtualMachineImage {
 	return &harvesterv1.VirtualMachineImage{
 		ObjectMeta: p.Meta(name),
-		Spec:       harvesterv1.VirtualMachineImageSpec{DisplayName: name + ".qcow2", SourceType: "upload", Backend: harvesterv1.VMIBackendBackingImage},
+		Spec: harvesterv1.VirtualMachineImageSpec{
+			DisplayName: name + ".qcow2",
+			SourceType:  "upload",
+			Backend:     harvesterv1.VMIBackendBackingImage,
+		},
 		Status: harvesterv1.VirtualMachineImageStatus{
 			StorageClassName: ImageClass, Progress: 100, Size: 1 << 30, VirtualSize: 10 << 30,
 			Conditions: []harvesterv1.Condition{{Type: harvesterv1.ImageImported, Status: corev1.ConditionTrue}},
@@ -120,7 +133,8 @@ func (p *Project) Server() string { return p.front.URL + "/k8s/clusters/c-" + p.
 
 // Kubeconfig is the member's cloud credential.
 func (p *Project) Kubeconfig() string {
-	return Kubeconfig(&clientcmdapi.Cluster{Server: p.Server(), CertificateAuthorityData: p.CA.PEM()}, &clientcmdapi.AuthInfo{Token: p.Token()})
+	return Kubeconfig(&clientcmdapi.Cluster{Server: p.Server(), CertificateAuthorityData: p.CA.PEM()},
+		&clientcmdapi.AuthInfo{Token: p.Token()})
 }
 
 func (p *Project) locked(use func()) {
@@ -156,8 +170,10 @@ func (p *Project) TakeCalls() (calls []Call) {
 func (p *Project) Inventory(ctx context.Context) ([]string, error) {
 	var names []string
 	for _, kind := range []schema.GroupVersionKind{
-		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind, cdiv1.SchemeGroupVersion.WithKind("DataVolume"),
-		{Version: "v1", Kind: "PersistentVolumeClaim"}, {Version: "v1", Kind: "Secret"}, {Version: "v1", Kind: "ConfigMap"},
+		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind,
+		cdiv1.SchemeGroupVersion.WithKind("DataVolume"),
+		{Version: "v1", Kind: "PersistentVolumeClaim"}, {Version: "v1", Kind: "Secret"},
+		{Version: "v1", Kind: "ConfigMap"},
 	} {
 		list := &metav1.PartialObjectMetadataList{}
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
@@ -177,7 +193,9 @@ func (p *Project) Bystander(name string, pvcs ...string) *kubevirtv1.VirtualMach
 	vm.Spec.RunStrategy = ptr.To(kubevirtv1.RunStrategyHalted)
 	vm.Spec.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{}
 	vm.Spec.Template.Spec.Domain.CPU = &kubevirtv1.CPU{Cores: 1, Sockets: 1, Threads: 1}
-	vm.Spec.Template.Spec.Domain.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")}
+	vm.Spec.Template.Spec.Domain.Resources.Limits = corev1.ResourceList{
+		corev1.ResourceMemory: resource.MustParse("1Gi"),
+	}
 	for _, pvc := range pvcs {
 		Attach(vm, pvc, false)
 	}
@@ -190,16 +208,22 @@ func Attach(vm *kubevirtv1.VirtualMachine, pvc string, hotplugged bool) {
 	name := fmt.Sprintf("attached-%d", len(vmi.Volumes))
 	source := &kubevirtv1.PersistentVolumeClaimVolumeSource{Hotpluggable: hotplugged}
 	source.ClaimName = pvc
-	vmi.Volumes = append(vmi.Volumes, kubevirtv1.Volume{Name: name, VolumeSource: kubevirtv1.VolumeSource{PersistentVolumeClaim: source}})
+	vmi.Volumes = append(vmi.Volumes, kubevirtv1.Volume{
+		Name: name, VolumeSource: kubevirtv1.VolumeSource{PersistentVolumeClaim: source},
+	})
 	vmi.Domain.Devices.Disks = append(vmi.Domain.Devices.Disks,
-		kubevirtv1.Disk{Name: name, DiskDevice: kubevirtv1.DiskDevice{Disk: &kubevirtv1.DiskTarget{Bus: kubevirtv1.DiskBusSCSI}}})
+		kubevirtv1.Disk{
+			Name: name, DiskDevice: kubevirtv1.DiskDevice{Disk: &kubevirtv1.DiskTarget{Bus: kubevirtv1.DiskBusSCSI}},
+		})
 }
 
 // PVC describes a volume that has nothing to do with the driver.
 func (p *Project) PVC(name string, labels map[string]string) *corev1.PersistentVolumeClaim {
 	pvc := &corev1.PersistentVolumeClaim{ObjectMeta: p.Meta(name), Spec: corev1.PersistentVolumeClaimSpec{
 		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany},
-		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("50Gi")}},
+		Resources: corev1.VolumeResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("50Gi")},
+		},
 	}}
 	pvc.Labels = labels
 	return pvc
@@ -212,6 +236,8 @@ func (p *Project) LimitMemory(ctx context.Context, limit string) error {
 	quota.Spec.Hard = corev1.ResourceList{corev1.ResourceLimitsMemory: resource.MustParse(limit)}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.Namespace}}
 	return errors.Join(p.Create(ctx, quota), p.Change(ctx, namespace, func() {
-		namespace.Annotations = map[string]string{harvesterutil.CattleAnnotationResourceQuota: fmt.Sprintf(`{"limit":{"limitsMemory":%q}}`, limit)}
+		namespace.Annotations = map[string]string{
+			harvesterutil.CattleAnnotationResourceQuota: fmt.Sprintf(`{"limit":{"limitsMemory":%q}}`, limit),
+		}
 	}))
 }

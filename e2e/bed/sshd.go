@@ -22,7 +22,8 @@ var cannedAnswers = map[string]string{
 // ServeSSH stands in for the SSH server of the project's simulated guests, until ctx ends.
 // It admits the keys that their cloud-init data holds, runs nothing, and returns its loopback port.
 func (p *Project) ServeSSH(ctx context.Context) int {
-	config := &ssh.ServerConfig{PublicKeyCallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
+	config := &ssh.ServerConfig{}
+	config.PublicKeyCallback = func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 		var secrets corev1.SecretList
 		err := p.Admin.List(ctx, &secrets, client.InNamespace(p.Namespace))
 		for _, secret := range secrets.Items {
@@ -31,7 +32,7 @@ func (p *Project) ServeSSH(ctx context.Context) int {
 			}
 		}
 		return nil, cmp.Or(err, errors.New("unknown key"))
-	}}
+	}
 	config.AddHostKey(must(ssh.NewSignerFromKey(p.CA.Issue("guest").PrivateKey)))
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	context.AfterFunc(ctx, func() { _ = listener.Close() })

@@ -24,7 +24,8 @@ func (h *host) bind(ctx context.Context, object client.Object) error {
 	pvc := object.(*corev1.PersistentVolumeClaim)
 	class := &storagev1.StorageClass{}
 	before := pvc.DeepCopy()
-	if err := h.Admin.Get(ctx, client.ObjectKey{Name: ptr.Deref(pvc.Spec.StorageClassName, LonghornClass)}, class); err != nil {
+	if err := h.Admin.Get(ctx, client.ObjectKey{Name: ptr.Deref(pvc.Spec.StorageClassName, LonghornClass)},
+		class); err != nil {
 		return err
 	}
 	// The status subresource takes annotations too, and runs no admission.
@@ -42,9 +43,11 @@ func (h *host) clone(ctx context.Context, object client.Object) error {
 	pvc := &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: volume.Namespace, Name: volume.Name,
-			Labels:          map[string]string{"app": "containerized-data-importer"},
-			Annotations:     map[string]string{cdicommon.AnnCreatedForDataVolume: string(volume.UID)},
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(volume, cdiv1.SchemeGroupVersion.WithKind("DataVolume"))},
+			Labels:      map[string]string{"app": "containerized-data-importer"},
+			Annotations: map[string]string{cdicommon.AnnCreatedForDataVolume: string(volume.UID)},
+			OwnerReferences: []metav1.OwnerReference{
+				*metav1.NewControllerRef(volume, cdiv1.SchemeGroupVersion.WithKind("DataVolume")),
+			},
 		},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},

@@ -39,7 +39,9 @@ var (
 
 // update changes the VMI's status, unless the VMI has ended or been replaced.
 func (i *VMI) update(ctx context.Context, change func(*kubevirtv1.VirtualMachineInstanceStatus)) {
-	object := &kubevirtv1.VirtualMachineInstance{ObjectMeta: metav1.ObjectMeta{Namespace: i.VM.Namespace, Name: i.VM.Name}}
+	object := &kubevirtv1.VirtualMachineInstance{
+		ObjectMeta: metav1.ObjectMeta{Namespace: i.VM.Namespace, Name: i.VM.Name},
+	}
 	_ = i.Change(ctx, object, func() {
 		if object.UID != i.object.UID || object.IsFinal() {
 			return
@@ -50,7 +52,9 @@ func (i *VMI) update(ctx context.Context, change func(*kubevirtv1.VirtualMachine
 		change(status)
 		if status.Phase != before {
 			status.PhaseTransitionTimestamps = append(status.PhaseTransitionTimestamps,
-				kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{Phase: status.Phase, PhaseTransitionTimestamp: metav1.Now()})
+				kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{
+					Phase: status.Phase, PhaseTransitionTimestamp: metav1.Now(),
+				})
 		}
 	})
 }
@@ -99,6 +103,17 @@ func (i *VMI) End(ctx context.Context, phase kubevirtv1.VirtualMachineInstancePh
 // Crash fails the start. KubeVirt would wait from 10 s up before it tries again; here it waits for backoff.
 func (i *VMI) Crash(ctx context.Context, backoff time.Duration) {
 	ctx = context.WithoutCancel(ctx) // KubeVirt deletes the failed VMI, which ends ctx.
+	// No real guest fails before KubeVirt has taken note of its start. One that does is never started again.
+	_ = Eventually(ctx, 10*time.Second, func() error {
+		vm := &kubevirtv1.VirtualMachine{}
+		if err := i.Admin.Get(ctx, client.ObjectKeyFromObject(i.VM), vm); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		if !vm.Status.Created || len(vm.Status.StateChangeRequests) > 0 {
+			return errors.New("the start is not noted yet")
+		}
+		return nil
+	})
 	i.End(ctx, kubevirtv1.Failed)
 	_ = Eventually(ctx, 10*time.Second, func() error {
 		vm := &kubevirtv1.VirtualMachine{}

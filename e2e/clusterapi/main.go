@@ -40,16 +40,25 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	err := errors.Join(clusterv1.AddToScheme(scheme.Scheme), experimentalv1.AddToScheme(scheme.Scheme), extensionsv1.AddToScheme(scheme.Scheme))
+	err := errors.Join(clusterv1.AddToScheme(scheme.Scheme), experimentalv1.AddToScheme(scheme.Scheme),
+		extensionsv1.AddToScheme(scheme.Scheme))
 	if err != nil {
 		return err
 	}
 	config := ctrl.GetConfigOrDie()
 	config.QPS = -1
 	manager, err := ctrl.NewManager(config, ctrl.Options{
-		Metrics:       metrics.Options{BindAddress: "0"},
-		WebhookServer: webhook.NewServer(webhook.Options{Host: "127.0.0.1", Port: *webhookPort, CertDir: *certificateDir}),
-		Client:        client.Options{Cache: &client.CacheOptions{Unstructured: true, DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}},
+		Metrics: metrics.Options{BindAddress: "0"},
+		WebhookServer: webhook.NewServer(webhook.Options{
+			Host:    "127.0.0.1",
+			Port:    *webhookPort,
+			CertDir: *certificateDir,
+		}),
+		Client: client.Options{
+			Cache: &client.CacheOptions{
+				Unstructured: true, DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}},
+			},
+		},
 	})
 	if err != nil {
 		return err
@@ -67,14 +76,26 @@ func register(ctx context.Context, manager ctrl.Manager) error {
 	options := controller.Options{MaxConcurrentReconciles: 4}
 	guestClusters, err := clustercache.SetupWithManager(ctx, manager, clustercache.Options{
 		SecretClient: cached,
-		Cache:        clustercache.CacheOptions{Indexes: []clustercache.CacheOptionsIndex{clustercache.NodeProviderIDIndex}},
-		Client:       clustercache.ClientOptions{UserAgent: "cluster-api"},
+		Cache: clustercache.CacheOptions{
+			Indexes: []clustercache.CacheOptionsIndex{clustercache.NodeProviderIDIndex},
+		},
+		Client: clustercache.ClientOptions{UserAgent: "cluster-api"},
 	}, options)
 	if err != nil {
 		return err
 	}
-	clusters := &controllers.ClusterReconciler{Client: cached, APIReader: live, ClusterCache: guestClusters, RemoteConnectionGracePeriod: 50 * time.Second}
-	machines := &controllers.MachineReconciler{Client: cached, APIReader: live, ClusterCache: guestClusters, RemoteConditionsGracePeriod: 5 * time.Minute}
+	clusters := &controllers.ClusterReconciler{
+		Client:                      cached,
+		APIReader:                   live,
+		ClusterCache:                guestClusters,
+		RemoteConnectionGracePeriod: 50 * time.Second,
+	}
+	machines := &controllers.MachineReconciler{
+		Client:                      cached,
+		APIReader:                   live,
+		ClusterCache:                guestClusters,
+		RemoteConditionsGracePeriod: 5 * time.Minute,
+	}
 	sets := &controllers.MachineSetReconciler{Client: cached, APIReader: live, ClusterCache: guestClusters}
 	deployments := &controllers.MachineDeploymentReconciler{Client: cached, APIReader: live}
 	return errors.Join(

@@ -28,7 +28,8 @@ func TestWhatIsRefusedBeforeRancherChanges(t *testing.T) {
 	f.fails(install+" --default guest-package=off", "Did you mean guest-packages?")
 	f.fails(install+" --default guest-packages=sometimes", "InvalidOption", "sometimes")
 	f.fails(install+" --default ip-range=192.0.2.10-192.0.2.20/24", "belongs to one pool")
-	f.fails(install+" --fetch-ca-cert "+f.write("bundle.pem", strings.Repeat(string(testBed.CA.PEM()), 200)), "the limit is 64")
+	f.fails(install+" --fetch-ca-cert "+f.write("bundle.pem", strings.Repeat(string(testBed.CA.PEM()), 200)),
+		"the limit is 64")
 	f.ends(2, append(strings.Fields(install), "--cluster", ""), "--cluster needs a name")
 
 	f.setSetting("server-version", "value", "v2.10.3")
@@ -36,7 +37,9 @@ func TestWhatIsRefusedBeforeRancherChanges(t *testing.T) {
 	f.setSetting("server-version", "value", "v2.16.0")
 	f.writesNothing(install+" --dry-run", "Warning: Unsupported")
 
-	f.add(fleet.ClusterObjects(fleet.Workspace, "new", "", fleet.Pool{Name: "gpu", Fields: map[string]string{"hostDeviceInfo": "{}"}})...)
+	f.add(fleet.ClusterObjects(fleet.Workspace, "new", "", fleet.Pool{
+		Name: "gpu", Fields: map[string]string{"hostDeviceInfo": "{}"},
+	})...)
 	f.fails(install, "pool gpu of cluster new sets hostDeviceInfo")
 	install += " --cluster shop"
 
@@ -44,9 +47,15 @@ func TestWhatIsRefusedBeforeRancherChanges(t *testing.T) {
 		status func(*corev1.Pod) corev1.PodStatus
 		says   string
 	}{
-		{func(p *corev1.Pod) corev1.PodStatus { return bed.WaitingPod(p, "ErrImagePull", "no basic auth") }, "ErrImagePull: no basic auth"},
-		{func(p *corev1.Pod) corev1.PodStatus { return bed.EndedPod(p, 126, "exec format error") }, "exec format error"},
-		{func(p *corev1.Pod) corev1.PodStatus { return bed.EndedPod(p, 0, "rancher-machine version 1") }, "does not run this driver"},
+		{func(p *corev1.Pod) corev1.PodStatus {
+			return bed.WaitingPod(p, "ErrImagePull", "no basic auth")
+		}, "ErrImagePull: no basic auth"},
+		{func(p *corev1.Pod) corev1.PodStatus {
+			return bed.EndedPod(p, 126, "exec format error")
+		}, "exec format error"},
+		{func(p *corev1.Pod) corev1.PodStatus {
+			return bed.EndedPod(p, 0, "rancher-machine version 1")
+		}, "does not run this driver"},
 	} {
 		f.locked(func() { f.probeStatus = c.status })
 		f.fails(install, "JobImageUnusable", c.says)

@@ -63,7 +63,8 @@ func setUp(t *testing.T, helm string, extraEnv ...string) *fixture {
 	require.NoError(t, images.WriteDockerFiles(filepath.Join(f.home, ".docker")))
 	f.write("local.yaml", operator.Kubeconfig())
 	for name, value := range map[string]string{
-		"server-version": "v2.11.5", imageSetting: baseImage, whitelistSetting: stockWhitelist, "system-default-registry": "",
+		"server-version": "v2.11.5", imageSetting: baseImage, whitelistSetting: stockWhitelist,
+		"system-default-registry": "",
 	} {
 		f.add(fleet.Object(fleet.Setting, "", name, `{"default":%q,"value":""}`, value))
 	}
@@ -102,7 +103,9 @@ func (f *fixture) locked(use func()) {
 
 // startRancher stands in for Rancher's start, in which it copies its variables into its settings.
 func (f *fixture) startRancher(variables map[string]string) (err error) {
-	for variable, name := range map[string]string{imageVariable: imageSetting, "CATTLE_WHITELIST_ENVVARS": whitelistSetting} {
+	for variable, name := range map[string]string{
+		imageVariable: imageSetting, "CATTLE_WHITELIST_ENVVARS": whitelistSetting,
+	} {
 		if value, set := variables[variable]; set {
 			err = errors.Join(err, f.patchSetting(name, map[string]string{"value": value, "source": "env"}))
 		}
@@ -117,7 +120,8 @@ func (f *fixture) startRancher(variables map[string]string) (err error) {
 
 func (f *fixture) patchSetting(name string, fields map[string]string) error {
 	patch, err := json.Marshal(fields)
-	return cmp.Or(err, testBed.Admin.Patch(f.ctx, fleet.Object(fleet.Setting, "", name, "{}"), client.RawPatch(types.MergePatchType, patch)))
+	return cmp.Or(err, testBed.Admin.Patch(f.ctx, fleet.Object(fleet.Setting, "", name, "{}"),
+		client.RawPatch(types.MergePatchType, patch)))
 }
 
 func (f *fixture) setSetting(name, field, value string) {
@@ -163,7 +167,8 @@ func (f *fixture) takeProbes() (probes []*corev1.Pod) {
 func driverFile() string { return filepath.Join(testBed.Root, "bin", bed.DriverName) }
 
 func (f *fixture) command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, driverFile(), slices.Concat([]string{"rancher"}, args, []string{"--rancher-kubeconfig", "local.yaml"})...)
+	command := exec.CommandContext(ctx, driverFile(),
+		slices.Concat([]string{"rancher"}, args, []string{"--rancher-kubeconfig", "local.yaml"})...)
 	command.Dir = f.home
 	command.Env = []string{"HOME=" + f.home, "TMPDIR=" + f.home}
 	return command
@@ -242,7 +247,12 @@ func (f *fixture) snapshot() snapshot {
 	delete(deployment.Annotations, "deployment.kubernetes.io/revision")
 	var pods corev1.PodList
 	require.NoError(f.t, testBed.Admin.List(f.ctx, &pods, client.InNamespace(fleet.Workspace)))
-	taken := snapshot{Template: deployment.Spec.Template, Annotations: deployment.Annotations, Settings: map[string]setting{}, Probes: len(pods.Items)}
+	taken := snapshot{
+		Template:    deployment.Spec.Template,
+		Annotations: deployment.Annotations,
+		Settings:    map[string]setting{},
+		Probes:      len(pods.Items),
+	}
 	for _, name := range []string{imageSetting, whitelistSetting} {
 		object := fleet.Object(fleet.Setting, "", name, "{}")
 		require.NoError(f.t, testBed.Admin.Get(f.ctx, client.ObjectKeyFromObject(object), object))

@@ -35,7 +35,9 @@ func TestTheRegistrysLoginAndCA(t *testing.T) {
 	// Rancher's own pull secret will do for reading, and is not used for pushing.
 	f.add(&corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: chart.Namespace, Name: "pull"},
-		Type:       corev1.SecretTypeDockerConfigJson, Data: map[string][]byte{corev1.DockerConfigJsonKey: images.Login()},
+		Type:       corev1.SecretTypeDockerConfigJson, Data: map[string][]byte{
+			corev1.DockerConfigJsonKey: images.Login(),
+		},
 	})
 	f.upgrade("--reuse-values", "--set", "imagePullSecrets[0].name=pull")
 	f.succeeds(install + ca)
@@ -43,7 +45,8 @@ func TestTheRegistrysLoginAndCA(t *testing.T) {
 	f.fails(push, "RegistryRefused: cannot push", "HTTP 401")
 
 	f.write(".docker/config.json", `{"credsStore":"test"}`)
-	f.write("docker-credential-test", fmt.Sprintf("#!/bin/sh\necho '{\"Username\":\"pusher\",\"Secret\":%q}'\n", images.Password))
+	f.write("docker-credential-test", fmt.Sprintf("#!/bin/sh\necho '{\"Username\":\"pusher\",\"Secret\":%q}'\n",
+		images.Password))
 	ctx, kill := context.WithCancel(f.ctx)
 	defer kill()
 	killed := f.command(ctx, strings.Fields(push)...)
@@ -66,12 +69,14 @@ func TestAnAirGap(t *testing.T) {
 	f := setUp(t, "helm3")
 	f.setSetting("system-default-registry", "value", images.Host)
 	f.add(fleet.Object(fleet.Setting, "", "system-default-registry-pull-secrets", `{"value":"first, second"}`))
-	f.fails("install --image registry.example.com/site/machine:harvester", "JobImageUnusable", "begins with "+images.Host+"/")
+	f.fails("install --image registry.example.com/site/machine:harvester", "JobImageUnusable",
+		"begins with "+images.Host+"/")
 
 	operator.TakeCalls()
 	f.succeeds("install --archive job.tar --base "+baseImage, "Rancher was not changed")
 	assert.Empty(t, operator.TakeCalls(), "outside the gap there is no Rancher")
-	require.NoError(t, images.Copy(f.ctx, "--all", "oci-archive:"+filepath.Join(f.home, "job.tar"), "docker://"+f.tag()))
+	require.NoError(t,
+		images.Copy(f.ctx, "--all", "oci-archive:"+filepath.Join(f.home, "job.tar"), "docker://"+f.tag()))
 
 	f.fails("install --pushed --image "+images.Host+"/"+upgradedBase, "was not made by rancher install")
 	f.succeeds("install --pushed --image " + f.tag())
@@ -94,12 +99,14 @@ func TestOtherArchitecturesComeFromTheRelease(t *testing.T) {
 	const binary = "a stand-in for the other architecture's driver"
 	server := bed.ServeTLS(images.CA.Issue("127.0.0.1"), http.FileServer(http.Dir(f.home)))
 	defer server.Close()
-	install := "install --image " + f.tag() + " --registry-ca-cert " + f.write("ca.pem", string(images.CA.PEM())) + " --release "
+	install := "install --image " + f.tag() + " --registry-ca-cert " + f.write("ca.pem",
+		string(images.CA.PEM())) + " --release "
 	sums := fmt.Sprintf("%x  %s-%s\r\n", sha256.Sum256([]byte(binary)), bed.DriverName, other)
 	f.write("sha256sums.txt", sums)
 	f.fails(install+f.home, "ChecksumMismatch", "does not list this program")
 
-	f.write("sha256sums.txt", sums+fmt.Sprintf("%x *%s-%s\n", sha256.Sum256([]byte(f.read(driverFile()))), bed.DriverName, runtime.GOARCH))
+	f.write("sha256sums.txt", sums+fmt.Sprintf("%x *%s-%s\n",
+		sha256.Sum256([]byte(f.read(driverFile()))), bed.DriverName, runtime.GOARCH))
 	f.write(bed.DriverName+"-"+other, "tampered")
 	f.fails(install+f.home, "ChecksumMismatch", "sha256sums.txt lists")
 	f.fails(install+server.URL, "ChecksumMismatch")
@@ -115,7 +122,8 @@ func TestOtherArchitecturesComeFromTheRelease(t *testing.T) {
 func TestAPushShowsItsProgressOnATerminal(t *testing.T) {
 	f := setUp(t, "helm3")
 	push := f.command(f.ctx, "install", "--push-only", "--image", f.tag())
-	onTerminal := exec.CommandContext(f.ctx, "script", "--quiet", "--return", "--command", strings.Join(push.Args, " "), os.DevNull)
+	onTerminal := exec.CommandContext(f.ctx, "script", "--quiet", "--return", "--command",
+		strings.Join(push.Args, " "), os.DevNull)
 	onTerminal.Dir = push.Dir
 	onTerminal.Env = push.Env
 	result := bed.Execute(onTerminal)

@@ -65,7 +65,9 @@ func run(m *testing.M) (err error) {
 	if images, err = registry.Start(ctx, testBed); err != nil {
 		return err
 	}
-	if release, err = chart.Start(ctx, testBed, func(variables map[string]string) error { return current.Load().startRancher(variables) }); err != nil {
+	if release, err = chart.Start(ctx, testBed, func(variables map[string]string) error {
+		return current.Load().startRancher(variables)
+	}); err != nil {
 		return err
 	}
 	if operator, err = testBed.NewProject(ctx, "operator"); err != nil {
@@ -73,7 +75,9 @@ func run(m *testing.M) (err error) {
 	}
 	err = errors.Join(
 		operator.Grant(ctx, "harvester-driver-status", "harvester-driver-install"), pushBases(ctx), seed(ctx),
-		testBed.RunPods(ctx, fleet.Workspace, func(pod *corev1.Pod) corev1.PodStatus { return current.Load().runProbe(pod) }))
+		testBed.RunPods(ctx, fleet.Workspace, func(pod *corev1.Pod) corev1.PodStatus {
+			return current.Load().runProbe(pod)
+		}))
 	if err == nil && m.Run() != 0 {
 		return errors.New("tests failed")
 	}
@@ -91,18 +95,28 @@ func pushBases(ctx context.Context) (err error) {
 
 func seed(ctx context.Context) error {
 	plain := fleet.Pool{Name: "cp", Fields: map[string]string{"cpuCount": "2"}}
-	commented := fleet.Pool{Name: "web", Fields: map[string]string{"userData": "#cloud-config\n#harvester ip-range: 192.0.2.10-192.0.2.20/24\n"}}
+	commented := fleet.Pool{
+		Name:   "web",
+		Fields: map[string]string{"userData": "#cloud-config\n#harvester ip-range: 192.0.2.10-192.0.2.20/24\n"},
+	}
 	return testBed.Create(ctx, slices.Concat(
 		fleet.ClusterObjects(fleet.Workspace, "shop", "", plain, commented),
 		fleet.ClusterObjects(fleet.Workspace, "shop-eu", "", commented),
 		fleet.ClusterObjects(fleet.Workspace, "staging", "", plain),
 		[]client.Object{
 			node("local-1", runtime.GOARCH),
-			fleet.Object(fleet.NodeDriver, "", "harvester", `{"spec":{"url":"https://example.com/download/v1.0.2/docker-machine-driver-harvester-amd64.tar.gz"}}`),
-			fleet.Object(fleet.DynamicSchema, "", "harvesterconfig", `{"spec":{"resourceFields":{"cpuCount":{"default":{"stringValue":"2"}}}}}`),
+			fleet.Object(fleet.NodeDriver, "", "harvester",
+				`{"spec":{"url":"https://example.com/download/v1.0.2/docker-machine-driver-harvester-amd64.tar.gz"}}`),
+			fleet.Object(fleet.DynamicSchema, "", "harvesterconfig",
+				`{"spec":{"resourceFields":{"cpuCount":{"default":{"stringValue":"2"}}}}}`),
 		})...)
 }
 
 func node(name, architecture string) *corev1.Node {
-	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: architecture}}}
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   name,
+			Labels: map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: architecture},
+		},
+	}
 }

@@ -30,7 +30,8 @@ func TestTheRunbook(t *testing.T) {
 	f.succeeds(canary, "The jobs of shop now use this driver")
 	assert.True(t, images.Has("site/testtherunbook"))
 	assert.Equal(t, "this stock stock", f.drivers())
-	assert.Equal(t, original.Template.Spec.Containers[0].Env, f.snapshot().Template.Spec.Containers[0].Env[:len(original.Template.Spec.Containers[0].Env)])
+	assert.Equal(t, original.Template.Spec.Containers[0].Env,
+		f.snapshot().Template.Spec.Containers[0].Env[:len(original.Template.Spec.Containers[0].Env)])
 	image := f.jobImage()
 	assert.Equal(t, 2, image.Layers)
 	assert.Equal(t, baseImage, f.read(image.Files, "base"))
@@ -44,12 +45,17 @@ func TestTheRunbook(t *testing.T) {
 	assert.NotContains(t, f.writesNothing(canary, "Nothing to change"), "push")
 
 	f.write("ca.pem", string(testBed.CA.PEM()))
-	f.succeeds("install --cluster staging --harvester-ca-cert ca.pem --fetch-insecure --default guest-packages=off --default vm-annotations=cost=$(ADMINS_OWN)")
+	f.succeeds(
+		"install --cluster staging --harvester-ca-cert ca.pem --fetch-insecure --default guest-packages=off " +
+			"--default vm-annotations=cost=$(ADMINS_OWN)")
 	assert.Equal(t, "this stock this", f.drivers())
 	assert.Equal(t, string(testBed.CA.PEM()), f.variables()["HARVESTER_CA_CERT"])
-	assert.JSONEq(t, `{"guest-packages":"off","vm-annotations":"cost=$(ADMINS_OWN)"}`, f.variables()["HARVESTER_SITE_DEFAULTS"])
+	assert.JSONEq(t, `{"guest-packages":"off","vm-annotations":"cost=$(ADMINS_OWN)"}`,
+		f.variables()["HARVESTER_SITE_DEFAULTS"])
 	assert.Contains(t, fmt.Sprint(f.snapshot().Template), "$$(ADMINS_OWN)", "or the kubelet would expand it")
-	assert.Subset(t, f.whitelist(), []string{"HTTPS_PROXY", "HARVESTER_CA_CERT", "HARVESTER_FETCH_INSECURE", "HARVESTER_SITE_DEFAULTS"})
+	assert.Subset(t, f.whitelist(), []string{
+		"HTTPS_PROXY", "HARVESTER_CA_CERT", "HARVESTER_FETCH_INSECURE", "HARVESTER_SITE_DEFAULTS",
+	})
 	assert.Empty(t, f.takeProbes(), "the image is the same")
 
 	f.succeeds("install --all --fetch-insecure=false --default vm-annotations=", "every cluster")
@@ -68,7 +74,8 @@ func TestTheRunbook(t *testing.T) {
 	_, err := images.Pull(f.ctx, probes[0].Spec.Containers[0].Image, runtime.GOARCH)
 	assert.NoError(t, err, "a job that is still running keeps its image")
 
-	f.fails("uninstall", "Cluster shop, pool web: the stock driver will ignore #harvester ip-range", "site defaults", "[y/N]", "Declined")
+	f.fails("uninstall", "Cluster shop, pool web: the stock driver will ignore #harvester ip-range", "site defaults",
+		"[y/N]", "Declined")
 	f.writesNothing("uninstall --dry-run", "remove "+imageVariable)
 	command := f.command(f.ctx, "uninstall")
 	command.Stdin = strings.NewReader("y\n")
@@ -85,14 +92,17 @@ func TestTheChangeSurvivesHelmUpgrade(t *testing.T) {
 			f.succeeds("install --cluster shop" + f.prebuilt())
 			wanted := f.variables()
 
-			f.upgrade("--values", f.write("values.yaml", adminsValues+"  - {name: ADDED_LATER, value: later}"), "--set", "rancherImageTag=v2.11.6")
+			f.upgrade("--values", f.write("values.yaml", adminsValues+"  - {name: ADDED_LATER, value: later}"),
+				"--set", "rancherImageTag=v2.11.6")
 			wanted["ADDED_LATER"] = "later"
 			assert.Equal(t, wanted, f.variables())
 			assert.Equal(t, "this stock stock", f.drivers())
 
 			output := f.succeeds("uninstall --yes", "Cluster shop, pool web")
 			assert.NotContains(t, output, "shop-eu", "it never had this driver")
-			maps.DeleteFunc(wanted, func(name, _ string) bool { return name == imageVariable || strings.HasPrefix(name, "HARVESTER_") })
+			maps.DeleteFunc(wanted, func(name, _ string) bool {
+				return name == imageVariable || strings.HasPrefix(name, "HARVESTER_")
+			})
 			assert.Equal(t, wanted, f.variables())
 		})
 	}
@@ -114,7 +124,8 @@ func TestHelmValuesDoWhatInstallWould(t *testing.T) {
 	f.upgrade("--values", printValues("--cluster shop-eu"))
 	assert.Equal(t, "this this stock", f.drivers())
 	assert.JSONEq(t, `{"vm-labels":"yes=no"}`, f.variables()["HARVESTER_SITE_DEFAULTS"])
-	assert.Equal(t, stockWhitelist+",HARVESTER_DRIVER_CLUSTERS,HARVESTER_SITE_DEFAULTS", f.variables()["CATTLE_WHITELIST_ENVVARS"])
+	assert.Equal(t, stockWhitelist+",HARVESTER_DRIVER_CLUSTERS,HARVESTER_SITE_DEFAULTS",
+		f.variables()["CATTLE_WHITELIST_ENVVARS"])
 	f.fails("install --all", "VariableTaken")
 	f.fails("uninstall --yes", "installed through Helm values")
 }
@@ -125,11 +136,13 @@ func TestTheAdminsOwnVariablesAreKept(t *testing.T) {
 	original := f.snapshot()
 	assert.Equal(t, "unknown unknown unknown", f.drivers())
 	f.fails("install"+f.prebuilt(), "VariableTaken", imageVariable)
-	f.fails("install --overwrite --cluster shop"+f.prebuilt(), "VariableTaken", "CATTLE_WHITELIST_ENVVARS", clustersVariable)
+	f.fails("install --overwrite --cluster shop"+f.prebuilt(), "VariableTaken", "CATTLE_WHITELIST_ENVVARS",
+		clustersVariable)
 
 	f.succeeds("install --overwrite --cluster shop --image "+f.tag(), "which was mirror.example.com/machine:own")
 	assert.Equal(t, "HTTPS_PROXY,ADMINS_OWN", f.variables()["CATTLE_WHITELIST_ENVVARS"])
-	assert.Contains(t, f.jobImage().Config.Env, clustersVariable+"=fleet-default/shop", "the whitelist is the admin's, so the image holds the list")
+	assert.Contains(t, f.jobImage().Config.Env, clustersVariable+"=fleet-default/shop",
+		"the whitelist is the admin's, so the image holds the list")
 	f.succeeds("install --cluster staging")
 	assert.Contains(t, f.jobImage().Config.Env, clustersVariable+"=fleet-default/shop,fleet-default/staging")
 	assert.Equal(t, "this stock this", f.drivers())
@@ -162,7 +175,11 @@ func TestStatusNoticesAnAlteredInstall(t *testing.T) {
 
 func TestAPoolFromBeforeRancherNamedClustersJoinsTheCanary(t *testing.T) {
 	f := setUp(t, "helm3")
-	for name, state := range map[string]string{"shop-cp-aaaaa-bbbbb": `{}`, "shop-web-aaaaa-bbbbb": `{"ClusterName":"shop"}`, "shop-eu-web-aaaaa-bbbbb": `{}`} {
+	for name, state := range map[string]string{
+		"shop-cp-aaaaa-bbbbb":     `{}`,
+		"shop-web-aaaaa-bbbbb":    `{"ClusterName":"shop"}`,
+		"shop-eu-web-aaaaa-bbbbb": `{}`,
+	} {
 		cluster := name[:strings.LastIndex(strings.TrimSuffix(name, "-aaaaa-bbbbb"), "-")]
 		files := map[string][]byte{"config.json": []byte(`{"Driver":` + state + `}`)}
 		f.add(records.MachineObjects(fleet.Machine{Cluster: cluster, Name: name, Joined: true, Files: files})...)

@@ -38,7 +38,9 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "store")
 	pool := workers
-	pool.Fields = map[string]string{"userData": "#cloud-config\n#harvester ip-range: 192.0.2.10-192.0.2.19/24\n#harvester gateway: 192.0.2.1\n"}
+	pool.Fields = map[string]string{
+		"userData": "#cloud-config\n#harvester ip-range: 192.0.2.10-192.0.2.19/24\n#harvester gateway: 192.0.2.1\n",
+	}
 	f.Project.Play(bed.Script{Guest: bed.Boots(0, "192.0.2.5")})
 	f.create(controlPlane, pool)
 	var machines []string
@@ -46,7 +48,8 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 		machines, err = f.Provisioned(f.ctx, 2)
 		return err
 	})
-	f.diagnoses("machine "+machines[0]+" has not joined: Rancher is waiting for agent to check in", "passed  VMs in Harvester")
+	f.diagnoses("machine "+machines[0]+" has not joined: Rancher is waiting for agent to check in",
+		"passed  VMs in Harvester")
 	f.join()
 	volume := f.attachCSIVolume(machines[1])
 
@@ -59,11 +62,13 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 	examined := f.tool(0, "doctor", "--cluster", f.Name, "--count", "9")
 	t.Log("\n" + examined)
 	assert.Contains(t, examined, "Pools: 2 passed, 0 failed.")
-	assert.Regexp(t, "rm "+machines[1]+` would delete the VM, \S+-disk-0-\w+\n +and keep `+strings.TrimPrefix(volume, "PersistentVolumeClaim/"), examined)
+	assert.Regexp(t, "rm "+machines[1]+` would delete the VM, \S+-disk-0-\w+\n +and keep `+strings.TrimPrefix(volume,
+		"PersistentVolumeClaim/"), examined)
 
 	// The first is of a VM that was deleted by hand. The second is a living machine's.
 	left := machines[1][:len(machines[1])-5] + "zzzzz-disk-0-9zxpj"
 	require.NoError(t, testBed.Create(f.ctx, f.Project.PVC(left, nil), f.Project.PVC(machines[1]+"-disk-0-9zxpj", nil)))
 	assert.Equal(t, 1, strings.Count(f.tool(0, "leftovers", "--cluster", f.Name), "/volume/"))
-	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "--yes"), "Harvester is deleting store/volume/"+left)
+	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "--yes"),
+		"Harvester is deleting store/volume/"+left)
 }

@@ -34,7 +34,9 @@ func TestRancherRefusesAnArchiveWithAnotherSum(t *testing.T) {
 	require.NoError(t, server.Client.Create(t.Context(), driver))
 	defer func() { assert.NoError(t, server.Client.Delete(t.Context(), driver)) }()
 	// Rancher says so only in its log.
-	require.Eventually(t, func() bool { return strings.Contains(server.LogTail(), "hash does not match, got "+realSum) }, waitTimeout, 100*time.Millisecond)
+	require.Eventually(t, func() bool {
+		return strings.Contains(server.LogTail(), "hash does not match, got "+realSum)
+	}, waitTimeout, 100*time.Millisecond)
 	require.NoError(t, server.Client.Get(t.Context(), client.ObjectKeyFromObject(driver), driver))
 	assert.False(t, managementv3.NodeDriverConditionDownloaded.IsTrue(driver))
 	assert.False(t, managementv3.NodeDriverConditionInstalled.IsTrue(driver))
@@ -114,7 +116,9 @@ func TestKilledJobsAreRecoveredFrom(t *testing.T) {
 
 	f.killJobAt("delete virtualmachines")
 	f.delete()
-	assert.True(t, slices.ContainsFunc(f.jobs(removeJobs), func(run rancher.Run) bool { return run.ExitCode == killed }))
+	assert.True(t, slices.ContainsFunc(f.jobs(removeJobs), func(run rancher.Run) bool {
+		return run.ExitCode == killed
+	}))
 }
 
 func TestACreateWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {

@@ -114,7 +114,8 @@ func (f *fixture) runs(count int, others ...string) (machines []string) {
 				return errors.New(name + " does not run")
 			}
 			disk := vm.Spec.Template.Spec.Volumes[1].PersistentVolumeClaim.ClaimName
-			wanted = append(wanted, "VirtualMachine/"+name, "VirtualMachineInstance/"+name, "Secret/"+name+"-cloudinit", "PersistentVolumeClaim/"+disk)
+			wanted = append(wanted, "VirtualMachine/"+name, "VirtualMachineInstance/"+name,
+				"Secret/"+name+"-cloudinit", "PersistentVolumeClaim/"+disk)
 		}
 		found, err := f.Project.Inventory(f.ctx)
 		slices.Sort(found)
@@ -136,7 +137,9 @@ func (f *fixture) vm(name string) *kubevirtv1.VirtualMachine {
 
 func (f *fixture) scale(pool rancher.Pool, quantity int32) {
 	f.t.Helper()
-	require.NoError(f.t, f.ChangePool(f.ctx, pool.Name, func(pool *provisioningv1.RKEMachinePool) { pool.Quantity = ptr.To(quantity) }))
+	require.NoError(f.t, f.ChangePool(f.ctx, pool.Name, func(pool *provisioningv1.RKEMachinePool) {
+		pool.Quantity = ptr.To(quantity)
+	}))
 }
 
 // delete expects nothing to be left, in Rancher or in Harvester.

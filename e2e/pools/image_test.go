@@ -67,11 +67,14 @@ func TestACanaryAndBack(t *testing.T) {
 	private.diagnoses("Cause: UnknownCA", "to download the driver", "Rancher's private CA")
 
 	install := []string{
-		"rancher", "install", "--image", server.Registry.Host + "/site/machine:harvester", "--cluster", "shop", "--cluster", "private",
-		"--fetch-ca-cert", string(server.CA.PEM()), "--default", "vm-labels=from=site", "--default", "vm-annotations=from=site",
+		"rancher", "install", "--image", server.Registry.Host + "/site/machine:harvester", "--cluster", "shop",
+		"--cluster", "private",
+		"--fetch-ca-cert", string(server.CA.PEM()), "--default", "vm-labels=from=site", "--default",
+		"vm-annotations=from=site",
 	}
 	assert.Contains(t, shop.tool(0, append(install, "--force")...), "The jobs of private, shop now use this driver")
-	assert.Regexp(t, `shop +this .*\n.* shop-eu +this +unknown`, shop.tool(0, "rancher", "status"), "here Rancher serves this driver too")
+	assert.Regexp(t, `shop +this .*\n.* shop-eu +this +unknown`, shop.tool(0, "rancher", "status"),
+		"here Rancher serves this driver too")
 
 	// A change of size shows that the new Rancher has been through the cluster.
 	shop.scale(workers, 2)
@@ -99,7 +102,8 @@ func TestACanaryAndBack(t *testing.T) {
 	// Rancher runs the create job again for a machine that has not joined when the image changes, and then replaces it.
 	assert.Contains(t, shop.tool(1, "rancher", "uninstall", "--yes"), "MachinesBusy")
 	caIsRight.Store(true)
-	assert.Contains(t, shop.tool(0, "rancher", "uninstall", "--yes", "--force"), "pool worker: the stock driver will ignore #harvester vm-labels")
+	assert.Contains(t, shop.tool(0, "rancher", "uninstall", "--yes", "--force"),
+		"pool worker: the stock driver will ignore #harvester vm-labels")
 	shop.shows("Machine", "already exists")
 	assert.Subset(t, shop.runs(3), joined[:2])
 	assert.Equal(t, rancher.StockImage, shop.jobs(removeJobs)[0].Image)

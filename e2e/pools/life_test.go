@@ -57,7 +57,9 @@ func TestAClustersLifeWithTheStockDownloadScript(t *testing.T) {
 	// With the whole cluster, Rancher asks for the attached volumes to go too.
 	for i, volume := range volumes {
 		vm := f.vm(rolled[i])
-		require.NoError(t, testBed.Change(f.ctx, vm, func() { bed.Attach(vm, strings.TrimPrefix(volume, "PersistentVolumeClaim/"), true) }))
+		require.NoError(t, testBed.Change(f.ctx, vm, func() {
+			bed.Attach(vm, strings.TrimPrefix(volume, "PersistentVolumeClaim/"), true)
+		}))
 	}
 	f.delete()
 	f.noJobFailed()
@@ -68,7 +70,9 @@ func TestARealGuestChecksInAndReceivesItsPlan(t *testing.T) {
 	f := newFixture(t, "guest")
 	f.Project.Play(bed.Script{Guest: server.Guests.Guest(qemu.Complete)})
 	pool := controlPlane
-	pool.Fields = map[string]string{"userData": base64.StdEncoding.EncodeToString([]byte("#cloud-config\nruncmd: [exit 0]\n"))}
+	pool.Fields = map[string]string{
+		"userData": base64.StdEncoding.EncodeToString([]byte("#cloud-config\nruncmd: [exit 0]\n")),
+	}
 	f.create(pool)
 
 	machines := f.runs(1)
@@ -78,15 +82,19 @@ func TestARealGuestChecksInAndReceivesItsPlan(t *testing.T) {
 		received, err = f.ReceivedPlan(f.ctx, machines[0])
 		return err
 	})
-	assert.True(t, slices.ContainsFunc(received.Files, func(file plan.File) bool { return strings.HasPrefix(file.Path, "/etc/rancher/rke2/config.yaml.d/") }))
+	assert.True(t, slices.ContainsFunc(received.Files, func(file plan.File) bool {
+		return strings.HasPrefix(file.Path, "/etc/rancher/rke2/config.yaml.d/")
+	}))
 	require.NotEmpty(t, received.Instructions)
-	assert.Equal(t, "rancher/system-agent-installer-rke2:"+strings.ReplaceAll(rancher.KubernetesVersion, "+", "-"), received.Instructions[0].Image)
+	assert.Equal(t, "rancher/system-agent-installer-rke2:"+strings.ReplaceAll(rancher.KubernetesVersion, "+", "-"),
+		received.Instructions[0].Image)
 
 	assert.Contains(t, f.tool(1, "diagnose", "--cluster", f.Name, "--ssh"), "passed  "+machines[0]+": Rancher's URL")
 
 	listed, err := f.Machines(f.ctx)
 	require.NoError(t, err)
-	assert.Equal(t, machines[0], listed[0].Labels["rke.cattle.io/machine-id"], "the config server records what the agent calls itself")
+	assert.Equal(t, machines[0], listed[0].Labels["rke.cattle.io/machine-id"],
+		"the config server records what the agent calls itself")
 	f.delete()
 }
 

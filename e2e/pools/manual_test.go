@@ -54,7 +54,8 @@ func checkManualsQuotes() error {
 		for _, quote := range inBackticks.FindAllStringSubmatch(row[0], -1) {
 			pattern := regexp.MustCompile("(?s)" + strings.ReplaceAll(regexp.QuoteMeta(quote[1]), `\.\.\.`, ".*"))
 			if !slices.ContainsFunc(messages, pattern.MatchString) {
-				err = errors.Join(err, fmt.Errorf("the troubleshooting page quotes %s, which Rancher never showed", quote[0]))
+				err = errors.Join(err, fmt.Errorf("the troubleshooting page quotes %s, which Rancher never showed",
+					quote[0]))
 			}
 		}
 	}

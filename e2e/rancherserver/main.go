@@ -37,7 +37,8 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	clientConfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil)
+	clientConfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
+		clientcmd.NewDefaultClientConfigLoadingRules(), nil)
 	restConfig, err := clientConfig.ClientConfig()
 	if err != nil {
 		return err
@@ -79,9 +80,11 @@ func installCRDs(ctx context.Context, restConfig *rest.Config) error {
 	if err := factory.BatchCreateCRDs(ctx, definitions...).BatchWait(); err != nil {
 		return err
 	}
-	return crds.Ensure(ctx, extensions.NewForConfigOrDie(restConfig).ApiextensionsV1().CustomResourceDefinitions(), []string{
-		"clusterrepos.catalog.cattle.io", "clusterroletemplatebindings.management.cattle.io", "projects.management.cattle.io",
-	})
+	return crds.Ensure(ctx, extensions.NewForConfigOrDie(restConfig).ApiextensionsV1().CustomResourceDefinitions(),
+		[]string{
+			"clusterrepos.catalog.cattle.io", "clusterroletemplatebindings.management.cattle.io",
+			"projects.management.cattle.io",
+		})
 }
 
 func registerControllers(ctx context.Context, clients *wrangler.Context, restConfig *rest.Config) error {
@@ -90,7 +93,9 @@ func registerControllers(ctx context.Context, clients *wrangler.Context, restCon
 	}
 	features.InitializeFeatures(clients.Mgmt.Feature(), "")
 
-	scaled, err := config.NewScaledContext(*restConfig, &config.ScaleContextOptions{ControllerFactory: clients.ControllerFactory})
+	scaled, err := config.NewScaledContext(*restConfig, &config.ScaleContextOptions{
+		ControllerFactory: clients.ControllerFactory,
+	})
 	if err != nil {
 		return err
 	}

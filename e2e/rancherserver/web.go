@@ -29,7 +29,9 @@ func newRoutes(clients *wrangler.Context, restConfig *rest.Config) (http.Handler
 	routes.Handle("/api/", api)
 	routes.Handle(configserver.ConnectAgent, configserver.New(clients))
 	routes.Handle("/assets/", http.FileServer(http.Dir(settings.UIPath.Get())))
-	routes.HandleFunc("/cacerts", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, settings.CACerts.Get()) })
+	routes.HandleFunc("/cacerts", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, settings.CACerts.Get())
+	})
 	routes.HandleFunc("/ping", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "pong") })
 	// RKE2 never runs here, so the same API server holds the nodes of every guest cluster.
 	routes.HandleFunc("/k8s/clusters/{id}/", func(w http.ResponseWriter, r *http.Request) {

@@ -39,7 +39,8 @@ func exampleAddresses(s *spec.Spec) spec.Allocation {
 	addresses := spec.Allocation{}
 	for _, nic := range s.NICs {
 		for _, ranges := range nic.RangesByFamily() {
-			addresses[nic.Name] = append(addresses[nic.Name], netip.PrefixFrom(ranges[0].First, ranges[0].Subnet.Bits()))
+			addresses[nic.Name] = append(addresses[nic.Name],
+				netip.PrefixFrom(ranges[0].First, ranges[0].Subnet.Bits()))
 		}
 	}
 	return addresses
@@ -51,7 +52,9 @@ func SecretData(s *spec.Spec, login spec.Login, links []spec.Link) (map[string][
 	return data, report.Err()
 }
 
-func secretData(s *spec.Spec, login spec.Login, links []spec.Link, limit int) (data map[string][]byte, report problem.Report) {
+func secretData(
+	s *spec.Spec, login spec.Login, links []spec.Link, limit int,
+) (data map[string][]byte, report problem.Report) {
 	if s.Ignition {
 		data, report = forIgnition(s, login, links)
 	} else {
@@ -65,10 +68,12 @@ func secretData(s *spec.Spec, login spec.Login, links []spec.Link, limit int) (d
 
 func tooLarge(s *spec.Spec, size int) error {
 	if s.Ignition {
-		return problem.New(problem.CloudInitTooLarge, "the Ignition config takes %d bytes, and its Secret can hold %d", size, MaxBytes).
+		return problem.New(problem.CloudInitTooLarge, "the Ignition config takes %d bytes, and its Secret can hold %d",
+			size, MaxBytes).
 			Advise("Give large files by URL, or use ignition.config.merge.")
 	}
-	return problem.New(problem.CloudInitTooLarge, "user and network data take %d bytes even when compressed, and their Secret can hold %d", size, MaxBytes)
+	return problem.New(problem.CloudInitTooLarge,
+		"user and network data take %d bytes even when compressed, and their Secret can hold %d", size, MaxBytes)
 }
 
 func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string][]byte, problem.Report) {
@@ -103,7 +108,8 @@ func forIgnition(s *spec.Spec, login spec.Login, links []spec.Link) (_ map[strin
 	})
 	report.Add(err)
 	if file.HasMore {
-		report.Fail(problem.InvalidUserData, "--harvester-cloud-config: its file is for cloud-init, and this guest reads Ignition").
+		report.Fail(problem.InvalidUserData,
+			"--harvester-cloud-config: its file is for cloud-init, and this guest reads Ignition").
 			Advise("Put its settings into an Ignition config in --harvester-user-data.")
 	}
 	return map[string][]byte{UserDataKey: config}, report
@@ -113,7 +119,9 @@ func forIgnition(s *spec.Spec, login spec.Login, links []spec.Link) (_ map[strin
 func VolumeSource(s *spec.Spec, secretName string) kubevirtv1.VolumeSource {
 	secret := &corev1.LocalObjectReference{Name: secretName}
 	if s.Ignition {
-		return kubevirtv1.VolumeSource{CloudInitConfigDrive: &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret}}
+		return kubevirtv1.VolumeSource{
+			CloudInitConfigDrive: &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret},
+		}
 	}
 	seed := &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: secret}
 	if s.NetworkData != nil || s.ConfiguresNetwork() {

@@ -26,7 +26,9 @@ import (
 const machineKey = "ssh-rsa AAAA+/="
 
 // ranchersFile is what rancher-machine writes.
-var ranchersFile = fmt.Sprintf("#cloud-config\nhostname: short\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: %[1]s\n",
+var ranchersFile = fmt.Sprintf(
+	"#cloud-config\nhostname: short\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: "+
+		"%[1]s\n",
 	cloudinit.InstallScriptPath, savedas.Gzip("echo joining\n"))
 
 func config(version, rest string) string {
@@ -48,7 +50,8 @@ func delivered(t *testing.T, values spec.Values) ([]byte, types.Config) {
 	s, report := check(values)
 	require.NoError(t, report.Err(), "%q", values)
 	require.NotNil(t, VolumeSource(s, "secret").CloudInitConfigDrive)
-	data, err := SecretData(s, spec.Login{MachineID: "machine1", PublicKey: machineKey}, spec.Links(s.NICs, exampleAddresses(s)))
+	data, err := SecretData(s, spec.Login{MachineID: "machine1", PublicKey: machineKey},
+		spec.Links(s.NICs, exampleAddresses(s)))
 	require.NoError(t, err)
 	parsed, findings, err := v35.ParseCompatibleVersion(data[UserDataKey])
 	require.NoError(t, err, findings.String())
@@ -74,13 +77,16 @@ func TestTheUsersConfigKeepsItsVersionAndMeaningHoweverItWasSaved(t *testing.T) 
 	for round := range 120 {
 		version := fmt.Sprintf("3.%d.0", round%6)
 		comments := []string{"", "#harvester spread: off\n", "#cloud-config\n# A note\n\n"}[random.IntN(3)]
-		text, parsed := delivered(t, spec.Values{"user-data": savedas.Any(random, comments+config(version, users)+"\n")})
+		text, parsed := delivered(t, spec.Values{
+			"user-data": savedas.Any(random, comments+config(version, users)+"\n"),
+		})
 
 		var sent struct{ Ignition struct{ Version string } }
 		require.NoError(t, json.Unmarshal(text, &sent))
 		require.Equal(t, version, sent.Ignition.Version)
 		require.Equal(t, []types.PasswdUser{{
-			Name: "core", Groups: []types.Group{"docker"}, SSHAuthorizedKeys: []types.SSHAuthorizedKey{machineKey, "ssh-rsa THEIRS"},
+			Name: "core", Groups: []types.Group{"docker"},
+			SSHAuthorizedKeys: []types.SSHAuthorizedKey{machineKey, "ssh-rsa THEIRS"},
 		}}, parsed.Passwd.Users)
 		files := filesOf(t, parsed)
 		require.Equal(t, "hello", files["/etc/motd"])
@@ -98,11 +104,22 @@ func TestARemovalCanRecogniseTheConfig(t *testing.T) {
 }
 
 func TestEachGuestGetsTheNetworkFilesThatItReads(t *testing.T) {
-	const networkd, networkManager = "/etc/systemd/network/10-harvester-nic-0.network", "/etc/NetworkManager/system-connections/harvester-nic-0.nmconnection"
-	for os, want := range map[string][]string{"flatcar": {networkd}, "coreos": {networkManager}, "": {networkManager, networkd}} {
-		_, parsed := delivered(t, spec.Values{"guest-os": os, "user-data": config("3.3.0", ""), "ip-range": "192.0.2.9/24"})
+	const networkd = "/etc/systemd/network/10-harvester-nic-0.network"
+	const networkManager = "/etc/NetworkManager/system-connections/harvester-nic-0.nmconnection"
+	for os, want := range map[string][]string{
+		"flatcar": {networkd},
+		"coreos":  {networkManager},
+		"":        {networkManager, networkd},
+	} {
+		_, parsed := delivered(t, spec.Values{
+			"guest-os":  os,
+			"user-data": config("3.3.0", ""),
+			"ip-range":  "192.0.2.9/24",
+		})
 		paths := slices.Sorted(maps.Keys(filesOf(t, parsed)))
-		assert.Equal(t, want, slices.DeleteFunc(paths, func(path string) bool { return !strings.Contains(path, "nic-0") }), os)
+		assert.Equal(t, want, slices.DeleteFunc(paths, func(path string) bool {
+			return !strings.Contains(path, "nic-0")
+		}), os)
 	}
 }
 
@@ -113,7 +130,10 @@ func TestThePasswordIsSentOnlyAsAHash(t *testing.T) {
 }
 
 func TestTheUsersHostnameWinsWithAWarning(t *testing.T) {
-	values := spec.Values{"user-data": config("3.3.0", `,"storage":{"files":[{"path":"/etc/hostname","contents":{"source":"data:,mine"}}]}`)}
+	values := spec.Values{
+		"user-data": config("3.3.0",
+			`,"storage":{"files":[{"path":"/etc/hostname","contents":{"source":"data:,mine"}}]}`),
+	}
 	_, report := check(values)
 	assert.ErrorContains(t, report.Warnings, "FixedHostname")
 	_, parsed := delivered(t, values)
@@ -123,20 +143,30 @@ func TestTheUsersHostnameWinsWithAWarning(t *testing.T) {
 func TestWhatAnIgnitionGuestCannotRead(t *testing.T) {
 	typed := func(text string) spec.Values { return spec.Values{"user-data": text} }
 	for want, values := range map[string]spec.Values{
-		"butane --strict":                       typed("#cloud-config\nvariant: flatcar\nversion: 1.0.0\n"),
-		"as Rancher's form rewrites it":         typed("#cloud-config\nignition:\n  version: 3.3.0\npackages: [qemu-guest-agent]\n"),
-		"must be one of 3.0.0, 3.1.0":           typed(config("2.3.0", "")),
-		"not valid JSON at line 3":              typed("#harvester spread: off\n" + config("3.3.0", ",\n hunter2")),
-		"line 2, $.storage.files.0.path":        typed("#harvester spread: off\n" + config("3.3.0", `,"storage":{"files":[{"path":"hunter2"}]}`)),
-		"invalid unit content":                  typed(config("3.3.0", `,"systemd":{"units":[{"name":"a.service","contents":"[Service]hunter2\n"}]}`)),
-		"ignition.config.merge instead":         typed(`{"ignition":{"version":"3.3.0","config":{"replace":{"source":"https://a.example/b"}}}}`),
-		"removes core, who is the SSH user":     typed(config("3.3.0", `,"passwd":{"users":[{"name":"core","shouldExist":false}]}`)),
-		"with the driver's additions":           typed(config("3.3.0", `,"storage":{"links":[{"path":"/etc/sudoers.d","target":"/a"}]}`)),
-		"the Ignition config takes":             typed(config("3.3.0", strings.Repeat(" ", MaxBytes))),
-		"a flatcar guest reads an Ignition":     {"guest-os": "flatcar", "user-data": "#cloud-config\npackages: [jq]\n"},
-		"a coreos guest reads an Ignition":      {"guest-os": "coreos", "user-data": "#!/bin/sh\n"},
-		"network-data: is for cloud-init":       {"guest-os": "coreos", "network-data": "version: 2"},
-		"cloud-config: its file is for cloud":   {"guest-os": "coreos", "cloud-config": "#cloud-config\npackages: [jq]\n"},
+		"butane --strict": typed("#cloud-config\nvariant: flatcar\nversion: 1.0.0\n"),
+		"as Rancher's form rewrites it": typed(
+			"#cloud-config\nignition:\n  version: 3.3.0\npackages: [qemu-guest-agent]\n"),
+		"must be one of 3.0.0, 3.1.0": typed(config("2.3.0", "")),
+		"not valid JSON at line 3":    typed("#harvester spread: off\n" + config("3.3.0", ",\n hunter2")),
+		"line 2, $.storage.files.0.path": typed("#harvester spread: off\n" + config("3.3.0",
+			`,"storage":{"files":[{"path":"hunter2"}]}`)),
+		"invalid unit content": typed(config("3.3.0",
+			`,"systemd":{"units":[{"name":"a.service","contents":"[Service]hunter2\n"}]}`)),
+		"ignition.config.merge instead": typed(
+			`{"ignition":{"version":"3.3.0","config":{"replace":{"source":"https://a.example/b"}}}}`),
+		"removes core, who is the SSH user": typed(config("3.3.0",
+			`,"passwd":{"users":[{"name":"core","shouldExist":false}]}`)),
+		"with the driver's additions": typed(config("3.3.0",
+			`,"storage":{"links":[{"path":"/etc/sudoers.d","target":"/a"}]}`)),
+		"the Ignition config takes": typed(config("3.3.0", strings.Repeat(" ", MaxBytes))),
+		"a flatcar guest reads an Ignition": {
+			"guest-os": "flatcar", "user-data": "#cloud-config\npackages: [jq]\n",
+		},
+		"a coreos guest reads an Ignition": {"guest-os": "coreos", "user-data": "#!/bin/sh\n"},
+		"network-data: is for cloud-init":  {"guest-os": "coreos", "network-data": "version: 2"},
+		"cloud-config: its file is for cloud": {
+			"guest-os": "coreos", "cloud-config": "#cloud-config\npackages: [jq]\n",
+		},
 		"its file is an Ignition config":        {"cloud-config": config("3.3.0", "")},
 		"can have only letters, digits and _.@": {"guest-os": "coreos", "ssh-user": "%wheel"},
 	} {
@@ -161,7 +191,10 @@ func TestCloudInitDataThatOnlyMentionsIgnitionStaysCloudInit(t *testing.T) {
 }
 
 func FuzzIgnition(f *testing.F) {
-	for _, seed := range []string{config("3.0.0", ""), config("3.4.0", `,"storage":{"files":[null]}`), `{"ignition":null}`, "#a\n{\"ignition\":", "# only a comment"} {
+	for _, seed := range []string{
+		config("3.0.0", ""), config("3.4.0", `,"storage":{"files":[null]}`), `{"ignition":null}`, "#a\n{\"ignition\":",
+		"# only a comment",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, userData string) {

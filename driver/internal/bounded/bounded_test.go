@@ -14,7 +14,10 @@ import (
 
 func TestTheLimitIsExact(t *testing.T) {
 	for size := range 8 {
-		for _, source := range []io.Reader{strings.NewReader(strings.Repeat("a", size)), iotest.DataErrReader(iotest.OneByteReader(strings.NewReader(strings.Repeat("a", size))))} {
+		for _, source := range []io.Reader{
+			strings.NewReader(strings.Repeat("a", size)),
+			iotest.DataErrReader(iotest.OneByteReader(strings.NewReader(strings.Repeat("a", size)))),
+		} {
 			content, err := ReadAll(source, 5)
 			assert.Len(t, content, min(size, 5))
 			assert.Equal(t, size > 5, errors.As(err, &TooLargeError{}), size)

@@ -35,7 +35,8 @@ func (s Set) Has(clusterID string) bool {
 	return len(s.Clusters) == 0 || slices.Contains(s.Clusters, clusterID)
 }
 
-// PoolOf names the pool of a machine, which Rancher calls CLUSTER-POOL-xxxxx-yyyyy. No two pools of a workspace share that.
+// PoolOf names the pool of a machine, which Rancher calls CLUSTER-POOL-xxxxx-yyyyy.
+// No two pools of a workspace share that.
 func PoolOf(workspace, machine string) string {
 	words := strings.Split(machine, "-")
 	return workspace + "/" + strings.Join(words[:max(0, len(words)-2)], "-")
@@ -78,7 +79,8 @@ func FindCluster(ctx context.Context, job Job) (Job, error) {
 		return job, nil
 	}
 	if job.Workspace == "" || job.StateSecret == "" {
-		return job, problem.New(problem.Unsupported, "the job's arguments name neither a cluster nor a Secret").Advise("Run rancher install with --all, or rancher uninstall.")
+		return job, problem.New(problem.Unsupported, "the job's arguments name neither a cluster nor a Secret").
+			Advise("Run rancher install with --all, or rancher uninstall.")
 	}
 	client, err := cluster.ConnectFromPod(problem.Rancher)
 	if err != nil {

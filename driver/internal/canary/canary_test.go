@@ -9,7 +9,9 @@ import (
 
 func TestOnlyTheNamedClustersAreServed(t *testing.T) {
 	set := Read(func(name string) string {
-		return map[string]string{ClustersVariable: "fleet-default/shop, other/lab", PoolsVariable: "fleet-default/shop-old"}[name]
+		return map[string]string{
+			ClustersVariable: "fleet-default/shop, other/lab", PoolsVariable: "fleet-default/shop-old",
+		}[name]
 	})
 	for line, served := range map[string]bool{
 		"fleet-default create --harvester-cluster-name=shop shop-eu-aaaaa-bbbbb":        true, // Its pool is called eu.

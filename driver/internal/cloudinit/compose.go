@@ -31,7 +31,8 @@ func Compose(s *spec.Spec, login spec.Login, links []spec.Link, room int) ([]byt
 	}
 	report.Merge(ranchers.report)
 
-	userData := encodeMultipart(slices.Concat(parts, routeParts(links), driverParts(s, login.MachineID, login.PublicKey, file.InstallScript)))
+	userData := encodeMultipart(slices.Concat(parts, routeParts(links),
+		driverParts(s, login.MachineID, login.PublicKey, file.InstallScript)))
 	if len(userData) > room {
 		userData = compress(userData)
 	}

@@ -27,7 +27,9 @@ const (
 )
 
 // ranchersFile is what rancher-machine writes.
-var ranchersFile = fmt.Sprintf("#cloud-config\nhostname: web-1\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: %[1]s\n  permissions: \"0644\"\n",
+var ranchersFile = fmt.Sprintf(
+	"#cloud-config\nhostname: web-1\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: "+
+		"%[1]s\n  permissions: \"0644\"\n",
 	InstallScriptPath, savedas.Gzip(installScript))
 
 // compose returns the parts that the guest would get.
@@ -57,7 +59,10 @@ func requireInstallScriptRunsOnceAndLast(t *testing.T, parts []part) {
 
 // randomConfig has values whose meaning any rewriting in YAML 1.2 would change.
 func randomConfig(random *mathrand.Rand) string {
-	values := []string{"yes", "0644", "1:30", "'on'", "2001-01-01", "Größe", `"a: b #c"`, "~", "1_000", "[touch, /two]", "|\n    one\n\n      two", "--part-"}
+	values := []string{
+		"yes", "0644", "1:30", "'on'", "2001-01-01", "Größe", `"a: b #c"`, "~", "1_000", "[touch, /two]",
+		"|\n    one\n\n      two", "--part-",
+	}
 	config := ""
 	for _, i := range random.Perm(4)[:1+random.IntN(4)] {
 		config += []string{"runcmd", "write_files", "users", "ssh_authorized_keys"}[i] + ":\n"
@@ -75,10 +80,12 @@ func TestTheUsersTextReachesTheGuestHoweverItWasSaved(t *testing.T) {
 		form := []struct{ typed, want, mediaType string }{
 			{config, "#cloud-config\n" + config, cloudConfigType},
 			{"#cloud-config\n" + config, "#cloud-config\n" + config, cloudConfigType},
-			{"## template: jinja\n{% if a %}\n" + config + "{% endif %}\n", "## template: jinja\n#cloud-config\n{% if a %}\n" + config + "{% endif %}\n", jinjaType},
+			{"## template: jinja\n{% if a %}\n" + config + "{% endif %}\n",
+				"## template: jinja\n#cloud-config\n{% if a %}\n" + config + "{% endif %}\n", jinjaType},
 			{"#!/bin/sh\ncat <<END\n" + config + "END\n", "#!/bin/sh\ncat <<END\n" + config + "END\n", scriptType},
 			{"#harvester spread: off\n#include\nhttp://a/b\n", "#include\nhttp://a/b\n", "text/x-include-url"},
-			{"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/cloud-config\n\n" + config + "\n--b--\n", "#cloud-config\n" + config, cloudConfigType},
+			{"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: " +
+				"text/cloud-config\n\n" + config + "\n--b--\n", "#cloud-config\n" + config, cloudConfigType},
 		}[random.IntN(6)]
 		saved := savedas.Any(random, form.typed)
 		if random.IntN(5) == 0 {
@@ -96,7 +103,8 @@ func TestTheUsersTextReachesTheGuestHoweverItWasSaved(t *testing.T) {
 
 func TestOnlyWhatCloudInitWouldMisreadIsChanged(t *testing.T) {
 	const template = "## template: jinja\n{# two\nlines #}\n{% set a = 1 %}\n#!/bin/sh\n"
-	const onlyPyYAMLReads = "#cloud-config\n%YAML 1.2\n---\na: \"\\/\\\\\\ud83d\\ude00\"\nb: !!python/unicode x\nc: |\n  \tmake\n"
+	const onlyPyYAMLReads = "#cloud-config\n%YAML 1.2\n---\na: \"\\/\\\\\\ud83d\\ude00\"\nb: !!python/unicode x\nc: " +
+		"|\n  \tmake\n"
 	const enclosedTabs = "#cloud-config\na: | # b\tc\n  d\n  \te\n"
 	for typed, want := range map[string]string{
 		onlyPyYAMLReads: onlyPyYAMLReads,
@@ -140,7 +148,8 @@ func TestBrokenUserDataIsRefusedWithItsLineAndNoSecret(t *testing.T) {
 func TestWarnsOfAFixedHostnameAndOfALateTemplateMarker(t *testing.T) {
 	for userData, warnings := range map[string]int{
 		"#cloud-config\n## template: jinja\nfinal_message: '{{ a }}'": 1,
-		"hostname: fixed": 1, "fqdn: a.b": 1, "## template: jinja\nhostname: fixed": 1, "## template: jinja\nhostname: {{ a }}": 0, "# only a comment": 0,
+		"hostname: fixed": 1, "fqdn: a.b": 1, "## template: jinja\nhostname: fixed": 1,
+		"## template: jinja\nhostname: {{ a }}": 0, "# only a comment": 0,
 	} {
 		_, report := compose(t, spec.Values{"user-data": userData})
 		require.NoError(t, report.Err())
@@ -166,7 +175,10 @@ func TestShellVariablesStayText(t *testing.T) {
 }
 
 func FuzzCompose(f *testing.F) {
-	for _, seed := range []string{"", "a: &a [*a]", "## template: jinja", "#!", "MIME-Version: 1\n\n", "\t\r\n ", "From x\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n\n--b--"} {
+	for _, seed := range []string{
+		"", "a: &a [*a]", "## template: jinja", "#!", "MIME-Version: 1\n\n", "\t\r\n ",
+		"From x\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n\n--b--",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, userData string) {
@@ -181,18 +193,38 @@ func TestWhatTheStockDriverForgives(t *testing.T) {
 	for userData, c := range map[string]struct{ mediaType, sent, warning string }{
 		"#cloud-config\n" + body + "---\n":            {cloudConfigType, "#cloud-config\n" + body, ""},
 		"---\n" + body + "--- # end\n\n# of all\n---": {cloudConfigType, "#cloud-config\n---\n" + body, ""},
-		"a: |\n  ---\n":                                         {cloudConfigType, "#cloud-config\na: |\n  ---\n", ""},
-		"#!cloud-config\n" + body:                               {cloudConfigType, "#cloud-config\n#!cloud-config\n" + body, "line 1 is the header of another form"},
-		"#include the agent\nown_key: 1\n":                      {cloudConfigType, "#cloud-config\n#include the agent\nown_key: 1\n", "is cloud-config"},
-		"#!/bin/bash\n" + body:                                  {cloudConfigType, "#cloud-config\n#!/bin/bash\n" + body, "is cloud-config"},
-		"#!/bin/sh\necho step: one\n":                           {scriptType, "#!/bin/sh\necho step: one\n", ""},
-		"#!/usr/bin/python3\ncount: int = 1\n":                  {scriptType, "#!/usr/bin/python3\ncount: int = 1\n", ""},
-		"#include\nhttps://example.com/a\nhttp://example.com\n": {"text/x-include-url", "#include\nhttps://example.com/a\nhttp://example.com\n", ""},
-		"#harvester cluster: site-a\n" + body:                   {cloudConfigType, "#cloud-config\n" + body, `no option "cluster", so this is only a comment`},
-		"#harvester cluster-name: site-a\n" + body:              {cloudConfigType, "#cloud-config\n" + body, "cannot be set in a comment"},
-		"#harvester: spread: hard\n" + body:                     {cloudConfigType, "#cloud-config\n#harvester: spread: hard\n" + body, "does not set spread"},
-		"# harvester iprange: 192.0.2.5/24\n" + body:            {cloudConfigType, "#cloud-config\n# harvester iprange: 192.0.2.5/24\n" + body, "does not set ip-range"},
-		"# Harvester nodes: see the wiki\n" + body:              {cloudConfigType, "#cloud-config\n# Harvester nodes: see the wiki\n" + body, ""},
+		"a: |\n  ---\n": {cloudConfigType, "#cloud-config\na: |\n  ---\n", ""},
+		"#!cloud-config\n" + body: {
+			cloudConfigType, "#cloud-config\n#!cloud-config\n" + body, "line 1 is the header of another form",
+		},
+		"#include the agent\nown_key: 1\n": {
+			cloudConfigType, "#cloud-config\n#include the agent\nown_key: 1\n", "is cloud-config",
+		},
+		"#!/bin/bash\n" + body: {
+			cloudConfigType, "#cloud-config\n#!/bin/bash\n" + body, "is cloud-config",
+		},
+		"#!/bin/sh\necho step: one\n": {scriptType, "#!/bin/sh\necho step: one\n", ""},
+		"#!/usr/bin/python3\ncount: int = 1\n": {
+			scriptType, "#!/usr/bin/python3\ncount: int = 1\n", "",
+		},
+		"#include\nhttps://example.com/a\nhttp://example.com\n": {
+			"text/x-include-url", "#include\nhttps://example.com/a\nhttp://example.com\n", "",
+		},
+		"#harvester cluster: site-a\n" + body: {
+			cloudConfigType, "#cloud-config\n" + body, `no option "cluster", so this is only a comment`,
+		},
+		"#harvester cluster-name: site-a\n" + body: {
+			cloudConfigType, "#cloud-config\n" + body, "cannot be set in a comment",
+		},
+		"#harvester: spread: hard\n" + body: {
+			cloudConfigType, "#cloud-config\n#harvester: spread: hard\n" + body, "does not set spread",
+		},
+		"# harvester iprange: 192.0.2.5/24\n" + body: {
+			cloudConfigType, "#cloud-config\n# harvester iprange: 192.0.2.5/24\n" + body, "does not set ip-range",
+		},
+		"# Harvester nodes: see the wiki\n" + body: {
+			cloudConfigType, "#cloud-config\n# Harvester nodes: see the wiki\n" + body, "",
+		},
 	} {
 		parts, report := compose(t, spec.Values{"user-data": userData})
 		require.NoError(t, report.Err(), userData)
@@ -208,7 +240,9 @@ func TestWhatTheStockDriverForgives(t *testing.T) {
 
 func TestAHeredocWithOneLineAtTheMarginIsRefusedByThatLine(t *testing.T) {
 	for _, stray := range []string{"runcmd: [a]", "EOF", "- b"} {
-		_, report := compose(t, spec.Values{"user-data": "\n    #cloud-config\n    packages:\n      - jq\n" + stray + "\n    timezone: UTC\n"})
+		_, report := compose(t, spec.Values{
+			"user-data": "\n    #cloud-config\n    packages:\n      - jq\n" + stray + "\n    timezone: UTC\n",
+		})
 		assert.ErrorContains(t, report.Err(), "line 5 is indented less")
 	}
 }

@@ -14,7 +14,8 @@ var onlyPyYAMLReads = []struct {
 	pattern *regexp.Regexp
 	standIn string
 }{
-	{regexp.MustCompile(`(\\\\)|\\(/|u[dD][89a-fA-F])`), "$1$2"},                    // JSON's escaped slash and surrogates.
+	// JSON's escaped slash and surrogates.
+	{regexp.MustCompile(`(\\\\)|\\(/|u[dD][89a-fA-F])`), "$1$2"},
 	{regexp.MustCompile(`(?m)^%YAML 1\.\d+`), "%YAML 1.1"},                          // Any minor version.
 	{regexp.MustCompile(`(\s[|>][-+]?(?: +#.*)? *\r?\n(?: *\r?\n)* +)\t`), "${1}x"}, // A block that begins with a tab.
 }

@@ -45,7 +45,8 @@ var moduleKeys = strings.Fields(`ansible apt bootcmd ca_certs ca-certs chpasswd 
 	resolv_conf rh_subscription rsyslog runcmd snap ssh_authorized_keys ssh_keys ssh_pwauth swap timezone user users
 	write_files yum_repos zypper`)
 
-// outdentedLine finds the line at which an indented document breaks out of its indent, as one line of a heredoc may. It is 0 for none.
+// outdentedLine finds the line at which an indented document breaks out of its indent, as one line of a heredoc may.
+// It is 0 for none.
 func outdentedLine(text string) int {
 	indent := -1
 	number := 0

@@ -82,7 +82,9 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 		mediaType = declared
 	}
 	if declared == "" && isMislabelledConfig(mediaType, text) {
-		r.report.Warn(problem.InvalidUserData, "--harvester-%s: line %d is the header of another form, but what follows is cloud-config, and is sent as that", r.option, skipped+1).
+		r.report.Warn(problem.InvalidUserData,
+			"--harvester-%s: line %d is the header of another form, but what follows is cloud-config, "+
+				"and is sent as that", r.option, skipped+1).
 			Advise("Begin it with %s.", cloudConfigMarker)
 		mediaType = cloudConfigType
 	}
@@ -111,7 +113,8 @@ func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
 	const firstLineAdvice = `If this is a template, "## template: jinja" must be its first line.`
 	lateMarker := strings.Contains(text, "\n"+jinjaMarker)
 	if lateMarker && err == nil {
-		r.report.Warn(problem.InvalidUserData, "--harvester-%s%s: cloud-init will not render it as a template", r.option, where).Advise(firstLineAdvice)
+		r.report.Warn(problem.InvalidUserData, "--harvester-%s%s: cloud-init will not render it as a template",
+			r.option, where).Advise(firstLineAdvice)
 	}
 	switch {
 	case err != nil && lateMarker:
@@ -123,7 +126,9 @@ func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
 		r.fail(where, "%v", err)
 	case root == nil:
 	case root.Kind != yaml.MappingNode:
-		r.fail(where, "line %d: this is no cloud-config, which is a YAML mapping, and it has no header of another form", root.Line).
+		r.fail(where,
+			"line %d: this is no cloud-config, which is a YAML mapping, and it has no header of another form",
+			root.Line).
 			Advise("Pass the content itself, not a path; begin a script with #!/bin/sh.")
 	default:
 		if child(root, "hostname") != nil || child(root, "fqdn") != nil {

@@ -72,7 +72,9 @@ func (r *partReader) readMIME(text string) []part {
 		// The library's own text would quote the offending line.
 		reason, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "multipart: "), ":")
 		r.fail("", "broken MIME message (%s)", reason).
-			Advise("Begin each part with its boundary line, leave a blank line after its headers, and end with the closing boundary.")
+			Advise(
+				"Begin each part with its boundary line, leave a blank line after its headers, " +
+					"and end with the closing boundary.")
 		return nil
 	}
 	for _, leaf := range leaves {
@@ -140,7 +142,8 @@ func encodeMultipart(parts []part) []byte {
 		// cloud-init's mail parser garbles anything but plain ASCII.
 		if bytes.ContainsFunc(body, needsEncoding) {
 			header.Set("Content-Transfer-Encoding", "base64")
-			body = bytes.Join(slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, body), 76)), []byte("\n"))
+			body = bytes.Join(slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, body), 76)),
+				[]byte("\n"))
 		}
 		// multipart.Writer would mix CRLF in, and YAML then shows the Secret as one escaped line.
 		fmt.Fprintf(&message, "--%s\n", boundary)

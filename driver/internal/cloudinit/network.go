@@ -29,7 +29,8 @@ func CheckNetworkData(data []byte) problem.Report {
 		return report
 	}
 	if hasStrayTab(string(data), config) {
-		report.Warn(problem.InvalidNetworkData, "--harvester-network-data holds a tab, which cloud-init may refuse").Advise("Use spaces.")
+		report.Warn(problem.InvalidNetworkData, "--harvester-network-data holds a tab, which cloud-init may refuse").
+			Advise("Use spaces.")
 	}
 	static := false
 	routed := false
@@ -37,7 +38,8 @@ func CheckNetworkData(data []byte) problem.Report {
 		static = static || hasStaticAddress(node)
 		routed = routed || givesDefaultRoute(node)
 		if node.Kind == yaml.ScalarNode && node.Style == 0 && sexagesimal.MatchString(node.Value) {
-			report.Warn(problem.InvalidNetworkData, "--harvester-network-data: line %d: cloud-init may read %s as a number", node.Line, node.Value).
+			report.Warn(problem.InvalidNetworkData,
+				"--harvester-network-data: line %d: cloud-init may read %s as a number", node.Line, node.Value).
 				Advise("Put the MAC address in quotes.")
 		}
 	}
@@ -64,7 +66,8 @@ func parseNetworkData(data []byte) (*yaml.Node, error) {
 	case scalar(config, "config") == "disabled":
 		return nil, nil
 	case version == nil:
-		return nil, fmt.Errorf(`line %d: cloud-init needs a YAML mapping with "version: 1" or "version: 2"`, config.Line)
+		return nil, fmt.Errorf(`line %d: cloud-init needs a YAML mapping with "version: 1" or "version: 2"`,
+			config.Line)
 	case version.Tag != "!!int" || !slices.Contains([]string{"1", "2"}, version.Value):
 		return nil, fmt.Errorf("line %d: the version must be 1 or 2, with no quotes", version.Line)
 	case version.Value == "1" && (child(config, "config") == nil || child(config, "config").Kind != yaml.SequenceNode):

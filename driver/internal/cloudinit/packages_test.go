@@ -41,7 +41,8 @@ func runPackagesScript(t *testing.T, appArmor string, commands ...string) []stri
 	require.NoError(t, errors.Join(os.WriteFile(enabled, []byte(appArmor), 0o600), os.WriteFile(calls, nil, 0o600)))
 
 	// A folder that does not exist is as unwritable as a read-only one, even for root.
-	moved := strings.NewReplacer("/sys/module/apparmor/parameters/enabled", enabled, "-w /usr/lib", "-w "+filepath.Join(bin, "absent"))
+	moved := strings.NewReplacer("/sys/module/apparmor/parameters/enabled", enabled, "-w /usr/lib",
+		"-w "+filepath.Join(bin, "absent"))
 	script := exec.Command("/bin/sh", "-c", moved.Replace(packagesScript)+"start_agent; install_missing")
 	script.Env = []string{"PATH=" + bin, "CALLS=" + calls}
 	output, err := script.CombinedOutput()
@@ -59,15 +60,29 @@ func TestInstallsOnlyWhatIsMissing(t *testing.T) {
 		commands []string
 		want     []string
 	}{
-		"complete":             {"Y", []string{"zypper", "qemu-ga", "iptables", "apparmor_parser"}, []string{start}},
-		"apt":                  {"Y", []string{"apt-get", "dpkg"}, []string{"dpkg", "apt-get update", "apt-get install qemu-guest-agent", "apt-get install iptables"}},
-		"dnf":                  {"N", []string{"dnf", "qemu-ga"}, []string{start, "dnf install iptables"}},
-		"zypper with AppArmor": {"Y", []string{"zypper", "iptables"}, []string{"zypper install qemu-guest-agent", "zypper install apparmor-parser"}},
-		"zypper, no AppArmor":  {"N", []string{"zypper", "iptables", "qemu-ga"}, []string{start}},
-		"read-only root":       {"N", []string{"zypper", "transactional-update", "qemu-ga"}, []string{start, "transactional-update pkg install iptables", "transactional-update apply"}},
-		"read-only, no source": {"N", []string{"zypper", "transactional-update!", "qemu-ga"}, []string{start, "transactional-update pkg install iptables"}},
-		"air-gapped":           {"N", []string{"dnf!"}, []string{"dnf install qemu-guest-agent", "dnf install iptables"}},
-		"no package manager":   {"Y", nil, []string{}},
+		"complete": {"Y", []string{"zypper", "qemu-ga", "iptables", "apparmor_parser"}, []string{start}},
+		"apt": {
+			"Y", []string{"apt-get", "dpkg"},
+			[]string{"dpkg", "apt-get update", "apt-get install qemu-guest-agent", "apt-get install iptables"},
+		},
+		"dnf": {"N", []string{"dnf", "qemu-ga"}, []string{start, "dnf install iptables"}},
+		"zypper with AppArmor": {
+			"Y", []string{"zypper", "iptables"},
+			[]string{"zypper install qemu-guest-agent", "zypper install apparmor-parser"},
+		},
+		"zypper, no AppArmor": {"N", []string{"zypper", "iptables", "qemu-ga"}, []string{start}},
+		"read-only root": {
+			"N", []string{"zypper", "transactional-update", "qemu-ga"},
+			[]string{start, "transactional-update pkg install iptables", "transactional-update apply"},
+		},
+		"read-only, no source": {
+			"N", []string{"zypper", "transactional-update!", "qemu-ga"},
+			[]string{start, "transactional-update pkg install iptables"},
+		},
+		"air-gapped": {
+			"N", []string{"dnf!"}, []string{"dnf install qemu-guest-agent", "dnf install iptables"},
+		},
+		"no package manager": {"Y", nil, []string{}},
 	} {
 		assert.Equal(t, c.want, runPackagesScript(t, c.appArmor, c.commands...), name)
 	}
@@ -76,6 +91,8 @@ func TestInstallsOnlyWhatIsMissing(t *testing.T) {
 func TestGuestPackagesOff(t *testing.T) {
 	for choice, want := range map[string]bool{"": true, "off": false} {
 		parts, _ := compose(t, spec.Values{"guest-packages": choice})
-		assert.Equal(t, want, slices.ContainsFunc(parts, func(p part) bool { return bytes.Contains(p.body, []byte("install_package")) }))
+		assert.Equal(t, want, slices.ContainsFunc(parts, func(p part) bool {
+			return bytes.Contains(p.body, []byte("install_package"))
+		}))
 	}
 }

@@ -35,7 +35,8 @@ func ReadRancherFile(saved []byte) (RancherFile, error) {
 		return refuse("%v", err)
 	}
 	if spec.IsIgnitionConfig(text) {
-		return RancherFile{}, problem.New(problem.InvalidUserData, "--harvester-cloud-config: its file is an Ignition config").
+		return RancherFile{}, problem.New(problem.InvalidUserData,
+			"--harvester-cloud-config: its file is an Ignition config").
 			Advise("Pass the content in --harvester-user-data.")
 	}
 	root, _ := parseYAML(string(text), 0)

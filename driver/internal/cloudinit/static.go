@@ -76,7 +76,11 @@ func subnets(link spec.Link) []subnet {
 			all[i].Gateway = quoted(static.Gateway.String())
 		}
 		for _, r := range static.Routes {
-			all[i].Routes = append(all[i].Routes, route{Network: quoted(r.To.String()), Gateway: quoted(r.Via.String()), Metric: r.Metric})
+			all[i].Routes = append(all[i].Routes, route{
+				Network: quoted(r.To.String()),
+				Gateway: quoted(r.Via.String()),
+				Metric:  r.Metric,
+			})
 		}
 	}
 	for _, server := range link.DNS {
@@ -88,7 +92,8 @@ func subnets(link spec.Link) []subnet {
 	return all
 }
 
-// routeParts make up for a silent failure: under ifupdown, cloud-init adds routes with a "route" command that images may lack.
+// routeParts make up for a silent failure: under ifupdown, cloud-init adds routes with a "route"
+// command that images may lack.
 // A boothook runs at every boot, before the user's packages and commands.
 func routeParts(links []spec.Link) []part {
 	var commands strings.Builder
@@ -106,6 +111,7 @@ func routeParts(links []spec.Link) []part {
 	if commands.Len() == 0 {
 		return nil
 	}
-	const onlyIfNeeded = "#!/bin/sh\n! command -v route >/dev/null && grep -qs ' route add ' /etc/network/interfaces.d/50-cloud-init* || exit 0\n"
+	const onlyIfNeeded = "#!/bin/sh\n! command -v route >/dev/null && grep -qs ' route add ' " +
+		"/etc/network/interfaces.d/50-cloud-init* || exit 0\n"
 	return []part{newPart(boothookType, "harvester-routes", onlyIfNeeded+commands.String())}
 }

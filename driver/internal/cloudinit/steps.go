@@ -36,7 +36,8 @@ func HasLogin(userData []byte) bool { return bytes.Contains(userData, []byte("fi
 const (
 	exportsFile    = "/run/harvester-driver.env"
 	saveExports    = "(umask 077; export -p >" + exportsFile + ")"
-	restoreExports = "original_path=$PATH\n[ ! -r " + exportsFile + " ] || command . " + exportsFile + "\nPATH=$PATH:$original_path\n"
+	restoreExports = "original_path=$PATH\n[ ! -r " + exportsFile + " ] || command . " + exportsFile +
+		"\nPATH=$PATH:$original_path\n"
 )
 
 func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte) []part {
@@ -50,10 +51,13 @@ func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte
 		})+loginScript),
 	}
 	if s.GuestPackages {
-		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+shellVariables(map[string]string{"packages": packagesScript, "exports": exportsFile})+backgroundScript))
+		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+shellVariables(map[string]string{
+			"packages": packagesScript, "exports": exportsFile,
+		})+backgroundScript))
 	}
 	if installScript != nil {
-		write := fmt.Sprintf("mkdir -p %s\numask 077\nprintf %%s %s >%s\n", path.Dir(InstallScriptPath), shellQuote(string(installScript)), InstallScriptPath)
+		write := fmt.Sprintf("mkdir -p %s\numask 077\nprintf %%s %s >%s\n",
+			path.Dir(InstallScriptPath), shellQuote(string(installScript)), InstallScriptPath)
 		parts = append(parts,
 			script(beforeUsersCommands+"2-save-install-script", write),
 			script(afterUsersCommands+"2-run-install-script", restoreExports+"exec sh "+InstallScriptPath+"\n"))
@@ -65,7 +69,8 @@ func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte
 // That works minutes before any script runs, and so on a guest that hangs installing packages.
 // The ID is here because user data, unlike an annotation, survives a clone and a restore.
 func driverConfig(s *spec.Spec, machineID, publicKey string) part {
-	config := fmt.Sprintf("%s\n# Machine ID: %s\nssh_authorized_keys: [%+q]\nruncmd: [%+q]\n", cloudConfigMarker, machineID, publicKey, saveExports)
+	config := fmt.Sprintf("%s\n# Machine ID: %s\nssh_authorized_keys: [%+q]\nruncmd: [%+q]\n",
+		cloudConfigMarker, machineID, publicKey, saveExports)
 	if s.SSH.Password != "" {
 		config += "ssh_pwauth: true\n"
 	}

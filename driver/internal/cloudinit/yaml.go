@@ -18,7 +18,10 @@ import (
 
 var (
 	lineNumber   = regexp.MustCompile(`^line (\d+):`)
-	standardTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!binary", "!!timestamp", "!!merge", "!!set", "!!omap", "!!pairs", "!!python/unicode"}
+	standardTags = []string{
+		"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!binary", "!!timestamp", "!!merge",
+		"!!set", "!!omap", "!!pairs", "!!python/unicode",
+	}
 )
 
 // parseYAML returns a document's root, or nil for an empty one. skipped is how many
@@ -51,7 +54,8 @@ func parseYAML(text string, skipped int) (*yaml.Node, error) {
 	// YAML reads such a line as a key of its own, so the setting would be lost without a word.
 	for i, key := range root.Content {
 		if root.Kind == yaml.MappingNode && i%2 == 0 && strings.HasPrefix(key.Value, "\u00a0") {
-			return nil, fmt.Errorf("line %d is indented with no-break spaces, as text pasted from a web page may be", key.Line)
+			return nil, fmt.Errorf("line %d is indented with no-break spaces, as text pasted from a web page may be",
+				key.Line)
 		}
 	}
 	if root.Tag == "!!null" {
@@ -65,7 +69,8 @@ func describeYAMLError(err error, text string, skipped int) error {
 	if rest, isAlias := strings.CutPrefix(reason, "unknown anchor '"); isAlias {
 		anchor, _, _ := strings.Cut(rest, "'")
 		before, _, _ := strings.Cut(text, "*"+anchor)
-		return fmt.Errorf("line %d: a value that begins with * needs quotes, or an anchor", skipped+1+strings.Count(before, "\n"))
+		return fmt.Errorf("line %d: a value that begins with * needs quotes, or an anchor",
+			skipped+1+strings.Count(before, "\n"))
 	}
 	if !lineNumber.MatchString(reason) {
 		// The parser gives no number for the first line, or for a character that YAML forbids.

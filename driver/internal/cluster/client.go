@@ -56,7 +56,8 @@ func Connect(access spec.Access, advice problem.Server) (*Client, error) {
 func ConnectFromPod(advice problem.Server) (*Client, error) {
 	config, err := rest.InClusterConfig()
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the pod's service account is not usable: %v", err).Advise("Run this only in Rancher's job.")
+		return nil, problem.New(problem.InvalidKubeconfig, "the pod's service account is not usable: %v", err).
+			Advise("Run this only in Rancher's job.")
 	}
 	return newClient(config, spec.Access{}, advice)
 }
@@ -120,7 +121,9 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 		tlsConfig.RootCAs = trust.Pool(tlsConfig.RootCAs, more)
 	}
 	transport := utilnet.SetTransportDefaults(&http.Transport{Proxy: config.Proxy, TLSClientConfig: tlsConfig})
-	authenticated, err := rest.HTTPWrappersForConfig(config, answerFilter{next: debuglog.Transport{Next: transport}, client: c})
+	authenticated, err := rest.HTTPWrappersForConfig(config, answerFilter{
+		next: debuglog.Transport{Next: transport}, client: c,
+	})
 	if err != nil {
 		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable: %v", err)
 	}
@@ -128,7 +131,9 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 		authenticated = execGuard{authenticated}
 	}
 	// A redirect leads to a login page, and must not carry the token there.
-	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, nil
+	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	}}, nil
 }
 
 // ServerTime is the server's own time at its latest answer, or 1970 if it has told none.

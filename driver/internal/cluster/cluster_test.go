@@ -29,7 +29,8 @@ const token = "kubeconfig-u-abc:s3cr3t"
 
 func kubeconfig(server string) string {
 	return "apiVersion: v1\nkind: Config\nclusters:\n- name: büro\n  cluster:\n    server: " + server +
-		"\n    insecure-skip-tls-verify: true\nusers:\n- name: u\n  user:\n    token: " + token + "\ncontexts:\n- name: c\n  context: {cluster: büro, user: u}\ncurrent-context: c\n"
+		"\n    insecure-skip-tls-verify: true\nusers:\n- name: u\n  user:\n    token: " + token +
+		"\ncontexts:\n- name: c\n  context: {cluster: büro, user: u}\ncurrent-context: c\n"
 }
 
 func connect(content string) (*Client, error) {
@@ -78,7 +79,8 @@ func serve(t *testing.T, handler http.HandlerFunc) *Client {
 }
 
 func TestAListThatIsCutShortIsReadAgain(t *testing.T) {
-	const whole = `{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"b"}}],"kind":"List","metadata":{"resourceVersion":"7"}}`
+	const whole = `{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"b"}}],"kind":"List","metadata":{` +
+		`"resourceVersion":"7"}}`
 	for _, cut := range []int{0, 1, 10, 35, 36, 62, len(whole) - 1} {
 		var requests atomic.Int32
 		client := serve(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -100,7 +102,8 @@ func TestWhatIsRetried(t *testing.T) {
 		{503, "cluster agent disconnected", problem.ServerUnavailable, 2},
 		{500, `failed calling webhook "validator.harvesterhci.io"`, problem.ServerUnavailable, 2},
 		{500, `admission webhook "validator.harvesterhci.io" denied the request: no`, problem.Denied, 1},
-		{409, `admission webhook "validator.harvesterhci.io" denied the request: attached`, problem.Denied, 1 + conflictRetries},
+		{409, `admission webhook "validator.harvesterhci.io" denied the request: attached`, problem.Denied,
+			1 + conflictRetries},
 		{403, "exceeded quota: q", problem.QuotaExceeded, 1},
 		{401, "must authenticate " + token, problem.CredentialRejected, 1},
 		{403, "the token " + token + " may not", problem.Forbidden, 1},
@@ -111,7 +114,8 @@ func TestWhatIsRetried(t *testing.T) {
 			requests.Add(1)
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(c.status)
-			fmt.Fprintf(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"message":%q}`, c.status, c.message)
+			fmt.Fprintf(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"message":%q}`,
+				c.status, c.message)
 		})
 		client.Attempts = 2
 		_, err := client.VMs("lab").Get(t.Context(), "web-1")
@@ -125,10 +129,14 @@ func TestFollowResumesAfterAWatchEnds(t *testing.T) {
 	var lists atomic.Int32
 	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Has("watch") {
-			fmt.Fprint(w, `{"type":"BOOKMARK","object":{}}{"type":"ADDED","object":{"metadata":{"name":"b","uid":"other"}}}{"type":"DELETED","object":{"metadata":{"name":"a"}}}`)
+			fmt.Fprint(w,
+				`{"type":"BOOKMARK","object":{}}{"type":"ADDED","object":{"metadata":{`+
+					`"name":"b","uid":"other"}}}{"type":"DELETED","object":{"metadata":{"name":"a"}}}`)
 			return
 		}
-		fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"b","uid":"other"}},{"metadata":{"name":"a","uid":"seen-%d"}}]}`, lists.Add(1))
+		fmt.Fprintf(w,
+			`{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"b","uid":"other"}},{"metadata":{`+
+				`"name":"a","uid":"seen-%d"}}]}`, lists.Add(1))
 	})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -152,7 +160,8 @@ func FuzzDecodeList(f *testing.F) {
 		}
 		items := 0
 		_, err := decodeList(bytes.NewReader(body), func(*Named) { items++ })
-		if err == nil && json.Unmarshal(body, &whole) == nil && bytes.Count(bytes.ToLower(body), []byte(`"items"`)) == 1 && bytes.Contains(body, []byte(`"items"`)) {
+		if err == nil && json.Unmarshal(body, &whole) == nil &&
+			bytes.Count(bytes.ToLower(body), []byte(`"items"`)) == 1 && bytes.Contains(body, []byte(`"items"`)) {
 			require.Len(t, whole.Items, items)
 		}
 	})

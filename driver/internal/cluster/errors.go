@@ -34,7 +34,8 @@ func (c *Client) explain(action string, err error) *problem.Problem {
 	case strings.Contains(message, "denied the request"):
 		return describe(problem.Denied)
 	case code == http.StatusUnauthorized:
-		return c.advice.New(problem.CredentialRejected, "%s rejected the credential (HTTP 401): it has expired or was revoked", c.host).Because(err)
+		return c.advice.New(problem.CredentialRejected,
+			"%s rejected the credential (HTTP 401): it has expired or was revoked", c.host).Because(err)
 	case code == http.StatusForbidden && strings.Contains(message, "exceeded quota"):
 		return describe(problem.QuotaExceeded)
 	case code == http.StatusForbidden:

@@ -84,7 +84,9 @@ func (c *Client) DataVolumes(namespace string) Resource[DataVolume] {
 
 // Networks are a namespace's VM networks.
 func (c *Client) Networks(namespace string) Resource[Named] {
-	return Resource[Named]{c, schema.GroupVersion{Group: "k8s.cni.cncf.io", Version: "v1"}, "network-attachment-definitions", namespace}
+	return Resource[Named]{
+		c, schema.GroupVersion{Group: "k8s.cni.cncf.io", Version: "v1"}, "network-attachment-definitions", namespace,
+	}
 }
 
 // Classes are the storage classes.

@@ -26,7 +26,8 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 		return nil, err
 	}
 	if len(file.Clusters) == 0 {
-		return nil, problem.New(problem.InvalidKubeconfig, "no kubeconfig names a cluster").Advise("Pass %s, or set KUBECONFIG.", advice.KubeconfigOption)
+		return nil, problem.New(problem.InvalidKubeconfig, "no kubeconfig names a cluster").
+			Advise("Pass %s, or set KUBECONFIG.", advice.KubeconfigOption)
 	}
 	contexts := slices.Sorted(maps.Keys(file.Contexts))
 	file.CurrentContext = cmp.Or(access.Context, file.CurrentContext)
@@ -35,12 +36,15 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	}
 	switch exists := file.Contexts[file.CurrentContext] != nil; {
 	case !exists && access.Context != "":
-		return nil, problem.New(problem.InvalidOption, "--context: the kubeconfig has no context %q", access.Context).Suggest(access.Context, contexts)
+		return nil, problem.New(problem.InvalidOption, "--context: the kubeconfig has no context %q", access.Context).
+			Suggest(access.Context, contexts)
 	case !exists:
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's current-context %q is not among its contexts", file.CurrentContext)
+		return nil, advice.New(problem.InvalidKubeconfig,
+			"the kubeconfig's current-context %q is not among its contexts", file.CurrentContext)
 	}
 	if access.Untrusted && usesThisComputer(file) {
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig that Rancher holds names a local file or a program, so it is not used here").
+		return nil, advice.New(problem.InvalidKubeconfig,
+			"the kubeconfig that Rancher holds names a local file or a program, so it is not used here").
 			Advise("Store one that has its token and certificates inline.")
 	}
 	if err := checkNamedFiles(file); err != nil {
@@ -71,7 +75,8 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 		if errors.Is(err, fs.ErrNotExist) && access.File == "" {
 			continue
 		} else if err != nil {
-			return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's file cannot be read: %v", err).Advise("Pass the path of a file.")
+			return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's file cannot be read: %v", err).
+				Advise("Pass the path of a file.")
 		}
 		file, err := ParseKubeconfig(content, advice)
 		if err != nil {
@@ -96,7 +101,8 @@ func ParseKubeconfig(content []byte, advice problem.Server) (*clientcmdapi.Confi
 	}
 	file, err := clientcmd.Load(content)
 	if err != nil {
-		return nil, advice.New(problem.InvalidKubeconfig, "the text is not a kubeconfig%s", decode.WhereYAMLBreaks(err, string(content)))
+		return nil, advice.New(problem.InvalidKubeconfig, "the text is not a kubeconfig%s",
+			decode.WhereYAMLBreaks(err, string(content)))
 	}
 	return file, nil
 }
@@ -106,10 +112,13 @@ func checkNamedFiles(file *clientcmdapi.Config) error {
 	chosen := file.Contexts[file.CurrentContext]
 	cluster := cmp.Or(file.Clusters[chosen.Cluster], &clientcmdapi.Cluster{})
 	user := cmp.Or(file.AuthInfos[chosen.AuthInfo], &clientcmdapi.AuthInfo{})
-	for _, path := range []string{cluster.CertificateAuthority, user.ClientCertificate, user.ClientKey, user.TokenFile} {
+	for _, path := range []string{
+		cluster.CertificateAuthority, user.ClientCertificate, user.ClientKey, user.TokenFile,
+	} {
 		info, err := os.Stat(path)
 		if err == nil && (!info.Mode().IsRegular() || info.Size() > decode.MaxBytes) {
-			return problem.New(problem.InvalidKubeconfig, "the kubeconfig names %s, which is no plain file of at most %d MiB", path, decode.MaxBytes>>20).
+			return problem.New(problem.InvalidKubeconfig,
+				"the kubeconfig names %s, which is no plain file of at most %d MiB", path, decode.MaxBytes>>20).
 				Advise("Correct that path in the kubeconfig.")
 		}
 	}

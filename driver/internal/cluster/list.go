@@ -40,7 +40,9 @@ func (r Resource[T]) Names(ctx context.Context) []string {
 	return names
 }
 
-func (r Resource[T]) list(ctx context.Context, selector Selector, keep func(*T) bool) (kept []*T, version string, err error) {
+func (r Resource[T]) list(
+	ctx context.Context, selector Selector, keep func(*T) bool,
+) (kept []*T, version string, err error) {
 	err = r.client.call(ctx, r.action("list", ""), func(ctx context.Context) error {
 		body, err := r.listRequest(selector).Stream(context.WithValue(ctx, streamKey{}, true))
 		if err != nil {

@@ -50,7 +50,8 @@ func (s Selector) selects(item any) bool {
 	if event, isEvent := item.(*corev1.Event); isEvent && s.Fields.Has(typeField) && event.Type != s.Fields[typeField] {
 		return false
 	}
-	if secret, isSecret := item.(*corev1.Secret); isSecret && s.Fields.Has(typeField) && string(secret.Type) != s.Fields[typeField] {
+	if secret, isSecret := item.(*corev1.Secret); isSecret && s.Fields.Has(typeField) &&
+		string(secret.Type) != s.Fields[typeField] {
 		return false
 	}
 	if _, has := object.GetLabels()[s.Having]; !has && s.Having != "" {
@@ -164,7 +165,8 @@ func (r Resource[T]) post(ctx context.Context, object *T, request *rest.Request)
 	if err != nil {
 		return nil, err
 	}
-	return r.object(ctx, r.action("create", nameOf(object)), request.SetHeader("Content-Type", k8sruntime.ContentTypeJSON).Body(body))
+	return r.object(ctx, r.action("create", nameOf(object)),
+		request.SetHeader("Content-Type", k8sruntime.ContentTypeJSON).Body(body))
 }
 
 // Change is a merge patch of the few fields that the driver changes.
@@ -225,7 +227,9 @@ func (r Resource[T]) DeleteUnchanged(ctx context.Context, target metav1.Object) 
 }
 
 func (r Resource[T]) delete(ctx context.Context, name string, only metav1.Preconditions) error {
-	body, err := json.Marshal(metav1.DeleteOptions{Preconditions: &only, PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
+	body, err := json.Marshal(metav1.DeleteOptions{
+		Preconditions: &only, PropagationPolicy: ptr.To(metav1.DeletePropagationBackground),
+	})
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,13 @@ const (
 )
 
 func newBackoff() *wait.Backoff {
-	return &wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: math.MaxInt32, Cap: 5 * time.Second}
+	return &wait.Backoff{
+		Duration: 100 * time.Millisecond,
+		Factor:   2,
+		Jitter:   0.5,
+		Steps:    math.MaxInt32,
+		Cap:      5 * time.Second,
+	}
 }
 
 // call runs a request until it succeeds, fails for good, or ctx ends.
@@ -31,7 +37,8 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 	conflicts := 0
 	for sent := 1; ; sent++ {
 		var serverDelay time.Duration
-		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay), timeoutWithin(ctx, attemptTimeout))
+		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay),
+			timeoutWithin(ctx, attemptTimeout))
 		err := request(attempt)
 		cancel()
 		if err == nil {

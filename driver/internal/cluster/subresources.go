@@ -39,8 +39,12 @@ func (c *Client) Restart(ctx context.Context, namespace, name string) error {
 
 // Allowed asks whether the user may do something. The question is not stored.
 func (c *Client) Allowed(ctx context.Context, action authorizationv1.ResourceAttributes) (bool, error) {
-	reviews := Resource[authorizationv1.SelfSubjectAccessReview]{c, authorizationv1.SchemeGroupVersion, "selfsubjectaccessreviews", ""}
-	review, err := reviews.Create(ctx, &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &action}})
+	reviews := Resource[authorizationv1.SelfSubjectAccessReview]{
+		c, authorizationv1.SchemeGroupVersion, "selfsubjectaccessreviews", "",
+	}
+	review, err := reviews.Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &action},
+	})
 	return err == nil && review.Status.Allowed, err
 }
 

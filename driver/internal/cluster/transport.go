@@ -39,7 +39,8 @@ func (f answerFilter) RoundTrip(request *http.Request) (*http.Response, error) {
 		limit = maxStreamBytes
 	}
 	bounded.LimitBody(response, limit)
-	if response.StatusCode >= http.StatusMultipleChoices && !strings.Contains(response.Header.Get("Content-Type"), "json") {
+	if response.StatusCode >= http.StatusMultipleChoices &&
+		!strings.Contains(response.Header.Get("Content-Type"), "json") {
 		f.redactErrorPage(request, response)
 	}
 	return response, nil
@@ -94,7 +95,8 @@ func (g execGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 
 	if err != nil && strings.HasPrefix(err.Error(), "getting credentials") {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's exec helper gave no credential: %s", reason).
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's exec helper gave no credential: %s",
+			reason).
 			Advise("Install that program where this runs, or use a kubeconfig with a token.")
 	}
 	return response, err

@@ -47,7 +47,8 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 			return r.poll(ctx, name, each)
 		}
 		if ctx.Err() == nil {
-			debuglog.Decision("listing again", "the watch was cut, expired or stalled", debuglog.Fields{"kind": r.plural, "name": name})
+			debuglog.Decision("listing again", "the watch was cut, expired or stalled",
+				debuglog.Fields{"kind": r.plural, "name": name})
 		}
 		if time.Since(began) > time.Second {
 			backoff = newBackoff()
@@ -107,13 +108,16 @@ func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T
 }
 
 // watch always ends with an error: why the stream ended.
-func (r Resource[T]) watch(ctx context.Context, selector Selector, version string, silence time.Duration, each func(*T)) error {
+func (r Resource[T]) watch(
+	ctx context.Context, selector Selector, version string, silence time.Duration, each func(*T),
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stalled := time.AfterFunc(silence, cancel)
 	defer stalled.Stop()
 
-	body, err := r.listRequest(selector).Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", version).
+	body, err := r.listRequest(selector).Param("watch", "true").Param("allowWatchBookmarks", "true").
+		Param("resourceVersion", version).
 		Stream(context.WithValue(ctx, streamKey{}, true))
 	if err != nil {
 		return err

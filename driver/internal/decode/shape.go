@@ -52,7 +52,9 @@ func CheckDepth(node *yaml.Node) error {
 }
 
 func isDeeperThan(node *yaml.Node, levels int) bool {
-	return levels < 0 || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return isDeeperThan(child, levels-1) })
+	return levels < 0 || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool {
+		return isDeeperThan(child, levels-1)
+	})
 }
 
 // Expansion adds up what documents become once each alias is replaced by its value.

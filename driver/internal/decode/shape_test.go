@@ -38,7 +38,9 @@ func countNodes(node *yaml.Node) int {
 
 // The limit on entries bounds a parser's memory only if no text makes many nodes from few marks.
 func FuzzCountEntries(f *testing.F) {
-	for _, seed := range []string{"a: b", "{a,b,c}", `[{"a":1},b: c]`, "- - - -", "? ? a", "a:\u0085b:\u2028c:", "[a:b:c,?a]", "[?,?,:]"} {
+	for _, seed := range []string{
+		"a: b", "{a,b,c}", `[{"a":1},b: c]`, "- - - -", "? ? a", "a:\u0085b:\u2028c:", "[a:b:c,?a]", "[?,?,:]",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

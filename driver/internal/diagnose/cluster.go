@@ -23,7 +23,8 @@ type clusterView struct {
 
 var (
 	providerPods = regexp.MustCompile(`^harvester-cloud-provider`)
-	networkPods  = regexp.MustCompile(`^(calico-typha|calico-node|tigera-operator|cilium-operator|rke2-canal|kube-flannel)`)
+	networkPods  = regexp.MustCompile(
+		`^(calico-typha|calico-node|tigera-operator|cilium-operator|rke2-canal|kube-flannel)`)
 )
 
 // readGivenCluster returns nil if it could not look.
@@ -49,7 +50,8 @@ func readCluster(ctx context.Context, client *cluster.Client, logCheck *problem.
 	view := &clusterView{nodes: nodes, said: map[*corev1.Pod]string{}}
 	for _, namespace := range []string{metav1.NamespaceSystem, "calico-system", "tigera-operator"} {
 		pods, err := client.Pods(namespace).List(ctx, cluster.Selector{}, func(pod *corev1.Pod) bool {
-			return pod.DeletionTimestamp == nil && (providerPods.MatchString(pod.Name) || networkPods.MatchString(pod.Name))
+			return pod.DeletionTimestamp == nil &&
+				(providerPods.MatchString(pod.Name) || networkPods.MatchString(pod.Name))
 		})
 		if err != nil {
 			return nil, err
@@ -77,7 +79,8 @@ func (c *clusterView) readLogs(ctx context.Context, client *cluster.Client, chec
 			if logs > enoughLogs {
 				continue
 			}
-			text, err := client.Log(ctx, pod, container.Name, container.State.Waiting != nil && container.RestartCount > 0)
+			text, err := client.Log(ctx, pod, container.Name, container.State.Waiting != nil &&
+				container.RestartCount > 0)
 			if err != nil {
 				check.Skip("%s", problem.From(err).Seen)
 			}

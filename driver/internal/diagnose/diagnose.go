@@ -78,7 +78,8 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 	if len(subjects) == 0 && guestCluster != nil {
 		nodeCheck.find("", problem.NodeMissing, "the guest cluster has no node")
 	} else if len(subjects) == 0 && vms != nil {
-		vmCheck.Fail(problem.VMMissing, "namespace %s has no VM of cluster %q", settings.Namespace, request.Options["cluster-name"]).
+		vmCheck.Fail(problem.VMMissing, "namespace %s has no VM of cluster %q",
+			settings.Namespace, request.Options["cluster-name"]).
 			Advise("Correct --harvester-vm-namespace or --harvester-cluster-name.")
 	}
 	reviews := []*review{vmCheck, nodeCheck, logCheck}
@@ -116,16 +117,20 @@ func conclude(reviews []*review) ([]problem.Check, []*Finding) {
 		for _, f := range v.findings {
 			if kept[f] {
 				v.Errors = append(v.Errors, f.Problem)
-				debuglog.Decision("a finding", f.Seen, debuglog.Fields{"code": f.Code, "root": slices.Contains(roots, f)})
+				debuglog.Decision("a finding", f.Seen, debuglog.Fields{
+					"code": f.Code, "root": slices.Contains(roots, f),
+				})
 			} else {
-				debuglog.Decision("a finding is left out", "a healthy machine may have it too", debuglog.Fields{"code": f.Code, "machine": f.Machine})
+				debuglog.Decision("a finding is left out", "a healthy machine may have it too",
+					debuglog.Fields{"code": f.Code, "machine": f.Machine})
 			}
 		}
 		checks = append(checks, v.Check)
 	}
 	if !slices.ContainsFunc(checks, func(c problem.Check) bool { return c.Skipped == "" }) {
 		nothing := problem.Check{Name: "sources"}
-		nothing.Fail(problem.InvalidOption, "nothing could be looked at").Advise("Give Harvester's kubeconfig, --guest-kubeconfig or --ssh-key.")
+		nothing.Fail(problem.InvalidOption, "nothing could be looked at").
+			Advise("Give Harvester's kubeconfig, --guest-kubeconfig or --ssh-key.")
 		checks = append(checks, nothing)
 	}
 	return checks, roots
@@ -164,7 +169,9 @@ func attachNodes(subjects []subject, guestCluster *clusterView) (strays []*corev
 		}
 	}
 	for _, node := range otherwiseNamed {
-		if i := slices.IndexFunc(subjects, func(s subject) bool { return s.node == nil && runsOn(node, s.Snapshot) }); i >= 0 {
+		if i := slices.IndexFunc(subjects, func(s subject) bool {
+			return s.node == nil && runsOn(node, s.Snapshot)
+		}); i >= 0 {
 			subjects[i].node = node
 		} else {
 			strays = append(strays, node)
@@ -180,7 +187,9 @@ func runsOn(node *corev1.Node, vm status.Snapshot) bool {
 	}
 	reported := reportedAddresses(vm)
 	return node.Spec.ProviderID == providerID(vm.VM) ||
-		slices.ContainsFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return slices.Contains(reported, a.Address) })
+		slices.ContainsFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool {
+			return slices.Contains(reported, a.Address)
+		})
 }
 
 func providerID(vm *kubevirtv1.VirtualMachine) string { return providerScheme + string(vm.UID) }

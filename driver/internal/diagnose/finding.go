@@ -44,7 +44,11 @@ func (v *review) add(machine string, p *problem.Problem) *Finding {
 const evidenceLines = 8
 
 // credentials are the shapes in which logs leak them.
-var credentials = regexp.MustCompile(`(?i)((?:token|passw(?:or)?d|secret|bearer|basic)["']?(?:\s*[=:]\s*|\s+)["']?)[^\s"']{6,}|(://)[^/:\s]+:[^/@\s]+@|K10[0-9a-f]{16,}\S*`)
+var credentials = regexp.MustCompile(`(?i)` + strings.Join([]string{
+	`((?:token|passw(?:or)?d|secret|bearer|basic)["']?(?:\s*[=:]\s*|\s+)["']?)[^\s"']{6,}`, // token: VALUE
+	`(://)[^/:\s]+:[^/@\s]+@`, // A URL's user and password.
+	`K10[0-9a-f]{16,}\S*`,     // RKE2's and K3s's join token.
+}, "|"))
 
 func hideCredentials(text string) string { return credentials.ReplaceAllString(text, "$1$2[hidden]") }
 
@@ -62,14 +66,19 @@ var causes = []struct {
 	code    problem.Code
 	leadsTo []problem.Code
 }{
-	{problem.NoDefaultRoute, []problem.Code{problem.RancherUnresolved, problem.RancherUnreachable, problem.ServiceNetworkUnreachable}},
+	{problem.NoDefaultRoute,
+		[]problem.Code{problem.RancherUnresolved, problem.RancherUnreachable, problem.ServiceNetworkUnreachable}},
 	{problem.ControlPlaneTooSmall, []problem.Code{problem.OutOfMemory}},
 	{problem.OutOfMemory, []problem.Code{problem.ServiceFailed, problem.ServiceNetworkUnreachable}},
 	{problem.ClockSkew, []problem.Code{problem.RancherUnverified}},
-	{problem.StrictWithoutCA, []problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
-	{problem.RancherUnresolved, []problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
-	{problem.RancherUnreachable, []problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
-	{problem.RancherUnverified, []problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
+	{problem.StrictWithoutCA,
+		[]problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
+	{problem.RancherUnresolved,
+		[]problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
+	{problem.RancherUnreachable,
+		[]problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
+	{problem.RancherUnverified,
+		[]problem.Code{problem.CloudInitFailed, problem.InstallScriptFailed, problem.ServiceFailed}},
 	{problem.CloudInitFailed, []problem.Code{problem.InstallScriptNotRun}},
 	{problem.InstallScriptFailed, []problem.Code{problem.InstallScriptNotRun}},
 	{problem.InstallScriptNotRun, []problem.Code{problem.NodeMissing}},
@@ -78,7 +87,8 @@ var causes = []struct {
 	{problem.NoAddress, []problem.Code{problem.NodeMissing}},
 	{problem.ServiceFailed, []problem.Code{problem.NodeMissing, problem.NodeNotReady}},
 	{problem.ServiceNetworkUnreachable, []problem.Code{problem.CNIDeadlock}},
-	{problem.CNIDeadlock, []problem.Code{problem.CloudProviderUnschedulable, problem.CloudProviderCutOff, problem.NodeNotReady}},
+	{problem.CNIDeadlock,
+		[]problem.Code{problem.CloudProviderUnschedulable, problem.CloudProviderCutOff, problem.NodeNotReady}},
 	{problem.CloudProviderAbsent, []problem.Code{problem.NodeUninitialized}},
 	// A provider that works can find a VM whose node has another name, as under Rancher's hostname limit.
 	{problem.CloudProviderUnschedulable, []problem.Code{problem.NodeNameMismatch}},
@@ -118,7 +128,9 @@ func leadsTo(cause, effect problem.Code) bool {
 	if rank(cause) == beforeAllCauses {
 		return rank(effect) != beforeAllCauses
 	}
-	return slices.ContainsFunc(causes[rank(cause)].leadsTo, func(next problem.Code) bool { return next == effect || leadsTo(next, effect) })
+	return slices.ContainsFunc(causes[rank(cause)].leadsTo, func(next problem.Code) bool {
+		return next == effect || leadsTo(next, effect)
+	})
 }
 
 func (f *Finding) explains(other *Finding) bool {
@@ -149,8 +161,12 @@ func (f *Finding) order() int {
 // arrange puts each finding under the first root that explains it, and tells which were kept.
 func arrange(all []*Finding) (roots []*Finding, kept map[*Finding]bool) {
 	kept = map[*Finding]bool{}
-	for _, f := range slices.SortedStableFunc(slices.Values(all), func(a, b *Finding) int { return a.order() - b.order() }) {
-		if f.incidental && !slices.ContainsFunc(all, func(other *Finding) bool { return !other.incidental && f.explains(other) }) {
+	for _, f := range slices.SortedStableFunc(slices.Values(all), func(a, b *Finding) int {
+		return a.order() - b.order()
+	}) {
+		if f.incidental && !slices.ContainsFunc(all, func(other *Finding) bool {
+			return !other.incidental && f.explains(other)
+		}) {
 			continue
 		}
 		kept[f] = true

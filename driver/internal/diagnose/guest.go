@@ -36,7 +36,9 @@ func judgeGuest(name string, probed sections, began, ended time.Time) []*review 
 	g := guest{probed, name, began, ended}
 	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit}
 	if g.has("ignition") {
-		firstBoot = guestRule{"Ignition's install unit", "unit " + installUnit, "the guest has no systemd", g.ignitionUnit}
+		firstBoot = guestRule{
+			"Ignition's install unit", "unit " + installUnit, "the guest has no systemd", g.ignitionUnit,
+		}
 	}
 	var reviews []*review
 	for _, rule := range []guestRule{
@@ -73,8 +75,11 @@ func (g guest) route(v *review) {
 
 func (g guest) memory(v *review) {
 	if killed := g.sections["oom"]; killed != "" {
-		vital := slices.ContainsFunc([]string{"kube", "etcd", "rke2", "k3s", "containerd"}, func(name string) bool { return strings.Contains(killed, "("+name) })
-		v.find(g.name, problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name).showing(killed).incidental = !vital
+		vital := slices.ContainsFunc([]string{"kube", "etcd", "rke2", "k3s", "containerd"}, func(name string) bool {
+			return strings.Contains(killed, "("+name)
+		})
+		v.find(g.name, problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name).
+			showing(killed).incidental = !vital
 	}
 	var cpus, kibibytes int64
 	if _, err := fmt.Sscan(g.sections["size"], &cpus, &kibibytes); err == nil && g.has("control-plane") {
@@ -89,13 +94,16 @@ func (g guest) clock(v *review) {
 		return
 	}
 	if now := time.Unix(seconds, 0); now.Before(g.began.Add(-toleratedSkew)) || now.After(g.ended.Add(toleratedSkew)) {
-		v.find(g.name, problem.ClockSkew, "the clock of %s shows %s, which is %s from this machine's", g.name, now.UTC().Format(time.RFC3339), now.Sub(g.began).Abs().Round(time.Minute))
+		v.find(g.name, problem.ClockSkew, "the clock of %s shows %s, which is %s from this machine's",
+			g.name, now.UTC().Format(time.RFC3339), now.Sub(g.began).Abs().Round(time.Minute))
 	}
 }
 
 func (g guest) rancher(v *review) {
 	if g.has("strict-without-ca") {
-		v.find(g.name, problem.StrictWithoutCA, "the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting is empty", g.name)
+		v.find(g.name, problem.StrictWithoutCA,
+			"the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting "+
+				"is empty", g.name)
 		return
 	}
 	code := problem.RancherUnreachable
@@ -137,7 +145,8 @@ func (g guest) cloudInit(v *review) {
 	case err != nil:
 		v.Skip("cloud-init's status cannot be read")
 	case len(failures) > 0:
-		v.find(g.name, problem.CloudInitFailed, "cloud-init failed in guest %s", g.name).showing(strings.Join(failures, "\n"))
+		v.find(g.name, problem.CloudInitFailed, "cloud-init failed in guest %s", g.name).
+			showing(strings.Join(failures, "\n"))
 	case running:
 		v.Skip("cloud-init has not finished")
 	}
@@ -146,7 +155,8 @@ func (g guest) cloudInit(v *review) {
 // ignitionUnit need not look at Ignition itself: a guest in which that fails never gets as far as SSH.
 func (g guest) ignitionUnit(v *review) {
 	if g.unit(installUnit, "ActiveState") == "failed" {
-		v.find(g.name, problem.InstallScriptFailed, "Rancher's install script failed in guest %s", g.name).showing(g.sections["log "+installUnit])
+		v.find(g.name, problem.InstallScriptFailed, "Rancher's install script failed in guest %s", g.name).
+			showing(g.sections["log "+installUnit])
 	}
 }
 
@@ -174,7 +184,8 @@ func (g guest) installScript(v *review) {
 	case script == "":
 		reason = "the install script never arrived"
 	}
-	finding := v.find(g.name, problem.InstallScriptNotRun, "guest %s has neither rancher-system-agent nor RKE2 or K3s: %s", g.name, reason)
+	finding := v.find(g.name, problem.InstallScriptNotRun,
+		"guest %s has neither rancher-system-agent nor RKE2 or K3s: %s", g.name, reason)
 	if g.has("ignition") {
 		finding.Advise("In the guest, run: journalctl -u %s; systemctl list-jobs", installUnit)
 	}
@@ -192,7 +203,8 @@ func (g guest) services(v *review) {
 		restarts := g.unit(name, "NRestarts")
 		isRestarting := active == "activating" && restarts != "0"
 		if active == "failed" || g.unit(name, "SubState") == "auto-restart" || isRestarting {
-			v.find(g.name, problem.ServiceFailed, "%s has failed in guest %s (restarts: %s)", name, g.name, restarts).showing(g.sections["log "+name])
+			v.find(g.name, problem.ServiceFailed, "%s has failed in guest %s (restarts: %s)", name, g.name, restarts).
+				showing(g.sections["log "+name])
 		}
 	}
 }

@@ -16,7 +16,9 @@ import (
 )
 
 // readHarvester returns the VMs that may matter, or nil if it could not look.
-func readHarvester(ctx context.Context, request Request, settings spec.Settings, guestCluster *clusterView, check *problem.Check) []status.Snapshot {
+func readHarvester(
+	ctx context.Context, request Request, settings spec.Settings, guestCluster *clusterView, check *problem.Check,
+) []status.Snapshot {
 	clusterName := request.Options["cluster-name"]
 	if len(request.Names) == 0 && clusterName == "" && guestCluster == nil {
 		check.Skip("no NAME or --harvester-cluster-name is given")
@@ -27,7 +29,8 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 		hasClusterLabel := vm.Labels[manifest.ClusterLabel] == clusterName ||
 			vm.Labels[manifest.ClusterAPILabel] == "controlplane-"+clusterName
 		inCluster := clusterName != "" && hasClusterLabel
-		return inCluster || slices.Contains(request.Names, vm.Name) || slices.ContainsFunc(guestCluster.allNodes(), isNode)
+		return inCluster || slices.Contains(request.Names, vm.Name) ||
+			slices.ContainsFunc(guestCluster.allNodes(), isNode)
 	}
 	client, err := cluster.ConnectImpatiently(settings.Access, problem.Harvester)
 	var vms []status.Snapshot
@@ -40,14 +43,17 @@ func readHarvester(ctx context.Context, request Request, settings spec.Settings,
 	mayBeAnotherCluster := hasOtherSource && !problem.Is(err, problem.CredentialRejected)
 	mayBeUnmeant := problem.Is(err, problem.InvalidKubeconfig) || mayBeAnotherCluster
 	if err != nil && !isNamed && mayBeUnmeant {
-		check.Skip("no --harvester-kubeconfig-content is given, and with the usual kubeconfig: %s", problem.From(err).Seen)
+		check.Skip("no --harvester-kubeconfig-content is given, and with the usual kubeconfig: %s",
+			problem.From(err).Seen)
 	} else {
 		check.Add(err)
 	}
 	return vms
 }
 
-func readVMs(ctx context.Context, client *cluster.Client, namespace string, wanted func(*kubevirtv1.VirtualMachine) bool) ([]status.Snapshot, error) {
+func readVMs(
+	ctx context.Context, client *cluster.Client, namespace string, wanted func(*kubevirtv1.VirtualMachine) bool,
+) ([]status.Snapshot, error) {
 	vms, err := client.VMs(namespace).List(ctx, cluster.Selector{}, wanted)
 	if err != nil {
 		return nil, err
@@ -82,7 +88,10 @@ func (v *review) judgeVM(s subject) {
 	if s.VM == nil {
 		// A node with no VM is for the node's rules, unless it says that it had one.
 		if s.node == nil || strings.HasPrefix(s.node.Spec.ProviderID, providerScheme) {
-			v.find(s.name, problem.VMMissing, "there is no VM %s", name).Advise("Correct --harvester-vm-namespace, or run this command with --cluster, which reads the machine's job.")
+			v.find(s.name, problem.VMMissing, "there is no VM %s", name).
+				Advise(
+					"Correct --harvester-vm-namespace, or run this command with --cluster, " +
+						"which reads the machine's job.")
 		}
 		return
 	}
@@ -91,7 +100,8 @@ func (v *review) judgeVM(s subject) {
 	switch {
 	case obstacle != nil || s.AgentConnected():
 	case s.policy.Optional && s.node != nil && isUninitialized(s.node):
-		obstacle = problem.New(problem.GuestAgentMissing, "VM %s has no qemu-guest-agent, so Harvester's cloud provider finds no address for its node", name).
+		obstacle = problem.New(problem.GuestAgentMissing,
+			"VM %s has no qemu-guest-agent, so Harvester's cloud provider finds no address for its node", name).
 			Advise("Run the agent in the guest, or set the cluster's cloud provider to RKE2's embedded one.")
 	// A static address is known without the guest's word, so it shows nothing of the guest.
 	case !s.policy.Optional && manifest.Allocated(s.VM) != nil:
@@ -100,6 +110,7 @@ func (v *review) judgeVM(s subject) {
 	if obstacle != nil {
 		hasJoined := s.node != nil || s.joined
 		// A node that has joined has an address, in whichever family and on whichever NIC.
-		v.add(s.name, obstacle).incidental = hasJoined && problem.Is(obstacle, problem.NoAddress, problem.GuestAgentMissing)
+		v.add(s.name, obstacle).incidental = hasJoined &&
+			problem.Is(obstacle, problem.NoAddress, problem.GuestAgentMissing)
 	}
 }

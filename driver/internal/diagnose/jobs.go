@@ -38,19 +38,26 @@ func (r *fleetRun) judgeJob(ctx context.Context, v *review, m *fleet.Machine) bo
 	}
 	switch hasSucceeded := m.Joined || m.Created; {
 	case rancher.CannotPull(reason):
-		v.find(m.VMName, problem.JobImageUnusable, "the %s job of %s cannot pull %s", job, m.Name, pod.Spec.Containers[0].Image).
-			showing(message).Advise("Run rancher status, and check that the nodes of Rancher's cluster can reach that registry.")
+		v.find(m.VMName, problem.JobImageUnusable, "the %s job of %s cannot pull %s",
+			job, m.Name, pod.Spec.Containers[0].Image).
+			showing(message).
+			Advise("Run rancher status, and check that the nodes of Rancher's cluster can reach that registry.")
 	case reason != "" && reason != "ContainerCreating":
-		v.find(m.VMName, problem.JobNotStarted, "the %s job of %s has not started: %s", job, m.Name, reason).showing(message)
+		v.find(m.VMName, problem.JobNotStarted, "the %s job of %s has not started: %s", job, m.Name, reason).
+			showing(message)
 	case output != "" && (job == "remove" || !hasSucceeded):
 		r.judgeFailure(ctx, v, m, pod, "the "+job+" job of "+m.Name+" failed", output)
 	case job == "remove":
-		v.Warn(problem.NotJoined, "Rancher is removing machine %s", m.Name).Advise("If that lasts, run doctor for its cluster.")
+		v.Warn(problem.NotJoined, "Rancher is removing machine %s", m.Name).
+			Advise("If that lasts, run doctor for its cluster.")
 	case !hasSucceeded:
 		v.find(m.VMName, problem.NotJoined, "the create job of %s has not finished", m.Name).
-			showing(r.jobLog(ctx, pod)).Advise("Wait, or follow its log: kubectl -n %s logs -f -l rke.cattle.io/infra-machine-name=%s", m.Workspace, m.Name)
+			showing(r.jobLog(ctx, pod)).
+			Advise("Wait, or follow its log: kubectl -n %s logs -f -l rke.cattle.io/infra-machine-name=%s",
+				m.Workspace, m.Name)
 	case !m.Joined:
-		v.find(m.VMName, problem.NotJoined, "machine %s has not joined: Rancher is %s", m.Name, cmp.Or(m.Awaited, "waiting for its node"))
+		v.find(m.VMName, problem.NotJoined, "machine %s has not joined: Rancher is %s",
+			m.Name, cmp.Or(m.Awaited, "waiting for its node"))
 	}
 	return m.Joined || m.Created
 }
@@ -68,10 +75,12 @@ var (
 	failedDownload = regexp.MustCompile(`failed sha256 checksum|download of driver from \S+ failed`)
 )
 
-// ownProblem finds the error with which this driver has ended a job. A job's output ends with it, and its warnings come before.
+// ownProblem finds the error with which this driver has ended a job.
+// A job's output ends with it, and its warnings come before.
 func ownProblem(output string) *problem.Problem {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
-		if strings.Contains(line, "Warning: ") || strings.Contains(line, "Still waiting: ") || strings.Contains(line, "Trying again after ") {
+		if strings.Contains(line, "Warning: ") || strings.Contains(line, "Still waiting: ") ||
+			strings.Contains(line, "Trying again after ") {
 			continue
 		}
 		for rest := line; ; {
@@ -104,7 +113,9 @@ func readProblem(code problem.Code, text string) *problem.Problem {
 	return problem.New(code, "%s", text[:end]).Advise("%s", remedy)
 }
 
-func (r *fleetRun) judgeFailure(ctx context.Context, v *review, m *fleet.Machine, pod rancher.JobPod, failed, output string) {
+func (r *fleetRun) judgeFailure(
+	ctx context.Context, v *review, m *fleet.Machine, pod rancher.JobPod, failed, output string,
+) {
 	cause := ownProblem(output)
 	switch {
 	case cause != nil:
@@ -126,9 +137,14 @@ func (r *fleetRun) explainDownload(ctx context.Context, pod rancher.JobPod, fail
 	certificates, err := r.fleet.Server.JobCAs(ctx, pod)
 	source, parseErr := url.Parse(pod.Argument("--driver-download-url"))
 	if err = cmp.Or(err, parseErr); err != nil {
-		return problem.New(problem.DownloadFailed, "%s, which cannot be tried again: %s", failed, problem.From(err).Seen)
+		return problem.New(problem.DownloadFailed, "%s, which cannot be tried again: %s",
+			failed, problem.From(err).Seen)
 	}
-	request := download.Request{SHA256: pod.Argument("--driver-hash"), CACert: string(trust.Inline(string(certificates))), Silence: 10 * time.Second}
+	request := download.Request{
+		SHA256:  pod.Argument("--driver-hash"),
+		CACert:  string(trust.Inline(string(certificates))),
+		Silence: 10 * time.Second,
+	}
 	try, _ := r.downloads.LoadOrStore(source.String()+request.SHA256+request.CACert, sync.OnceValue(func() error {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
@@ -141,12 +157,16 @@ func (r *fleetRun) explainDownload(ctx context.Context, pod rancher.JobPod, fail
 	}))
 	err = try.(func() error)()
 	if err == nil {
-		return problem.New(problem.DownloadFailed, "%s, which works from this computer; so the cause is in the DNS, route or proxy of Rancher's cluster", failed)
+		return problem.New(problem.DownloadFailed,
+			"%s, which works from this computer; so the cause is in the DNS, route or proxy of Rancher's cluster",
+			failed)
 	}
 	cause := *problem.From(err)
 	cause.Seen = failed + ", and so does this computer with the job's CAs: " + cause.Seen
 	if cause.Code == problem.UnknownCA {
-		cause.Advise("Put that CA into Rancher's cacerts setting or the secret cattle-system/tls-additional, or use rancher install, whose jobs download nothing.")
+		cause.Advise(
+			"Put that CA into Rancher's cacerts setting or the secret cattle-system/tls-additional, " +
+				"or use rancher install, whose jobs download nothing.")
 	}
 	return &cause
 }

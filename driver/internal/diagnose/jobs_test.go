@@ -11,9 +11,15 @@ import (
 
 func TestTheDriversOwnErrorIsFoundInAJobsOutput(t *testing.T) {
 	const warning = "(shop-a) [  0.1s] Warning: SmallMachine: the machine has 1 CPU and 2 GiB. Raise it.\n"
-	found := ownProblem(warning + "error creating machine: CreateError: ImageMissing: there is no image lab/ubuntu-24.4. Did you mean img?\n")
-	assert.Equal(t, &problem.Problem{Code: problem.ImageMissing, Seen: "there is no image lab/ubuntu-24.4", Remedy: "Did you mean img?"}, found)
-	assert.Nil(t, ownProblem(warning+"[ 30.0s] Still waiting: Unschedulable: no host\nError creating machine: timed out"))
+	found := ownProblem(warning +
+		"error creating machine: CreateError: ImageMissing: there is no image lab/ubuntu-24.4. Did you mean img?\n")
+	assert.Equal(t, &problem.Problem{
+		Code:   problem.ImageMissing,
+		Seen:   "there is no image lab/ubuntu-24.4",
+		Remedy: "Did you mean img?",
+	}, found)
+	assert.Nil(t,
+		ownProblem(warning+"[ 30.0s] Still waiting: Unschedulable: no host\nError creating machine: timed out"))
 }
 
 func TestARemedyOfTwoSentencesStaysWhole(t *testing.T) {

@@ -33,7 +33,8 @@ func (v *review) judgeNode(s subject, c *clusterView) {
 		case condition.Type == corev1.NodeReady && condition.Status != corev1.ConditionTrue:
 			v.find(s.name, problem.NodeNotReady, "node %s is not ready: %s", s.node.Name, condition.Message)
 		case condition.Type == corev1.NodeMemoryPressure && condition.Status == corev1.ConditionTrue:
-			v.find(s.name, problem.OutOfMemory, "node %s is under memory pressure", s.node.Name).showing(condition.Message)
+			v.find(s.name, problem.OutOfMemory, "node %s is under memory pressure", s.node.Name).
+				showing(condition.Message)
 		}
 	}
 	v.judgeKilledPods(s, c)
@@ -44,7 +45,8 @@ func (v *review) judgeNode(s subject, c *clusterView) {
 
 func (v *review) judgeSize(machine string, cpus, memory int64) {
 	if cpus > 0 && (cpus < spec.MinimumCPUs || memory < leastMemory) {
-		v.find(machine, problem.ControlPlaneTooSmall, "the control plane %s has %d CPU and %.1f GiB", machine, cpus, float64(memory)/(1<<30)).incidental = true
+		v.find(machine, problem.ControlPlaneTooSmall, "the control plane %s has %d CPU and %.1f GiB",
+			machine, cpus, float64(memory)/(1<<30)).incidental = true
 	}
 }
 
@@ -53,7 +55,8 @@ func (v *review) judgeKilledPods(s subject, c *clusterView) {
 		for _, container := range containers(pod) {
 			last := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
 			if pod.Spec.NodeName == s.node.Name && last != nil && last.Reason == "OOMKilled" {
-				v.find(s.name, problem.OutOfMemory, "%s was OOM-killed on node %s", pod.Name, s.node.Name).incidental = !crashing(container)
+				v.find(s.name, problem.OutOfMemory, "%s was OOM-killed on node %s",
+					pod.Name, s.node.Name).incidental = !crashing(container)
 				return
 			}
 		}
@@ -64,19 +67,25 @@ func (v *review) judgeProviderID(s subject, c *clusterView) {
 	id := s.node.Spec.ProviderID
 	// Without Harvester's cloud provider, a cluster is free to have other IDs or none.
 	usesProvider := len(c.podsNamed(providerPods)) > 0 ||
-		slices.ContainsFunc(c.nodes, func(node *corev1.Node) bool { return strings.HasPrefix(node.Spec.ProviderID, providerScheme) })
+		slices.ContainsFunc(c.nodes, func(node *corev1.Node) bool {
+			return strings.HasPrefix(node.Spec.ProviderID, providerScheme)
+		})
 	switch {
 	case !usesProvider:
 	case id == "" && s.sawVMs && s.VM == nil:
 		v.find(s.name, problem.NodeNameMismatch, "node %s has no providerID, and no VM has its name", s.node.Name)
 	case id == "" && s.VM != nil && s.VM.Name != s.node.Name && !foundByHostname(s):
-		v.find(s.name, problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s", s.node.Name, s.VM.Name)
+		v.find(s.name, problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s",
+			s.node.Name, s.VM.Name)
 	case id == "" && !isUninitialized(s.node):
-		v.find(s.name, problem.KubeletNotExternal, "node %s has neither a providerID nor the taint that asks the cloud provider for one", s.node.Name)
+		v.find(s.name, problem.KubeletNotExternal,
+			"node %s has neither a providerID nor the taint that asks the cloud provider for one", s.node.Name)
 	case id != "" && s.VM != nil && id != providerID(s.VM):
-		v.find(s.name, problem.WrongProviderID, "node %s has the providerID %s, and its VM's is %s", s.node.Name, id, providerID(s.VM))
+		v.find(s.name, problem.WrongProviderID, "node %s has the providerID %s, and its VM's is %s",
+			s.node.Name, id, providerID(s.VM))
 	case id != "" && !strings.HasPrefix(id, providerScheme):
-		v.find(s.name, problem.WrongProviderID, "node %s has the providerID %s, which is not %s<VM UID>", s.node.Name, id, providerScheme)
+		v.find(s.name, problem.WrongProviderID, "node %s has the providerID %s, which is not %s<VM UID>",
+			s.node.Name, id, providerScheme)
 	}
 }
 
@@ -99,6 +108,7 @@ func (v *review) judgeAddresses(s subject) {
 	case len(internal) == 0:
 		v.find(s.name, problem.NoInternalAddress, "node %s has no internal address", s.node.Name)
 	case len(reported) > 0 && !slices.Contains(reported, internal[0]):
-		v.find(s.name, problem.NodeAddressMismatch, "node %s has the internal address %s, and its VM reports %s", s.node.Name, internal[0], strings.Join(reported, ", "))
+		v.find(s.name, problem.NodeAddressMismatch, "node %s has the internal address %s, and its VM reports %s",
+			s.node.Name, internal[0], strings.Join(reported, ", "))
 	}
 }

@@ -31,14 +31,17 @@ func probeHere(t *testing.T, files map[string]string, variables ...string) secti
 		t.Skip("this needs curl")
 	}
 	root := t.TempDir()
-	files["bin/systemctl"] = "#!/bin/sh\necho LoadState=loaded\n[ \"$3\" != \"$CRASHING\" ] || printf 'SubState=auto-restart\\nNRestarts=9\\n'\n"
+	files["bin/systemctl"] = "#!/bin/sh\necho LoadState=loaded\n" +
+		"[ \"$3\" != \"$CRASHING\" ] || printf 'SubState=auto-restart\\nNRestarts=9\\n'\n"
 	files["bin/journalctl"] = "#!/bin/sh\necho \"$5 says no\"\n"
 	files["bin/dmesg"] = "#!/bin/sh\n"
 	for name, content := range files {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(strings.ReplaceAll(content, "ROOT", root)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(strings.ReplaceAll(content, "ROOT", root)),
+			0o700))
 	}
-	moved := strings.NewReplacer("/usr/local/custom_script", root, "/etc/harvester-driver", root+"/ignition", "/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib")
+	moved := strings.NewReplacer("/usr/local/custom_script", root, "/etc/harvester-driver", root+"/ignition",
+		"/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib")
 	command := exec.CommandContext(t.Context(), "sh", "-s")
 	command.Dir = root
 	command.Stdin = strings.NewReader(moved.Replace(probeScript))
@@ -59,7 +62,9 @@ func findingsOf(probed sections, checkName string) (found []*Finding) {
 
 func TestTheProbeVerifiesRancherAsItsScriptDoes(t *testing.T) {
 	var ca []byte
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(ca) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(ca)
+	}))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
@@ -82,7 +87,9 @@ func TestTheProbeVerifiesRancherAsItsScriptDoes(t *testing.T) {
 		if c.systemTrust {
 			variables = []string{"CURL_CA_BUNDLE=system.pem"}
 		}
-		files := map[string]string{"install.sh": "CATTLE_SERVER=" + server.URL + "\n" + c.script + "\n", "system.pem": string(ca)}
+		files := map[string]string{
+			"install.sh": "CATTLE_SERVER=" + server.URL + "\n" + c.script + "\n", "system.pem": string(ca),
+		}
 		found := findingsOf(probeHere(t, files, variables...), "Rancher's URL")
 		if c.code == "" {
 			assert.Empty(t, found, name)
@@ -99,7 +106,9 @@ func TestTheProbeTakesTheProxyInEitherForm(t *testing.T) {
 			logins <- r.Header.Get("Proxy-Authorization")
 			w.WriteHeader(http.StatusForbidden)
 		}))
-		probeHere(t, map[string]string{"install.sh": "CATTLE_SERVER=https://127.0.0.1:1\n" + fmt.Sprintf(form, proxy.Listener.Addr()) + "\n"})
+		probeHere(t, map[string]string{
+			"install.sh": "CATTLE_SERVER=https://127.0.0.1:1\n" + fmt.Sprintf(form, proxy.Listener.Addr()) + "\n",
+		})
 		proxy.Close()
 		close(logins)
 		assert.Equal(t, "Basic "+base64.StdEncoding.EncodeToString([]byte("me:it's")), <-logins, form)
@@ -116,9 +125,15 @@ func TestK3sIsJudgedAsRKE2Is(t *testing.T) {
 		files          map[string]string
 		isControlPlane bool
 	}{
-		"K3s":                {map[string]string{"lib/k3s/server/token": ""}, true},
-		"a worker":           {map[string]string{"etc/rke2/config.yaml": "data-dir: ROOT/data\n", "data/agent/x": ""}, false},
-		"a custom directory": {map[string]string{"etc/rke2/config.yaml.d/50-rancher.yaml": "{\n  \"data-dir\": \"ROOT/data\",\n}", "data/server/x": ""}, true},
+		"K3s": {map[string]string{"lib/k3s/server/token": ""}, true},
+		"a worker": {
+			map[string]string{"etc/rke2/config.yaml": "data-dir: ROOT/data\n", "data/agent/x": ""}, false,
+		},
+		"a custom directory": {
+			map[string]string{
+				"etc/rke2/config.yaml.d/50-rancher.yaml": "{\n  \"data-dir\": \"ROOT/data\",\n}", "data/server/x": "",
+			}, true,
+		},
 	} {
 		assert.Equal(t, c.isControlPlane, probeHere(t, c.files).has("control-plane"), name)
 	}
@@ -127,7 +142,9 @@ func TestK3sIsJudgedAsRKE2Is(t *testing.T) {
 func TestAZipServesOnlyItsOwnMachine(t *testing.T) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	for name, content := range map[string]string{"shop-a/id_rsa": "key", "shop-a/config.json": `{"IPAddress":"192.0.2.5"}`} {
+	for name, content := range map[string]string{
+		"shop-a/id_rsa": "key", "shop-a/config.json": `{"IPAddress":"192.0.2.5"}`,
+	} {
 		file, err := archive.Create(name)
 		require.NoError(t, err)
 		fmt.Fprint(file, content)

@@ -39,7 +39,8 @@ type namespaceVMs struct {
 	err    error
 }
 
-// RunFleet is Run for clusters of Rancher's, which gives all the sources. With several, each check begins with its cluster's name.
+// RunFleet is Run for clusters of Rancher's, which gives all the sources.
+// With several, each check begins with its cluster's name.
 func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) (checks []problem.Check, findings []*Finding) {
 	r := &fleetRun{Request: request, fleet: f, machines: map[*fleet.Cluster][]*fleet.Machine{}}
 	clusters, names := r.choose()
@@ -52,7 +53,9 @@ func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) (checks []pr
 
 	checksOf := make([][]problem.Check, len(clusters))
 	findingsOf := make([][]*Finding, len(clusters))
-	fleet.Each(ctx, clusters, func(c *fleet.Cluster) string { return c.Pools[0].Credential.Harvester() }, func(ctx context.Context, i int) {
+	fleet.Each(ctx, clusters, func(c *fleet.Cluster) string {
+		return c.Pools[0].Credential.Harvester()
+	}, func(ctx context.Context, i int) {
 		checksOf[i], findingsOf[i] = conclude(r.diagnose(ctx, clusters[i], logins, loginErr))
 	})
 	for i, c := range clusters {
@@ -87,7 +90,8 @@ func (r *fleetRun) choose() (clusters []*fleet.Cluster, check problem.Check) {
 	}
 	for _, name := range r.Names {
 		if !slices.Contains(known, name) {
-			check.Fail(problem.InvalidOption, "Rancher has no machine %s there; it replaces one that has failed at once", name).
+			check.Fail(problem.InvalidOption,
+				"Rancher has no machine %s there; it replaces one that has failed at once", name).
 				Advise("Leave the name out.").Suggest(name, known)
 		}
 	}
@@ -126,7 +130,9 @@ func (r *fleetRun) readVMs(ctx context.Context) {
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		found[i].byName = map[string]status.Snapshot{}
 		found[i].err = namespaces[i].Read(func(client *cluster.Client) error {
-			snapshots, err := readVMs(ctx, client, namespaces[i].Namespace, func(vm *kubevirtv1.VirtualMachine) bool { return wanted[vm.Name] })
+			snapshots, err := readVMs(ctx, client, namespaces[i].Namespace, func(vm *kubevirtv1.VirtualMachine) bool {
+				return wanted[vm.Name]
+			})
 			for _, snapshot := range snapshots {
 				found[i].byName[snapshot.VM.Name] = snapshot
 			}
@@ -147,7 +153,12 @@ func (r *fleetRun) readLogins(ctx context.Context) (map[string]login, error) {
 	}
 	return logins, r.fleet.EachSaved(ctx, r.allMachines(), func(machine *fleet.Machine, saved fleet.Saved) {
 		if state := saved.State; state != nil && saved.PrivateKey != nil {
-			logins[machine.VMName] = login{IPAddress: state.IPAddress, SSHUser: state.SSHUser, SSHPort: state.SSHPort, key: saved.PrivateKey}
+			logins[machine.VMName] = login{
+				IPAddress: state.IPAddress,
+				SSHUser:   state.SSHUser,
+				SSHPort:   state.SSHPort,
+				key:       saved.PrivateKey,
+			}
 		}
 	})
 }
@@ -162,7 +173,8 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 		jobCheck.Skip("only the conditions were read: %s", problem.From(err).Seen)
 	}
 	if len(machines) == 0 {
-		jobCheck.find("", problem.NotJoined, "cluster %s has no machine on Harvester", c).Advise("Set a pool's quantity above 0, or read the cluster's conditions in Rancher.")
+		jobCheck.find("", problem.NotJoined, "cluster %s has no machine on Harvester", c).
+			Advise("Set a pool's quantity above 0, or read the cluster's conditions in Rancher.")
 	}
 	guestCluster := r.readGuestCluster(ctx, c, &nodeCheck.Check, &logCheck.Check)
 
@@ -173,7 +185,12 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 		held := r.vms[machine.Where()]
 		vmCheck.Add(machine.Credential.Err)
 		vmCheck.Add(held.err)
-		s := subject{name: machine.VMName, namespace: machine.Namespace, sawVMs: held.err == nil, Snapshot: held.byName[machine.VMName]}
+		s := subject{
+			name:      machine.VMName,
+			namespace: machine.Namespace,
+			sawVMs:    held.err == nil,
+			Snapshot:  held.byName[machine.VMName],
+		}
 		// The fields are the machine's own, which may be older than its pool's.
 		parsed := spec.ParseLeniently(r.fleet.Options(c, machine.Fields))
 		s.policy = parsed.Address
@@ -205,7 +222,9 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 }
 
 // readGuestCluster takes one that does not answer for normal until a machine has joined it.
-func (r *fleetRun) readGuestCluster(ctx context.Context, c *fleet.Cluster, check, logCheck *problem.Check) *clusterView {
+func (r *fleetRun) readGuestCluster(
+	ctx context.Context, c *fleet.Cluster, check, logCheck *problem.Check,
+) *clusterView {
 	if r.GuestKubeconfig != nil {
 		return readGivenCluster(ctx, r.GuestKubeconfig, check, logCheck)
 	}

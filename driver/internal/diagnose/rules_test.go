@@ -30,7 +30,8 @@ func causesOf(checks []*review) string {
 func TestTheRulesForAGuest(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
 	healthy := sections{
-		"default-routes": "default via 192.0.2.1", "oom": "", "missing": "", "time": fmt.Sprint(now.Unix()), "rancher-exit": "0",
+		"default-routes": "default via 192.0.2.1", "oom": "", "missing": "", "time": fmt.Sprint(now.Unix()),
+		"rancher-exit":              "0",
 		"cloud-init":                `{"v1": {"modules-final": {"finished": 1}}}`,
 		"unit rancher-system-agent": "LoadState=loaded\nActiveState=active",
 	}
@@ -43,9 +44,14 @@ func TestTheRulesForAGuest(t *testing.T) {
 		"StrictWithoutCA":                     {"strict-without-ca": ""},
 		"PackageMissing > ServiceFailed":      {"missing": "iptables", "unit rke2-server": "ActiveState=failed"},
 		"ServiceFailed":                       {"unit k3s": "ActiveState=activating\nNRestarts=4"},
-		"ControlPlaneTooSmall > OutOfMemory":  {"oom": "Killed process 7 (etcd)", "size": "2 2000000", "control-plane": ""},
+		"ControlPlaneTooSmall > OutOfMemory": {
+			"oom":           "Killed process 7 (etcd)",
+			"size":          "2 2000000",
+			"control-plane": "",
+		},
 		"CloudInitFailed > InstallScriptNotRun": {
-			"cloud-init": `{"v1": {"modules-final": {"errors": ["scripts-user"]}}}`, "unit rancher-system-agent": noAgent,
+			"cloud-init":                `{"v1": {"modules-final": {"errors": ["scripts-user"]}}}`,
+			"unit rancher-system-agent": noAgent,
 		},
 		"InstallScriptFailed > InstallScriptNotRun": {
 			"ignition": "", "unit harvester-install": "ActiveState=failed", "unit rancher-system-agent": noAgent,
@@ -58,15 +64,22 @@ func TestTheRulesForAGuest(t *testing.T) {
 }
 
 func TestTheRulesForAGuestCluster(t *testing.T) {
-	provider := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "harvester-cloud-provider-1"}, Spec: corev1.PodSpec{NodeName: "web-1"}}
+	provider := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "harvester-cloud-provider-1"},
+		Spec:       corev1.PodSpec{NodeName: "web-1"},
+	}
 	typha := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "calico-typha-1"}}
 	uninitialize := func(node *corev1.Node) { node.Spec = corev1.NodeSpec{Taints: []corev1.Taint{uninitializedTaint}} }
 	for want, change := range map[string]func(*corev1.Node, *clusterView){
-		"":                    func(*corev1.Node, *clusterView) {},
-		"KubeletNotExternal":  func(node *corev1.Node, _ *clusterView) { node.Spec.ProviderID = "" },
-		"WrongProviderID":     func(node *corev1.Node, _ *clusterView) { node.Spec.ProviderID = "harvester://other" },
-		"NoInternalAddress":   func(node *corev1.Node, _ *clusterView) { node.Status.Addresses[0].Type = corev1.NodeExternalIP },
-		"NodeAddressMismatch": func(node *corev1.Node, _ *clusterView) { node.Status.Addresses[0].Address = "192.0.2.9" },
+		"":                   func(*corev1.Node, *clusterView) {},
+		"KubeletNotExternal": func(node *corev1.Node, _ *clusterView) { node.Spec.ProviderID = "" },
+		"WrongProviderID":    func(node *corev1.Node, _ *clusterView) { node.Spec.ProviderID = "harvester://other" },
+		"NoInternalAddress": func(node *corev1.Node, _ *clusterView) {
+			node.Status.Addresses[0].Type = corev1.NodeExternalIP
+		},
+		"NodeAddressMismatch": func(node *corev1.Node, _ *clusterView) {
+			node.Status.Addresses[0].Address = "192.0.2.9"
+		},
 		"CloudProviderAbsent > NodeUninitialized": func(node *corev1.Node, c *clusterView) {
 			uninitialize(node)
 			c.pods = nil
@@ -81,7 +94,9 @@ func TestTheRulesForAGuestCluster(t *testing.T) {
 			c.said[provider] = "dial tcp 192.0.2.131:6443: i/o timeout"
 		},
 	} {
-		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "web-1"}, Spec: corev1.NodeSpec{ProviderID: "harvester://uid"}}
+		node := &corev1.Node{
+			ObjectMeta: metav1.ObjectMeta{Name: "web-1"}, Spec: corev1.NodeSpec{ProviderID: "harvester://uid"},
+		}
 		node.Status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "192.0.2.5"}}
 		view := &clusterView{nodes: []*corev1.Node{node}, pods: []*corev1.Pod{provider}, said: map[*corev1.Pod]string{}}
 		change(node, view)

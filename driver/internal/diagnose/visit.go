@@ -33,7 +33,9 @@ func skippedVisit(reason string) *review {
 }
 
 // visitGuests gives the reviews of each guest that can be reached, and a skipped check for each other.
-func visitGuests(ctx context.Context, request Request, subjects []subject, saved func(name string) (login, error)) []*review {
+func visitGuests(
+	ctx context.Context, request Request, subjects []subject, saved func(name string) (login, error),
+) []*review {
 	addressIsAmbiguous := request.Address != "" && len(subjects) > 1
 	if len(subjects) == 0 || addressIsAmbiguous {
 		return []*review{skippedVisit("give the NAME of the machine")}
@@ -54,7 +56,9 @@ func visitGuests(ctx context.Context, request Request, subjects []subject, saved
 				output, err = probe(ctx, l)
 			}
 			if err != nil {
-				reviews[i] = []*review{{Check: problem.Check{Name: s.name + ": " + visitName, Skipped: problem.OneLine(err.Error())}}}
+				reviews[i] = []*review{
+					{Check: problem.Check{Name: s.name + ": " + visitName, Skipped: problem.OneLine(err.Error())}},
+				}
 			} else {
 				reviews[i] = judgeGuest(s.name, parseProbe(output), began, time.Now())
 			}
@@ -80,7 +84,11 @@ func probe(ctx context.Context, l login) (string, error) {
 	context.AfterFunc(ctx, func() { _ = connection.Close() })
 
 	// Nobody has recorded the host key, which the guest made at its first boot. Nothing secret is sent.
-	config := &ssh.ClientConfig{User: l.SSHUser, Auth: []ssh.AuthMethod{ssh.PublicKeys(signer)}, HostKeyCallback: ssh.InsecureIgnoreHostKey()}
+	config := &ssh.ClientConfig{
+		User:            l.SSHUser,
+		Auth:            []ssh.AuthMethod{ssh.PublicKeys(signer)},
+		HostKeyCallback: ssh.InsecureIgnoreHostKey(),
+	}
 	secured, channels, requests, err := ssh.NewClientConn(connection, address, config)
 	if err != nil {
 		return "", fmt.Errorf("%s@%s: %w; check --harvester-ssh-user", l.SSHUser, address, err)
@@ -100,7 +108,8 @@ func probe(ctx context.Context, l login) (string, error) {
 	output, _ := io.ReadAll(io.LimitReader(stdout, maxProbeSize))
 	if _, whole := parseProbe(string(output))["end"]; !whole {
 		first, _, _ := strings.Cut(string(output), "\n")
-		return "", fmt.Errorf("the checks need root or sudo with no password, and did not finish as %s: %.100s", l.SSHUser, hideCredentials(first))
+		return "", fmt.Errorf("the checks need root or sudo with no password, and did not finish as %s: %.100s",
+			l.SSHUser, hideCredentials(first))
 	}
 	return string(output), nil
 }

@@ -37,8 +37,10 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 		note("its user data is not plain cloud-config, and is delivered as it is")
 	}
 	for _, pvc := range manifest.PlannedPVCs(s, facts) {
-		if access, mode := pvc.Spec.AccessModes[0], *pvc.Spec.VolumeMode; access != corev1.ReadWriteMany || mode != corev1.PersistentVolumeBlock {
-			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany", ptr.Deref(pvc.Spec.StorageClassName, "(default)"), mode, access)
+		if access, mode := pvc.Spec.AccessModes[0], *pvc.Spec.VolumeMode; access != corev1.ReadWriteMany ||
+			mode != corev1.PersistentVolumeBlock {
+			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany",
+				ptr.Deref(pvc.Spec.StorageClassName, "(default)"), mode, access)
 		}
 	}
 	for _, disk := range s.Disks {
@@ -61,7 +63,10 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 }
 
 func isNotCloudConfig(userData []byte) bool {
-	for _, start := range []string{"#!/", "#include\n", "#include-once", "#cloud-boothook", "#cloud-config-archive", "## template:", "Content-Type:", "MIME-Version:"} {
+	for _, start := range []string{
+		"#!/", "#include\n", "#include-once", "#cloud-boothook", "#cloud-config-archive", "## template:",
+		"Content-Type:", "MIME-Version:",
+	} {
 		if bytes.HasPrefix(userData, []byte(start)) {
 			return true
 		}

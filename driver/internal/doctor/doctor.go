@@ -42,7 +42,8 @@ func judgeConnection(client *cluster.Client, err error) (*cluster.Client, []prob
 		err = nil
 	case problem.Is(err, problem.CredentialRejected):
 		failed = 2
-	case problem.Is(err, problem.UnknownCA, problem.WrongCertificateName, problem.CertificateExpired, problem.TLSFailed):
+	case problem.Is(err, problem.UnknownCA, problem.WrongCertificateName, problem.CertificateExpired,
+		problem.TLSFailed):
 		failed = 1
 	default:
 		failed = 0
@@ -99,7 +100,9 @@ func (d *Doctor) examine(ctx context.Context, client *cluster.Client, in input.I
 	checks := slices.Concat(earlier, inspected.Checks)
 
 	dryRun := problem.Check{Name: "server-side dry run"}
-	hosts := problem.Check{Name: preflight.HostsCheck, Skipped: "it needs the dry run, in which Harvester sets the VM's requests"}
+	hosts := problem.Check{
+		Name: preflight.HostsCheck, Skipped: "it needs the dry run, in which Harvester sets the VM's requests",
+	}
 	if blocksDryRun(checks, in, inspected) {
 		dryRun.Skip("it needs the other checks to pass")
 	} else if admitted, err := tryCreate(ctx, client, in, inspected); err != nil {
@@ -118,7 +121,9 @@ func blocksDryRun(checks []problem.Check, in input.Input, inspected preflight.Re
 }
 
 // tryCreate returns the VM as Harvester would store it.
-func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, inspected preflight.Result) (*kubevirtv1.VirtualMachine, error) {
+func tryCreate(
+	ctx context.Context, client *cluster.Client, in input.Input, inspected preflight.Result,
+) (*kubevirtv1.VirtualMachine, error) {
 	identity := exampleIdentity(in)
 	objects, err := manifest.Build(in.Spec, identity, inspected.Facts, inspected.FreeAddresses)
 	if err != nil {
@@ -134,9 +139,11 @@ func tryCreate(ctx context.Context, client *cluster.Client, in input.Input, insp
 		return answer, nil
 	}
 	// Only a stored object has a version.
-	stored := problem.New(problem.NotHarvester, "the dry run was stored as a real VM, so a proxy before %s drops the query of each URL", client.Server)
+	stored := problem.New(problem.NotHarvester,
+		"the dry run was stored as a real VM, so a proxy before %s drops the query of each URL", client.Server)
 	if err := removeStored(ctx, in.Spec, identity.MachineID); err != nil {
-		return nil, stored.Advise("Delete VM %s/%s and its volumes, which failed here: %s", in.Spec.Namespace, in.Spec.Name, problem.From(err).Seen)
+		return nil, stored.Advise("Delete VM %s/%s and its volumes, which failed here: %s",
+			in.Spec.Namespace, in.Spec.Name, problem.From(err).Seen)
 	}
 	return nil, stored.Advise("The VM has been removed again. Have the proxy pass queries on.")
 }
@@ -155,7 +162,9 @@ func Preview(ctx context.Context, client *cluster.Client, in input.Input) (manif
 	inspected := preflight.Inspect(ctx, client, in, preflight.ForPreview)
 	report := problem.Combine(inspected.Checks)
 	// One may well ask what an existing machine's options would give today.
-	report.Errors = slices.DeleteFunc(report.Errors, func(p *problem.Problem) bool { return p.Code == problem.NameTaken })
+	report.Errors = slices.DeleteFunc(report.Errors, func(p *problem.Problem) bool {
+		return p.Code == problem.NameTaken
+	})
 	if report.Err() != nil {
 		return manifest.Objects{}, report
 	}
@@ -165,7 +174,11 @@ func Preview(ctx context.Context, client *cluster.Client, in input.Input) (manif
 }
 
 func exampleIdentity(in input.Input) manifest.Identity {
-	identity := manifest.Identity{MachineID: input.NewMachineID(), PublicKey: "ssh-rsa MADE-AT-CREATE", DriverVersion: release.Version}
+	identity := manifest.Identity{
+		MachineID:     input.NewMachineID(),
+		PublicKey:     "ssh-rsa MADE-AT-CREATE",
+		DriverVersion: release.Version,
+	}
 	if in.Key != nil {
 		identity.PublicKey = in.Key.Public
 	}

@@ -43,7 +43,11 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 		for _, pool := range c.Pools {
 			found := &Pool{Workspace: c.Namespace, Cluster: c.Name, Name: pool.Name, Removals: []*Removal{}}
 			for _, machine := range pool.Machines {
-				found.Removals = append(found.Removals, &Removal{Machine: machine.VMName, Volumes: []Ruling{}, machine: machine})
+				found.Removals = append(found.Removals, &Removal{
+					Machine: machine.VMName,
+					Volumes: []Ruling{},
+					machine: machine,
+				})
 			}
 			tasks = append(tasks, task{c, pool})
 			pools = append(pools, found)
@@ -52,7 +56,9 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 	}
 	var both sync.WaitGroup
 	both.Go(func() { previewRemovals(ctx, f, removals) })
-	fleet.Each(ctx, tasks, func(t task) string { return t.pool.Credential.Harvester() }, func(ctx context.Context, i int) {
+	fleet.Each(ctx, tasks, func(t task) string {
+		return t.pool.Credential.Harvester()
+	}, func(ctx context.Context, i int) {
 		pools[i].Result = d.examinePool(ctx, f, tasks[i].cluster, tasks[i].pool, overrides)
 	})
 	both.Wait()
@@ -62,13 +68,16 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 // The options that name files. Those are the job's, and must not make this program read the user's own.
 var fileOptions = []string{"cloud-config", "ssh-private-key-path"}
 
-func (d *Doctor) examinePool(ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, pool *fleet.Pool, overrides spec.Values) Result {
+func (d *Doctor) examinePool(
+	ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, pool *fleet.Pool, overrides spec.Values,
+) Result {
 	config := problem.Check{Name: "HarvesterConfig"}
 	switch unknown := pool.Fields.Unknown(); {
 	case pool.Removed:
 		config.Skip("the pool has been removed, and only its machines are left")
 	case pool.Fields == nil:
-		config.Fail(problem.InvalidOption, "the pool's HarvesterConfig does not exist").Advise("Save the pool again in Rancher.")
+		config.Fail(problem.InvalidOption, "the pool's HarvesterConfig does not exist").
+			Advise("Save the pool again in Rancher.")
 	case len(unknown) > 0:
 		config.Fail(problem.Unsupported, "the pool sets %s, which this driver lacks", strings.Join(unknown, ", ")).
 			Advise("Use a later release of this driver.")
@@ -109,8 +118,9 @@ func warnOfMixedNames(check *problem.Check, s *spec.Spec, f *fleet.Fleet, c *fle
 		}
 		other := spec.ParseLeniently(f.Options(c, pool.Fields))
 		if !other.NamesInterfaces() && other.NetworkData == nil {
-			check.Warn(problem.MixedInterfaceNames, "this pool's first NIC is eth0, while pool %s keeps its image's name, often enp1s0; "+
-				"if they differ, Harvester's load balancer cannot choose a network", pool.Name)
+			check.Warn(problem.MixedInterfaceNames,
+				"this pool's first NIC is eth0, while pool %s keeps its image's name, often enp1s0; "+
+					"if they differ, Harvester's load balancer cannot choose a network", pool.Name)
 			return
 		}
 	}

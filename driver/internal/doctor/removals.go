@@ -45,7 +45,9 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 		removal.Skipped = "its create job has saved no state yet"
 		byMachine[removal.machine] = removal
 	}
-	err := f.EachSaved(ctx, slices.Collect(maps.Keys(byMachine)), func(m *fleet.Machine, saved fleet.Saved) { byMachine[m].load(saved) })
+	err := f.EachSaved(ctx, slices.Collect(maps.Keys(byMachine)), func(m *fleet.Machine, saved fleet.Saved) {
+		byMachine[m].load(saved)
+	})
 
 	var places []fleet.Place
 	waiting := map[fleet.Where][]*Removal{}
@@ -62,7 +64,9 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	namespaces := fleet.Namespaces(places)
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		if err := n.Read(func(client *cluster.Client) error { return previewIn(ctx, client, n.Namespace, waiting[n.Where]) }); err != nil {
+		if err := n.Read(func(client *cluster.Client) error {
+			return previewIn(ctx, client, n.Namespace, waiting[n.Where])
+		}); err != nil {
 			for _, removal := range waiting[n.Where] {
 				removal.Problem = problem.From(err)
 			}
@@ -70,7 +74,8 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	})
 }
 
-// load does what a remove job does before it asks Harvester: it opens the state, with the cloud credential as it is now.
+// load does what a remove job does before it asks Harvester: it opens the state,
+// with the cloud credential as it is now.
 func (r *Removal) load(saved fleet.Saved) {
 	if saved.State == nil && saved.Err == nil {
 		return
@@ -99,8 +104,11 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 	if err != nil {
 		return err
 	}
-	// As rm does, this reads the cloud-init of a VM only if that leaves a doubt, and restores only for one that was restored.
-	all := ownership.World{PVCs: slices.Collect(maps.Values(held.PVCs)), OtherVMs: slices.Collect(maps.Values(held.VMs))}
+	// As rm does, this reads the cloud-init of a VM only if that leaves a doubt,
+	// and restores only for one that was restored.
+	all := ownership.World{
+		PVCs: slices.Collect(maps.Values(held.PVCs)), OtherVMs: slices.Collect(maps.Values(held.VMs)),
+	}
 	doubted := map[string]bool{}
 	restored := false
 	for _, removal := range removals {
@@ -113,7 +121,9 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 	}
 	var secrets map[string]*corev1.Secret
 	if len(doubted) > 0 {
-		secrets, err = inventory.ByName(ctx, client.Secrets(namespace), func(secret *corev1.Secret) bool { return doubted[secret.Name] })
+		secrets, err = inventory.ByName(ctx, client.Secrets(namespace), func(secret *corev1.Secret) bool {
+			return doubted[secret.Name]
+		})
 		if err != nil && !cluster.Forbidden(err) {
 			return err
 		}
@@ -126,7 +136,11 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 	index := ownership.NewIndex(all)
 	for _, removal := range removals {
 		name := removal.record.Name
-		world := ownership.World{VM: held.VMs[name], VMI: held.VMIs[name], CloudInit: secrets[manifest.UserDataSecret(held.VMs[name])]}
+		world := ownership.World{
+			VM:        held.VMs[name],
+			VMI:       held.VMIs[name],
+			CloudInit: secrets[manifest.UserDataSecret(held.VMs[name])],
+		}
 		removal.decide(index.Complete(removal.record.Record, world))
 	}
 	return nil
@@ -134,7 +148,9 @@ func previewIn(ctx context.Context, client *cluster.Client, namespace string, re
 
 func (r *Removal) decide(world ownership.World) {
 	credential := r.machine.Credential
-	decision, err := r.record.PreviewRemoval(r.namespace, world, machine.Harvester{Server: credential.Server(), ID: credential.HarvesterID})
+	decision, err := r.record.PreviewRemoval(r.namespace, world, machine.Harvester{
+		Server: credential.Server(), ID: credential.HarvesterID,
+	})
 	if err != nil {
 		r.Problem = problem.From(err)
 	}
@@ -149,8 +165,14 @@ func (r *Removal) decide(world ownership.World) {
 	}
 	// rm has no need to name these, and an operator wants to see that they stay.
 	for _, name := range manifest.AttachedPVCs(world.VM) {
-		if !slices.ContainsFunc(r.Volumes, func(ruling Ruling) bool { return ruling.Name == name }) && !slices.Contains(decision.DataVolumes, name) {
-			r.Volumes = append(r.Volumes, Ruling{Name: name, Fate: ownership.Keep, Reason: "it was attached, and is not one of the machine's disks"})
+		if !slices.ContainsFunc(r.Volumes, func(ruling Ruling) bool {
+			return ruling.Name == name
+		}) && !slices.Contains(decision.DataVolumes, name) {
+			r.Volumes = append(r.Volumes, Ruling{
+				Name:   name,
+				Fate:   ownership.Keep,
+				Reason: "it was attached, and is not one of the machine's disks",
+			})
 		}
 	}
 }

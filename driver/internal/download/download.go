@@ -88,7 +88,8 @@ func (r *Request) Save(ctx context.Context, source *url.URL, file string) error 
 	defer web.CloseIdleConnections()
 	digest, err := r.downloadWithRetries(ctx, web, source, file)
 	if err == nil && r.SHA256 != "" && digest != r.SHA256 {
-		return problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s was expected", display(source), digest, r.SHA256)
+		return problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s was expected",
+			display(source), digest, r.SHA256)
 	}
 	return err
 }
@@ -99,21 +100,26 @@ func (r *Request) validate() (*url.URL, error) {
 	var report problem.Report
 	source, err := url.Parse(strings.TrimSpace(r.URL))
 	if err != nil || !slices.Contains([]string{"https", "http"}, source.Scheme) || source.Host == "" {
-		report.Fail(problem.InvalidOption, "the URL must begin with https:// or http:// and name a host").Advise("In a job, check Rancher's server-url setting.")
+		report.Fail(problem.InvalidOption, "the URL must begin with https:// or http:// and name a host").
+			Advise("In a job, check Rancher's server-url setting.")
 	} else if driverName(source) == "" {
-		report.Fail(problem.InvalidOption, "the URL must end in a file named %sNAME, which is how the driver gets its name", driverPrefix)
+		report.Fail(problem.InvalidOption,
+			"the URL must end in a file named %sNAME, which is how the driver gets its name", driverPrefix)
 	}
 	// A whole line of sha256sum's output will do.
 	r.SHA256 = strings.TrimPrefix(strings.ToLower(cmp.Or(strings.Fields(r.SHA256)...)), "sha256:")
 	switch {
 	case r.SHA256 != "" && !sha256Hex.MatchString(r.SHA256):
-		report.Fail(problem.InvalidOption, "--sha256: %q is not 64 hexadecimal digits", r.SHA256).Advise("MD5, SHA-1 and SHA-512 sums will not do.")
+		report.Fail(problem.InvalidOption, "--sha256: %q is not 64 hexadecimal digits", r.SHA256).
+			Advise("MD5, SHA-1 and SHA-512 sums will not do.")
 	case r.SHA256 == "" && r.Insecure:
-		report.Fail(problem.InvalidOption, "--insecure needs --sha256: with neither, anyone on the way could replace the driver")
+		report.Fail(problem.InvalidOption,
+			"--insecure needs --sha256: with neither, anyone on the way could replace the driver")
 	case r.SHA256 == "":
 		r.notice(problem.New(problem.IgnoredOption, "no --sha256 is given, so the file is not verified"))
 	case r.Insecure:
-		r.notice(problem.New(problem.InsecureTLS, "the server's certificate is not verified; only the checksum vouches for the file"))
+		r.notice(problem.New(problem.InsecureTLS,
+			"the server's certificate is not verified; only the checksum vouches for the file"))
 	}
 	return source, report.Err()
 }

@@ -43,7 +43,8 @@ func extract(ctx context.Context, downloaded, name string) (string, error) {
 	}
 	switch {
 	case ctx.Err() != nil:
-		return "", problem.New(problem.OutOfTime, "the command ended while the archive was unpacked").Advise("Raise --timeout.")
+		return "", problem.New(problem.OutOfTime, "the command ended while the archive was unpacked").
+			Advise("Raise --timeout.")
 	case problem.Is(err, problem.Unexpected):
 		return "", problem.New(problem.InvalidArchive, "the archive does not yield %s: %v", name, err)
 	default:

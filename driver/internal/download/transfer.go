@@ -37,29 +37,31 @@ func (r *Request) httpClient() (*http.Client, error) {
 	}
 	return &http.Client{
 		Transport: debuglog.Transport{Next: &http.Transport{
-			Proxy:              http.ProxyFromEnvironment,
-			TLSClientConfig:    &tls.Config{RootCAs: trust.Pool(nil, trusted), InsecureSkipVerify: r.Insecure, MinVersion: tls.VersionTLS12},
-			DisableCompression: true, // The checksum is of the file as it is stored.
-			OnProxyConnectResponse: func(_ context.Context, proxy *url.URL, request *http.Request, response *http.Response) error {
-				if response.StatusCode == http.StatusOK {
-					return nil
-				}
-				return problem.New(problem.ProxyFailed, "the proxy %s answered %s when asked for %s", proxy.Host, response.Status, request.Host)
+			Proxy: http.ProxyFromEnvironment,
+			TLSClientConfig: &tls.Config{
+				RootCAs:            trust.Pool(nil, trusted),
+				InsecureSkipVerify: r.Insecure,
+				MinVersion:         tls.VersionTLS12,
 			},
+			DisableCompression:     true, // The checksum is of the file as it is stored.
+			OnProxyConnectResponse: checkProxyAnswer,
 		}},
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			if len(earlier) >= 10 {
 				return problem.New(problem.HTTPStatus, "%s redirects in a loop", display(earlier[0].URL))
 			}
 			if earlier[0].URL.Scheme == "https" && next.URL.Scheme != "https" && r.SHA256 == "" {
-				return problem.New(problem.TLSFailed, "%s redirects to plain HTTP, and there is no checksum", display(earlier[0].URL)).Advise("Pass --sha256.")
+				return problem.New(problem.TLSFailed, "%s redirects to plain HTTP, and there is no checksum",
+					display(earlier[0].URL)).Advise("Pass --sha256.")
 			}
 			return nil
 		},
 	}, nil
 }
 
-func (r *Request) downloadWithRetries(ctx context.Context, web *http.Client, source *url.URL, file string) (digest string, err error) {
+func (r *Request) downloadWithRetries(
+	ctx context.Context, web *http.Client, source *url.URL, file string,
+) (digest string, err error) {
 	backoff := wait.Backoff{Duration: 500 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: attempts}
 	for attempt := 1; ; attempt++ {
 		digest, err = r.download(ctx, web, source, file)
@@ -106,7 +108,8 @@ func (r *Request) download(ctx context.Context, web *http.Client, source *url.UR
 	case errors.Is(body.failure, context.DeadlineExceeded):
 		return "", problem.New(problem.ConnectionTimeout, "%s stalled after %d bytes", display(source), body.received)
 	case body.failure != nil:
-		return "", problem.New(problem.Truncated, "%s broke off after %d bytes%s", display(source), body.received, outOf(response.ContentLength))
+		return "", problem.New(problem.Truncated, "%s broke off after %d bytes%s",
+			display(source), body.received, outOf(response.ContentLength))
 	case err != nil:
 		return "", err
 	}
@@ -138,7 +141,8 @@ func explainConnection(err error, source *url.URL) error {
 			source = last
 		}
 	}
-	return problem.Connection(err, source.Host, "--ca-cert (HARVESTER_FETCH_CA_CERT) or Rancher's tls-additional secret")
+	return problem.Connection(err, source.Host,
+		"--ca-cert (HARVESTER_FETCH_CA_CERT) or Rancher's tls-additional secret")
 }
 
 func checkResponse(response *http.Response, source *url.URL) error {
@@ -146,7 +150,8 @@ func checkResponse(response *http.Response, source *url.URL) error {
 	case code == http.StatusProxyAuthRequired:
 		return problem.New(problem.ProxyFailed, "the proxy answered %s", response.Status)
 	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code >= http.StatusInternalServerError:
-		return problem.New(problem.ServerUnavailable, "%s answered HTTP %s", display(source), response.Status).Advise("Run the command again once the server is up. To test it: curl -I URL")
+		return problem.New(problem.ServerUnavailable, "%s answered HTTP %s", display(source), response.Status).
+			Advise("Run the command again once the server is up. To test it: curl -I URL")
 	case code != http.StatusOK:
 		return problem.New(problem.HTTPStatus, "%s answered HTTP %s", display(source), response.Status)
 	case response.ContentLength > MaxDownloadBytes:
@@ -193,4 +198,12 @@ func save(file string, content io.Reader, limit int64) error {
 		return unwritable(filepath.Dir(filepath.Dir(file)), failed)
 	}
 	return err
+}
+
+func checkProxyAnswer(_ context.Context, proxy *url.URL, request *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusOK {
+		return nil
+	}
+	return problem.New(problem.ProxyFailed, "the proxy %s answered %s when asked for %s",
+		proxy.Host, response.Status, request.Host)
 }

@@ -128,7 +128,9 @@ func VMNames(machines []*rancher.HarvesterMachine) map[string]bool {
 	return names
 }
 
-func assemble(clusters []*rancher.Cluster, machines []*rancher.HarvesterMachine, owners []*rancher.Machine) (all []*Cluster) {
+func assemble(
+	clusters []*rancher.Cluster, machines []*rancher.HarvesterMachine, owners []*rancher.Machine,
+) (all []*Cluster) {
 	credentials := map[spec.Ref]*Credential{}
 	place := func(ref spec.Ref, namespace string) Place {
 		credentials[ref] = cmp.Or(credentials[ref], &Credential{Ref: ref})
@@ -138,7 +140,11 @@ func assemble(clusters []*rancher.Cluster, machines []*rancher.HarvesterMachine,
 	for _, c := range clusters {
 		joined := &Cluster{Cluster: c}
 		for _, pool := range c.Pools {
-			joined.Pools = append(joined.Pools, &Pool{Name: pool.Name, Place: place(pool.Credential, pool.Fields["vmNamespace"]), Fields: pool.Fields})
+			joined.Pools = append(joined.Pools, &Pool{
+				Name:   pool.Name,
+				Place:  place(pool.Credential, pool.Fields["vmNamespace"]),
+				Fields: pool.Fields,
+			})
 		}
 		all = append(all, joined)
 		byID[c.ID()] = joined
@@ -209,7 +215,9 @@ func (c *Cluster) within(namespace string) *Cluster {
 	part := &Cluster{Cluster: c.Cluster}
 	for _, whole := range c.Pools {
 		pool := *whole
-		pool.Machines = slices.DeleteFunc(slices.Clone(pool.Machines), func(m *Machine) bool { return m.Namespace != namespace })
+		pool.Machines = slices.DeleteFunc(slices.Clone(pool.Machines), func(m *Machine) bool {
+			return m.Namespace != namespace
+		})
 		if pool.Namespace == namespace || len(pool.Machines) > 0 {
 			part.Pools = append(part.Pools, &pool)
 		}

@@ -89,7 +89,8 @@ func (f *Fleet) connect(ctx context.Context, given spec.Values) {
 		trying.Go(func() error {
 			kubeconfig, err := f.Server.CloudCredential(ctx, c.Ref)
 			access := spec.Access{Kubeconfig: kubeconfig, Untrusted: true}
-			access.Insecure, _ = strconv.ParseBool(cmp.Or(given["insecure-skip-tls-verify"], f.JobOptions["insecure-skip-tls-verify"]))
+			access.Insecure, _ = strconv.ParseBool(cmp.Or(given["insecure-skip-tls-verify"],
+				f.JobOptions["insecure-skip-tls-verify"]))
 			if err == nil {
 				access.CACert, err = f.trustedBy(kubeconfig, given["ca-cert"])
 			}

@@ -21,7 +21,8 @@ type Saved struct {
 	Err        error
 }
 
-// EachSaved calls visit for each machine that has a Secret for its state. It makes one request for each workspace, and keeps nothing.
+// EachSaved calls visit for each machine that has a Secret for its state.
+// It makes one request for each workspace, and keeps nothing.
 func (f *Fleet) EachSaved(ctx context.Context, machines []*Machine, visit func(*Machine, Saved)) error {
 	bySecret := map[spec.Ref]*Machine{}
 	workspaces := map[string]bool{}

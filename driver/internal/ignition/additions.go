@@ -68,7 +68,9 @@ func driversConfig(s *spec.Spec, additions Additions, usersPaths map[string]bool
 	config.Passwd.Users = []types.PasswdUser{user}
 	if additions.InstallScript != nil {
 		files = append(files, file(installScriptPath, 0o600, string(additions.InstallScript)))
-		config.Systemd.Units = []types.Unit{{Name: "harvester-install.service", Enabled: ptr.To(true), Contents: ptr.To(installUnit)}}
+		config.Systemd.Units = []types.Unit{
+			{Name: "harvester-install.service", Enabled: ptr.To(true), Contents: ptr.To(installUnit)},
+		}
 	}
 	config.Storage.Files = slices.DeleteFunc(files, func(f types.File) bool { return usersPaths[f.Path] })
 	return json.Marshal(config)
@@ -80,7 +82,8 @@ var plainUserName = regexp.MustCompile(`^\w[\w.@-]*$`)
 // sshLogin gives the user no groups, which would replace those of a user that the image has.
 func sshLogin(ssh spec.SSH, machineKey string) (user types.PasswdUser, files []types.File, _ error) {
 	if !plainUserName.MatchString(ssh.User) {
-		return user, nil, problem.New(problem.InvalidOption, "--harvester-ssh-user: in an Ignition guest, %q can have only letters, digits and _.@-", ssh.User)
+		return user, nil, problem.New(problem.InvalidOption,
+			"--harvester-ssh-user: in an Ignition guest, %q can have only letters, digits and _.@-", ssh.User)
 	}
 	user.Name = ssh.User
 	for _, key := range append([]string{machineKey}, ssh.AuthorizedKeys...) {
@@ -89,15 +92,18 @@ func sshLogin(ssh spec.SSH, machineKey string) (user types.PasswdUser, files []t
 		}
 	}
 	if ssh.User != "root" {
-		files = append(files, file("/etc/sudoers.d/91-harvester-ssh-user", 0o440, fmt.Sprintf("%q ALL=(ALL) NOPASSWD:ALL\n", ssh.User)))
+		files = append(files,
+			file("/etc/sudoers.d/91-harvester-ssh-user", 0o440, fmt.Sprintf("%q ALL=(ALL) NOPASSWD:ALL\n", ssh.User)))
 	}
 	if ssh.Password != "" {
 		hash, err := bcrypt.GenerateFromPassword([]byte(ssh.Password), bcrypt.DefaultCost)
 		if err != nil {
-			return user, nil, problem.New(problem.InvalidOption, "--harvester-ssh-password: in an Ignition guest, it can have at most 72 bytes")
+			return user, nil, problem.New(problem.InvalidOption,
+				"--harvester-ssh-password: in an Ignition guest, it can have at most 72 bytes")
 		}
 		user.PasswordHash = ptr.To(string(hash))
-		files = append(files, file("/etc/ssh/sshd_config.d/20-harvester-password.conf", 0o644, "PasswordAuthentication yes\n"))
+		files = append(files,
+			file("/etc/ssh/sshd_config.d/20-harvester-password.conf", 0o644, "PasswordAuthentication yes\n"))
 	}
 	return user, files, nil
 }

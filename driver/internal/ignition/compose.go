@@ -39,7 +39,9 @@ var mergers = map[string]func(drivers, users []byte) ([]byte, error){
 }
 
 // merger lets the user's config win wherever both set a value.
-func merger[Config any](parse func([]byte) (Config, validation.Report, error), merge func(parent, child Config) Config) func(drivers, users []byte) ([]byte, error) {
+func merger[Config any](
+	parse func([]byte) (Config, validation.Report, error), merge func(parent, child Config) Config,
+) func(drivers, users []byte) ([]byte, error) {
 	return func(drivers, users []byte) ([]byte, error) {
 		parent, _, driversErr := parse(drivers)
 		child, _, usersErr := parse(users)
@@ -136,7 +138,8 @@ func checkUsersConfig(config newest.Config, sshUser string, report *problem.Repo
 	}
 	for _, user := range config.Passwd.Users {
 		if user.Name == sshUser && util.IsFalse(user.ShouldExist) {
-			refuse(report, "the Ignition config removes %s, who is the SSH user", sshUser).Advise("Set --harvester-ssh-user to another user.")
+			refuse(report, "the Ignition config removes %s, who is the SSH user", sshUser).
+				Advise("Set --harvester-ssh-user to another user.")
 		}
 	}
 	if pathsOf(config)[hostnamePath] {

@@ -19,11 +19,13 @@ func networkFiles(os spec.GuestOS, links []spec.Link) (files []types.File) {
 			continue
 		}
 		if os != spec.CoreOS {
-			files = append(files, file("/etc/systemd/network/10-harvester-"+link.Name+".network", 0o644, networkdFile(link)))
+			files = append(files,
+				file("/etc/systemd/network/10-harvester-"+link.Name+".network", 0o644, networkdFile(link)))
 		}
 		if os != spec.Flatcar {
 			// NetworkManager ignores a file that others can read.
-			files = append(files, file("/etc/NetworkManager/system-connections/harvester-"+link.Name+".nmconnection", 0o600, networkManagerFile(link)))
+			files = append(files, file("/etc/NetworkManager/system-connections/harvester-"+link.Name+".nmconnection",
+				0o600, networkManagerFile(link)))
 		}
 	}
 	return files

@@ -45,13 +45,18 @@ func deployments(server rancher.Server) cluster.Resource[deployment] {
 
 // findDeployment goes by the container, since the Deployment is named after the Helm release.
 func findDeployment(ctx context.Context, server rancher.Server) (*deployment, error) {
-	found, err := deployments(server).List(ctx, cluster.Selector{}, func(d *deployment) bool { return d.container() >= 0 })
+	found, err := deployments(server).List(ctx, cluster.Selector{}, func(d *deployment) bool {
+		return d.container() >= 0
+	})
 	switch {
 	case err != nil:
 		return nil, err
 	case len(found) == 0:
-		return nil, problem.New(problem.Unsupported, "%s has no Deployment of Rancher in %s", server.URL(), rancher.SystemNamespace).
-			Advise("Pass the kubeconfig of the cluster that Rancher runs in. For a Rancher in Docker, see \"By hand\" in docs/install.md.")
+		return nil, problem.New(problem.Unsupported, "%s has no Deployment of Rancher in %s",
+			server.URL(), rancher.SystemNamespace).
+			Advise(
+				"Pass the kubeconfig of the cluster that Rancher runs in. For a Rancher in Docker, " +
+					"see \"By hand\" in docs/install.md.")
 	case len(found) > 1:
 		return nil, problem.New(problem.Unsupported, "both %s and %s are Deployments of Rancher", found[0], found[1]).
 			Advise("Delete the one that is not in use.")
@@ -81,7 +86,8 @@ func (d *deployment) has(wanted state) bool {
 	return err == nil && toJSON(present.record) == toJSON(wanted.record) && len(present.differences(wanted)) == 0
 }
 
-// awaited says what a rollout still lacks, by the rules of "kubectl rollout status". It is empty when the rollout is over.
+// awaited says what a rollout still lacks, by the rules of "kubectl rollout status".
+// It is empty when the rollout is over.
 func (d *deployment) awaited() string {
 	switch status := d.Status; {
 	case status.ObservedGeneration < d.Generation:
@@ -108,7 +114,8 @@ func (d *deployment) gaveUpAt() metav1.Time {
 }
 
 func (d *deployment) changedMeanwhile() error {
-	return problem.New(problem.Conflict, "someone else changed Deployment %s meanwhile", d).Advise("Run the command again.")
+	return problem.New(problem.Conflict, "someone else changed Deployment %s meanwhile", d).
+		Advise("Run the command again.")
 }
 
 // patchStep is one operation of a JSON patch.
@@ -193,7 +200,8 @@ func (r *run) awaitRollout(ctx context.Context, d *deployment, ignoredFailure me
 	case ctx.Err() != nil:
 		return d, errInterrupted
 	default:
-		return d, problem.New(problem.RolloutFailed, "Rancher's rollout did not finish: %s%s", d.awaited(), r.podTrouble(ctx, d))
+		return d, problem.New(problem.RolloutFailed, "Rancher's rollout did not finish: %s%s",
+			d.awaited(), r.podTrouble(ctx, d))
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-const valuesHeader = `# Values for Rancher's chart. Helm replaces a whole list, so ADD these entries to any extraEnv that you have.
+const valuesHeader = `# Values for Rancher's chart.
+# Helm replaces a whole list, so ADD these entries to any extraEnv that you have.
 # The image must be in the registry first: "rancher install --push-only" puts it there.
 `
 

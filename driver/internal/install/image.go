@@ -49,16 +49,21 @@ func (source Source) completed(s *site) Source {
 func (source Source) target() (name.Tag, error) {
 	if source.Tag == "" {
 		return name.Tag{}, problem.New(problem.InvalidOption, "--image is missing").
-			Advise("Name a place in a registry that Rancher's cluster can pull from, such as registry.example.com/site/machine:harvester.")
+			Advise(
+				"Name a place in a registry that Rancher's cluster can pull from, " +
+					"such as registry.example.com/site/machine:harvester.")
 	}
 	target, err := jobimage.ParseTarget(source.Tag)
 	if base, baseErr := name.ParseReference(source.Base); err == nil && baseErr == nil && base.Name() == target.Name() {
-		err = problem.New(problem.InvalidOption, "--image would overwrite Rancher's own job image, %s", source.Base).Advise("Choose another tag.")
+		err = problem.New(problem.InvalidOption, "--image would overwrite Rancher's own job image, %s", source.Base).
+			Advise("Choose another tag.")
 	}
 	return target, err
 }
 
-func (source Source) build(ctx context.Context, registries *jobimage.Registries, variables map[string]string) (*jobimage.Image, error) {
+func (source Source) build(
+	ctx context.Context, registries *jobimage.Registries, variables map[string]string,
+) (*jobimage.Image, error) {
 	bases, err := registries.Bases(ctx, source.Base)
 	if err != nil {
 		return nil, err
@@ -73,7 +78,12 @@ func (source Source) build(ctx context.Context, registries *jobimage.Registries,
 	if err != nil {
 		return nil, err
 	}
-	return jobimage.Build(jobimage.Recipe{BaseName: source.Base, Bases: bases, Binaries: binaries, Variables: variables})
+	return jobimage.Build(jobimage.Recipe{
+		BaseName:  source.Base,
+		Bases:     bases,
+		Binaries:  binaries,
+		Variables: variables,
+	})
 }
 
 // push leaves a registry alone that has the image.
@@ -86,7 +96,8 @@ func (r *run) push(ctx context.Context, source Source, registries *jobimage.Regi
 		debuglog.Decision("nothing is pushed", "the registry has this digest", debuglog.Fields{"digest": image.Digest})
 		return nil
 	}
-	r.Show("Registry: push " + source.Tag + " for " + strings.Join(image.Architectures, " and ") + ", built on " + source.Base)
+	r.Show("Registry: push " + source.Tag + " for " + strings.Join(image.Architectures,
+		" and ") + ", built on " + source.Base)
 	if r.DryRun {
 		return nil
 	}
@@ -112,13 +123,16 @@ type chosenImage struct {
 }
 
 // chooseImage writes nothing. variables are those that the image itself must hold.
-func (r *run) chooseImage(ctx context.Context, s *site, given Source, variables map[string]string) (*chosenImage, error) {
+func (r *run) chooseImage(
+	ctx context.Context, s *site, given Source, variables map[string]string,
+) (*chosenImage, error) {
 	chosen := &chosenImage{publish: func() error { return nil }}
 	if len(variables) > 0 {
 		chosen.Holds = fingerprint(toJSON(variables))
 	}
 	if present := s.activeMarker(); present != nil && given.keeps(s, *present, chosen.Holds) {
-		debuglog.Decision("the job image stays", "it is current, and no other was asked for", debuglog.Fields{"image": present.Image})
+		debuglog.Decision("the job image stays", "it is current, and no other was asked for",
+			debuglog.Fields{"image": present.Image})
 		chosen.marker = *present
 		return chosen, nil
 	}
@@ -180,7 +194,8 @@ func (source Source) checkPushed(image *jobimage.Image, variables map[string]str
 		return problem.New(problem.JobImageUnusable, "%s holds the variables of an earlier install", source.Tag).
 			Advise("Make one without them, with --archive or --push-only.")
 	case tagOf(image.Base) != tagOf(source.Base):
-		return problem.New(problem.JobImageStale, "%s was built on %s, and this Rancher uses %s", source.Tag, image.Base, source.Base).
+		return problem.New(problem.JobImageStale, "%s was built on %s, and this Rancher uses %s",
+			source.Tag, image.Base, source.Base).
 			Advise("Build it again on that image, or pass its own with --base to use it anyway.")
 	default:
 		return nil
@@ -189,7 +204,9 @@ func (source Source) checkPushed(image *jobimage.Image, variables map[string]str
 
 // Export builds the image and changes no Rancher. It writes an archive if one is named, and otherwise pushes.
 // connect is called only when Rancher must name the base.
-func Export(ctx context.Context, connect func() (rancher.Server, error), source Source, archive string, options Options) (err error) {
+func Export(
+	ctx context.Context, connect func() (rancher.Server, error), source Source, archive string, options Options,
+) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, registryTimeout)
 	defer cancel()
 	r := &run{Options: options}
@@ -216,7 +233,8 @@ func Export(ctx context.Context, connect func() (rancher.Server, error), source 
 	if archive == "" {
 		return r.push(ctx, source, registries, image)
 	}
-	r.Show("Archive: write " + archive + " for " + strings.Join(image.Architectures, " and ") + ", built on " + source.Base)
+	r.Show("Archive: write " + archive + " for " + strings.Join(image.Architectures,
+		" and ") + ", built on " + source.Base)
 	if r.DryRun {
 		return nil
 	}

@@ -108,7 +108,8 @@ func (r *run) plan(ctx context.Context, request Request, forHelm bool) (*plan, e
 	wanted[imageVariable] = p.image.Image
 	wanted[markerVariable] = toJSON(p.image.marker)
 	if taken := s.taken(wanted); len(taken) > 0 && !request.Overwrite && !forHelm {
-		return nil, problem.New(problem.VariableTaken, "Deployment %s has its own value for %s", s.deployment, strings.Join(taken, " and "))
+		return nil, problem.New(problem.VariableTaken, "Deployment %s has its own value for %s",
+			s.deployment, strings.Join(taken, " and "))
 	}
 	p.next = s.with(wanted)
 	if s.record == nil {
@@ -121,7 +122,8 @@ func (r *run) plan(ctx context.Context, request Request, forHelm bool) (*plan, e
 	}
 	p.architectures = nodeArchitectures(nodes)
 	if lacking := without(p.architectures, p.image.Architectures...); len(lacking) > 0 {
-		return nil, problem.New(problem.JobImageUnusable, "Rancher's cluster has %s nodes, and the image is only for %s",
+		return nil, problem.New(problem.JobImageUnusable,
+			"Rancher's cluster has %s nodes, and the image is only for %s",
 			strings.Join(lacking, " and "), strings.Join(p.image.Architectures, " and ")).
 			Advise("Pass --release with the folder or URL of the release's files.")
 	}
@@ -254,7 +256,9 @@ func (r *run) outcome(p *plan, changed bool) string {
 	}
 	switch {
 	case !r.Wait && (changed || p.site.deployment.awaited() != ""):
-		return fmt.Sprintf("Once Rancher has restarted, the jobs of %s will use this driver, %s. That was not checked: run rancher status.", clusters, p.image.Version)
+		return fmt.Sprintf(
+			"Once Rancher has restarted, the jobs of %s will use this driver, %s. That was not checked: "+
+				"run rancher status.", clusters, p.image.Version)
 	case !changed:
 		return fmt.Sprintf("Nothing to change: the jobs of %s use this driver, %s.", clusters, p.image.Version)
 	default:

@@ -35,10 +35,13 @@ func (s *site) probePod(image, architecture string) *corev1.Pod {
 				Name:            "machine",
 				Image:           image,
 				ImagePullPolicy: s.pullPolicy(),
-				SecurityContext: &corev1.SecurityContext{RunAsUser: ptr.To[int64](jobimage.JobUser), RunAsGroup: ptr.To[int64](jobimage.JobUser)},
-				Env:             []corev1.EnvVar{{Name: canary.ClustersVariable, Value: "probe/probe"}},
+				SecurityContext: &corev1.SecurityContext{
+					RunAsUser: ptr.To[int64](jobimage.JobUser), RunAsGroup: ptr.To[int64](jobimage.JobUser),
+				},
+				Env: []corev1.EnvVar{{Name: canary.ClustersVariable, Value: "probe/probe"}},
 				Args: []string{
-					"--driver-download-url=https://127.0.0.1:1/assets/docker-machine-driver-harvester", "--secret-namespace=probe",
+					"--driver-download-url=https://127.0.0.1:1/assets/docker-machine-driver-harvester",
+					"--secret-namespace=probe",
 					"--version", "create", "--harvester-cluster-name=probe",
 				},
 			}},
@@ -69,12 +72,16 @@ func (s *site) pullPolicy() corev1.PullPolicy {
 // judgeProbe reports whether the pod has run the driver, or why it never will.
 func judgeProbe(pod *corev1.Pod) (bool, error) {
 	if pod == nil {
-		return false, problem.New(problem.Conflict, "the pod that tries the image was deleted").Advise("Run one install at a time.")
+		return false, problem.New(problem.Conflict, "the pod that tries the image was deleted").
+			Advise("Run one install at a time.")
 	}
 	image := pod.Spec.Containers[0].Image
 	if reason, message := rancher.Obstacle(pod); rancher.CannotPull(reason) {
-		return false, problem.New(problem.JobImageUnusable, "Rancher's cluster cannot pull %s: %s: %s", image, reason, message).
-			Advise("Give its nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. Jobs get no pull secret before Rancher 2.15.")
+		return false, problem.New(problem.JobImageUnusable, "Rancher's cluster cannot pull %s: %s: %s",
+			image, reason, message).
+			Advise(
+				"Give its nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. " +
+					"Jobs get no pull secret before Rancher 2.15.")
 	}
 	output := pod.Status.Message
 	for _, status := range pod.Status.ContainerStatuses {
@@ -85,7 +92,8 @@ func judgeProbe(pod *corev1.Pod) (bool, error) {
 	usedAnotherDriver := output != "" && !strings.Contains(output, "Using the built-in")
 	switch {
 	case pod.Status.Phase == corev1.PodFailed, pod.Status.Phase == corev1.PodSucceeded && usedAnotherDriver:
-		return false, problem.New(problem.JobImageUnusable, "%s does not run this driver in Rancher's cluster: %s", image, output).
+		return false, problem.New(problem.JobImageUnusable, "%s does not run this driver in Rancher's cluster: %s",
+			image, output).
 			Advise("Leave --base out, or set it to a copy of Rancher's own job image.")
 	default:
 		return pod.Status.Phase == corev1.PodSucceeded, nil
@@ -116,7 +124,8 @@ func (r *run) probe(ctx context.Context, s *site, image string, architectures []
 			return errInterrupted
 		case errors.Is(err, cluster.ErrTimeUp):
 			reason, message := rancher.Obstacle(pod)
-			return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s", r.Timeout, image, pod.Status.Phase, reason, message).
+			return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s",
+				r.Timeout, image, pod.Status.Phase, reason, message).
 				Advise("Raise --timeout, or see why the pod waits: kubectl -n fleet-default get events")
 		case err != nil:
 			return err

@@ -46,7 +46,8 @@ func readRecord(annotation string) (*record, error) {
 	}
 	r := &record{}
 	if json.Unmarshal([]byte(annotation), r) != nil || r.Format != recordFormat {
-		return nil, problem.New(problem.InvalidState, "the annotation %s of Rancher's Deployment is damaged, or from a later release", recordAnnotation).
+		return nil, problem.New(problem.InvalidState,
+			"the annotation %s of Rancher's Deployment is damaged, or from a later release", recordAnnotation).
 			Advise("Use the release that ran rancher install, or a later one.")
 	}
 	return r, nil
@@ -71,7 +72,9 @@ func (s state) owns(name string) bool {
 
 // ownedJobVariables are the ones that the whitelist must name.
 func (s state) ownedJobVariables() []string {
-	return slices.DeleteFunc(slices.Clone(jobVariables), func(name string) bool { return !s.owns(name) || s.env.value(name) == "" })
+	return slices.DeleteFunc(slices.Clone(jobVariables), func(name string) bool {
+		return !s.owns(name) || s.env.value(name) == ""
+	})
 }
 
 // neededInSetting is the same, unless the admin's variable decides the whitelist.
@@ -159,7 +162,11 @@ func (s state) differences(other state) (names []string) {
 // undoableTo notes how to get back to an earlier state.
 func (s state) undoableTo(earlier state, generation int64) state {
 	next := s.clone()
-	next.record.Undo = &undo{Generation: generation, Variables: map[string]*variable{}, ownership: earlier.clone().record.ownership}
+	next.record.Undo = &undo{
+		Generation: generation,
+		Variables:  map[string]*variable{},
+		ownership:  earlier.clone().record.ownership,
+	}
 	for _, name := range s.differences(earlier) {
 		next.record.Undo.Variables[name] = earlier.env.find(name)
 	}

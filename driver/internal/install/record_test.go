@@ -27,7 +27,8 @@ func parseEnv(t *testing.T, text string) (s state) {
 	return s
 }
 
-const adminsEnv = `[{"name":"A","value":"shadowed"},{"name":"B","valueFrom":{"laterKeyRef":{"key":"k"}}},{"name":"A","value":"$(B)"},{"name":"Z"}]`
+const adminsEnv = `[{"name":"A","value":"shadowed"},{"name":"B","valueFrom":{"laterKeyRef":{` +
+	`"key":"k"}}},{"name":"A","value":"$(B)"},{"name":"Z"}]`
 
 func TestAnyRunOfInstallsCanBeUndoneAndUninstalled(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -94,7 +95,8 @@ func TestTheWhitelistKeepsTheAdminsNames(t *testing.T) {
 }
 
 func FuzzReadRecord(f *testing.F) {
-	f.Add(`{"format":1,"set":{"A":"1"},"replaced":{"A":{"name":"A","value":"x"}},"undo":{"generation":2,"variables":{"A":null}}}`)
+	f.Add(`{"format":1,"set":{"A":"1"},"replaced":{"A":{"name":"A","value":"x"}},"undo":{"generation":2,"variables":{` +
+		`"A":null}}}`)
 	f.Fuzz(func(t *testing.T, annotation string) {
 		read, err := readRecord(annotation)
 		if read == nil || err != nil {

@@ -1,6 +1,7 @@
 // Package install puts this driver into Rancher's jobs, says which clusters use it, and takes it out again.
 //
-// Each write leaves a Rancher that works, and each command begins by reading what is there. So a second run finishes a killed one.
+// Each write leaves a Rancher that works, and each command begins by reading what is there.
+// So a second run finishes a killed one.
 package install
 
 import (
@@ -94,7 +95,8 @@ func (r *run) settle(ctx context.Context, d *deployment, whitelisted []string) e
 // showChanges tells of each one, and reports whether there is any.
 func (r *run) showChanges(s *site, next state, whitelisted []string) (changed bool) {
 	if value, _ := s.whitelist().adding(whitelisted); value != s.whitelist().Value {
-		r.Show(fmt.Sprintf("Setting %s: %q becomes %q", rancher.WhitelistSetting, s.whitelist().Effective(), cmp.Or(value, s.whitelist().Default)))
+		r.Show(fmt.Sprintf("Setting %s: %q becomes %q",
+			rancher.WhitelistSetting, s.whitelist().Effective(), cmp.Or(value, s.whitelist().Default)))
 		changed = true
 	}
 	for _, name := range s.differences(next) {

@@ -128,7 +128,8 @@ func (s *site) pullSecrets() []string {
 func (s *site) nameForRancher(image string) (string, error) {
 	name, isBeneath := strings.CutPrefix(image, s.registryPrefix())
 	if !isBeneath {
-		return "", problem.New(problem.JobImageUnusable, "Rancher puts its %s, %s, before the name of every job image, so jobs cannot pull %s",
+		return "", problem.New(problem.JobImageUnusable,
+			"Rancher puts its %s, %s, before the name of every job image, so jobs cannot pull %s",
 			rancher.RegistrySetting, s.settings[rancher.RegistrySetting].Effective(), image).
 			Advise("Pass an --image that begins with %s", s.registryPrefix())
 	}

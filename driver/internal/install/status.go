@@ -78,7 +78,12 @@ func (s *site) status() Status {
 	}
 	for _, c := range s.clusters {
 		driver, version := s.driverOf(c)
-		status.Clusters = append(status.Clusters, ClusterStatus{Workspace: c.Namespace, Name: c.Name, Driver: driver, Version: version})
+		status.Clusters = append(status.Clusters, ClusterStatus{
+			Workspace: c.Namespace,
+			Name:      c.Name,
+			Driver:    driver,
+			Version:   version,
+		})
 	}
 	return status
 }
@@ -113,16 +118,20 @@ func (s *site) problems() problem.List {
 	m := s.activeMarker()
 	if m == nil {
 		if s.record != nil || s.env.marker() != nil || s.whitelist().record() != nil {
-			report.Fail(problem.InstallAltered, "jobs do not run the image of rancher install: a command was cut short, or %s was changed", imageVariable).
+			report.Fail(problem.InstallAltered,
+				"jobs do not run the image of rancher install: a command was cut short, or %s was changed",
+				imageVariable).
 				Advise("Run rancher install or rancher uninstall again.")
 		}
 		return report.Errors
 	}
 	if m.RancherDefault != s.rancherDefault() {
-		report.Fail(problem.JobImageStale, "the job image was built for %s, and Rancher now uses %s", m.RancherDefault, s.rancherDefault())
+		report.Fail(problem.JobImageStale, "the job image was built for %s, and Rancher now uses %s",
+			m.RancherDefault, s.rancherDefault())
 	}
 	if !strings.HasPrefix(s.registryPrefix()+m.Image, m.Tag+"@") {
-		report.Fail(problem.InstallAltered, "%s has changed, so jobs pull %s%s and not %s", rancher.RegistrySetting, s.registryPrefix(), m.Image, m.Tag).
+		report.Fail(problem.InstallAltered, "%s has changed, so jobs pull %s%s and not %s",
+			rancher.RegistrySetting, s.registryPrefix(), m.Image, m.Tag).
 			Advise("Run rancher install with an --image in that registry.")
 	}
 	for _, name := range jobVariables {
@@ -133,7 +142,8 @@ func (s *site) problems() problem.List {
 			report.Fail(problem.InstallAltered, "%s was removed from Deployment %s", name, s.deployment).
 				Advise("Run rancher uninstall, and then rancher install with all of its flags.")
 		case isMeant && s.env.value(name) != "" && !s.reachesJobs(name):
-			report.Fail(problem.InstallAltered, "jobs no longer get %s: Rancher's %s lacks it", name, rancher.WhitelistSetting)
+			report.Fail(problem.InstallAltered, "jobs no longer get %s: Rancher's %s lacks it",
+				name, rancher.WhitelistSetting)
 		}
 	}
 	return report.Errors
@@ -154,7 +164,8 @@ func JobOptions(ctx context.Context, server rancher.Server, settings map[string]
 		if entry := s.env.find(option.Variable()); entry != nil && s.reachesJobs(entry.Name) {
 			values[option.Name] = entry.text()
 			if entry.ValueFrom != nil {
-				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read", entry.Name)
+				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read",
+					entry.Name)
 			}
 		}
 	}

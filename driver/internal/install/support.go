@@ -29,24 +29,28 @@ func (s *site) checkSupport(served canary.Set) (report problem.Report) {
 		report.Fail(problem.Unsupported, "Rancher %s does not tell a job the name of its cluster", version).
 			Advise("Upgrade Rancher to 2.%d or later.", oldestMinor)
 	case err != nil || major != 2 || minor > newestMinor:
-		report.Warn(problem.Unsupported, "this release knows Rancher 2.%d to 2.%d, not %q", oldestMinor, newestMinor, version).
+		report.Warn(problem.Unsupported, "this release knows Rancher 2.%d to 2.%d, not %q",
+			oldestMinor, newestMinor, version).
 			Advise("Try it on one cluster first, with --cluster.")
 	}
 	if s.deployment.Spec.Paused || s.deployment.Spec.Replicas == 0 {
-		report.Fail(problem.Unsupported, "Deployment %s is paused or has no replicas, so it would not roll out", s.deployment).
+		report.Fail(problem.Unsupported, "Deployment %s is paused or has no replicas, so it would not roll out",
+			s.deployment).
 			Advise("Resume it, or scale it up.")
 	}
 	if s.schema == nil {
 		report.Warn(problem.Unsupported, "Rancher's Harvester node driver is not active").
 			Advise("Activate it in Cluster Management, under Drivers.")
 	} else if unknown := s.defaultFields().Unknown(); len(unknown) > 0 {
-		report.Fail(problem.Unsupported, "Rancher gives every pool the fields %s, which this driver lacks", strings.Join(unknown, ", ")).
+		report.Fail(problem.Unsupported, "Rancher gives every pool the fields %s, which this driver lacks",
+			strings.Join(unknown, ", ")).
 			Advise("Use a later release of this driver.")
 	}
 	for _, c := range s.clusters {
 		for _, pool := range c.Pools {
 			if unknown := pool.Fields.Unknown(); len(unknown) > 0 && served.Has(c.ID()) {
-				report.Fail(problem.Unsupported, "pool %s of cluster %s sets %s, which this driver lacks", pool.Name, c, strings.Join(unknown, ", ")).
+				report.Fail(problem.Unsupported, "pool %s of cluster %s sets %s, which this driver lacks",
+					pool.Name, c, strings.Join(unknown, ", ")).
 					Advise("Use a later release of this driver, or name only other clusters with --cluster.")
 			}
 		}
@@ -75,7 +79,8 @@ func checkIdle(machines []*rancher.Machine) error {
 		return nil
 	}
 	slices.Sort(busy)
-	return problem.New(problem.MachinesBusy, "a new job image makes Rancher replace machines that have not joined, and restart removals: %s",
+	return problem.New(problem.MachinesBusy,
+		"a new job image makes Rancher replace machines that have not joined, and restart removals: %s",
 		strings.Join(busy, ", "))
 }
 

@@ -12,7 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Uninstall puts back what Install changed, once confirm has agreed. It returns a sentence that says how things now stand.
+// Uninstall puts back what Install changed, once confirm has agreed.
+// It returns a sentence that says how things now stand.
 func Uninstall(ctx context.Context, server rancher.Server, options Options, confirm func() error) (string, error) {
 	r := &run{Options: options, server: server}
 	s, err := r.read(ctx)
@@ -54,7 +55,7 @@ func Uninstall(ctx context.Context, server rancher.Server, options Options, conf
 	}
 	if !r.Wait && d.awaited() != "" {
 		// An old pod that no longer passed on the list of clusters would give this driver to them all.
-		return "Rancher is restarting. Once it has, run rancher uninstall again, which then restores the whitelist.", nil
+		return "Rancher is restarting. Once it has, run rancher uninstall again to restore the whitelist.", nil
 	}
 	if d, err = r.awaitRollout(ctx, d, s.deployment.gaveUpAt()); err != nil {
 		return "", err
@@ -71,7 +72,8 @@ func (s *site) losses() (lines []string) {
 	for _, c := range s.clusters {
 		for _, pool := range c.Pools {
 			if options := spec.CommentedOptions(pool.Fields.Values()); len(options) > 0 && s.served().Has(c.ID()) {
-				lines = append(lines, fmt.Sprintf("Cluster %s, pool %s: the stock driver will ignore #harvester %s", c, pool.Name, strings.Join(options, ", ")))
+				lines = append(lines, fmt.Sprintf("Cluster %s, pool %s: the stock driver will ignore #harvester %s",
+					c, pool.Name, strings.Join(options, ", ")))
 			}
 		}
 	}

@@ -34,7 +34,8 @@ var jobVariables = []string{
 	FetchCAVariable, FetchInsecureVariable, HarvesterCAVariable, HarvesterInsecureVariable, DebugVariable,
 }
 
-// variable is an entry of a container's env. One that was read is written back as it was, with any field that is new to us.
+// variable is an entry of a container's env.
+// One that was read is written back as it was, with any field that is new to us.
 type variable struct {
 	corev1.EnvVar
 	raw json.RawMessage

@@ -16,7 +16,8 @@ import (
 
 // whitelist is Rancher's setting that names the variables which it passes on to jobs.
 //
-// Install changes the setting, and not Rancher's variable for it. Rancher would keep that variable's value after its removal.
+// Install changes the setting, and not Rancher's variable for it.
+// Rancher would keep that variable's value after its removal.
 type whitelist struct{ rancher.Setting }
 
 type whitelistRecord struct {
@@ -35,7 +36,8 @@ func (w whitelist) record() *whitelistRecord {
 
 func (w whitelist) added() []string { return ptr.Deref(w.record(), whitelistRecord{}).Added }
 
-// adding returns the value and the record with which the setting has the admin's names, and beyond those only the needed ones.
+// adding returns the value and the record with which the setting has the admin's names,
+// and beyond those only the needed ones.
 func (w whitelist) adding(needed []string) (string, *whitelistRecord) {
 	before := w.Value
 	own := without(splitNames(w.Effective()), w.added()...)

@@ -71,7 +71,8 @@ func (w Wishes) variables(s *site, served canary.Set) (map[string]string, error)
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if size := len(wanted[name]); size > maxValueBytes {
-			report.Fail(problem.InvalidOption, "%s would hold %d KiB, and the limit is %d", name, size>>10, maxValueBytes>>10).
+			report.Fail(problem.InvalidOption, "%s would hold %d KiB, and the limit is %d",
+				name, size>>10, maxValueBytes>>10).
 				Advise("Pass only your own CAs, not the system's bundle.")
 		}
 	}

@@ -42,7 +42,8 @@ func Read(ctx context.Context, client *cluster.Client, namespace string) (*Names
 	return &n, reading.Wait()
 }
 
-// ByName lists the objects that keep accepts, or all when it is nil. It drops their managed fields, which are half of their size.
+// ByName lists the objects that keep accepts, or all when it is nil.
+// It drops their managed fields, which are half of their size.
 func ByName[T any, P interface {
 	*T
 	metav1.Object

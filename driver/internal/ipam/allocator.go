@@ -81,7 +81,11 @@ func (a *Allocator) lease(ctx context.Context, network spec.Ref, ranges spec.Ran
 		if err != nil {
 			return netip.Prefix{}, err
 		}
-		fields := debuglog.Fields{"address": chosen.address.String(), "network": network.String(), "wasAbandoned": chosen.stale != nil}
+		fields := debuglog.Fields{
+			"address":      chosen.address.String(),
+			"network":      network.String(),
+			"wasAbandoned": chosen.stale != nil,
+		}
 		if holder.Labels[manifest.MachineID] == a.MachineID {
 			debuglog.Decision("an address is leased", "no VM or lease has it", fields)
 			a.leases = append(a.leases, holder)
@@ -97,7 +101,8 @@ func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) err
 	for _, lease := range a.leases {
 		err := a.store().Patch(ctx, lease, cluster.Change{Owners: manifest.OwnedBy(vm)})
 		if problem.Is(err, problem.Conflict) || apierrors.IsInvalid(err) {
-			return problem.New(problem.AddressLost, "the lease on %s expired before VM %s was created", addressOf(lease), vm.Name)
+			return problem.New(problem.AddressLost, "the lease on %s expired before VM %s was created",
+				addressOf(lease), vm.Name)
 		} else if err != nil {
 			return err
 		}

@@ -23,12 +23,14 @@ type Book struct {
 
 // ReadLeases returns a namespace's address leases.
 func ReadLeases(ctx context.Context, client *cluster.Client, namespace string) ([]*corev1.ConfigMap, error) {
-	return client.ConfigMaps(namespace).List(ctx, cluster.Selector{Having: networkLabel}, func(lease *corev1.ConfigMap) bool {
-		return addressOf(lease).IsValid()
-	})
+	return client.ConfigMaps(namespace).
+		List(ctx, cluster.Selector{Having: networkLabel}, func(lease *corev1.ConfigMap) bool {
+			return addressOf(lease).IsValid()
+		})
 }
 
-// NewBook takes the namespace's leases, what VMs use, the addresses that VMIs report, and the server's time from before the VMs were read.
+// NewBook takes the namespace's leases, what VMs use, the addresses that VMIs report,
+// and the server's time from before the VMs were read.
 func NewBook(leases []*corev1.ConfigMap, used Usage, reported []netip.Addr, now time.Time) Book {
 	used.add(reported)
 	return Book{used: used, leases: leases, now: now}

@@ -14,8 +14,13 @@ import (
 
 func TestFreeAddressesAreThoseThatACreateCouldTake(t *testing.T) {
 	addr := netip.MustParseAddr
-	book := NewBook(nil, newUsage(), []netip.Addr{addr("192.0.2.1"), addr("192.0.2.5"), addr("198.51.100.5")}, time.Now())
-	for text, free := range map[string]int{"192.0.2.0-192.0.2.255/24": 251, "192.0.2.5/24": 0, "2001:db8::1-2001:db8::ffff:0:0/64": math.MaxInt32} {
+	book := NewBook(nil, newUsage(), []netip.Addr{addr("192.0.2.1"), addr("192.0.2.5"), addr("198.51.100.5")},
+		time.Now())
+	for text, free := range map[string]int{
+		"192.0.2.0-192.0.2.255/24":          251,
+		"192.0.2.5/24":                      0,
+		"2001:db8::1-2001:db8::ffff:0:0/64": math.MaxInt32,
+	} {
 		r, err := spec.ParseRange(text)
 		require.NoError(t, err)
 		r.Gateway = addr("192.0.2.1")

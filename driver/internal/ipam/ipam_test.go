@@ -52,5 +52,6 @@ func TestTheFormOfALeaseNeverChanges(t *testing.T) {
 		"metadata": {"name": "address-8107b91c1f0c46d8-198-51-100-10", "creationTimestamp": null,
 			"labels": {"docker-machine-driver-harvester/network": "8107b91c1f0c46d8", "docker-machine-driver-harvester/machine-id": "id"}},
 		"data": {"address": "198.51.100.10", "network": "lab/net-b", "machine": "web-1", "expires": "1970-01-01T00:00:00Z"}}`, string(lease))
-	assert.Equal(t, "address-8107b91c1f0c46d8-2001-0db8-0000-0000-0000-0000-0000-0000", leaseName(network, netip.MustParseAddr("2001:db8::")))
+	assert.Equal(t, "address-8107b91c1f0c46d8-2001-0db8-0000-0000-0000-0000-0000-0000",
+		leaseName(network, netip.MustParseAddr("2001:db8::")))
 }

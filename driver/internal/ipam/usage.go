@@ -74,12 +74,13 @@ func (a *Allocator) survey(ctx context.Context) (used Usage, _ error) {
 		return err
 	})
 	group.Go(func() error {
-		_, err := cluster.ListVisible(ctx, a.Client.VMIs(a.Spec.Namespace), cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
-			for _, addr := range status.Reported(vmi) {
-				reported = append(reported, addr)
-			}
-			return false
-		})
+		_, err := cluster.ListVisible(ctx, a.Client.VMIs(a.Spec.Namespace), cluster.Selector{},
+			func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+				for _, addr := range status.Reported(vmi) {
+					reported = append(reported, addr)
+				}
+				return false
+			})
 		if cluster.Forbidden(err) {
 			return nil
 		}

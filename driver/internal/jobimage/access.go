@@ -81,7 +81,8 @@ func dockerMirrors() (mirrors []string) {
 		var daemon struct {
 			Mirrors []string `json:"registry-mirrors"`
 		}
-		content, _ := bounded.ReadFile(filepath.Join(folder, "daemon.json"), decode.MaxBytes) // Most machines have none.
+		// Most machines have none.
+		content, _ := bounded.ReadFile(filepath.Join(folder, "daemon.json"), decode.MaxBytes)
 		if json.Unmarshal(content, &daemon) == nil {
 			mirrors = append(mirrors, daemon.Mirrors...)
 		}
@@ -124,7 +125,11 @@ func (r *Registries) RoundTrip(request *http.Request) (*http.Response, error) {
 			trusted = append(trusted, trust.Folder(filepath.Join(folder, "certs.d", host))...)
 		}
 		fresh := http.DefaultTransport.(*http.Transport).Clone()
-		fresh.TLSClientConfig = &tls.Config{RootCAs: trust.Pool(nil, trusted), InsecureSkipVerify: r.access.Insecure, MinVersion: tls.VersionTLS12}
+		fresh.TLSClientConfig = &tls.Config{
+			RootCAs:            trust.Pool(nil, trusted),
+			InsecureSkipVerify: r.access.Insecure,
+			MinVersion:         tls.VersionTLS12,
+		}
 		fresh.ResponseHeaderTimeout = 2 * time.Minute
 		transport, _ = r.transports.LoadOrStore(host, fresh)
 	}

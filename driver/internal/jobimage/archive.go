@@ -20,7 +20,8 @@ func (image *Image) WriteArchive(file string) error {
 		err = image.writeArchive(scratch, file)
 	}
 	if err != nil {
-		return problem.New(problem.FolderUnwritable, "%s cannot be written: %v", file, err).Advise("Set --archive to a writable folder with room for the image, and run the command again.")
+		return problem.New(problem.FolderUnwritable, "%s cannot be written: %v", file, err).
+			Advise("Set --archive to a writable folder with room for the image, and run the command again.")
 	}
 	return nil
 }

@@ -25,7 +25,8 @@ const sumsFile = "sha256sums.txt"
 
 // Release is where the driver's binaries for other platforms are.
 type Release struct {
-	// Source is a folder or a URL. If empty, it is this program's own folder if that holds a release, else where the release was published.
+	// Source is a folder or a URL. If empty, it is this program's own folder if that holds a release,
+	// else where the release was published.
 	Source string
 	// CACert is for a URL.
 	CACert string
@@ -49,7 +50,9 @@ func (r Release) Binaries(ctx context.Context, architectures []string) (map[stri
 			r.Source = filepath.Dir(self)
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(architectures), func(architecture string) bool { return binaries[architecture] != "" })
+	others := slices.DeleteFunc(slices.Clone(architectures), func(architecture string) bool {
+		return binaries[architecture] != ""
+	})
 	if r.Source == "" || len(others) == 0 {
 		return binaries, nil
 	}
@@ -81,7 +84,8 @@ func (r Release) sums(ctx context.Context, self string) (map[string]string, erro
 		saved, err = decode.Text(saved)
 	}
 	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "--release: its %s cannot be read: %v", sumsFile, err).Advise("Pass the folder or URL that holds %s.", sumsFile)
+		return nil, problem.New(problem.InvalidOption, "--release: its %s cannot be read: %v", sumsFile, err).
+			Advise("Pass the folder or URL that holds %s.", sumsFile)
 	}
 	sums := map[string]string{}
 	for line := range strings.Lines(string(saved)) {
@@ -91,7 +95,8 @@ func (r Release) sums(ctx context.Context, self string) (map[string]string, erro
 	}
 	own, err := sumOf(self)
 	if err == nil && !slices.Contains(slices.Collect(maps.Values(sums)), own) {
-		err = problem.New(problem.ChecksumMismatch, "the release's %s does not list this program, so its files may be of another version", sumsFile).
+		err = problem.New(problem.ChecksumMismatch,
+			"the release's %s does not list this program, so its files may be of another version", sumsFile).
 			Advise("Run the program from that release.")
 	}
 	return sums, err
@@ -110,7 +115,8 @@ func (r Release) file(ctx context.Context, name, sum string) (string, error) {
 	}
 	found, err := sumOf(file)
 	if err == nil && found != sum {
-		err = problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s lists %s", file, found, sumsFile, sum).Advise("Download it again.")
+		err = problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s lists %s",
+			file, found, sumsFile, sum).Advise("Download it again.")
 	}
 	return file, err
 }
@@ -123,7 +129,8 @@ func sumOf(file string) (string, error) {
 		_, err = io.Copy(digest, bounded.NewReader(opened, download.MaxDownloadBytes))
 	}
 	if err != nil {
-		return "", problem.New(problem.InvalidOption, "%v", err).Advise("Pass --release with a folder that holds all of the release's Linux binaries.")
+		return "", problem.New(problem.InvalidOption, "%v", err).
+			Advise("Pass --release with a folder that holds all of the release's Linux binaries.")
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)), nil
 }

@@ -69,13 +69,17 @@ func Build(recipe Recipe) (*Image, error) {
 		if err != nil {
 			return nil, err
 		}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: registryv1.Descriptor{Platform: platform}})
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{
+			Add: image, Descriptor: registryv1.Descriptor{Platform: platform},
+		})
 	}
 	return describe(index)
 }
 
 // ociLayers gives Docker's layers the names that they have in an OCI image, which is what an archive must hold.
-var ociLayers = map[types.MediaType]types.MediaType{types.DockerLayer: types.OCILayer, types.DockerUncompressedLayer: types.OCIUncompressedLayer}
+var ociLayers = map[types.MediaType]types.MediaType{
+	types.DockerLayer: types.OCILayer, types.DockerUncompressedLayer: types.OCIUncompressedLayer,
+}
 
 func (r Recipe) build(architecture string) (registryv1.Image, *registryv1.Platform, error) {
 	base := r.Bases[architecture]
@@ -109,7 +113,9 @@ func (r Recipe) build(architecture string) (registryv1.Image, *registryv1.Platfo
 	config = config.DeepCopy()
 	config.RootFS.DiffIDs = append(config.RootFS.DiffIDs, diffID)
 	if len(config.History) > 0 {
-		config.History = append(config.History, registryv1.History{Created: config.Created, CreatedBy: driverName + " rancher install"})
+		config.History = append(config.History, registryv1.History{
+			Created: config.Created, CreatedBy: driverName + " rancher install",
+		})
 	}
 	r.label(&config.Config)
 	image, err = mutate.ConfigFile(image, config)
@@ -149,7 +155,12 @@ func driverLayer(binaryFile string) (registryv1.Layer, error) {
 		{name: "usr/local/bin/", owner: JobUser},
 		{name: "usr/local/bin/download_driver.sh", content: downloadScript},
 	} {
-		if err := writer.WriteHeader(&tar.Header{Name: entry.name, Mode: 0o755, Uid: entry.owner, Size: int64(len(entry.content))}); err != nil {
+		if err := writer.WriteHeader(&tar.Header{
+			Name: entry.name,
+			Mode: 0o755,
+			Uid:  entry.owner,
+			Size: int64(len(entry.content)),
+		}); err != nil {
 			return nil, err
 		}
 		if _, err := writer.Write(entry.content); err != nil {
@@ -200,7 +211,8 @@ func describe(index registryv1.ImageIndex) (*Image, error) {
 func describeImages(images map[string]registryv1.Image, digest registryv1.Hash) (*Image, error) {
 	architectures := slices.Sorted(maps.Keys(images))
 	if len(architectures) == 0 {
-		return nil, problem.New(problem.JobImageUnusable, "the image would have no architecture: there is no driver binary for any of the base's").
+		return nil, problem.New(problem.JobImageUnusable,
+			"the image would have no architecture: there is no driver binary for any of the base's").
 			Advise("Pass --release with the folder or URL of the release's files.")
 	}
 	config, err := configOf(images[architectures[0]])

@@ -19,12 +19,14 @@ import (
 func ParseTarget(image string) (name.Tag, error) {
 	tag, err := name.NewTag(image, name.StrictValidation)
 	if err != nil {
-		return tag, problem.New(problem.InvalidOption, "--image is not REGISTRY/REPOSITORY:TAG").Advise("Write it as registry.example.com/site/machine:harvester, with no https:// and no digest.")
+		return tag, problem.New(problem.InvalidOption, "--image is not REGISTRY/REPOSITORY:TAG").
+			Advise("Write it as registry.example.com/site/machine:harvester, with no https:// and no digest.")
 	}
 	return tag, nil
 }
 
-// Bases reads the base image's manifests, by architecture. As Docker does, it asks the mirrors first for an image on Docker Hub.
+// Bases reads the base image's manifests, by architecture.
+// As Docker does, it asks the mirrors first for an image on Docker Hub.
 func (r *Registries) Bases(ctx context.Context, image string) (map[string]registryv1.Image, error) {
 	origin, err := name.ParseReference(image, r.nameOptions()...)
 	if err != nil {
@@ -32,7 +34,8 @@ func (r *Registries) Bases(ctx context.Context, image string) (map[string]regist
 	}
 	if origin.Context().RegistryStr() == name.DefaultRegistry {
 		for _, mirror := range r.mirrors {
-			mirrored, err := name.ParseReference(mirror+strings.TrimPrefix(origin.Name(), name.DefaultRegistry), name.Insecure)
+			mirrored, err := name.ParseReference(mirror+strings.TrimPrefix(origin.Name(), name.DefaultRegistry),
+				name.Insecure)
 			if err != nil {
 				return nil, problem.New(problem.InvalidOption, "the mirror %q is not the URL of a registry", mirror)
 			}
@@ -55,12 +58,15 @@ func (r *Registries) Pushed(ctx context.Context, target name.Tag) (*Image, error
 	}
 	image, err := describeImages(images, digest)
 	if err == nil && image.Version == "" {
-		return nil, problem.New(problem.JobImageUnusable, "%s was not made by rancher install", target).Advise("Make it with --archive or --push-only, or leave out --pushed.")
+		return nil, problem.New(problem.JobImageUnusable, "%s was not made by rancher install", target).
+			Advise("Make it with --archive or --push-only, or leave out --pushed.")
 	}
 	return image, r.explain(err, "read", target)
 }
 
-func (r *Registries) read(ctx context.Context, image name.Reference) (images map[string]registryv1.Image, _ registryv1.Hash, err error) {
+func (r *Registries) read(
+	ctx context.Context, image name.Reference,
+) (images map[string]registryv1.Image, _ registryv1.Hash, err error) {
 	found, err := remote.Get(image, r.options(ctx, r.access.PullSecrets)...)
 	if err == nil {
 		images, err = imagesOf(found)
@@ -103,7 +109,8 @@ func (r *Registries) Push(ctx context.Context, image *Image, target name.Tag, pr
 	}()
 	const digits = 12
 	lasting := target.TagStr() + "-" + strings.TrimPrefix(image.Digest, "sha256:")[:digits]
-	err := remote.WriteIndex(r.tag(target, lasting), image.index, append(r.options(ctx, nil), remote.WithProgress(updates))...)
+	err := remote.WriteIndex(r.tag(target, lasting), image.index,
+		append(r.options(ctx, nil), remote.WithProgress(updates))...)
 	<-drained
 	if err == nil {
 		err = remote.WriteIndex(r.tag(target, target.TagStr()), image.index, r.options(ctx, nil)...)
@@ -133,7 +140,8 @@ func (r *Registries) explain(err error, action string, image name.Reference) err
 	if len(answer.Errors) > 0 {
 		reason = answer.Errors[0].Message
 	}
-	failure := problem.New(problem.RegistryRefused, "cannot %s %s: HTTP %d: %s", action, image, answer.StatusCode, reason)
+	failure := problem.New(problem.RegistryRefused, "cannot %s %s: HTTP %d: %s",
+		action, image, answer.StatusCode, reason)
 	if answer.StatusCode != http.StatusUnauthorized && answer.StatusCode != http.StatusForbidden {
 		failure.Advise("Correct --image or --base, or create that repository in the registry.")
 	}
@@ -147,7 +155,8 @@ func configOf(image registryv1.Image) (*registryv1.ConfigFile, error) {
 		return nil, err
 	}
 	if size := manifest.Config.Size; size < 0 || size > bounded.MaxObjectBytes {
-		return nil, problem.New(problem.AnswerTooLarge, "the image's configuration cannot be read: %v", bounded.TooLargeError{Limit: bounded.MaxObjectBytes})
+		return nil, problem.New(problem.AnswerTooLarge, "the image's configuration cannot be read: %v",
+			bounded.TooLargeError{Limit: bounded.MaxObjectBytes})
 	}
 	return image.ConfigFile()
 }

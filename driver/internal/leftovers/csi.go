@@ -46,7 +46,9 @@ func newCSIOwners(f *fleet.Fleet) *csiOwners {
 }
 
 // unowned returns the volumes that no guest cluster has, or why that cannot be told. o may be nil.
-func (o *csiOwners) unowned(ctx context.Context, n *fleet.Namespace, j judge, detached []*corev1.PersistentVolumeClaim) (items []*Item, reason string) {
+func (o *csiOwners) unowned(
+	ctx context.Context, n *fleet.Namespace, j judge, detached []*corev1.PersistentVolumeClaim,
+) (items []*Item, reason string) {
 	if o == nil {
 		return nil, "only Rancher knows which guest clusters could own them; pass --rancher-kubeconfig"
 	}
@@ -65,7 +67,8 @@ func (o *csiOwners) unowned(ctx context.Context, n *fleet.Namespace, j judge, de
 	}
 	evidence := "the CSI driver named it, no VM uses it, and no PV or PVC has it in " + strings.Join(names, ", ")
 	if len(names) == 0 {
-		evidence = "the CSI driver named it, no VM uses it, and no cluster of Rancher's could have a node in its namespace"
+		evidence = "the CSI driver named it, no VM uses it, and no cluster of Rancher's could have a node in its " +
+			"namespace"
 	}
 	for _, pvc := range detached {
 		if !owned[pvc.Name] {
@@ -104,10 +107,13 @@ func (o *csiOwners) possible(ctx context.Context, n *fleet.Namespace, j judge) (
 			owners[owner] = true
 		}
 	}
-	return slices.SortedFunc(maps.Keys(owners), func(a, b spec.Ref) int { return strings.Compare(a.String(), b.String()) }), ""
+	return slices.SortedFunc(maps.Keys(owners), func(a, b spec.Ref) int {
+		return strings.Compare(a.String(), b.String())
+	}), ""
 }
 
-// readGuest adds the names that a cluster's volumes have in Harvester. A PVC comes before its PV, and a PV may outlast its PVC.
+// readGuest adds the names that a cluster's volumes have in Harvester.
+// A PVC comes before its PV, and a PV may outlast its PVC.
 func (o *csiOwners) readGuest(ctx context.Context, c spec.Ref, owned map[string]bool) error {
 	client, err := o.fleet.Guest(ctx, c)
 	if err != nil {

@@ -25,12 +25,15 @@ func (s Survey) Deletable(names []string) (chosen []*Item, _ error) {
 	for _, name := range names {
 		switch found := byName[name]; {
 		case len(found) == 0:
-			report.Fail(problem.InvalidOption, "%s is not among the leftovers, so nothing was deleted", name).Advise("Name one that leftovers lists.")
+			report.Fail(problem.InvalidOption, "%s is not among the leftovers, so nothing was deleted", name).
+				Advise("Name one that leftovers lists.")
 		case len(found) > 1:
-			report.Fail(problem.InvalidOption, "%s names both %s on %s and %s on %s", name, found[0].ID(), found[0].Harvester, found[1].ID(), found[1].Harvester).
+			report.Fail(problem.InvalidOption, "%s names both %s on %s and %s on %s",
+				name, found[0].ID(), found[0].Harvester, found[1].ID(), found[1].Harvester).
 				Advise("Write it in full, and choose the Harvester with --cluster.")
 		case found[0].Kind == VM:
-			report.Fail(problem.InvalidOption, "%s is a VM, which leftovers never deletes", name).Advise("If you are sure, delete it in Harvester.")
+			report.Fail(problem.InvalidOption, "%s is a VM, which leftovers never deletes", name).
+				Advise("If you are sure, delete it in Harvester.")
 		case !slices.Contains(chosen, found[0]):
 			chosen = append(chosen, found[0])
 		}
@@ -49,7 +52,8 @@ func Delete(ctx context.Context, chosen []*Item, later Survey, tell func(*Item))
 	for _, item := range chosen {
 		now := still[item.seen.UID]
 		if now == nil {
-			report.Fail(problem.LeftInPlace, "%s was not deleted: a second look did not find it to be a leftover", item.ID())
+			report.Fail(problem.LeftInPlace, "%s was not deleted: a second look did not find it to be a leftover",
+				item.ID())
 			continue
 		}
 		err := now.delete(ctx)

@@ -60,7 +60,11 @@ func newItem(kind Kind, object metav1.Object, bytes int64, evidence string, now 
 	return &Item{
 		Namespace: object.GetNamespace(), Kind: kind, Name: object.GetName(), Bytes: bytes, Evidence: evidence,
 		Created: created, AgeSeconds: max(0, int64(now.Sub(created).Seconds())),
-		seen: metav1.ObjectMeta{Name: object.GetName(), UID: object.GetUID(), ResourceVersion: object.GetResourceVersion()},
+		seen: metav1.ObjectMeta{
+			Name:            object.GetName(),
+			UID:             object.GetUID(),
+			ResourceVersion: object.GetResourceVersion(),
+		},
 	}
 }
 
@@ -228,6 +232,8 @@ func (f finder) dropNewMachines(ctx context.Context, survey *Survey) error {
 	}
 	machines, err := f.fleet.Server.HarvesterMachines(ctx)
 	names := fleet.VMNames(machines)
-	survey.Items = slices.DeleteFunc(survey.Items, func(item *Item) bool { return item.Kind == VM && (err != nil || names[item.Name]) })
+	survey.Items = slices.DeleteFunc(survey.Items, func(item *Item) bool {
+		return item.Kind == VM && (err != nil || names[item.Name])
+	})
 	return err
 }

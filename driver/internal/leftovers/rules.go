@@ -59,7 +59,8 @@ func newJudge(h holdings, rancher known) judge {
 		for _, name := range slices.Concat(manifest.UsedPVCs(vm), manifest.UsedSecrets(vm)) {
 			j.needed[name] = true
 		}
-		if manifest.FromNodeDriver(vm) && vm.Labels[manifest.VMNameLabel] == vm.Name && vm.Labels[manifest.ClusterLabel] != "" {
+		if manifest.FromNodeDriver(vm) && vm.Labels[manifest.VMNameLabel] == vm.Name &&
+			vm.Labels[manifest.ClusterLabel] != "" {
 			j.livePools[poolOf(vm.Name)] = true
 		}
 	}
@@ -83,7 +84,8 @@ func poolOf(machine string) string {
 }
 
 // namedByRancher returns the evidence that Rancher chose a name, or "" if there is none.
-// Harvester names the disks and Secrets of a user's own VM in the same way as the stock driver does, so only the machine's name can tell.
+// Harvester names the disks and Secrets of a user's own VM in the same way as the stock driver does,
+// so only the machine's name can tell.
 func (j judge) namedByRancher(machine string) string {
 	pool := poolOf(machine)
 	switch ending := strings.TrimPrefix(machine, pool); {
@@ -141,7 +143,8 @@ func isUsers(pvc *corev1.PersistentVolumeClaim) bool {
 func (j judge) orphanedDisk(pvc *corev1.PersistentVolumeClaim, machine string) string {
 	evidence := j.orphaned(pvc, machine)
 	isFirst := strings.HasPrefix(pvc.Name, machine+"-"+spec.DiskName(0)+"-")
-	isOnlyDisk := strings.HasPrefix(pvc.Name, machine+"-"+spec.SingleDiskName+"-") && pvc.Annotations[manifest.ImageAnnotation] != ""
+	isOnlyDisk := strings.HasPrefix(pvc.Name, machine+"-"+spec.SingleDiskName+"-") &&
+		pvc.Annotations[manifest.ImageAnnotation] != ""
 	if evidence == "" || isFirst || isOnlyDisk || pvc.Labels[manifest.MachineID] != "" {
 		return evidence
 	}
@@ -177,12 +180,14 @@ func (j judge) parts() (items []*Item) {
 	for _, secret := range j.secrets {
 		if len(secret.OwnerReferences) == 0 && j.now.Sub(secret.CreationTimestamp.Time) > createGrace {
 			bytes := len(secret.Data["userdata"]) + len(secret.Data["networkdata"])
-			add(Secret, secret, int64(bytes), j.orphaned(secret, strings.TrimSuffix(secret.Name, manifest.SecretSuffix)))
+			add(Secret, secret, int64(bytes),
+				j.orphaned(secret, strings.TrimSuffix(secret.Name, manifest.SecretSuffix)))
 		}
 	}
 	for _, lease := range j.addresses {
 		if lease.Abandoned && j.vms[lease.Machine] == nil && !j.rancher.machines[lease.Machine] {
-			add(AddressLease, lease.Object, 0, fmt.Sprintf("it holds %s for %s, whose create ended with no VM", lease.Address, lease.Machine))
+			add(AddressLease, lease.Object, 0, fmt.Sprintf("it holds %s for %s, whose create ended with no VM",
+				lease.Address, lease.Machine))
 		}
 	}
 	return items
@@ -199,14 +204,17 @@ func sizeOf(pvc *corev1.PersistentVolumeClaim) int64 {
 func (j judge) forgotten() (items []*Item) {
 	for _, vm := range j.vms {
 		madeForName := manifest.FromNodeDriver(vm) && vm.Labels[manifest.VMNameLabel] == vm.Name
-		if !madeForName || j.rancher.machines[vm.Name] || vm.DeletionTimestamp != nil || j.namedByRancher(vm.Name) == "" {
+		if !madeForName || j.rancher.machines[vm.Name] || vm.DeletionTimestamp != nil ||
+			j.namedByRancher(vm.Name) == "" {
 			continue
 		}
 		var bytes int64
 		for _, name := range manifest.AttachedPVCs(vm) {
 			bytes += sizeOf(j.pvcs[name])
 		}
-		evidence := fmt.Sprintf("a node driver made it, it is %s, and this Rancher has no such machine; another Rancher may", vm.Status.PrintableStatus)
+		evidence := fmt.Sprintf(
+			"a node driver made it, it is %s, and this Rancher has no such machine; another Rancher may",
+			vm.Status.PrintableStatus)
 		items = append(items, newItem(VM, vm, bytes, evidence, j.now))
 	}
 	return items
@@ -225,6 +233,7 @@ func (j judge) detachedCSIVolumes() (pvcs []*corev1.PersistentVolumeClaim) {
 
 // looksLikeNode reports a VM that is, by its marks or its volumes, a node of some guest cluster.
 func looksLikeNode(vm *kubevirtv1.VirtualMachine) bool {
-	isMarked := manifest.FromNodeDriver(vm) || vm.Labels[manifest.ClusterLabel] != "" || vm.Labels[manifest.ClusterAPILabel] != ""
+	isMarked := manifest.FromNodeDriver(vm) || vm.Labels[manifest.ClusterLabel] != "" ||
+		vm.Labels[manifest.ClusterAPILabel] != ""
 	return isMarked || slices.ContainsFunc(manifest.AttachedPVCs(vm), csiName.MatchString)
 }

@@ -32,7 +32,9 @@ func TestADiskThatSomeoneAddedToAMachineIsNoLeftover(t *testing.T) {
 		pvcs[name] = &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	}
 	var found []string
-	for _, item := range newJudge(holdings{pvcs: pvcs}, known{pools: map[string][]string{"shop-web": {"disk-0", "disk-1"}}}).parts() {
+	for _, item := range newJudge(holdings{pvcs: pvcs}, known{
+		pools: map[string][]string{"shop-web": {"disk-0", "disk-1"}},
+	}).parts() {
 		found = append(found, item.Name)
 	}
 	assert.ElementsMatch(t, []string{"shop-web-x7k2p-q9z4m-disk-0-abcde", "shop-web-x7k2p-q9z4m-disk-1-abcde"}, found)

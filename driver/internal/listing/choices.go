@@ -51,7 +51,9 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 			choices.Items = append(choices.Items, choice)
 		}
 	}
-	slices.SortFunc(choices.Items, func(a, b Choice) int { return strings.Compare(a.Harvester+" "+a.Name, b.Harvester+" "+b.Name) })
+	slices.SortFunc(choices.Items, func(a, b Choice) int {
+		return strings.Compare(a.Harvester+" "+a.Name, b.Harvester+" "+b.Name)
+	})
 	choices.Items = slices.Compact(choices.Items)
 	choices.OK = report.Err() == nil
 	choices.Problems = append(choices.Problems, report.Errors...)
@@ -59,7 +61,9 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 }
 
 // usable lists all namespaces if the user may, and else the pool's own and the one that Harvester shares with everyone.
-func usable[T any](ctx context.Context, kind func(namespace string) cluster.Resource[T], namespace string) ([]*T, error) {
+func usable[T any](
+	ctx context.Context, kind func(namespace string) cluster.Resource[T], namespace string,
+) ([]*T, error) {
 	all, err := kind("").List(ctx, cluster.Selector{}, nil)
 	if !cluster.Forbidden(err) {
 		return all, err

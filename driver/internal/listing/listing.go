@@ -151,9 +151,17 @@ func stage(m *fleet.Machine) string {
 func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 	for _, nic := range s.NICs {
 		for _, ends := range nic.Ranges {
-			i := slices.IndexFunc(p.ranges, func(r *Range) bool { return r.nic.Network == nic.Network && r.ends == ends })
+			i := slices.IndexFunc(p.ranges, func(r *Range) bool {
+				return r.nic.Network == nic.Network && r.ends == ends
+			})
 			if i < 0 {
-				row := &Range{Namespace: s.Namespace, Network: nic.Network.String(), Range: ends.String(), nic: nic, ends: ends}
+				row := &Range{
+					Namespace: s.Namespace,
+					Network:   nic.Network.String(),
+					Range:     ends.String(),
+					nic:       nic,
+					ends:      ends,
+				}
 				i = len(p.ranges)
 				p.ranges = append(p.ranges, row)
 				added = append(added, row)
@@ -164,7 +172,9 @@ func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 	return added
 }
 
-func read(ctx context.Context, client *cluster.Client, namespace string, withPVCs bool) (held *inventory.Namespace, _ ipam.Book, _ error) {
+func read(
+	ctx context.Context, client *cluster.Client, namespace string, withPVCs bool,
+) (held *inventory.Namespace, _ ipam.Book, _ error) {
 	var (
 		reading errgroup.Group
 		leases  []*corev1.ConfigMap
@@ -244,13 +254,21 @@ func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) 
 	}
 	for _, vm := range held.VMs {
 		if origin := manifest.OriginOf(vm); manifest.FromNodeDriver(vm) {
-			row := &Machine{Cluster: origin.Cluster, Pool: origin.Pool, Name: vm.Name, Harvester: client.Server, Namespace: namespace, Volumes: []Volume{}}
+			row := &Machine{
+				Cluster:   origin.Cluster,
+				Pool:      origin.Pool,
+				Name:      vm.Name,
+				Harvester: client.Server,
+				Namespace: namespace,
+				Volumes:   []Volume{},
+			}
 			row.fill(held)
 			listing.Machines = append(listing.Machines, row)
 		}
 	}
 	slices.SortFunc(listing.Machines, func(a, b *Machine) int {
-		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Pool, b.Pool), strings.Compare(a.Name, b.Name))
+		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Pool, b.Pool),
+			strings.Compare(a.Name, b.Name))
 	})
 	claimed := map[string]int{}
 	for _, lease := range book.Leases() {
@@ -259,7 +277,11 @@ func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) 
 		}
 	}
 	for _, network := range slices.Sorted(maps.Keys(claimed)) {
-		listing.Ranges = append(listing.Ranges, &Range{Namespace: namespace, Network: network, Used: ptr.To(claimed[network])})
+		listing.Ranges = append(listing.Ranges, &Range{
+			Namespace: namespace,
+			Network:   network,
+			Used:      ptr.To(claimed[network]),
+		})
 	}
 	listing.OK = true
 	return listing, nil

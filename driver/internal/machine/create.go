@@ -66,16 +66,18 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 	for len(plan.Importing) > 0 {
 		ref := plan.Importing[0]
 		percent := 0
-		err := m.client.Images(ref.Namespace).Until(ctx, ref.Name, func(image *harvesterv1.VirtualMachineImage) (bool, error) {
-			if image == nil {
-				return false, problem.New(problem.ImageMissing, "image %s was deleted during its import", ref)
-			}
-			percent = image.Status.Progress
-			m.log.Stage("Waiting for image %s: %d%% imported", ref, percent/10*10)
-			return preflight.ImageState(image)
-		})
+		err := m.client.Images(ref.Namespace).Until(ctx, ref.Name,
+			func(image *harvesterv1.VirtualMachineImage) (bool, error) {
+				if image == nil {
+					return false, problem.New(problem.ImageMissing, "image %s was deleted during its import", ref)
+				}
+				percent = image.Status.Progress
+				m.log.Stage("Waiting for image %s: %d%% imported", ref, percent/10*10)
+				return preflight.ImageState(image)
+			})
 		if errors.Is(err, cluster.ErrTimeUp) {
-			return problem.New(problem.ImageNotReady, "after %s, image %s is %d%% imported", m.settings.CreateTimeout, ref, percent)
+			return problem.New(problem.ImageNotReady, "after %s, image %s is %d%% imported",
+				m.settings.CreateTimeout, ref, percent)
 		}
 		if err == nil {
 			err = m.inspect(ctx, plan) // Only now are its size and class known.
@@ -144,7 +146,9 @@ func (m *Machine) deleteIfAbandoned(ctx context.Context, secret *corev1.Secret) 
 	if secret.Labels[manifest.MachineID] == "" || len(secret.OwnerReferences) > 0 {
 		return nil
 	}
-	users, err := m.vms().List(ctx, cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool { return manifest.UserDataSecret(vm) == secret.Name })
+	users, err := m.vms().List(ctx, cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
+		return manifest.UserDataSecret(vm) == secret.Name
+	})
 	if err != nil || len(users) > 0 {
 		return err
 	}
@@ -166,7 +170,8 @@ func (m *Machine) undo(ctx context.Context) {
 		err = m.removeSecretAndAddresses(ctx, nil)
 	}
 	if err != nil {
-		m.log.Warn(problem.New(problem.LeftInPlace, "not all could be undone: %s", problem.From(err).Seen).Advise("Run rm to finish."))
+		m.log.Warn(problem.New(problem.LeftInPlace, "not all could be undone: %s", problem.From(err).Seen).
+			Advise("Run rm to finish."))
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// judge rules on the VM with the machine's name. It reads the VM's cloud-init and VMI only if the VM itself leaves a doubt.
+// judge rules on the VM with the machine's name.
+// It reads the VM's cloud-init and VMI only if the VM itself leaves a doubt.
 func (m *Machine) judge(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ownership.Ruling, error) {
 	world := ownership.World{VM: vm}
 	if ruling := m.JudgeVM(world); ruling.Fate == ownership.Delete {
@@ -35,7 +36,8 @@ func (m *Machine) judge(ctx context.Context, vm *kubevirtv1.VirtualMachine) (own
 	return m.JudgeVM(world), nil
 }
 
-// identify is judge for a VM that may be nil. It fails unless the answer comes from the Harvester that made the machine.
+// identify is judge for a VM that may be nil.
+// It fails unless the answer comes from the Harvester that made the machine.
 func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ruling ownership.Ruling, err error) {
 	if vm != nil {
 		if ruling, err = m.judge(ctx, vm); err != nil {
@@ -62,7 +64,11 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 }
 
 func (m *Machine) logRuling(ruling ownership.Ruling) {
-	owner := map[ownership.Fate]string{ownership.Delete: "this machine", ownership.Keep: "another", ownership.Unknown: "unknown"}
+	owner := map[ownership.Fate]string{
+		ownership.Delete:  "this machine",
+		ownership.Keep:    "another",
+		ownership.Unknown: "unknown",
+	}
 	debuglog.Decision("whose VM it is", ruling.Reason, debuglog.Fields{"vm": m.String(), "owner": owner[ruling.Fate]})
 }
 
@@ -84,9 +90,11 @@ func (r Record) confirm(namespace string, asked Harvester) error {
 		"or in Rancher annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true."
 	switch hasIDs := r.HarvesterID != "" && asked.ID != ""; {
 	case hasIDs && asked.ID != r.HarvesterID:
-		return problem.New(problem.NotHarvester, "VM %s/%s was created on another Harvester than the one at %s", namespace, r.Name, asked.Server).Advise(advice)
+		return problem.New(problem.NotHarvester, "VM %s/%s was created on another Harvester than the one at %s",
+			namespace, r.Name, asked.Server).Advise(advice)
 	case !hasIDs && r.CreatedOn != "" && !sameCluster(r.CreatedOn, asked.Server):
-		return problem.New(problem.NotHarvester, "VM %s/%s was created on %s, and the kubeconfig now points at %s", namespace, r.Name, r.CreatedOn, asked.Server).Advise(advice)
+		return problem.New(problem.NotHarvester, "VM %s/%s was created on %s, and the kubeconfig now points at %s",
+			namespace, r.Name, r.CreatedOn, asked.Server).Advise(advice)
 	default:
 		return nil
 	}
@@ -121,7 +129,10 @@ func (m *Machine) ownerUnknown(ruling ownership.Ruling) *problem.Problem {
 }
 
 func ownerUnknown(namespace, name string, ruling ownership.Ruling) *problem.Problem {
-	return problem.New(problem.OwnerUnknown, "VM %s/%s may or may not be this machine's: %s", namespace, name, ruling.Reason).
-		Advise("If it is, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, if it is not).",
+	return problem.New(problem.OwnerUnknown, "VM %s/%s may or may not be this machine's: %s",
+		namespace, name, ruling.Reason).
+		Advise(
+			"If it is, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, "+
+				"if it is not).",
 			namespace, name, manifest.OwnerAnnotation, manifest.Take, manifest.Leave)
 }

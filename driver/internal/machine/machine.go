@@ -47,7 +47,9 @@ func New(settings spec.Settings, log *Log) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	client.OnRetry = func(failure *problem.Problem) { log.Stage("Trying again after %s: %s", failure.Code, failure.Seen) }
+	client.OnRetry = func(failure *problem.Problem) {
+		log.Stage("Trying again after %s: %s", failure.Code, failure.Seen)
+	}
 	return &Machine{settings: settings, client: client, log: log}, nil
 }
 
@@ -119,7 +121,9 @@ func (m *Machine) existing(ctx context.Context, ifUnknown doubt) (status.Snapsho
 	m.vmUID = now.VM.UID
 	now = m.own(now)
 	reason := fmt.Sprintf("the VM's status is %q", now.VM.Status.PrintableStatus)
-	debuglog.Decision("the power state", reason, debuglog.Fields{"state": now.Power().String(), "hasVMI": now.VMI != nil})
+	debuglog.Decision("the power state", reason, debuglog.Fields{
+		"state": now.Power().String(), "hasVMI": now.VMI != nil,
+	})
 	return now, nil
 }
 

@@ -74,7 +74,8 @@ func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, re
 	if now.HasNewVMI(before) || now.Power() != before.Power() {
 		return nil
 	}
-	return problem.From(refusal).Advise("Set the VM's run strategy to RerunOnFailure in Harvester, and run the command again.")
+	return problem.From(refusal).
+		Advise("Set the VM's run strategy to RerunOnFailure in Harvester, and run the command again.")
 }
 
 // Stop shuts the machine down, or with force gives it no time to, and waits until it is off.
@@ -115,7 +116,9 @@ func (m *Machine) stopVMI(ctx context.Context, before status.Snapshot, force boo
 }
 
 // awaitPower waits for a VM that should be stopping to reach a state that is accepted.
-func (m *Machine) awaitPower(ctx context.Context, accepted func(status.Snapshot) bool) (last status.Snapshot, err error) {
+func (m *Machine) awaitPower(
+	ctx context.Context, accepted func(status.Snapshot) bool,
+) (last status.Snapshot, err error) {
 	m.log.Stage("Waiting for VM %s to stop", m)
 	err = m.await(ctx, false, func(now status.Snapshot) (bool, error) {
 		last = m.own(now)

@@ -33,11 +33,13 @@ func (m *Machine) Remove(ctx context.Context) error {
 	case ruling.Fate == ownership.Unknown:
 		return m.ownerUnknown(ruling)
 	case ruling.Fate == ownership.Keep:
-		m.log.Warn(problem.New(problem.LeftInPlace, "VM %s was not made for this machine, so it stays: %s", m, ruling.Reason))
+		m.log.Warn(problem.New(problem.LeftInPlace, "VM %s was not made for this machine, so it stays: %s",
+			m, ruling.Reason))
 		vm = nil
 	}
 	if vm == nil && m.HarvesterID == "" {
-		m.log.Stage("The machine has no VM on %s. By that URL alone, this is taken to be the Harvester that made it", m.Server())
+		m.log.Stage("The machine has no VM on %s. By that URL alone, this is taken to be the Harvester that made it",
+			m.Server())
 	}
 	if err := m.removeWithVolumes(ctx, vm); err != nil {
 		return err
@@ -53,7 +55,9 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 		return err
 	}
 	for _, volume := range decision.Volumes {
-		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{"pvc": volume.PVC.Name, "fate": volume.Fate})
+		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{
+			"pvc": volume.PVC.Name, "fate": volume.Fate,
+		})
 	}
 	if err := m.keepVolumes(ctx, decision.With(ownership.Keep)); err != nil {
 		return err
@@ -74,7 +78,9 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 
 // sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that is
 // deleted very early, and Rancher may have asked for all volumes meanwhile.
-func (m *Machine) sweepVolumes(ctx context.Context, deleted *kubevirtv1.VirtualMachine, decision ownership.Decision) (err error) {
+func (m *Machine) sweepVolumes(
+	ctx context.Context, deleted *kubevirtv1.VirtualMachine, decision ownership.Decision,
+) (err error) {
 	if err := m.deleteDataVolumes(ctx, decision.DataVolumes); err != nil {
 		return err
 	}
@@ -107,7 +113,8 @@ func (m *Machine) deleteVM(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 			holding = fmt.Sprintf("is held by the finalizers %v", vm.Finalizers)
 		}
 		if now.VMI != nil && manifest.HasOwner(now.VMI, vm) {
-			holding = fmt.Sprintf("still has a VMI, which is %s on host %q", now.VMI.Status.Phase, now.VMI.Status.NodeName)
+			holding = fmt.Sprintf("still has a VMI, which is %s on host %q",
+				now.VMI.Status.Phase, now.VMI.Status.NodeName)
 		}
 		return holding == "", nil
 	})

@@ -27,7 +27,8 @@ const (
 
 // vmWith is a VM with its own disk and an attached one. annotations is the inside of a JSON object.
 func vmWith(annotations string) string {
-	return `{"metadata": {"labels": {"harvesterhci.io/creator": "docker-machine-driver-harvester"}, "annotations": {` + annotations + `}},
+	return `{"metadata": {"labels": {"harvesterhci.io/creator": "docker-machine-driver-harvester"}, "annotations": {` +
+		annotations + `}},
 		"spec": {"runStrategy": "Halted", "template": {"spec": {"volumes": [
 			{"name": "disk-0", "persistentVolumeClaim": {"claimName": "web-1-disk-0-abcde"}},
 			{"name": "extra", "persistentVolumeClaim": {"claimName": "attached"}}]}}}}`
@@ -43,7 +44,11 @@ func machineOn(t *testing.T, vm string) (*Machine, *standin.API) {
 		objects[vmKey] = vm
 	}
 	api := standin.Start(t, objects)
-	settings, report := spec.ParseSettings(spec.Values{"kubeconfig-content": api.Kubeconfig(), "vm-namespace": "lab", "remove-timeout": "20s"})
+	settings, report := spec.ParseSettings(spec.Values{
+		"kubeconfig-content": api.Kubeconfig(),
+		"vm-namespace":       "lab",
+		"remove-timeout":     "20s",
+	})
 	require.NoError(t, report.Err())
 	m, err := New(settings, NewLog(t.Output()))
 	require.NoError(t, err)
@@ -73,18 +78,28 @@ func TestWhatARemovalDeletes(t *testing.T) {
 		code    problem.Code
 		deleted []string
 	}{
-		"its own VM":           {vm: vmWith(ownID), deleted: ownParts},
-		"no VM":                {deleted: []string{diskKey, secretKey}},
-		"another machine's VM": {vm: vmWith(`"docker-machine-driver-harvester/machine-id": "id-2"`), deleted: []string{secretKey}},
-		"a VM in doubt":        {vm: vmWith(""), code: problem.OwnerUnknown},
-		"one that is taken":    {vm: vmWith(`"docker-machine-driver-harvester/owner": "take"`), deleted: ownParts},
+		"its own VM": {vm: vmWith(ownID), deleted: ownParts},
+		"no VM":      {deleted: []string{diskKey, secretKey}},
+		"another machine's VM": {
+			vm: vmWith(`"docker-machine-driver-harvester/machine-id": "id-2"`), deleted: []string{secretKey},
+		},
+		"a VM in doubt":     {vm: vmWith(""), code: problem.OwnerUnknown},
+		"one that is taken": {vm: vmWith(`"docker-machine-driver-harvester/owner": "take"`), deleted: ownParts},
 		"the whole cluster": {
 			vm:      vmWith(ownID + `, "harvesterhci.io/removeAllPersistentVolumeClaims": "true"`),
 			deleted: append(ownParts, attachedKey),
 		},
-		"a VM that refuses updates":       {vm: vmWith(ownID), refuse: refusesUpdates, deleted: ownParts},
-		"and would take another's volume": {vm: vmWith(listsAttached), refuse: refusesUpdates, code: problem.VolumeAtRisk},
-		"a VM that may not be read":       {vm: vmWith(ownID), refuse: map[string]int{"GET virtualmachines": 403}, code: problem.Forbidden},
+		"a VM that refuses updates": {vm: vmWith(ownID), refuse: refusesUpdates, deleted: ownParts},
+		"and would take another's volume": {
+			vm:     vmWith(listsAttached),
+			refuse: refusesUpdates,
+			code:   problem.VolumeAtRisk,
+		},
+		"a VM that may not be read": {
+			vm:     vmWith(ownID),
+			refuse: map[string]int{"GET virtualmachines": 403},
+			code:   problem.Forbidden,
+		},
 		"a volume that may not be deleted": {
 			vm: vmWith(ownID), refuse: map[string]int{"DELETE persistentvolumeclaims": 403},
 			code: problem.Forbidden, deleted: []string{vmKey, secretKey},
@@ -97,7 +112,9 @@ func TestWhatARemovalDeletes(t *testing.T) {
 
 			err := m.Remove(t.Context())
 			assert.Equal(t, c.code, codeOf(err), err)
-			assert.ElementsMatch(t, c.deleted, slices.DeleteFunc(before, func(key string) bool { return slices.Contains(api.Keys(), key) }))
+			assert.ElementsMatch(t, c.deleted, slices.DeleteFunc(before, func(key string) bool {
+				return slices.Contains(api.Keys(), key)
+			}))
 		})
 	}
 }

@@ -47,7 +47,8 @@ func (m *Machine) readVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine
 	needs := m.Needs(vm)
 	if needs.Restores {
 		isOwn := func(restore *cluster.Named) bool { return manifest.HasOwner(restore, vm) }
-		if world.Restores, err = m.client.Restores(m.settings.Namespace).List(ctx, cluster.Selector{}, isOwn); err != nil {
+		if world.Restores, err = m.client.Restores(m.settings.Namespace).
+			List(ctx, cluster.Selector{}, isOwn); err != nil {
 			return world, err
 		}
 	}
@@ -100,7 +101,9 @@ func (m *Machine) recordDeletion(ctx context.Context, vm *kubevirtv1.VirtualMach
 	if listed && manifest.HasCleanup(vm) {
 		return nil
 	}
-	mark := cluster.Change{Annotations: map[string]string{manifest.DeletingAnnotation: m.Name, manifest.KeptAnnotation: ""}}
+	mark := cluster.Change{
+		Annotations: map[string]string{manifest.DeletingAnnotation: m.Name, manifest.KeptAnnotation: ""},
+	}
 	for _, volume := range doomed {
 		// The mark is a precaution, so a volume that refuses it does not hold up the removal.
 		if err := m.pvcs().Patch(ctx, volume.PVC, mark); err != nil && ctx.Err() != nil {
@@ -112,7 +115,9 @@ func (m *Machine) recordDeletion(ctx context.Context, vm *kubevirtv1.VirtualMach
 
 // listForDeletion writes the volumes into the annotation that Harvester's cleanup reads, and reports whether it could.
 // It replaces any list that is there, since Harvester deletes whatever that names.
-func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume) (bool, error) {
+func (m *Machine) listForDeletion(
+	ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume,
+) (bool, error) {
 	var names []string
 	for _, volume := range doomed {
 		names = append(names, volume.PVC.Name)
@@ -123,7 +128,9 @@ func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMac
 	if wanted == listed {
 		return true, nil
 	}
-	err := m.vms().Patch(ctx, vm, cluster.Change{Annotations: map[string]string{manifest.RemovedPVCsAnnotation: wanted}})
+	err := m.vms().Patch(ctx, vm, cluster.Change{
+		Annotations: map[string]string{manifest.RemovedPVCsAnnotation: wanted},
+	})
 	if err == nil || ctx.Err() != nil {
 		return err == nil, err
 	}
@@ -134,7 +141,9 @@ func (m *Machine) listForDeletion(ctx context.Context, vm *kubevirtv1.VirtualMac
 			continue
 		}
 		if pvc, readErr := m.pvcs().Get(ctx, name); pvc != nil || readErr != nil {
-			return false, problem.New(problem.VolumeAtRisk, "deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
+			return false, problem.New(problem.VolumeAtRisk,
+				"deleting VM %s would also delete %s, which is not its own, "+
+					"because %s lists it and cannot be changed: %s",
 				m, name, manifest.RemovedPVCsAnnotation, problem.From(err).Seen)
 		}
 	}
@@ -178,7 +187,8 @@ func (m *Machine) deleteDataVolumes(ctx context.Context, names []string) error {
 		}
 		switch {
 		case cluster.Forbidden(err):
-			m.log.Warn(problem.New(problem.LeftInPlace, "if there is a DataVolume %s, it stays: %s", name, problem.From(err).Seen))
+			m.log.Warn(problem.New(problem.LeftInPlace, "if there is a DataVolume %s, it stays: %s",
+				name, problem.From(err).Seen))
 		case volume == nil && problem.Is(err, problem.NotHarvester): // Before 1.5, Harvester has no such kind.
 		case err != nil:
 			return err

@@ -147,7 +147,8 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	})
 	if errors.Is(err, cluster.ErrTimeUp) {
 		cause := progress.Obstacle
-		err = problem.New(cause.Code, "after %s, %s%s", m.settings.CreateTimeout, cause.Seen, m.unboundPVCs(ctx, cause, last.VM)).
+		err = problem.New(cause.Code, "after %s, %s%s",
+			m.settings.CreateTimeout, cause.Seen, m.unboundPVCs(ctx, cause, last.VM)).
 			Advise("%s", cause.Remedy)
 	}
 	if err != nil {
@@ -166,7 +167,9 @@ func logObstacle(before, now status.Progress) {
 		return
 	}
 	if before.Obstacle == nil || before.Obstacle.Seen != now.Obstacle.Seen {
-		debuglog.Decision("the VM is not ready", now.Obstacle.Seen, debuglog.Fields{"code": now.Obstacle.Code, "final": now.Urgency == status.Final})
+		debuglog.Decision("the VM is not ready", now.Obstacle.Seen, debuglog.Fields{
+			"code": now.Obstacle.Code, "final": now.Urgency == status.Final,
+		})
 	}
 }
 
@@ -182,9 +185,12 @@ func (m *Machine) unboundPVCs(ctx context.Context, cause *problem.Problem, vm *k
 		switch pvc, err := m.pvcs().Get(ctx, name); {
 		case err != nil:
 		case pvc == nil:
-			fmt.Fprintf(&text, "; Harvester has not created PVC %s, as happens when its image is gone or the storage quota is full", name)
+			fmt.Fprintf(&text,
+				"; Harvester has not created PVC %s, as happens when its image is gone or the storage quota is full",
+				name)
 		case pvc.Status.Phase != corev1.ClaimBound:
-			fmt.Fprintf(&text, "; PVC %s of class %s is %s", name, ptr.Deref(pvc.Spec.StorageClassName, "(default)"), pvc.Status.Phase)
+			fmt.Fprintf(&text, "; PVC %s of class %s is %s",
+				name, ptr.Deref(pvc.Spec.StorageClassName, "(default)"), pvc.Status.Phase)
 		}
 	}
 	return text.String()

@@ -33,14 +33,19 @@ func requireHostLabels(affinity *corev1.Affinity, labels map[string]string) *cor
 	for i := range required.NodeSelectorTerms {
 		term := &required.NodeSelectorTerms[i]
 		for _, key := range slices.Sorted(maps.Keys(labels)) {
-			hasLabel := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{labels[key]}}
+			hasLabel := corev1.NodeSelectorRequirement{
+				Key:      key,
+				Operator: corev1.NodeSelectorOpIn,
+				Values:   []string{labels[key]},
+			}
 			term.MatchExpressions = append(term.MatchExpressions, hasLabel)
 		}
 	}
 	return affinity
 }
 
-// spreadAffinity is the user's own, with the terms that spread the pool. The soft ones never work against the user's podAffinity.
+// spreadAffinity is the user's own, with the terms that spread the pool.
+// The soft ones never work against the user's podAffinity.
 func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	drawsTogether := s.Placement.Affinity != nil && hasTerms(s.Placement.Affinity.PodAffinity)
 	wouldWorkAgainstUser := s.Placement.Spread == spec.SpreadSoft && drawsTogether
@@ -55,11 +60,18 @@ func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	preferred := corev1.WeightedPodAffinityTerm{Weight: 1, PodAffinityTerm: samePool}
 	if s.Placement.Affinity == nil {
 		anyNode := metav1.LabelSelectorRequirement{Key: CreatorLabel, Operator: metav1.LabelSelectorOpExists}
-		preferred = corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: perHost(metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{anyNode}})}
+		preferred = corev1.WeightedPodAffinityTerm{
+			Weight: 100,
+			PodAffinityTerm: perHost(metav1.LabelSelector{
+				MatchExpressions: []metav1.LabelSelectorRequirement{anyNode},
+			}),
+		}
 	}
-	apart.PreferredDuringSchedulingIgnoredDuringExecution = append(apart.PreferredDuringSchedulingIgnoredDuringExecution, preferred)
+	apart.PreferredDuringSchedulingIgnoredDuringExecution = append(
+		apart.PreferredDuringSchedulingIgnoredDuringExecution, preferred)
 	if s.Placement.Spread == spec.SpreadHard {
-		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(apart.RequiredDuringSchedulingIgnoredDuringExecution, samePool)
+		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(
+			apart.RequiredDuringSchedulingIgnoredDuringExecution, samePool)
 	}
 	return result
 }
@@ -70,7 +82,8 @@ func SpreadsBesideAffinity(s *spec.Spec) bool {
 }
 
 func hasTerms(together *corev1.PodAffinity) bool {
-	return together != nil && len(together.RequiredDuringSchedulingIgnoredDuringExecution)+len(together.PreferredDuringSchedulingIgnoredDuringExecution) > 0
+	return together != nil && len(together.RequiredDuringSchedulingIgnoredDuringExecution)+
+		len(together.PreferredDuringSchedulingIgnoredDuringExecution) > 0
 }
 
 func perHost(selector metav1.LabelSelector) corev1.PodAffinityTerm {

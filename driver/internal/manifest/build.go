@@ -39,7 +39,8 @@ type Objects struct {
 // Build makes a machine's objects. It refuses to while anything that they need is missing.
 func Build(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) (Objects, error) {
 	if lacking := firstLacking(s, identity, facts, addresses); lacking != "" {
-		return Objects{}, problem.New(problem.Unexpected, "the VM cannot be built without %s", lacking).Advise("Please report this.")
+		return Objects{}, problem.New(problem.Unexpected, "the VM cannot be built without %s", lacking).
+			Advise("Please report this.")
 	}
 	var report problem.Report
 	login := spec.Login{MachineID: identity.MachineID, PublicKey: identity.PublicKey}

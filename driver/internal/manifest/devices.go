@@ -37,8 +37,10 @@ func addNICs(vmi *kubevirtv1.VirtualMachineInstanceSpec, nics []spec.NIC) {
 			InterfaceBindingMethod: kubevirtv1.InterfaceBindingMethod{Bridge: &kubevirtv1.InterfaceBridge{}},
 		})
 		vmi.Networks = append(vmi.Networks, kubevirtv1.Network{
-			Name:          nic.Name,
-			NetworkSource: kubevirtv1.NetworkSource{Multus: &kubevirtv1.MultusNetwork{NetworkName: nic.Network.String()}},
+			Name: nic.Name,
+			NetworkSource: kubevirtv1.NetworkSource{
+				Multus: &kubevirtv1.MultusNetwork{NetworkName: nic.Network.String()},
+			},
 		})
 	}
 }
@@ -60,12 +62,15 @@ func addDevices(devices *kubevirtv1.Devices, s *spec.Spec, facts Facts) {
 	for i, vgpu := range s.VGPUs {
 		name := distinct(cmp.Or(vgpu.Name, "vgpu"))
 		if facts.Since(8) {
-			devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: name, DeviceName: vgpu.DeviceName})
+			devices.HostDevices = append(devices.HostDevices,
+				kubevirtv1.HostDevice{Name: name, DeviceName: vgpu.DeviceName})
 			continue
 		}
 		gpu := kubevirtv1.GPU{Name: name, DeviceName: vgpu.DeviceName}
 		if i > 0 { // Only one may keep its boot display.
-			gpu.VirtualGPUOptions = &kubevirtv1.VGPUOptions{Display: &kubevirtv1.VGPUDisplayOptions{RamFB: &kubevirtv1.FeatureState{Enabled: ptr.To(false)}}}
+			gpu.VirtualGPUOptions = &kubevirtv1.VGPUOptions{
+				Display: &kubevirtv1.VGPUDisplayOptions{RamFB: &kubevirtv1.FeatureState{Enabled: ptr.To(false)}},
+			}
 		}
 		devices.GPUs = append(devices.GPUs, gpu)
 	}
@@ -74,6 +79,7 @@ func addDevices(devices *kubevirtv1.Devices, s *spec.Spec, facts Facts) {
 		if name == "" {
 			name = distinct(fmt.Sprintf("hostdevice-%d", i))
 		}
-		devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: name, DeviceName: device.Resource})
+		devices.HostDevices = append(devices.HostDevices,
+			kubevirtv1.HostDevice{Name: name, DeviceName: device.Resource})
 	}
 }

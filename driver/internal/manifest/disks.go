@@ -41,9 +41,13 @@ func pvcTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.Persist
 				Labels: partLabels(s, identity),
 			},
 			Spec: corev1.PersistentVolumeClaimSpec{
-				AccessModes: []corev1.PersistentVolumeAccessMode{cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)},
-				VolumeMode:  ptr.To(cmp.Or(disk.VolumeMode, volume.VolumeMode, corev1.PersistentVolumeBlock)),
-				Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: Gibibytes(disk.SizeGiB)}},
+				AccessModes: []corev1.PersistentVolumeAccessMode{
+					cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany),
+				},
+				VolumeMode: ptr.To(cmp.Or(disk.VolumeMode, volume.VolumeMode, corev1.PersistentVolumeBlock)),
+				Resources: corev1.VolumeResourceRequirements{
+					Requests: corev1.ResourceList{corev1.ResourceStorage: Gibibytes(disk.SizeGiB)},
+				},
 			},
 		}
 		// An empty name would turn provisioning off, where none at all means the default class.
@@ -64,10 +68,16 @@ func addDisks(vmi *kubevirtv1.VirtualMachineInstanceSpec, s *spec.Spec, machineI
 		vmi.Domain.Devices.Disks = append(vmi.Domain.Devices.Disks, disk)
 		vmi.Volumes = append(vmi.Volumes, kubevirtv1.Volume{Name: disk.Name, VolumeSource: source})
 	}
-	add(kubevirtv1.Disk{Name: "cloudinitdisk", DiskDevice: diskDevice(kubevirtv1.DiskBusVirtio, false)}, bootstrap.VolumeSource(s, SecretName(s.Name)))
+	add(kubevirtv1.Disk{Name: "cloudinitdisk", DiskDevice: diskDevice(kubevirtv1.DiskBusVirtio, false)},
+		bootstrap.VolumeSource(s, SecretName(s.Name)))
 
 	for _, disk := range s.Disks {
-		device := kubevirtv1.Disk{Name: disk.Name, DiskDevice: diskDevice(disk.Bus, disk.CDROM), Cache: disk.Cache, Serial: disk.Serial}
+		device := kubevirtv1.Disk{
+			Name:       disk.Name,
+			DiskDevice: diskDevice(disk.Bus, disk.CDROM),
+			Cache:      disk.Cache,
+			Serial:     disk.Serial,
+		}
 		if disk.BootOrder != 0 {
 			device.BootOrder = ptr.To(disk.BootOrder)
 		}

@@ -61,7 +61,8 @@ const (
 	waitForAnnotation = Prefix + "wait-for"
 	// KeptAnnotation marks a PVC that a removal has left in place.
 	KeptAnnotation = Prefix + "kept"
-	// DeletingAnnotation marks a PVC that a removal is about to delete, where Harvester would not do so if the job were killed.
+	// DeletingAnnotation marks a PVC that a removal is about to delete,
+	// where Harvester would not do so if the job were killed.
 	DeletingAnnotation = Prefix + "deleting"
 	// OwnerAnnotation is where a user says Take or Leave of a VM whose owner the driver cannot tell.
 	OwnerAnnotation = Prefix + "owner"
@@ -99,10 +100,14 @@ func Allocated(vm *kubevirtv1.VirtualMachine) spec.Allocation {
 // OwnedBy is the reference that makes an object go when vm does.
 func OwnedBy(vm *kubevirtv1.VirtualMachine) []metav1.OwnerReference {
 	kind := kubevirtv1.VirtualMachineGroupVersionKind
-	return []metav1.OwnerReference{{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Name: vm.Name, UID: vm.UID}}
+	return []metav1.OwnerReference{
+		{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Name: vm.Name, UID: vm.UID},
+	}
 }
 
 // HasOwner reports whether object has a reference to vm, which may be nil.
 func HasOwner(object metav1.Object, vm *kubevirtv1.VirtualMachine) bool {
-	return vm != nil && slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == vm.UID })
+	return vm != nil && slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.UID == vm.UID
+	})
 }

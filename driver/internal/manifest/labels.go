@@ -32,7 +32,8 @@ func vmLabels(s *spec.Spec) map[string]string {
 	return merged(s.Labels, own)
 }
 
-// maintenanceLabels go on the VM alone. Harvester's form changes them only there, so one on the VMI template would stay for good.
+// maintenanceLabels go on the VM alone.
+// Harvester's form changes them only there, so one on the VMI template would stay for good.
 func maintenanceLabels(s *spec.Spec) map[string]string {
 	if s.Placement.Maintenance == "" {
 		return nil
@@ -62,7 +63,11 @@ type Origin struct {
 
 // OriginOf reads the marks of either driver.
 func OriginOf(vm *kubevirtv1.VirtualMachine) Origin {
-	origin := Origin{Cluster: vm.Labels[ClusterLabel], Ours: vm.Annotations[MachineID] != "", Version: vm.Labels[ownVersionLabel]}
+	origin := Origin{
+		Cluster: vm.Labels[ClusterLabel],
+		Ours:    vm.Annotations[MachineID] != "",
+		Version: vm.Labels[ownVersionLabel],
+	}
 	if pool, inCluster := strings.CutPrefix(dropSegments(vm.Name, 2), origin.Cluster+"-"); inCluster {
 		origin.Pool = pool
 	}
@@ -116,7 +121,8 @@ func checkUsersMetadata(s *spec.Spec, report *problem.Report) {
 	check := func(option string, pairs map[string]string) {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
 			if reserved(key) {
-				report.Fail(problem.InvalidOption, "--harvester-%s: %s cannot be set, because Harvester or the driver relies on it", option, key)
+				report.Fail(problem.InvalidOption,
+					"--harvester-%s: %s cannot be set, because Harvester or the driver relies on it", option, key)
 			}
 		}
 	}

@@ -32,7 +32,11 @@ func TestEveryLabelIsValidForAnyName(t *testing.T) {
 		for range random.IntN(31) {
 			name += []string{"a", "-a", "--", ".a"}[random.IntN(4)]
 		}
-		s := &spec.Spec{Name: name + "z", ClusterName: "a", Settings: spec.Settings{Namespace: strings.Repeat("n", 1+random.IntN(63))}}
+		s := &spec.Spec{
+			Name:        name + "z",
+			ClusterName: "a",
+			Settings:    spec.Settings{Namespace: strings.Repeat("n", 1+random.IntN(63))},
+		}
 		for key, value := range vmLabels(s) {
 			require.Empty(t, validation.IsValidLabelValue(value), "%s of %s", key, s.Name)
 		}
@@ -42,14 +46,24 @@ func TestEveryLabelIsValidForAnyName(t *testing.T) {
 // These are in users' clusters and saved states.
 func TestStoredFormsNeverChange(t *testing.T) {
 	assert.Equal(t, []string{
-		"docker-machine-driver-harvester/machine-id", "docker-machine-driver-harvester/static-addresses", "docker-machine-driver-harvester/addresses", "web-1-cloudinit",
+		"docker-machine-driver-harvester/machine-id", "docker-machine-driver-harvester/static-addresses",
+		"docker-machine-driver-harvester/addresses", "web-1-cloudinit",
 	}, []string{MachineID, StaticLabel, addressesAnnotation, SecretName("web-1")})
-	vm := &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{addressesAnnotation: `{"nic-0":["192.0.2.5/24"]}`}}}
+	vm := &kubevirtv1.VirtualMachine{
+		ObjectMeta: metav1.ObjectMeta{
+			Annotations: map[string]string{addressesAnnotation: `{"nic-0":["192.0.2.5/24"]}`},
+		},
+	}
 	assert.Equal(t, spec.Allocation{"nic-0": {netip.MustParsePrefix("192.0.2.5/24")}}, Allocated(vm))
 }
 
 func TestBuildRefusesToBeHalfFilled(t *testing.T) {
-	s, report := spec.Parse("web-1", spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net", "ip-range": "192.0.2.5/24"})
+	s, report := spec.Parse("web-1", spec.Values{
+		"image-name":   "img",
+		"disk-size":    "20",
+		"network-name": "net",
+		"ip-range":     "192.0.2.5/24",
+	})
 	require.NoError(t, report.Err())
 	identity := Identity{MachineID: "id", PublicKey: "ssh-rsa AAAA"}
 	facts := Facts{Volumes: map[string]Volume{"disk-1": {Class: "fast"}}}
@@ -80,10 +94,13 @@ func TestNodeSelectorJoinsEachOfTheUsersTerms(t *testing.T) {
 		return `{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[` + terms + `]}}`
 	}
 	users := required(`{"matchExpressions":[` + term("a") + `]},{"matchExpressions":[` + term("b") + `]}`)
-	vmi := builtVM(t, spec.Values{"node-selector": "rack=1", "vm-affinity": `{"nodeAffinity":` + users + `}`}).Spec.Template.Spec
+	vmi := builtVM(t, spec.Values{
+		"node-selector": "rack=1", "vm-affinity": `{"nodeAffinity":` + users + `}`,
+	}).Spec.Template.Spec
 
 	assert.Empty(t, vmi.NodeSelector)
-	want := required(`{"matchExpressions":[` + term("a") + `,` + term("rack") + `]},{"matchExpressions":[` + term("b") + `,` + term("rack") + `]}`)
+	want := required(`{"matchExpressions":[` + term("a") + `,` + term("rack") + `]},{"matchExpressions":[` +
+		term("b") + `,` + term("rack") + `]}`)
 	assert.JSONEq(t, want, toJSON(vmi.Affinity.NodeAffinity))
 }
 
@@ -95,18 +112,26 @@ func TestMaintenanceStrategyIsOnlyWhereHarvestersFormChangesIt(t *testing.T) {
 
 func TestAHostDeviceKeepsTheNameThatItIsGiven(t *testing.T) {
 	vm := builtVM(t, spec.Values{"host-devices": "a.com/b, hostdevice-0 = a.com/c"})
-	assert.Equal(t, []kubevirtv1.HostDevice{{Name: "hostdevice-0-2", DeviceName: "a.com/b"}, {Name: "hostdevice-0", DeviceName: "a.com/c"}},
+	assert.Equal(t, []kubevirtv1.HostDevice{
+		{Name: "hostdevice-0-2", DeviceName: "a.com/b"}, {Name: "hostdevice-0", DeviceName: "a.com/c"},
+	},
 		vm.Spec.Template.Spec.Domain.Devices.HostDevices)
 }
 
 func FuzzPatch(f *testing.F) {
-	for _, seed := range []string{`{"spec":null}`, `{"metadata":{"labels":{"a":"b"}}}`, `{"metadata":{"Name":"x"}}`, `{"spec":{"template":{"spec":{"volumes":[null]}}}}`} {
+	for _, seed := range []string{
+		`{"spec":null}`, `{"metadata":{"labels":{"a":"b"}}}`, `{"metadata":{"Name":"x"}}`,
+		`{"spec":{"template":{"spec":{"volumes":[null]}}}}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, patch []byte) {
-		vm, err := buildVM(&spec.Spec{Name: "web-1", Settings: spec.Settings{Namespace: "lab"}, Patch: patch}, Identity{MachineID: "id"}, Facts{}, nil)
+		vm, err := buildVM(&spec.Spec{Name: "web-1", Settings: spec.Settings{Namespace: "lab"}, Patch: patch},
+			Identity{MachineID: "id"}, Facts{}, nil)
 		if err == nil {
-			require.Equal(t, []string{"lab", "web-1", "id", Creator}, []string{vm.Namespace, vm.Name, vm.Annotations[MachineID], vm.Labels[CreatorLabel]})
+			require.Equal(t, []string{"lab", "web-1", "id", Creator}, []string{
+				vm.Namespace, vm.Name, vm.Annotations[MachineID], vm.Labels[CreatorLabel],
+			})
 			require.Empty(t, vm.OwnerReferences)
 		}
 	})
@@ -116,9 +141,15 @@ func TestErrorsOfAPatchQuoteNoValue(t *testing.T) {
 	for _, patch := range []string{
 		"spec: {running: s3cr3t}", "spec: {runStrategy: 5353}", "metadata: {creationTimestamp: s3cr3t}",
 		"spec: *s3cr3t", "spec: !!int s3cr3t", "spec: {[s3cr3t]: a}",
-		"spec: {template: {spec: {domain: {memory: {guest: s3cr3t}}}}}", "spec: {template: {spec: {domain: {cpu: {cores: 53535353535353}}}}}",
+		"spec: {template: {spec: {domain: {memory: {guest: s3cr3t}}}}}",
+		"spec: {template: {spec: {domain: {cpu: {cores: 53535353535353}}}}}",
 	} {
-		s, report := spec.Parse("web-1", spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net", "vm-patch": patch})
+		s, report := spec.Parse("web-1", spec.Values{
+			"image-name":   "img",
+			"disk-size":    "20",
+			"network-name": "net",
+			"vm-patch":     patch,
+		})
 		report.Add(Check(s))
 		require.ErrorContains(t, report.Err(), "vm-patch", patch)
 		assert.NotRegexp(t, "s3cr3t|5353", report.Err().Error())

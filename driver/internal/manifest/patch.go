@@ -65,7 +65,8 @@ var vastNumber = regexp.MustCompile(`"[^"\\:,a-z]*(?:[eE][+-]?\d{3,}|\d{64})[^"\
 
 // decodeVM quotes no value in its errors, since a patch may hold a secret.
 func decodeVM(document []byte) (*kubevirtv1.VirtualMachine, error) {
-	// Such a string is fine elsewhere, as a commit hash in a label is. A trial with plain text in its place tells the two apart.
+	// Such a string is fine elsewhere, as a commit hash in a label is.
+	// A trial with plain text in its place tells the two apart.
 	trial := vastNumber.ReplaceAll(document, []byte(`"text"`))
 	vm := &kubevirtv1.VirtualMachine{}
 	err := json.Unmarshal(trial, vm)
@@ -85,7 +86,8 @@ func decodeVM(document []byte) (*kubevirtv1.VirtualMachine, error) {
 	}
 }
 
-// lostFields lists the paths that have a value in asked and none in kept. Zero values are not encoded, so they do not count.
+// lostFields lists the paths that have a value in asked and none in kept.
+// Zero values are not encoded, so they do not count.
 func lostFields(asked, kept any, at string) (lost []string) {
 	switch asked := asked.(type) {
 	case map[string]any:

@@ -33,7 +33,8 @@ func UsedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 		names = append(names, template.Name)
 	}
 	for _, request := range vm.Status.VolumeRequests {
-		if adding := request.AddVolumeOptions; adding != nil && adding.VolumeSource != nil && adding.VolumeSource.PersistentVolumeClaim != nil {
+		if adding := request.AddVolumeOptions; adding != nil && adding.VolumeSource != nil &&
+			adding.VolumeSource.PersistentVolumeClaim != nil {
 			names = append(names, adding.VolumeSource.PersistentVolumeClaim.ClaimName)
 		}
 	}
@@ -70,7 +71,8 @@ func PVCTemplates(vm *kubevirtv1.VirtualMachine) (pvcs []corev1.PersistentVolume
 	return pvcs
 }
 
-// FromNodeDriver reports a VM that a node driver made, or a copy of one. Harvester's form replaces the creator only on the VM itself.
+// FromNodeDriver reports a VM that a node driver made, or a copy of one.
+// Harvester's form replaces the creator only on the VM itself.
 func FromNodeDriver(vm *kubevirtv1.VirtualMachine) bool {
 	inTemplate := vm.Spec.Template != nil && vm.Spec.Template.ObjectMeta.Labels[CreatorLabel] == Creator
 	return inTemplate || vm.Labels[CreatorLabel] == Creator
@@ -105,7 +107,8 @@ func MigratedTo(vm *kubevirtv1.VirtualMachine, disk string) bool {
 	source := DiskSource(vm, disk)
 	if update := vm.Status.VolumeUpdateState; update != nil && update.VolumeMigrationState != nil {
 		for _, migrated := range update.VolumeMigrationState.MigratedVolumes {
-			if target := migrated.DestinationPVCInfo; migrated.VolumeName == disk && target != nil && target.ClaimName == source.ClaimName {
+			if target := migrated.DestinationPVCInfo; migrated.VolumeName == disk && target != nil &&
+				target.ClaimName == source.ClaimName {
 				return true
 			}
 		}
@@ -149,7 +152,8 @@ func UsedSecrets(vm *kubevirtv1.VirtualMachine) (names []string) {
 	return names
 }
 
-// UserData returns a VM's user data as text. secret is the one that UserDataSecret names, or nil if it could not be read.
+// UserData returns a VM's user data as text.
+// secret is the one that UserDataSecret names, or nil if it could not be read.
 func UserData(vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) (text []byte, known bool) {
 	var saved []byte
 	switch source := cloudInitOf(vm); {
@@ -171,7 +175,11 @@ func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSour
 			return volume.CloudInitNoCloud
 		}
 		if drive := volume.CloudInitConfigDrive; drive != nil {
-			return &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: drive.UserDataSecretRef, UserData: drive.UserData, UserDataBase64: drive.UserDataBase64}
+			return &kubevirtv1.CloudInitNoCloudSource{
+				UserDataSecretRef: drive.UserDataSecretRef,
+				UserData:          drive.UserData,
+				UserDataBase64:    drive.UserDataBase64,
+			}
 		}
 	}
 	return nil

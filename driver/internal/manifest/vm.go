@@ -16,7 +16,9 @@ import (
 )
 
 // buildVM fails only on what the user's options ask for.
-func buildVM(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) (*kubevirtv1.VirtualMachine, error) {
+func buildVM(
+	s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation,
+) (*kubevirtv1.VirtualMachine, error) {
 	vm := &kubevirtv1.VirtualMachine{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        s.Name,
@@ -91,7 +93,9 @@ func domain(s *spec.Spec) kubevirtv1.DomainSpec {
 		}},
 	}
 	if s.Firmware.EFI {
-		efi := &kubevirtv1.EFI{SecureBoot: ptr.To(s.Firmware.SecureBoot), Persistent: trueOrNil(s.Firmware.PersistentEFI)}
+		efi := &kubevirtv1.EFI{
+			SecureBoot: ptr.To(s.Firmware.SecureBoot), Persistent: trueOrNil(s.Firmware.PersistentEFI),
+		}
 		d.Firmware = &kubevirtv1.Firmware{Bootloader: &kubevirtv1.Bootloader{EFI: efi}}
 		d.Features = &kubevirtv1.Features{SMM: &kubevirtv1.FeatureState{Enabled: ptr.To(s.Firmware.SecureBoot)}}
 	}
@@ -104,15 +108,21 @@ func domain(s *spec.Spec) kubevirtv1.DomainSpec {
 // buildSecret makes the Secret from which the guest reads its user and network data.
 func buildSecret(s *spec.Spec, identity Identity, data map[string][]byte) *corev1.Secret {
 	return &corev1.Secret{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{Name: SecretName(s.Name), Namespace: s.Namespace, Labels: partLabels(s, identity)},
-		Data:       data,
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:      SecretName(s.Name),
+			Namespace: s.Namespace,
+			Labels:    partLabels(s, identity),
+		},
+		Data: data,
 	}
 }
 
 // Halted is the change to a VM's spec that keeps it off.
 func Halted() json.RawMessage {
-	return json.RawMessage(toJSON(map[string]kubevirtv1.VirtualMachineRunStrategy{"runStrategy": kubevirtv1.RunStrategyHalted}))
+	return json.RawMessage(toJSON(map[string]kubevirtv1.VirtualMachineRunStrategy{
+		"runStrategy": kubevirtv1.RunStrategyHalted,
+	}))
 }
 
 // Gibibytes is a size as the driver's options give it.

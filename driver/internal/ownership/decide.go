@@ -37,7 +37,8 @@ type Volume struct {
 	NeedsRelease bool
 }
 
-// World is what Harvester holds in the machine's namespace. Objects that have nothing to do with the machine do no harm.
+// World is what Harvester holds in the machine's namespace.
+// Objects that have nothing to do with the machine do no harm.
 type World struct {
 	// VM is the one with the machine's name. It may be nil, as may its VMI and the Secret with its user data.
 	VM        *kubevirtv1.VirtualMachine
@@ -114,7 +115,8 @@ func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
 	return volume
 }
 
-// otherUser returns a VM that needs the PVC and is not going too. A sibling that Rancher deletes later takes its own volumes.
+// otherUser returns a VM that needs the PVC and is not going too.
+// A sibling that Rancher deletes later takes its own volumes.
 func otherUser(pvc *corev1.PersistentVolumeClaim, w World) *kubevirtv1.VirtualMachine {
 	for _, other := range w.OtherVMs {
 		isSelf := w.VM != nil && other.UID == w.VM.UID

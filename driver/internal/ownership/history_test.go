@@ -26,7 +26,9 @@ func randomHistory(seed uint64) *namespace {
 	vm.isTheMachine = true
 	record.NameIsUnique = inRancher
 	n.record = record
-	n.history = []string{fmt.Sprintf("seed %d: maker %d, in Rancher %t, shared key %t", seed, by, inRancher, record.KeyIsShared)}
+	n.history = []string{
+		fmt.Sprintf("seed %d: maker %d, in Rancher %t, shared key %t", seed, by, inRancher, record.KeyIsShared),
+	}
 	for range n.random.IntN(7) {
 		if vm := n.vms[machineName]; vm != nil {
 			operation := operations[n.random.IntN(len(operations))]
@@ -65,10 +67,12 @@ func fateOf(decision Decision, v *volume) Fate {
 // serves reports whether the volume is now one of the machine's own disks.
 func (n *namespace) serves(v *volume) bool {
 	vm := n.vms[machineName]
-	return vm != nil && vm.isTheMachine && v.role == ownDisk && slices.Contains(manifest.AttachedPVCs(vm.VirtualMachine), v.Name)
+	return vm != nil && vm.isTheMachine && v.role == ownDisk &&
+		slices.Contains(manifest.AttachedPVCs(vm.VirtualMachine), v.Name)
 }
 
-// decideVM checks the ruling on the VM, and answers truthfully if asked. It returns the first ruling and the final decision.
+// decideVM checks the ruling on the VM, and answers truthfully if asked.
+// It returns the first ruling and the final decision.
 func (n *namespace) decideVM(t *testing.T) (Fate, Decision) {
 	decision := Decide(n.record, n.world())
 	vm := n.vms[machineName]
@@ -79,11 +83,15 @@ func (n *namespace) decideVM(t *testing.T) (Fate, Decision) {
 	}
 	if first == Unknown {
 		require.Empty(t, decision.Volumes, n.history)
-		require.False(t, vm.isTheMachine && !vm.isEdited && !n.record.KeyIsShared, "its own key is proof: %v", n.history)
-		vm.Annotations[manifest.OwnerAnnotation] = map[bool]string{true: manifest.Take, false: manifest.Leave}[vm.isTheMachine]
+		require.False(t, vm.isTheMachine && !vm.isEdited && !n.record.KeyIsShared, "its own key is proof: %v",
+			n.history)
+		vm.Annotations[manifest.OwnerAnnotation] = map[bool]string{
+			true: manifest.Take, false: manifest.Leave,
+		}[vm.isTheMachine]
 		decision = Decide(n.record, n.world())
 	}
-	require.Equal(t, map[bool]Fate{true: Delete, false: Keep}[vm.isTheMachine], decision.VM.Fate, "%s: %v", decision.VM.Reason, n.history)
+	require.Equal(t, map[bool]Fate{true: Delete, false: Keep}[vm.isTheMachine], decision.VM.Fate, "%s: %v",
+		decision.VM.Reason, n.history)
 	if alone := n.record.JudgeVM(World{VM: vm.VirtualMachine}); alone.Fate == Delete && first != Unknown {
 		require.True(t, vm.isTheMachine, "rm reads no further: %v", n.history)
 	}
@@ -159,7 +167,8 @@ func (n *namespace) checkNeeds(t *testing.T, decision Decision) {
 // checkIndex shows that a preview, which cuts the namespace down, rules as the whole namespace does.
 func (n *namespace) checkIndex(t *testing.T, decision Decision) {
 	whole := n.world()
-	indexed := Decide(n.record, NewIndex(whole).Complete(n.record, World{VM: whole.VM, VMI: whole.VMI, CloudInit: whole.CloudInit}))
+	indexed := Decide(n.record,
+		NewIndex(whole).Complete(n.record, World{VM: whole.VM, VMI: whole.VMI, CloudInit: whole.CloudInit}))
 	rulings := func(d Decision) map[string]Ruling {
 		byName := map[string]Ruling{"VM": d.VM}
 		for _, v := range d.Volumes {

@@ -12,7 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 )
 
-// Index cuts a whole namespace down to what can matter to one machine, so that ruling on all machines takes linear time.
+// Index cuts a whole namespace down to what can matter to one machine,
+// so that ruling on all machines takes linear time.
 type Index struct {
 	pvcs map[string]*corev1.PersistentVolumeClaim
 	// tied has the names of PVCs under everything that may tie them to a machine: names, IDs and owners.
@@ -53,7 +54,8 @@ func NewIndex(all World) Index {
 
 func ties(pvc *corev1.PersistentVolumeClaim) []string {
 	found := []string{
-		MachineOfDisk(pvc.Name), pvc.Labels[manifest.MachineID], pvc.Labels[manifest.ClusterLabel], pvc.Annotations[manifest.DeletingAnnotation],
+		MachineOfDisk(pvc.Name), pvc.Labels[manifest.MachineID], pvc.Labels[manifest.ClusterLabel],
+		pvc.Annotations[manifest.DeletingAnnotation],
 	}
 	for _, owner := range pvc.OwnerReferences {
 		found = append(found, string(owner.UID))

@@ -116,10 +116,15 @@ func (n *namespace) volume(name string) *volume {
 }
 
 func (n *namespace) newVM(name string) *modelVM {
-	vm := &modelVM{VirtualMachine: &kubevirtv1.VirtualMachine{ObjectMeta: n.meta(name)}, address: fmt.Sprintf("2001:db8::%x", n.serial)}
+	vm := &modelVM{
+		VirtualMachine: &kubevirtv1.VirtualMachine{ObjectMeta: n.meta(name)},
+		address:        fmt.Sprintf("2001:db8::%x", n.serial),
+	}
 	vm.Spec.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{}
 	vm.Spec.Template.Spec.Volumes = []kubevirtv1.Volume{{Name: "cloudinitdisk", VolumeSource: kubevirtv1.VolumeSource{
-		CloudInitNoCloud: &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: &corev1.LocalObjectReference{Name: "any"}},
+		CloudInitNoCloud: &kubevirtv1.CloudInitNoCloudSource{
+			UserDataSecretRef: &corev1.LocalObjectReference{Name: "any"},
+		},
 	}}}
 	n.vms[name] = vm
 	return vm
@@ -129,7 +134,9 @@ func (vm *modelVM) attach(disk, pvc string, hotplugged bool) {
 	source := &kubevirtv1.PersistentVolumeClaimVolumeSource{Hotpluggable: hotplugged}
 	source.ClaimName = pvc
 	volumes := &vm.Spec.Template.Spec.Volumes
-	*volumes = append(*volumes, kubevirtv1.Volume{Name: disk, VolumeSource: kubevirtv1.VolumeSource{PersistentVolumeClaim: source}})
+	*volumes = append(*volumes, kubevirtv1.Volume{
+		Name: disk, VolumeSource: kubevirtv1.VolumeSource{PersistentVolumeClaim: source},
+	})
 }
 
 // disks are the VM's volumes, but for its cloud-init.
@@ -171,9 +178,20 @@ func composed(id, key string) string {
 // create follows manifest.Build, and for the stock driver its recordings.
 func (n *namespace) create(name string, by maker, id, key string, r role) (*modelVM, Record) {
 	vm := n.newVM(name)
-	vm.Labels = map[string]string{manifest.CreatorLabel: manifest.Creator, manifest.VMNameLabel: name, manifest.ClusterLabel: "shop"}
+	vm.Labels = map[string]string{
+		manifest.CreatorLabel: manifest.Creator,
+		manifest.VMNameLabel:  name,
+		manifest.ClusterLabel: "shop",
+	}
 	vm.Spec.Template.ObjectMeta.Labels = maps.Clone(vm.Labels)
-	record := Record{Name: name, ClusterName: "shop", PublicKey: key, KeyIsShared: key == usersKey, Disks: machineDisks, KnownAddresses: []string{vm.address}}
+	record := Record{
+		Name:           name,
+		ClusterName:    "shop",
+		PublicKey:      key,
+		KeyIsShared:    key == usersKey,
+		Disks:          machineDisks,
+		KnownAddresses: []string{vm.address},
+	}
 	switch by {
 	case byStock:
 		vm.userData = "#cloud-config\nssh_authorized_keys:\n- " + strings.Replace(key, " ", "\n  ", 1) + "\n"
@@ -213,7 +231,9 @@ func (n *namespace) deleteVM(vm *modelVM) {
 	delete(n.vms, vm.Name)
 	for _, restore := range n.restores {
 		if manifest.HasOwner(restore, vm.VirtualMachine) {
-			n.volumes = slices.DeleteFunc(n.volumes, func(v *volume) bool { return len(v.OwnerReferences) > 0 && v.OwnerReferences[0].UID == restore.UID })
+			n.volumes = slices.DeleteFunc(n.volumes, func(v *volume) bool {
+				return len(v.OwnerReferences) > 0 && v.OwnerReferences[0].UID == restore.UID
+			})
 		}
 	}
 }
@@ -229,7 +249,9 @@ func (n *namespace) world() World {
 	if vm := n.vms[machineName]; vm != nil {
 		w.VM = vm.VirtualMachine
 		w.CloudInit = &corev1.Secret{Data: map[string][]byte{"userdata": []byte(vm.userData)}}
-		w.VMI = &kubevirtv1.VirtualMachineInstance{ObjectMeta: metav1.ObjectMeta{OwnerReferences: manifest.OwnedBy(w.VM)}}
+		w.VMI = &kubevirtv1.VirtualMachineInstance{
+			ObjectMeta: metav1.ObjectMeta{OwnerReferences: manifest.OwnedBy(w.VM)},
+		}
 		w.VMI.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{IP: vm.address}}
 	}
 	return w

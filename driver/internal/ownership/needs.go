@@ -70,7 +70,9 @@ func exclusive(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine)
 	if !slices.Contains(manifest.AttachedPVCs(vm), pvc.Name) {
 		return false
 	}
-	shared := slices.ContainsFunc(vm.Spec.Template.Spec.Domain.Devices.Disks, func(disk kubevirtv1.Disk) bool { return ptr.Deref(disk.Shareable, false) })
+	shared := slices.ContainsFunc(vm.Spec.Template.Spec.Domain.Devices.Disks, func(disk kubevirtv1.Disk) bool {
+		return ptr.Deref(disk.Shareable, false)
+	})
 	onLonghorn := pvc.Annotations["volume.kubernetes.io/storage-provisioner"] == manifest.LonghornProvisioner
 	isGuarded := onLonghorn || !slices.Contains(pvc.Spec.AccessModes, corev1.ReadWriteMany)
 	return !shared && isGuarded

@@ -65,13 +65,16 @@ func (n *namespace) restoreVolumes(vm *modelVM) {
 	delete(vm.Annotations, manifest.PVCTemplatesAnnotation)
 	for _, disk := range vm.disks() {
 		source := n.volume(disk.PersistentVolumeClaim.ClaimName)
-		restored := n.newVolume(fmt.Sprintf("restore-backup-%s-%s", restore.UID, disk.Name), 0, source.role, source.disk)
+		restored := n.newVolume(fmt.Sprintf("restore-backup-%s-%s", restore.UID, disk.Name), 0, source.role,
+			source.disk)
 		restored.Labels = maps.Clone(source.Labels)
 		restored.Annotations = maps.Clone(source.Annotations)
 		restored.Spec = *source.Spec.DeepCopy()
 		restored.Annotations[restoreName] = restore.Name
 		restored.OwnerReferences = []metav1.OwnerReference{{Kind: "VirtualMachineRestore", UID: restore.UID}}
-		restored.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "VolumeSnapshot", Name: "backup-volume-" + source.Name}
+		restored.Spec.DataSource = &corev1.TypedLocalObjectReference{
+			Kind: "VolumeSnapshot", Name: "backup-volume-" + source.Name,
+		}
 		restored.unmarked = source.unmarked || manifest.Restored(source)
 		disk.PersistentVolumeClaim.ClaimName = restored.Name
 	}
@@ -94,7 +97,9 @@ func restoreAsNew(n *namespace, old *modelVM) {
 	vm.isCopy = old.isCopy
 	vm.isEdited = old.isEdited
 	vm.Spec.Template.Spec = *old.Spec.Template.Spec.DeepCopy()
-	vm.Spec.Template.ObjectMeta.Labels = map[string]string{manifest.CreatorLabel: "harvester", manifest.VMNameLabel: vm.Name}
+	vm.Spec.Template.ObjectMeta.Labels = map[string]string{
+		manifest.CreatorLabel: "harvester", manifest.VMNameLabel: vm.Name,
+	}
 	n.restoreVolumes(vm)
 	n.deleteVM(old)
 	n.vms[vm.Name] = vm
@@ -165,7 +170,9 @@ func migrateStorage(n *namespace, vm *modelVM) {
 	templates[entry] = template(target.Name, map[string]string{"pv.kubernetes.io/bind-completed": "yes"})
 	vm.setTemplates(templates)
 	vm.Status.VolumeUpdateState = &kubevirtv1.VolumeUpdateState{VolumeMigrationState: &kubevirtv1.VolumeMigrationState{
-		MigratedVolumes: []kubevirtv1.StorageMigratedVolumeInfo{{VolumeName: disk.Name, DestinationPVCInfo: &kubevirtv1.PersistentVolumeClaimInfo{ClaimName: target.Name}}},
+		MigratedVolumes: []kubevirtv1.StorageMigratedVolumeInfo{
+			{VolumeName: disk.Name, DestinationPVCInfo: &kubevirtv1.PersistentVolumeClaimInfo{ClaimName: target.Name}},
+		},
 	}}
 }
 
@@ -188,7 +195,8 @@ func attach(n *namespace, vm *modelVM) {
 	}
 }
 
-// detach follows vmActionHandler.removeVolume, which leaves the templates, or the form. Another VM may then get the volume.
+// detach follows vmActionHandler.removeVolume, which leaves the templates, or the form.
+// Another VM may then get the volume.
 func detach(n *namespace, vm *modelVM) {
 	if len(vm.disks()) < 2 {
 		return
@@ -221,7 +229,9 @@ func reuseName(n *namespace, old *modelVM) {
 	case way == 1:
 		sibling, _ := n.create("shop-web-x7k2p-"+n.suffix(), by, id, key, foreign)
 		n.fromTemplate(sibling, foreign)
-	case !n.record.NameIsUnique && !slices.ContainsFunc(n.volumes, func(v *volume) bool { return v.Labels[manifest.MachineID] == id }):
+	case !n.record.NameIsUnique && !slices.ContainsFunc(n.volumes, func(v *volume) bool {
+		return v.Labels[manifest.MachineID] == id
+	}):
 		n.create(machineName, by, id, key, foreign)
 	}
 }

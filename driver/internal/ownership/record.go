@@ -29,7 +29,8 @@ type Record struct {
 	KnownAddresses []string
 }
 
-// withIDOf takes the ID back from the machine's own VM, which may be nil, after the stock driver has saved the state without it.
+// withIDOf takes the ID back from the machine's own VM, which may be nil,
+// after the stock driver has saved the state without it.
 func (r Record) withIDOf(vm *kubevirtv1.VirtualMachine) Record {
 	if r.ID == "" && vm != nil {
 		r.ID = vm.Annotations[manifest.MachineID]
@@ -49,7 +50,8 @@ func (r Record) originalPVCs() []string {
 	return names
 }
 
-// diskNamedBy returns the disk that a PVC is named after. Both drivers, Harvester's form and its clones all write NAME-DISK-xxxxx.
+// diskNamedBy returns the disk that a PVC is named after.
+// Both drivers, Harvester's form and its clones all write NAME-DISK-xxxxx.
 func (r Record) diskNamedBy(pvcName string) (spec.Disk, bool) {
 	const suffixLength = 5
 	for _, disk := range r.Disks {

@@ -14,7 +14,8 @@ import (
 
 // evidence is what ties a VM to a machine, or to another one.
 type evidence struct {
-	// id is in the VM's annotation. Harvester's form and templates keep it; a clone, and a restore as a new VM, drop it.
+	// id is in the VM's annotation. Harvester's form and templates keep it; a clone,
+	// and a restore as a new VM, drop it.
 	id string
 	// cluster is in the VM's labels, which only a restore as a new VM drops.
 	cluster string
@@ -36,7 +37,11 @@ type evidence struct {
 
 func (r Record) examine(w World) evidence {
 	vm := w.VM
-	e := evidence{id: vm.Annotations[manifest.MachineID], cluster: vm.Labels[manifest.ClusterLabel], restored: manifest.Restored(vm)}
+	e := evidence{
+		id:       vm.Annotations[manifest.MachineID],
+		cluster:  vm.Labels[manifest.ClusterLabel],
+		restored: manifest.Restored(vm),
+	}
 	// The form replaces the creator on the VM, and the name on the VMI template. It keeps the other two.
 	e.fromDriver = manifest.FromNodeDriver(vm)
 	e.madeForName = e.fromDriver && vm.Labels[manifest.VMNameLabel] == r.Name
@@ -102,7 +107,10 @@ func (r Record) weigh(e evidence) Ruling {
 	case neitherHasID && e.hasKey && e.reportsAddress && isMachineOrRestore:
 		return Ruling{Delete, "it has the machine's address, and the key that the user supplied"}
 	case e.hasKey:
-		return Ruling{Unknown, "its cloud-init holds the machine's key, but the user supplied that, and other VMs may have it too"}
+		return Ruling{
+			Unknown,
+			"its cloud-init holds the machine's key, but the user supplied that, and other VMs may have it too",
+		}
 	case !e.cloudInitRead:
 		return Ruling{Unknown, "its cloud-init Secret cannot be read"}
 	case e.restored:

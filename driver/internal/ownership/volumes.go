@@ -115,7 +115,9 @@ func resembles(pvc *corev1.PersistentVolumeClaim, disk spec.Disk) bool {
 
 // clonedByCDI reports a PVC that has none of its template's labels and annotations.
 func clonedByCDI(pvc *corev1.PersistentVolumeClaim) bool {
-	isDataVolume := func(owner metav1.OwnerReference) bool { return owner.Kind == "DataVolume" && owner.Name == pvc.Name }
+	isDataVolume := func(owner metav1.OwnerReference) bool {
+		return owner.Kind == "DataVolume" && owner.Name == pvc.Name
+	}
 	return slices.ContainsFunc(pvc.OwnerReferences, isDataVolume) || pvc.Labels["app"] == "containerized-data-importer"
 }
 

@@ -17,7 +17,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
 
-// mostOvercommittedCPUs is how far a VM may exceed its host. QEMU needs an IOMMU for more, which KubeVirt does not give it.
+// mostOvercommittedCPUs is how far a VM may exceed its host.
+// QEMU needs an IOMMU for more, which KubeVirt does not give it.
 const mostOvercommittedCPUs = 255
 
 // demand is what one VM asks of a host. Its methods are pure.
@@ -74,7 +75,8 @@ func (d *demand) readPodTerms() {
 	if together := d.affinity.PodAffinity; together != nil {
 		d.unchecked = len(together.RequiredDuringSchedulingIgnoredDuringExecution) > 0
 	}
-	for _, term := range ptr.Deref(d.affinity.PodAntiAffinity, corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
+	for _, term := range ptr.Deref(d.affinity.PodAntiAffinity,
+		corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
 		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
 		namesNamespaces := len(term.Namespaces) > 0 || term.NamespaceSelector != nil
 		if err != nil || namesNamespaces || term.TopologyKey != corev1.LabelHostname {
@@ -133,7 +135,9 @@ func (d demand) refusedBy(h *host) string {
 		}
 	}
 	// A term that cannot be parsed matches no host, here as in the scheduler.
-	matches, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: corev1.PodSpec{Affinity: d.affinity}}).Match(h.Node)
+	matches, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{
+		Spec: corev1.PodSpec{Affinity: d.affinity},
+	}).Match(h.Node)
 	switch cpus := h.Status.Allocatable.Cpu().Value(); {
 	case h.Spec.Unschedulable:
 		return "cordoned"

@@ -69,13 +69,17 @@ func (h *host) add(pod *corev1.Pod) {
 	}
 }
 
-// CheckHosts says whether the hosts have room for count VMs like one that Harvester has admitted, and so given its requests.
-func (s *Shared) CheckHosts(ctx context.Context, client *cluster.Client, vm *kubevirtv1.VirtualMachine, count int) problem.Check {
+// CheckHosts says whether the hosts have room for count VMs like one that Harvester has admitted,
+// and so given its requests.
+func (s *Shared) CheckHosts(
+	ctx context.Context, client *cluster.Client, vm *kubevirtv1.VirtualMachine, count int,
+) problem.Check {
 	check := problem.Check{Name: HostsCheck}
 	found, err := s.hosts.common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
 	case cluster.Forbidden(err):
-		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
+		check.Skip(
+			"CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
 	case err != nil:
 		check.Add(err)
 	case len(found.all) == 0:
@@ -107,13 +111,15 @@ func (found hosts) check(d demand, count int) problem.Check {
 	check.Figures = fmt.Sprintf("%d more fit, at %s each", room, d)
 	switch {
 	case room < count:
-		check.Fail(problem.Unschedulable, "%d of %d machines fit, at %s each (%s)", room, count, d, strings.Join(details, "; "))
+		check.Fail(problem.Unschedulable, "%d of %d machines fit, at %s each (%s)",
+			room, count, d, strings.Join(details, "; "))
 	case found.podsUnread != "":
 		check.Skip("only the hosts' sizes and labels were checked, not what is free on them: %s", found.podsUnread)
 	case d.unchecked:
 		check.Skip("the rest fits, but the required terms of vm-affinity about other pods were not checked")
 	case d.vCPUs > mostCPUs:
-		check.Warn(problem.Unschedulable, "the machine has %d CPUs, and no host has more than %d, so it fits only by overcommit", d.vCPUs, mostCPUs).
+		check.Warn(problem.Unschedulable,
+			"the machine has %d CPUs, and no host has more than %d, so it fits only by overcommit", d.vCPUs, mostCPUs).
 			Advise("Lower --harvester-cpu-count.")
 	}
 	return check

@@ -25,7 +25,8 @@ func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) 
 	}
 	for _, kind := range failures {
 		if failure := findCondition(image.Status.Conditions, kind); failure.Status == corev1.ConditionTrue {
-			return false, problem.New(problem.ImageFailed, "image %s is not usable (%s): %s", name, kind, cmp.Or(failure.Message, imported.Message, failure.Reason))
+			return false, problem.New(problem.ImageFailed, "image %s is not usable (%s): %s",
+				name, kind, cmp.Or(failure.Message, imported.Message, failure.Reason))
 		}
 	}
 	if image.DeletionTimestamp != nil {
@@ -67,18 +68,23 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 	case 0:
 		missing := problem.New(problem.ImageMissing, "there is no image %s", ref)
 		if len(known) == 0 && err == nil {
-			missing.Advise("Namespace %s has none: check --harvester-vm-namespace, or name the image as namespace/name.", ref.Namespace)
+			missing.Advise(
+				"Namespace %s has none: check --harvester-vm-namespace, or name the image as namespace/name.",
+				ref.Namespace)
 		}
 		return nil, missing.SuggestOrList(ref.Name, known)
 	case 1:
 		return match, nil
 	default:
-		return nil, problem.New(problem.ImageAmbiguous, "%q is the display name of %s", ref.Name, strings.Join(named, " and "))
+		return nil, problem.New(problem.ImageAmbiguous, "%q is the display name of %s",
+			ref.Name, strings.Join(named, " and "))
 	}
 }
 
 // imageVolume resolves a disk that starts as an image, and reports whether its class decides its modes.
-func (i *inspector) imageVolume(ctx context.Context, check *problem.Check, disk spec.Disk) (volume manifest.Volume, cloned bool) {
+func (i *inspector) imageVolume(
+	ctx context.Context, check *problem.Check, disk spec.Disk,
+) (volume manifest.Volume, cloned bool) {
 	image, err := i.findImage(ctx, disk.Image)
 	if err != nil {
 		check.Add(err)
@@ -88,11 +94,13 @@ func (i *inspector) imageVolume(ctx context.Context, check *problem.Check, disk 
 	ready, err := ImageState(image)
 	check.Add(err)
 	if !ready && err == nil {
-		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).Advise("Create waits for it.")
+		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).
+			Advise("Create waits for it.")
 		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
 	}
 	// Harvester never clears this condition, so it says nothing of today.
-	if lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing)); ready && lost.Status == corev1.ConditionTrue {
+	if lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing)); ready &&
+		lost.Status == corev1.ConditionTrue {
 		check.Warn(problem.ImageFailed, "Harvester once found no backing image for image %s: %s", ref, lost.Message).
 			Advise("If the disk is not created, import the image again.")
 	}
@@ -101,13 +109,19 @@ func (i *inspector) imageVolume(ctx context.Context, check *problem.Check, disk 
 			Advise("Give it at least %d GiB.", least)
 	}
 
-	volume = manifest.Volume{Image: ref.String(), Class: image.Status.StorageClassName, ImageClass: image.Status.StorageClassName}
+	volume = manifest.Volume{
+		Image:      ref.String(),
+		Class:      image.Status.StorageClassName,
+		ImageClass: image.Status.StorageClassName,
+	}
 	if image.Spec.Backend == harvesterv1.VMIBackendCDI {
 		volume.Class = cmp.Or(disk.Class, volume.Class)
 		return volume, volume.Class != ""
 	}
 	if ready && disk.Class != "" && disk.Class != volume.Class {
-		check.Warn(problem.IgnoredOption, "%s cannot use class %s, because image %s is a Longhorn backing image with its own class", disk.Name, disk.Class, ref).
+		check.Warn(problem.IgnoredOption,
+			"%s cannot use class %s, because image %s is a Longhorn backing image with its own class",
+			disk.Name, disk.Class, ref).
 			Advise("Upload the image again with the class that you want.")
 	}
 	return volume, false

@@ -87,10 +87,14 @@ func Skip(in input.Input, depth Depth, reason string) (checks []problem.Check) {
 func (i *inspector) steps(depth Depth) []step {
 	steps := []step{{"Harvester version", i.version}, {"machine name", i.nameIsFree}}
 	for _, disk := range i.Spec.Disks {
-		steps = append(steps, step{disk.Name + " image and class", func(ctx context.Context, check *problem.Check) { i.disk(ctx, check, disk) }})
+		steps = append(steps, step{disk.Name + " image and class", func(ctx context.Context, check *problem.Check) {
+			i.disk(ctx, check, disk)
+		}})
 	}
 	for _, nic := range i.Spec.NICs {
-		steps = append(steps, step{nic.Name + " network", func(ctx context.Context, check *problem.Check) { i.network(ctx, check, nic) }})
+		steps = append(steps, step{nic.Name + " network", func(ctx context.Context, check *problem.Check) {
+			i.network(ctx, check, nic)
+		}})
 	}
 	if i.Spec.SSH.KeyPair.Name != "" {
 		steps = append(steps, step{"key pair", i.keyPair})
@@ -199,11 +203,13 @@ func (i *inspector) keyPair(ctx context.Context, check *problem.Check) {
 		return
 	}
 	public, _, _, _, err := ssh.ParseAuthorizedKey([]byte(pair.Spec.PublicKey))
-	validated := findCondition(pair.Status.Conditions, string(harvesterv1.KeyPairValidated)).Status == corev1.ConditionTrue
+	validated := findCondition(pair.Status.Conditions,
+		string(harvesterv1.KeyPairValidated)).Status == corev1.ConditionTrue
 	if err != nil || !validated {
 		check.Fail(problem.KeyPairUnusable, "Harvester has not validated the SSH key %s", ref)
 	} else if i.Key != nil && sshkey.Line(public) != i.Key.Public {
-		check.Fail(problem.KeyPairUnusable, "--harvester-ssh-private-key-path is not the private half of the SSH key %s", ref)
+		check.Fail(problem.KeyPairUnusable,
+			"--harvester-ssh-private-key-path is not the private half of the SSH key %s", ref)
 	}
 }
 

@@ -24,23 +24,28 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 	networks := i.client.Networks(nic.Network.Namespace)
 	network, err := networks.Get(ctx, nic.Network.Name)
 	if readable(check, err) && network == nil {
-		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).SuggestOrList(nic.Network.Name, networks.Names(ctx))
+		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).
+			SuggestOrList(nic.Network.Name, networks.Names(ctx))
 	}
 	if cluster.Forbidden(err) {
-		check.Warn(problem.Forbidden, "VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
+		check.Warn(problem.Forbidden,
+			"VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
 			Advise("Correct its name, or make the credential's user a member of its project.")
 	}
 	if network != nil && network.Labels[manifest.NetworkTypeLabel] == manifest.OverlayNetwork && len(nic.Ranges) > 0 {
-		check.Fail(problem.Unsupported, "%s has an address range, but %s is an overlay network, which assigns each address itself and carries no other", nic.Name, nic.Network).
+		check.Fail(problem.Unsupported,
+			"%s has an address range, but %s is an overlay network, which assigns each address itself and carries "+
+				"no other", nic.Name, nic.Network).
 			Advise("Remove --harvester-ip-range, or the NIC's ipRange.")
 	}
 	if nic.MAC == "" {
 		return
 	}
 	// Harvester refuses a duplicate too, but does not say who has it.
-	holders, err := cluster.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
-		return networkOfMAC(vm, nic.MAC) != ""
-	})
+	holders, err := cluster.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), cluster.Selector{},
+		func(vm *kubevirtv1.VirtualMachine) bool {
+			return networkOfMAC(vm, nic.MAC) != ""
+		})
 	if !readable(check, err) {
 		return
 	}
@@ -104,7 +109,8 @@ func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
 			}
 			figures = append(figures, fmt.Sprintf("%s: %d needed, %d free", ranges, i.count, free))
 			if free > 0 && free < i.count {
-				check.Fail(problem.RangeFull, "%s on %s has %d free addresses, and %s %d", ranges, nic.Network, free, machinesNeed(i.count), i.count)
+				check.Fail(problem.RangeFull, "%s on %s has %d free addresses, and %s %d",
+					ranges, nic.Network, free, machinesNeed(i.count), i.count)
 			}
 		}
 	}

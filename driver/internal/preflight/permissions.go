@@ -36,16 +36,24 @@ func (i *inspector) may(ctx context.Context, check *problem.Check, rangeVerbs []
 	if i.Spec.HasRanges() {
 		needed = append(needed, permission{"", "configmaps", rangeVerbs})
 	}
-	lacking, err := i.shared.rights.own(i.client, fmt.Sprint(i.Spec.Namespace, needed), func() ([]string, error) { return i.lacking(ctx, needed) })
+	lacking, err := i.shared.rights.own(i.client, fmt.Sprint(i.Spec.Namespace, needed), func() ([]string, error) {
+		return i.lacking(ctx, needed)
+	})
 	if readable(check, err) && len(lacking) > 0 {
-		check.Fail(problem.Forbidden, "in namespace %s, the credential may not %s", i.Spec.Namespace, strings.Join(lacking, ", "))
+		check.Fail(problem.Forbidden, "in namespace %s, the credential may not %s",
+			i.Spec.Namespace, strings.Join(lacking, ", "))
 	}
 }
 
 func (i *inspector) lacking(ctx context.Context, needed []permission) (lacking []string, _ error) {
 	for _, p := range needed {
 		for _, verb := range p.verbs {
-			allowed, err := i.client.Allowed(ctx, authorizationv1.ResourceAttributes{Namespace: i.Spec.Namespace, Group: p.group, Resource: p.resource, Verb: verb})
+			allowed, err := i.client.Allowed(ctx, authorizationv1.ResourceAttributes{
+				Namespace: i.Spec.Namespace,
+				Group:     p.group,
+				Resource:  p.resource,
+				Verb:      verb,
+			})
 			if err != nil {
 				return nil, err
 			}

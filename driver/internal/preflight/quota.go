@@ -33,7 +33,9 @@ func (i *inspector) quota(ctx context.Context, check *problem.Check) {
 func StorageNeeds(pvcs []corev1.PersistentVolumeClaim) corev1.ResourceList {
 	needed := corev1.ResourceList{}
 	for _, pvc := range pvcs {
-		for _, scope := range []corev1.ResourceName{"", corev1.ResourceName(ptr.Deref(pvc.Spec.StorageClassName, "")) + ".storageclass.storage.k8s.io/"} {
+		for _, scope := range []corev1.ResourceName{
+			"", corev1.ResourceName(ptr.Deref(pvc.Spec.StorageClassName, "")) + ".storageclass.storage.k8s.io/",
+		} {
 			addTo(needed, scope+corev1.ResourceRequestsStorage, *pvc.Spec.Resources.Requests.Storage())
 			addTo(needed, scope+corev1.ResourcePersistentVolumeClaims, resource.MustParse("1"))
 		}
@@ -64,7 +66,8 @@ func CheckQuotas(name string, quotas []*corev1.ResourceQuota, each corev1.Resour
 			needed.Mul(int64(count))
 			figures = append(figures, fmt.Sprintf("%s: %s needed, %s left", name, &needed, &left))
 			if left.Cmp(needed) < 0 {
-				check.Fail(problem.QuotaExceeded, "quota %s has %s of %s left, and %s %s", quota.Name, &left, name, machinesNeed(count), &needed)
+				check.Fail(problem.QuotaExceeded, "quota %s has %s of %s left, and %s %s",
+					quota.Name, &left, name, machinesNeed(count), &needed)
 			}
 		}
 	}

@@ -33,7 +33,8 @@ func TestAQuotaCountsWhatIsUsedAndEachMachine(t *testing.T) {
 	pvc.Spec.Resources.Requests = amounts("storage", "40Gi")
 
 	for count, fits := range map[int]bool{2: true, 3: false} {
-		check := CheckQuotas("", []*corev1.ResourceQuota{quota}, StorageNeeds([]corev1.PersistentVolumeClaim{pvc}), count)
+		check := CheckQuotas("", []*corev1.ResourceQuota{quota}, StorageNeeds([]corev1.PersistentVolumeClaim{pvc}),
+			count)
 		assert.Equal(t, fits, check.Err() == nil, check.Figures)
 	}
 }
@@ -45,15 +46,21 @@ func TestHowManyMachinesFitOnAHost(t *testing.T) {
 		fits    int
 		limit   string
 	}{
-		"memory":        {fits: 3, limit: "12Gi memory free"},
-		"a device":      {options: spec.Values{"host-devices": "intel.com/x710"}, fits: 2, limit: "2 intel.com/x710 free"},
+		"memory": {fits: 3, limit: "12Gi memory free"},
+		"a device": {
+			options: spec.Values{"host-devices": "intel.com/x710"},
+			fits:    2,
+			limit:   "2 intel.com/x710 free",
+		},
 		"no device":     {options: spec.Values{"host-devices": "intel.com/other"}, limit: "0 intel.com/other free"},
 		"hard spread":   {options: spec.Values{"spread": "hard"}, fits: 1, limit: "hard spread allows one"},
 		"a label":       {options: spec.Values{"node-selector": "rack=r2"}, limit: "no label rack=r2"},
 		"the label":     {options: spec.Values{"node-selector": "rack=r1"}, fits: 3, limit: "12Gi memory free"},
 		"too many CPUs": {options: spec.Values{"cpu-count": "512"}, limit: "16 CPUs cannot carry 512"},
 		"cordoned":      {change: func(h *host) { h.Spec.Unschedulable = true }, limit: "cordoned"},
-		"a taint":       {change: func(h *host) { h.Spec.Taints = []corev1.Taint{{Key: "witness", Effect: "NoExecute"}} }, limit: "the taint witness"},
+		"a taint": {change: func(h *host) {
+			h.Spec.Taints = []corev1.Taint{{Key: "witness", Effect: "NoExecute"}}
+		}, limit: "the taint witness"},
 	} {
 		values := spec.Values{"image-name": "img", "disk-size": "20", "network-name": "net"}
 		maps.Copy(values, c.options)

@@ -20,7 +20,8 @@ type Shared struct {
 	rights   memo[[]string]
 }
 
-// memo reads each thing once for each client. What one client has read from a server, the next may use too, if it asks to.
+// memo reads each thing once for each client.
+// What one client has read from a server, the next may use too, if it asks to.
 type memo[V any] struct{ reads, successes sync.Map }
 
 type memoKey struct {
@@ -46,14 +47,17 @@ func (m *memo[V]) common(client *cluster.Client, what string, read func() (V, er
 }
 
 // reportedAddresses are those of the VMIs in a namespace, or in all for an empty one.
-func (s *Shared) reportedAddresses(ctx context.Context, client *cluster.Client, namespace string) ([]netip.Addr, error) {
+func (s *Shared) reportedAddresses(
+	ctx context.Context, client *cluster.Client, namespace string,
+) ([]netip.Addr, error) {
 	return s.reported.common(client, namespace, func() (addresses []netip.Addr, err error) {
-		_, err = client.VMIs(namespace).List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
-			for _, addr := range status.Reported(vmi) {
-				addresses = append(addresses, addr)
-			}
-			return false
-		})
+		_, err = client.VMIs(namespace).
+			List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+				for _, addr := range status.Reported(vmi) {
+					addresses = append(addresses, addr)
+				}
+				return false
+			})
 		return addresses, err
 	})
 }

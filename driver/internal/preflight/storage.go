@@ -41,18 +41,26 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 		}
 	}
 	if volume.Image != "" && classDecides && (disk.AccessMode != "" || disk.VolumeMode != "") {
-		check.Warn(problem.IgnoredOption, "Harvester clones %s from its image with the modes of its class, whatever accessMode and volumeMode say", disk.Name)
+		check.Warn(problem.IgnoredOption,
+			"Harvester clones %s from its image with the modes of its class, whatever accessMode and volumeMode say",
+			disk.Name)
 	}
 	access := cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)
 	if access != corev1.ReadWriteMany && i.Spec.Placement.Eviction == kubevirtv1.EvictionStrategyLiveMigrate {
-		check.Fail(problem.InvalidOption, "--harvester-eviction-strategy: %s is %s and cannot migrate, so LiveMigrate would block every drain of its host", disk.Name, access).
+		check.Fail(problem.InvalidOption,
+			"--harvester-eviction-strategy: %s is %s and cannot migrate, "+
+				"so LiveMigrate would block every drain of its host", disk.Name, access).
 			Advise("Use LiveMigrateIfPossible.")
 	}
 	reason := "the disk's class decides"
 	if !classDecides {
 		reason = "a Longhorn backing image has its own class"
 	}
-	debuglog.Decision("a disk's storage", reason, debuglog.Fields{"disk": disk.Name, "class": volume.Class, "accessMode": access})
+	debuglog.Decision("a disk's storage", reason, debuglog.Fields{
+		"disk":       disk.Name,
+		"class":      volume.Class,
+		"accessMode": access,
+	})
 	i.note(func(f *Result) { f.Facts.Volumes[disk.Name] = volume })
 }
 
@@ -62,7 +70,8 @@ func (i *inspector) findClass(ctx context.Context, check *problem.Check, name st
 	if name != "" {
 		class, err := classes.Get(ctx, name)
 		if readable(check, err) && class == nil {
-			check.Fail(problem.ClassMissing, "there is no storage class %s", name).SuggestOrList(name, classes.Names(ctx))
+			check.Fail(problem.ClassMissing, "there is no storage class %s", name).
+				SuggestOrList(name, classes.Names(ctx))
 		}
 		return class
 	}
@@ -78,7 +87,9 @@ func (i *inspector) findClass(ctx context.Context, check *problem.Check, name st
 		return nil
 	}
 	// Of several, Kubernetes takes the newest.
-	return slices.MaxFunc(defaults, func(a, b *storagev1.StorageClass) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return slices.MaxFunc(defaults, func(a, b *storagev1.StorageClass) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
 }
 
 // resolveModes leaves the modes unset where Longhorn's, Block and ReadWriteMany, apply.
@@ -100,7 +111,9 @@ func (i *inspector) resolveModes(ctx context.Context, class *storagev1.StorageCl
 	}
 	// What can migrate comes first, then what is faster.
 	for _, access := range []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany, corev1.ReadWriteOnce} {
-		for _, mode := range []corev1.PersistentVolumeMode{corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem} {
+		for _, mode := range []corev1.PersistentVolumeMode{
+			corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem,
+		} {
 			if slices.Contains(offered[mode], access) {
 				volume.AccessMode = access
 				volume.VolumeMode = mode

@@ -14,7 +14,9 @@ var (
 )
 
 // Catalogue is every code, in the order of the manual.
-var Catalogue = []*Group{inputCodes, connectionsCodes, answersCodes, lifecycleCodes, downloadsCodes, installCodes, joiningCodes}
+var Catalogue = []*Group{
+	inputCodes, connectionsCodes, answersCodes, lifecycleCodes, downloadsCodes, installCodes, joiningCodes,
+}
 
 // Input.
 var (

@@ -40,7 +40,8 @@ func Connection(err error, host, caOption string) *Problem {
 	case errors.As(err, &operation) && operation.Op == "proxyconnect":
 		p = New(ProxyFailed, "the proxy for %s failed: %v", host, operation.Err)
 	case errors.As(err, &unknown) && unknown.Cert != nil:
-		p = New(UnknownCA, "the certificate of %s is issued by %q, which is an unknown CA or a missing intermediate", host, unknown.Cert.Issuer).
+		p = New(UnknownCA, "the certificate of %s is issued by %q, which is an unknown CA or a missing intermediate",
+			host, unknown.Cert.Issuer).
 			Advise("Trust that CA with %s, and have the server send its full chain.", caOption)
 	case errors.As(err, &wrongName):
 		p = New(WrongCertificateName, "the certificate of %s is for another name: %v", host, wrongName)
@@ -56,7 +57,8 @@ func Connection(err error, host, caOption string) *Problem {
 	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &networkWait) && networkWait.Timeout():
 		p = New(ConnectionTimeout, "%s did not answer in time", host)
 	default:
-		p = New(ConnectionFailed, "the connection to %s failed: %s", host, urlSecrets.ReplaceAllString(err.Error(), "$1$2[hidden]"))
+		p = New(ConnectionFailed, "the connection to %s failed: %s",
+			host, urlSecrets.ReplaceAllString(err.Error(), "$1$2[hidden]"))
 		p.final = !isNetworkFault(err)
 	}
 	return p.Because(err)
@@ -66,7 +68,8 @@ func Connection(err error, host, caOption string) *Problem {
 var urlSecrets = regexp.MustCompile(`(://)[^/"]*@|(\?)[^"]*`)
 
 // brokenConnection is for the errors of net/http that have no exported type.
-var brokenConnection = regexp.MustCompile(`http2: |stream error: |connection error: |broken connection|connection broken|closed idle connection|chunked`)
+var brokenConnection = regexp.MustCompile(
+	`http2: |stream error: |connection error: |broken connection|connection broken|closed idle connection|chunked`)
 
 func isNetworkFault(err error) bool {
 	var operation *net.OpError
@@ -76,6 +79,7 @@ func isNetworkFault(err error) bool {
 
 // Transient reports whether trying the same request again can help.
 func Transient(err error) bool {
-	mayPass := Is(err, ProxyFailed, DNSFailed, ConnectionRefused, ConnectionTimeout, ConnectionFailed, ServerUnavailable, Truncated)
+	mayPass := Is(err, ProxyFailed, DNSFailed, ConnectionRefused, ConnectionTimeout, ConnectionFailed,
+		ServerUnavailable, Truncated)
 	return mayPass && !From(err).final
 }

@@ -68,7 +68,8 @@ func TestCodesPageIsCurrent(t *testing.T) {
 	for _, group := range Catalogue {
 		current += "\n## " + group.Title + "\n\n| Code | Meaning | Remedy |\n|---|---|---|\n"
 		for _, entry := range group.Entries {
-			current += fmt.Sprintf("| `%s` | %s | %s |\n", entry.Code, entry.Meaning, cmp.Or(entry.Remedy, "In the message"))
+			current += fmt.Sprintf("| `%s` | %s | %s |\n",
+				entry.Code, entry.Meaning, cmp.Or(entry.Remedy, "In the message"))
 		}
 	}
 	if *update {
@@ -86,7 +87,8 @@ func TestAReportListsTwentyAndCountsTheRest(t *testing.T) {
 	}
 	merged.Merge(report)
 	require.Len(t, merged.Errors, 21)
-	assert.EqualError(t, merged.Errors[20], "InvalidOption: 980 more are not listed. Correct those above, and run the command again.")
+	assert.EqualError(t, merged.Errors[20],
+		"InvalidOption: 980 more are not listed. Correct those above, and run the command again.")
 	assert.Regexp(t, `(?s)^1000 problems:.*\(20\) InvalidOption: problem 19.*\nand 980 more`, merged.Err().Error())
 }
 

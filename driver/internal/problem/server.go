@@ -34,11 +34,14 @@ var GuestCluster = Server{
 var GuestThroughRancher = Server{
 	CAOption: "Rancher's cacerts setting",
 	remedies: map[Code]string{
-		CredentialRejected: "Download the cluster's kubeconfig from Rancher, and pass it to diagnose with --guest-kubeconfig.",
-		Forbidden:          "Download the cluster's kubeconfig from Rancher, and pass it to diagnose with --guest-kubeconfig.",
-		NotHarvester:       "Download the cluster's kubeconfig from Rancher, and pass it to diagnose with --guest-kubeconfig.",
-		ServerUnavailable:  "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
-		OutOfTime:          "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
+		CredentialRejected: "Download the cluster's kubeconfig from Rancher, " +
+			"and pass it to diagnose with --guest-kubeconfig.",
+		Forbidden: "Download the cluster's kubeconfig from Rancher, " +
+			"and pass it to diagnose with --guest-kubeconfig.",
+		NotHarvester: "Download the cluster's kubeconfig from Rancher, " +
+			"and pass it to diagnose with --guest-kubeconfig.",
+		ServerUnavailable: "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
+		OutOfTime:         "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
 	},
 }
 

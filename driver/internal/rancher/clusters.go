@@ -99,10 +99,12 @@ func (s *scalars) UnmarshalJSON(data []byte) error {
 }
 
 func (s Server) clusterObjects() cluster.Resource[clusterObject] {
-	return cluster.Of[clusterObject](s.Client, schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"}, "clusters", "")
+	return cluster.Of[clusterObject](s.Client, schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"},
+		"clusters", "")
 }
 
-// ClustersOfHandMadeNodes names the custom and imported clusters, whose nodes may be anyone's VMs. Harvesters are left out.
+// ClustersOfHandMadeNodes names the custom and imported clusters, whose nodes may be anyone's VMs.
+// Harvesters are left out.
 func (s Server) ClustersOfHandMadeNodes(ctx context.Context) (names []spec.Ref, _ error) {
 	objects, err := s.clusterObjects().List(ctx, cluster.Selector{}, func(c *clusterObject) bool {
 		return len(c.Spec.RKEConfig.Pools) == 0 && c.Labels["provider.cattle.io"] != "harvester"
@@ -126,7 +128,8 @@ func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
 	})
 	reading.Go(func() (err error) {
 		api := schema.GroupVersion{Group: "rke-machine-config.cattle.io", Version: "v1"}
-		configs, err = cluster.Of[configObject](s.Client, api, "harvesterconfigs", "").List(ctx, cluster.Selector{}, nil)
+		configs, err = cluster.Of[configObject](s.Client, api, "harvesterconfigs", "").
+			List(ctx, cluster.Selector{}, nil)
 		return ignoreMissingKind(err)
 	})
 	if err := reading.Wait(); err != nil {
@@ -184,10 +187,12 @@ func Find(clusters []*Cluster, name string) (*Cluster, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, problem.New(problem.ClusterMissing, "Rancher has no cluster %q with a Harvester pool", name).Suggest(name, known)
+		return nil, problem.New(problem.ClusterMissing, "Rancher has no cluster %q with a Harvester pool", name).
+			Suggest(name, known)
 	case 1:
 		return found[0], nil
 	default:
-		return nil, problem.New(problem.InvalidOption, "several Fleet workspaces have a cluster %q", name).Advise("Write %s or %s.", found[0].ID(), found[1].ID())
+		return nil, problem.New(problem.InvalidOption, "several Fleet workspaces have a cluster %q", name).
+			Advise("Write %s or %s.", found[0].ID(), found[1].ID())
 	}
 }

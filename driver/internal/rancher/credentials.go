@@ -31,7 +31,8 @@ func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, erro
 			return decode.Document(string(value)), nil
 		}
 	}
-	return nil, problem.New(problem.InvalidKubeconfig, "the cloud credential %s holds no kubeconfig", ref).Advise(advice)
+	return nil, problem.New(problem.InvalidKubeconfig, "the cloud credential %s holds no kubeconfig", ref).
+		Advise(advice)
 }
 
 // NamesCA reports whether a kubeconfig brings its own. A job verifies any other with Rancher's cacerts too.
@@ -56,7 +57,8 @@ func (s Server) GuestAccess(ctx context.Context, c spec.Ref, settings map[string
 		return spec.Access{}, err
 	}
 	if secret == nil {
-		return spec.Access{}, problem.New(problem.InvalidKubeconfig, "Rancher has no kubeconfig for cluster %s yet", c.Name).Advise("Wait until its first machine has joined.")
+		return spec.Access{}, problem.New(problem.InvalidKubeconfig, "Rancher has no kubeconfig for cluster %s yet",
+			c.Name).Advise("Wait until its first machine has joined.")
 	}
 	access := spec.Access{Kubeconfig: append([]byte{}, secret.Data["value"]...), Untrusted: true}
 	file, err := cluster.ParseKubeconfig(access.Kubeconfig, problem.GuestThroughRancher)

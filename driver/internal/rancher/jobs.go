@@ -20,7 +20,9 @@ type JobPod struct{ *corev1.Pod }
 func (s Server) JobPods(ctx context.Context, workspace string) (map[string]JobPod, error) {
 	ofThisDriver := cluster.Selector{Labels: map[string]string{"rke.cattle.io/infra-machine-kind": "HarvesterMachine"}}
 	pods, err := s.Pods(workspace).List(ctx, ofThisDriver, nil)
-	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
 	newest := map[string]JobPod{}
 	for _, pod := range pods {
 		newest[pod.Labels["rke.cattle.io/infra-machine-name"]] = JobPod{pod}
@@ -85,5 +87,7 @@ func Obstacle(pod *corev1.Pod) (reason, message string) {
 
 // CannotPull reports a reason with which a kubelet tells of an image that it cannot get.
 func CannotPull(reason string) bool {
-	return slices.Contains([]string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "RegistryUnavailable"}, reason)
+	return slices.Contains([]string{
+		"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "RegistryUnavailable",
+	}, reason)
 }

@@ -137,7 +137,8 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 // HarvesterMachines returns those of every cluster.
 func (s Server) HarvesterMachines(ctx context.Context) ([]*HarvesterMachine, error) {
 	api := schema.GroupVersion{Group: machineGroup, Version: "v1"}
-	machines, err := cluster.Of[HarvesterMachine](s.Client, api, "harvestermachines", "").List(ctx, cluster.Selector{}, nil)
+	machines, err := cluster.Of[HarvesterMachine](s.Client, api, "harvestermachines", "").
+		List(ctx, cluster.Selector{}, nil)
 	return machines, s.requireKind(err)
 }
 

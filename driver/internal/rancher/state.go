@@ -47,7 +47,8 @@ func ReadState(secret *corev1.Secret) (State, error) {
 	}
 	state, err := unpack(secret.Data["extractedConfig"])
 	if err != nil {
-		return State{}, problem.New(problem.InvalidState, "Secret %s/%s cannot be unpacked: %v", secret.Namespace, secret.Name, err).
+		return State{}, problem.New(problem.InvalidState, "Secret %s/%s cannot be unpacked: %v",
+			secret.Namespace, secret.Name, err).
 			Advise("Restore it from a backup of Rancher.")
 	}
 	return state, nil
@@ -89,7 +90,8 @@ func StateSecret(workspace, machine string) spec.Ref {
 	return spec.Ref{Namespace: workspace, Name: wranglername.SafeConcatName(machine + stateSuffix)}
 }
 
-// EachState calls visit for each of a workspace's Secrets with a machine's state. It makes one request, and keeps none of them.
+// EachState calls visit for each of a workspace's Secrets with a machine's state.
+// It makes one request, and keeps none of them.
 func (s Server) EachState(ctx context.Context, workspace string, visit func(*corev1.Secret)) error {
 	states := cluster.Selector{Fields: fields.Set{"type": "rke.cattle.io/machine-state"}}
 	_, err := s.Secrets(workspace).List(ctx, states, func(secret *corev1.Secret) bool {

@@ -43,7 +43,8 @@ func FuzzReadState(f *testing.F) {
 }
 
 func FuzzHarvesterMachine(f *testing.F) {
-	f.Add([]byte(`{"metadata":{"name":"a"},"spec":{"cpuCount":"2","enableEfi":true,"common":{"cloudCredentialSecretName":"a:b"}}}`))
+	f.Add([]byte(`{"metadata":{"name":"a"},"spec":{"cpuCount":"2","enableEfi":true,"common":{` +
+		`"cloudCredentialSecretName":"a:b"}}}`))
 	f.Fuzz(func(t *testing.T, object []byte) {
 		var machine HarvesterMachine
 		if json.Unmarshal(object, &machine) == nil {

@@ -163,7 +163,8 @@ func (d *State) Describe(s *spec.Spec, machineID string) {
 // Settings reads the state's options.
 func (d *State) Settings() (spec.Settings, error) {
 	if d.StateVersion > version {
-		return spec.Settings{}, problem.New(problem.InvalidState, "the machine was saved in format %d, and this driver reads up to %d", d.StateVersion, version)
+		return spec.Settings{}, problem.New(problem.InvalidState,
+			"the machine was saved in format %d, and this driver reads up to %d", d.StateVersion, version)
 	}
 	if d.MachineName == "" {
 		return spec.Settings{}, problem.New(problem.InvalidState, "the machine's saved state has no MachineName").
@@ -221,7 +222,8 @@ func (d *State) Record(inRancher bool) machine.Record {
 	}
 	for i, entry := range d.DiskInfo.Disks {
 		record.Disks = append(record.Disks, spec.Disk{
-			Name: spec.DiskName(i), SizeGiB: entry.Size, Image: spec.Ref{Name: entry.ImageName}, CDROM: strings.EqualFold(entry.Type, "cd-rom"),
+			Name: spec.DiskName(i), SizeGiB: entry.Size, Image: spec.Ref{Name: entry.ImageName},
+			CDROM: strings.EqualFold(entry.Type, "cd-rom"),
 		})
 	}
 	return record

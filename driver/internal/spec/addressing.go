@@ -105,7 +105,8 @@ func (r *reader) assignGateways(nic *NIC, where, list string) {
 	for _, family := range nic.RangesByFamily() {
 		lacking := slices.IndexFunc(family, func(addresses Range) bool { return !addresses.hasGateway() })
 		if lacking >= 0 && slices.ContainsFunc(family, Range.hasGateway) {
-			r.invalid(where, "has none for the subnet %s", family[lacking].Subnet).Advise("Give one gateway for each subnet, comma-separated.")
+			r.invalid(where, "has none for the subnet %s", family[lacking].Subnet).
+				Advise("Give one gateway for each subnet, comma-separated.")
 		}
 	}
 }
@@ -194,7 +195,8 @@ func parseDestination(value string, via netip.Addr) (netip.Prefix, error) {
 	case err != nil:
 		return to, fmt.Errorf("%q is not a CIDR such as 203.0.113.0/24", value)
 	case to != to.Masked():
-		return to, fmt.Errorf("%q could be one address or its whole subnet: write %s or %s", value, to.Addr(), to.Masked())
+		return to, fmt.Errorf("%q could be one address or its whole subnet: write %s or %s",
+			value, to.Addr(), to.Masked())
 	case to.Addr().Is4() != via.Is4():
 		return to, fmt.Errorf("%s and its router %s are of different IP families", to, via)
 	}

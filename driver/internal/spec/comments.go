@@ -31,7 +31,9 @@ func (r *reader) applyComments(userData []byte) {
 			r.values[option.Name] = comment
 			r.fromComments = append(r.fromComments, option.Name)
 		default:
-			r.ignored(option.Name, "the flag, the pool's field or %s wins over the other value in the user data's comment", option.Variable()).
+			r.ignored(option.Name,
+				"the flag, the pool's field or %s wins over the other value in the user data's comment",
+				option.Variable()).
 				Advise("Remove one of the two.")
 		}
 	}
@@ -82,9 +84,11 @@ func (r *reader) takeComment(where, name, value string, allowed []string, commen
 	case !exists:
 		r.ignored(where, "there is no option %q, so this is only a comment", name).Suggest(name, allowed)
 	case isStockOption(name) && !slices.Contains(allowed, name):
-		r.ignored(where, "%s cannot be set in a comment", name).Advise("Use --harvester-%s, or its field in Rancher.", name)
+		r.ignored(where, "%s cannot be set in a comment", name).
+			Advise("Use --harvester-%s, or its field in Rancher.", name)
 	case !slices.Contains(allowed, name):
-		r.invalid(where, "%s cannot be set in a comment", name).Advise("Use --harvester-%s, or its field in Rancher.", name)
+		r.invalid(where, "%s cannot be set in a comment", name).
+			Advise("Use --harvester-%s, or its field in Rancher.", name)
 	case repeated:
 		r.invalid(where, "%s is set twice", name).Advise("Put the whole value on one line.")
 	default:
@@ -96,14 +100,16 @@ func (r *reader) warnOfNearComment(where, name string, hasValue bool, allowed []
 	isMisspelt := hasValue && problem.IsTypoOf(name, allowed)
 	if slices.Contains(allowed, name) || isMisspelt {
 		meant := problem.Nearest(name, allowed)[0]
-		r.ignored(where, "this comment does not set %s", meant).Advise(`Write "#harvester %s: VALUE" among the leading comments.`, meant)
+		r.ignored(where, "this comment does not set %s", meant).
+			Advise(`Write "#harvester %s: VALUE" among the leading comments.`, meant)
 	}
 }
 
 // unquote drops the quotes that YAML habits put around a value.
 func unquote(value string) string {
 	for _, quote := range []string{`"`, `'`} {
-		if len(value) >= 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) && strings.Count(value, quote) == 2 {
+		if len(value) >= 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) &&
+			strings.Count(value, quote) == 2 {
 			return value[1 : len(value)-1]
 		}
 	}

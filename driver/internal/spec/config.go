@@ -52,7 +52,8 @@ const (
 	maxConfigs = 5000
 )
 
-// ReadConfigs returns each HarvesterConfig in a file, as "kubectl get -o yaml" or "helm template" writes it. It skips other kinds.
+// ReadConfigs returns each HarvesterConfig in a file, as "kubectl get -o yaml" or "helm template" writes it.
+// It skips other kinds.
 func ReadConfigs(saved []byte) ([]Config, error) {
 	objects, err := readObjects(saved)
 	var configs []Config
@@ -68,7 +69,8 @@ func ReadConfigs(saved []byte) ([]Config, error) {
 		err = errors.New("holds no " + configKind)
 	}
 	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "the file of -f %v", err).Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
+		return nil, problem.New(problem.InvalidOption, "the file of -f %v", err).
+			Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
 	}
 	return configs, nil
 }
@@ -82,7 +84,8 @@ func readConfig(fields mapping) Config {
 		switch node := fields[option.Field()]; {
 		case node == nil || node.Tag == "!!null":
 		case node.Kind != yaml.ScalarNode:
-			config.Fail(problem.InvalidOption, "the HarvesterConfig's %s, at line %d, must be text", option.Field(), node.Line).Advise("Put it in quotes.")
+			config.Fail(problem.InvalidOption, "the HarvesterConfig's %s, at line %d, must be text",
+				option.Field(), node.Line).Advise("Put it in quotes.")
 		default:
 			config.Values[option.Name] = node.Value
 		}

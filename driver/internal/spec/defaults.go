@@ -44,6 +44,11 @@ func ChangeSiteDefaults(present string, changes map[string]string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	_, report := Parse("example", Values{"site-defaults": string(changed), "image-name": "image", "disk-size": "40", "network-name": "network"})
+	_, report := Parse("example", Values{
+		"site-defaults": string(changed),
+		"image-name":    "image",
+		"disk-size":     "40",
+		"network-name":  "network",
+	})
 	return string(changed), report.Err()
 }

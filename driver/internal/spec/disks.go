@@ -93,7 +93,8 @@ func (r *reader) disks(namespace string) []Disk {
 	// Most likely a misspelt imageName, which would give a VM that never boots.
 	namesSource := func(disk Disk) bool { return !disk.DefaultClass }
 	if len(disks) > 0 && len(disks) == len(info.Disks) && !slices.ContainsFunc(disks, namesSource) {
-		r.invalid("disk-info disks[0]", "needs imageName or storageClassName, because no disk has an image to boot from")
+		r.invalid("disk-info disks[0]",
+			"needs imageName or storageClassName, because no disk has an image to boot from")
 	}
 	return disks
 }
@@ -125,11 +126,14 @@ func (r *reader) disk(where string, entry DiskEntry, namespace string) Disk {
 		BootOrder:    entry.BootOrder,
 		CDROM:        r.oneOf(where+".type", entry.Type, "disk", "cd-rom") == "cd-rom",
 		Hotpluggable: entry.HotPlugAble,
-		AccessMode:   corev1.PersistentVolumeAccessMode(r.oneOf(where+".accessMode", entry.AccessMode, "", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany")),
-		VolumeMode:   corev1.PersistentVolumeMode(r.oneOf(where+".volumeMode", entry.VolumeMode, "", "Block", "Filesystem")),
-		Cache:        kubevirtv1.DriverCache(r.oneOf(where+".cache", entry.Cache, "", "none", "writethrough", "writeback")),
-		Serial:       entry.Serial,
-		Entry:        &entry,
+		AccessMode: corev1.PersistentVolumeAccessMode(r.oneOf(where+".accessMode", entry.AccessMode, "",
+			"ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany")),
+		VolumeMode: corev1.PersistentVolumeMode(r.oneOf(where+".volumeMode", entry.VolumeMode, "", "Block",
+			"Filesystem")),
+		Cache: kubevirtv1.DriverCache(r.oneOf(where+".cache", entry.Cache, "", "none", "writethrough",
+			"writeback")),
+		Serial: entry.Serial,
+		Entry:  &entry,
 	}
 	disk.Bus = r.bus(where+".bus", entry.Bus, disk.CDROM)
 	if strings.TrimSpace(entry.ImageName) != "" {

@@ -32,10 +32,13 @@ func (r *reader) networkData(s *Spec) []byte {
 		return nil
 	}
 	if s.HasRanges() {
-		r.invalid("network-data", "cannot be combined with an address range, because the driver writes the network data for each machine's address").
+		r.invalid("network-data",
+			"cannot be combined with an address range, because the driver writes the network data for each machine's "+
+				"address").
 			Advise("Remove one of the two.")
 	} else if s.ConfiguresNetwork() {
-		r.ignored("mtu", "is ignored, because --harvester-network-data is given").Advise("Set the MTU in the network data.")
+		r.ignored("mtu", "is ignored, because --harvester-network-data is given").
+			Advise("Set the MTU in the network data.")
 		for i := range s.NICs {
 			s.NICs[i].MTU = 0
 		}

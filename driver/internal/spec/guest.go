@@ -41,11 +41,14 @@ func (r *reader) guest(s *Spec) {
 	case butaneVariant.Match(body):
 		refuse("this is Butane, which no guest reads").Advise("Pass what this prints: butane --strict config.bu")
 	case ignitionAsYAML.Match(body):
-		refuse(`this is an Ignition config in YAML, as Rancher's form rewrites it when "Install guest agent" is switched`).
+		refuse(
+			`this is an Ignition config in YAML, as Rancher's form rewrites it when "Install guest agent" is switched`).
 			Advise("Paste the JSON again, and leave that box alone.")
 	case s.Ignition:
 		refuse("a " + string(s.GuestOS) + " guest reads an Ignition config, and this is none").
-			Advise("Pass Ignition's JSON, or only comments. In Rancher's form, delete the cloud-config that a new pool begins with.")
+			Advise(
+				"Pass Ignition's JSON, or only comments. In Rancher's form, " +
+					"delete the cloud-config that a new pool begins with.")
 	}
 	if s.Ignition && s.NetworkData != nil {
 		r.invalid("network-data", "is for cloud-init, and this guest reads Ignition").

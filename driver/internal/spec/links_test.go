@@ -25,7 +25,9 @@ func TestExclusionsLeaveExactlyTheOtherAddresses(t *testing.T) {
 				excluded[host] = true
 			}
 		}
-		nic := valid(t, Values{"ip-range": "192.0.2.10-192.0.2.30/24 192.0.2.40-192.0.2.60/24", "exclude": list}).NICs[0]
+		nic := valid(t, Values{
+			"ip-range": "192.0.2.10-192.0.2.30/24 192.0.2.40-192.0.2.60/24", "exclude": list,
+		}).NICs[0]
 		for host := range 80 {
 			inRange := (host >= 10 && host <= 30) || (host >= 40 && host <= 60)
 			addr := netip.AddrFrom4([4]byte{192, 0, 2, byte(host)})
@@ -43,7 +45,9 @@ func TestAMachineGetsTheGatewayAndRoutesOfItsOwnSubnet(t *testing.T) {
 		{"networkName":"c","ipRange":"203.0.113.9/24,2001:db8::9/64","gateway":"203.0.113.1,fe80::1"}]}`})
 	prefix := netip.MustParsePrefix
 	addr := netip.MustParseAddr
-	links := Links(s.NICs, Allocation{"nic-0": {prefix("198.51.100.9/24")}, "nic-2": {prefix("203.0.113.9/24"), prefix("2001:db8::9/64")}})
+	links := Links(s.NICs, Allocation{
+		"nic-0": {prefix("198.51.100.9/24")}, "nic-2": {prefix("203.0.113.9/24"), prefix("2001:db8::9/64")},
+	})
 
 	assert.Equal(t, []Subnet{{
 		Address: prefix("198.51.100.9/24"),
@@ -52,13 +56,18 @@ func TestAMachineGetsTheGatewayAndRoutesOfItsOwnSubnet(t *testing.T) {
 	}}, links[0].Subnets)
 	assert.Empty(t, links[1].Subnets)
 	assert.Equal(t, []Subnet{
-		{Address: prefix("203.0.113.9/24"), Routes: []Route{{To: prefix("0.0.0.0/0"), Via: addr("203.0.113.1"), Metric: ptr.To(2002)}}},
+		{
+			Address: prefix("203.0.113.9/24"),
+			Routes:  []Route{{To: prefix("0.0.0.0/0"), Via: addr("203.0.113.1"), Metric: ptr.To(2002)}},
+		},
 		{Address: prefix("2001:db8::9/64"), Gateway: addr("fe80::1")},
 	}, links[2].Subnets)
 }
 
 func FuzzParseSpan(f *testing.F) {
-	for _, seed := range []string{"192.0.2.1 - 192.0.2.9/24", "2001:db8::/65", "0.0.0.0/0", "::1%a", "192.0.2.1-::1", "192.0.2.7"} {
+	for _, seed := range []string{
+		"192.0.2.1 - 192.0.2.9/24", "2001:db8::/65", "0.0.0.0/0", "::1%a", "192.0.2.1-::1", "192.0.2.7",
+	} {
 		f.Add(seed)
 	}
 	whole, err := ParseRange("192.0.2.0-192.0.2.255/24")

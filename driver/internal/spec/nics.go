@@ -54,7 +54,8 @@ func (s *Spec) ConfiguresNetwork() bool {
 	return s.HasRanges() || slices.ContainsFunc(s.NICs, func(nic NIC) bool { return nic.MTU != 0 })
 }
 
-// NamesInterfaces reports whether the guest's NICs become eth0, eth1 and so on, as cloud-init's network data must name them.
+// NamesInterfaces reports whether the guest's NICs become eth0, eth1 and so on,
+// as cloud-init's network data must name them.
 func (s *Spec) NamesInterfaces() bool { return s.ConfiguresNetwork() && !s.Ignition }
 
 func (r *reader) nics(namespace string) []NIC {
@@ -73,7 +74,14 @@ func (r *reader) nics(namespace string) []NIC {
 
 // firstNICOptions applies the options that say the same as the first entry of network-info can.
 func (r *reader) firstNICOptions(nic *NIC) {
-	places := addressingPlaces{ranges: "ip-range", gateway: "gateway", dns: "dns", dnsSearch: "dns-search", exclude: "exclude", routes: "routes"}
+	places := addressingPlaces{
+		ranges:    "ip-range",
+		gateway:   "gateway",
+		dns:       "dns",
+		dnsSearch: "dns-search",
+		exclude:   "exclude",
+		routes:    "routes",
+	}
 	entry := NICEntry{
 		IPRange:   r.text(places.ranges),
 		Gateway:   r.text(places.gateway),
@@ -91,7 +99,8 @@ func (r *reader) firstNICOptions(nic *NIC) {
 			Advise("Give the range, gateway, DNS settings, exclusions and routes in one place.")
 	}
 	if text := r.text("mtu"); text != "" && nic.MTU != 0 {
-		r.invalid("mtu", "the first interface of --harvester-network-info has an MTU already").Advise("Remove one of the two.")
+		r.invalid("mtu", "the first interface of --harvester-network-info has an MTU already").
+			Advise("Remove one of the two.")
 	} else if text != "" {
 		nic.MTU = r.mtu("mtu", text, *nic)
 	}

@@ -30,7 +30,8 @@ type Option struct {
 	Structured bool
 	// Saved options are kept under Options in the machine's state, for the commands after create.
 	Saved bool
-	// Renewable options may change with --update-config. The rest identify the machine, so a stray variable must not touch them.
+	// Renewable options may change with --update-config.
+	// The rest identify the machine, so a stray variable must not touch them.
 	Renewable bool
 }
 
@@ -90,7 +91,8 @@ func isStockOption(name string) bool {
 // Options lists every option. The first 32 are the stock driver's, in its order. rancher-machine
 // hands its script to the first flag that looks like user data, which must be cloud-config.
 var Options = []Option{
-	text("kubeconfig-content", "Kubeconfig for Harvester, as text or base64. Without it, KUBECONFIG or ~/.kube/config").renewable(),
+	text("kubeconfig-content",
+		"Kubeconfig for Harvester, as text or base64. Without it, KUBECONFIG or ~/.kube/config").renewable(),
 	text("cluster-type", "Set by Rancher's cloud credential; no effect"),
 	text("cluster-id", "Set by Rancher's cloud credential; no effect"),
 	text("cluster-name", "Name of the guest cluster; Rancher sets it"),
@@ -101,7 +103,12 @@ var Options = []Option{
 	text("disk-bus", "Bus of the only disk, without disk-info"),
 	text("image-name", "Image of the only disk, without disk-info"),
 	structured("disk-info", `Disks as JSON: {"disks":[{"imageName":"ns/image","size":40,"bootOrder":1}]}`),
-	{Name: "ssh-user", Kind: String, Default: "root", Usage: "User that gets the machine's key and sudo; created if the image lacks it"},
+	{
+		Name:    "ssh-user",
+		Kind:    String,
+		Default: "root",
+		Usage:   "User that gets the machine's key and sudo; created if the image lacks it",
+	},
 	{Name: "ssh-port", Kind: Int, Default: "22", Usage: "Port on which the guest's SSH server listens"},
 	text("ssh-password", "Password of the SSH user"),
 	text("key-pair-name", "Harvester SSH key to use; needs ssh-private-key-path"),
@@ -116,37 +123,52 @@ var Options = []Option{
 	structured("vm-affinity", "Kubernetes affinity as JSON or base64"),
 	toggle("enable-efi", "Boot with EFI").inComment(),
 	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi").inComment(),
-	structured("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`).inComment(),
+	structured("vgpu-info",
+		`vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`).inComment(),
 	toggle("cpu-pinning", "Give the VM dedicated host CPUs").inComment(),
 	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning").inComment(),
 	toggle("enable-tpm", "Add a TPM").inComment(),
-	{Name: "reserved-memory-size", Kind: Int, Default: "-1", Usage: "MiB of memory kept back from the guest; -1 or 0 leaves it to Harvester"},
+	{
+		Name:    "reserved-memory-size",
+		Kind:    Int,
+		Default: "-1",
+		Usage:   "MiB of memory kept back from the guest; -1 or 0 leaves it to Harvester",
+	},
 	text("cpu-model", "CPU model, such as host-passthrough").inComment(),
 
-	text("ca-cert", "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
+	text("ca-cert",
+		"More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
 	text("insecure-skip-tls-verify", "true turns off verification of Harvester's certificate").saved().renewable(),
-	text("site-defaults", "Values for the added options that can be in a comment, used where a pool sets none: k=v,k=v or JSON"),
+	text("site-defaults",
+		"Values for the added options that can be in a comment, used where a pool sets none: k=v,k=v or JSON"),
 	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty").saved(),
 	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty").saved().renewable(),
-	commentable("guest-os", "linux if empty, or flatcar or coreos, which read Ignition. So does any guest whose user data is an Ignition config"),
+	commentable("guest-os",
+		"linux if empty, or flatcar or coreos, which read Ignition. So does any guest whose user data is an Ignition "+
+			"config"),
 	commentable("guest-packages", "auto, if empty, installs what RKE2 needs and the image lacks; off does not"),
-	commentable("ip-range", "Static addresses for the first NIC: FIRST-LAST/PREFIX, comma-separated. A machine takes one in each IP family"),
+	commentable("ip-range",
+		"Static addresses for the first NIC: FIRST-LAST/PREFIX, comma-separated. "+
+			"A machine takes one in each IP family"),
 	commentable("gateway", "Gateway for ip-range, one for each subnet"),
 	commentable("dns", "DNS servers for ip-range, comma-separated"),
 	commentable("dns-search", "DNS search domains for ip-range, comma-separated"),
 	commentable("exclude", "Addresses of ip-range that no machine takes: ADDRESS, FIRST-LAST or CIDR, comma-separated"),
 	commentable("routes", `Routes for ip-range as JSON: [{"to":"203.0.113.0/24","via":"198.51.100.2","metric":50}]`),
 	commentable("mtu", "MTU of the first NIC, in the guest"),
-	commentable("wait-for", "What create, start and restart wait for: address if empty, or running for a guest with no agent").saved(),
+	commentable("wait-for",
+		"What create, start and restart wait for: address if empty, or running for a guest with no agent").saved(),
 	commentable("address-from", "NIC (nic-1) or CIDR that gives the machine's address; the first NIC if empty").saved(),
-	commentable("ip-family", "ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only").saved(),
+	commentable("ip-family",
+		"ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only").saved(),
 	commentable("vm-labels", "Labels for the VM and its VMI: k=v,k=v or JSON"),
 	commentable("vm-annotations", "Annotations for the VM and its VMI: k=v,k=v or JSON"),
 	commentable("host-devices", "PCI and USB devices to pass through: RESOURCE or NAME=RESOURCE, comma-separated"),
 	commentable("spread", "Keeps a pool's machines on different hosts: soft if empty, hard or off"),
 	commentable("node-selector", "Labels that the host must have: k=v,k=v or JSON"),
 	commentable("eviction-strategy", "LiveMigrateIfPossible if empty, LiveMigrate, None or External"),
-	commentable("maintenance-strategy", "Migrate, Shutdown, ShutdownAndRestartAfterEnable or ShutdownAndRestartAfterDisable"),
+	commentable("maintenance-strategy",
+		"Migrate, Shutdown, ShutdownAndRestartAfterEnable or ShutdownAndRestartAfterDisable"),
 	commentable("ssh-authorized-keys", "More public keys for the SSH user, one a line or comma-separated"),
 	commentable("persistent-efi", "true keeps EFI variables across restarts, and implies enable-efi"),
 	commentable("persistent-tpm", "true keeps TPM state across restarts, and implies enable-tpm"),

@@ -24,10 +24,12 @@ func fieldType(o Option) string {
 
 func TestOptionsPageIsCurrent(t *testing.T) {
 	const file, begin, end = "../../../docs/options.md", "<!-- make docs writes this table -->\n", "<!-- end -->\n"
-	table := "| Option | Field in Rancher | Its type there | Default | In a comment | Meaning |\n|---|---|---|---|---|---|\n"
+	table := "| Option | Field in Rancher | Its type there | Default | In a comment | Meaning |\n" +
+		"|---|---|---|---|---|---|\n"
 	for _, o := range Options {
 		comment := map[bool]string{true: "yes"}[o.InComment]
-		table += fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | %s |\n", o.Name, o.Field(), fieldType(o), o.Default, comment, o.Usage)
+		table += fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | %s |\n",
+			o.Name, o.Field(), fieldType(o), o.Default, comment, o.Usage)
 	}
 	page, err := os.ReadFile(file)
 	require.NoError(t, err)
@@ -44,7 +46,8 @@ func TestOptionsPageIsCurrent(t *testing.T) {
 
 func TestCommentsNeverReachCredentialsOrTLS(t *testing.T) {
 	lackedByTerraform := []string{
-		"enable-efi", "enable-secure-boot", "enable-tpm", "cpu-pinning", "isolate-emulator-thread", "cpu-model", "vgpu-info",
+		"enable-efi", "enable-secure-boot", "enable-tpm", "cpu-pinning", "isolate-emulator-thread", "cpu-model",
+		"vgpu-info",
 	}
 	forAdminsOnly := []string{"ca-cert", "insecure-skip-tls-verify", "site-defaults"}
 	for _, option := range Options {

@@ -34,8 +34,10 @@ func (r *reader) placement() Placement {
 		AffinityJSON: string(r.document("vm-affinity")),
 		Spread:       Spread(r.choice("spread", string(SpreadSoft), string(SpreadHard), string(SpreadOff))),
 		NodeSelector: r.labels("node-selector"),
-		Eviction:     kubevirtv1.EvictionStrategy(r.choice("eviction-strategy", "LiveMigrateIfPossible", "LiveMigrate", "None", "External")),
-		Maintenance:  r.choice("maintenance-strategy", "", "Migrate", "Shutdown", "ShutdownAndRestartAfterEnable", "ShutdownAndRestartAfterDisable"),
+		Eviction: kubevirtv1.EvictionStrategy(r.choice("eviction-strategy", "LiveMigrateIfPossible", "LiveMigrate",
+			"None", "External")),
+		Maintenance: r.choice("maintenance-strategy", "", "Migrate", "Shutdown", "ShutdownAndRestartAfterEnable",
+			"ShutdownAndRestartAfterDisable"),
 	}
 	if p.AffinityJSON != "" {
 		p.Affinity = &corev1.Affinity{}
@@ -46,7 +48,8 @@ func (r *reader) placement() Placement {
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.NodeSelector)) {
 		if strings.HasPrefix(key, "network.harvesterhci.io") || strings.HasPrefix(key, "cpumanager") {
-			r.ignored("node-selector", "Harvester drops %s, because it sets such terms itself from the VM's networks and CPU pinning", key)
+			r.ignored("node-selector",
+				"Harvester drops %s, because it sets such terms itself from the VM's networks and CPU pinning", key)
 		}
 	}
 	return p
@@ -67,7 +70,9 @@ func (r *reader) warnOfDroppedTerms(affinity *corev1.NodeAffinity) {
 // warnOfLoneSpread is for names such as web-1 and web-2. Rancher's are CLUSTER-POOL-xxxxx-yyyyy.
 func (r *reader) warnOfLoneSpread(s *Spec) {
 	if s.Placement.Spread == SpreadHard && strings.Count(s.Name, "-") < 2 {
-		r.ignored("spread", "hard keeps %s apart from no other machine, because a pool is the machines whose names differ only in their last two parts", s.Name).
+		r.ignored("spread",
+			"hard keeps %s apart from no other machine, because a pool is the machines whose names differ only in "+
+				"their last two parts", s.Name).
 			Advise("Name the machines like web-node-1 and web-node-2, or use --harvester-vm-affinity.")
 	}
 }

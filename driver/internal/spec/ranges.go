@@ -36,7 +36,9 @@ func ParseRange(value string) (Range, error) {
 	case err != nil || r.Last.Is4In6():
 		return Range{}, fmt.Errorf("%q is not a range such as 198.51.100.10-198.51.100.40/24", value)
 	case !isSpan && r.First == r.Subnet.Addr() && !r.Subnet.IsSingleIP():
-		return Range{}, fmt.Errorf("%q is a whole subnet: give the first and last address that machines may take, as FIRST-LAST/%d", value, end.Bits())
+		return Range{}, fmt.Errorf(
+			"%q is a whole subnet: give the first and last address that machines may take, as FIRST-LAST/%d",
+			value, end.Bits())
 	case !r.Subnet.Contains(r.First):
 		return Range{}, fmt.Errorf("%s is outside the subnet %s", r.First, r.Subnet)
 	case r.Last.Less(r.First):
@@ -57,7 +59,8 @@ func parseSpan(value string) (span, error) {
 	first, last, hasEnds := strings.Cut(spacedHyphen.ReplaceAllString(strings.TrimSpace(value), "-"), "-")
 	if block, err := netip.ParsePrefix(first); err == nil && !hasEnds {
 		if block != block.Masked() {
-			return span{}, fmt.Errorf("%q could be one address or its whole subnet: write %s or %s", value, block.Addr(), block.Masked())
+			return span{}, fmt.Errorf("%q could be one address or its whole subnet: write %s or %s",
+				value, block.Addr(), block.Masked())
 		}
 		return span{block.Addr(), lastAddress(block)}, nil
 	}

@@ -119,7 +119,13 @@ const (
 // when the report holds no error.
 func Parse(name string, given Values) (*Spec, problem.Report) {
 	r := newReader(given)
-	s := &Spec{Name: name, Given: r.values, UserData: r.userData, fromComments: r.fromComments, fromSiteDefaults: r.fromSiteDefaults}
+	s := &Spec{
+		Name:             name,
+		Given:            r.values,
+		UserData:         r.userData,
+		fromComments:     r.fromComments,
+		fromSiteDefaults: r.fromSiteDefaults,
+	}
 	s.Settings = r.settings()
 	s.ClusterName = r.text("cluster-name")
 	r.check("cluster-name", s.ClusterName, validation.IsValidLabelValue)

@@ -17,8 +17,9 @@ import (
 
 const (
 	diskInfo    = "{\n  \"disks\": [\n    {\"imageName\": \"lab/Büro 24.04\", \"size\": 20, \"bootOrder\": 1}\n  ]\n}\n"
-	networkInfo = "{\n  \"interfaces\": [\n    {\"networkName\": \"net-a\", \"macAddress\": \"02:AB:00:00:00:01\"}\n  ]\n}\n"
-	publicKey   = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
+	networkInfo = "{\n  \"interfaces\": [\n    {\"networkName\": \"net-a\", \"macAddress\": \"02:AB:00:00:00:01\"}\n" +
+		"  ]\n}\n"
+	publicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
 )
 
 func parse(changes Values) (*Spec, problem.Report) {
@@ -56,9 +57,14 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"line 1: invalid character ']'":                            {"disk-info": `{"disks":[{"size":1},]}`},
 		"disks[0] size: must be a whole number, not a JSON string": {"disk-info": `{"disks":[{"size":"20"}]}`},
 		"disk-info: must be an object, not a JSON array":           {"disk-info": `[{"size":20}]`},
-		"is not UTF-8 text":                  {"disk-info": "{\"disks\":[{\"imageName\":\"B\xfcro\"}]}"},
-		"is also the boot order of disk-0":   {"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,"bootOrder":1}]}`},
-		`"virtio" is not one of: sata, scsi`: {"disk-info": `{"disks":[{"imageName":"a","size":1,"type":"cd-rom","bus":"virtio"}]}`},
+		"is not UTF-8 text": {"disk-info": "{\"disks\":[{\"imageName\":\"B\xfcro\"}]}"},
+		"is also the boot order of disk-0": {
+			"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,` +
+				`"bootOrder":1}]}`,
+		},
+		`"virtio" is not one of: sata, scsi`: {
+			"disk-info": `{"disks":[{"imageName":"a","size":1,"type":"cd-rom","bus":"virtio"}]}`,
+		},
 		"more than the limit of 255":         {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
 		`disk-size: is missing`:              {"disk-info": "", "image-name": "img"},
 		"from -1 to 4095":                    {"reserved-memory-size": "4096"},
@@ -86,18 +92,24 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"two gateways for the subnet":        nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.2.1,192.0.2.2"`),
 		"leaves no address":                  nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.0/28"]`),
 		"write 192.0.2.9 or 192.0.2.0/24":    nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.9/24"]`),
-		"is not a domain":                    nic(`"ipRange":"192.0.2.9/24","dnsSearch":["a.example\nDNS=203.0.113.1"]`),
-		`routes[0]: needs "to" and "via"`:    nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8"}]`),
-		"via: 192.0.3.1 is outside":          nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8","via":"192.0.3.1"}]`),
-		"different IP families":              nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"2001:db8::/32","via":"192.0.2.1"}]`),
-		`metric: "-1" is not`:                nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"default","via":"192.0.2.1","metric":-1}]`),
+		"is not a domain": nic(
+			`"ipRange":"192.0.2.9/24","dnsSearch":["a.example\nDNS=203.0.113.1"]`),
+		`routes[0]: needs "to" and "via"`: nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8"}]`),
+		"via: 192.0.3.1 is outside": nic(
+			`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8","via":"192.0.3.1"}]`),
+		"different IP families": nic(
+			`"ipRange":"192.0.2.9/24","routes":[{"to":"2001:db8::/32","via":"192.0.2.1"}]`),
+		`metric: "-1" is not`: nic(
+			`"ipRange":"192.0.2.9/24","routes":[{"to":"default","via":"192.0.2.1","metric":-1}]`),
 		"from 1280 to 65535":                 nic(`"ipRange":"2001:db8::9/64","mtu":1000`),
 		"routes: must be a list":             {"ip-range": "192.0.2.9/24", "routes": `{"to":"10.0.0.0/8"}`},
 		"the name gpu is given twice":        {"host-devices": "gpu=a.com/b,gpu=a.com/c"},
 		"no disk has an image":               {"disk-info": `{"disks":[{"image":"a","size":1}]}`},
 		"ip-range: is needed with a gateway": {"gateway": "192.0.2.1"},
-		"line 3: spread is set twice":        {"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n"},
-		"larger than the limit of 16 MiB":    {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
+		"line 3: spread is set twice": {
+			"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n",
+		},
+		"larger than the limit of 16 MiB": {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
 	} {
 		_, report := parse(values)
 		if assert.Len(t, report.Errors, 1, want) {
@@ -108,21 +120,30 @@ func TestRefusalsNameTheCause(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for want, values := range map[string]Values{
-		"":                                    {"user-data": "# harvester nodes: three\n#harvester is where this runs\n"},
-		"has 1 CPU and 4 GiB":                 {"cpu-count": "1"},
-		`line 2: this comment does not set`:   {"user-data": "packages: [jq]\n#harvester spread: off\n"},
-		`line 1: this comment does not set`:   {"user-data": "# harvester spread: off\n"},
-		"none has a DNS server":               {"ip-range": "192.0.2.9/24", "gateway": "192.0.2.1"},
-		"192.0.3.9 is in none":                {"ip-range": "192.0.2.9/24", "exclude": "192.0.3.9"},
-		`routes[0]: the unknown key "metrik"`: {"ip-range": "192.0.2.9/24", "routes": `[{"to":"default","via":"192.0.2.1","metrik":1}]`},
-		"HARVESTER_SPREAD wins":               {"spread": "soft", "user-data": "#harvester spread: hard\n"},
-		"--management-network=lab/b":          {"network-info": `{"interfaces":[{"networkName":"a"},{"networkName":"b"}]}`, "address-from": "nic-1"},
-		"Harvester drops cpumanager":          {"node-selector": "cpumanager=true"},
-		"completes no IOMMU group":            {"host-devices": "gpu=a.com/b,a.com/c"},
-		"mtu: is ignored":                     {"mtu": "9000", "network-data": "version: 2"},
-		"none has a gateway":                  {"ip-range": "192.0.2.9/24"},
-		`the unknown key "affinity"`:          {"vm-affinity": `{"affinity":{}}`},
-		"a required term that has only match": {"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchFields":[{}]}]}}}`},
+		"": {
+			"user-data": "# harvester nodes: three\n#harvester is where this runs\n",
+		},
+		"has 1 CPU and 4 GiB":               {"cpu-count": "1"},
+		`line 2: this comment does not set`: {"user-data": "packages: [jq]\n#harvester spread: off\n"},
+		`line 1: this comment does not set`: {"user-data": "# harvester spread: off\n"},
+		"none has a DNS server":             {"ip-range": "192.0.2.9/24", "gateway": "192.0.2.1"},
+		"192.0.3.9 is in none":              {"ip-range": "192.0.2.9/24", "exclude": "192.0.3.9"},
+		`routes[0]: the unknown key "metrik"`: {
+			"ip-range": "192.0.2.9/24", "routes": `[{"to":"default","via":"192.0.2.1","metrik":1}]`,
+		},
+		"HARVESTER_SPREAD wins": {"spread": "soft", "user-data": "#harvester spread: hard\n"},
+		"--management-network=lab/b": {
+			"network-info": `{"interfaces":[{"networkName":"a"},{"networkName":"b"}]}`, "address-from": "nic-1",
+		},
+		"Harvester drops cpumanager": {"node-selector": "cpumanager=true"},
+		"completes no IOMMU group":   {"host-devices": "gpu=a.com/b,a.com/c"},
+		"mtu: is ignored":            {"mtu": "9000", "network-data": "version: 2"},
+		"none has a gateway":         {"ip-range": "192.0.2.9/24"},
+		`the unknown key "affinity"`: {"vm-affinity": `{"affinity":{}}`},
+		"a required term that has only match": {
+			"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{` +
+				`"nodeSelectorTerms":[{"matchFields":[{}]}]}}}`,
+		},
 	} {
 		s, report := parse(values)
 		require.NoError(t, report.Err())
@@ -140,7 +161,8 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		"ssh-authorized-keys": `from="a,b" ` + publicKey + " Zoë, laptop, " + publicKey + "\r\n\r\n",
 		"eviction-strategy":   " none ",
 		"ssh-password":        " spaces stay ",
-		"user-data":           "  ## template: jinja\n  #cloud-config\n\n  #harvester vm-labels: \"a=b, c=\"\n  #harvester ip-range: 2001:db8::5 - 2001:db8::9/64\n",
+		"user-data": "  ## template: jinja\n  #cloud-config\n\n  #harvester vm-labels: \"a=b, c=\"\n" +
+			"  #harvester ip-range: 2001:db8::5 - 2001:db8::9/64\n",
 	})
 	assert.Equal(t, []string{`from="a,b" ` + publicKey + " Zoë, laptop", publicKey}, s.SSH.AuthorizedKeys)
 	assert.Equal(t, kubevirtv1.EvictionStrategyNone, s.Placement.Eviction)
@@ -152,9 +174,15 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 
 func TestACommentBeatsADefault(t *testing.T) {
 	const comments = "#harvester enable-efi: true\n#harvester enable-secure-boot: true\n#harvester enable-tpm: true\n" +
-		"#harvester cpu-pinning: true\n#harvester isolate-emulator-thread: true\n#harvester cpu-model: host-passthrough\n" +
+		"#harvester cpu-pinning: true\n#harvester isolate-emulator-thread: true\n#harvester cpu-model: " +
+		"host-passthrough\n" +
 		`#harvester vgpu-info: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/A"}]}`
-	s, report := parse(Values{"user-data": comments, "enable-efi": "false", "enable-tpm": "false", "cpu-pinning": "false"})
+	s, report := parse(Values{
+		"user-data":   comments,
+		"enable-efi":  "false",
+		"enable-tpm":  "false",
+		"cpu-pinning": "false",
+	})
 	require.NoError(t, report.Err())
 	assert.Empty(t, report.Warnings)
 	assert.Equal(t, Firmware{EFI: true, SecureBoot: true, TPM: true}, s.Firmware)
@@ -175,7 +203,8 @@ func TestHardSpreadWarnsOfAPoolOfOne(t *testing.T) {
 }
 
 func TestReadConfigs(t *testing.T) {
-	const pool = "kind: HarvesterConfig\nmetadata: {name: first}\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\nmemorySise: 8\nuserData:\n"
+	const pool = "kind: HarvesterConfig\nmetadata: {name: first}\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\n" +
+		"memorySise: 8\nuserData:\n"
 	configs, err := ReadConfigs([]byte("---\n# Source: a chart\n---\nkind: Secret\ndata: {a: b}\n---\n" + pool +
 		"---\nkind: List\nitems:\n- {kind: Cluster}\n- {kind: HarvesterConfig, diskInfo: {}}\n"))
 	require.NoError(t, err)
@@ -185,7 +214,9 @@ func TestReadConfigs(t *testing.T) {
 	assert.ErrorContains(t, configs[0].Warnings, "Did you mean memorySize?")
 	assert.ErrorContains(t, configs[1].Err(), "diskInfo, at line 18, must be text")
 
-	for saved, want := range map[string]string{"kind: Secret": "holds no HarvesterConfig", "a: b\nsshPassword: [hunter2": "is broken YAML at line"} {
+	for saved, want := range map[string]string{
+		"kind: Secret": "holds no HarvesterConfig", "a: b\nsshPassword: [hunter2": "is broken YAML at line",
+	} {
 		_, err := ReadConfigs([]byte(saved))
 		assert.ErrorContains(t, err, want)
 	}
@@ -193,7 +224,9 @@ func TestReadConfigs(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	for index := range Options {
-		for _, seed := range []string{diskInfo, networkInfo, "\ufeff", "null", "{", "#harvester dns: ,\n", `{"interfaces":[null]}`} {
+		for _, seed := range []string{
+			diskInfo, networkInfo, "\ufeff", "null", "{", "#harvester dns: ,\n", `{"interfaces":[null]}`,
+		} {
 			f.Add(uint8(index), seed)
 		}
 	}
@@ -210,7 +243,9 @@ func FuzzParse(f *testing.F) {
 }
 
 func FuzzParseRange(f *testing.F) {
-	for _, seed := range []string{"192.0.2.1-192.0.2.9/24", "2001:db8::1/64", "-/", "::ffff:1.2.3.4/120", "1.2.3.4-/8"} {
+	for _, seed := range []string{
+		"192.0.2.1-192.0.2.9/24", "2001:db8::1/64", "-/", "::ffff:1.2.3.4/120", "1.2.3.4-/8",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -231,7 +266,9 @@ func FuzzReadConfig(f *testing.F) {
 		require.Equal(t, err != nil, len(configs) == 0, "a file gives pools or an error, never both or neither")
 		for _, config := range configs {
 			for name := range config.Values {
-				require.True(t, slices.ContainsFunc(Options, func(option Option) bool { return option.Name == name }), name)
+				require.True(t, slices.ContainsFunc(Options, func(option Option) bool {
+					return option.Name == name
+				}), name)
 			}
 		}
 	})
@@ -241,7 +278,8 @@ func TestNullIsAnOptionThatIsNotSet(t *testing.T) {
 	for _, null := range []string{"null", " null\n", "bnVsbA=="} {
 		s, report := Parse("web-1", Values{
 			"image-name": "img", "disk-size": "20", "network-name": "net", "ssh-password": "null",
-			"vm-affinity": null, "vgpu-info": null, "disk-info": null, "network-info": null, "user-data": null, "network-data": null,
+			"vm-affinity": null, "vgpu-info": null, "disk-info": null, "network-info": null, "user-data": null,
+			"network-data": null,
 		})
 		require.NoError(t, report.Err())
 		assert.Nil(t, s.Placement.Affinity)
@@ -250,11 +288,13 @@ func TestNullIsAnOptionThatIsNotSet(t *testing.T) {
 		assert.Equal(t, "null", s.SSH.Password)
 	}
 	_, report := Parse("web-1", Values{"vm-affinity": "none"})
-	assert.ErrorContains(t, report.Err(), "--harvester-vm-affinity: is not valid JSON", "plain text stays plain, though it is base64 too")
+	assert.ErrorContains(t, report.Err(), "--harvester-vm-affinity: is not valid JSON",
+		"plain text stays plain, though it is base64 too")
 }
 
 func TestReadConfigsFollowsMergeKeys(t *testing.T) {
-	configs, err := ReadConfigs([]byte("base: &base {kind: HarvesterConfig, cpuCount: 4, sshUser: a}\nitems:\n- {<<: *base, sshUser: b}\n"))
+	configs, err := ReadConfigs(
+		[]byte("base: &base {kind: HarvesterConfig, cpuCount: 4, sshUser: a}\nitems:\n- {<<: *base, sshUser: b}\n"))
 	require.NoError(t, err)
 	assert.Equal(t, Values{"cpu-count": "4", "ssh-user": "b"}, configs[0].Values)
 }

@@ -37,14 +37,16 @@ var commaBeforeKey = regexp.MustCompile(`,\s*((?:sk-)?(?:ssh|ecdsa)-\S+ AAAA)`)
 
 func (r *reader) authorizedKeys() []string {
 	var keys []string
-	for line := range strings.Lines(commaBeforeKey.ReplaceAllString(string(r.document("ssh-authorized-keys")), "\n$1")) {
+	for line := range strings.Lines(commaBeforeKey.ReplaceAllString(string(r.document("ssh-authorized-keys")),
+		"\n$1")) {
 		line = strings.TrimSpace(line)
 		if line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}
 		if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err != nil {
 			// Not quoted: it may be a private key, pasted by mistake.
-			r.invalid("ssh-authorized-keys", "entry %d is not a public key such as \"ssh-ed25519 AAAA...\"", len(keys)+1)
+			r.invalid("ssh-authorized-keys", "entry %d is not a public key such as \"ssh-ed25519 AAAA...\"",
+				len(keys)+1)
 			return nil
 		}
 		keys = append(keys, line)

@@ -48,7 +48,8 @@ func Start(t *testing.T, objects map[string]string) *API {
 
 // Kubeconfig leads to the API.
 func (a *API) Kubeconfig() string {
-	return fmt.Sprintf("{clusters: [{name: a, cluster: {server: %q}}], contexts: [{name: a, context: {cluster: a}}]}", a.url)
+	return fmt.Sprintf("{clusters: [{name: a, cluster: {server: %q}}], contexts: [{name: a, context: {cluster: a}}]}",
+		a.url)
 }
 
 // Keys lists the objects that it holds.
@@ -71,7 +72,9 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	fail := func(code int) {
 		w.WriteHeader(code)
-		fmt.Fprintf(w, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"details":{"kind":%q,"name":%q}}`, code, plural, name)
+		fmt.Fprintf(w,
+			`{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"details":{"kind":%q,"name":%q}}`,
+			code, plural, name)
 	}
 	switch refusal := a.Refuse[r.Method+" "+plural]; {
 	case refusal != 0:

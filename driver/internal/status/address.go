@@ -113,8 +113,10 @@ func (s Snapshot) AgentConnected() bool {
 func (s Snapshot) MissingAgent(format string, args ...any) *problem.Problem {
 	missing := problem.New(problem.GuestAgentMissing, format, args...)
 	if manifest.UsesIgnition(s.VM) {
-		missing.Advise("The driver installs no agent in an Ignition guest: run one from the config, or set --harvester-wait-for=running. " +
-			"Check the console too, since Ignition stops the boot if it fails.")
+		missing.Advise(
+			"The driver installs no agent in an Ignition guest: run one from the config, " +
+				"or set --harvester-wait-for=running. " +
+				"Check the console too, since Ignition stops the boot if it fails.")
 	}
 	return missing
 }
@@ -139,10 +141,16 @@ func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy, known 
 	}
 	switch candidates := s.candidates(policy); {
 	case len(reported) == 0 && !s.AgentConnected():
-		return Progress{Stage: stage, Obstacle: s.MissingAgent("VM %s runs, but qemu-guest-agent has not connected, so Harvester learns no address", name)}
+		return Progress{
+			Stage: stage,
+			Obstacle: s.MissingAgent(
+				"VM %s runs, but qemu-guest-agent has not connected, so Harvester learns no address", name),
+		}
 	case len(candidates) > 0 && addresses == Addresses{}:
-		return waiting(stage, Normal, problem.NoAddress, "VM %s got only a link-local address on %s: %v", name, source, candidates)
+		return waiting(stage, Normal, problem.NoAddress, "VM %s got only a link-local address on %s: %v",
+			name, source, candidates)
 	default:
-		return waiting(stage, Normal, problem.NoAddress, "VM %s has no %s address from %s; it reports %s", name, policy.Family, source, cmp.Or(strings.Join(reported, ", "), "none"))
+		return waiting(stage, Normal, problem.NoAddress, "VM %s has no %s address from %s; it reports %s",
+			name, policy.Family, source, cmp.Or(strings.Join(reported, ", "), "none"))
 	}
 }

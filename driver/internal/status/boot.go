@@ -74,7 +74,8 @@ func (s Snapshot) finalFailure(name string) *problem.Problem {
 	failure := s.VM.Status.StartFailure
 	isTryingAgain := s.VMI != nil && !s.VMI.IsFinal()
 	if failure != nil && failure.ConsecutiveFailCount >= crashesBeforeGivingUp && !isTryingAgain {
-		return problem.New(problem.CrashLoop, "VM %s failed to start %d times in a row%s", name, failure.ConsecutiveFailCount, s.lastWarning(""))
+		return problem.New(problem.CrashLoop, "VM %s failed to start %d times in a row%s",
+			name, failure.ConsecutiveFailCount, s.lastWarning(""))
 	}
 	return nil
 }
@@ -108,31 +109,40 @@ func (s Snapshot) awaitingVMI(name string) Progress {
 		if deniedByAdmission.MatchString(refusal) {
 			urgency = FinalIfItLasts
 		}
-		return waiting(starting, urgency, problem.InstanceRefused, "KubeVirt cannot create the VMI of VM %s: %s", name, refusal)
+		return waiting(starting, urgency, problem.InstanceRefused, "KubeVirt cannot create the VMI of VM %s: %s",
+			name, refusal)
 	case s.Power() == state.Stopped:
 		return waiting(starting, FinalIfItLasts, problem.VMStopped, "VM %s was stopped or powered off", name)
 	case s.VM.Status.StartFailure != nil:
-		return waiting(starting, MayClear, problem.CrashLoop, "VM %s failed to start (failures in a row: %d)%s", name, s.VM.Status.StartFailure.ConsecutiveFailCount, s.lastWarning(""))
+		return waiting(starting, MayClear, problem.CrashLoop, "VM %s failed to start (failures in a row: %d)%s",
+			name, s.VM.Status.StartFailure.ConsecutiveFailCount, s.lastWarning(""))
 	case printable == kubevirtv1.VirtualMachineStatusDataVolumeError:
-		return waiting(volumes, MayClear, problem.VolumeNotReady, "a disk of VM %s cannot be cloned from its image%s", name, cmp.Or(s.lastWarning(""), unsynced.quote()))
-	case printable == kubevirtv1.VirtualMachineStatusErrImagePull || printable == kubevirtv1.VirtualMachineStatusImagePullBackOff:
-		return waiting(starting, MayClear, problem.LauncherImagePull, "the pod of VM %s cannot pull its image%s", name, cmp.Or(unsynced.quote(), s.lastWarning("")))
+		return waiting(volumes, MayClear, problem.VolumeNotReady, "a disk of VM %s cannot be cloned from its image%s",
+			name, cmp.Or(s.lastWarning(""), unsynced.quote()))
+	case printable == kubevirtv1.VirtualMachineStatusErrImagePull ||
+		printable == kubevirtv1.VirtualMachineStatusImagePullBackOff:
+		return waiting(starting, MayClear, problem.LauncherImagePull, "the pod of VM %s cannot pull its image%s",
+			name, cmp.Or(unsynced.quote(), s.lastWarning("")))
 	case s.lacksVolumes(unsynced, unscheduled):
 		if warning := cmp.Or(s.lastWarning("PersistentVolumeClaim"), s.lastWarning("DataVolume")); warning != "" {
-			return waiting(volumes, MayClear, problem.VolumeNotReady, "the volumes of VM %s are not ready%s", name, warning)
+			return waiting(volumes, MayClear, problem.VolumeNotReady, "the volumes of VM %s are not ready%s",
+				name, warning)
 		}
-		return waiting(volumes, Normal, problem.VolumeNotReady, "the volumes of VM %s are not ready%s", name, cmp.Or(unsynced.quote(), unscheduled.quote()))
+		return waiting(volumes, Normal, problem.VolumeNotReady, "the volumes of VM %s are not ready%s",
+			name, cmp.Or(unsynced.quote(), unscheduled.quote()))
 	case unscheduled != nil:
 		return waiting(starting, MayClear, problem.Unschedulable, "no host can run VM %s%s", name, unscheduled.quote())
 	case unsynced != nil && unsynced.reason == "FailedCreate":
 		return waiting(starting, MayClear, problem.PodRefused, "the pod of VM %s was refused%s", name, unsynced.quote())
 	case s.mountFailure() != "":
-		return waiting(starting, MayClear, problem.VolumeNotReady, "the pod of VM %s cannot use a volume: %s", name, s.mountFailure())
+		return waiting(starting, MayClear, problem.VolumeNotReady, "the pod of VM %s cannot use a volume: %s",
+			name, s.mountFailure())
 	case unsynced != nil:
 		return waiting(starting, MayClear, problem.BootTimeout, "VM %s does not start%s", name, unsynced.quote())
 	default:
 		detail := cmp.Or(s.failure().quote(), s.lastWarning(""))
-		return waiting(starting, Normal, problem.BootTimeout, "VM %s is not running; its status is %q%s", name, printable, detail)
+		return waiting(starting, Normal, problem.BootTimeout, "VM %s is not running; its status is %q%s",
+			name, printable, detail)
 	}
 }
 

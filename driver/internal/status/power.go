@@ -86,7 +86,8 @@ func (s Snapshot) HasNewVMI(earlier Snapshot) bool {
 	return s.VMI != nil && (earlier.VMI == nil || earlier.VMI.UID != s.VMI.UID)
 }
 
-// stopIsPending reports whether KubeVirt has yet to take note of a stop. Until it has, a start would be refused or lost.
+// stopIsPending reports whether KubeVirt has yet to take note of a stop.
+// Until it has, a start would be refused or lost.
 func (s Snapshot) stopIsPending() bool {
 	noted := s.VM.Status.RunStrategy
 	haltIsNew := s.Halted() && noted != "" && noted != kubevirtv1.RunStrategyHalted
@@ -94,15 +95,17 @@ func (s Snapshot) stopIsPending() bool {
 }
 
 func (s Snapshot) requested(action kubevirtv1.StateChangeRequestAction) bool {
-	return slices.ContainsFunc(s.VM.Status.StateChangeRequests, func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
-		return request.Action == action
-	})
+	return slices.ContainsFunc(s.VM.Status.StateChangeRequests,
+		func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
+			return request.Action == action
+		})
 }
 
 func (s Snapshot) askedToStop(vmi *kubevirtv1.VirtualMachineInstance) bool {
-	return slices.ContainsFunc(s.VM.Status.StateChangeRequests, func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
-		return request.Action == kubevirtv1.StopRequest && ptr.Deref(request.UID, "") == vmi.UID
-	})
+	return slices.ContainsFunc(s.VM.Status.StateChangeRequests,
+		func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
+			return request.Action == kubevirtv1.StopRequest && ptr.Deref(request.UID, "") == vmi.UID
+		})
 }
 
 // Halted reports whether the VM's spec says that it must not run.

@@ -30,7 +30,9 @@ func TestPower(t *testing.T) {
 	start := []kubevirtv1.VirtualMachineStateChangeRequest{{Action: kubevirtv1.StartRequest}}
 	stop := []kubevirtv1.VirtualMachineStateChangeRequest{{Action: kubevirtv1.StopRequest}}
 	stopped := kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped}
-	asked := kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped, StateChangeRequests: start}
+	asked := kubevirtv1.VirtualMachineStatus{
+		PrintableStatus: kubevirtv1.VirtualMachineStatusStopped, StateChangeRequests: start,
+	}
 	crashed := &kubevirtv1.VirtualMachineStartFailure{}
 	const rerun = kubevirtv1.RunStrategyRerunOnFailure
 	for name, c := range map[string]struct {
@@ -38,22 +40,55 @@ func TestPower(t *testing.T) {
 		vmi    *kubevirtv1.VirtualMachineInstance
 		want   state.State
 	}{
-		"just created":                     {want: state.Starting},
-		"with the CRD's default status":    {status: stopped, want: state.Starting},
-		"the VM's status lags":             {stopped, vmi(kubevirtv1.Running, false), state.Running},
-		"shutting down":                    {vmi: vmi(kubevirtv1.Running, true), want: state.Stopping},
-		"powered off by the guest":         {stopped, vmi(kubevirtv1.Succeeded, false), state.Stopped},
-		"asked to start":                   {status: asked, want: state.Starting},
-		"between two failed starts":        {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StartFailure: crashed, StateChangeRequests: start}, want: state.Error},
-		"the same on an old KubeVirt":      {status: kubevirtv1.VirtualMachineStatus{StartFailure: crashed, PrintableStatus: "CrashLoopBackOff"}, want: state.Error},
-		"stopped while it started":         {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StartFailure: crashed, PrintableStatus: "CrashLoopBackOff"}, want: state.Stopped},
-		"stopped, with an unbound volume":  {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, PrintableStatus: "WaitingForVolumeBinding"}, want: state.Stopped},
-		"no longer halted":                 {status: kubevirtv1.VirtualMachineStatus{RunStrategy: "Halted", PrintableStatus: "Stopped"}, want: state.Starting},
-		"asked to stop":                    {kubevirtv1.VirtualMachineStatus{StateChangeRequests: stop}, vmi(kubevirtv1.Running, false), state.Stopping},
-		"off, with the stop still listed":  {status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StateChangeRequests: stop}, want: state.Stopping},
-		"failed, and about to be replaced": {kubevirtv1.VirtualMachineStatus{RunStrategy: rerun}, vmi(kubevirtv1.Failed, false), state.Starting},
+		"just created":                  {want: state.Starting},
+		"with the CRD's default status": {status: stopped, want: state.Starting},
+		"the VM's status lags":          {stopped, vmi(kubevirtv1.Running, false), state.Running},
+		"shutting down":                 {vmi: vmi(kubevirtv1.Running, true), want: state.Stopping},
+		"powered off by the guest":      {stopped, vmi(kubevirtv1.Succeeded, false), state.Stopped},
+		"asked to start":                {status: asked, want: state.Starting},
+		"between two failed starts": {
+			status: kubevirtv1.VirtualMachineStatus{
+				RunStrategy:         rerun,
+				StartFailure:        crashed,
+				StateChangeRequests: start,
+			},
+			want: state.Error,
+		},
+		"the same on an old KubeVirt": {
+			status: kubevirtv1.VirtualMachineStatus{StartFailure: crashed, PrintableStatus: "CrashLoopBackOff"},
+			want:   state.Error,
+		},
+		"stopped while it started": {
+			status: kubevirtv1.VirtualMachineStatus{
+				RunStrategy:     rerun,
+				StartFailure:    crashed,
+				PrintableStatus: "CrashLoopBackOff",
+			},
+			want: state.Stopped,
+		},
+		"stopped, with an unbound volume": {
+			status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, PrintableStatus: "WaitingForVolumeBinding"},
+			want:   state.Stopped,
+		},
+		"no longer halted": {
+			status: kubevirtv1.VirtualMachineStatus{RunStrategy: "Halted", PrintableStatus: "Stopped"},
+			want:   state.Starting,
+		},
+		"asked to stop": {
+			kubevirtv1.VirtualMachineStatus{StateChangeRequests: stop}, vmi(kubevirtv1.Running, false), state.Stopping,
+		},
+		"off, with the stop still listed": {
+			status: kubevirtv1.VirtualMachineStatus{RunStrategy: rerun, StateChangeRequests: stop},
+			want:   state.Stopping,
+		},
+		"failed, and about to be replaced": {
+			kubevirtv1.VirtualMachineStatus{RunStrategy: rerun}, vmi(kubevirtv1.Failed, false), state.Starting,
+		},
 	} {
-		vm := &kubevirtv1.VirtualMachine{Spec: kubevirtv1.VirtualMachineSpec{RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure)}, Status: c.status}
+		vm := &kubevirtv1.VirtualMachine{
+			Spec:   kubevirtv1.VirtualMachineSpec{RunStrategy: ptr.To(kubevirtv1.RunStrategyRerunOnFailure)},
+			Status: c.status,
+		}
 		assert.Equal(t, c.want, Snapshot{VM: vm, VMI: c.vmi}.Power(), name)
 	}
 }
@@ -65,18 +100,24 @@ func TestEveryStateHasAnAddressOrItsOwnCause(t *testing.T) {
 	causes := map[problem.Code]bool{}
 	for range 5000 {
 		s := Snapshot{VM: &kubevirtv1.VirtualMachine{}}
-		s.VM.Spec.RunStrategy = ptr.To(kubevirtv1.VirtualMachineRunStrategy(pick("Halted", "RerunOnFailure", "Always", "")))
-		s.VM.Status.PrintableStatus = kubevirtv1.VirtualMachinePrintableStatus(pick("", "Stopped", "Provisioning", "Migrating", "DataVolumeError", "ErrImagePull", "WaitingForReceiver", "Unknown"))
+		s.VM.Spec.RunStrategy = ptr.To(kubevirtv1.VirtualMachineRunStrategy(pick("Halted", "RerunOnFailure", "Always",
+			"")))
+		s.VM.Status.PrintableStatus = kubevirtv1.VirtualMachinePrintableStatus(pick("", "Stopped", "Provisioning",
+			"Migrating", "DataVolumeError", "ErrImagePull", "WaitingForReceiver", "Unknown"))
 		if random.IntN(4) > 0 {
 			s.VMI = &kubevirtv1.VirtualMachineInstance{}
-			s.VMI.Status.Phase = kubevirtv1.VirtualMachineInstancePhase(pick("", "Running", "Running", "Failed", "Unknown"))
+			s.VMI.Status.Phase = kubevirtv1.VirtualMachineInstancePhase(pick("", "Running", "Running", "Failed",
+				"Unknown"))
 			for range random.IntN(3) {
 				s.VMI.Status.Conditions = append(s.VMI.Status.Conditions, kubevirtv1.VirtualMachineInstanceCondition{
-					Type: kubevirtv1.VirtualMachineInstanceConditionType(pick("Paused", "PodScheduled", "Synchronized", "AgentConnected")), Status: corev1.ConditionStatus(pick("True", "False")),
+					Type: kubevirtv1.VirtualMachineInstanceConditionType(pick("Paused", "PodScheduled", "Synchronized",
+						"AgentConnected")), Status: corev1.ConditionStatus(pick("True", "False")),
 				})
-				s.VMI.Status.Interfaces = append(s.VMI.Status.Interfaces, kubevirtv1.VirtualMachineInstanceNetworkInterface{
-					Name: pick("", "nic-0"), IP: pick("", "junk", "0.0.0.0", "169.254.1.1", "fe80::1%eth0", "192.0.2.5/24", "::ffff:192.0.2.5"),
-				})
+				s.VMI.Status.Interfaces = append(s.VMI.Status.Interfaces,
+					kubevirtv1.VirtualMachineInstanceNetworkInterface{
+						Name: pick("", "nic-0"), IP: pick("", "junk", "0.0.0.0", "169.254.1.1", "fe80::1%eth0",
+							"192.0.2.5/24", "::ffff:192.0.2.5"),
+					})
 			}
 		}
 		progress := s.Boot("lab/web-1", spec.AddressPolicy{Family: spec.IPv4})
@@ -135,6 +176,7 @@ func TestEventsOfAPodWithALongName(t *testing.T) {
 	name := strings.Repeat("x", 63)
 	s := Snapshot{VM: &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Name: name}}}
 	for pod, kept := range map[string]int{("virt-launcher-" + name)[:58] + "abcde": 1, "virt-launcher-x-abcde": 0} {
-		assert.Len(t, s.WithWarning(&corev1.Event{InvolvedObject: corev1.ObjectReference{Kind: "Pod", Name: pod}}).Warnings, kept)
+		assert.Len(t,
+			s.WithWarning(&corev1.Event{InvolvedObject: corev1.ObjectReference{Kind: "Pod", Name: pod}}).Warnings, kept)
 	}
 }

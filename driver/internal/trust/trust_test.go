@@ -29,7 +29,11 @@ func TestLoadKeepsOnlyCertificatesHoweverTheyWerePasted(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, certificate, string(loaded))
 	}
-	for source, want := range map[string]string{key: "no readable PEM certificate", t.TempDir(): "holds no PEM certificate", "/absent.pem": "nor a readable path"} {
+	for source, want := range map[string]string{
+		key:           "no readable PEM certificate",
+		t.TempDir():   "holds no PEM certificate",
+		"/absent.pem": "nor a readable path",
+	} {
 		_, err := Load(source)
 		assert.ErrorContains(t, err, want)
 	}

@@ -1,4 +1,5 @@
-// Package chart installs Rancher's real chart with real Helm. Kubernetes' own controllers roll its Deployment out, on a stand-in kubelet.
+// Package chart installs Rancher's real chart with real Helm.
+// Kubernetes' own controllers roll its Deployment out, on a stand-in kubelet.
 package chart
 
 import (
@@ -30,7 +31,8 @@ type Chart struct {
 
 // Start installs nothing yet. start is called with the variables of each new pod of Rancher, which crashes if it fails.
 func Start(ctx context.Context, b *bed.Bed, start func(variables map[string]string) error) (*Chart, error) {
-	source, err := exec.Command("go", "list", "-C", filepath.Join(b.Root, "e2e", "rancherserver"), "-m", "-f", "{{.Dir}}", "github.com/rancher/rancher").Output()
+	source, err := exec.Command("go", "list", "-C", filepath.Join(b.Root, "e2e", "rancherserver"), "-m", "-f",
+		"{{.Dir}}", "github.com/rancher/rancher").Output()
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +47,10 @@ func Start(ctx context.Context, b *bed.Bed, start func(variables map[string]stri
 		if err := start(Variables(pod.Spec)); err != nil {
 			return bed.WaitingPod(pod, "CrashLoopBackOff", err.Error())
 		}
-		return corev1.PodStatus{Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
+		return corev1.PodStatus{
+			Phase:      corev1.PodRunning,
+			Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -53,7 +58,8 @@ func Start(ctx context.Context, b *bed.Bed, start func(variables map[string]stri
 	return c, b.StartControllers("deployment-controller", "replicaset-controller")
 }
 
-// fillIn does what Rancher's build does to the placeholders. It also drops kubeVersion, since the bed's Kubernetes is newer.
+// fillIn does what Rancher's build does to the placeholders.
+// It also drops kubeVersion, since the bed's Kubernetes is newer.
 func (c *Chart) fillIn(name string) error {
 	file := filepath.Join(c.dir, name)
 	text, err := os.ReadFile(file)
@@ -80,7 +86,9 @@ func (c *Chart) Helm(ctx context.Context, program string, args ...string) error 
 
 // Upgrade installs or upgrades the release "rancher" behind a load balancer, and waits for its rollout.
 func (c *Chart) Upgrade(ctx context.Context, program string, args ...string) error {
-	err := c.Helm(ctx, program, append([]string{"upgrade", "--install", "rancher", c.dir, "--set", "hostname=rancher.example.com,tls=external"}, args...)...)
+	err := c.Helm(ctx, program, append([]string{
+		"upgrade", "--install", "rancher", c.dir, "--set", "hostname=rancher.example.com,tls=external",
+	}, args...)...)
 	if err != nil {
 		return err
 	}
@@ -102,7 +110,8 @@ func (c *Chart) AwaitRollout(ctx context.Context) error {
 		}
 		status := d.Status
 		wanted := *d.Spec.Replicas
-		if status.ObservedGeneration < d.Generation || status.Replicas != wanted || status.UpdatedReplicas != wanted || status.AvailableReplicas != wanted {
+		if status.ObservedGeneration < d.Generation || status.Replicas != wanted || status.UpdatedReplicas != wanted ||
+			status.AvailableReplicas != wanted {
 			return fmt.Errorf("the rollout is not over: %+v", status)
 		}
 		return nil

@@ -44,7 +44,8 @@ func Command(ctx context.Context, helper string, spec Spec) (*exec.Cmd, error) {
 // Init is the first process of a container that Command has prepared. It returns the program's exit code.
 func Init(specFile string) (int, error) {
 	if os.Getpid() != 1 {
-		return 0, errors.New("this must be the first process of new namespaces, or it would mount over the machine's own files")
+		return 0, errors.New(
+			"this must be the first process of new namespaces, or it would mount over the machine's own files")
 	}
 	var spec Spec
 	encoded, err := os.ReadFile(specFile)
@@ -64,7 +65,9 @@ func Init(specFile string) (int, error) {
 	program.Dir = spec.WorkDir
 	program.Stdout = os.Stdout
 	program.Stderr = os.Stderr
-	program.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: spec.UID, Gid: spec.GID}}
+	program.SysProcAttr = &syscall.SysProcAttr{
+		Chroot: root, Credential: &syscall.Credential{Uid: spec.UID, Gid: spec.GID},
+	}
 	if err := program.Run(); program.ProcessState == nil {
 		return 0, err
 	}
@@ -110,7 +113,8 @@ func (s Spec) overlay(root, dir string, overOwn bool) error {
 	if overOwn {
 		lower += ":" + dir
 	}
-	return mount("overlay", filepath.Join(root, dir), "overlay", fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s", lower, upper, work))
+	return mount("overlay", filepath.Join(root, dir), "overlay", fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s",
+		lower, upper, work))
 }
 
 func mount(source, target, kind, options string) error {

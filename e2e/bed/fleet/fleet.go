@@ -24,11 +24,15 @@ const (
 
 // Rancher's kinds.
 var (
-	Setting          = schema.GroupVersionKind{Group: "management.cattle.io", Version: "v3", Kind: "Setting"}
-	NodeDriver       = Setting.GroupVersion().WithKind("NodeDriver")
-	DynamicSchema    = Setting.GroupVersion().WithKind("DynamicSchema")
-	Cluster          = schema.GroupVersionKind{Group: "provisioning.cattle.io", Version: "v1", Kind: "Cluster"}
-	HarvesterConfig  = schema.GroupVersionKind{Group: "rke-machine-config.cattle.io", Version: "v1", Kind: "HarvesterConfig"}
+	Setting         = schema.GroupVersionKind{Group: "management.cattle.io", Version: "v3", Kind: "Setting"}
+	NodeDriver      = Setting.GroupVersion().WithKind("NodeDriver")
+	DynamicSchema   = Setting.GroupVersion().WithKind("DynamicSchema")
+	Cluster         = schema.GroupVersionKind{Group: "provisioning.cattle.io", Version: "v1", Kind: "Cluster"}
+	HarvesterConfig = schema.GroupVersionKind{
+		Group:   "rke-machine-config.cattle.io",
+		Version: "v1",
+		Kind:    "HarvesterConfig",
+	}
 	HarvesterMachine = schema.GroupVersionKind{Group: "rke-machine.cattle.io", Version: "v1", Kind: "HarvesterMachine"}
 )
 
@@ -40,9 +44,13 @@ type Fleet struct {
 	bed *bed.Bed
 }
 
-// Start adds Rancher's namespaces, and its kinds with no schema. clusterAPI is v1beta1, or v1beta2 as from Rancher 2.14.
+// Start adds Rancher's namespaces, and its kinds with no schema.
+// clusterAPI is v1beta1, or v1beta2 as from Rancher 2.14.
 func Start(ctx context.Context, b *bed.Bed, clusterAPI string) (*Fleet, error) {
-	f := &Fleet{bed: b, Machine: schema.GroupVersionKind{Group: "cluster.x-k8s.io", Version: clusterAPI, Kind: "Machine"}}
+	f := &Fleet{
+		bed:     b,
+		Machine: schema.GroupVersionKind{Group: "cluster.x-k8s.io", Version: clusterAPI, Kind: "Machine"},
+	}
 	var crds []*extensionsv1.CustomResourceDefinition
 	for _, kind := range []schema.GroupVersionKind{Setting, NodeDriver, DynamicSchema} {
 		crds = append(crds, bed.OpenCRD(kind, extensionsv1.ClusterScoped))
@@ -85,15 +93,20 @@ func toJSON(value any) []byte {
 func ClusterObjects(workspace, name, kubeconfig string, pools ...Pool) []client.Object {
 	credential := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: Credentials, Name: "cc-" + workspace + "-" + name},
-		StringData: map[string]string{"harvestercredentialConfig-kubeconfigContent": kubeconfig, "harvestercredentialConfig-clusterType": "imported"},
+		StringData: map[string]string{
+			"harvestercredentialConfig-kubeconfigContent": kubeconfig,
+			"harvestercredentialConfig-clusterType":       "imported",
+		},
 	}
 	objects := []client.Object{credential}
 	var entries []json.RawMessage
 	for _, pool := range pools {
 		config := "nc-" + name + "-" + pool.Name
 		objects = append(objects, Object(HarvesterConfig, workspace, config, "%s", toJSON(pool.Fields)))
-		entries = append(entries, fmt.Appendf(nil, `{"name":%q,"machineConfigRef":{"kind":"HarvesterConfig","name":%q}}`, pool.Name, config))
+		entries = append(entries,
+			fmt.Appendf(nil, `{"name":%q,"machineConfigRef":{"kind":"HarvesterConfig","name":%q}}`, pool.Name, config))
 	}
-	return append(objects, Object(Cluster, workspace, name, `{"spec":{"cloudCredentialSecretName":%q,"rkeConfig":{"machinePools":%s}}}`,
-		Credentials+":"+credential.Name, toJSON(entries)))
+	return append(objects,
+		Object(Cluster, workspace, name, `{"spec":{"cloudCredentialSecretName":%q,"rkeConfig":{"machinePools":%s}}}`,
+			Credentials+":"+credential.Name, toJSON(entries)))
 }

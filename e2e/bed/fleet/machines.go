@@ -34,21 +34,29 @@ func (f *Fleet) MachineObjects(m Machine) []client.Object {
 	if m.Joined {
 		providerID = "harvester://" + m.Name
 	}
-	machine := Object(f.Machine, workspace, m.Name, `{"spec":{"clusterName":%q,"providerID":%q,"infrastructureRef":{%s,"kind":"HarvesterMachine","name":%q}}}`,
+	machine := Object(f.Machine, workspace, m.Name,
+		`{"spec":{"clusterName":%q,"providerID":%q,"infrastructureRef":{%s,"kind":"HarvesterMachine","name":%q}}}`,
 		m.Cluster, providerID, group, m.Name)
 	status := `{"conditions":[{"type":"CreateJob","status":"True"}]}`
 	if m.Creating {
 		status = `{}`
 	}
 	if m.Failure != "" {
-		status = fmt.Sprintf(`{"conditions":[{"type":"CreateJob","status":"False","reason":"CreateError","message":%s}]}`, toJSON(m.Failure))
+		status = fmt.Sprintf(
+			`{"conditions":[{"type":"CreateJob","status":"False","reason":"CreateError","message":%s}]}`,
+			toJSON(m.Failure))
 	}
 	infrastructure := Object(HarvesterMachine, workspace, m.Name, `{"spec":{},"status":%s}`, status)
-	labels := map[string]string{"cluster.x-k8s.io/cluster-name": m.Cluster, "rke.cattle.io/rke-machine-pool-name": m.Pool}
+	labels := map[string]string{
+		"cluster.x-k8s.io/cluster-name": m.Cluster, "rke.cattle.io/rke-machine-pool-name": m.Pool,
+	}
 	machine.SetLabels(labels)
 	infrastructure.SetLabels(labels)
 
-	state := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: workspace, Name: m.Name + "-machine-state"}, Type: "rke.cattle.io/machine-state"}
+	state := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: workspace, Name: m.Name + "-machine-state"},
+		Type:       "rke.cattle.io/machine-state",
+	}
 	if m.Files != nil {
 		state.Data = map[string][]byte{"extractedConfig": pack(m.Name, m.Files)}
 	}
@@ -61,7 +69,11 @@ func pack(machine string, files map[string][]byte) []byte {
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for name, content := range files {
-		_ = archive.WriteHeader(&tar.Header{Name: "machine/machines/" + machine + "/" + name, Mode: 0o600, Size: int64(len(content))})
+		_ = archive.WriteHeader(&tar.Header{
+			Name: "machine/machines/" + machine + "/" + name,
+			Mode: 0o600,
+			Size: int64(len(content)),
+		})
 		_, _ = archive.Write(content)
 	}
 	_ = cmp.Or(archive.Close(), zipped.Close())

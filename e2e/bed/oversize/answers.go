@@ -56,9 +56,17 @@ var longNames = sync.OnceValue(func() []byte {
 
 // Answers are past a limit.
 var Answers = []Answer{
-	{Name: "an endless 502 page", Says: "ServerUnavailable", Handler: endless(http.StatusBadGateway, "<html>", "Bad gateway. ")},
+	{
+		Name:    "an endless 502 page",
+		Says:    "ServerUnavailable",
+		Handler: endless(http.StatusBadGateway, "<html>", "Bad gateway. "),
+	},
 	{Name: "an endless object", Says: "AnswerTooLarge", Handler: endless(http.StatusOK, `{"kind":"`, "a")},
-	{Name: "an endless object in a list", Says: "AnswerTooLarge", Handler: lists(endless(http.StatusOK, `{"items":[{"kind":"`, "a"))},
+	{
+		Name:    "an endless object in a list",
+		Says:    "AnswerTooLarge",
+		Handler: lists(endless(http.StatusOK, `{"items":[{"kind":"`, "a")),
+	},
 	{Name: "an endless list", Says: "AnswerTooLarge", Handler: lists(endless(http.StatusOK, `{"items":[`, "{},"))},
 	{Name: "a tar of long-name records", Says: "its list of files is larger", Download: true,
 		Handler: func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(longNames()) }},

@@ -105,7 +105,9 @@ var Refused = []Input{
 	{"vm-patch of 9,000 levels", "nested more than 100 levels",
 		field("vmPatch", fixed(func() string { return "spec: " + nested(9000) }))},
 	{"vm-patch with the quantity 1e-99999999", "malformed or out of range",
-		field("vmPatch", fixed(func() string { return `spec: {template: {spec: {domain: {memory: {guest: "1e-99999999"}}}}}` }))},
+		field("vmPatch", fixed(func() string {
+			return `spec: {template: {spec: {domain: {memory: {guest: "1e-99999999"}}}}}`
+		}))},
 	{"user data, a flow list of 16 MiB", "more than 300000 keys and list entries",
 		field("userData", fixed(func() string { return "a: [" + strings.Repeat("a,", nearly16MiB/2) + "]" }))},
 	{"user data, 16 MiB of newlines", "more than 500000 lines",
@@ -127,8 +129,10 @@ var Refused = []Input{
 	{"-f of 1 GiB", "larger than the limit of 16 MiB",
 		func(folder string, _ int) []string { return []string{"doctor", "-f", hugeFile(folder)} }},
 	{"-f /dev/zero", "larger than the limit of 16 MiB", flags("doctor", "-f", "/dev/zero")},
-	{"cloud-config /dev/zero", "larger than the limit of 16 MiB", flags("doctor", "--harvester-cloud-config=/dev/zero")},
-	{"private key /dev/zero", "larger than the limit of 1 MiB", flags("doctor", "--harvester-ssh-private-key-path=/dev/zero")},
+	{"cloud-config /dev/zero", "larger than the limit of 16 MiB", flags("doctor",
+		"--harvester-cloud-config=/dev/zero")},
+	{"private key /dev/zero", "larger than the limit of 1 MiB", flags("doctor",
+		"--harvester-ssh-private-key-path=/dev/zero")},
 	{"kubeconfig /dev/zero", "larger than the limit of 16 MiB", flags("list", "--kubeconfig=/dev/zero")},
 	{"kubeconfig, 60 KB aliased 2,000 times", "once its aliases are expanded",
 		func(folder string, _ int) []string {
@@ -152,10 +156,13 @@ var Large = []Input{
 		})},
 	{"Ignition, 1,000 files", "passed  Ignition",
 		field("userData", func(size int) string {
-			return `{"ignition":{"version":"3.4.0"},"storage":{"files":[` + numbered(`{"path":"/%d"},`, size*1000) + `{"path":"/z"}]}}`
+			return `{"ignition":{"version":"3.4.0"},"storage":{"files":[` + numbered(`{"path":"/%d"},`,
+				size*1000) + `{"path":"/z"}]}}`
 		})},
 	{"vm-patch, 2,000 labels", "passed  options",
-		field("vmPatch", func(size int) string { return "metadata:\n  labels:\n" + numbered("    a%d: b\n", size*2000) })},
+		field("vmPatch", func(size int) string {
+			return "metadata:\n  labels:\n" + numbered("    a%d: b\n", size*2000)
+		})},
 	{"-f with 25,000 keys", "more are not listed",
 		func(folder string, size int) []string { return doctorOf(folder, numbered("key%d: a\n", size*25_000)) }},
 }

@@ -30,7 +30,9 @@ func (a agent) ask(command string, answer any) error {
 func (a agent) shutDown() { _ = a.ask("guest-shutdown", &struct{}{}) }
 
 // interfaces matches the guest's devices with the VM's NICs by MAC, as KubeVirt does.
-func (a agent) interfaces(nics []kubevirtv1.Interface) (reported []kubevirtv1.VirtualMachineInstanceNetworkInterface, _ error) {
+func (a agent) interfaces(
+	nics []kubevirtv1.Interface,
+) (reported []kubevirtv1.VirtualMachineInstanceNetworkInterface, _ error) {
 	var answer struct {
 		Return []struct {
 			Name      string

@@ -23,7 +23,8 @@ const (
 )
 
 // With addresses that are not randomized, QEMU can reuse the code that it has translated for earlier processes.
-const kernelArguments = "root=LABEL=root rw console=ttyS0 quiet mitigations=off norandmaps nokaslr init_on_alloc=0 cryptomgr.notests audit=0"
+const kernelArguments = "root=LABEL=root rw console=ttyS0 quiet mitigations=off norandmaps nokaslr init_on_alloc=0 " +
+	"cryptomgr.notests audit=0"
 
 // Guest boots image with the seed, MACs and NICs of the VM object, and reports what the real guest agent says.
 // Its disk lasts across restarts. CPUs, memory and other disks are not the VM's.
@@ -46,7 +47,8 @@ func (r *Runner) Console(vm *kubevirtv1.VirtualMachine) string {
 	return string(text)
 }
 
-// AwaitCloudInit waits until cloud-init has ended in the VM's present boot. It reads the console, since each login slows an emulated boot.
+// AwaitCloudInit waits until cloud-init has ended in the VM's present boot.
+// It reads the console, since each login slows an emulated boot.
 func (r *Runner) AwaitCloudInit(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	return bed.Eventually(ctx, 8*time.Minute, func() error {
 		bed.Sleep(ctx, time.Second)
@@ -62,7 +64,8 @@ func (r *Runner) boot(ctx context.Context, i *bed.VMI, image string) error {
 	disk := filepath.Join(dir, "disk.qcow2")
 	agent := agent{filepath.Join(dir, "agent")}
 	if os.Mkdir(dir, 0o700) == nil {
-		if err := run("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", filepath.Join(r.ImageDir, image), disk); err != nil {
+		if err := run("qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", filepath.Join(r.ImageDir, image),
+			disk); err != nil {
 			return err
 		}
 	}
@@ -72,19 +75,25 @@ func (r *Runner) boot(ctx context.Context, i *bed.VMI, image string) error {
 		return err
 	}
 	args := []string{
-		"-accel", "tcg", "-machine", "q35", "-m", "640", "-nodefaults", "-display", "none", "-no-reboot", "-serial", "file:" + filepath.Join(dir, "console"),
-		"-kernel", filepath.Join(r.ImageDir, "kernel"), "-initrd", filepath.Join(r.ImageDir, "initrd"), "-append", kernelArguments,
-		"-drive", "if=virtio,format=raw,readonly=on,file=" + seed, "-drive", "if=virtio,cache=unsafe,file=" + disk, "-device", "virtio-rng-pci",
-		"-chardev", "socket,id=agent,server=on,wait=off,path=" + agent.socket, "-device", "virtio-serial", "-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0",
+		"-accel", "tcg", "-machine", "q35", "-m", "640", "-nodefaults", "-display", "none", "-no-reboot", "-serial",
+		"file:" + filepath.Join(dir, "console"),
+		"-kernel", filepath.Join(r.ImageDir, "kernel"), "-initrd", filepath.Join(r.ImageDir, "initrd"), "-append",
+		kernelArguments,
+		"-drive", "if=virtio,format=raw,readonly=on,file=" + seed, "-drive", "if=virtio,cache=unsafe,file=" + disk,
+		"-device", "virtio-rng-pci",
+		"-chardev", "socket,id=agent,server=on,wait=off,path=" + agent.socket, "-device", "virtio-serial", "-device",
+		"virtserialport,chardev=agent,name=org.qemu.guest_agent.0",
 	}
 	nics := i.VM.Spec.Template.Spec.Domain.Devices.Interfaces
 	for _, nic := range nics {
 		tap := fmt.Sprintf("tap%d", r.taps.Add(1))
-		if err := errors.Join(run("ip", "tuntap", "add", tap, "mode", "tap"), run("ip", "link", "set", tap, "master", bridge, "up")); err != nil {
+		if err := errors.Join(run("ip", "tuntap", "add", tap, "mode", "tap"),
+			run("ip", "link", "set", tap, "master", bridge, "up")); err != nil {
 			return err
 		}
 		model := strings.Replace(nic.Model, "virtio", "virtio-net-pci", 1)
-		args = append(args, "-netdev", "tap,script=no,downscript=no,id="+tap+",ifname="+tap, "-device", model+",romfile=,netdev="+tap+",mac="+nic.MacAddress)
+		args = append(args, "-netdev", "tap,script=no,downscript=no,id="+tap+",ifname="+tap, "-device",
+			model+",romfile=,netdev="+tap+",mac="+nic.MacAddress)
 	}
 
 	power, cut := context.WithCancel(i.PowerCut)

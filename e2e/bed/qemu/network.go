@@ -67,8 +67,10 @@ func Start(ctx context.Context, b *bed.Bed) (*Runner, error) {
 	err := errors.Join(
 		run("ip", "link", "add", bridge, "address", "02:00:00:00:ff:01", "up", "type", "bridge"),
 		run("ip", "address", "add", Host+"/24", "dev", bridge),
-		b.Daemon("dnsmasq", "--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts", "--no-ping", "--address=/#/",
-			"--interface="+bridge, "--bind-interfaces", "--dhcp-range="+dhcpRange, "--dhcp-leasefile="+filepath.Join(b.Dir, "leases")))
+		b.Daemon("dnsmasq", "--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts", "--no-ping",
+			"--address=/#/",
+			"--interface="+bridge, "--bind-interfaces", "--dhcp-range="+dhcpRange,
+			"--dhcp-leasefile="+filepath.Join(b.Dir, "leases")))
 	if err != nil {
 		return nil, err
 	}

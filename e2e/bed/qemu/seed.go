@@ -18,7 +18,8 @@ func (r *Runner) writeSeed(ctx context.Context, vm *kubevirtv1.VirtualMachine, d
 	var failures error
 	read := func(reference *corev1.LocalObjectReference, key string) []byte {
 		secret := &corev1.Secret{}
-		failures = errors.Join(failures, r.Admin.Get(ctx, client.ObjectKey{Namespace: vm.Namespace, Name: reference.Name}, secret))
+		failures = errors.Join(failures,
+			r.Admin.Get(ctx, client.ObjectKey{Namespace: vm.Namespace, Name: reference.Name}, secret))
 		return secret.Data[key]
 	}
 
@@ -27,7 +28,8 @@ func (r *Runner) writeSeed(ctx context.Context, vm *kubevirtv1.VirtualMachine, d
 	files := map[string][]byte{}
 	if source := vm.Spec.Template.Spec.Volumes[0].VolumeSource; source.CloudInitConfigDrive != nil {
 		label = "config-2"
-		files["openstack/latest/meta_data.json"] = fmt.Appendf(nil, `{"instance_id":%q,"hostname":%q}`, vm.UID, hostname)
+		files["openstack/latest/meta_data.json"] = fmt.Appendf(nil, `{"instance_id":%q,"hostname":%q}`,
+			vm.UID, hostname)
 		files["openstack/latest/user_data"] = read(source.CloudInitConfigDrive.UserDataSecretRef, "userdata")
 	} else {
 		files["meta-data"] = fmt.Appendf(nil, `{"instance-id":%q,"local-hostname":%q}`, vm.UID, hostname)

@@ -22,13 +22,15 @@ import (
 // SavedFiles returns the files of a machine's state, by their base names.
 func (c *Cluster) SavedFiles(ctx context.Context, machine string) (map[string][]byte, error) {
 	secret := &corev1.Secret{}
-	if err := c.rancher.Client.Get(ctx, client.ObjectKey{Namespace: Namespace, Name: machine + "-machine-state"}, secret); err != nil {
+	if err := c.rancher.Client.Get(ctx, client.ObjectKey{Namespace: Namespace, Name: machine + "-machine-state"},
+		secret); err != nil {
 		return nil, err
 	}
 	return bed.Unpack(secret.Data["extractedConfig"])
 }
 
-// ReceivedPlan logs in to a real guest as Rancher's SSH shell does, and reads the plan that the stand-in agent has saved.
+// ReceivedPlan logs in to a real guest as Rancher's SSH shell does,
+// and reads the plan that the stand-in agent has saved.
 func (c *Cluster) ReceivedPlan(ctx context.Context, machine string) (received plan.NodePlan, _ error) {
 	files, err := c.SavedFiles(ctx, machine)
 	if err != nil {
@@ -42,7 +44,8 @@ func (c *Cluster) ReceivedPlan(ctx context.Context, machine string) (received pl
 		return received, err
 	}
 	guest, err := ssh.Dial("tcp", net.JoinHostPort(host.Driver.IPAddress, "22"), &ssh.ClientConfig{
-		User: host.Driver.SSHUser, Auth: []ssh.AuthMethod{ssh.PublicKeys(key)}, HostKeyCallback: ssh.InsecureIgnoreHostKey(), Timeout: 10 * time.Second,
+		User: host.Driver.SSHUser, Auth: []ssh.AuthMethod{ssh.PublicKeys(key)},
+		HostKeyCallback: ssh.InsecureIgnoreHostKey(), Timeout: 10 * time.Second,
 	})
 	if err != nil {
 		return received, err
@@ -80,7 +83,8 @@ func (c *Cluster) ReportPlanApplied(ctx context.Context, machine string, failing
 	})
 }
 
-// Join stands in for RKE2 and the cloud provider: it gives each machine a ready node, and waits until Rancher has found them.
+// Join stands in for RKE2 and the cloud provider: it gives each machine a ready node,
+// and waits until Rancher has found them.
 func (c *Cluster) Join(ctx context.Context) error {
 	return bed.Eventually(ctx, startTimeout, func() error {
 		bed.Sleep(ctx, time.Second)
@@ -100,8 +104,12 @@ func (c *Cluster) addNode(ctx context.Context, machine *clusterv1.Machine) error
 		return err
 	}
 	return client.IgnoreAlreadyExists(c.rancher.Client.Create(ctx, &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: machine.Name, Labels: map[string]string{"rke.cattle.io/machine": string(machine.UID)}},
-		Spec:       corev1.NodeSpec{ProviderID: "harvester://" + string(vm.UID)},
-		Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: machine.Name, Labels: map[string]string{"rke.cattle.io/machine": string(machine.UID)},
+		},
+		Spec: corev1.NodeSpec{ProviderID: "harvester://" + string(vm.UID)},
+		Status: corev1.NodeStatus{
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+		},
 	}))
 }

@@ -30,7 +30,8 @@ func (r *Rancher) InstallChart(ctx context.Context, more func() map[string]strin
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(r.Registry.PushBase(ctx, setting.Default, stock.Files), r.Registry.WriteDockerFiles(filepath.Join(r.bed.Dir, ".docker"))); err != nil {
+	if err := errors.Join(r.Registry.PushBase(ctx, setting.Default, stock.Files),
+		r.Registry.WriteDockerFiles(filepath.Join(r.bed.Dir, ".docker"))); err != nil {
 		return err
 	}
 	installed, err := chart.Start(ctx, r.bed, func(variables map[string]string) error {
@@ -49,7 +50,8 @@ func (r *Rancher) InstallChart(ctx context.Context, more func() map[string]strin
 
 // Tool runs one of the driver's commands as Rancher's admin.
 func (r *Rancher) Tool(ctx context.Context, args ...string) bed.Result {
-	command := exec.CommandContext(ctx, filepath.Join(r.bed.Root, "bin", bed.DriverName), append(args, "--rancher-kubeconfig", r.bed.KubeconfigFile())...)
+	command := exec.CommandContext(ctx, filepath.Join(r.bed.Root, "bin", bed.DriverName),
+		append(args, "--rancher-kubeconfig", r.bed.KubeconfigFile())...)
 	command.Env = []string{"HOME=" + r.bed.Dir}
 	return bed.Execute(command)
 }

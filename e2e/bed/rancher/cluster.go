@@ -86,7 +86,8 @@ func (c *Cluster) Create(ctx context.Context, pools ...Pool) error {
 		config := c.config(pool)
 		objects = append(objects, config)
 		cluster.Spec.RKEConfig.MachinePools = append(cluster.Spec.RKEConfig.MachinePools, provisioningv1.RKEMachinePool{
-			Name: pool.Name, Quantity: ptr.To(pool.Quantity), EtcdRole: pool.ControlPlane, ControlPlaneRole: pool.ControlPlane, WorkerRole: true,
+			Name: pool.Name, Quantity: ptr.To(pool.Quantity), EtcdRole: pool.ControlPlane,
+			ControlPlaneRole: pool.ControlPlane, WorkerRole: true,
 			NodeConfig: &corev1.ObjectReference{Kind: configKind.Kind, Name: config.GetName()},
 		})
 	}
@@ -99,7 +100,9 @@ func (c *Cluster) Create(ctx context.Context, pools ...Pool) error {
 }
 
 func (c *Cluster) credential() *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: credentialsNamespace, Name: "cc-" + c.Name}, StringData: map[string]string{
+	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
+		Namespace: credentialsNamespace, Name: "cc-" + c.Name,
+	}, StringData: map[string]string{
 		"harvestercredentialConfig-kubeconfigContent": c.Project.Kubeconfig(),
 		"harvestercredentialConfig-clusterType":       "imported",
 		"harvestercredentialConfig-clusterId":         "c-" + c.Project.Namespace,
@@ -119,8 +122,10 @@ func (c *Cluster) RetryRemoval(ctx context.Context, name string) error {
 	machine.SetName(name)
 	patch := func(text string) client.Patch { return client.RawPatch(types.MergePatchType, []byte(text)) }
 	return errors.Join(
-		c.rancher.Client.Status().Patch(ctx, machine, patch(`{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`)),
-		c.rancher.Client.Delete(ctx, &batchv1.Job{ObjectMeta: c.meta(name + "-machine-provision")}, client.PropagationPolicy(metav1.DeletePropagationBackground)),
+		c.rancher.Client.Status().Patch(ctx, machine,
+			patch(`{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`)),
+		c.rancher.Client.Delete(ctx, &batchv1.Job{ObjectMeta: c.meta(name + "-machine-provision")},
+			client.PropagationPolicy(metav1.DeletePropagationBackground)),
 		c.rancher.Client.Patch(ctx, machine, patch(`{"metadata":{"annotations":{"retried":"1"}}}`)))
 }
 
@@ -164,7 +169,9 @@ func (c *Cluster) ChangePool(ctx context.Context, name string, change func(*prov
 	cluster := &provisioningv1.Cluster{ObjectMeta: c.meta(c.Name)}
 	return c.update(ctx, cluster, func() {
 		pools := cluster.Spec.RKEConfig.MachinePools
-		change(&pools[slices.IndexFunc(pools, func(pool provisioningv1.RKEMachinePool) bool { return pool.Name == name })])
+		change(&pools[slices.IndexFunc(pools, func(pool provisioningv1.RKEMachinePool) bool {
+			return pool.Name == name
+		})])
 	})
 }
 
@@ -182,18 +189,22 @@ func (c *Cluster) Delete(ctx context.Context) error {
 // Machines lists Cluster API's machines.
 func (c *Cluster) Machines(ctx context.Context) ([]clusterv1.Machine, error) {
 	var list clusterv1.MachineList
-	err := c.rancher.Client.List(ctx, &list, client.InNamespace(Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: c.Name})
+	err := c.rancher.Client.List(ctx, &list, client.InNamespace(Namespace),
+		client.MatchingLabels{clusterv1.ClusterNameLabel: c.Name})
 	return list.Items, err
 }
 
-// Provisioned returns the machines' names in order, if there are count of them and Rancher has seen each one's create job succeed.
+// Provisioned returns the machines' names in order, if there are count of them and Rancher has seen each
+// one's create job succeed.
 func (c *Cluster) Provisioned(ctx context.Context, count int) (names []string, _ error) {
 	list := listOf(machineKind)
-	if err := c.rancher.Client.List(ctx, list, client.InNamespace(Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: c.Name}); err != nil {
+	if err := c.rancher.Client.List(ctx, list, client.InNamespace(Namespace),
+		client.MatchingLabels{clusterv1.ClusterNameLabel: c.Name}); err != nil {
 		return nil, err
 	}
 	for _, machine := range list.Items {
-		if machine.GetDeletionTimestamp() != nil || !slices.ContainsFunc(summary.GetUnstructuredConditions(machine.Object), createJobSucceeded) {
+		if machine.GetDeletionTimestamp() != nil ||
+			!slices.ContainsFunc(summary.GetUnstructuredConditions(machine.Object), createJobSucceeded) {
 			return nil, fmt.Errorf("machine %s is not provisioned", machine.GetName())
 		}
 		names = append(names, machine.GetName())

@@ -18,7 +18,8 @@ import (
 
 // startClusterAPI installs the CRDs and webhooks that Cluster API's module holds, and runs its controllers.
 func (r *Rancher) startClusterAPI(ctx context.Context) error {
-	source, err := exec.Command("go", "list", "-C", filepath.Join(r.bed.Root, "e2e", "clusterapi"), "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api").Output()
+	source, err := exec.Command("go", "list", "-C", filepath.Join(r.bed.Root, "e2e", "clusterapi"), "-m", "-f",
+		"{{.Dir}}", "sigs.k8s.io/cluster-api").Output()
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,8 @@ func (r *Rancher) startClusterAPI(ctx context.Context) error {
 		return err
 	}
 	port := strconv.Itoa(bed.FreePort())
-	err = r.bed.Daemon(r.program("clusterapi"), "-kubeconfig="+r.bed.KubeconfigFile(), "-webhook-port="+port, "-certificate-dir="+certificateDir)
+	err = r.bed.Daemon(r.program("clusterapi"), "-kubeconfig="+r.bed.KubeconfigFile(), "-webhook-port="+port,
+		"-certificate-dir="+certificateDir)
 	if err != nil {
 		return err
 	}
@@ -57,16 +59,23 @@ func (r *Rancher) addWebhooks(ctx context.Context, file, address string) error {
 		return err
 	}
 	unserved := func(rules []registrationv1.RuleWithOperations) bool {
-		return !slices.Contains([]string{"clusters", "machines", "machinesets", "machinedeployments"}, rules[0].Resources[0])
+		return !slices.Contains([]string{"clusters", "machines", "machinesets", "machinedeployments"},
+			rules[0].Resources[0])
 	}
 	redirect := func(target *registrationv1.WebhookClientConfig) {
-		*target = registrationv1.WebhookClientConfig{URL: ptr.To("https://" + address + *target.Service.Path), CABundle: r.CA.PEM()}
+		*target = registrationv1.WebhookClientConfig{
+			URL: ptr.To("https://" + address + *target.Service.Path), CABundle: r.CA.PEM(),
+		}
 	}
-	mutating.Webhooks = slices.DeleteFunc(mutating.Webhooks, func(hook registrationv1.MutatingWebhook) bool { return unserved(hook.Rules) })
+	mutating.Webhooks = slices.DeleteFunc(mutating.Webhooks, func(hook registrationv1.MutatingWebhook) bool {
+		return unserved(hook.Rules)
+	})
 	for i := range mutating.Webhooks {
 		redirect(&mutating.Webhooks[i].ClientConfig)
 	}
-	validating.Webhooks = slices.DeleteFunc(validating.Webhooks, func(hook registrationv1.ValidatingWebhook) bool { return unserved(hook.Rules) })
+	validating.Webhooks = slices.DeleteFunc(validating.Webhooks, func(hook registrationv1.ValidatingWebhook) bool {
+		return unserved(hook.Rules)
+	})
 	for i := range validating.Webhooks {
 		redirect(&validating.Webhooks[i].ClientConfig)
 	}

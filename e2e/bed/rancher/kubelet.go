@@ -55,7 +55,8 @@ func (r *Rancher) startKubelet(ctx context.Context) error {
 		k.working.Wait()
 	})
 
-	factory := informers.NewSharedInformerFactoryWithOptions(kubernetes.NewForConfigOrDie(r.bed.Config()), 0, informers.WithNamespace(Namespace))
+	factory := informers.NewSharedInformerFactoryWithOptions(kubernetes.NewForConfigOrDie(r.bed.Config()), 0,
+		informers.WithNamespace(Namespace))
 	_, err := factory.Core().V1().Pods().Informer().AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 		AddFunc: func(pod any) { k.admit(ctx, pod.(*corev1.Pod).DeepCopy()) },
 		UpdateFunc: func(_, pod any) {

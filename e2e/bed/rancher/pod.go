@@ -22,7 +22,9 @@ import (
 )
 
 // prepare gives a pod's container its image, arguments, variables, user and mounts.
-func (k *Kubelet) prepare(ctx context.Context, pod *corev1.Pod) (spec container.Spec, terminationLog string, err error) {
+func (k *Kubelet) prepare(
+	ctx context.Context, pod *corev1.Pod,
+) (spec container.Spec, terminationLog string, err error) {
 	wanted := pod.Spec.Containers[0]
 	image, err := k.image(ctx, wanted.Image)
 	if err != nil {
@@ -98,34 +100,49 @@ func (k *Kubelet) mounts(ctx context.Context, pod *corev1.Pod, scratch string) (
 	if pod.Spec.ServiceAccountName == "" { // The pod with which "rancher install" tries an image.
 		return nil, nil
 	}
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Spec.ServiceAccountName}}
+	account := &corev1.ServiceAccount{
+		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Spec.ServiceAccountName},
+	}
 	token := &authenticationv1.TokenRequest{}
-	if err := patiently(ctx, func() error { return k.rancher.Client.SubResource("token").Create(ctx, account, token) }); err != nil {
+	if err := patiently(ctx, func() error {
+		return k.rancher.Client.SubResource("token").Create(ctx, account, token)
+	}); err != nil {
 		return nil, err
 	}
-	mounts := []container.Mount{{Source: filepath.Join(scratch, "account"), Target: "/var/run/secrets/kubernetes.io/serviceaccount"}}
-	files := map[string][]byte{"token": []byte(token.Status.Token), "ca.crt": k.rancher.bed.CA.PEM(), "namespace": []byte(pod.Namespace)}
+	mounts := []container.Mount{
+		{Source: filepath.Join(scratch, "account"), Target: "/var/run/secrets/kubernetes.io/serviceaccount"},
+	}
+	files := map[string][]byte{
+		"token":     []byte(token.Status.Token),
+		"ca.crt":    k.rancher.bed.CA.PEM(),
+		"namespace": []byte(pod.Namespace),
+	}
 	if err := bed.WriteFiles(mounts[0].Source, files, 0o644); err != nil {
 		return nil, err
 	}
 
 	// The job's script hashes each of the system's roots with a run of openssl, so it gets just one.
 	mounts = append(mounts, container.Mount{Source: filepath.Join(scratch, "roots"), Target: "/etc/ssl/certs"})
-	if err := bed.WriteFiles(mounts[1].Source, map[string][]byte{"ca-certificates.crt": bed.NewCA("A public CA").PEM()}, 0o644); err != nil {
+	if err := bed.WriteFiles(mounts[1].Source, map[string][]byte{
+		"ca-certificates.crt": bed.NewCA("A public CA").PEM(),
+	}, 0o644); err != nil {
 		return nil, err
 	}
 
 	for _, volume := range pod.Spec.Volumes {
 		data, err := k.secret(ctx, volume.Secret.SecretName)
 		if err == nil {
-			err = bed.WriteFiles(filepath.Join(scratch, "volumes", volume.Name), data, os.FileMode(ptr.Deref(volume.Secret.DefaultMode, 0o644)))
+			err = bed.WriteFiles(filepath.Join(scratch, "volumes", volume.Name), data,
+				os.FileMode(ptr.Deref(volume.Secret.DefaultMode, 0o644)))
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	for _, mount := range pod.Spec.Containers[0].VolumeMounts {
-		mounts = append(mounts, container.Mount{Source: filepath.Join(scratch, "volumes", mount.Name, mount.SubPath), Target: mount.MountPath})
+		mounts = append(mounts, container.Mount{
+			Source: filepath.Join(scratch, "volumes", mount.Name, mount.SubPath), Target: mount.MountPath,
+		})
 	}
 	return mounts, nil
 }

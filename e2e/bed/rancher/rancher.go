@@ -57,7 +57,8 @@ type Rancher struct {
 	clusters   sync.Map // The names that Cluster was asked for.
 }
 
-// Start brings Rancher up, with this checkout's release as its Harvester driver, and with real guests in reach if asked.
+// Start brings Rancher up, with this checkout's release as its Harvester driver,
+// and with real guests in reach if asked.
 // Rancher's code would fetch metadata and charts, so the process must have a network namespace with no way out.
 func Start(ctx context.Context, b *bed.Bed, realGuests bool) (_ *Rancher, err error) {
 	if err := bed.RequirePrivateNetwork(); err != nil {
@@ -78,7 +79,8 @@ func Start(ctx context.Context, b *bed.Bed, realGuests bool) (_ *Rancher, err er
 	})
 
 	scheme := k8sruntime.NewScheme()
-	kinds := k8sruntime.NewSchemeBuilder(clientscheme.AddToScheme, managementv3.AddToScheme, provisioningv1.AddToScheme, clusterv1.AddToScheme)
+	kinds := k8sruntime.NewSchemeBuilder(clientscheme.AddToScheme, managementv3.AddToScheme,
+		provisioningv1.AddToScheme, clusterv1.AddToScheme)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -102,7 +104,9 @@ func (r *Rancher) seed(ctx context.Context) error {
 			return err
 		}
 	}
-	crds := []*extensionsv1.CustomResourceDefinition{bed.OpenCRD(managementv3.SchemeGroupVersion.WithKind("Node"), extensionsv1.NamespaceScoped)}
+	crds := []*extensionsv1.CustomResourceDefinition{
+		bed.OpenCRD(managementv3.SchemeGroupVersion.WithKind("Node"), extensionsv1.NamespaceScoped),
+	}
 	for _, kind := range []string{"NodeDriver", "DynamicSchema", "Token", "User"} {
 		crds = append(crds, bed.OpenCRD(managementv3.SchemeGroupVersion.WithKind(kind), extensionsv1.ClusterScoped))
 	}

@@ -70,10 +70,11 @@ func (r *Rancher) serverContainer(more map[string]string) (spec container.Spec, 
 		return spec, err
 	}
 	err = bed.WriteFiles(image, map[string][]byte{
-		"/usr/bin/jailer.sh":                      jailerScript,
-		assetsDir + "/system-agent-install.sh":    agentScript,
-		releasesFile:                              releases,
-		"/etc/passwd":                             []byte("root:x:0:0::/root:/bin/sh\nrancher:x:1500:1500::/:/bin/false\n"),
+		"/usr/bin/jailer.sh":                   jailerScript,
+		assetsDir + "/system-agent-install.sh": agentScript,
+		releasesFile:                           releases,
+		"/etc/passwd": []byte(
+			"root:x:0:0::/root:/bin/sh\nrancher:x:1500:1500::/:/bin/false\n"),
 		"/etc/group":                              []byte("root:x:0:\njail-accessors:x:1501:rancher\n"),
 		"/etc/rancher/ssl/cacerts.pem":            r.CA.PEM(),
 		"/opt/drivers/management-state/bin/.keep": nil,
@@ -127,7 +128,8 @@ func (r *Rancher) serveRelease(ctx context.Context) error {
 	server := httptest.NewServer(http.FileServer(http.Dir(r.releaseDir())))
 	r.bed.OnClose(server.Close)
 	return bed.Execute(exec.CommandContext(ctx, "make", "-C", r.bed.Root, "dist",
-		"VERSION="+ServedVersion, "PLATFORMS=linux/"+runtime.GOARCH, "DIST="+r.releaseDir(), "RELEASE_URL="+server.URL)).Err()
+		"VERSION="+ServedVersion, "PLATFORMS=linux/"+runtime.GOARCH, "DIST="+r.releaseDir(),
+		"RELEASE_URL="+server.URL)).Err()
 }
 
 // NodeDriver reads the manifest that the release holds.

@@ -22,7 +22,8 @@ func (s Status) String() string {
 	return strings.TrimSuffix(s.Kind+" "+s.Name+": "+s.State+": "+s.Message, ": ")
 }
 
-// WatchStatus calls each, one call at a time, for every change to the status of the cluster and its machines, until ctx ends.
+// WatchStatus calls each, one call at a time, for every change to the status of the cluster and its machines,
+// until ctx ends.
 func (c *Cluster) WatchStatus(ctx context.Context, each func(Status)) error {
 	var (
 		mutex sync.Mutex
@@ -48,7 +49,8 @@ func (c *Cluster) WatchStatus(ctx context.Context, each func(Status)) error {
 		}
 	}
 
-	factory := dynamicinformer.NewFilteredDynamicSharedInformerFactory(dynamic.NewForConfigOrDie(c.rancher.bed.Config()), 0, Namespace, nil)
+	factory := dynamicinformer.NewFilteredDynamicSharedInformerFactory(
+		dynamic.NewForConfigOrDie(c.rancher.bed.Config()), 0, Namespace, nil)
 	for _, resource := range []schema.GroupVersionResource{
 		provisioningv1.SchemeGroupVersion.WithResource("clusters"),
 		clusterv1.GroupVersion.WithResource("machines"),

@@ -15,7 +15,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 )
 
-// PushBase stores a folder as an image for amd64 and arm64, in Docker's own formats, as Rancher publishes its job image.
+// PushBase stores a folder as an image for amd64 and arm64, in Docker's own formats,
+// as Rancher publishes its job image.
 func (r *Registry) PushBase(ctx context.Context, name, files string) error {
 	layout, err := os.MkdirTemp(r.dir, "layout-")
 	if err != nil {
@@ -30,15 +31,20 @@ func (r *Registry) PushBase(ctx context.Context, name, files string) error {
 	// store returns the members of the blob's descriptor.
 	store := func(kind string, blob []byte) string {
 		content[fmt.Sprintf("blobs/sha256/%x", sha256.Sum256(blob))] = blob
-		return fmt.Sprintf(`"mediaType":"application/vnd.oci.image.%s","digest":"sha256:%x","size":%d`, kind, sha256.Sum256(blob), len(blob))
+		return fmt.Sprintf(`"mediaType":"application/vnd.oci.image.%s","digest":"sha256:%x","size":%d`,
+			kind, sha256.Sum256(blob), len(blob))
 	}
 	var manifests []string
 	for _, architecture := range []string{"amd64", "arm64"} {
 		platform := fmt.Sprintf(`"os":"linux","architecture":%q`, architecture)
-		config := fmt.Appendf(nil, `{%s,"config":{"User":"1000","Entrypoint":["entrypoint.sh"],"Env":["SSL_CERT_DIR=/etc/rancher/ssl"]},
-			"history":[{"created_by":"a test"}],"rootfs":{"type":"layers","diff_ids":["sha256:%x"]}}`, platform, sha256.Sum256(layer))
-		manifest := fmt.Appendf(nil, `{"schemaVersion":2,"config":{%s},"layers":[{%s}]}`, store("config.v1+json", config), store("layer.v1.tar", layer))
-		manifests = append(manifests, fmt.Sprintf(`{%s,"platform":{%s}}`, store("manifest.v1+json", manifest), platform))
+		config := fmt.Appendf(nil,
+			`{%s,"config":{"User":"1000","Entrypoint":["entrypoint.sh"],"Env":["SSL_CERT_DIR=/etc/rancher/ssl"]},
+			"history":[{"created_by":"a test"}],"rootfs":{"type":"layers","diff_ids":["sha256:%x"]}}`,
+			platform, sha256.Sum256(layer))
+		manifest := fmt.Appendf(nil, `{"schemaVersion":2,"config":{%s},"layers":[{%s}]}`,
+			store("config.v1+json", config), store("layer.v1.tar", layer))
+		manifests = append(manifests, fmt.Sprintf(`{%s,"platform":{%s}}`,
+			store("manifest.v1+json", manifest), platform))
 	}
 	index := fmt.Appendf(nil, `{"schemaVersion":2,"manifests":[%s]}`, strings.Join(manifests, ","))
 	content["index.json"] = fmt.Appendf(nil, `{"schemaVersion":2,"manifests":[{%s}]}`, store("index.v1+json", index))
@@ -73,7 +79,8 @@ func (r *Registry) Pull(ctx context.Context, name, architecture string) (*Image,
 	blobs := filepath.Join(dir, "blobs")
 	image := &Image{Files: filepath.Join(dir, "files")}
 	defer os.RemoveAll(blobs)
-	if err := r.Copy(ctx, "--override-arch="+architecture, "docker://"+tagBeforeDigest.ReplaceAllString(name, "@"), "dir:"+blobs); err != nil {
+	if err := r.Copy(ctx, "--override-arch="+architecture, "docker://"+tagBeforeDigest.ReplaceAllString(name, "@"),
+		"dir:"+blobs); err != nil {
 		return nil, err
 	}
 	type descriptor struct{ Digest string }
@@ -82,11 +89,13 @@ func (r *Registry) Pull(ctx context.Context, name, architecture string) (*Image,
 		Layers []descriptor
 	}
 	blob := func(d descriptor) string { return filepath.Join(blobs, strings.TrimPrefix(d.Digest, "sha256:")) }
-	if err := errors.Join(os.Mkdir(image.Files, 0o755), readJSON(filepath.Join(blobs, "manifest.json"), &manifest)); err != nil {
+	if err := errors.Join(os.Mkdir(image.Files, 0o755),
+		readJSON(filepath.Join(blobs, "manifest.json"), &manifest)); err != nil {
 		return nil, err
 	}
 	for _, layer := range manifest.Layers {
-		if err := bed.Execute(exec.CommandContext(ctx, "tar", "--extract", "--numeric-owner", "--file", blob(layer), "--directory", image.Files)).Err(); err != nil {
+		if err := bed.Execute(exec.CommandContext(ctx, "tar", "--extract", "--numeric-owner", "--file", blob(layer),
+			"--directory", image.Files)).Err(); err != nil {
 			return nil, err
 		}
 		image.Layers++

@@ -39,7 +39,11 @@ http: {addr: "%[2]s", secret: bed, tls: {certificate: %[1]s/tls.crt, key: %[1]s/
 
 // Start runs one until the bed closes.
 func Start(ctx context.Context, b *bed.Bed) (r *Registry, err error) {
-	r = &Registry{Host: fmt.Sprintf("127.0.0.1:%d", bed.FreePort()), Password: rand.Text(), CA: bed.NewCA("The registry's CA")}
+	r = &Registry{
+		Host:     fmt.Sprintf("127.0.0.1:%d", bed.FreePort()),
+		Password: rand.Text(),
+		CA:       bed.NewCA("The registry's CA"),
+	}
 	if r.dir, err = os.MkdirTemp(b.Dir, "registry-"); err != nil {
 		return nil, err
 	}
@@ -73,10 +77,12 @@ func Start(ctx context.Context, b *bed.Bed) (r *Registry, err error) {
 
 // Login is the file that "docker login" would write.
 func (r *Registry) Login() []byte {
-	return fmt.Appendf(nil, `{"auths":{%q:{"auth":%q}}}`, r.Host, base64.StdEncoding.EncodeToString([]byte(User+":"+r.Password)))
+	return fmt.Appendf(nil, `{"auths":{%q:{"auth":%q}}}`,
+		r.Host, base64.StdEncoding.EncodeToString([]byte(User+":"+r.Password)))
 }
 
-// WriteDockerFiles makes a folder that of a Docker which is logged in, trusts the CA, and has the registry as its mirror.
+// WriteDockerFiles makes a folder that of a Docker which is logged in, trusts the CA,
+// and has the registry as its mirror.
 func (r *Registry) WriteDockerFiles(dir string) error {
 	return bed.WriteFiles(dir, map[string][]byte{
 		"config.json":                   r.Login(),

@@ -36,7 +36,8 @@ func (s *subject) bounds(ctx context.Context) error {
 	}
 	for _, input := range oversize.Large {
 		for _, size := range []int{1, 10} {
-			failures = append(failures, s.measureInput(ctx, fmt.Sprintf("%dx %s", size, input.Name), input.Says, input.Args(folder, size)))
+			failures = append(failures,
+				s.measureInput(ctx, fmt.Sprintf("%dx %s", size, input.Name), input.Says, input.Args(folder, size)))
 		}
 	}
 	return errors.Join(failures...)
@@ -54,7 +55,9 @@ func (s *subject) measureInput(ctx context.Context, name, says string, args []st
 		if err := command.Start(); err != nil {
 			return err
 		}
-		peak := followPeak(time.Millisecond, func() int64 { return peakKiB(strconv.Itoa(command.Process.Pid), "bench") })
+		peak := followPeak(time.Millisecond, func() int64 {
+			return peakKiB(strconv.Itoa(command.Process.Pid), "bench")
+		})
 		_ = command.Wait() // Most of these fail, and the output shows whether they did so rightly.
 		s.recordTime(name, time.Since(began), 0)
 		s.record(name+": peak memory", "MiB", peak())

@@ -62,7 +62,8 @@ func (s *subject) fleetCommands(ctx context.Context) (err error) {
 		return err
 	}
 	f.operator.Intercept(delayed)
-	if err := cmp.Or(f.operator.Grant(ctx, "harvester-driver-list", "harvester-driver-examine"), f.makeModel(ctx)); err != nil {
+	if err := cmp.Or(f.operator.Grant(ctx, "harvester-driver-list", "harvester-driver-examine"),
+		f.makeModel(ctx)); err != nil {
 		return err
 	}
 	for _, scale := range slices.Compact([]int{1, *fleetScale}) {
@@ -127,8 +128,10 @@ func (f *site) addCluster(ctx context.Context, project *bed.Project, n int) erro
 			"vmNamespace": project.Namespace, "diskInfo": options["disk-info"], "networkInfo": options["network-info"],
 		}}
 	}
-	pools[0].Fields["userData"] = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.100.90/24\n#harvester gateway: 198.51.100.1\n"
-	if err := f.Create(ctx, fleet.ClusterObjects(fleet.Workspace, cluster, project.Kubeconfig(), pools...)...); err != nil {
+	pools[0].Fields["userData"] = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.100.90/24\n" +
+		"#harvester gateway: 198.51.100.1\n"
+	if err := f.Create(ctx,
+		fleet.ClusterObjects(fleet.Workspace, cluster, project.Kubeconfig(), pools...)...); err != nil {
 		return err
 	}
 	for i := n * fleetMachines / fleetClusters; i < (n+1)*fleetMachines/fleetClusters; i++ {
@@ -145,7 +148,8 @@ func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, po
 	rename := strings.NewReplacer(modelMachine, name, modelsNamespace, project.Namespace, `"model"`, `"`+cluster+`"`)
 	vm := &kubevirtv1.VirtualMachine{}
 	vmi := &kubevirtv1.VirtualMachineInstance{}
-	if err := errors.Join(json.Unmarshal([]byte(rename.Replace(string(f.model.vm))), vm), json.Unmarshal([]byte(rename.Replace(string(f.model.vmi))), vmi)); err != nil {
+	if err := errors.Join(json.Unmarshal([]byte(rename.Replace(string(f.model.vm))), vm),
+		json.Unmarshal([]byte(rename.Replace(string(f.model.vmi))), vmi)); err != nil {
 		return err
 	}
 	marks := map[string]string{bed.BystanderLabel: "true"}
@@ -168,7 +172,13 @@ func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, po
 	}
 	vmi.OwnerReferences[0].UID = vm.UID
 	files := map[string][]byte{"config.json": []byte(rename.Replace(string(f.model.state))), "id_rsa": f.model.key}
-	return f.Create(ctx, append(f.records.MachineObjects(fleet.Machine{Cluster: cluster, Pool: pool, Name: name, Joined: true, Files: files}), vmi)...)
+	return f.Create(ctx, append(f.records.MachineObjects(fleet.Machine{
+		Cluster: cluster,
+		Pool:    pool,
+		Name:    name,
+		Joined:  true,
+		Files:   files,
+	}), vmi)...)
 }
 
 func (f *site) measureCommand(ctx context.Context, name string, scale int) error {
@@ -184,7 +194,8 @@ func (f *site) measureCommand(ctx context.Context, name string, scale int) error
 	}
 	countRequests()
 	var output bytes.Buffer
-	command := exec.CommandContext(ctx, filepath.Join(f.dir, bed.DriverName), name, "--all", "--rancher-kubeconfig", kubeconfig)
+	command := exec.CommandContext(ctx, filepath.Join(f.dir, bed.DriverName), name, "--all", "--rancher-kubeconfig",
+		kubeconfig)
 	command.Stdout = &output
 	command.Stderr = &output
 	began := time.Now()

@@ -83,7 +83,8 @@ func (s *subject) finalFailures(ctx context.Context) error {
 		bounded, cancel := context.WithTimeout(ctx, giveUp)
 		failed := measure(machine.CreateCommand(bounded))
 		cancel()
-		if err := removal(ctx, machine).err; err != nil || failed.err == nil || failed.ended.Sub(failed.began) >= giveUp {
+		if err := removal(ctx, machine).err; err != nil || failed.err == nil ||
+			failed.ended.Sub(failed.began) >= giveUp {
 			return cmp.Or(err, fmt.Errorf("create did not fail within %s", giveUp))
 		}
 		s.recordTime("final failure -> driver gives up", failed.lastProgress.Sub(*halted.Load()), 0)
@@ -153,10 +154,12 @@ func (s *subject) manyAtOnce(ctx context.Context) error {
 			return err
 		}
 		s.recordTime(fmt.Sprintf("%d at once: %s", len(pool), name), time.Since(began), floor)
-		s.record(fmt.Sprintf("%d at once: requests of each %s", len(pool), name), "", float64(len(project.TakeCalls()))/float64(len(pool)))
+		s.record(fmt.Sprintf("%d at once: requests of each %s", len(pool), name), "",
+			float64(len(project.TakeCalls()))/float64(len(pool)))
 		return nil
 	}
-	if err := errors.Join(forAll("create", bootTime, (*bed.Machine).Create), forAll("rm", shutdownTime, (*bed.Machine).Remove)); err != nil {
+	if err := errors.Join(forAll("create", bootTime, (*bed.Machine).Create),
+		forAll("rm", shutdownTime, (*bed.Machine).Remove)); err != nil {
 		return err
 	}
 	left, err := project.Inventory(ctx)

@@ -126,8 +126,12 @@ func watchDeletions(ctx context.Context, project *bed.Project) (func() time.Time
 		watching sync.WaitGroup
 		times    [4]time.Time
 	)
-	for i, list := range []client.ObjectList{&kubevirtv1.VirtualMachineList{}, &kubevirtv1.VirtualMachineInstanceList{}, &corev1.PersistentVolumeClaimList{}, &corev1.SecretList{}} {
-		watcher, err := project.Admin.Watch(ctx, list, client.InNamespace(project.Namespace), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
+	for i, list := range []client.ObjectList{
+		&kubevirtv1.VirtualMachineList{}, &kubevirtv1.VirtualMachineInstanceList{},
+		&corev1.PersistentVolumeClaimList{}, &corev1.SecretList{},
+	} {
+		watcher, err := project.Admin.Watch(ctx, list, client.InNamespace(project.Namespace),
+			&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 		if err != nil {
 			cancel()
 			return nil, err

@@ -31,7 +31,9 @@ func main() {
 func demonstrate() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	fmt.Println("\nStarting Rancher's, Cluster API's, Harvester's and KubeVirt's own controllers on one API server (about a minute).")
+	fmt.Println(
+		"\nStarting Rancher's, Cluster API's, Harvester's and KubeVirt's own controllers on one API server (about a " +
+			"minute).")
 	fmt.Println("This is not a Rancher or Harvester server: docs/testing.md names the stand-ins.")
 	testBed, err := bed.Start()
 	if err != nil {
@@ -48,7 +50,11 @@ func demonstrate() error {
 		return err
 	}
 
-	d := demo{server: server, Cluster: server.Cluster("demo", project), pools: []rancher.Pool{{Name: "cp", Quantity: 1, ControlPlane: true}}}
+	d := demo{
+		server:  server,
+		Cluster: server.Cluster("demo", project),
+		pools:   []rancher.Pool{{Name: "cp", Quantity: 1, ControlPlane: true}},
+	}
 	if *realGuest {
 		fmt.Println("The guest is a real Debian under QEMU, in a private network. It takes about two minutes to boot.")
 		project.Play(bed.Script{Guest: server.Guests.Guest(qemu.Complete)})
@@ -95,7 +101,8 @@ func (d demo) provision(ctx context.Context) error {
 		return err
 	}
 	objects, err := d.Project.Inventory(ctx)
-	fmt.Printf("\nThe first job's log:\n\n%s\nIn Harvester:\n  %s\n\n", d.Runs()[0].Output, strings.Join(objects, "\n  "))
+	fmt.Printf("\nThe first job's log:\n\n%s\nIn Harvester:\n  %s\n\n",
+		d.Runs()[0].Output, strings.Join(objects, "\n  "))
 	if err != nil || !*realGuest {
 		return err
 	}
@@ -103,7 +110,8 @@ func (d demo) provision(ctx context.Context) error {
 }
 
 func (d demo) awaitCheckIn(ctx context.Context, machine string) error {
-	fmt.Print("cloud-init now runs Rancher's bootstrap script. The agent in it is a stand-in, which only checks in.\n\n")
+	fmt.Print(
+		"cloud-init now runs Rancher's bootstrap script. The agent in it is a stand-in, which only checks in.\n\n")
 	return bed.Eventually(ctx, stepTimeout, func() error {
 		bed.Sleep(ctx, 5*time.Second)
 		plan, err := d.ReceivedPlan(ctx, machine)
@@ -125,7 +133,8 @@ func (d demo) showCommands(ctx context.Context) error {
 	listed := d.server.Tool(ctx, "list", "--cluster", d.Name)
 	fmt.Printf("\n$ %s list --cluster %s\n%s", bed.DriverName, d.Name, listed.Output)
 	// RKE2 never runs here, so diagnose finds machines that have not joined.
-	fmt.Printf("\n$ %s diagnose --cluster %s\n%s", bed.DriverName, d.Name, d.server.Tool(ctx, "diagnose", "--cluster", d.Name).Output)
+	fmt.Printf("\n$ %s diagnose --cluster %s\n%s",
+		bed.DriverName, d.Name, d.server.Tool(ctx, "diagnose", "--cluster", d.Name).Output)
 	return listed.Err()
 }
 
@@ -137,7 +146,9 @@ func (d demo) delete(ctx context.Context) error {
 	if err := d.AwaitGone(ctx, stepTimeout); err != nil {
 		return err
 	}
-	fmt.Println("\nNothing is left: no VM, volume or Secret in Harvester, and no machine, job or Secret in Rancher's namespace.")
+	fmt.Println(
+		"\nNothing is left: no VM, volume or Secret in Harvester, and no machine, " +
+			"job or Secret in Rancher's namespace.")
 	if !*realGuest {
 		fmt.Println(`The guests were simulated; "make demo-rancher GUEST=qemu" boots a real one, which checks in.`)
 	}

@@ -85,7 +85,8 @@ func show(command *exec.Cmd, typed ...string) error {
 }
 
 func (d demo) create(ctx context.Context) error {
-	return show(d.CreateCommand(ctx), "create -d harvester --custom-install-script=install.sh \\\n   ", strings.Join(d.Flags(), " \\\n    "), d.Name)
+	return show(d.CreateCommand(ctx), "create -d harvester --custom-install-script=install.sh \\\n   ",
+		strings.Join(d.Flags(), " \\\n    "), d.Name)
 }
 
 func (d demo) command(args ...string) func(context.Context) error {
