@@ -44,12 +44,12 @@ func TestAnAnswerPastALimitIsRefused(t *testing.T) {
 
 func TestTheStatedLimitsPassRealAdmission(t *testing.T) {
 	repeated := func(entry string, count int) string { return strings.Join(slices.Repeat([]string{entry}, count), ",") }
-	blankDisk := `{"storageClassName":"` + bed.LonghornClass + `","size":1}`
+	disk := `{"imageName":"img","size":20}`
 	for option, c := range map[string]struct {
 		format, entry string
 		limit         int
 	}{
-		"disk-info":    {`{"disks":[%s]}`, blankDisk, 255},
+		"disk-info":    {`{"disks":[%s]}`, disk, 255},
 		"network-info": {`{"interfaces":[%s]}`, `{"networkName":"net-a"}`, 256},
 		"host-devices": {"%s", "intel.com/x710", 256},
 	} {

@@ -19,7 +19,9 @@ import (
 func (g *guestFixture) awaitBoot() {
 	require.NoError(g.t, bed.Eventually(g.ctx, 8*time.Minute, func() error {
 		bed.Sleep(g.ctx, time.Second)
-		if !strings.Contains(g.runner.Console(g.vm()), "login:") {
+		console := g.runner.Console(g.vm())
+		require.False(g.t, strings.Contains(console, "Ignition failed"))
+		if !strings.Contains(console, "login:") {
 			return errors.New("the guest shows no login prompt")
 		}
 		return g.SSH(g.ctx, "true").Err()

@@ -34,7 +34,7 @@ func (f *fixture) runIn(files, stdin string, args ...string) string {
 func (f *fixture) createOnASiteNetwork() {
 	f.guest(runsWithoutAgent)
 	f.Options["network-info"] = `{"interfaces":[
-		{"networkName": "net-a", "macAddress": "02:00:00:05:00:01", "mtu": 9000,
+		{"networkName": "net-a", "mtu": 9000,
 		 "ipRange": "198.51.100.10/24, 2001:db8::10/64", "gateway": "198.51.100.1, 2001:db8::1",
 		 "dns": ["198.51.100.53"], "dnsSearch": ["corp.example.com", "example.com"],
 		 "routes": [{"to": "203.0.113.0/24", "via": "198.51.100.2", "metric": 50}, {"to": "2001:db8:1::/48", "via": "2001:db8::2"}]},
@@ -117,7 +117,8 @@ func TestGuestNetworkOfCoreOSThroughNetworkManager(t *testing.T) {
 		}
 	}
 	assertHasAll(t, profiles,
-		"mac-address=02:00:00:05:00:01", "mtu=9000", "address1=198.51.100.10/24,198.51.100.1",
+		"mac-address="+strings.ToUpper(f.vmiSpec().Domain.Devices.Interfaces[0].MacAddress), "mtu=9000",
+		"address1=198.51.100.10/24,198.51.100.1",
 		"address1=2001:db8::10/64,2001:db8::1",
 		"dns=198.51.100.53;", "dns-search=corp.example.com;example.com;",
 		"route1=203.0.113.0/24,198.51.100.2,50", "route1=2001:db8:1::/48,2001:db8::2",

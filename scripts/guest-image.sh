@@ -88,6 +88,10 @@ mount --bind -o ro /usr /usr
 exec /lib/systemd/systemd
 END
 chmod +x "$immutable/sbin/init" "$immutable/usr/sbin/ignition"
+# Ignition always relabels what it wrote, and this guest has no SELinux.
+mkdir -p "$immutable/etc/selinux"
+printf 'SELINUX=disabled\nSELINUXTYPE=none\n' >"$immutable/etc/selinux/config"
+ln -s /usr/bin/true "$immutable/usr/sbin/setfiles"
 touch "$immutable/etc/cloud/cloud-init.disabled"
 echo 'disable *' >"$immutable/usr/lib/systemd/system-preset/99-bed.preset"
 echo 'AuthorizedKeysFile .ssh/authorized_keys .ssh/authorized_keys.d/ignition' >"$immutable/etc/ssh/sshd_config.d/bed.conf"

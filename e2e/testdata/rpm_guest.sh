@@ -3,6 +3,7 @@
 # Standard input is the driver's script. It runs among other systems' tools, in mounts of its own.
 set -e
 manager=$1
+export HOME=/root
 cat >/tmp/driver.sh
 for folder in /etc/zypp /etc/dnf /var /opt /root /run; do mount -t tmpfs none $folder; done
 mkdir -p /var/tmp /var/log /var/cache /var/lib /etc/zypp/repos.d /etc/dnf/repos.d /tmp/repo /tmp/bin
