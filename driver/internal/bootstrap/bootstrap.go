@@ -3,8 +3,11 @@
 package bootstrap
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"net/netip"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -29,7 +32,7 @@ const MaxBytes = 1_000_000
 // Check finds what is wrong with a machine's user and network data, before it has a key or an address.
 func Check(s *spec.Spec) problem.Report {
 	_, report := secretData(s, spec.Login{}, spec.Links(s.NICs, exampleAddresses(s)), MaxBytes)
-	if !s.Ignition {
+	if !s.Ignition && !problem.Is(report.Err(), problem.CloudInitTooLarge) {
 		report.Merge(cloudinit.CheckNetworkData(s.NetworkData))
 	}
 	return report
@@ -77,6 +80,10 @@ func tooLarge(s *spec.Spec, size int) error {
 }
 
 func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string][]byte, problem.Report) {
+	if cannotBeCompressedEnough(s.UserData, s.CloudConfig, s.NetworkData) {
+		return nil, problem.Report{Errors: problem.List{problem.New(problem.CloudInitTooLarge,
+			"user and network data take far more than %d bytes even when compressed", MaxBytes)}}
+	}
 	data := map[string][]byte{}
 	var err error
 	if s.ConfiguresNetwork() {
@@ -90,12 +97,31 @@ func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string
 	return data, report
 }
 
+// cannotBeCompressedEnough saves parsing megabytes that could never be sent. It stops as soon as that is clear.
+func cannotBeCompressedEnough(userData, cloudConfig, networkData []byte) bool {
+	const hopeless = MaxBytes * 3 / 2
+	if len(userData)+len(cloudConfig)+len(networkData) <= hopeless {
+		return false
+	}
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	for _, document := range [][]byte{userData, cloudConfig} {
+		for piece := range slices.Chunk(document, 64<<10) {
+			_, _ = packer.Write(piece) // Writes to memory cannot fail.
+			if packed.Len() > hopeless {
+				return true
+			}
+		}
+	}
+	return packed.Len()+len(networkData) > hopeless // Network data is never compressed.
+}
+
 func forIgnition(s *spec.Spec, login spec.Login, links []spec.Link) (_ map[string][]byte, report problem.Report) {
 	if len(s.UserData) > MaxBytes {
 		report.Add(tooLarge(s, len(s.UserData)))
 		return nil, report
 	}
-	if err := decode.CheckEntries(string(s.UserData)); err != nil {
+	if err := decode.CheckJSON(spec.WithoutLeadingComments(s.UserData)); err != nil {
 		report.Fail(problem.InvalidUserData, "--harvester-user-data: %v", err)
 		return nil, report
 	}

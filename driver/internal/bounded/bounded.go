@@ -46,7 +46,11 @@ func (r *Reader) Renew() { r.read = 0 }
 
 // ReadAll returns all of source, or fails.
 func ReadAll(source io.Reader, limit int64) ([]byte, error) {
-	return io.ReadAll(NewReader(source, limit))
+	content, err := io.ReadAll(NewReader(source, limit))
+	if err != nil {
+		return nil, err
+	}
+	return content, nil
 }
 
 // ReadFile is ReadAll for a path. Its errors leave the path out, since users paste secrets in its place.

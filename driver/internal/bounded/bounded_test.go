@@ -19,7 +19,7 @@ func TestTheLimitIsExact(t *testing.T) {
 			iotest.DataErrReader(iotest.OneByteReader(strings.NewReader(strings.Repeat("a", size)))),
 		} {
 			content, err := ReadAll(source, 5)
-			assert.Len(t, content, min(size, 5))
+			assert.Equal(t, size <= 5, len(content) == size, size)
 			assert.Equal(t, size > 5, errors.As(err, &TooLargeError{}), size)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 )
 
 // cloud-init reads YAML with PyYAML, which differs from Go's parser at a few edges, both ways.
@@ -22,6 +24,9 @@ var onlyPyYAMLReads = []struct {
 
 // checkYAML is parseYAML for a document that is passed on as it is. The values in its result may be altered.
 func checkYAML(text string, skipped int) (*yaml.Node, error) {
+	if err := decode.CheckEntries(text); err != nil { // Before the patterns, which are slow on a large text.
+		return nil, err
+	}
 	for _, difference := range onlyPyYAMLReads {
 		text = difference.pattern.ReplaceAllString(text, difference.standIn)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/textproto"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -175,14 +174,16 @@ func withMarker(text string) string {
 // tidy undoes what editors and heredocs do to a document: Windows line ends, an indent on every
 // line, and blank lines or option comments before the marker. It also counts the lines it dropped.
 func tidy(text string) (tidied string, skipped int) {
-	lines := slices.Collect(strings.Lines(text))
-	for len(lines) > 0 && (strings.TrimSpace(lines[0]) == "" || spec.IsOptionComment(lines[0])) {
-		lines = lines[1:]
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" && !spec.IsOptionComment(line) {
+			break
+		}
+		text = text[len(line):]
 		skipped++
 	}
-	text = decode.Dedent(strings.Join(lines, ""))
+	text = decode.Dedent(text)
 	// A script with Unix line ends may hold CRLF on purpose.
-	if len(lines) > 0 && strings.HasSuffix(lines[0], "\r\n") {
+	if first, _, hasEnd := strings.Cut(text, "\n"); hasEnd && strings.HasSuffix(first, "\r") {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	if mediaTypeOf(text) != "" {

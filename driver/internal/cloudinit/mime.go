@@ -55,7 +55,8 @@ func (p part) appending() part {
 var mimeHeader = regexp.MustCompile(`(?i)\A(?:From .*\n)?(?:[\w-]+:.*\n|[ \t].*\n)*?(?:content-type|mime-version):`)
 
 func isMIME(text string) bool {
-	head, _, _ := strings.Cut(text, "\n\n")
+	const longestHeaders = 64 << 10
+	head, _, _ := strings.Cut(text[:min(len(text), longestHeaders)], "\n\n")
 	return mimeHeader.MatchString(head) && !strings.HasPrefix(head, " ")
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -78,22 +77,28 @@ func UserData(saved []byte) ([]byte, error) {
 
 // Dedent removes the first line's indent if every line has it, as in a heredoc.
 func Dedent(text string) string {
-	lines := slices.Collect(strings.Lines(text))
 	hasText := func(line string) bool { return strings.TrimSpace(line) != "" }
-	first := slices.IndexFunc(lines, hasText)
-	if first < 0 {
+	indent := ""
+	for line := range strings.Lines(text) {
+		if hasText(line) {
+			indent = strings.TrimSuffix(line, strings.TrimLeft(line, " \t"))
+			break
+		}
+	}
+	if indent == "" {
 		return text
 	}
-	indent := strings.TrimSuffix(lines[first], strings.TrimLeft(lines[first], " \t"))
-	for i, line := range lines {
+
+	var dedented strings.Builder
+	for line := range strings.Lines(text) {
 		switch rest, indented := strings.CutPrefix(line, indent); {
 		case indented:
-			lines[i] = rest
+			dedented.WriteString(rest)
 		case hasText(line):
 			return text
 		default: // Such as the heredoc's closing indent, which YAML would refuse if it were a tab.
-			lines[i] = strings.TrimLeft(line, " \t")
+			dedented.WriteString(strings.TrimLeft(line, " \t"))
 		}
 	}
-	return strings.Join(lines, "")
+	return dedented.String()
 }

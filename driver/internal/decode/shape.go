@@ -1,7 +1,9 @@
 package decode
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -97,4 +99,24 @@ func CheckYAML(text []byte, maxBytes int) error {
 		return BrokenYAML(err, string(text))
 	}
 	return (&Expansion{MaxBytes: maxBytes}).Add(&document)
+}
+
+// CheckJSON applies the same limits to JSON. It leaves broken JSON for the parser to describe.
+func CheckJSON(text []byte) error {
+	if err := CheckEntries(string(text)); err != nil {
+		return err
+	}
+	tokens := json.NewDecoder(bytes.NewReader(text))
+	tokens.UseNumber()
+	for depth := 0; depth <= maxDepth; {
+		switch token, err := tokens.Token(); {
+		case err != nil:
+			return nil
+		case token == json.Delim('['), token == json.Delim('{'):
+			depth++
+		case token == json.Delim(']'), token == json.Delim('}'):
+			depth--
+		}
+	}
+	return errTooDeep
 }

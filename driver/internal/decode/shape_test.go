@@ -18,6 +18,9 @@ func TestTheLimitsOfADocumentAreExact(t *testing.T) {
 	assert.ErrorIs(t, CheckYAML(nested(20_000), MaxBytes), errTooDeep)
 	assert.ErrorIs(t, CheckYAML([]byte("&a [*a]"), MaxBytes), errTooDeep)
 
+	assert.NoError(t, CheckJSON(nested(maxDepth)))
+	assert.ErrorIs(t, CheckJSON(nested(maxDepth+1)), errTooDeep)
+
 	assert.NoError(t, CheckEntries(strings.Repeat("- a\n", maxEntries)))
 	assert.Error(t, CheckEntries(strings.Repeat("- a\n", maxEntries+1)))
 

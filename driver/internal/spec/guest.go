@@ -29,7 +29,7 @@ var (
 // guest chooses between cloud-init and Ignition.
 func (r *reader) guest(s *Spec) {
 	s.GuestOS = GuestOS(r.choice("guest-os", string(Linux), string(Flatcar), string(CoreOS)))
-	body := []byte(decode.Dedent(string(WithoutLeadingComments(s.UserData))))
+	body := WithoutLeadingComments(s.UserData)
 	s.Ignition = s.GuestOS != Linux || isIgnitionConfig(body)
 
 	refuse := func(reason string) *problem.Problem {
@@ -37,10 +37,10 @@ func (r *reader) guest(s *Spec) {
 	}
 	switch {
 	case isIgnitionConfig(body) || len(bytes.TrimSpace(body)) == 0:
-	case !s.Ignition && isOtherForm(s.UserData): // A script may well write such a file.
-	case butaneVariant.Match(body):
+	case !s.Ignition && !mayBeForIgnition(s.UserData):
+	case butaneVariant.MatchString(decode.Dedent(string(body))):
 		refuse("this is Butane, which no guest reads").Advise("Pass what this prints: butane --strict config.bu")
-	case ignitionAsYAML.Match(body):
+	case ignitionAsYAML.MatchString(decode.Dedent(string(body))):
 		refuse(
 			`this is an Ignition config in YAML, as Rancher's form rewrites it when "Install guest agent" is switched`).
 			Advise("Paste the JSON again, and leave that box alone.")
@@ -58,7 +58,11 @@ func (r *reader) guest(s *Spec) {
 
 var otherForm = regexp.MustCompile(`(?im)^(#!|#cloud-boothook|#part-handler|content-type:)`)
 
-func isOtherForm(userData []byte) bool { return otherForm.Match(userData) }
+// mayBeForIgnition is false for a script or a MIME message, which may well write a Butane file.
+func mayBeForIgnition(userData []byte) bool {
+	hasKey := bytes.Contains(userData, []byte("variant:")) || bytes.Contains(userData, []byte("ignition:"))
+	return hasKey && !otherForm.Match(userData)
+}
 
 // IsIgnitionConfig reports whether a document is meant as one, whether or not it is valid.
 func IsIgnitionConfig(document []byte) bool {
@@ -88,6 +92,9 @@ func WithoutLeadingComments(document []byte) []byte {
 		}
 		document = document[len(line):]
 		comments++
+	}
+	if comments == 0 {
+		return document
 	}
 	return append(bytes.Repeat([]byte("\n"), comments), document...)
 }

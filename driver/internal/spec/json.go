@@ -25,7 +25,7 @@ func (r *reader) jsonOption(name string, target any) bool {
 // decodeJSON fills target, a pointer. Unknown keys only warn, because
 // Rancher's form keeps keys that it does not know.
 func (r *reader) decodeJSON(where string, data []byte, target any) bool {
-	if err := decode.CheckEntries(string(data)); err != nil {
+	if err := decode.CheckJSON(data); err != nil {
 		r.invalid(where, "%v", err)
 		return false
 	}

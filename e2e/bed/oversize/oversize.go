@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"crypto/rand"
 	"encoding/base64"
 	"fmt"
 	"os"
@@ -77,6 +78,12 @@ func aliased(times int) string {
 
 func nested(levels int) string { return strings.Repeat("[", levels) + strings.Repeat("]", levels) }
 
+func noise() string {
+	random := make([]byte, 7_500_000)
+	_, _ = rand.Read(random)
+	return "a: " + base64.StdEncoding.EncodeToString(random)
+}
+
 func hugeFile(folder string) string {
 	file := save(folder, "huge", nil)
 	if err := os.Truncate(file, 1<<30); err != nil {
@@ -116,6 +123,9 @@ var Refused = []Input{
 		field("userData", fixed(func() string { return "a:\t" + nested(9000) }))},
 	{"user data that unpacks to 100 MiB", "larger than the limit of 16 MiB",
 		field("userData", fixed(func() string { return strings.Repeat("a", 100<<20) }))},
+	{"user data, 10 MB that do not compress", "CloudInitTooLarge", field("userData", fixed(noise))},
+	{"Ignition of 9,000 levels", "nested more than 100 levels",
+		field("userData", fixed(func() string { return `{"ignition":{"version":"3.4.0"},"a":` + nested(9000) + "}" }))},
 	{"10,000 bad comments", "9980 more are not listed",
 		field("userData", fixed(func() string { return numbered("#harvester option-%d: x\n", 10_000) }))},
 	{"10,000 bad labels", "9980 more are not listed",
