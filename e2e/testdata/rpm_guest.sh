@@ -32,6 +32,7 @@ printf '[main]\nreposdir=/etc/dnf/repos.d\n' >/etc/dnf/dnf.conf
 ln -s /usr/bin/* /tmp/bin/
 rm -f /tmp/bin/apt-get /tmp/bin/dnf /tmp/bin/zypper /tmp/bin/systemctl
 ln -s "/usr/bin/$manager" /tmp/bin/
+# shellcheck disable=SC2016 # The stand-in expands these itself.
 printf '#!/bin/sh\n[ "$1" != is-active ] && echo "systemctl $*"\n' >/tmp/bin/systemctl
 chmod +x /tmp/bin/systemctl
 

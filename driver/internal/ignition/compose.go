@@ -76,7 +76,7 @@ func Compose(s *spec.Spec, additions Additions) ([]byte, problem.Report) {
 	_, validated, _ := v35.ParseCompatibleVersion(merged)
 	for _, entry := range validated.Entries {
 		if entry.Kind.IsFatal() {
-			refuse(&report, "with the driver's additions, %s: %s", entry.Context, withoutValues(entry.Message))
+			_ = refuse(&report, "with the driver's additions, %s: %s", entry.Context, withoutValues(entry.Message))
 		}
 	}
 	return merged, report
@@ -106,13 +106,13 @@ func readUsersConfig(text []byte, report *problem.Report) (version string, _ new
 	config, validated, err := v35.ParseCompatibleVersion(text)
 	for _, entry := range validated.Entries {
 		if entry.Kind.IsFatal() {
-			refuse(report, "%s", describe(entry))
+			_ = refuse(report, "%s", describe(entry))
 		} else {
 			report.Warn(problem.InvalidUserData, "--harvester-user-data: %s", describe(entry))
 		}
 	}
 	if err != nil && report.Err() == nil {
-		refuse(report, "%v", err)
+		_ = refuse(report, "%v", err)
 	}
 	return version, config
 }
