@@ -26,8 +26,8 @@ func amounts(pairs ...string) corev1.ResourceList {
 func TestAQuotaCountsWhatIsUsedAndEachMachine(t *testing.T) {
 	const ofClass = "fast.storageclass.storage.k8s.io/requests.storage"
 	quota := &corev1.ResourceQuota{}
-	quota.Spec.Hard = amounts(ofClass, "100Gi")
-	quota.Status.Used = amounts(ofClass, "20Gi")
+	quota.Spec.Hard = amounts(ofClass, "120Gi")
+	quota.Status.Used = amounts(ofClass, "40Gi")
 	pvc := corev1.PersistentVolumeClaim{}
 	pvc.Spec.StorageClassName = ptr.To("fast")
 	pvc.Spec.Resources.Requests = amounts("storage", "40Gi")
