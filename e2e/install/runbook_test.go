@@ -47,14 +47,15 @@ func TestTheRunbook(t *testing.T) {
 	f.write("ca.pem", string(testBed.CA.PEM()))
 	f.succeeds(
 		"install --cluster staging --harvester-ca-cert ca.pem --fetch-insecure --default guest-packages=off " +
-			"--default vm-annotations=cost=$(ADMINS_OWN)")
+			"--default vm-annotations=cost=$(ADMINS_OWN) --debug-jobs")
+	assert.Equal(t, "true", f.variables()["HARVESTER_DEBUG"])
 	assert.Equal(t, "this stock this", f.drivers())
 	assert.Equal(t, string(testBed.CA.PEM()), f.variables()["HARVESTER_CA_CERT"])
 	assert.JSONEq(t, `{"guest-packages":"off","vm-annotations":"cost=$(ADMINS_OWN)"}`,
 		f.variables()["HARVESTER_SITE_DEFAULTS"])
 	assert.Contains(t, fmt.Sprint(f.snapshot().Template), "$$(ADMINS_OWN)", "or the kubelet would expand it")
 	assert.Subset(t, f.whitelist(), []string{
-		"HTTPS_PROXY", "HARVESTER_CA_CERT", "HARVESTER_FETCH_INSECURE", "HARVESTER_SITE_DEFAULTS",
+		"HTTPS_PROXY", "HARVESTER_CA_CERT", "HARVESTER_FETCH_INSECURE", "HARVESTER_SITE_DEFAULTS", "HARVESTER_DEBUG",
 	})
 	assert.Empty(t, f.takeProbes(), "the image is the same")
 

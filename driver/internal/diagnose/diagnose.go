@@ -169,9 +169,10 @@ func attachNodes(subjects []subject, guestCluster *clusterView) (strays []*corev
 		}
 	}
 	for _, node := range otherwiseNamed {
-		if i := slices.IndexFunc(subjects, func(s subject) bool {
+		hostsNode := func(s subject) bool {
 			return s.node == nil && runsOn(node, s.Snapshot)
-		}); i >= 0 {
+		}
+		if i := slices.IndexFunc(subjects, hostsNode); i >= 0 {
 			subjects[i].node = node
 		} else {
 			strays = append(strays, node)

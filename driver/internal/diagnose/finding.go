@@ -144,7 +144,7 @@ func (f *Finding) explains(other *Finding) bool {
 	case f.Machine == other.Machine, f.Machine == "":
 		return true
 	case other.Machine == "":
-		// A fault inside one guest can break the whole cluster. One VM that does not run is not taken to.
+		// A fault inside one guest can break the whole cluster. A stopped VM does not count as such a cause.
 		return rank(f.Code) != beforeAllCauses
 	default:
 		return false
@@ -161,12 +161,14 @@ func (f *Finding) order() int {
 // arrange puts each finding under the first root that explains it, and tells which were kept.
 func arrange(all []*Finding) (roots []*Finding, kept map[*Finding]bool) {
 	kept = map[*Finding]bool{}
-	for _, f := range slices.SortedStableFunc(slices.Values(all), func(a, b *Finding) int {
+	rootsFirst := func(a, b *Finding) int {
 		return a.order() - b.order()
-	}) {
-		if f.incidental && !slices.ContainsFunc(all, func(other *Finding) bool {
+	}
+	for _, f := range slices.SortedStableFunc(slices.Values(all), rootsFirst) {
+		isExplainedByIt := func(other *Finding) bool {
 			return !other.incidental && f.explains(other)
-		}) {
+		}
+		if f.incidental && !slices.ContainsFunc(all, isExplainedByIt) {
 			continue
 		}
 		kept[f] = true

@@ -64,9 +64,10 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	namespaces := fleet.Namespaces(places)
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		if err := n.Read(func(client *cluster.Client) error {
+		preview := func(client *cluster.Client) error {
 			return previewIn(ctx, client, n.Namespace, waiting[n.Where])
-		}); err != nil {
+		}
+		if err := n.Read(preview); err != nil {
 			for _, removal := range waiting[n.Where] {
 				removal.Problem = problem.From(err)
 			}
@@ -165,9 +166,10 @@ func (r *Removal) decide(world ownership.World) {
 	}
 	// rm has no need to name these, and an operator wants to see that they stay.
 	for _, name := range manifest.AttachedPVCs(world.VM) {
-		if !slices.ContainsFunc(r.Volumes, func(ruling Ruling) bool {
+		isRuledOn := func(ruling Ruling) bool {
 			return ruling.Name == name
-		}) && !slices.Contains(decision.DataVolumes, name) {
+		}
+		if !slices.ContainsFunc(r.Volumes, isRuledOn) && !slices.Contains(decision.DataVolumes, name) {
 			r.Volumes = append(r.Volumes, Ruling{
 				Name:   name,
 				Fate:   ownership.Keep,

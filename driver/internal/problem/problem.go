@@ -67,9 +67,10 @@ func Is(err error, codes ...Code) bool {
 // OneLine keeps text from servers and guests from flooding or garbling the output.
 func OneLine(text string) string {
 	var line strings.Builder
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+	separates := func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
-	}) {
+	}
+	for word := range strings.FieldsFuncSeq(text, separates) {
 		if line.Len() > maxSeenBytes {
 			break
 		}

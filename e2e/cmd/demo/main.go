@@ -130,7 +130,7 @@ func (d demo) logIn(ctx context.Context) error {
 
 func (d demo) list(ctx context.Context) ([]string, error) {
 	objects, err := d.Inventory(ctx)
-	fmt.Printf("\nVMs, instances, volumes, Secrets and ConfigMaps in namespace %s: %d\n", d.Namespace, len(objects))
+	fmt.Printf("\nVMs, VMIs, volumes, Secrets and ConfigMaps in namespace %s: %d\n", d.Namespace, len(objects))
 	for _, object := range objects {
 		fmt.Println(" ", object)
 	}
