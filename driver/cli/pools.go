@@ -52,7 +52,7 @@ func (p printer) pools(pools []poolReport) {
 		status := passed
 		if !pool.OK {
 			status = failed
-			failures = failures + 1
+			failures++
 		}
 		title := "Pool " + pool.Name
 		if pool.Cluster != "" {

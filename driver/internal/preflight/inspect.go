@@ -21,7 +21,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
 )
 
-// Result are what Harvester says of a machine that is about to be created.
+// Result is what Harvester says of a machine that is about to be created.
 type Result struct {
 	Facts         manifest.Facts
 	ServerVersion string

@@ -30,18 +30,21 @@ var GuestCluster = Server{
 	},
 }
 
+const (
+	passGuestKubeconfig = "Download the cluster's kubeconfig from Rancher, " +
+		"and pass it to diagnose with --guest-kubeconfig."
+	waitForGuestCluster = "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose."
+)
+
 // GuestThroughRancher is a guest cluster, reached with the kubeconfig that Rancher holds for it.
 var GuestThroughRancher = Server{
 	CAOption: "Rancher's cacerts setting",
 	remedies: map[Code]string{
-		CredentialRejected: "Download the cluster's kubeconfig from Rancher, " +
-			"and pass it to diagnose with --guest-kubeconfig.",
-		Forbidden: "Download the cluster's kubeconfig from Rancher, " +
-			"and pass it to diagnose with --guest-kubeconfig.",
-		NotHarvester: "Download the cluster's kubeconfig from Rancher, " +
-			"and pass it to diagnose with --guest-kubeconfig.",
-		ServerUnavailable: "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
-		OutOfTime:         "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose.",
+		CredentialRejected: passGuestKubeconfig,
+		Forbidden:          passGuestKubeconfig,
+		NotHarvester:       passGuestKubeconfig,
+		ServerUnavailable:  waitForGuestCluster,
+		OutOfTime:          waitForGuestCluster,
 	},
 }
 

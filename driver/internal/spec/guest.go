@@ -30,13 +30,14 @@ var (
 func (r *reader) guest(s *Spec) {
 	s.GuestOS = GuestOS(r.choice("guest-os", string(Linux), string(Flatcar), string(CoreOS)))
 	body := WithoutLeadingComments(s.UserData)
-	s.Ignition = s.GuestOS != Linux || isIgnitionConfig(body)
+	isConfig := isIgnitionConfig(body)
+	s.Ignition = s.GuestOS != Linux || isConfig
 
 	refuse := func(reason string) *problem.Problem {
 		return r.report.Fail(problem.InvalidUserData, "--harvester-user-data: %s", reason)
 	}
 	switch {
-	case isIgnitionConfig(body) || len(bytes.TrimSpace(body)) == 0:
+	case isConfig || len(bytes.TrimSpace(body)) == 0:
 	case !s.Ignition && !mayBeForIgnition(s.UserData):
 	case butaneVariant.MatchString(decode.Dedent(string(body))):
 		refuse("this is Butane, which no guest reads").Advise("Pass what this prints: butane --strict config.bu")
