@@ -1,5 +1,5 @@
 // Package debuglog tells of each request and each decision, once it is enabled.
-// Callers pass names and reasons, and never an option's value, a header, a query or a body.
+// Callers pass names and reasons, and never a credential, user data, a header, a query or a body.
 package debuglog
 
 import (
