@@ -306,6 +306,33 @@ func TestRemovesAVMBeforeAnyControllerHasSeenIt(t *testing.T) {
 	f.remove()
 }
 
+func TestUndoesACreateWhileHarvesterIsStillMakingTheVolume(t *testing.T) {
+	f := setUp(t)
+	making, undone := make(chan struct{}), make(chan struct{})
+	begin := sync.OnceFunc(func() { close(making) })
+	f.Play(bed.Script{RefuseControllers: func(call bed.Call) *apierrors.StatusError {
+		if call.String() == "create persistentvolumeclaims" {
+			begin()
+			select {
+			case <-undone:
+			case <-time.After(2 * time.Second):
+			}
+		}
+		return nil
+	}})
+	f.answer("patch secrets", -1, func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
+		select {
+		case <-making:
+			withStatus(http.StatusForbidden, "refused")(w, r, call, forward)
+		case <-r.Context().Done():
+		}
+	})
+	f.fails(f.Create(f.ctx), "Undoing what was created")
+	close(undone)
+	time.Sleep(time.Second) // For a volume that comes too late.
+	f.holds()
+}
+
 func TestAnExpiredToken(t *testing.T) {
 	f := setUp(t)
 	f.create()

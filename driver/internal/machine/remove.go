@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -16,6 +17,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
+
+// controllerGrace is how long a removal waits for Harvester's controller to take up a new VM.
+const controllerGrace = 10 * time.Second
 
 // Remove deletes the VM and what was created for it. It succeeds only on Harvester's word
 // that the VM is gone and that the rest is gone or going, and can be run again at any point.
@@ -50,6 +54,9 @@ func (m *Machine) Remove(ctx context.Context) error {
 
 // removeWithVolumes deletes the machine's own VM, which is nil if it is gone already, and then all the rest.
 func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	if vm != nil && vm.DeletionTimestamp == nil && !manifest.SeenByHarvester(vm) {
+		vm = m.awaitController(ctx, vm)
+	}
 	decision, err := m.decideVolumes(ctx, vm)
 	if err != nil {
 		return err
@@ -76,8 +83,25 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 	return sweep.Wait()
 }
 
-// sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that is
-// deleted very early, and Rancher may have asked for all volumes meanwhile.
+// awaitController returns the VM as it was last seen. A VM with no finalizer vanishes at once when it is deleted,
+// and the controllers that are still at work on it then create its volumes and its VMI for nobody.
+func (m *Machine) awaitController(ctx context.Context, vm *kubevirtv1.VirtualMachine) *kubevirtv1.VirtualMachine {
+	m.log.Stage("Waiting for Harvester's controller to take up VM %s", m)
+	ctx, cancel := context.WithTimeout(ctx, min(controllerGrace, m.settings.RemoveTimeout/2))
+	defer cancel()
+	// A controller that is down creates nothing, so the removal goes on however this wait ends.
+	_ = m.vms().Until(ctx, m.Name, func(now *kubevirtv1.VirtualMachine) (bool, error) {
+		if now == nil || now.UID != vm.UID {
+			return true, nil
+		}
+		vm = now
+		return vm.DeletionTimestamp != nil || manifest.SeenByHarvester(vm), nil
+	})
+	return vm
+}
+
+// sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that its
+// controller has not seen, and Rancher may have asked for all volumes meanwhile.
 func (m *Machine) sweepVolumes(
 	ctx context.Context, deleted *kubevirtv1.VirtualMachine, decision ownership.Decision,
 ) (err error) {

@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -194,6 +195,12 @@ func UsesIgnition(vm *kubevirtv1.VirtualMachine) bool {
 // AgentIsOptional reports a VM that was made with wait-for running.
 func AgentIsOptional(vm *kubevirtv1.VirtualMachine) bool {
 	return vm.Annotations[waitForAnnotation] != ""
+}
+
+// SeenByHarvester reports whether Harvester's VM controller has put a finalizer on the VM. It does that
+// after it has created the PVCs. The finalizer's whole name depends on Harvester's version.
+func SeenByHarvester(vm *kubevirtv1.VirtualMachine) bool {
+	return slices.ContainsFunc(vm.Finalizers, func(name string) bool { return strings.Contains(name, "/VMController.") })
 }
 
 // HasCleanup reports whether Harvester will delete the PVCs in RemovedPVCsAnnotation with the VM.
