@@ -50,8 +50,8 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 		fmt.Fprint(w, config)
 	}))
 	t.Cleanup(included.Close)
-	utf16, err := textunicode.UTF16(textunicode.LittleEndian,
-		textunicode.UseBOM).NewEncoder().String(strings.ReplaceAll(script, "\n", "\r\n"))
+	encoder := textunicode.UTF16(textunicode.LittleEndian, textunicode.UseBOM).NewEncoder()
+	utf16, err := encoder.String(strings.ReplaceAll(script, "\n", "\r\n"))
 	require.NoError(t, err)
 	multipart := "Content-Type: multipart/mixed; boundary=\"b\"\nMIME-Version: 1.0\n\n" +
 		"--b\nContent-Type: text/cloud-config\n\n" + body +

@@ -23,8 +23,8 @@ func TestTheReadmesRancherMachineExample(t *testing.T) {
 	require.Contains(t, example, "--custom-install-script", "without it, rancher-machine would dial the VM")
 
 	// Another test runs make install.
-	script := "PATH=$PATH:" + filepath.Dir(f.RancherMachine()) + "\n" + strings.Replace(example, "make install\n", "",
-		1)
+	example = strings.Replace(example, "make install\n", "", 1)
+	script := "PATH=$PATH:" + filepath.Dir(f.RancherMachine()) + "\n" + example
 	command := f.Program(f.ctx, "sh", "-ec", script)
 	command.Dir = f.Store
 	f.succeeds(bed.Execute(command), "VM lab/web-1 is ready", "Running", "Machine lab/web-1 is removed")

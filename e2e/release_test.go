@@ -174,8 +174,8 @@ func TestTheProvisioningJob(t *testing.T) {
 	f := release
 	f.fails(job{}.run(f, assets+"harvester", checksum, "--version"), "cannot access 'docker-machine-driver-*'",
 		"failed sha256 checksum")
-	assert.NotContains(t, f.fails(job{ourImage: true, variables: downloading}.run(f, assets+"harvester", checksum,
-		"--version"), "UnknownCA"), "hecksum")
+	untrusting := job{ourImage: true, variables: downloading}.run(f, assets+"harvester", checksum, "--version")
+	assert.NotContains(t, f.fails(untrusting, "UnknownCA"), "hecksum")
 	f.fails(job{ourImage: true, variables: insecurely}.run(f, assets+"harvester-tampered", checksum, "--version"),
 		"ChecksumMismatch")
 	f.succeeds(job{ourImage: true, trustsCA: true}.run(f, assets+"other", sum(program()), "--version"),

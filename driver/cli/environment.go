@@ -25,8 +25,11 @@ func applyVariables(command *cobra.Command) error {
 	var report problem.Report
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		for _, variable := range flag.Annotations[variableAnnotation] {
-			if value := os.Getenv(variable); value != "" && !flag.Changed && command.Flags().
-				Set(flag.Name, value) != nil {
+			value := os.Getenv(variable)
+			if value == "" || flag.Changed {
+				continue
+			}
+			if err := command.Flags().Set(flag.Name, value); err != nil {
 				report.Fail(problem.InvalidOption, "%s: %q is not a %s", variable, value, flag.Value.Type())
 			}
 		}

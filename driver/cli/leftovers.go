@@ -95,9 +95,9 @@ func (f *leftoversFlags) deleteSome(
 		return err
 	}
 	if asks {
-		if err := confirm(command,
-			fmt.Sprintf("Delete these %d, which are all but the VMs? Their data cannot be brought back.",
-				len(chosen))); err != nil {
+		question := fmt.Sprintf("Delete these %d, which are all but the VMs? Their data cannot be brought back.",
+			len(chosen))
+		if err := confirm(command, question); err != nil {
 			return err
 		}
 	}

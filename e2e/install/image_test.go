@@ -99,8 +99,8 @@ func TestOtherArchitecturesComeFromTheRelease(t *testing.T) {
 	const binary = "a stand-in for the other architecture's driver"
 	server := bed.ServeTLS(images.CA.Issue("127.0.0.1"), http.FileServer(http.Dir(f.home)))
 	defer server.Close()
-	install := "install --image " + f.tag() + " --registry-ca-cert " + f.write("ca.pem",
-		string(images.CA.PEM())) + " --release "
+	caFile := f.write("ca.pem", string(images.CA.PEM()))
+	install := "install --image " + f.tag() + " --registry-ca-cert " + caFile + " --release "
 	sums := fmt.Sprintf("%x  %s-%s\r\n", sha256.Sum256([]byte(binary)), bed.DriverName, other)
 	f.write("sha256sums.txt", sums)
 	f.fails(install+f.home, "ChecksumMismatch", "does not list this program")

@@ -43,8 +43,8 @@ func TestOneMachinesFaultDoesNotExplainAnothers(t *testing.T) {
 func TestEvidenceHidesCredentials(t *testing.T) {
 	found := (&Finding{}).showing(
 		"token=s3cr3tvalue\nAuthorization: Bearer s3cr3tvalue\nvia http://me:s3cr3tvalue@proxy:3128\n" +
-			`"password": "s3cr3tvalue"` + "\nK10" + strings.Repeat("ab",
-			32) + "::server:s3cr3tvalue\nGet https://192.0.2.1:6443/api failed")
+			`"password": "s3cr3tvalue"` + "\nK10" + strings.Repeat("ab", 32) +
+			"::server:s3cr3tvalue\nGet https://192.0.2.1:6443/api failed")
 	assert.NotContains(t, fmt.Sprint(found.Evidence), "s3cr3t")
 	assert.Equal(t, "Get https://192.0.2.1:6443/api failed", found.Evidence[5])
 }

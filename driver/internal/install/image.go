@@ -86,6 +86,10 @@ func (source Source) build(
 	})
 }
 
+func (source Source) describe(image *jobimage.Image) string {
+	return "for " + strings.Join(image.Architectures, " and ") + ", built on " + source.Base
+}
+
 // push leaves a registry alone that has the image.
 func (r *run) push(ctx context.Context, source Source, registries *jobimage.Registries, image *jobimage.Image) error {
 	target, err := source.target()
@@ -96,8 +100,7 @@ func (r *run) push(ctx context.Context, source Source, registries *jobimage.Regi
 		debuglog.Decision("nothing is pushed", "the registry has this digest", debuglog.Fields{"digest": image.Digest})
 		return nil
 	}
-	r.Show("Registry: push " + source.Tag + " for " + strings.Join(image.Architectures,
-		" and ") + ", built on " + source.Base)
+	r.Show("Registry: push " + source.Tag + " " + source.describe(image))
 	if r.DryRun {
 		return nil
 	}
@@ -233,8 +236,7 @@ func Export(
 	if archive == "" {
 		return r.push(ctx, source, registries, image)
 	}
-	r.Show("Archive: write " + archive + " for " + strings.Join(image.Architectures,
-		" and ") + ", built on " + source.Base)
+	r.Show("Archive: write " + archive + " " + source.describe(image))
 	if r.DryRun {
 		return nil
 	}

@@ -39,8 +39,8 @@ func networkID(network spec.Ref) string {
 }
 
 func leaseName(network spec.Ref, addr netip.Addr) string {
-	return "address-" + networkID(network) + "-" + strings.NewReplacer(".", "-", ":",
-		"-").Replace(addr.StringExpanded())
+	hyphenated := strings.NewReplacer(".", "-", ":", "-").Replace(addr.StringExpanded())
+	return "address-" + networkID(network) + "-" + hyphenated
 }
 
 func (a *Allocator) newLease(network spec.Ref, addr netip.Addr, expires time.Time) *corev1.ConfigMap {

@@ -270,17 +270,17 @@ func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) 
 		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Pool, b.Pool),
 			strings.Compare(a.Name, b.Name))
 	})
-	claimed := map[string]int{}
+	leased := map[string]int{}
 	for _, lease := range book.Leases() {
 		if !lease.Abandoned {
-			claimed[lease.Network]++
+			leased[lease.Network]++
 		}
 	}
-	for _, network := range slices.Sorted(maps.Keys(claimed)) {
+	for _, network := range slices.Sorted(maps.Keys(leased)) {
 		listing.Ranges = append(listing.Ranges, &Range{
 			Namespace: namespace,
 			Network:   network,
-			Used:      ptr.To(claimed[network]),
+			Used:      ptr.To(leased[network]),
 		})
 	}
 	listing.OK = true

@@ -47,8 +47,8 @@ func (m *Machine) readVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine
 	needs := m.Needs(vm)
 	if needs.Restores {
 		isOwn := func(restore *cluster.Named) bool { return manifest.HasOwner(restore, vm) }
-		if world.Restores, err = m.client.Restores(m.settings.Namespace).
-			List(ctx, cluster.Selector{}, isOwn); err != nil {
+		world.Restores, err = m.client.Restores(m.settings.Namespace).List(ctx, cluster.Selector{}, isOwn)
+		if err != nil {
 			return world, err
 		}
 	}

@@ -166,8 +166,8 @@ var Large = []Input{
 		})},
 	{"Ignition, 1,000 files", "passed  Ignition",
 		field("userData", func(size int) string {
-			return `{"ignition":{"version":"3.4.0"},"storage":{"files":[` + numbered(`{"path":"/%d"},`,
-				size*1000) + `{"path":"/z"}]}}`
+			files := numbered(`{"path":"/%d"},`, size*1000) + `{"path":"/z"}`
+			return `{"ignition":{"version":"3.4.0"},"storage":{"files":[` + files + `]}}`
 		})},
 	{"vm-patch, 2,000 labels", "passed  options",
 		field("vmPatch", func(size int) string {
