@@ -195,8 +195,7 @@ func parseDestination(value string, via netip.Addr) (netip.Prefix, error) {
 	case err != nil:
 		return to, fmt.Errorf("%q is not a CIDR such as 203.0.113.0/24", value)
 	case to != to.Masked():
-		return to, fmt.Errorf("%q could be one address or its whole subnet: write %s or %s",
-			value, to.Addr(), to.Masked())
+		return to, ambiguousCIDR(value, to)
 	case to.Addr().Is4() != via.Is4():
 		return to, fmt.Errorf("%s and its router %s are of different IP families", to, via)
 	}

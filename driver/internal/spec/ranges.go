@@ -59,8 +59,7 @@ func parseSpan(value string) (span, error) {
 	first, last, hasEnds := strings.Cut(spacedHyphen.ReplaceAllString(strings.TrimSpace(value), "-"), "-")
 	if block, err := netip.ParsePrefix(first); err == nil && !hasEnds {
 		if block != block.Masked() {
-			return span{}, fmt.Errorf("%q could be one address or its whole subnet: write %s or %s",
-				value, block.Addr(), block.Masked())
+			return span{}, ambiguousCIDR(value, block)
 		}
 		return span{block.Addr(), lastAddress(block)}, nil
 	}
@@ -74,6 +73,12 @@ func parseSpan(value string) (span, error) {
 		return span{}, fmt.Errorf("%q ends before it starts", value)
 	}
 	return span{start, end}, nil
+}
+
+// ambiguousCIDR is for one with host bits, such as 192.0.2.7/24.
+func ambiguousCIDR(value string, block netip.Prefix) error {
+	return fmt.Errorf("%q could be one address or its whole subnet: write %s or %s",
+		value, block.Addr(), block.Masked())
 }
 
 func lastAddress(block netip.Prefix) netip.Addr {
