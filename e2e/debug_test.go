@@ -57,3 +57,14 @@ func TestTheDebugLogIsOnOnlyWhenAskedFor(t *testing.T) {
 	assert.Contains(t, verbose.stderr, "msg=request")
 	assert.NotContains(t, verbose.stdout, "level=debug")
 }
+
+func TestTheDebugLogTellsOfAJobsClusterOnlyWhenItIsFound(t *testing.T) {
+	const found = "the job's cluster is found"
+	f := setUp(t)
+	named := f.command("create\x00--harvester-cluster-name=shop\x00web-1", "rancher", "choose-driver", "-v")
+	assert.Contains(t, named.stderr, found)
+
+	unnamed := f.command("rm\x00web-1", "rancher", "choose-driver", "-v")
+	assert.Contains(t, unnamed.stderr, "name neither a cluster nor a Secret")
+	assert.NotContains(t, unnamed.stderr, found)
+}

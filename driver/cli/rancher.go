@@ -87,8 +87,10 @@ func newChooseDriver() *cobra.Command {
 			}
 			job, err := canary.FindCluster(ctx,
 				canary.ParseJob(strings.Split(strings.TrimRight(string(args), "\x00"), "\x00")))
-			debuglog.Decision("the job's cluster is found", "its arguments or the saved state name it",
-				debuglog.Fields{"cluster": job.Cluster})
+			if job.Cluster != "" {
+				debuglog.Decision("the job's cluster is found", "its arguments or the saved state name it",
+					debuglog.Fields{"cluster": job.Cluster})
+			}
 			if err != nil || canary.Read(os.Getenv).Serves(job) {
 				return conclude(command, "built-in", err)
 			}
