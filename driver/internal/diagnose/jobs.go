@@ -41,7 +41,7 @@ func (r *fleetRun) judgeJob(ctx context.Context, v *review, m *fleet.Machine) bo
 		v.find(m.VMName, problem.JobImageUnusable, "the %s job of %s cannot pull %s",
 			job, m.Name, pod.Spec.Containers[0].Image).
 			showing(message).
-			Advise("Run rancher status, and check that the nodes of Rancher's cluster can reach that registry.")
+			Advise("Run rancher install with an --image that Rancher's cluster can pull, or rancher uninstall.")
 	case reason != "" && reason != "ContainerCreating":
 		v.find(m.VMName, problem.JobNotStarted, "the %s job of %s has not started: %s", job, m.Name, reason).
 			showing(message)

@@ -101,7 +101,7 @@ func (r *Request) validate() (*url.URL, error) {
 	source, err := url.Parse(strings.TrimSpace(r.URL))
 	if err != nil || !slices.Contains([]string{"https", "http"}, source.Scheme) || source.Host == "" {
 		report.Fail(problem.InvalidOption, "the URL must begin with https:// or http:// and name a host").
-			Advise("In a job, check Rancher's server-url setting.")
+			Advise("Pass the whole URL. In a job, set Rancher's server-url setting to https://HOST.")
 	} else if driverName(source) == "" {
 		report.Fail(problem.InvalidOption,
 			"the URL must end in a file named %sNAME, which is how the driver gets its name", driverPrefix)

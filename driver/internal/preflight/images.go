@@ -69,7 +69,7 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 		missing := problem.New(problem.ImageMissing, "there is no image %s", ref)
 		if len(known) == 0 && err == nil {
 			missing.Advise(
-				"Namespace %s has none: check --harvester-vm-namespace, or name the image as namespace/name.",
+				"Namespace %s has none: change --harvester-vm-namespace, or name the image as namespace/name.",
 				ref.Namespace)
 		}
 		return nil, missing.SuggestOrList(ref.Name, known)

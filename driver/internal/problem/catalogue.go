@@ -224,7 +224,7 @@ var (
 	GuestAgentMissing = lifecycleCodes.define("GuestAgentMissing",
 		"The VM runs, but qemu-guest-agent never connected",
 		"Use an image with qemu-guest-agent, let the guest reach its package mirror, or set "+
-			"--harvester-wait-for=running. Check on the console that it boots and has a network.")
+			"--harvester-wait-for=running. To see it boot: virtctl console -n NAMESPACE NAME")
 	NoAddress = lifecycleCodes.define("NoAddress",
 		"No usable address came, or only a link-local one",
 		"Run a DHCP server on that network, or set --harvester-ip-range, --harvester-address-from or "+

@@ -116,7 +116,7 @@ func (s Snapshot) MissingAgent(format string, args ...any) *problem.Problem {
 		missing.Advise(
 			"The driver installs no agent in an Ignition guest: run one from the config, " +
 				"or set --harvester-wait-for=running. " +
-				"Check the console too, since Ignition stops the boot if it fails.")
+				"If Ignition fails, it stops the boot: virtctl console -n NAMESPACE NAME shows that.")
 	}
 	return missing
 }
