@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/rancher/machine/libmachine/state"
 	"github.com/stretchr/testify/assert"
@@ -25,10 +27,12 @@ const (
 	settingKey  = "settings/server-version"
 )
 
+const harvestersFinalizer = "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot"
+
 // vmWith is a VM with its own disk and an attached one. annotations is the inside of a JSON object.
 func vmWith(annotations string) string {
-	return `{"metadata": {"labels": {"harvesterhci.io/creator": "docker-machine-driver-harvester"}, "annotations": {` +
-		annotations + `}},
+	return `{"metadata": {"labels": {"harvesterhci.io/creator": "docker-machine-driver-harvester"},
+			"finalizers": ["` + harvestersFinalizer + `"], "annotations": {` + annotations + `}},
 		"spec": {"runStrategy": "Halted", "template": {"spec": {"volumes": [
 			{"name": "disk-0", "persistentVolumeClaim": {"claimName": "web-1-disk-0-abcde"}},
 			{"name": "extra", "persistentVolumeClaim": {"claimName": "attached"}}]}}}}`
@@ -116,6 +120,23 @@ func TestWhatARemovalDeletes(t *testing.T) {
 				return slices.Contains(api.Keys(), key)
 			}))
 		})
+	}
+}
+
+func TestOnlyAVMThatHarvesterHasNotSeenIsWaitedFor(t *testing.T) {
+	for finalizer, isAwaited := range map[string]bool{
+		harvestersFinalizer:                             false,
+		"harvesterhci.io/VMController.UnsetOwnerOfPVCs": false, // From an older Harvester.
+		"kubevirt.io/virtualMachineControllerFinalize":  true,
+	} {
+		m, api := machineOn(t, strings.Replace(vmWith(ownID), harvestersFinalizer, finalizer, 1))
+		var output strings.Builder
+		m.log = NewLog(&output)
+		m.settings.RemoveTimeout = 4 * time.Second
+
+		require.NoError(t, m.Remove(t.Context()), "the wait must leave time for the removal")
+		assert.NotContains(t, api.Keys(), vmKey)
+		assert.Equal(t, isAwaited, strings.Contains(output.String(), "Waiting for Harvester's controller"), finalizer)
 	}
 }
 

@@ -200,7 +200,8 @@ func AgentIsOptional(vm *kubevirtv1.VirtualMachine) bool {
 // SeenByHarvester reports whether Harvester's VM controller has put a finalizer on the VM. It does that
 // after it has created the PVCs. The finalizer's whole name depends on Harvester's version.
 func SeenByHarvester(vm *kubevirtv1.VirtualMachine) bool {
-	return slices.ContainsFunc(vm.Finalizers, func(name string) bool { return strings.Contains(name, "/VMController.") })
+	isHarvesters := func(finalizer string) bool { return strings.Contains(finalizer, "/VMController.") }
+	return slices.ContainsFunc(vm.Finalizers, isHarvesters)
 }
 
 // HasCleanup reports whether Harvester will delete the PVCs in RemovedPVCsAnnotation with the VM.
