@@ -13,6 +13,7 @@ import (
 )
 
 func TestChoosesTheAddress(t *testing.T) {
+	t.Parallel()
 	type nics = []kubevirtv1.VirtualMachineInstanceNetworkInterface
 	both := nics{
 		bed.NIC("nic-0", "2001:db8::5", "192.0.2.5"), bed.NIC("nic-1", "198.51.100.7"), bed.NIC("", "203.0.113.9"),

@@ -162,6 +162,7 @@ func (f *fixture) withServerVersion(version string) {
 }
 
 func TestVGPUsSuitTheServerVersion(t *testing.T) {
+	t.Parallel()
 	for version, asHostDevices := range map[string]bool{
 		"v1.8.0":    true,
 		"dev":       true,
@@ -195,6 +196,7 @@ func TestVGPUsSuitTheServerVersion(t *testing.T) {
 }
 
 func TestShortAndLongNames(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"solo", "demo-" + strings.Repeat("p", 46) + "-aaaaa-bbbbb", strings.Repeat("x", 63)} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheDebugLogTellsOfRequestsAndDecisionsAndNoSecret(t *testing.T) {
+	t.Parallel()
 	const request = `level=debug msg=request host="127.0.0.1:\d+" method=%s path=\S+/virtualmachines\S* status=%d ` +
 		`took=\d`
 	for _, variable := range []string{"MACHINE_DEBUG", "HARVESTER_DEBUG"} {

@@ -66,6 +66,7 @@ func (f *fixture) requiredHostLabels() (expressions []string) {
 }
 
 func TestPlacement(t *testing.T) {
+	t.Parallel()
 	for spread, want := range map[string][2]int{"soft": {0, 1}, "hard": {1, 1}, "off": {0, 0}} {
 		t.Run(spread, func(t *testing.T) {
 			f := setUp(t)

@@ -42,7 +42,8 @@ type fixture struct {
 	ctx context.Context
 }
 
-// setUp also makes the test parallel.
+// setUp also makes the test parallel. A table with short timeouts leaves out t.Parallel at its top,
+// so that its cases share the cores only with each other.
 func setUp(t *testing.T) *fixture {
 	t.Parallel()
 	return newFixture(t)

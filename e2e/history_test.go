@@ -90,6 +90,7 @@ func detach(disk string) func(*kubevirtv1.VirtualMachine) {
 }
 
 func TestAVMThatWasSavedInHarvestersForm(t *testing.T) {
+	t.Parallel()
 	forBothDrivers(t, func(f *fixture) {
 		f.saveInForm(func(*kubevirtv1.VirtualMachine) {})
 		f.succeeds(f.Run(f.ctx, "status"), "Running")
@@ -100,6 +101,7 @@ func TestAVMThatWasSavedInHarvestersForm(t *testing.T) {
 }
 
 func TestAVMThatWasRestoredUnderItsName(t *testing.T) {
+	t.Parallel()
 	forBothDrivers(t, func(f *fixture) {
 		backup := f.backUp()
 		originals := f.ownPVCs()
@@ -118,6 +120,7 @@ func TestAVMThatWasRestoredUnderItsName(t *testing.T) {
 }
 
 func TestAVMThatWasRestoredInPlace(t *testing.T) {
+	t.Parallel()
 	forBothDrivers(t, func(f *fixture) {
 		retained := f.ownPVCs()
 		f.add(f.PVC("archive", nil))
@@ -139,6 +142,7 @@ func TestAVMThatWasRestoredInPlace(t *testing.T) {
 }
 
 func TestAVMWhoseStorageWasMigrated(t *testing.T) {
+	t.Parallel()
 	forBothDrivers(t, func(f *fixture) {
 		source := f.pvc(0)
 		target := f.PVC("faster", nil)
@@ -152,6 +156,7 @@ func TestAVMWhoseStorageWasMigrated(t *testing.T) {
 }
 
 func TestAVolumeThatAUserAttachedUnderADisksName(t *testing.T) {
+	t.Parallel()
 	forBothDrivers(t, func(f *fixture) {
 		replaced := f.ownPVCs()[:2]
 		f.add(f.PVC("by-kubectl", nil), f.PVC("by-form", nil))
@@ -167,6 +172,7 @@ func TestAVolumeThatAUserAttachedUnderADisksName(t *testing.T) {
 }
 
 func TestADataDiskThatWasDetachedToKeep(t *testing.T) {
+	t.Parallel()
 	forBothDrivers(t, func(f *fixture) {
 		kept := f.pvc(1).Name
 		saved := f.saved()
@@ -196,6 +202,7 @@ func TestOldStockStateAndANewMachineOfThatName(t *testing.T) {
 }
 
 func TestAVMWhoseOwnerIsUnknown(t *testing.T) {
+	t.Parallel()
 	for _, answer := range []string{"take", "leave"} {
 		t.Run(answer, func(t *testing.T) {
 			f := setUp(t)
@@ -233,6 +240,7 @@ func (f *fixture) anotherHarvester() *fixture {
 }
 
 func TestGoneCountsOnlyFromTheMachinesOwnHarvester(t *testing.T) {
+	t.Parallel()
 	forBothDrivers(t, func(f *fixture) {
 		f.Env["HARVESTER_KUBECONFIG_CONTENT"] = f.anotherHarvester().Kubeconfig()
 		f.fails(f.Remove(f.ctx), "NotHarvester", "was created on")
@@ -270,6 +278,7 @@ func TestTheSameHarvesterImportedAgain(t *testing.T) {
 }
 
 func TestStateWithoutTheNamesOfItsVolumes(t *testing.T) {
+	t.Parallel()
 	for _, vmIsGone := range []bool{false, true} {
 		t.Run(strconv.FormatBool(vmIsGone), func(t *testing.T) {
 			f := setUp(t)

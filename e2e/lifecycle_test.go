@@ -138,6 +138,7 @@ func TestRanchersArgumentsWithTheStateInASecret(t *testing.T) {
 
 // Rancher removes a machine whose create has failed, and can do that only if its state was saved.
 func TestARefusalInRanchersJobLeavesAStateThatRemovesAtOnce(t *testing.T) {
+	t.Parallel()
 	for code, breaks := range map[string]func(*fixture){
 		"InvalidOption": func(f *fixture) {
 			f.Options["vm-namespace"] = "Not Valid"

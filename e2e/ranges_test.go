@@ -108,6 +108,7 @@ func (f *fixture) anHourLater() {
 }
 
 func TestTheLeaseOfAKilledJob(t *testing.T) {
+	t.Parallel()
 	for killedAt, reclaimed := range map[string]bool{"create virtualmachines": true, "patch configmaps": false} {
 		t.Run(killedAt, func(t *testing.T) {
 			f := setUp(t)

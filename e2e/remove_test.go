@@ -124,6 +124,7 @@ func (f *fixture) shareablePVC(name string) *corev1.PersistentVolumeClaim {
 }
 
 func TestWholeClusterDeletion(t *testing.T) {
+	t.Parallel()
 	for clusterName, left := range map[string][]string{
 		"demo": pvcs("others", "unlabelled", "in-use", "shared", "backing"),
 		"":     pvcs("others", "unlabelled", "in-use", "shared", "backing", "detached"),
@@ -185,6 +186,7 @@ func TestRancherAsksForAllVolumesDuringTheRemoval(t *testing.T) {
 }
 
 func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
+	t.Parallel()
 	for code, times := range map[int]int{http.StatusConflict: 1, http.StatusUnprocessableEntity: -1} {
 		t.Run(strconv.Itoa(code), func(t *testing.T) {
 			f := setUp(t)
@@ -200,6 +202,7 @@ func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
 const harvestersCleanup = "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot"
 
 func TestASecondRemovalFinishesWhatHarvesterWouldNot(t *testing.T) {
+	t.Parallel()
 	for name, hinder := range map[string]func(f *fixture){
 		"its controller has not seen the VM": func(f *fixture) {
 			f.Play(bed.Script{RefuseControllers: refuse("update virtualmachines$", -1, "etcd is down")})
@@ -259,6 +262,7 @@ func TestRefusesWhenHarvesterWouldDeleteAForeignVolume(t *testing.T) {
 }
 
 func TestOnlyHarvestersWordCountsAsGone(t *testing.T) {
+	t.Parallel()
 	lostCluster := func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
 		bed.WriteStatus(w,
 			apierrors.NewNotFound(schema.GroupResource{Group: "management.cattle.io", Resource: "clusters"}, "c-1"))

@@ -97,6 +97,7 @@ func comparableVM(t *testing.T, vm *kubevirtv1.VirtualMachine) string {
 const ourPrefix = "docker-machine-driver-harvester/"
 
 func TestSameVMAndStateAsTheStockDriver(t *testing.T) {
+	t.Parallel()
 	for _, name := range recordings {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
@@ -156,6 +157,7 @@ func (f *fixture) save(driver map[string]any) {
 }
 
 func TestManagesTheStockDriversMachines(t *testing.T) {
+	t.Parallel()
 	for _, name := range recordings {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)

@@ -27,6 +27,7 @@ func TestAnUnknownCAIsNamedAndNeverTrusted(t *testing.T) {
 }
 
 func TestTrustHoldsForALaterRemove(t *testing.T) {
+	t.Parallel()
 	stale := bed.NewCA("Stale CA").PEM()
 	for name, c := range map[string]struct {
 		configure func(*fixture, *clientcmdapi.Cluster)
