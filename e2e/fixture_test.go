@@ -33,6 +33,8 @@ import (
 const (
 	machineName = "demo-web-aaaaa-bbbbb"
 	waitTimeout = 60 * time.Second
+
+	harvestersCleanup = "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot"
 )
 
 // fixture is one machine in a project of its own, with assertions.
@@ -103,7 +105,19 @@ func (f *fixture) says(result bed.Result, texts []string) string {
 
 func (f *fixture) create(texts ...string) string {
 	f.t.Helper()
-	return f.succeeds(f.Create(f.ctx), texts...)
+	output := f.succeeds(f.Create(f.ctx), texts...)
+	f.awaitControllers()
+	return output
+}
+
+// awaitControllers waits until KubeVirt and Harvester have caught up with a VM that runs. The driver goes by the VMI.
+func (f *fixture) awaitControllers() {
+	f.t.Helper()
+	f.eventually(func() bool {
+		vm := f.vm()
+		runs := vm.Status.Ready && vm.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusRunning
+		return runs && len(vm.Status.StateChangeRequests) == 0 && slices.Contains(vm.Finalizers, harvestersCleanup)
+	})
 }
 
 // refused expects create to fail before any write.

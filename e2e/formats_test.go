@@ -41,7 +41,7 @@ func TestAMachineOfFormat1(t *testing.T) {
 	}
 	recorded.SavedDriverState["KubeConfigContent"] = f.Kubeconfig()
 	f.save(recorded.SavedDriverState)
-	f.eventually(func() bool { return f.vm().Status.Ready })
+	f.awaitControllers()
 
 	assert.Equal(t, "198.51.100.10\n", f.succeeds(f.Run(f.ctx, "ip")))
 	f.succeeds(f.Run(f.ctx, "stop"))

@@ -199,8 +199,6 @@ func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
 	}
 }
 
-const harvestersCleanup = "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot"
-
 func TestASecondRemovalFinishesWhatHarvesterWouldNot(t *testing.T) {
 	t.Parallel()
 	for name, hinder := range map[string]func(f *fixture){

@@ -130,7 +130,8 @@ func (f *fixture) madeByStockDriver(name string) recording {
 	require.NoError(f.t, machinessh.GenerateSSHKey(keyFile))
 	publicKey := string(f.read(keyFile + ".pub"))
 	stock.SavedDriverState["SSHPublicKey"] = publicKey
-	stock.VirtualMachine.Spec.Template.Spec.Volumes[0].CloudInitNoCloud.UserData = "#cloud-config\nssh_authorized_keys:\n- " + publicKey
+	seed := stock.VirtualMachine.Spec.Template.Spec.Volumes[0].CloudInitNoCloud
+	seed.UserData = "#cloud-config\nssh_authorized_keys:\n- " + publicKey
 	f.add(stock.VirtualMachine)
 
 	// The stand-in for the guest's SSH server looks for keys in Secrets.
@@ -143,7 +144,7 @@ func (f *fixture) madeByStockDriver(name string) recording {
 	stock.SavedDriverState["KubeConfigContent"] = f.Kubeconfig()
 	stock.SavedDriverState["SSHPort"] = json.Number(f.Options["ssh-port"])
 	f.save(stock.SavedDriverState)
-	f.eventually(func() bool { return f.vm().Status.Ready })
+	f.awaitControllers()
 	return stock
 }
 

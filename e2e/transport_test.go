@@ -136,7 +136,6 @@ func TestRequestsDependNeitherOnTheBootNorOnTheNamespace(t *testing.T) {
 	f.Play(bed.Script{Guest: bed.Boots(time.Second, "127.0.0.1"), Shutdown: time.Second})
 	f.create()
 	creation := f.TakeCalls()
-	f.eventually(func() bool { return slices.Contains(f.vm().Finalizers, harvestersCleanup) })
 	f.remove()
 	removal := f.TakeCalls()
 	for _, call := range slices.Concat(creation, removal) {
