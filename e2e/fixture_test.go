@@ -282,6 +282,12 @@ func withText(code int, text string) bed.Interceptor {
 	return func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) { http.Error(w, text, code) }
 }
 
+func asRancher(refusal error) bed.Interceptor {
+	return func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
+		bed.RefuseAsRancher(w, refusal)
+	}
+}
+
 // takeEffect lets a request do its work unheard. A watch has none to do, and would never end.
 func takeEffect(r *http.Request, call bed.Call, forward http.Handler) {
 	if call.Verb != "watch" {

@@ -215,7 +215,7 @@ require (
 	github.com/rancher/fleet/pkg/apis v0.12.3 // indirect
 	github.com/rancher/gke-operator v1.11.5 // indirect
 	github.com/rancher/lasso v0.2.3 // indirect
-	github.com/rancher/norman v0.7.0 // indirect
+	github.com/rancher/norman v0.7.0
 	github.com/rancher/rancher v0.0.0-20240618122559-b9ec494d4f6f // indirect
 	github.com/rancher/rancher/pkg/apis v0.0.0
 	github.com/rancher/rke v1.8.5 // indirect

@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -261,10 +260,6 @@ func TestRefusesWhenHarvesterWouldDeleteAForeignVolume(t *testing.T) {
 
 func TestOnlyHarvestersWordCountsAsGone(t *testing.T) {
 	t.Parallel()
-	lostCluster := func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
-		bed.WriteStatus(w,
-			apierrors.NewNotFound(schema.GroupResource{Group: "management.cattle.io", Resource: "clusters"}, "c-1"))
-	}
 	for name, c := range map[string]struct {
 		request string
 		answer  bed.Interceptor
@@ -275,7 +270,7 @@ func TestOnlyHarvestersWordCountsAsGone(t *testing.T) {
 		},
 		"an ingress's 404":             {"", withText(http.StatusNotFound, "404 page not found")},
 		"an ingress's 404 to a delete": {"delete", withText(http.StatusNotFound, "default backend - 404")},
-		"Rancher has lost the cluster": {"", lostCluster},
+		"Rancher has lost the cluster": {"", asRancher(bed.ClusterRemoved)},
 		"a login page":                 {"", withText(http.StatusOK, "<html>Sign in</html>")},
 		"a login page to a delete":     {"delete", withText(http.StatusOK, "<html>Sign in</html>")},
 	} {
@@ -340,7 +335,7 @@ func TestAnExpiredToken(t *testing.T) {
 	f.create()
 	expired := f.Token()
 	f.RenewToken()
-	assert.NotContains(t, f.fails(f.Remove(f.ctx), "CredentialRejected", "Renew the cloud credential"), expired)
+	assert.NotContains(t, f.fails(f.Remove(f.ctx), "CredentialRejected", "cloudCredentialSecretName"), expired)
 
 	f.Env["HARVESTER_KUBECONFIG_CONTENT"] = toBase64(f.Kubeconfig())
 	f.fails(f.Run(f.ctx, "rm", "-y"), "CredentialRejected")

@@ -123,6 +123,8 @@ type outputs struct {
 	exitCode       int
 }
 
+func (o outputs) both() string { return o.stdout + o.stderr }
+
 // command runs the driver with no option but the given ones, and expects no secret in what it prints.
 func (f *fixture) command(stdin string, args ...string) outputs {
 	f.t.Helper()

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -13,8 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rancher/norman/httperror"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/rest"
@@ -45,9 +47,7 @@ func (b *Bed) startFront(context.Context) error {
 	routes.HandleFunc("/k8s/clusters/{id}/", func(w http.ResponseWriter, r *http.Request) {
 		project := b.project(strings.TrimPrefix(r.PathValue("id"), "c-"))
 		if project == nil {
-			WriteStatus(w, apierrors.NewNotFound(schema.GroupResource{
-				Group: "management.cattle.io", Resource: "clusters",
-			}, r.PathValue("id")))
+			RefuseAsRancher(w, ClusterRemoved)
 			return
 		}
 		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/k8s/clusters/"+r.PathValue("id"))
@@ -75,7 +75,7 @@ func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handl
 	forward := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		certified := len(r.TLS.PeerCertificates) > 0 && r.TLS.PeerCertificates[0].CheckSignatureFrom(p.CA.Leaf) == nil
 		if r.Header.Get("Authorization") != "Bearer "+token && !certified {
-			WriteStatus(w, apierrors.NewUnauthorized("must authenticate"))
+			RefuseAsRancher(w, TokenExpired)
 			return
 		}
 		// There is no kubelet, and the API server must not dial a node's address.
@@ -123,4 +123,27 @@ func WriteStatus(w http.ResponseWriter, refusal *apierrors.StatusError) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(int(answer.Code))
 	_ = json.NewEncoder(w).Encode(answer)
+}
+
+// How Rancher's proxy refuses, after pkg/k8slookup: it reads the cluster's object as the caller,
+// who is system:unauthenticated once the token has expired.
+var (
+	TokenExpired   = mayNotGet("system:unauthenticated")
+	ClusterLost    = mayNotGet("u-member")
+	ClusterRemoved = httperror.NewAPIError(httperror.NotFound, `clusters.management.cattle.io "c-bed" not found`)
+)
+
+func mayNotGet(user string) error {
+	return httperror.NewAPIErrorLong(http.StatusForbidden, "Forbidden",
+		fmt.Sprintf(`clusters.management.cattle.io "c-bed" is forbidden: User %q cannot get resource "clusters" `+
+			`in API group "management.cattle.io" at the cluster scope`, user))
+}
+
+// RefuseAsRancher answers as the function response in Rancher's pkg/clusterrouter does: with no Status,
+// and with no content type, since that is set too late.
+func RefuseAsRancher(w http.ResponseWriter, refusal error) {
+	var described *httperror.APIError
+	errors.As(refusal, &described)
+	w.WriteHeader(described.Code.Status)
+	_ = json.NewEncoder(w).Encode(described)
 }

@@ -13,7 +13,6 @@ import (
 	managementv3 "github.com/rancher/rancher/pkg/apis/management.cattle.io/v3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
@@ -127,7 +126,7 @@ func TestACreateWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {
 	f.Project.Intercept(func(w http.ResponseWriter, _ *http.Request, _ bed.Call, _ http.Handler) {
 		f.Project.Intercept(nil)
 		f.Project.RenewToken()
-		bed.WriteStatus(w, apierrors.NewUnauthorized("must authenticate"))
+		bed.RefuseAsRancher(w, bed.TokenExpired)
 	})
 	f.create(controlPlane)
 	f.shows("Machine", "failed creating server", "CredentialRejected")

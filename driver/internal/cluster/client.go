@@ -39,8 +39,10 @@ type Client struct {
 	host       string
 	secrets    []string
 	serverTime atomic.Int64
-	rest       rest.Interface
-	kubevirt   kubevirtclient.KubevirtV1Interface
+	// hasWorked says that a request has succeeded, and sawAuditID that an answer had auditHeader.
+	hasWorked, sawAuditID atomic.Bool
+	rest                  rest.Interface
+	kubevirt              kubevirtclient.KubevirtV1Interface
 }
 
 // Connect prepares a client. It sends no request.
@@ -110,7 +112,8 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 	}
 	tlsConfig, err := rest.TLSConfigFor(config)
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's certificates are not usable: %v", err)
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's certificates are not usable%s",
+			knownReasons(err))
 	}
 	if caCert != "" {
 		more, err := trust.Load(caCert)
@@ -125,7 +128,7 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 		next: debuglog.Transport{Next: transport}, client: c,
 	})
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable: %v", err)
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable%s", knownReasons(err))
 	}
 	if config.ExecProvider != nil {
 		authenticated = execGuard{authenticated}
@@ -167,6 +170,6 @@ func serverURL(config *rest.Config) (*url.URL, error) {
 	if err != nil {
 		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's server is not a URL")
 	}
-	server.User = nil
+	server.User, server.RawQuery, server.Fragment = nil, "", ""
 	return server, nil
 }

@@ -54,13 +54,22 @@ func TestKubeconfigsAsPeopleSaveThem(t *testing.T) {
 
 func TestBrokenKubeconfigsAreNotQuoted(t *testing.T) {
 	good := kubeconfig("https://127.0.0.1")
+	withUser := func(fields string) string { return strings.Replace(good, "token: "+token, "{"+fields+"}", 1) }
 	for content, want := range map[string]string{
-		strings.Replace(good, "token: ", "token: a: ", 1):                                       "line 11",
-		strings.Replace(good, "token: ", "client-key-data: ", 1):                                "not a kubeconfig",
-		strings.ReplaceAll(good, "\n", " "):                                                     "broken YAML",
-		strings.Replace(good, "current-context: c", "current-context: d", 1):                    `current-context "d"`,
-		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1): "not usable",
-		"/home/me/kubeconfig.yaml":                                                              "not its path",
+		strings.Replace(good, "token: ", "token: a: ", 1):                                           "line 11",
+		strings.Replace(good, "token: ", "client-key-data: ", 1):                                    "not a kubeconfig",
+		strings.ReplaceAll(good, "\n", " "):                                                         "broken YAML",
+		strings.Replace(good, "current-context: c", "current-context: d", 1):                        "current-context is not among",
+		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1):     "not usable",
+		strings.Replace(good, "current-context: c", "current-context: s3cr3t", 1):                   "current-context",
+		withUser("client-certificate-data: YQ==, client-key: s3cr3t"):                               "rename the key to client-key-data",
+		withUser("client-certificate: s3cr3t, client-key-data: YQ=="):                               "client-certificate names no file",
+		withUser("client-certificate-data: YQ==, client-key-data: YQ=="):                            "failed to find any PEM data",
+		withUser("tokenFile: s3cr3t"):                                                               "tokenFile names no file",
+		withUser("auth-provider: {name: s3cr3t}"):                                                   "no Auth Provider found",
+		withUser("exec: {command: a, apiVersion: s3cr3t, interactiveMode: Never}"):                  "invalid apiVersion",
+		strings.Replace(good, "insecure-skip-tls-verify: true", "certificate-authority: s3cr3t", 1): "names no file",
+		"/home/me/kubeconfig.yaml":                                                                  "not its path",
 	} {
 		_, err := connect(content)
 		if assert.ErrorContains(t, err, want) {
@@ -159,7 +168,7 @@ func FuzzDecodeList(f *testing.F) {
 			Items []Named `json:"items"`
 		}
 		items := 0
-		_, err := decodeList(bytes.NewReader(body), func(*Named) { items++ })
+		_, err := decodeList(bytes.NewReader(body), func(*Named) error { items++; return nil })
 		if err == nil && json.Unmarshal(body, &whole) == nil &&
 			bytes.Count(bytes.ToLower(body), []byte(`"items"`)) == 1 && bytes.Contains(body, []byte(`"items"`)) {
 			require.Len(t, whole.Items, items)

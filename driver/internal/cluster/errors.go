@@ -15,35 +15,64 @@ import (
 // explain names the cause of a failed request. action reads as in "cannot <action>".
 func (c *Client) explain(action string, err error) *problem.Problem {
 	var (
-		answer    *apierrors.StatusError
 		explained *problem.Problem
+		refusal   *proxyRefusal
+		answer    *apierrors.StatusError
 	)
-	if errors.As(err, &explained) {
+	switch {
+	case errors.As(err, &explained):
 		return explained
-	}
-	if !errors.As(err, &answer) {
+	case errors.As(err, &refusal):
+		return c.explainProxy(action, refusal).Because(refusal)
+	case errors.As(err, &answer):
+		return c.explainAPI(action, answer).Because(err)
+	default:
 		return problem.Connection(err, c.host, c.advice.CAOption)
 	}
+}
+
+func (c *Client) explainProxy(action string, refusal *proxyRefusal) *problem.Problem {
+	isRancher := refusal.from == rancherProxy
+	switch status := refusal.status; {
+	case status == http.StatusUnauthorized, isAnonymous(refusal.message):
+		return c.credentialRejected(status)
+	case isRancher && status == http.StatusForbidden:
+		return c.advice.New(problem.ClusterForbidden, "Rancher gives the user of %s no access to %s",
+			c.advice.Credential, c.Server)
+	case isRancher && status == http.StatusNotFound:
+		return c.advice.New(problem.ClusterUnknown, "Rancher has no cluster at %s, where %s points",
+			c.Server, c.advice.Credential)
+	case isUnavailable(status):
+		return c.advice.New(problem.ServerUnavailable, "cannot %s: %v", action, refusal)
+	case status == http.StatusForbidden:
+		return problem.New(problem.Forbidden, "cannot %s: a proxy in front of the API answered %v", action, refusal).
+			Advise("Have the proxy or firewall in front of %s let the request through.", c.host)
+	case status == http.StatusNotFound, status < http.StatusBadRequest:
+		return c.advice.New(problem.NotHarvester, "cannot %s: %v", action, refusal)
+	default:
+		return c.advice.New(problem.Denied, "cannot %s: %v", action, refusal)
+	}
+}
+
+func (c *Client) explainAPI(action string, answer *apierrors.StatusError) *problem.Problem {
 	code := int(answer.Status().Code)
 	message := c.Redact(serverText(answer))
 	describe := func(cause problem.Code) *problem.Problem {
-		return c.advice.New(cause, "cannot %s: %s", action, message).Because(err)
+		return c.advice.New(cause, "cannot %s: %s", action, message)
 	}
 	switch {
 	// Webhooks refuse for good with any status, 500 included.
 	case strings.Contains(message, "denied the request"):
 		return describe(problem.Denied)
-	case code == http.StatusUnauthorized:
-		return c.advice.New(problem.CredentialRejected,
-			"%s rejected the credential (HTTP 401): it has expired or was revoked", c.host).Because(err)
+	case code == http.StatusUnauthorized, code == http.StatusForbidden && isAnonymous(message):
+		return c.credentialRejected(code)
 	case code == http.StatusForbidden && strings.Contains(message, "exceeded quota"):
 		return describe(problem.QuotaExceeded)
 	case code == http.StatusForbidden:
 		return describe(problem.Forbidden)
 	case code == http.StatusConflict, strings.Contains(message, "already underway"):
 		return describe(problem.Conflict)
-	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code == http.StatusGone,
-		code >= http.StatusInternalServerError && code != http.StatusNotImplemented:
+	case isUnavailable(code):
 		return describe(problem.ServerUnavailable)
 	case code == http.StatusNotFound && answer.Status().Details != nil && answer.Status().Details.Kind == "namespaces":
 		return describe(problem.InvalidOption).Advise("%s", c.advice.NamespaceAdvice)
@@ -54,7 +83,17 @@ func (c *Client) explain(action string, err error) *problem.Problem {
 	}
 }
 
-// serverText prefers what a proxy really said to client-go's paraphrase of it.
+func (c *Client) credentialRejected(status int) *problem.Problem {
+	return c.advice.New(problem.CredentialRejected, "%s rejected the token of %s (HTTP %d): it has expired or was revoked",
+		c.host, c.advice.Credential, status)
+}
+
+func isUnavailable(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status == http.StatusGone ||
+		status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+}
+
+// serverText prefers what the server really said to client-go's paraphrase of it.
 func serverText(answer *apierrors.StatusError) string {
 	if body, isRaw := apierrors.StatusCause(answer, metav1.CauseTypeUnexpectedServerResponse); isRaw {
 		return fmt.Sprintf("HTTP %d %.200s", answer.Status().Code, strings.TrimSuffix(body.Message, "unknown"))
@@ -63,7 +102,6 @@ func serverText(answer *apierrors.StatusError) string {
 }
 
 // saysAbsent reports whether err is the API server's own word that this very object does not exist.
-// Rancher and ingresses answer 404 too, when they have lost the way to the cluster.
 func saysAbsent(err error, plural, name string) bool {
 	var answer *apierrors.StatusError
 	if !errors.As(err, &answer) || !apierrors.IsNotFound(answer) || apierrors.IsUnexpectedServerError(answer) {
@@ -73,5 +111,20 @@ func saysAbsent(err error, plural, name string) bool {
 	return details != nil && details.Kind == plural && details.Name == name
 }
 
-// Forbidden reports whether err only means that the user may not look.
-func Forbidden(err error) bool { return problem.Is(err, problem.Forbidden) }
+// Forbidden reports whether err only means that the user may not look: it is the API server's own refusal.
+func Forbidden(err error) bool { return problem.Is(err, problem.Forbidden) && !isFromProxy(err) }
+
+// NotServed reports whether err is the API server's own word that it lacks the whole kind.
+func NotServed(err error) bool {
+	return problem.Is(err, problem.NotHarvester) && apierrors.IsNotFound(err)
+}
+
+func isFromProxy(err error) bool {
+	var refusal *proxyRefusal
+	return errors.As(err, &refusal)
+}
+
+func isFromRancher(err error) bool {
+	var refusal *proxyRefusal
+	return errors.As(err, &refusal) && refusal.from == rancherProxy
+}

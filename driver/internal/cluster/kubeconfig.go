@@ -39,8 +39,7 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 		return nil, problem.New(problem.InvalidOption, "--context: the kubeconfig has no context %q", access.Context).
 			Suggest(access.Context, contexts)
 	case !exists:
-		return nil, advice.New(problem.InvalidKubeconfig,
-			"the kubeconfig's current-context %q is not among its contexts", file.CurrentContext)
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's current-context is not among its contexts")
 	}
 	if access.Untrusted && usesThisComputer(file) {
 		return nil, advice.New(problem.InvalidKubeconfig,
@@ -52,8 +51,7 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	}
 	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
 	if err != nil {
-		reason, _, _ := strings.Cut(err.Error(), "'proxy-url'") // Its password would follow.
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig is not usable: %s", reason)
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig is not usable%s", knownReasons(err))
 	}
 	config.BearerToken = strings.TrimSpace(config.BearerToken)
 	return config, nil
@@ -112,17 +110,50 @@ func checkNamedFiles(file *clientcmdapi.Config) error {
 	chosen := file.Contexts[file.CurrentContext]
 	cluster := cmp.Or(file.Clusters[chosen.Cluster], &clientcmdapi.Cluster{})
 	user := cmp.Or(file.AuthInfos[chosen.AuthInfo], &clientcmdapi.AuthInfo{})
-	for _, path := range []string{
-		cluster.CertificateAuthority, user.ClientCertificate, user.ClientKey, user.TokenFile,
+	for _, named := range []struct{ key, path, inlineKey string }{
+		{"certificate-authority", cluster.CertificateAuthority, "certificate-authority-data"},
+		{"client-certificate", user.ClientCertificate, "client-certificate-data"},
+		{"client-key", user.ClientKey, "client-key-data"},
+		{"tokenFile", user.TokenFile, "token"},
 	} {
-		info, err := os.Stat(path)
+		info, err := os.Stat(named.path)
 		if err == nil && (!info.Mode().IsRegular() || info.Size() > decode.MaxBytes) {
 			return problem.New(problem.InvalidKubeconfig,
-				"the kubeconfig names %s, which is no plain file of at most %d MiB", path, decode.MaxBytes>>20).
+				"the kubeconfig's %s names no plain file of at most %d MiB", named.key, decode.MaxBytes>>20).
 				Advise("Correct that path in the kubeconfig.")
+		}
+		isUnused := named.key == "tokenFile" && user.Token != "" ||
+			named.key == "client-key" && user.ClientCertificate == "" && len(user.ClientCertificateData) == 0
+		if err != nil && named.path != "" && !isUnused {
+			return problem.New(problem.InvalidKubeconfig, "the kubeconfig's %s names no file", named.key).
+				Advise("Correct that path, or if it is the content itself, rename the key to %s.", named.inlineKey)
 		}
 	}
 	return nil
+}
+
+// reasons are the fixed parts of client-go's errors. The rest quotes the kubeconfig, and any value may be a secret.
+var reasons = []string{
+	"no server found", "no server defined", "invalid 'proxy-url'",
+	"certificate-authority-data and certificate-authority are both specified",
+	"client-cert-data and client-cert are both specified", "client-key-data and client-key are both specified",
+	"client-key-data or client-key must be specified", "more than one authentication method",
+	"permission denied", "unable to parse bytes as PEM block", "failed to find any PEM data",
+	"PEM inputs may have been switched", "found a certificate rather than a key", "private key does not match",
+	"no Auth Provider found", "authProvider cannot be provided in combination with an exec plugin",
+	"command must be specified", "apiVersion must be specified", "invalid apiVersion", "interactiveMode",
+	"failed with exit code", "not found", "no such file", "decoding stdout", "cannot support interactive mode",
+}
+
+// knownReasons returns a colon and what err says is wrong, or nothing.
+func knownReasons(err error) string {
+	found := slices.DeleteFunc(slices.Clone(reasons), func(reason string) bool {
+		return !strings.Contains(err.Error(), reason)
+	})
+	if len(found) == 0 {
+		return ""
+	}
+	return ": " + strings.Join(found, "; ")
 }
 
 func usesThisComputer(file *clientcmdapi.Config) bool {

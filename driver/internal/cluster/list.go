@@ -7,6 +7,7 @@ import (
 	"io"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -44,22 +45,12 @@ func (r Resource[T]) list(
 	ctx context.Context, selector Selector, keep func(*T) bool,
 ) (kept []*T, version string, err error) {
 	err = r.client.call(ctx, r.action("list", ""), func(ctx context.Context) error {
-		body, err := r.listRequest(selector).Stream(context.WithValue(ctx, streamKey{}, true))
-		if err != nil {
-			return err
-		}
-		defer body.Close()
 		kept = nil
-		version, err = decodeList(body, func(item *T) {
+		version, err = r.readPages(ctx, selector, func(item *T) {
 			if selector.selects(item) && (keep == nil || keep(item)) {
 				kept = append(kept, item)
 			}
 		})
-		var syntax *json.SyntaxError
-		lacksVersion := err == nil && version == ""
-		if errors.As(err, &syntax) || lacksVersion {
-			return r.notAPI()
-		}
 		return err
 	})
 	if err != nil {
@@ -68,9 +59,51 @@ func (r Resource[T]) list(
 	return kept, version, nil
 }
 
+// readPages asks for the whole list at once, and follows its pages where a gateway has capped it.
+func (r Resource[T]) readPages(ctx context.Context, selector Selector, each func(*T)) (version string, _ error) {
+	items := 0
+	count := func(item *T) error {
+		if items++; items > maxListItems {
+			return problem.New(problem.AnswerTooLarge, "a list has more than the limit of %d objects", maxListItems)
+		}
+		each(item)
+		return nil
+	}
+	request := r.listRequest(selector)
+	followed := map[string]bool{}
+	for {
+		page, err := r.readPage(ctx, request, count)
+		switch {
+		case err != nil || page.Continue == "":
+			return page.ResourceVersion, err
+		case followed[page.Continue] || len(followed) == maxListPages:
+			return "", problem.New(problem.AnswerTooLarge, "%s sends the pages of a list without end", r.client.Server).
+				Advise("Have the proxy in front of the API pass on the query of each URL.")
+		}
+		followed[page.Continue] = true
+		request = r.listRequest(selector).Param("continue", page.Continue)
+	}
+}
+
+func (r Resource[T]) readPage(ctx context.Context, request *rest.Request, each func(*T) error) (metav1.ListMeta, error) {
+	body, err := request.Stream(context.WithValue(ctx, streamKey{}, true))
+	if err != nil {
+		return metav1.ListMeta{}, err
+	}
+	defer body.Close()
+	page, err := decodeList(body, each)
+	var syntax *json.SyntaxError
+	lacksVersion := err == nil && page.ResourceVersion == ""
+	if errors.As(err, &syntax) || lacksVersion {
+		return page, r.notAPI()
+	}
+	return page, err
+}
+
 // Limits on one list, ten times what a Harvester with 5,000 VMs and their pods answers.
 const (
 	maxListItems   = 100_000
+	maxListPages   = 10_000
 	maxStreamBytes = 1 << 30
 )
 
@@ -90,12 +123,11 @@ func (s objectStream) next(object any) error {
 	return s.Decode(object)
 }
 
-func decodeList[T any](body io.Reader, each func(*T)) (version string, err error) {
+func decodeList[T any](body io.Reader, each func(*T) error) (metadata metav1.ListMeta, err error) {
 	decoder := newObjectStream(body)
 	if _, err := decoder.Token(); err != nil {
-		return "", err
+		return metadata, err
 	}
-	var metadata metav1.ListMeta
 	for decoder.More() {
 		key, err := decoder.Token()
 		switch {
@@ -108,26 +140,25 @@ func decodeList[T any](body io.Reader, each func(*T)) (version string, err error
 			err = decoder.Decode(&json.RawMessage{})
 		}
 		if err != nil {
-			return "", err
+			return metadata, err
 		}
 	}
 	_, err = decoder.Token() // The closing brace proves that the list is whole.
-	return metadata.ResourceVersion, err
+	return metadata, err
 }
 
-func decodeItems[T any](decoder objectStream, each func(*T)) error {
+func decodeItems[T any](decoder objectStream, each func(*T) error) error {
 	if opening, err := decoder.Token(); err != nil || opening == nil {
 		return err
 	}
-	for count := 1; decoder.More(); count++ {
-		if count > maxListItems {
-			return problem.New(problem.AnswerTooLarge, "a list has more than the limit of %d objects", maxListItems)
-		}
+	for decoder.More() {
 		item := new(T)
 		if err := decoder.next(item); err != nil {
 			return err
 		}
-		each(item)
+		if err := each(item); err != nil {
+			return err
+		}
 	}
 	_, err := decoder.Token()
 	return err

@@ -18,7 +18,14 @@ const (
 	attemptTimeout = 60 * time.Second
 	// conflictRetries lets a controller's write pass. A conflict that outlasts them is the caller's to judge.
 	conflictRetries = 3
+	// While Rancher restarts, it and its ingress refuse a good credential with 401, 403 or 404. Once the credential
+	// has worked, a request outlasts that for refusalGrace, and a wait for refusalGraceOfWaits.
+	refusalGrace        = 10 * time.Second
+	refusalGraceOfWaits = 2 * time.Minute
 )
+
+// waitKey marks the context of a wait.
+type waitKey struct{}
 
 func newBackoff() *wait.Backoff {
 	return &wait.Backoff{
@@ -35,6 +42,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 	var last *problem.Problem
 	backoff := newBackoff()
 	conflicts := 0
+	var refusedSince time.Time
 	for sent := 1; ; sent++ {
 		var serverDelay time.Duration
 		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay),
@@ -52,11 +60,18 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 		}
 		last = c.explain(action, err)
 		fields := debuglog.Fields{"action": action, "code": last.Code, "attempt": sent}
+		isRefused := c.mayBeRestarting(last)
+		if !isRefused {
+			refusedSince = time.Time{}
+		} else if refusedSince.IsZero() {
+			refusedSince = time.Now()
+		}
+		mayPass := problem.Transient(last) || isRefused && time.Since(refusedSince) < graceOf(ctx)
 		switch {
 		case mayPassSoon(last, err) && conflicts < conflictRetries:
 			conflicts++
 			debuglog.Decision("trying again", "a conflict may pass soon", fields)
-		case !problem.Transient(last):
+		case !mayPass:
 			debuglog.Decision("not trying again", "the answer would be the same", fields)
 			return last
 		case ctx.Err() != nil || sent == c.Attempts:
@@ -72,6 +87,19 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 			return last
 		}
 	}
+}
+
+// mayBeRestarting reports a proxy's refusal of a credential that has worked.
+func (c *Client) mayBeRestarting(failure *problem.Problem) bool {
+	return c.hasWorked.Load() && isFromProxy(failure) && problem.Is(failure,
+		problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown, problem.NotHarvester)
+}
+
+func graceOf(ctx context.Context) time.Duration {
+	if ctx.Value(waitKey{}) != nil {
+		return refusalGraceOfWaits
+	}
+	return refusalGrace
 }
 
 // mayPassSoon reports a conflict with a controller's write, or with what a webhook's cache still holds.

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -18,7 +19,7 @@ type retryAfterKey struct{}
 // streamKey marks the context of a list or a watch, whose reader bounds each object itself.
 type streamKey struct{}
 
-// answerFilter sees each answer before client-go does.
+// answerFilter sees each answer before client-go does, which gets no refusal but the API server's own.
 type answerFilter struct {
 	next   http.RoundTripper
 	client *Client
@@ -39,10 +40,25 @@ func (f answerFilter) RoundTrip(request *http.Request) (*http.Response, error) {
 		limit = maxStreamBytes
 	}
 	bounded.LimitBody(response, limit)
-	if response.StatusCode >= http.StatusMultipleChoices &&
-		!strings.Contains(response.Header.Get("Content-Type"), "json") {
-		f.redactErrorPage(request, response)
+	hasAuditID := response.Header.Get(auditHeader) != ""
+	if hasAuditID {
+		f.client.sawAuditID.Store(true)
 	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		f.client.hasWorked.Store(true)
+		return response, nil
+	}
+
+	refused := answer{
+		path:         request.URL.Path,
+		status:       response.StatusCode,
+		body:         f.readRedacted(request, response),
+		lacksAuditID: !hasAuditID && f.client.sawAuditID.Load(),
+	}
+	if refusal := refused.proxyRefusal(); refusal != nil {
+		return nil, refusal
+	}
+	response.Body = io.NopCloser(bytes.NewReader(refused.body))
 	return response, nil
 }
 
@@ -61,9 +77,9 @@ func takeRetryAfter(ctx context.Context, header http.Header) {
 	header.Del("Retry-After")
 }
 
-// redactErrorPage runs before anything cuts the page short, which could leave half a token.
+// readRedacted runs before anything cuts the page short, which could leave half a token.
 // The request's header also has the token that an exec helper gave.
-func (f answerFilter) redactErrorPage(request *http.Request, response *http.Response) {
+func (f answerFilter) readRedacted(request *http.Request, response *http.Response) []byte {
 	page, _ := io.ReadAll(response.Body) // The status says enough if the page breaks off.
 	_ = response.Body.Close()
 
@@ -71,7 +87,7 @@ func (f answerFilter) redactErrorPage(request *http.Request, response *http.Resp
 	if _, credential, _ := strings.Cut(request.Header.Get("Authorization"), " "); credential != "" {
 		text = strings.ReplaceAll(text, credential, "[hidden]")
 	}
-	response.Body = io.NopCloser(strings.NewReader(text))
+	return []byte(text)
 }
 
 // execGuard is for a kubeconfig with an exec helper, which client-go runs with no deadline.
@@ -94,9 +110,8 @@ func (g execGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 
 	if err != nil && strings.HasPrefix(err.Error(), "getting credentials") {
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's exec helper gave no credential: %s",
-			reason).
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's exec helper gave no credential%s",
+			knownReasons(err)).
 			Advise("Install that program where this runs, or use a kubeconfig with a token.")
 	}
 	return response, err

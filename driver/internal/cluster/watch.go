@@ -27,12 +27,13 @@ const longestSilence = 90 * time.Second
 //
 // client-go's informers would do this, but they notice neither a watch that stalls nor one that is forbidden.
 func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) error {
+	ctx = context.WithValue(ctx, waitKey{}, true)
 	selector := Selector{Fields: fields.Set{nameField: name}}
 	silence := timeoutWithin(ctx, longestSilence)
 	backoff := newBackoff()
 	for {
 		found, version, err := r.list(ctx, selector, nil)
-		if Forbidden(err) {
+		if problem.Is(err, problem.Forbidden) { // A proxy may bar lists too.
 			return r.poll(ctx, name, each)
 		} else if err != nil {
 			return err
@@ -43,7 +44,8 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 		began := time.Now()
 		err = r.watch(context.WithValue(ctx, retryAfterKey{}, &serverDelay), selector, version, silence, each)
 		var answer *apierrors.StatusError
-		if errors.As(err, &answer) && !problem.Transient(r.client.explain("watch", err)) {
+		isRefused := errors.As(err, &answer) || isFromProxy(err)
+		if isRefused && !problem.Transient(r.client.explain("watch", err)) && !isFromRancher(err) {
 			return r.poll(ctx, name, each)
 		}
 		if ctx.Err() == nil {
@@ -101,7 +103,9 @@ func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T
 				each(object)
 			}
 		})
-		if !problem.Transient(r.client.explain("watch", err)) || !sleep(ctx, 10*backoff.Step()) {
+		failure := r.client.explain("watch", err)
+		mayPass := problem.Transient(failure) || r.client.mayBeRestarting(failure)
+		if !mayPass || !sleep(ctx, 10*backoff.Step()) {
 			return
 		}
 	}

@@ -40,7 +40,8 @@ func readHarvester(
 	// With another source, the usual kubeconfig may not be meant for Harvester at all.
 	isNamed := settings.Access.Kubeconfig != nil || settings.Access.File != "" || settings.Access.Context != ""
 	hasOtherSource := request.GuestKubeconfig != nil || request.KeyFile != "" || request.Store != ""
-	mayBeAnotherCluster := hasOtherSource && !problem.Is(err, problem.CredentialRejected)
+	mayBeAnotherCluster := hasOtherSource &&
+		!problem.Is(err, problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown)
 	mayBeUnmeant := problem.Is(err, problem.InvalidKubeconfig) || mayBeAnotherCluster
 	if err != nil && !isNamed && mayBeUnmeant {
 		check.Skip("no --harvester-kubeconfig-content is given, and with the usual kubeconfig: %s",

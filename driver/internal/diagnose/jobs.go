@@ -120,7 +120,7 @@ func (r *fleetRun) judgeFailure(
 	switch {
 	case cause != nil:
 		cause.Seen = failed + ": " + cause.Seen
-		v.add(m.VMName, cause).fromJob = true
+		v.add(m.VMName, m.Credential.Advice().Readvise(cause)).fromJob = true
 		return
 	case !failedDownload.MatchString(output):
 		cause = problem.New(problem.JobFailed, "%s", failed)

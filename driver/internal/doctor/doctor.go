@@ -40,7 +40,7 @@ func judgeConnection(client *cluster.Client, err error) (*cluster.Client, []prob
 		failed = 0
 	case err == nil, cluster.Forbidden(err):
 		err = nil
-	case problem.Is(err, problem.CredentialRejected):
+	case problem.Is(err, problem.CredentialRejected, problem.ClusterForbidden):
 		failed = 2
 	case problem.Is(err, problem.UnknownCA, problem.WrongCertificateName, problem.CertificateExpired,
 		problem.TLSFailed):

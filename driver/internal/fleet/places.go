@@ -48,7 +48,7 @@ func (c *Credential) try(ctx context.Context, access spec.Access) {
 	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
 	c.Access = access
-	c.Client, c.Err = cluster.ConnectImpatiently(access, problem.Harvester)
+	c.Client, c.Err = cluster.ConnectImpatiently(access, c.Advice())
 	if c.Err != nil {
 		c.Client = nil
 		return
@@ -62,6 +62,14 @@ func (c *Credential) try(ctx context.Context, access spec.Access) {
 	case !cluster.Forbidden(err):
 		c.Err = err
 	}
+}
+
+// Advice names the credential's Secret, where it has one.
+func (c *Credential) Advice() problem.Server {
+	if c.Ref.Name == "" {
+		return problem.Harvester
+	}
+	return problem.HarvesterThrough(c.Ref.Namespace, c.Ref.Name)
 }
 
 // Server is the Harvester's URL, if that is known.

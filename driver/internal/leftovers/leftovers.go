@@ -189,7 +189,7 @@ func read(ctx context.Context, client *cluster.Client, namespace string) (h hold
 	reading.Go(func() error {
 		// Before 1.5, Harvester has no such kind.
 		h.dataVolumes, optionalErrs[2] = inventory.ByName(ctx, client.DataVolumes(namespace), nil)
-		if problem.Is(optionalErrs[2], problem.NotHarvester) {
+		if cluster.NotServed(optionalErrs[2]) {
 			optionalErrs[2] = nil
 		}
 		return nil

@@ -189,7 +189,7 @@ func (m *Machine) deleteDataVolumes(ctx context.Context, names []string) error {
 		case cluster.Forbidden(err):
 			m.log.Warn(problem.New(problem.LeftInPlace, "if there is a DataVolume %s, it stays: %s",
 				name, problem.From(err).Seen))
-		case volume == nil && problem.Is(err, problem.NotHarvester): // Before 1.5, Harvester has no such kind.
+		case volume == nil && cluster.NotServed(err): // Before 1.5, Harvester has no such kind.
 		case err != nil:
 			return err
 		}

@@ -121,11 +121,24 @@ var (
 			"Management.")
 )
 
+// replaceKubeconfig is for a job, which is not told the name of its cloud credential.
+// Rancher's dashboard cannot renew one, and a machine keeps naming the one that it was made with.
+const replaceKubeconfig = "In Rancher, put it into the Secret that the HarvesterMachine names in " +
+	"spec.common.cloudCredentialSecretName, under the key " + KubeconfigKey +
+	"; diagnose --cluster prints the command. Without Rancher, pass it with --update-config."
+
 // Harvester's answers.
 var (
 	CredentialRejected = answersCodes.define("CredentialRejected",
-		"HTTP 401, \"must authenticate\": the token has expired or was revoked",
-		"Renew the cloud credential in Rancher, or pass a new kubeconfig with --update-config.")
+		"The token has expired or was revoked. Rancher then answers 403 for \"system:unauthenticated\", or 401",
+		"Download a new kubeconfig for Harvester. "+replaceKubeconfig)
+	ClusterForbidden = answersCodes.define("ClusterForbidden",
+		"Rancher knows the token's user, who has no access to that cluster",
+		"Make the user a member of a project in that Harvester, or download another user's kubeconfig. "+
+			replaceKubeconfig)
+	ClusterUnknown = answersCodes.define("ClusterUnknown",
+		"Rancher has no cluster with the ID in the kubeconfig's URL, as after a Harvester was imported again",
+		"Download that Harvester's kubeconfig again. "+replaceKubeconfig)
 	Forbidden = answersCodes.define("Forbidden",
 		"The user lacks a right, or the namespace is misspelt; or (warning) a network cannot be read",
 		"Correct --harvester-vm-namespace, or make the credential's user a member of the project that holds it.")

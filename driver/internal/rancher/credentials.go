@@ -15,24 +15,28 @@ import (
 
 // CloudCredential returns the kubeconfig for Harvester that one holds.
 func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, error) {
-	const advice = "Choose a Harvester cloud credential for the cluster in Rancher."
 	if ref.Name == "" {
-		return nil, problem.New(problem.InvalidKubeconfig, "the pool has no cloud credential").Advise(advice)
+		return nil, problem.New(problem.InvalidKubeconfig, "the pool has no cloud credential").
+			Advise("Choose a Harvester cloud credential for the cluster in Rancher.")
 	}
 	secret, err := s.Secrets(ref.Namespace).Get(ctx, ref.Name)
 	if err != nil {
 		return nil, err
 	}
 	if secret == nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the cloud credential %s does not exist", ref).Advise(advice)
+		return nil, problem.New(problem.InvalidKubeconfig,
+			"the cloud credential %s does not exist, and a machine keeps the one that it was made with", ref).
+			Advise("Download that Harvester's kubeconfig from Rancher's Virtualization Management as harvester.yaml, "+
+				"and make the Secret again: kubectl -n %s create secret generic %s --from-file=%s=harvester.yaml",
+				ref.Namespace, ref.Name, problem.KubeconfigKey)
 	}
 	for key, value := range secret.Data {
 		if strings.HasSuffix("-"+key, "-kubeconfigContent") && len(value) > 0 {
 			return decode.Document(string(value)), nil
 		}
 	}
-	return nil, problem.New(problem.InvalidKubeconfig, "the cloud credential %s holds no kubeconfig", ref).
-		Advise(advice)
+	return nil, problem.HarvesterThrough(ref.Namespace, ref.Name).
+		New(problem.InvalidKubeconfig, "the cloud credential %s holds no kubeconfig", ref)
 }
 
 // NamesCA reports whether a kubeconfig brings its own. A job verifies any other with Rancher's cacerts too.

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -54,7 +53,7 @@ func (s Server) Machines(ctx context.Context) (machines []*Machine, err error) {
 	for _, version := range []string{"v1beta2", "v1beta1"} {
 		api := schema.GroupVersion{Group: "cluster.x-k8s.io", Version: version}
 		machines, err = cluster.Of[Machine](s.Client, api, "machines", "").List(ctx, cluster.Selector{}, hasNodeDriver)
-		if !problem.Is(err, problem.NotHarvester) {
+		if !cluster.NotServed(err) {
 			break
 		}
 	}

@@ -75,7 +75,7 @@ func (s Server) requireKind(err error) error {
 
 // ignoreMissingKind is for a kind that Rancher makes only while its Harvester driver is active.
 func ignoreMissingKind(err error) error {
-	if problem.Is(err, problem.NotHarvester) {
+	if cluster.NotServed(err) {
 		return nil
 	}
 	return err
