@@ -56,7 +56,8 @@ demo: bed
 endif
 
 # Rancher's controllers, and Cluster API's, are modules of their own.
-rancher-bed: rancher-needs bed
+# They run with no way out, so all that they need is fetched here: the bed makes a release there.
+rancher-bed: rancher-needs bed sbom-tool
 	@echo "Building Rancher's and Cluster API's controllers (about 10 minutes and 5 GB of memory the first time)"
 	go build -C e2e/rancherserver -ldflags '-s -w' -o "$(CACHE)/bin/" .
 	go build -C e2e/clusterapi -ldflags '-s -w' -o "$(CACHE)/bin/" .
