@@ -76,21 +76,21 @@ func newTrial(f *fixture, scenario string) *trial {
 		i.Run(ctx)
 	}})
 	tr := &trial{fixture: f, removing: scenario != "create", foreign: []client.Object{
-		f.PVC(f.Name+"-disk-0-abcde", nil), f.PVC("in-use", map[string]string{clusterLabel: "demo"}),
-		f.Bystander(f.Name+"-2", "in-use"), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit-2")},
+		f.PVC(f.Name+"-disk-0-abcde", nil), f.PVC(csiInUse, map[string]string{clusterLabel: "demo"}),
+		f.Bystander(f.Name+"-2", csiInUse), &corev1.Secret{ObjectMeta: f.Meta(f.Name + "-cloudinit-2")},
 		&corev1.ConfigMap{ObjectMeta: f.Meta("address-book")},
 	}}
 	f.addUntouched(tr.foreign...)
 	if tr.removing {
 		f.create()
-		csi := f.PVC("pvc-csi", nil)
+		csi := f.PVC(csiVolume, nil)
 		f.addUntouched(csi)
 		f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 			bed.Attach(vm, csi.Name, true)
 			vm.Annotations[removeAll] = strconv.FormatBool(scenario == "remove cluster")
 		})
 		if scenario == "remove cluster" {
-			f.add(f.PVC("detached", map[string]string{clusterLabel: "demo"}))
+			f.add(f.PVC(csiDetached, map[string]string{clusterLabel: "demo"}))
 		} else {
 			tr.foreign = append(tr.foreign, csi)
 		}

@@ -2,10 +2,11 @@ package e2e
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +27,7 @@ type survey struct {
 	Leftovers []struct {
 		Kind, Name, Evidence string
 		Bytes, AgeSeconds    int64
+		Proven               bool
 	}
 	Skipped []string
 }
@@ -97,11 +99,12 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 
 	s.anHourLater()
 	found = s.leftovers()
-	pvc := found.names()[0]
+	digest := sha256.Sum256([]byte(s.Namespace + "/net-a"))
+	lease := fmt.Sprintf("address-%x-198-51-100-10", digest[:8])
 	require.ElementsMatch(t,
-		append(volumes, pvc, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
+		append(volumes, "address-claim/"+lease, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
 	assert.Contains(t, found.Leftovers[0].Evidence, "198.51.100.10")
-	assert.Regexp(t, s.Namespace+"/volume/"+stockLeft+` +50Gi +6\dm +it is named after old-cp-m4n5p-r6s7t`,
+	assert.Regexp(t, "unproven +"+s.Namespace+"/volume/"+stockLeft+` +50Gi +6\dm +it is named after old-cp-m4n5p-r6s7t`,
 		s.run(0, "leftovers").stdout)
 	alone := s.command("", "leftovers", s.kubeconfigFlag(), "-n", s.Namespace)
 	assert.Contains(t, alone.stdout, stockLeft)
@@ -123,11 +126,55 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	for _, call := range writes(s.TakeCalls()) {
 		deleted = append(deleted, call.Name)
 	}
-	assert.ElementsMatch(t, []string{
-		stockClone, oursLeft, path.Base(pvc), killed.Name + "-cloudinit", "old-cp-m4n5p-r6s7t-cloudinit",
-	}, deleted)
+	assert.ElementsMatch(t, []string{oursLeft, lease, killed.Name + "-cloudinit"}, deleted)
 	s.eventually(func() bool { return isGone("PersistentVolumeClaim/" + oursLeft) })
+
+	unproven := strings.Fields(s.run(0, "leftovers", "-o", "name").stdout)
+	require.Equal(t, []string{
+		s.Namespace + "/datavolume/" + stockClone, s.Namespace + "/secret/old-cp-m4n5p-r6s7t-cloudinit",
+	}, unproven)
+	require.Zero(t, s.command("", s.flags(append([]string{"leftovers", "--delete"}, unproven...))...).exitCode)
 	assert.Equal(t, []string{"vm/" + forgotten.Name}, s.leftovers().names())
+}
+
+func TestNoSweepTakesWhatWasKeptOrIsNeeded(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	detached, backedUp, ofProd := s.machine("bbbbb"), s.machine("ccccc"), s.sibling("prod-web-x7k2p-ddddd")
+	detached.Options["disk-info"] = twoDisks
+	ofProd.Options["cluster-name"] = "prod"
+	for _, machine := range []*fixture{detached, backedUp, ofProd} {
+		machine.create()
+	}
+	left := pvcs(detached.pvc(1).Name, backedUp.pvc(0).Name, ofProd.pvc(0).Name, "corp-prod-pgsql-srv01-disk-1-k2j4h")
+	s.add(s.PVC("corp-prod-pgsql-srv01-disk-1-k2j4h", nil))
+	detached.changeVM(detach("disk-1"))
+	detached.succeeds(detached.Remove(s.ctx))
+	require.NoError(t, s.Admin.Delete(s.ctx, backedUp.backUp())) // Its VolumeSnapshot stays.
+	backedUp.deleteVMByHand()
+	ofProd.deleteVMByHand()
+	s.eventually(func() bool { return len(s.inventory()) == len(left) })
+
+	assert.Contains(t, s.run(0, "leftovers", "--delete", "--yes").stdout, "the snapshot nightly-volume-")
+	s.holds(left...)
+
+	alone := []string{"leftovers", s.kubeconfigFlag(), "-n", s.Namespace, "--delete", "--yes"}
+	s.answer("list volumesnapshots", -1, withText(http.StatusNotFound, "404 page not found"))
+	assert.Equal(t, 1, s.command("", alone...).exitCode)
+	s.holds(left...)
+	s.Intercept(nil)
+	assert.Contains(t, s.command("", alone...).stdout, "Harvester is deleting "+s.Namespace+"/volume/prod-web")
+}
+
+func TestAMisspeltNamespaceIsNotCalledClean(t *testing.T) {
+	f := setUp(t)
+	assert.Contains(t, f.command("", "leftovers", f.kubeconfigFlag(), "-n", f.Namespace).stdout, "No leftovers")
+	f.mayDoAll()
+	f.eventually(func() bool {
+		misspelt := f.command("", "leftovers", f.kubeconfigFlag(), "-n", "no-such")
+		require.NotContains(t, misspelt.stdout, "No leftovers")
+		return misspelt.exitCode == 1 && strings.Contains(misspelt.stderr, "Harvester has no namespace no-such")
+	})
 }
 
 func TestLeftoversLooksAgainBeforeItDeletes(t *testing.T) {
@@ -142,7 +189,7 @@ func TestLeftoversLooksAgainBeforeItDeletes(t *testing.T) {
 		maps.Copy(w.Header(), answer.Header())
 		_, _ = answer.Body.WriteTo(w)
 	})
-	assert.Contains(t, s.run(1, "leftovers", "--delete", "--yes").stderr, "a second look did not find it")
+	assert.Contains(t, s.run(1, "leftovers", "--delete", volume).stderr, "a second look did not find it")
 }
 
 func TestACSIVolumeAppearsOnlyWhenEveryPossibleOwnerWasRead(t *testing.T) {

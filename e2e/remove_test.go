@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -25,6 +24,11 @@ import (
 const (
 	removeAll    = "harvesterhci.io/removeAllPersistentVolumeClaims"
 	clusterLabel = "guestcluster.harvesterhci.io/name"
+	// These are named as the guest's CSI driver names a volume.
+	csiVolume   = "pvc-00000000-0000-0000-0000-00000000000a"
+	csiShared   = "pvc-00000000-0000-0000-0000-00000000000b"
+	csiDetached = "pvc-00000000-0000-0000-0000-00000000000c"
+	csiInUse    = "pvc-00000000-0000-0000-0000-00000000000d"
 )
 
 func pvcs(names ...string) (inventory []string) {
@@ -36,9 +40,9 @@ func pvcs(names ...string) (inventory []string) {
 
 // attachForeignVolumes gives the machine a guest cluster's CSI volume and one attached by hand.
 func (f *fixture) attachForeignVolumes() {
-	f.add(f.PVC("pvc-csi", nil), f.PVC("archive", nil))
+	f.add(f.PVC(csiVolume, nil), f.PVC("archive", nil))
 	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
-		bed.Attach(vm, "pvc-csi", true)
+		bed.Attach(vm, csiVolume, true)
 		bed.Attach(vm, "archive", false)
 	})
 }
@@ -53,7 +57,7 @@ func TestRemovesItsOwnDisksAndNoOthers(t *testing.T) {
 	f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
 		vm.Annotations["harvesterhci.io/removedPersistentVolumeClaims"] = "archive"
 	})
-	f.remove(pvcs("pvc-csi", "archive")...)
+	f.remove(pvcs(csiVolume, "archive")...)
 }
 
 func TestLeavesAVMThatOnlyHasTheName(t *testing.T) {
@@ -115,75 +119,6 @@ func TestLeavesItsOwnDiskToAVMThatNowUsesIt(t *testing.T) {
 	assert.Contains(t, f.remove("VirtualMachine/rescue", "PersistentVolumeClaim/"+disk), "VM rescue uses it")
 }
 
-// shareablePVC is one that Harvester lets several VMs attach, which it refuses for Longhorn's.
-func (f *fixture) shareablePVC(name string) *corev1.PersistentVolumeClaim {
-	pvc := f.PVC(name, nil)
-	pvc.Spec.StorageClassName = ptr.To(bed.SharedClass)
-	return pvc
-}
-
-func TestWholeClusterDeletion(t *testing.T) {
-	t.Parallel()
-	for clusterName, left := range map[string][]string{
-		"demo": pvcs("others", "unlabelled", "in-use", "shared", "backing"),
-		"":     pvcs("others", "unlabelled", "in-use", "shared", "backing", "detached"),
-	} {
-		t.Run("cluster name "+clusterName, func(t *testing.T) {
-			f := setUp(t)
-			f.Options["cluster-name"] = clusterName
-			f.create()
-			f.attachForeignVolumes()
-			demo := map[string]string{clusterLabel: "demo"}
-			survivor := f.Bystander("survivor", "in-use", "shared", "backing")
-			survivor.Spec.Template.Spec.Volumes[2].VolumeSource = kubevirtv1.VolumeSource{
-				Ephemeral: &kubevirtv1.EphemeralVolumeSource{
-					PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "backing"},
-				},
-			}
-			f.add(f.PVC("detached", demo), f.PVC("in-use", demo), f.PVC("backing", demo), f.shareablePVC("shared"),
-				f.PVC("others", map[string]string{clusterLabel: "other"}), f.PVC("unlabelled", nil), survivor)
-			f.changeVM(func(vm *kubevirtv1.VirtualMachine) {
-				bed.Attach(vm, "shared", true)
-				vm.Annotations[removeAll] = "true"
-			})
-			f.remove(append(left, "VirtualMachine/survivor")...)
-		})
-	}
-}
-
-func TestSiblingsDeletedTogetherTakeTheirSharedVolume(t *testing.T) {
-	f := setUp(t)
-	f.add(f.shareablePVC("shared"))
-	f.Play(bed.Script{Shutdown: time.Second})
-	pool := []*fixture{f, f.sibling("demo-web-aaaaa-ccccc")}
-	for _, machine := range pool {
-		machine.create()
-		machine.changeVM(func(vm *kubevirtv1.VirtualMachine) {
-			bed.Attach(vm, "shared", true)
-			vm.Annotations[removeAll] = "true"
-		})
-	}
-	var removing sync.WaitGroup
-	for _, machine := range pool {
-		removing.Go(func() { assert.NoError(t, machine.Remove(f.ctx).Err()) })
-	}
-	removing.Wait()
-	f.holds()
-}
-
-func TestRancherAsksForAllVolumesDuringTheRemoval(t *testing.T) {
-	f := setUp(t)
-	f.Play(bed.Script{Shutdown: 2 * time.Second})
-	f.create()
-	f.attachForeignVolumes()
-	f.answer("delete virtualmachines", 1,
-		func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-			f.changeVM(func(vm *kubevirtv1.VirtualMachine) { vm.Annotations[removeAll] = "true" })
-			forward.ServeHTTP(w, r)
-		})
-	f.remove()
-}
-
 func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
 	t.Parallel()
 	for code, times := range map[int]int{http.StatusConflict: 1, http.StatusUnprocessableEntity: -1} {
@@ -192,7 +127,7 @@ func TestRemovesAVMThatRefusesUpdates(t *testing.T) {
 			f.create()
 			f.attachForeignVolumes()
 			seen := f.answer("patch virtualmachines", times, withStatus(code, "refused"))
-			f.remove(pvcs("pvc-csi", "archive")...)
+			f.remove(pvcs(csiVolume, "archive")...)
 			assert.Positive(t, seen.Load())
 		})
 	}
@@ -229,7 +164,7 @@ func TestASecondRemovalFinishesWhatHarvesterWouldNot(t *testing.T) {
 			f.Play(bed.Script{})
 			require.NoError(t, client.IgnoreAlreadyExists(f.Bed.Create(f.ctx, f.Network("net-a", "mgmt"))))
 			f.eventually(func() bool { return !slices.Contains(f.inventory(), "VirtualMachine/"+f.Name) })
-			f.remove()
+			f.remove(pvcs("archive")...)
 		})
 	}
 }

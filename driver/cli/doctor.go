@@ -51,13 +51,12 @@ func newDoctor() *cobra.Command {
 }
 
 func examineConfigs(command *cobra.Command, examiner *doctor.Doctor, options *machineOptions, name string) report {
-	var pools []*doctor.Pool
+	var configs []doctor.Config
 	for _, config := range options.configs(command.InOrStdin()) {
-		ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
 		in, local := options.load(config, name)
-		pools = append(pools, &doctor.Pool{Name: config.Name, Result: examiner.Examine(ctx, in, local)})
-		cancel()
+		configs = append(configs, doctor.Config{Name: config.Name, Input: in, Checks: local})
 	}
+	pools := examiner.ExamineConfigs(command.Context(), configs, commandTimeout)
 	if len(pools) > 1 {
 		return newReport(nil, nil).withPools(pools)
 	}

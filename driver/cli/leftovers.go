@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/leftovers"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -25,11 +27,9 @@ func newLeftovers() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "leftovers [--delete [NAME...]]",
 		Short: "Find the volumes, Secrets and address leases of machines that are gone",
-		Long: "Leftovers lists each with its size, age and evidence. With Rancher, " +
-			"it also finds VMs that Rancher has forgotten,\n" +
-			"and CSI volumes that no guest cluster has. --delete deletes those that you name, " +
-			"or else asks about all of\n" +
-			"them. It looks again first, and never deletes a VM.",
+		Long: "Leftovers lists each with its size, age and evidence. With Rancher, it also finds VMs that Rancher\n" +
+			"has forgotten, and CSI volumes that no guest cluster has. --delete asks about those that are proven\n" +
+			"to be this driver's and unused. An unproven one goes only when you name it. A VM is never deleted.",
 		Example: "  docker-machine-driver-harvester leftovers --all\n" +
 			"  docker-machine-driver-harvester leftovers --kubeconfig harvester.yaml -n lab\n" +
 			"  docker-machine-driver-harvester leftovers --all --delete lab/volume/shop-web-x7k2p-q9z4m-disk-0-8fj2k",
@@ -44,16 +44,16 @@ func newLeftovers() *cobra.Command {
 	}
 	f.addRancherFlags(command)
 	command.Flags().BoolVar(&f.delete, "delete", false,
-		"Delete the leftovers that are named, or else ask about all that are listed")
+		"Delete the leftovers that are named, or else ask about the proven ones")
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "Do not ask")
-	f.addAccessTo(command, "table")
+	f.addAccessTo(command, "table", "name")
 	return command
 }
 
-func (f *leftoversFlags) survey(ctx context.Context) (leftovers.Survey, error) {
+func (f *leftoversFlags) survey(ctx context.Context) (*leftovers.Survey, error) {
 	rancher, namespaces, err := f.namespaces(ctx, f.given())
 	if err != nil {
-		return leftovers.Survey{}, err
+		return nil, err
 	}
 	return leftovers.Find(ctx, rancher, namespaces), nil
 }
@@ -63,40 +63,46 @@ func (f *leftoversFlags) run(ctx context.Context, command *cobra.Command, names 
 	if err != nil {
 		return problem.All(err)
 	}
+	switch {
+	case f.output == "table" && len(names) == 0:
+		err = printLeftovers(command.OutOrStdout(), survey)
+	case f.output == "name" && !f.delete:
+		err = printNames(command.OutOrStdout(), survey.Items)
+	}
 	// Whoever is asked must see the list, also while the results go to a file.
 	asks := f.delete && len(names) == 0 && !f.yes
-	if !f.wantsJSON() && len(names) == 0 {
-		err = printLeftovers(command.OutOrStdout(), survey.Items)
-	}
 	resultsAreRedirected := isTerminal(command.ErrOrStderr()) && !isTerminal(command.OutOrStdout())
-	if asks && (f.wantsJSON() || resultsAreRedirected) {
-		err = cmp.Or(err, printLeftovers(command.ErrOrStderr(), survey.Items))
+	if asks && (f.output != "table" || resultsAreRedirected) {
+		err = cmp.Or(err, printLeftovers(command.ErrOrStderr(), survey))
 	}
 	for _, skipped := range survey.Skipped {
 		fmt.Fprintln(command.ErrOrStderr(), "Not looked for:", skipped)
 	}
 	if f.delete && err == nil {
-		if err := f.deleteSome(ctx, command, survey, names, asks); err != nil {
-			survey.OK = false
-			survey.Problems = append(survey.Problems, problem.All(err)...)
-		}
+		survey.Fail(f.deleteSome(ctx, command, survey, names, asks))
 	}
 	if f.wantsJSON() {
-		err = writeJSON(command.OutOrStdout(), survey)
+		err = writeJSON(command.OutOrStdout(), survey.Report)
 	}
 	return endWith(survey.Problems, err)
 }
 
 func (f *leftoversFlags) deleteSome(
-	ctx context.Context, command *cobra.Command, survey leftovers.Survey, names []string, asks bool,
+	ctx context.Context, command *cobra.Command, survey *leftovers.Survey, names []string, asks bool,
 ) error {
-	chosen, err := survey.Deletable(names)
-	if err != nil || len(chosen) == 0 {
+	choice, err := survey.Choose(names)
+	if err != nil {
 		return err
 	}
+	if left := len(survey.Items) - len(choice.Items); len(names) == 0 && left > 0 {
+		fmt.Fprintf(command.ErrOrStderr(), "%d of %d will stay: they are unproven, or not of the named clusters. "+
+			"To delete one, name it.\n", left, len(survey.Items))
+	}
+	if len(choice.Items) == 0 {
+		return nil
+	}
 	if asks {
-		question := fmt.Sprintf("Delete these %d, which are all but the VMs? Their data cannot be brought back.",
-			len(chosen))
+		question := fmt.Sprintf("Delete the %d proven ones? Their data cannot be brought back.", len(choice.Items))
 		if err := confirm(command, question); err != nil {
 			return err
 		}
@@ -105,27 +111,49 @@ func (f *leftoversFlags) deleteSome(
 	if err != nil {
 		return err
 	}
-	progress := command.OutOrStdout()
-	if f.wantsJSON() {
-		progress = command.ErrOrStderr()
-	}
-	return leftovers.Delete(ctx, chosen, later, func(item *leftovers.Item) {
-		fmt.Fprintln(progress, "Harvester is deleting", item.ID())
+	return survey.Delete(ctx, choice, later, func(item *leftovers.Item) {
+		switch f.output {
+		case "name":
+			fmt.Fprintln(command.OutOrStdout(), item.ID())
+		case "json":
+			fmt.Fprintln(command.ErrOrStderr(), "Harvester is deleting", item.ID())
+		default:
+			fmt.Fprintln(command.OutOrStdout(), "Harvester is deleting", item.ID())
+		}
 	})
 }
 
-func printLeftovers(output io.Writer, items []*leftovers.Item) error {
+func printLeftovers(output io.Writer, survey *leftovers.Survey) error {
 	table := newTable(output)
-	if len(items) == 0 {
+	switch {
+	case !survey.IsComplete():
+		fmt.Fprintln(table, "Not all could be read, so this list may be incomplete.")
+	case len(survey.Items) == 0:
 		fmt.Fprintln(table, "No leftovers were found.")
 	}
-	for i, item := range items {
-		if i == 0 || item.Harvester != items[i-1].Harvester {
+	for i, item := range survey.Items {
+		if i == 0 || item.Harvester != survey.Items[i-1].Harvester {
 			fmt.Fprintln(table, "On", item.Harvester)
-			printRow(table, "NAME", "SIZE", "AGE", "EVIDENCE")
+			printRow(table, "PROOF", "NAME", "SIZE", "AGE", "EVIDENCE")
 		}
-		printRow(table, item.ID(), size(item.Bytes),
+		proof := "unproven"
+		if item.Proven {
+			proof = "proven"
+		}
+		printRow(table, proof, item.ID(), size(item.Bytes),
 			duration.HumanDuration(time.Duration(item.AgeSeconds)*time.Second), item.Evidence)
 	}
 	return table.Flush()
+}
+
+// printNames prints what --delete takes as NAME, which is no VM.
+func printNames(output io.Writer, items []*leftovers.Item) error {
+	var names strings.Builder
+	for _, item := range items {
+		if item.Kind != ownership.VMKind {
+			fmt.Fprintln(&names, item.ID())
+		}
+	}
+	_, err := io.WriteString(output, names.String())
+	return err
 }

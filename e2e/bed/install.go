@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -152,13 +153,23 @@ func (b *Bed) seed(ctx context.Context) error {
 			},
 			Rules: []rbacv1.PolicyRule{
 				{
-					APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io"},
+					APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io", "snapshot.storage.k8s.io"},
 					Resources: []string{"*"},
 					Verbs:     []string{"*"},
 				},
 				// From CDI's own edit role.
 				{APIGroups: []string{"cdi.kubevirt.io"}, Resources: []string{"datavolumes"}, Verbs: []string{"*"}},
 			},
+		},
+		&rbacv1.ClusterRole{
+			ObjectMeta: metav1.ObjectMeta{
+				Name: "harvester-view", Labels: map[string]string{"rbac.authorization.k8s.io/aggregate-to-view": "true"},
+			},
+			Rules: []rbacv1.PolicyRule{{
+				APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io", "snapshot.storage.k8s.io"},
+				Resources: []string{"*"},
+				Verbs:     read,
+			}},
 		},
 		&rbacv1.ClusterRole{ObjectMeta: named(memberGroup), Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{"storage.k8s.io"}, Resources: []string{"storageclasses"}, Verbs: read},
@@ -176,7 +187,8 @@ func (b *Bed) seed(ctx context.Context) error {
 		},
 	}
 	for _, object := range kubevirtrbac.GetAllCluster() {
-		if role, isRole := object.(*rbacv1.ClusterRole); isRole && role.Name == "kubevirt.io:edit" {
+		if role, isRole := object.(*rbacv1.ClusterRole); isRole &&
+			slices.Contains([]string{"kubevirt.io:edit", "kubevirt.io:view"}, role.Name) {
 			objects = append(objects, role)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 // The keys of the Secret, as KubeVirt reads them.
 const (
 	UserDataKey    = "userdata"
-	networkDataKey = "networkdata"
+	NetworkDataKey = "networkdata"
 )
 
 // MaxBytes is the most that a machine's data may take when it is checked. What is left of
@@ -63,7 +63,7 @@ func secretData(
 	} else {
 		data, report = forCloudInit(s, login, links)
 	}
-	if size := len(data[UserDataKey]) + len(data[networkDataKey]); size > limit {
+	if size := len(data[UserDataKey]) + len(data[NetworkDataKey]); size > limit {
 		report.Add(tooLarge(s, size))
 	}
 	return data, report
@@ -87,11 +87,11 @@ func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string
 	data := map[string][]byte{}
 	var err error
 	if s.ConfiguresNetwork() {
-		data[networkDataKey], err = cloudinit.StaticNetworkData(links)
+		data[NetworkDataKey], err = cloudinit.StaticNetworkData(links)
 	} else if s.NetworkData != nil {
-		data[networkDataKey] = s.NetworkData
+		data[NetworkDataKey] = s.NetworkData
 	}
-	userData, report := cloudinit.Compose(s, login, links, MaxBytes-len(data[networkDataKey]))
+	userData, report := cloudinit.Compose(s, login, links, MaxBytes-len(data[NetworkDataKey]))
 	report.Add(err)
 	data[UserDataKey] = userData
 	return data, report
@@ -159,4 +159,10 @@ func VolumeSource(s *spec.Spec, secretName string) kubevirtv1.VolumeSource {
 // HasLogin reports whether user data is this driver's, which always holds its machine's key.
 func HasLogin(userData []byte) bool {
 	return cloudinit.HasLogin(userData) || ignition.HasLogin(userData)
+}
+
+// StaticAddresses reads back the addresses that a Secret's data gives a guest.
+func StaticAddresses(data map[string][]byte) []netip.Addr {
+	networkData := slices.Concat(data[NetworkDataKey], data["networkData"]) // KubeVirt takes either key.
+	return slices.Concat(cloudinit.StaticAddresses(networkData), ignition.StaticAddresses(data[UserDataKey]))
 }

@@ -30,7 +30,7 @@ func TestDataThatPassesTheCheckFitsItsSecret(t *testing.T) {
 		}
 		data, err := SecretData(s, login, spec.Links(s.NICs, exampleAddresses(s)))
 		require.NoError(t, err, size)
-		assert.LessOrEqual(t, len(data[UserDataKey])+len(data[networkDataKey]), corev1.MaxSecretSize)
+		assert.LessOrEqual(t, len(data[UserDataKey])+len(data[NetworkDataKey]), corev1.MaxSecretSize)
 	}
 	assert.Equal(t, map[bool]int{true: 3, false: 1}, outcomes)
 }

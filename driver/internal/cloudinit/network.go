@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,4 +96,28 @@ func givesDefaultRoute(node *yaml.Node) bool {
 	return scalar(node, "gateway")+scalar(node, "gateway4")+scalar(node, "gateway6") != "" ||
 		isTrue("dhcp4") || isTrue("dhcp6") || isTrue("accept-ra") ||
 		strings.Contains(subnet, "dhcp") || strings.Contains(subnet, "slaac")
+}
+
+// StaticAddresses returns those that network data of either version gives a guest.
+func StaticAddresses(data []byte) (addresses []netip.Addr) {
+	config, _ := parseNetworkData(data) // A guest gets no address from data that it cannot read.
+	if config == nil {
+		return nil
+	}
+	for node := range descendants(config) {
+		if strings.HasPrefix(scalar(node, "type"), "static") {
+			text, _, _ := strings.Cut(scalar(node, "address"), "/")
+			if address, err := netip.ParseAddr(text); err == nil {
+				addresses = append(addresses, address)
+			}
+		}
+		if list := child(node, "addresses"); list != nil {
+			for entry := range descendants(list) {
+				if address, err := netip.ParsePrefix(entry.Value); err == nil {
+					addresses = append(addresses, address.Addr())
+				}
+			}
+		}
+	}
+	return addresses
 }

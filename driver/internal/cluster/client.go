@@ -131,7 +131,7 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable%s", knownReasons(err))
 	}
 	if config.ExecProvider != nil {
-		authenticated = execGuard{authenticated}
+		authenticated = execGuard{authenticated, config.ExecProvider.Command}
 	}
 	// A redirect leads to a login page, and must not carry the token there.
 	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error {

@@ -27,12 +27,50 @@ type DataVolume struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		Storage, PVC corev1.PersistentVolumeClaimSpec
+		Source       struct {
+			PVC struct{ Namespace, Name string }
+		}
 	} `json:"spec"`
 }
 
 // Bytes is the size that it asks for.
 func (v *DataVolume) Bytes() int64 {
 	return max(v.Spec.Storage.Resources.Requests.Storage().Value(), v.Spec.PVC.Resources.Requests.Storage().Value())
+}
+
+// Network is a NetworkAttachmentDefinition.
+type Network struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct{ Config string } `json:"spec"`
+}
+
+// VolumeSnapshot is the part of Kubernetes' that says what it was taken of.
+type VolumeSnapshot struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Source struct{ PersistentVolumeClaimName string }
+	} `json:"spec"`
+}
+
+// Backup is the part of Harvester's backup or snapshot of a VM that says what it was taken of.
+type Backup struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Type   harvesterv1.BackupType
+		Source struct{ Name string }
+	} `json:"spec"`
+	Status struct {
+		Source        struct{ Metadata metav1.ObjectMeta }
+		VolumeBackups []struct{ PersistentVolumeClaim Named }
+	} `json:"status"`
+}
+
+// PVCs names the volumes that it holds.
+func (b *Backup) PVCs() (names []string) {
+	for _, volume := range b.Status.VolumeBackups {
+		names = append(names, volume.PersistentVolumeClaim.Name)
+	}
+	return names
 }
 
 var (
@@ -77,14 +115,29 @@ func (c *Client) Restores(namespace string) Resource[Named] {
 	return Resource[Named]{c, harvesterAPI, "virtualmachinerestores", namespace}
 }
 
+// Backups are a namespace's backups and snapshots of VMs.
+func (c *Client) Backups(namespace string) Resource[Backup] {
+	return Resource[Backup]{c, harvesterAPI, "virtualmachinebackups", namespace}
+}
+
+// VolumeSnapshots are a namespace's snapshots of single volumes.
+func (c *Client) VolumeSnapshots(namespace string) Resource[VolumeSnapshot] {
+	return Resource[VolumeSnapshot]{
+		c, schema.GroupVersion{Group: "snapshot.storage.k8s.io", Version: "v1"}, "volumesnapshots", namespace,
+	}
+}
+
+// Namespaces are the cluster's.
+func (c *Client) Namespaces() Resource[Named] { return Resource[Named]{c, coreAPI, "namespaces", ""} }
+
 // DataVolumes are the disks that CDI clones in a namespace.
 func (c *Client) DataVolumes(namespace string) Resource[DataVolume] {
 	return Resource[DataVolume]{c, cdiAPI, "datavolumes", namespace}
 }
 
 // Networks are a namespace's VM networks.
-func (c *Client) Networks(namespace string) Resource[Named] {
-	return Resource[Named]{
+func (c *Client) Networks(namespace string) Resource[Network] {
+	return Resource[Network]{
 		c, schema.GroupVersion{Group: "k8s.cni.cncf.io", Version: "v1"}, "network-attachment-definitions", namespace,
 	}
 }

@@ -176,8 +176,8 @@ type Change struct {
 	Spec        json.RawMessage
 }
 
-// Patch changes target, and fails if another object has taken its name.
-func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Change) error {
+// Patch changes target and returns it as it then is. It fails if another object has taken its name.
+func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Change) (*T, error) {
 	var patch struct {
 		Metadata struct {
 			UID         types.UID               `json:"uid"`
@@ -192,10 +192,9 @@ func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Cha
 	patch.Spec = change.Spec
 	body, err := json.Marshal(patch)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = r.SendPatch(ctx, target.GetName(), types.MergePatchType, body)
-	return err
+	return r.SendPatch(ctx, target.GetName(), types.MergePatchType, body)
 }
 
 // SendPatch applies a patch of any form, and returns the object as it then is.

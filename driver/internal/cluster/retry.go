@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -107,6 +108,9 @@ func mayPassSoon(failure *problem.Problem, err error) bool {
 	var answer *apierrors.StatusError
 	if !errors.As(err, &answer) || apierrors.IsAlreadyExists(err) {
 		return false
+	}
+	if strings.Contains(strings.ToLower(answer.Error()), "precondition") {
+		return false // The request names a version that will not come back.
 	}
 	return failure.Code == problem.Conflict || answer.Status().Code == http.StatusConflict
 }

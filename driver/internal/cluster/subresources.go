@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -46,6 +47,26 @@ func (c *Client) Allowed(ctx context.Context, action authorizationv1.ResourceAtt
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &action},
 	})
 	return err == nil && review.Status.Allowed, err
+}
+
+// OwnNamespaces names those that the user's roles name. Rancher gives a project's members such a role,
+// and they may not list namespaces. The question is not stored.
+func (c *Client) OwnNamespaces(ctx context.Context, anyOfThem string) (names []string, _ error) {
+	reviews := Resource[authorizationv1.SelfSubjectRulesReview]{
+		c, authorizationv1.SchemeGroupVersion, "selfsubjectrulesreviews", "",
+	}
+	review, err := reviews.DryRun(ctx, &authorizationv1.SelfSubjectRulesReview{
+		Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: anyOfThem},
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, rule := range review.Status.ResourceRules {
+		if slices.Contains(rule.Resources, "namespaces") {
+			names = append(names, rule.ResourceNames...)
+		}
+	}
+	return names, nil
 }
 
 // Log returns the end of a container's log, or that of its previous run.

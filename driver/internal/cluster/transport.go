@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -91,7 +93,13 @@ func (f answerFilter) readRedacted(request *http.Request, response *http.Respons
 }
 
 // execGuard is for a kubeconfig with an exec helper, which client-go runs with no deadline.
-type execGuard struct{ next http.RoundTripper }
+type execGuard struct {
+	next    http.RoundTripper
+	command string
+}
+
+// programName matches no token and no key, which people paste into the wrong field.
+var programName = regexp.MustCompile(`^[a-z]+([-_.][a-z]+){0,4}$`)
 
 func (g execGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 	var (
@@ -110,8 +118,9 @@ func (g execGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 
 	if err != nil && strings.HasPrefix(err.Error(), "getting credentials") {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's exec helper gave no credential%s",
-			knownReasons(err)).
+		helper := strings.TrimSpace("exec helper " + programName.FindString(filepath.Base(g.command)))
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's %s gave no credential%s",
+			helper, knownReasons(err)).
 			Advise("Install that program where this runs, or use a kubeconfig with a token.")
 	}
 	return response, err

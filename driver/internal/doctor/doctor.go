@@ -80,13 +80,8 @@ type Result struct {
 	Differences []string
 }
 
-// Examine is all of the pre-create check, the slower checks, and a dry run. local are the checks made so far.
-func (d *Doctor) Examine(ctx context.Context, in input.Input, local []problem.Check) Result {
-	client, connection := Connect(ctx, in.Spec.Access)
-	return d.examine(ctx, client, in, slices.Concat(local, connection))
-}
-
-// examine has a nil client when Harvester cannot be asked.
+// examine is all of the pre-create check, the slower checks, and a dry run.
+// It has a nil client when Harvester cannot be asked.
 func (d *Doctor) examine(ctx context.Context, client *cluster.Client, in input.Input, earlier []problem.Check) Result {
 	var inspected preflight.Result
 	switch {

@@ -5,11 +5,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	wranglername "github.com/rancher/wrangler/v3/pkg/name"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -54,12 +57,13 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 			removals = append(removals, found.Removals...)
 		}
 	}
+	addressPools := f.AddressPools(ctx)
 	var both sync.WaitGroup
 	both.Go(func() { previewRemovals(ctx, f, removals) })
 	fleet.Each(ctx, tasks, func(t task) string {
 		return t.pool.Credential.Harvester()
 	}, func(ctx context.Context, i int) {
-		pools[i].Result = d.examinePool(ctx, f, tasks[i].cluster, tasks[i].pool, overrides)
+		pools[i].Result = d.examinePool(ctx, f, tasks[i].cluster, tasks[i].pool, overrides, addressPools)
 	})
 	both.Wait()
 	return pools
@@ -70,6 +74,7 @@ var fileOptions = []string{"cloud-config", "ssh-private-key-path"}
 
 func (d *Doctor) examinePool(
 	ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, pool *fleet.Pool, overrides spec.Values,
+	addressPools []*ipam.Pool,
 ) Result {
 	config := problem.Check{Name: "HarvesterConfig"}
 	switch unknown := pool.Fields.Unknown(); {
@@ -104,7 +109,51 @@ func (d *Doctor) examinePool(
 	credential := pool.Credential
 	in.Spec.Access = credential.Access
 	client, connection := judgeConnection(credential.Client, credential.Err)
-	return d.examine(ctx, client, in, slices.Concat([]problem.Check{config}, checks, connection))
+	result := d.examine(ctx, client, in, slices.Concat([]problem.Check{config}, checks, connection))
+	if client != nil && in.Spec.HasRanges() {
+		result.Checks = append(result.Checks, d.checkOverlaps(ctx, f.AddressPool(ctx, c, pool, in.Spec), addressPools))
+	}
+	return result
+}
+
+func (d *Doctor) checkOverlaps(ctx context.Context, pool *ipam.Pool, all []*ipam.Pool) problem.Check {
+	return problem.Check{Name: "other pools' ranges", Report: d.shared.Addresses.CheckOverlaps(ctx, pool, all)}
+}
+
+// Config is a pool that was given in a file or by flags, with the checks that need no Harvester.
+type Config struct {
+	Name   string
+	Input  input.Input
+	Checks []problem.Check
+}
+
+// ExamineConfigs gives each pool the time of timeout.
+func (d *Doctor) ExamineConfigs(ctx context.Context, configs []Config, timeout time.Duration) (pools []*Pool) {
+	var (
+		addressPools []*ipam.Pool
+		checked      []*Pool
+	)
+	for _, config := range configs {
+		ctx, cancel := context.WithTimeout(ctx, timeout)
+		s := config.Input.Spec
+		client, connection := Connect(ctx, s.Access)
+		pool := &Pool{Name: config.Name, Result: d.examine(ctx, client, config.Input, slices.Concat(config.Checks, connection))}
+		cancel()
+		pools = append(pools, pool)
+		if client != nil && s.HasRanges() && len(configs) > 1 {
+			checked = append(checked, pool)
+			addressPools = append(addressPools, &ipam.Pool{
+				Name: config.Name, Namespace: s.Namespace, NICs: s.NICs,
+				Connect: func() (*cluster.Client, string, error) { return client, "", nil },
+			})
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for i, pool := range checked {
+		pool.Checks = append(pool.Checks, d.checkOverlaps(ctx, addressPools[i], addressPools))
+	}
+	return pools
 }
 
 // warnOfMixedNames is for a pool whose NICs the driver names eth0 and so on, beside one that keeps the image's names.

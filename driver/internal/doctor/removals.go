@@ -6,13 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
@@ -101,80 +98,47 @@ func (r *Removal) load(saved fleet.Saved) {
 }
 
 func previewIn(ctx context.Context, client *cluster.Client, namespace string, removals []*Removal) error {
-	held, err := inventory.Read(ctx, client, namespace)
-	if err != nil {
+	source := inventory.Of(client, namespace)
+	cases := make([]*inventory.Case, len(removals))
+	for i, removal := range removals {
+		cases[i] = &inventory.Case{Record: removal.record.Record}
+	}
+	if err := source.ReadVMs(ctx, cases...); err != nil {
 		return err
 	}
-	// As rm does, this reads the cloud-init of a VM only if that leaves a doubt,
-	// and restores only for one that was restored.
-	all := ownership.World{
-		PVCs: slices.Collect(maps.Values(held.PVCs)), OtherVMs: slices.Collect(maps.Values(held.VMs)),
+	for i, removal := range removals {
+		removal.judgeVM(&cases[i].World)
 	}
-	doubted := map[string]bool{}
-	restored := false
-	for _, removal := range removals {
-		if vm := held.VMs[removal.record.Name]; vm != nil {
-			restored = restored || removal.record.Needs(vm).Restores
-			if removal.record.JudgeVM(ownership.World{VM: vm}).Fate != ownership.Delete {
-				doubted[manifest.UserDataSecret(vm)] = true
-			}
-		}
+	if err := source.ReadVolumes(ctx, cases...); err != nil {
+		return err
 	}
-	var secrets map[string]*corev1.Secret
-	if len(doubted) > 0 {
-		secrets, err = inventory.ByName(ctx, client.Secrets(namespace), func(secret *corev1.Secret) bool {
-			return doubted[secret.Name]
-		})
-		if err != nil && !cluster.Forbidden(err) {
-			return err
+	for i, removal := range removals {
+		if removal.Problem != nil {
+			continue
 		}
-	}
-	if restored {
-		if all.Restores, err = client.Restores(namespace).List(ctx, cluster.Selector{}, nil); err != nil {
-			return err
+		for _, volume := range cases[i].Decide().Volumes {
+			removal.Volumes = append(removal.Volumes, Ruling{volume.PVC.Name, volume.Fate, volume.Reason})
 		}
-	}
-	index := ownership.NewIndex(all)
-	for _, removal := range removals {
-		name := removal.record.Name
-		world := ownership.World{
-			VM:        held.VMs[name],
-			VMI:       held.VMIs[name],
-			CloudInit: secrets[manifest.UserDataSecret(held.VMs[name])],
-		}
-		removal.decide(index.Complete(removal.record.Record, world))
 	}
 	return nil
 }
 
-func (r *Removal) decide(world ownership.World) {
+// judgeVM leaves the VM in the world only if it is the machine's own.
+func (r *Removal) judgeVM(world *ownership.World) {
+	var ruling ownership.Ruling
+	if world.VM != nil {
+		ruling = r.record.JudgeVM(*world)
+	}
 	credential := r.machine.Credential
-	decision, err := r.record.PreviewRemoval(r.namespace, world, machine.Harvester{
-		Server: credential.Server(), ID: credential.HarvesterID,
-	})
+	asked := machine.Harvester{Server: credential.Server(), ID: credential.HarvesterID}
+	err := r.record.Admit(r.namespace, world.VM, ruling, asked)
 	if err != nil {
 		r.Problem = problem.From(err)
 	}
-	if decision.VM.Fate != "" {
-		r.VM = &Ruling{Name: r.record.Name, Fate: decision.VM.Fate, Reason: decision.VM.Reason}
+	if world.VM != nil && !problem.Is(err, problem.NotHarvester) {
+		r.VM = &Ruling{Name: r.record.Name, Fate: ruling.Fate, Reason: ruling.Reason}
 	}
-	for _, volume := range decision.Volumes {
-		r.Volumes = append(r.Volumes, Ruling{Name: volume.PVC.Name, Fate: volume.Fate, Reason: volume.Reason})
-	}
-	if decision.VM.Fate != ownership.Delete {
-		return
-	}
-	// rm has no need to name these, and an operator wants to see that they stay.
-	for _, name := range manifest.AttachedPVCs(world.VM) {
-		isRuledOn := func(ruling Ruling) bool {
-			return ruling.Name == name
-		}
-		if !slices.ContainsFunc(r.Volumes, isRuledOn) && !slices.Contains(decision.DataVolumes, name) {
-			r.Volumes = append(r.Volumes, Ruling{
-				Name:   name,
-				Fate:   ownership.Keep,
-				Reason: "it was attached, and is not one of the machine's disks",
-			})
-		}
+	if ruling.Fate != ownership.Delete {
+		world.VM = nil
 	}
 }

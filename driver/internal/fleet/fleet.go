@@ -36,8 +36,12 @@ type Fleet struct {
 	JobOptionsErr error
 	// All are the clusters with a Harvester pool, whole. Chosen is the part that was asked about.
 	All, Chosen []*Cluster
+	// IsNarrowed says that the user has named clusters.
+	IsNarrowed bool
 	// VMNames are those of all of Rancher's machines, even of a cluster that is being deleted.
 	VMNames map[string]bool
+
+	given spec.Values
 }
 
 // Cluster has at least one Harvester pool.
@@ -83,7 +87,7 @@ func (c *Cluster) Machines() (machines []*Machine) {
 
 // Read fails only if Rancher cannot be read. Each credential of the chosen clusters has been tried when it returns.
 func Read(ctx context.Context, server rancher.Server, choice Choice) (f *Fleet, err error) {
-	f = &Fleet{Server: server}
+	f = &Fleet{Server: server, IsNarrowed: len(choice.Clusters) > 0, given: choice.Options}
 	// Alone, since it tells best what is wrong with the kubeconfig.
 	if f.Settings, err = server.Settings(ctx); err != nil {
 		return nil, err
@@ -115,8 +119,13 @@ func Read(ctx context.Context, server rancher.Server, choice Choice) (f *Fleet, 
 	if f.Chosen, err = choice.of(f.All, clusters); err != nil {
 		return nil, err
 	}
-	f.connect(ctx, choice.Options)
+	f.connectChosen(ctx)
 	return f, nil
+}
+
+// IsChosen reports whether any part of a cluster was asked about.
+func (f *Fleet) IsChosen(c *Cluster) bool {
+	return slices.ContainsFunc(f.Chosen, func(chosen *Cluster) bool { return chosen.Cluster == c.Cluster })
 }
 
 // VMNames returns the names that the machines have in Harvester.

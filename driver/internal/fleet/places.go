@@ -35,6 +35,8 @@ type Credential struct {
 	Err    error
 	// HarvesterID is empty if it may not be read.
 	HarvesterID string
+
+	tried sync.Once
 }
 
 // Try connects to Harvester, and asks which one it is.
@@ -83,33 +85,37 @@ func (c *Credential) Server() string {
 // Harvester is the same for all credentials of one Harvester, as far as that can be told.
 func (c *Credential) Harvester() string { return cmp.Or(c.HarvesterID, c.Server(), c.Ref.String()) }
 
-// connect tries the credentials of the chosen clusters, with the trust that a job has.
-func (f *Fleet) connect(ctx context.Context, given spec.Values) {
+// connectChosen tries the credentials of the chosen clusters.
+func (f *Fleet) connectChosen(ctx context.Context) {
 	var trying errgroup.Group
 	trying.SetLimit(4 * atOnce)
 	seen := map[*Credential]bool{}
 	for _, place := range Places(f.Chosen) {
-		c := place.Credential
-		if seen[c] {
-			continue
+		if c := place.Credential; !seen[c] {
+			seen[c] = true
+			trying.Go(func() error {
+				f.connect(ctx, c)
+				return nil
+			})
 		}
-		seen[c] = true
-		trying.Go(func() error {
-			kubeconfig, err := f.Server.CloudCredential(ctx, c.Ref)
-			access := spec.Access{Kubeconfig: kubeconfig, Untrusted: true}
-			access.Insecure, _ = strconv.ParseBool(cmp.Or(given["insecure-skip-tls-verify"],
-				f.JobOptions["insecure-skip-tls-verify"]))
-			if err == nil {
-				access.CACert, err = f.trustedBy(kubeconfig, given["ca-cert"])
-			}
-			c.Err = err
-			if err == nil {
-				c.try(ctx, access)
-			}
-			return nil
-		})
 	}
 	_ = trying.Wait()
+}
+
+// connect tries a credential once, with the trust that a job has.
+func (f *Fleet) connect(ctx context.Context, c *Credential) {
+	c.tried.Do(func() {
+		kubeconfig, err := f.Server.CloudCredential(ctx, c.Ref)
+		access := spec.Access{Kubeconfig: kubeconfig, Untrusted: true}
+		access.Insecure, _ = strconv.ParseBool(cmp.Or(f.given["insecure-skip-tls-verify"],
+			f.JobOptions["insecure-skip-tls-verify"]))
+		if err == nil {
+			access.CACert, err = f.trustedBy(kubeconfig, f.given["ca-cert"])
+		}
+		if c.Err = err; err == nil {
+			c.try(ctx, access)
+		}
+	})
 }
 
 func (f *Fleet) trustedBy(kubeconfig []byte, given string) (string, error) {

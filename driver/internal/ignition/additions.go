@@ -108,8 +108,10 @@ func sshLogin(ssh spec.SSH, machineKey string) (user types.PasswdUser, files []t
 	return user, files, nil
 }
 
+const dataURL = "data:;base64,"
+
 func file(path string, mode int, content string) types.File {
-	return fileFrom(path, mode, "data:;base64,"+base64.StdEncoding.EncodeToString([]byte(content)))
+	return fileFrom(path, mode, dataURL+base64.StdEncoding.EncodeToString([]byte(content)))
 }
 
 func fileFrom(path string, mode int, source string) types.File {

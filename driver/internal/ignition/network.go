@@ -1,12 +1,16 @@
 package ignition
 
 import (
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/coreos/ignition/v2/config/v3_0/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -125,4 +129,24 @@ func addNetworkManagerSubnet(text *lines, subnet spec.Subnet) {
 		}
 		text.add("route%d=%s,%s%s", i+1, route.To, route.Via, metric)
 	}
+}
+
+var addressLine = regexp.MustCompile(`(?m)^(?:Address|address1)=(\S+)$`)
+
+// StaticAddresses reads back those that networkFiles has put into a config.
+func StaticAddresses(config []byte) (addresses []netip.Addr) {
+	var parsed types.Config
+	_ = json.Unmarshal(config, &parsed) // Any other user data has no such file.
+	for _, f := range parsed.Storage.Files {
+		if !strings.HasSuffix(f.Path, ".network") && !strings.HasSuffix(f.Path, ".nmconnection") {
+			continue
+		}
+		content, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(ptr.Deref(f.Contents.Source, ""), dataURL))
+		for _, match := range addressLine.FindAllSubmatch(content, -1) {
+			if address, err := netip.ParsePrefix(string(match[1])); err == nil {
+				addresses = append(addresses, address.Addr())
+			}
+		}
+	}
+	return addresses
 }

@@ -1,4 +1,4 @@
-// Package inventory reads a Harvester namespace whole, in a number of requests that does not depend on its size.
+// Package inventory reads a Harvester namespace, in a number of requests that does not depend on its size.
 package inventory
 
 import (
@@ -6,10 +6,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
@@ -22,41 +20,27 @@ type Namespace struct {
 }
 
 // Read makes three requests, all at once.
-func Read(ctx context.Context, client *cluster.Client, namespace string) (*Namespace, error) {
+func (s Source) Read(ctx context.Context) (*Namespace, error) {
 	var (
 		n       Namespace
 		reading errgroup.Group
 	)
-	reading.Go(func() (err error) {
-		n.VMs, err = ByName(ctx, client.VMs(namespace), nil)
+	reading.Go(func() error {
+		vms, err := list(ctx, s.VMs, nil)
+		n.VMs = byName(vms)
 		return err
 	})
-	reading.Go(func() (err error) {
-		n.VMIs, err = ByName(ctx, client.VMIs(namespace), nil)
+	reading.Go(func() error {
+		vmis, err := list(ctx, s.VMIs, nil)
+		n.VMIs = byName(vmis)
 		return err
 	})
-	reading.Go(func() (err error) {
-		n.PVCs, err = ByName(ctx, client.PVCs(namespace), nil)
+	reading.Go(func() error {
+		pvcs, err := list(ctx, s.PVCs, nil)
+		n.PVCs = byName(pvcs)
 		return err
 	})
 	return &n, reading.Wait()
-}
-
-// ByName lists the objects that keep accepts, or all when it is nil.
-// It drops their managed fields, which are half of their size.
-func ByName[T any, P interface {
-	*T
-	metav1.Object
-}](ctx context.Context, kind cluster.Resource[T], keep func(*T) bool) (map[string]*T, error) {
-	listed, err := kind.List(ctx, cluster.Selector{}, func(object *T) bool {
-		P(object).SetManagedFields(nil)
-		return keep == nil || keep(object)
-	})
-	objects := make(map[string]*T, len(listed))
-	for _, object := range listed {
-		objects[P(object).GetName()] = object
-	}
-	return objects, err
 }
 
 // Snapshot returns the VM of that name, if there is one, with its own VMI.

@@ -1,8 +1,11 @@
 package ipam
 
 import (
+	"cmp"
 	"context"
+	mathrand "math/rand/v2"
 	"net/netip"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,79 +31,136 @@ type Allocator struct {
 	Client    *cluster.Client
 	Spec      *spec.Spec
 	MachineID string
+	// Warn hears of what could not be ruled out.
+	Warn func(...*problem.Problem)
 
-	// began is the server's time just before the VMs were listed. Expiry is judged at that moment:
-	// a lease that expired later may belong to a VM that is too new for the list.
-	began  time.Time
+	book   Book
 	leases []*corev1.ConfigMap
 }
 
-func (a *Allocator) store() cluster.Resource[corev1.ConfigMap] {
-	return a.Client.ConfigMaps(a.Spec.Namespace)
-}
-
 // Allocate leases one address for each NIC and IP family that has ranges. After a failure, call Release.
-func (a *Allocator) Allocate(ctx context.Context) (spec.Allocation, error) {
+func (a *Allocator) Allocate(ctx context.Context) (_ spec.Allocation, err error) {
 	if !a.Spec.HasRanges() {
 		return nil, nil
 	}
-	a.began = a.Client.ServerTime()
-	used, err := a.survey(ctx)
-	if err != nil {
+	if a.book, err = new(Reader).Read(ctx, a.Client, a.Spec.Namespace, a.Spec.NICs); err != nil {
 		return nil, err
 	}
-	allocated := spec.Allocation{}
-	for _, nic := range a.Spec.NICs {
-		for _, ranges := range nic.RangesByFamily() {
-			address, err := a.lease(ctx, nic.Network, ranges, used)
+	a.Warn(a.book.Warnings...)
+	// Each address that another job gets first is ruled out, so this ends at the latest when the ranges are full.
+	return allocateEach(a.Spec, func(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
+		for {
+			address, err := a.book.pick(nic, ranges, avoid, mathrand.Uint64())
 			if err != nil {
-				return nil, err
+				return address, err
 			}
-			used.addresses[address.Addr()] = true
-			allocated[nic.Name] = append(allocated[nic.Name], address)
+			fields := debuglog.Fields{"address": address.String(), "network": nic.Network.String()}
+			switch isOurs, err := a.lease(ctx, nic.Network, address.Addr()); {
+			case err != nil:
+				return address, err
+			case isOurs:
+				debuglog.Decision("an address is leased", "no VM or lease has it", fields)
+				return address, nil
+			}
+			debuglog.Decision("trying another address", "another job leased this one first", fields)
+			avoid[address.Addr()] = true
 		}
-	}
-	return allocated, nil
+	})
 }
 
-// lease takes one free address. If another job gets there first, it rules that address out and
-// chooses again, so the loop ends at the latest when the ranges are full.
-func (a *Allocator) lease(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (netip.Prefix, error) {
-	for {
-		chosen, err := a.choose(ctx, network, ranges, used)
-		if err != nil {
-			return netip.Prefix{}, err
+// lease takes an address in the network's namespace, where the credential may, and then in the VM's.
+// It keeps neither lease unless it has both.
+func (a *Allocator) lease(ctx context.Context, network spec.Ref, addr netip.Addr) (isOurs bool, _ error) {
+	var held []*corev1.ConfigMap
+	for _, namespace := range slices.Compact([]string{network.Namespace, a.Spec.Namespace}) {
+		lease, err := a.create(ctx, namespace, network, addr)
+		mayNot := cluster.Forbidden(err) || problem.Is(err, problem.Denied, problem.QuotaExceeded)
+		switch {
+		case mayNot && namespace != a.Spec.Namespace:
+			debuglog.Decision("the lease is not shared", problem.From(err).Seen, debuglog.Fields{"namespace": namespace})
+		case err != nil:
+			return false, err
+		case lease == nil:
+			return false, a.giveBack(ctx, held)
+		default:
+			held = append(held, lease)
 		}
-		if chosen.stale != nil {
-			if err := a.store().DeleteUnchanged(ctx, chosen.stale); err != nil && !problem.Is(err, problem.Conflict) {
-				return netip.Prefix{}, err
-			}
+	}
+	if hasRival, err := a.hasRival(ctx, addr); err != nil || hasRival {
+		return false, cmp.Or(err, a.giveBack(ctx, held))
+	}
+	a.leases = append(a.leases, held...)
+	return true, nil
+}
+
+// create returns nil if another machine has the lease.
+func (a *Allocator) create(
+	ctx context.Context, namespace string, network spec.Ref, addr netip.Addr,
+) (*corev1.ConfigMap, error) {
+	store := a.Client.ConfigMaps(namespace)
+	wanted := a.newLease(namespace, network, addr, a.Client.ServerTime())
+	if stale := a.book.abandonedLease(namespace, wanted.Name); stale != nil {
+		// If it stays, the name is still taken.
+		err := store.DeleteUnchanged(ctx, stale)
+		if err != nil && !problem.Is(err, problem.Conflict) && !cluster.Forbidden(err) {
+			return nil, err
 		}
-		wanted := a.newLease(network, chosen.address.Addr(), a.Client.ServerTime().Add(leaseLife))
-		holder, err := a.store().CreateOrGet(ctx, wanted)
-		if err != nil {
-			return netip.Prefix{}, err
-		}
-		fields := debuglog.Fields{
-			"address":      chosen.address.String(),
-			"network":      network.String(),
-			"wasAbandoned": chosen.stale != nil,
-		}
-		if holder.Labels[manifest.MachineID] == a.MachineID {
-			debuglog.Decision("an address is leased", "no VM or lease has it", fields)
-			a.leases = append(a.leases, holder)
-			return chosen.address, nil
-		}
-		debuglog.Decision("trying another address", "another job leased this one first", fields)
-		used.addresses[chosen.address.Addr()] = true
+	}
+	lease, err := store.Create(ctx, wanted)
+	if !apierrors.IsAlreadyExists(err) {
+		return lease, err
+	}
+	// It is ours if a reply was lost.
+	switch lease, err = store.Get(ctx, wanted.Name); {
+	case lease != nil && lease.Labels[manifest.MachineID] == a.MachineID:
+		return lease, nil
+	case cluster.Forbidden(err):
+		return nil, nil
+	default:
+		return nil, err
 	}
 }
 
-// Bind makes the leases go with vm, however that is deleted. It fails if one was taken back meanwhile.
+// hasRival looks for a lease on the address that ours does not exclude: in another namespace, or on another network.
+// Each job writes before it looks, so of two that can see each other's leases, at least one gives way.
+func (a *Allocator) hasRival(ctx context.Context, addr netip.Addr) (bool, error) {
+	for _, namespace := range a.book.leasesReadIn {
+		rivals, err := a.Client.ConfigMaps(namespace).List(ctx, Leases, func(lease *corev1.ConfigMap) bool {
+			isNew := a.book.used.leases[lease.UID] == nil
+			return isNew && addressOf(lease) == addr && lease.Labels[manifest.MachineID] != a.MachineID
+		})
+		if err != nil || len(rivals) > 0 {
+			return len(rivals) > 0, err
+		}
+	}
+	return false, nil
+}
+
+func (a *Allocator) giveBack(ctx context.Context, leases []*corev1.ConfigMap) error {
+	for _, lease := range leases {
+		if err := a.Client.ConfigMaps(lease.Namespace).Delete(ctx, lease); err != nil && !cluster.Forbidden(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Bind makes the leases in the VM's namespace go with it, however it is deleted. An owner cannot be in
+// another namespace, so a shared lease lasts until rm. Bind fails if any lease was taken back meanwhile.
 func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	for _, lease := range a.leases {
-		err := a.store().Patch(ctx, lease, cluster.Change{Owners: manifest.OwnedBy(vm)})
-		if problem.Is(err, problem.Conflict) || apierrors.IsInvalid(err) {
+		var (
+			store  = a.Client.ConfigMaps(lease.Namespace)
+			isLost bool
+			err    error
+		)
+		if lease.Namespace == vm.Namespace {
+			_, err = store.Patch(ctx, lease, cluster.Change{Owners: manifest.OwnedBy(vm)})
+			isLost = problem.Is(err, problem.Conflict) || apierrors.IsInvalid(err)
+		} else if now, readErr := store.Get(ctx, lease.Name); !cluster.Forbidden(readErr) {
+			err, isLost = readErr, readErr == nil && (now == nil || now.UID != lease.UID)
+		}
+		if isLost {
 			return problem.New(problem.AddressLost, "the lease on %s expired before VM %s was created",
 				addressOf(lease), vm.Name)
 		} else if err != nil {

@@ -1,116 +1,137 @@
 package ipam
 
 import (
-	"context"
 	"maps"
 	"math"
 	"math/big"
 	"net/netip"
-	"time"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Book is one reading of the addresses that a namespace has in use, for commands that lease none.
+// Book is one reading of the addresses that are in use.
 type Book struct {
-	used   Usage
-	leases []*corev1.ConfigMap
-	now    time.Time
+	Warnings problem.List
+
+	used usage
+	// reserved has the pools of Harvester's load balancer and managed DHCP, by network.
+	reserved map[spec.Ref][]spec.Span
+	// leasesReadIn has namespaces, or one empty name for all of them.
+	leasesReadIn []string
 }
 
-// ReadLeases returns a namespace's address leases.
-func ReadLeases(ctx context.Context, client *cluster.Client, namespace string) ([]*corev1.ConfigMap, error) {
-	return client.ConfigMaps(namespace).
-		List(ctx, cluster.Selector{Having: networkLabel}, func(lease *corev1.ConfigMap) bool {
-			return addressOf(lease).IsValid()
-		})
-}
+func newBook() Book { return Book{used: newUsage(), reserved: map[spec.Ref][]spec.Span{}} }
 
-// NewBook takes the namespace's leases, what VMs use, the addresses that VMIs report,
-// and the server's time from before the VMs were read.
-func NewBook(leases []*corev1.ConfigMap, used Usage, reported []netip.Addr, now time.Time) Book {
-	used.add(reported)
-	return Book{used: used, leases: leases, now: now}
-}
-
-// Lease describes an address lease.
-type Lease struct {
-	Object           *corev1.ConfigMap
-	Address          netip.Addr
-	Network, Machine string
-	// Abandoned says that its job is over and its VM is gone, so that any create may take it back.
-	Abandoned bool
-}
-
-// Leases returns them all.
-func (b Book) Leases() (leases []Lease) {
-	for _, lease := range b.leases {
-		leases = append(leases, Lease{
-			Object: lease, Address: addressOf(lease), Network: lease.Data[networkKey], Machine: lease.Data[machineKey],
-			Abandoned: abandoned(lease, b.used.liveMachines, b.now),
-		})
-	}
-	return leases
-}
-
-// taken returns the addresses of a range that a create could not get.
-func (b Book) taken(nic spec.NIC, r spec.Range) map[netip.Addr]bool {
-	taken := map[netip.Addr]bool{}
-	take := func(addr netip.Addr) {
-		if r.Contains(addr) && usable(r, addr) {
-			taken[addr] = true
-		}
-	}
-	for addr := range b.used.addresses {
-		take(addr)
-	}
+// taken returns the addresses that a create could not get on a NIC, but for the reserved ones.
+func (b Book) taken(nic spec.NIC) map[netip.Addr]bool {
+	taken := maps.Clone(b.used.addresses)
 	for _, server := range nic.Servers() {
-		take(server)
+		taken[server] = true
 	}
-	network := networkID(nic.Network)
-	for _, lease := range b.leases {
-		if lease.Labels[networkLabel] == network && !abandoned(lease, b.used.liveMachines, b.now) {
-			take(addressOf(lease))
+	for _, lease := range b.used.leases {
+		if !b.used.isAbandoned(lease) {
+			taken[addressOf(lease)] = true
 		}
 	}
 	return taken
 }
 
-// Use counts a range's addresses. One of IPv6 may have more than fit any integer, so free stops at 2³¹−1.
-func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
-	size := new(big.Int).Sub(new(big.Int).SetBytes(r.Last.AsSlice()), new(big.Int).SetBytes(r.First.AsSlice()))
-	used = len(b.taken(nic, r))
-	if size.Cmp(big.NewInt(math.MaxInt32)) >= 0 {
-		return used, math.MaxInt32
+func (b Book) withoutReserved(nic spec.NIC, ranges spec.Ranges) spec.Ranges {
+	for _, span := range b.reserved[nic.Network] {
+		ranges = span.CutFrom(ranges)
 	}
-	free = int(size.Int64()) + 1 - used
+	return ranges
+}
+
+// abandonedLease returns the one with this name, or nil.
+func (b Book) abandonedLease(namespace, name string) *corev1.ConfigMap {
+	for _, lease := range b.used.leases {
+		if lease.Namespace == namespace && lease.Name == name && b.used.isAbandoned(lease) {
+			return lease
+		}
+	}
+	return nil
+}
+
+// Use counts a range's addresses. One of IPv6 may have more than fit any integer, so each count stops at 2³¹−1.
+func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
+	unreserved := b.withoutReserved(nic, spec.Ranges{r})
+	left := new(big.Int)
+	for _, part := range unreserved {
+		left.Add(left, capacity(part))
+	}
+	for addr := range b.taken(nic) {
+		if usable(r, addr) && slices.ContainsFunc(unreserved, func(part spec.Range) bool { return part.Contains(addr) }) {
+			left.Sub(left, big.NewInt(1))
+		}
+	}
+	return clamp(new(big.Int).Sub(capacity(r), left)), clamp(left)
+}
+
+func capacity(r spec.Range) *big.Int {
+	count := new(big.Int).Sub(new(big.Int).SetBytes(r.Last.AsSlice()), new(big.Int).SetBytes(r.First.AsSlice()))
+	count.Add(count, big.NewInt(1))
 	// Only these can be a subnet's own address, its broadcast address or the gateway.
 	for addr := range map[netip.Addr]bool{r.First: true, r.Last: true, r.Gateway: true} {
 		if r.Contains(addr) && !usable(r, addr) {
-			free--
+			count.Sub(count, big.NewInt(1))
 		}
 	}
-	return used, free
+	return count
+}
+
+func clamp(count *big.Int) int {
+	if count.Cmp(big.NewInt(math.MaxInt32)) > 0 {
+		return math.MaxInt32
+	}
+	return int(count.Int64())
+}
+
+// pick returns a free address that is not among those to avoid.
+func (b Book) pick(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool, random uint64) (netip.Prefix, error) {
+	taken := b.taken(nic)
+	maps.Copy(taken, avoid)
+	unreserved := b.withoutReserved(nic, ranges)
+	if address, found := pickFromFirst(unreserved, taken, random); found {
+		return address, nil
+	}
+	orReserved := ""
+	if !slices.Equal(unreserved, ranges) {
+		orReserved = ", or in an IPPool of Harvester's load balancer or managed DHCP"
+	}
+	return netip.Prefix{}, problem.New(problem.RangeFull, "every address of %s on %s is in use%s",
+		ranges, nic.Network, orReserved)
 }
 
 // Example returns addresses that a machine could get now.
 func (b Book) Example(s *spec.Spec) (spec.Allocation, error) {
+	return allocateEach(s, func(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
+		return b.pick(nic, ranges, avoid, 0)
+	})
+}
+
+// allocateEach takes one address for each NIC and IP family that has ranges.
+func allocateEach(
+	s *spec.Spec, take func(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error),
+) (spec.Allocation, error) {
 	allocated := spec.Allocation{}
-	chosen := map[netip.Addr]bool{}
+	avoid := map[netip.Addr]bool{}
+	for _, nic := range s.NICs {
+		for _, server := range nic.Servers() {
+			avoid[server] = true
+		}
+	}
 	for _, nic := range s.NICs {
 		for _, ranges := range nic.RangesByFamily() {
-			taken := maps.Clone(chosen)
-			for _, r := range ranges {
-				maps.Copy(taken, b.taken(nic, r))
+			address, err := take(nic, ranges, avoid)
+			if err != nil {
+				return nil, err
 			}
-			address, found := pickFromFirst(ranges, taken, 0)
-			if !found {
-				return nil, rangeFull(ranges, nic.Network)
-			}
-			chosen[address.Addr()] = true
+			avoid[address.Addr()] = true
 			allocated[nic.Name] = append(allocated[nic.Name], address)
 		}
 	}

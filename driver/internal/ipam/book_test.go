@@ -4,7 +4,6 @@ import (
 	"math"
 	"net/netip"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,8 +13,8 @@ import (
 
 func TestFreeAddressesAreThoseThatACreateCouldTake(t *testing.T) {
 	addr := netip.MustParseAddr
-	book := NewBook(nil, newUsage(), []netip.Addr{addr("192.0.2.1"), addr("192.0.2.5"), addr("198.51.100.5")},
-		time.Now())
+	book := newBook()
+	book.used.add([]netip.Addr{addr("192.0.2.1"), addr("192.0.2.5"), addr("198.51.100.5")})
 	for text, free := range map[string]int{
 		"192.0.2.0-192.0.2.255/24":          251,
 		"192.0.2.5/24":                      0,

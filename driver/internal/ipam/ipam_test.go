@@ -46,12 +46,12 @@ func TestPickFromAVastRange(t *testing.T) {
 func TestTheFormOfALeaseNeverChanges(t *testing.T) {
 	allocator := &Allocator{Spec: &spec.Spec{Name: "web-1"}, MachineID: "id"}
 	network := spec.Ref{Namespace: "lab", Name: "net-b"}
-	lease, err := json.Marshal(allocator.newLease(network, netip.MustParseAddr("198.51.100.10"), time.Unix(0, 0)))
+	lease, err := json.Marshal(allocator.newLease("", network, netip.MustParseAddr("198.51.100.10"), time.Unix(0, 0)))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{
 		"metadata": {"name": "address-8107b91c1f0c46d8-198-51-100-10", "creationTimestamp": null,
 			"labels": {"docker-machine-driver-harvester/network": "8107b91c1f0c46d8", "docker-machine-driver-harvester/machine-id": "id"}},
-		"data": {"address": "198.51.100.10", "network": "lab/net-b", "machine": "web-1", "expires": "1970-01-01T00:00:00Z"}}`, string(lease))
+		"data": {"address": "198.51.100.10", "network": "lab/net-b", "machine": "web-1", "expires": "1970-01-01T00:12:00Z"}}`, string(lease))
 	assert.Equal(t, "address-8107b91c1f0c46d8-2001-0db8-0000-0000-0000-0000-0000-0000",
 		leaseName(network, netip.MustParseAddr("2001:db8::")))
 }

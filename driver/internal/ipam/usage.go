@@ -1,131 +1,105 @@
 package ipam
 
 import (
-	"context"
-	"iter"
+	"cmp"
 	"maps"
-	mathrand "math/rand/v2"
 	"net/netip"
-	"slices"
+	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// Usage is what VMs show of addresses, whatever the leases say.
-type Usage struct {
-	addresses    map[netip.Addr]bool
-	liveMachines map[string]bool // By machine ID.
+// usage is what some namespaces show of addresses. An address counts on any network: two may be one VLAN.
+type usage struct {
+	addresses map[netip.Addr]bool
+	leases    map[types.UID]*corev1.ConfigMap
+	// copies are the Secrets of VMs that were restored or cloned, each with its VM's networks.
+	// Harvester drops our annotation from such a VM, and keeps the network data that sets the address.
+	copies map[spec.Ref][]string
+
+	machineIDs map[string]bool
+	vms        map[spec.Ref]bool
+	// vmsReadAt is the server's time just before a namespace's VMs were listed, or with no name all.
+	vmsReadAt map[string]time.Time
 }
 
-// UsageOf takes VMs that have been read already.
-func UsageOf(vms iter.Seq[*kubevirtv1.VirtualMachine]) Usage {
-	used := newUsage()
-	for vm := range vms {
-		used.addVM(vm)
-	}
-	return used
-}
-
-func newUsage() Usage {
-	return Usage{addresses: map[netip.Addr]bool{}, liveMachines: map[string]bool{}}
-}
-
-// ReadUsage looks in every namespace that the user may list, since namespaces can share a network. It keeps no VM.
-func ReadUsage(ctx context.Context, client *cluster.Client, namespace string) (Usage, error) {
-	used := newUsage()
-	static := cluster.Selector{Labels: labels.Set{manifest.StaticLabel: "true"}}
-	_, err := cluster.ListVisible(ctx, client.VMs(namespace), static, func(vm *kubevirtv1.VirtualMachine) bool {
-		used.addVM(vm)
-		return false
-	})
-	return used, err
-}
-
-// addVM counts a VM's addresses even if they have no lease. A foreground deletion removes the leases before the VM.
-func (u Usage) addVM(vm *kubevirtv1.VirtualMachine) {
-	u.liveMachines[vm.Annotations[manifest.MachineID]] = true
-	for _, prefixes := range manifest.Allocated(vm) {
-		for _, prefix := range prefixes {
-			u.addresses[prefix.Addr()] = true
-		}
+func newUsage() usage {
+	return usage{
+		addresses: map[netip.Addr]bool{}, leases: map[types.UID]*corev1.ConfigMap{}, copies: map[spec.Ref][]string{},
+		machineIDs: map[string]bool{}, vms: map[spec.Ref]bool{}, vmsReadAt: map[string]time.Time{},
 	}
 }
 
-func (u Usage) add(addresses []netip.Addr) {
+func (u usage) merge(other usage) {
+	maps.Copy(u.addresses, other.addresses)
+	maps.Copy(u.leases, other.leases)
+	maps.Copy(u.copies, other.copies)
+	maps.Copy(u.machineIDs, other.machineIDs)
+	maps.Copy(u.vms, other.vms)
+	maps.Copy(u.vmsReadAt, other.vmsReadAt)
+}
+
+func (u usage) add(addresses []netip.Addr) {
 	for _, addr := range addresses {
 		u.addresses[addr] = true
 	}
 }
 
-func (a *Allocator) survey(ctx context.Context) (used Usage, _ error) {
-	var reported []netip.Addr
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		used, err = ReadUsage(ctx, a.Client, a.Spec.Namespace)
-		return err
-	})
-	group.Go(func() error {
-		_, err := cluster.ListVisible(ctx, a.Client.VMIs(a.Spec.Namespace), cluster.Selector{},
-			func(vmi *kubevirtv1.VirtualMachineInstance) bool {
-				for _, addr := range status.Reported(vmi) {
-					reported = append(reported, addr)
-				}
-				return false
-			})
-		if cluster.Forbidden(err) {
-			return nil
-		}
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return Usage{}, err
-	}
-	used.add(reported)
-	for _, nic := range a.Spec.NICs {
-		used.add(nic.Servers())
-	}
-	return used, nil
-}
-
-// choice is an address to lease, and the abandoned lease that must go first, if there is one.
-type choice struct {
-	address netip.Prefix
-	stale   *corev1.ConfigMap
-}
-
-func (a *Allocator) choose(ctx context.Context, network spec.Ref, ranges spec.Ranges, used Usage) (choice, error) {
-	onNetwork := cluster.Selector{Labels: labels.Set{networkLabel: networkID(network)}}
-	leases, err := a.store().List(ctx, onNetwork, func(lease *corev1.ConfigMap) bool {
-		return slices.ContainsFunc(ranges, func(r spec.Range) bool { return r.Contains(addressOf(lease)) })
-	})
-	if err != nil {
-		return choice{}, err
-	}
-	taken := maps.Clone(used.addresses)
-	stale := map[netip.Addr]*corev1.ConfigMap{}
-	for _, lease := range leases {
-		if abandoned(lease, used.liveMachines, a.began) {
-			stale[addressOf(lease)] = lease
-		} else {
-			taken[addressOf(lease)] = true
+// addVM counts a VM's addresses even if they have no lease. A foreground deletion removes the leases before the VM.
+func (u usage) addVM(vm *kubevirtv1.VirtualMachine) {
+	u.machineIDs[vm.Annotations[manifest.MachineID]] = true
+	u.vms[spec.Ref{Namespace: vm.Namespace, Name: vm.Name}] = true
+	allocated := manifest.Allocated(vm)
+	for _, prefixes := range allocated {
+		for _, prefix := range prefixes {
+			u.addresses[prefix.Addr()] = true
 		}
 	}
-	address, found := pickFromFirst(ranges, taken, mathrand.Uint64())
-	if !found {
-		return choice{}, rangeFull(ranges, network)
+
+	isCopy := manifest.Restored(vm) || vm.Labels[manifest.StaticLabel] != ""
+	if allocated != nil || !isCopy || vm.Spec.Template == nil {
+		return
 	}
-	return choice{address, stale[address.Addr()]}, nil
+	inline, secret := manifest.NetworkData(vm)
+	u.add(bootstrap.StaticAddresses(map[string][]byte{bootstrap.NetworkDataKey: inline}))
+	if manifest.HasConfigDrive(vm) {
+		secret = manifest.UserDataSecret(vm)
+	}
+	if secret == "" {
+		return
+	}
+	ref := spec.Ref{Namespace: vm.Namespace, Name: secret}
+	for _, network := range vm.Spec.Template.Spec.Networks {
+		u.copies[ref] = append(u.copies[ref], manifest.NetworkOf(vm, network.Name))
+	}
 }
 
-func rangeFull(ranges spec.Ranges, network spec.Ref) error {
-	return problem.New(problem.RangeFull, "every address of %s on %s is in use", ranges, network)
+func (u usage) addVMI(vmi *kubevirtv1.VirtualMachineInstance) {
+	for _, addr := range status.Reported(vmi) {
+		u.addresses[addr] = true
+	}
+}
+
+// isAbandoned reports whether a lease's job is over and its VM, if it made one, is seen to be gone. Expiry is judged
+// at the time when the VMs were read: a lease that expired later may belong to a VM that is too new for the list.
+func (u usage) isAbandoned(lease *corev1.ConfigMap) bool {
+	vm := spec.Ref{Namespace: namespaceOfVM(lease), Name: lease.Data[machineKey]}
+	now := cmp.Or(u.vmsReadAt[vm.Namespace], u.vmsReadAt[""])
+	isOld := now.After(lease.CreationTimestamp.Add(leaseLife))
+	// A lease with an owner is the garbage collector's.
+	if !isOld || len(lease.OwnerReferences) > 0 || u.machineIDs[lease.Labels[manifest.MachineID]] {
+		return false
+	}
+	if isShared := lease.Data[namespaceKey] != ""; isShared {
+		return !u.vms[vm] // A restore drops the ID.
+	}
+	expires, err := time.Parse(time.RFC3339, lease.Data[expiresKey])
+	return err == nil && now.After(expires)
 }

@@ -2,120 +2,166 @@ package leftovers
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// csiOwners knows which guest clusters could own a namespace's CSI volumes. Nothing in Harvester says which one does.
-type csiOwners struct {
-	fleet     *fleet.Fleet
-	clusterOf map[string]spec.Ref // By VM name.
-	// places are by the namespace's name.
-	places map[string][]placeOfCluster
+// guestTimeout is all that a guest cluster which does not answer can cost.
+const guestTimeout = 30 * time.Second
 
-	handMadeOnce sync.Once
-	handMade     []spec.Ref
-	handMadeErr  error
+// guest is what one cluster has. Nothing in Harvester says which cluster owns a CSI volume, so each must be asked.
+type guest struct {
+	volumes map[string]bool
+	err     error
 }
 
-type placeOfCluster struct {
-	fleet.Place
-	cluster spec.Ref
-}
+func isCSI(leftover ownership.Leftover) bool { return leftover.Kind == ownership.CSIVolumeKind }
 
-func newCSIOwners(f *fleet.Fleet) *csiOwners {
-	o := &csiOwners{fleet: f, clusterOf: map[string]spec.Ref{}, places: map[string][]placeOfCluster{}}
-	for _, c := range f.All {
-		for _, pool := range c.Pools {
-			o.places[pool.Namespace] = append(o.places[pool.Namespace], placeOfCluster{pool.Place, c.Ref()})
-		}
-		for _, machine := range c.Machines() {
-			o.clusterOf[machine.VMName] = c.Ref()
-		}
-	}
-	return o
-}
-
-// unowned returns the volumes that no guest cluster has, or why that cannot be told. o may be nil.
-func (o *csiOwners) unowned(
-	ctx context.Context, n *fleet.Namespace, j judge, detached []*corev1.PersistentVolumeClaim,
-) (items []*Item, reason string) {
-	if o == nil {
-		return nil, "only Rancher knows which guest clusters could own them; pass --rancher-kubeconfig"
-	}
-	owners, reason := o.possible(ctx, n, j)
-	if reason != "" {
-		return nil, reason
-	}
-	owned := map[string]bool{}
-	names := []string{}
-	for _, owner := range owners {
-		// Only now, after Harvester: a volume that is being made already has its PVC in the guest cluster.
-		if err := o.readGuest(ctx, owner, owned); err != nil {
-			return nil, "cluster " + owner.Name + " could own them, and cannot be read: " + problem.From(err).Seen
-		}
-		names = append(names, owner.Name)
-	}
-	evidence := "the CSI driver named it, no VM uses it, and no PV or PVC has it in " + strings.Join(names, ", ")
-	if len(names) == 0 {
-		evidence = "the CSI driver named it, no VM uses it, and no cluster of Rancher's could have a node in its " +
-			"namespace"
-	}
-	for _, pvc := range detached {
-		if !owned[pvc.Name] {
-			items = append(items, newItem(CSIVolume, pvc, sizeOf(pvc), evidence, j.now))
-		}
-	}
-	return items, ""
-}
-
-func (o *csiOwners) possible(ctx context.Context, n *fleet.Namespace, j judge) (_ []spec.Ref, reason string) {
-	owners := map[spec.Ref]bool{}
-	for _, place := range o.places[n.Namespace] {
-		// One whose credential was not tried, or names no server, may be on this Harvester too.
-		if place.Where() == n.Where || place.Credential.Server() == "" || place.Credential.Server() == n.Server() {
-			owners[place.cluster] = true
-		}
-	}
-	hasOtherVMs := false
-	for _, name := range slices.Sorted(maps.Keys(j.vms)) {
-		owner, isMachine := o.clusterOf[name]
-		switch {
-		case isMachine:
-			owners[owner] = true
-		case looksLikeNode(j.vms[name]):
-			return nil, "VM " + name + " may be a node of a cluster that this Rancher does not know"
+// dropGuestsVolumes leaves a CSI volume among the leftovers only if no guest cluster has it. f may be nil.
+func dropGuestsVolumes(ctx context.Context, f *fleet.Fleet, places []*place) {
+	owners := map[*place][]spec.Ref{}
+	handMade := sync.OnceValues(func() ([]spec.Ref, error) { return f.Server.ClustersOfHandMadeNodes(ctx) })
+	for _, p := range places {
+		switch stranger := nodeOfUnknownCluster(f, p); {
+		case !slices.ContainsFunc(p.leftovers, isCSI):
+		case f == nil:
+			p.skipCSI("only Rancher knows which guest clusters could own them; pass --rancher-kubeconfig")
+		case stranger != "":
+			p.skipCSI("VM " + stranger + " may be a node of a cluster that this Rancher does not know")
 		default:
-			hasOtherVMs = true
+			likely, err := likelyOwners(f, p, handMade)
+			if err != nil {
+				p.unread = true
+				p.skipCSI(problem.From(err).Seen)
+			} else {
+				owners[p] = likely
+			}
 		}
 	}
-	if hasOtherVMs {
-		o.handMadeOnce.Do(func() { o.handMade, o.handMadeErr = o.fleet.Server.ClustersOfHandMadeNodes(ctx) })
-		if o.handMadeErr != nil {
-			return nil, problem.From(o.handMadeErr).Seen
-		}
-		for _, owner := range o.handMade {
-			owners[owner] = true
+	if len(owners) == 0 {
+		return
+	}
+
+	// A cluster whose pools have moved to another namespace keeps its volumes, so all are asked.
+	asked := slices.Concat(slices.Collect(maps.Values(owners))...)
+	for _, c := range f.All {
+		asked = append(asked, c.Ref())
+	}
+	guests := readGuests(ctx, f, sortedRefs(asked))
+	for p, likely := range owners {
+		p.weighCSI(likely, guests)
+	}
+}
+
+func sortedRefs(refs []spec.Ref) []spec.Ref {
+	slices.SortFunc(refs, func(a, b spec.Ref) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(refs)
+}
+
+func (p *place) skipCSI(reason string) {
+	before := len(p.leftovers)
+	p.leftovers = slices.DeleteFunc(p.leftovers, isCSI)
+	p.skipped = append(p.skipped, fmt.Sprintf("%d detached CSI volumes: %s", before-len(p.leftovers), reason))
+}
+
+func (p *place) weighCSI(likely []spec.Ref, guests map[spec.Ref]guest) {
+	for _, owner := range likely {
+		if err := guests[owner].err; err != nil {
+			p.unread = true
+			p.skipCSI("cluster " + owner.Name + " could own them, and cannot be read: " + problem.From(err).Seen)
+			return
 		}
 	}
-	return slices.SortedFunc(maps.Keys(owners), func(a, b spec.Ref) int {
-		return strings.Compare(a.String(), b.String())
-	}), ""
+	var unread []string
+	for ref, guest := range guests {
+		p.leftovers = slices.DeleteFunc(p.leftovers, func(leftover ownership.Leftover) bool {
+			return isCSI(leftover) && guest.volumes[leftover.Object.GetName()]
+		})
+		if guest.err != nil {
+			unread = append(unread, ref.Name)
+		}
+	}
+	evidence := ", and no guest cluster that was read has a PV or PVC for it"
+	if slices.Sort(unread); len(unread) > 0 {
+		evidence += "; these have no pool in its namespace now, and could not be read: " + strings.Join(unread, ", ")
+	}
+	for i := range p.leftovers {
+		if isCSI(p.leftovers[i]) {
+			p.leftovers[i].Evidence += evidence
+		}
+	}
+}
+
+// nodeOfUnknownCluster returns the name of a VM that is, by its marks or its volumes, a node of no machine's.
+func nodeOfUnknownCluster(f *fleet.Fleet, p *place) string {
+	for _, vm := range p.held.VMs {
+		if f != nil && !f.VMNames[vm.Name] && looksLikeNode(vm) {
+			return vm.Name
+		}
+	}
+	return ""
+}
+
+func looksLikeNode(vm *kubevirtv1.VirtualMachine) bool {
+	isMarked := manifest.FromNodeDriver(vm) || vm.Labels[manifest.ClusterLabel] != "" ||
+		vm.Labels[manifest.ClusterAPILabel] != ""
+	return isMarked || slices.ContainsFunc(manifest.AttachedPVCs(vm), manifest.HasCSIName)
+}
+
+// likelyOwners are the clusters that were named, or have a pool or a machine in the namespace.
+// If it has other VMs, they are also the custom and imported clusters, whose nodes those may be.
+func likelyOwners(f *fleet.Fleet, p *place, handMade func() ([]spec.Ref, error)) (owners []spec.Ref, _ error) {
+	for _, c := range f.All {
+		isHere := slices.ContainsFunc(fleet.Places([]*fleet.Cluster{c}), func(place fleet.Place) bool {
+			// One whose credential was not tried, or names no server, may be on this Harvester too.
+			server := place.Credential.Server()
+			return place.Namespace == p.Where.Namespace &&
+				(place.Where() == p.Where || server == "" || server == p.Server())
+		})
+		if isHere || f.IsNarrowed && f.IsChosen(c) {
+			owners = append(owners, c.Ref())
+		}
+	}
+	if !slices.ContainsFunc(p.held.VMs, func(vm *kubevirtv1.VirtualMachine) bool { return !f.VMNames[vm.Name] }) {
+		return owners, nil
+	}
+	custom, err := handMade()
+	return append(owners, custom...), err
+}
+
+func readGuests(ctx context.Context, f *fleet.Fleet, refs []spec.Ref) map[spec.Ref]guest {
+	read := make([]guest, len(refs))
+	fleet.Each(ctx, refs, func(spec.Ref) string { return "" }, func(ctx context.Context, i int) {
+		ctx, cancel := context.WithTimeout(ctx, guestTimeout)
+		defer cancel()
+		read[i].volumes = map[string]bool{}
+		read[i].err = readGuest(ctx, f, refs[i], read[i].volumes)
+	})
+	guests := map[spec.Ref]guest{}
+	for i, ref := range refs {
+		guests[ref] = read[i]
+	}
+	return guests
 }
 
 // readGuest adds the names that a cluster's volumes have in Harvester.
 // A PVC comes before its PV, and a PV may outlast its PVC.
-func (o *csiOwners) readGuest(ctx context.Context, c spec.Ref, owned map[string]bool) error {
-	client, err := o.fleet.Guest(ctx, c)
+func readGuest(ctx context.Context, f *fleet.Fleet, c spec.Ref, owned map[string]bool) error {
+	client, err := f.Guest(ctx, c)
 	if err != nil {
 		return err
 	}

@@ -6,15 +6,26 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// Deletable returns the items that the names stand for, or with no name all but the VMs.
+// Choice is what a deletion is to take.
+type Choice struct {
+	Items    []*Item
+	areNamed bool
+}
+
+// Choose returns the items that the names stand for, or with no name the proven ones of the clusters that were named.
 // A name is NAME, KIND/NAME or NAMESPACE/KIND/NAME.
-func (s Survey) Deletable(names []string) (chosen []*Item, _ error) {
+func (s *Survey) Choose(names []string) (Choice, error) {
 	if len(names) == 0 {
-		return slices.DeleteFunc(slices.Clone(s.Items), func(item *Item) bool { return item.Kind == VM }), nil
+		return Choice{Items: slices.DeleteFunc(slices.Clone(s.Items), func(item *Item) bool {
+			return !s.rancher.TakesUnnamed(s.finds[item].Leftover)
+		})}, nil
 	}
+	var chosen []*Item
 	byName := map[string][]*Item{}
 	for _, item := range s.Items {
 		for _, name := range []string{item.Name, string(item.Kind) + "/" + item.Name, item.ID()} {
@@ -31,53 +42,63 @@ func (s Survey) Deletable(names []string) (chosen []*Item, _ error) {
 			report.Fail(problem.InvalidOption, "%s names both %s on %s and %s on %s",
 				name, found[0].ID(), found[0].Harvester, found[1].ID(), found[1].Harvester).
 				Advise("Write it in full, and choose the Harvester with --cluster.")
-		case found[0].Kind == VM:
+		case found[0].Kind == ownership.VMKind:
 			report.Fail(problem.InvalidOption, "%s is a VM, which leftovers never deletes", name).
 				Advise("If you are sure, delete it in Harvester.")
 		case !slices.Contains(chosen, found[0]):
 			chosen = append(chosen, found[0])
 		}
 	}
-	return chosen, report.Err()
+	return Choice{Items: chosen, areNamed: true}, report.Err()
 }
 
-// Delete deletes those of the chosen items that a later survey has found too, and that have not changed since.
+// Delete deletes those of the chosen items that a later survey would take too, and that have not changed since.
 // It marks each that Harvester has agreed to delete, and tells of it.
-func Delete(ctx context.Context, chosen []*Item, later Survey, tell func(*Item)) error {
-	still := map[types.UID]*Item{}
-	for _, item := range later.Items {
-		still[item.seen.UID] = item
+func (s *Survey) Delete(ctx context.Context, choice Choice, later *Survey, tell func(*Item)) error {
+	still := map[types.UID]find{}
+	for _, found := range later.finds {
+		if choice.areNamed || later.rancher.TakesUnnamed(found.Leftover) {
+			still[found.Object.GetUID()] = found
+		}
 	}
-	var report problem.Report
-	for _, item := range chosen {
-		now := still[item.seen.UID]
-		if now == nil {
+	unread := map[fleet.Where]bool{}
+	for _, p := range slices.Concat(s.places, later.places) {
+		unread[p.Where] = unread[p.Where] || p.unread
+	}
+
+	report := problem.Report{Errors: later.Problems}
+	for _, item := range choice.Items {
+		first := s.finds[item]
+		switch now, isStill := still[first.Object.GetUID()]; {
+		case unread[first.place.Where]:
+			report.Add(problem.New(problem.LeftInPlace, "nothing was deleted in %s on %s, because a read has failed",
+				item.Namespace, item.Harvester).Advise("Run the command again once all can be read."))
+		case !isStill:
 			report.Fail(problem.LeftInPlace, "%s was not deleted: a second look did not find it to be a leftover",
 				item.ID())
-			continue
+		default:
+			err := now.delete(ctx)
+			report.Add(err)
+			if item.Deleted = err == nil; item.Deleted {
+				tell(item)
+			}
 		}
-		err := now.delete(ctx)
-		item.Deleted = err == nil
-		if item.Deleted {
-			tell(item)
-		}
-		report.Add(err)
 	}
 	return report.Err()
 }
 
-func (item *Item) delete(ctx context.Context) error {
-	switch client := item.client; item.Kind {
-	case Volume, CSIVolume:
+func (f find) delete(ctx context.Context) error {
+	switch client, namespace := f.place.client, f.place.Where.Namespace; f.Kind {
+	case ownership.VolumeKind, ownership.CSIVolumeKind:
 		// Harvester deletes a cloned volume's DataVolume with it.
-		return client.PVCs(item.Namespace).DeleteUnchanged(ctx, &item.seen)
-	case DataVolume:
-		return client.DataVolumes(item.Namespace).DeleteUnchanged(ctx, &item.seen)
-	case Secret:
-		return client.Secrets(item.Namespace).DeleteUnchanged(ctx, &item.seen)
-	case AddressLease:
-		return client.ConfigMaps(item.Namespace).DeleteUnchanged(ctx, &item.seen)
+		return client.PVCs(namespace).DeleteUnchanged(ctx, f.Object)
+	case ownership.DataVolumeKind:
+		return client.DataVolumes(namespace).DeleteUnchanged(ctx, f.Object)
+	case ownership.SecretKind:
+		return client.Secrets(namespace).DeleteUnchanged(ctx, f.Object)
+	case ownership.AddressLeaseKind:
+		return client.ConfigMaps(namespace).DeleteUnchanged(ctx, f.Object)
 	default:
-		return problem.New(problem.LeftInPlace, "%s is never deleted by this command", item.ID())
+		return problem.New(problem.LeftInPlace, "%s is never deleted by this command", f.Object.GetName())
 	}
 }

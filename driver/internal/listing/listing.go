@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
@@ -20,10 +18,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// Listing is all that was found. OK is false if a namespace could not be read.
+// Listing is all that was found. OK is false if there is a problem.
 type Listing struct {
 	OK       bool         `json:"ok"`
 	Machines []*Machine   `json:"machines"`
@@ -56,6 +53,8 @@ type Machine struct {
 	Version string `json:"version,omitempty"`
 
 	policy spec.AddressPolicy
+	// static has the addresses that it was given, each as "ADDRESS on NETWORK".
+	static []string
 }
 
 // Volume is a PVC that is attached to a machine. Bytes is 0 for one that does not exist.
@@ -82,6 +81,7 @@ type Range struct {
 type part struct {
 	machines []*Machine
 	ranges   []*Range
+	pools    []*ipam.Pool
 }
 
 func newListing() Listing {
@@ -100,6 +100,9 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 		for _, pool := range c.Pools {
 			parsed := spec.ParseLeniently(f.Options(c, pool.Fields))
 			listing.Ranges = append(listing.Ranges, parts[pool.Where()].addRanges(c.String()+"/"+pool.Name, parsed)...)
+			if parsed.HasRanges() {
+				parts[pool.Where()].pools = append(parts[pool.Where()].pools, f.AddressPool(ctx, c, pool, parsed))
+			}
 			for _, m := range pool.Machines {
 				row := &Machine{
 					Workspace: c.Namespace, Cluster: c.Name, Pool: pool.Name, Name: m.VMName,
@@ -111,25 +114,51 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 			}
 		}
 	}
-	failures := make([]error, len(namespaces))
+	var addresses ipam.Reader
+	allPools := f.AddressPools(ctx)
+	reports := make([]problem.Report, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		rows := parts[namespaces[i].Where]
-		failures[i] = n.Read(func(client *cluster.Client) error {
-			held, book, err := read(ctx, client, n.Namespace, len(rows.ranges) > 0)
-			if err == nil {
-				rows.fill(held, book)
-			}
-			return err
-		})
+		rows := parts[n.Where]
+		reports[i].Add(n.Read(func(client *cluster.Client) error { return rows.fill(ctx, client, n.Namespace, &addresses) }))
+		for _, pool := range rows.pools {
+			reports[i].Merge(addresses.CheckOverlaps(ctx, pool, allPools))
+		}
 	})
 	var report problem.Report
-	for _, err := range failures {
-		report.Add(err)
+	onHarvester := map[string][]*Machine{}
+	for i, n := range namespaces {
+		report.Merge(reports[i])
+		onHarvester[n.Harvester] = append(onHarvester[n.Harvester], parts[n.Where].machines...)
 	}
-	listing.OK = report.Err() == nil
-	listing.Problems = append(listing.Problems, report.Errors...)
-	return listing
+	for _, harvester := range slices.Sorted(maps.Keys(onHarvester)) {
+		report.Add(sharedAddresses(onHarvester[harvester]))
+	}
+	return listing.with(report.Err())
+}
+
+func (l Listing) with(err error) Listing {
+	if l.OK = err == nil; !l.OK {
+		l.Problems = problem.All(err)
+	}
+	return l
+}
+
+// sharedAddresses finds the machines of one Harvester that were given the same static address.
+func sharedAddresses(machines []*Machine) error {
+	var report problem.Report
+	holders := map[string]*Machine{}
+	for _, m := range machines {
+		for _, address := range m.static {
+			if first := holders[address]; first != nil {
+				report.Fail(problem.RangeOverlap, "machines %s/%s and %s/%s both have %s",
+					first.Namespace, first.Name, m.Namespace, m.Name, address).
+					Advise("Replace one of the two machines.")
+			}
+			holders[address] = m
+		}
+	}
+	return report.Err()
 }
 
 func stage(m *fleet.Machine) string {
@@ -172,45 +201,29 @@ func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 	return added
 }
 
-func read(
-	ctx context.Context, client *cluster.Client, namespace string, withPVCs bool,
-) (held *inventory.Namespace, _ ipam.Book, _ error) {
-	var (
-		reading errgroup.Group
-		leases  []*corev1.ConfigMap
-		now     = client.ServerTime()
-	)
-	reading.Go(func() (err error) {
-		held, err = inventory.Read(ctx, client, namespace)
-		return err
+func (p *part) fill(ctx context.Context, client *cluster.Client, namespace string, addresses *ipam.Reader) error {
+	var reading errgroup.Group
+	reading.Go(func() error {
+		held, err := inventory.Of(client, namespace).Read(ctx)
+		if err != nil {
+			return err
+		}
+		for _, row := range p.machines {
+			row.fill(held)
+		}
+		return nil
 	})
-	if withPVCs {
-		reading.Go(func() (err error) {
-			leases, err = ipam.ReadLeases(ctx, client, namespace)
+	for _, row := range p.ranges {
+		reading.Go(func() error {
+			book, err := addresses.Read(ctx, client, namespace, []spec.NIC{row.nic})
+			if err == nil {
+				used, free := book.Use(row.nic, row.ends)
+				row.Used, row.Free = &used, &free
+			}
 			return err
 		})
 	}
-	if err := reading.Wait(); err != nil {
-		return nil, ipam.Book{}, err
-	}
-	var reported []netip.Addr
-	for _, vmi := range held.VMIs {
-		for _, addr := range status.Reported(vmi) {
-			reported = append(reported, addr)
-		}
-	}
-	return held, ipam.NewBook(leases, ipam.UsageOf(maps.Values(held.VMs)), reported, now), nil
-}
-
-func (p *part) fill(held *inventory.Namespace, book ipam.Book) {
-	for _, row := range p.machines {
-		row.fill(held)
-	}
-	for _, row := range p.ranges {
-		used, free := book.Use(row.nic, row.ends)
-		row.Used = &used
-		row.Free = &free
-	}
+	return reading.Wait()
 }
 
 func (row *Machine) fill(held *inventory.Namespace) {
@@ -227,6 +240,11 @@ func (row *Machine) fill(held *inventory.Namespace) {
 	}
 	if now.VMI != nil {
 		row.Host = now.VMI.Status.NodeName
+	}
+	for nic, prefixes := range manifest.Allocated(now.VM) {
+		for _, prefix := range prefixes {
+			row.static = append(row.static, prefix.Addr().String()+" on "+manifest.NetworkOf(now.VM, nic))
+		}
 	}
 	for _, name := range manifest.AttachedPVCs(now.VM) {
 		volume := Volume{Name: name}
@@ -248,7 +266,12 @@ func (row *Machine) fill(held *inventory.Namespace) {
 // OfNamespace lists the VMs that a node driver made there, by their labels.
 func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) (Listing, error) {
 	listing := newListing()
-	held, book, err := read(ctx, client, namespace, true)
+	now := client.ServerTime()
+	leases, err := client.ConfigMaps(namespace).List(ctx, ipam.Leases, nil)
+	if err != nil {
+		return listing, err
+	}
+	held, err := inventory.Of(client, namespace).Read(ctx)
 	if err != nil {
 		return listing, err
 	}
@@ -271,10 +294,9 @@ func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) 
 			strings.Compare(a.Name, b.Name))
 	})
 	leased := map[string]int{}
-	for _, lease := range book.Leases() {
-		if !lease.Abandoned {
-			leased[lease.Network]++
-		}
+	live, _ := ipam.Sort(leases, namespace, slices.Collect(maps.Values(held.VMs)), now)
+	for _, lease := range live {
+		leased[lease.Network]++
 	}
 	for _, network := range slices.Sorted(maps.Keys(leased)) {
 		listing.Ranges = append(listing.Ranges, &Range{
@@ -283,6 +305,5 @@ func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) 
 			Used:      ptr.To(leased[network]),
 		})
 	}
-	listing.OK = true
-	return listing, nil
+	return listing.with(sharedAddresses(listing.Machines)), nil
 }

@@ -7,12 +7,13 @@ import (
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	corev1 "k8s.io/api/core/v1"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/release"
@@ -94,7 +95,7 @@ func (m *Machine) write(ctx context.Context, plan *Plan) error {
 	// Past this, another job may have been given the same addresses.
 	ctx, cancel := context.WithTimeout(ctx, ipam.LongestHold)
 	defer cancel()
-	allocator := &ipam.Allocator{Client: m.client, Spec: plan.Spec, MachineID: m.ID}
+	allocator := &ipam.Allocator{Client: m.client, Spec: plan.Spec, MachineID: m.ID, Warn: m.log.Warn}
 	addresses, err := allocator.Allocate(ctx)
 	if err != nil {
 		return err
@@ -119,7 +120,7 @@ func (m *Machine) write(ctx context.Context, plan *Plan) error {
 	}
 	m.vmUID = vm.UID
 
-	if err := m.secrets().Patch(ctx, secret, cluster.Change{Owners: manifest.OwnedBy(vm)}); err != nil {
+	if _, err := m.secrets().Patch(ctx, secret, cluster.Change{Owners: manifest.OwnedBy(vm)}); err != nil {
 		return err
 	}
 	return allocator.Bind(ctx, vm)
@@ -143,14 +144,15 @@ func (m *Machine) createSecret(ctx context.Context, wanted *corev1.Secret) (*cor
 // deleteIfAbandoned deletes a Secret of this driver's that no VM owns or uses. That is safe even if the
 // create that made it is still running: that create then fails to set the Secret's owner, and deletes its VM.
 func (m *Machine) deleteIfAbandoned(ctx context.Context, secret *corev1.Secret) error {
-	if secret.Labels[manifest.MachineID] == "" || len(secret.OwnerReferences) > 0 {
+	if len(secret.OwnerReferences) > 0 {
 		return nil
 	}
-	users, err := m.vms().List(ctx, cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
-		return manifest.UserDataSecret(vm) == secret.Name
-	})
-	if err != nil || len(users) > 0 {
+	earlier := &inventory.Case{Record: ownership.Record{Name: m.Name, ID: secret.Labels[manifest.MachineID]}}
+	if err := m.source().ReadVolumes(ctx, earlier); err != nil {
 		return err
+	}
+	if earlier.World.VMsUnknown || earlier.Record.JudgeSecret(secret, nil, earlier.Decide()).Fate != ownership.Delete {
+		return nil
 	}
 	m.log.Stage("Deleting Secret %s, which an earlier create has left", secret.Name)
 	return m.secrets().DeleteUnchanged(ctx, secret)
@@ -161,20 +163,18 @@ func (m *Machine) undo(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(m.settings.RemoveTimeout, 3*lastLookTimeout))
 	defer cancel()
 	m.log.Stage("Undoing what was created")
-	vm, err := m.vms().Get(ctx, m.Name)
-	switch {
-	case err != nil:
-	case vm != nil && vm.Annotations[manifest.MachineID] == m.ID:
-		err = m.removeWithVolumes(ctx, vm)
-	default: // The VM was never made, so neither was any volume.
-		err = m.removeSecretAndAddresses(ctx, nil)
-	}
+	err := m.untilUnchanged(func() error {
+		switch vm, err := m.vms().Get(ctx, m.Name); {
+		case err != nil:
+			return err
+		case vm != nil && vm.Annotations[manifest.MachineID] == m.ID:
+			return m.removeWithVolumes(ctx, vm)
+		default: // The VM was never made, so neither was any volume.
+			return m.removeSecretAndAddresses(ctx, nil, ownership.Decision{})
+		}
+	})
 	if err != nil {
 		m.log.Warn(problem.New(problem.LeftInPlace, "not all could be undone: %s", problem.From(err).Seen).
 			Advise("Run rm to finish."))
 	}
-}
-
-func (m *Machine) secrets() cluster.Resource[corev1.Secret] {
-	return m.client.Secrets(m.settings.Namespace)
 }

@@ -8,41 +8,21 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// judge rules on the VM with the machine's name.
-// It reads the VM's cloud-init and VMI only if the VM itself leaves a doubt.
-func (m *Machine) judge(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ownership.Ruling, error) {
-	world := ownership.World{VM: vm}
-	if ruling := m.JudgeVM(world); ruling.Fate == ownership.Delete {
-		return ruling, nil
-	}
-	var err error
-	if name := manifest.UserDataSecret(vm); name != "" {
-		world.CloudInit, err = m.secrets().Get(ctx, name)
-		if err != nil && !cluster.Forbidden(err) {
-			return ownership.Ruling{}, err
-		}
-	}
-	if ruling := m.JudgeVM(world); ruling.Fate == ownership.Delete {
-		return ruling, nil
-	}
-	if world.VMI, err = m.vmis().Get(ctx, m.Name); err != nil {
-		return ownership.Ruling{}, err
-	}
-	return m.JudgeVM(world), nil
-}
-
-// identify is judge for a VM that may be nil.
+// identify rules on the VM with the machine's name, which may be nil.
 // It fails unless the answer comes from the Harvester that made the machine.
 func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ruling ownership.Ruling, err error) {
 	if vm != nil {
-		if ruling, err = m.judge(ctx, vm); err != nil {
+		c := m.newCase(vm)
+		if err := m.source().ReadEvidence(ctx, c); err != nil {
 			return ruling, err
 		}
+		ruling = m.JudgeVM(c.World)
 		m.logRuling(ruling)
 	}
 	if !m.needsConfirming(vm, ruling) {
@@ -61,6 +41,12 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 		}
 	}
 	return ruling, m.confirm(m.settings.Namespace, asked)
+}
+
+func (m *Machine) source() inventory.Source { return inventory.Of(m.client, m.settings.Namespace) }
+
+func (m *Machine) newCase(vm *kubevirtv1.VirtualMachine) *inventory.Case {
+	return &inventory.Case{Record: m.Record.Record, World: ownership.World{VM: vm}}
 }
 
 func (m *Machine) logRuling(ruling ownership.Ruling) {
@@ -100,18 +86,17 @@ func (r Record) confirm(namespace string, asked Harvester) error {
 	}
 }
 
-// PreviewRemoval returns what Remove would decide in a world, or why it would fail.
-func (r Record) PreviewRemoval(namespace string, world ownership.World, asked Harvester) (ownership.Decision, error) {
-	decision := ownership.Decide(r.Record, world)
-	if r.needsConfirming(world.VM, decision.VM) {
+// Admit fails where Remove would, for a VM with this ruling. vm may be nil.
+func (r Record) Admit(namespace string, vm *kubevirtv1.VirtualMachine, ruling ownership.Ruling, asked Harvester) error {
+	if r.needsConfirming(vm, ruling) {
 		if err := r.confirm(namespace, asked); err != nil {
-			return ownership.Decision{}, err
+			return err
 		}
 	}
-	if decision.VM.Fate == ownership.Unknown {
-		return decision, ownerUnknown(namespace, r.Name, decision.VM)
+	if ruling.Fate == ownership.Unknown {
+		return ownerUnknown(namespace, r.Name, ruling)
 	}
-	return decision, nil
+	return nil
 }
 
 // Rancher draws these IDs at random. Every Harvester calls itself "local".

@@ -25,6 +25,8 @@ import (
 type Record struct {
 	ownership.Record
 	HasRanges bool
+	// LeaseNamespaces are those, other than the VM's, in which it may have address leases.
+	LeaseNamespaces []string
 	// HarvesterID tells the machine's Harvester from any other, whatever its URL. Older state has none.
 	HarvesterID string
 	// CreatedOn is the server's URL at the time, if the kubeconfig can have changed since.

@@ -105,7 +105,7 @@ func (m *Machine) stopVMI(ctx context.Context, before status.Snapshot, force boo
 	// KubeVirt refuses to stop a VM that has no VMI yet, and counts a stop during a start as a crash.
 	// Halting the VM, as Harvester's own Stop does, settles both.
 	if problem.Is(err, problem.Conflict) || stoppedWhileStarting {
-		err = m.vms().Patch(ctx, before.VM, cluster.Change{Spec: manifest.Halted()})
+		_, err = m.vms().Patch(ctx, before.VM, cluster.Change{Spec: manifest.Halted()})
 	}
 	if err != nil {
 		return before, err

@@ -1,31 +1,57 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	"golang.org/x/sync/errgroup"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
-// controllerGrace is how long a removal waits for Harvester's controller to take up a new VM.
-const controllerGrace = 10 * time.Second
+const (
+	// controllerGrace is how long a removal waits for Harvester's controller to take up a new VM.
+	controllerGrace = 10 * time.Second
+	// mostRounds is how often a removal starts again for a VM that others keep writing to.
+	mostRounds = 20
+)
+
+// errChanged says that the VM is no longer the one that was judged.
+var errChanged = problem.New(problem.Conflict, "the VM kept changing while it was being removed")
 
 // Remove deletes the VM and what was created for it. It succeeds only on Harvester's word
 // that the VM is gone and that the rest is gone or going, and can be run again at any point.
 func (m *Machine) Remove(ctx context.Context) error {
 	ctx, cancel := m.begin(ctx, m.settings.RemoveTimeout)
 	defer cancel()
+	if err := m.untilUnchanged(func() error { return m.judgeAndRemove(ctx) }); err != nil {
+		return err
+	}
+	m.log.Stage("Machine %s is removed", m)
+	return nil
+}
+
+func (m *Machine) untilUnchanged(remove func() error) error {
+	for range mostRounds {
+		if err := remove(); !errors.Is(err, errChanged) {
+			return err
+		}
+		m.log.Stage("VM %s has changed, so it is judged again", m)
+	}
+	return errChanged
+}
+
+func (m *Machine) judgeAndRemove(ctx context.Context) error {
 	vm, err := m.vms().Get(ctx, m.Name)
 	if err != nil {
 		return err
@@ -45,11 +71,7 @@ func (m *Machine) Remove(ctx context.Context) error {
 		m.log.Stage("The machine has no VM on %s. By that URL alone, this is taken to be the Harvester that made it",
 			m.Server())
 	}
-	if err := m.removeWithVolumes(ctx, vm); err != nil {
-		return err
-	}
-	m.log.Stage("Machine %s is removed", m)
-	return nil
+	return m.removeWithVolumes(ctx, vm)
 }
 
 // removeWithVolumes deletes the machine's own VM, which is nil if it is gone already, and then all the rest.
@@ -57,29 +79,20 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 	if vm != nil && vm.DeletionTimestamp == nil && !manifest.SeenByHarvester(vm) {
 		vm = m.awaitController(ctx, vm)
 	}
-	decision, err := m.decideVolumes(ctx, vm)
+	decision, err := m.decide(ctx, vm, func(ctx context.Context, c *inventory.Case) error {
+		return m.source().ReadVolumes(ctx, c)
+	})
 	if err != nil {
 		return err
 	}
-	for _, volume := range decision.Volumes {
-		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{
-			"pvc": volume.PVC.Name, "fate": volume.Fate,
-		})
-	}
-	if err := m.keepVolumes(ctx, decision.With(ownership.Keep)); err != nil {
-		return err
-	}
 	if vm != nil {
-		if err := m.recordDeletion(ctx, vm, decision.With(ownership.Delete)); err != nil {
-			return err
-		}
-		if vm, err = m.deleteVM(ctx, vm); err != nil {
+		if vm, err = m.deleteAsJudged(ctx, vm, decision); err != nil {
 			return err
 		}
 	}
 	var sweep errgroup.Group
 	sweep.Go(func() error { return m.sweepVolumes(ctx, vm, decision) })
-	sweep.Go(func() error { return m.removeSecretAndAddresses(ctx, vm) })
+	sweep.Go(func() error { return m.removeSecretAndAddresses(ctx, vm, decision) })
 	return sweep.Wait()
 }
 
@@ -100,36 +113,45 @@ func (m *Machine) awaitController(ctx context.Context, vm *kubevirtv1.VirtualMac
 	return vm
 }
 
-// sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that its
-// controller has not seen, and Rancher may have asked for all volumes meanwhile.
-func (m *Machine) sweepVolumes(
-	ctx context.Context, deleted *kubevirtv1.VirtualMachine, decision ownership.Decision,
-) (err error) {
-	if err := m.deleteDataVolumes(ctx, decision.DataVolumes); err != nil {
-		return err
-	}
-	if deleted != nil {
-		if decision, err = m.decideVolumes(ctx, deleted); err != nil {
-			return err
-		}
-	}
-	return m.deleteVolumes(ctx, decision.With(ownership.Delete))
-}
-
-func (m *Machine) removeSecretAndAddresses(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
-	if err := m.deleteSecret(ctx, vm); err != nil || !m.HasRanges || m.ID == "" {
-		return err
-	}
-	return ipam.Release(ctx, m.client, m.settings.Namespace, m.ID)
-}
-
-// deleteVM returns the VM as it was last seen: Rancher may ask for all volumes only now.
-func (m *Machine) deleteVM(ctx context.Context, vm *kubevirtv1.VirtualMachine) (*kubevirtv1.VirtualMachine, error) {
-	m.log.Stage("Deleting VM %s", m)
-	if err := m.vms().Delete(ctx, vm); err != nil {
+// deleteAsJudged returns the VM as it was last seen: Rancher may ask for all volumes only now.
+func (m *Machine) deleteAsJudged(
+	ctx context.Context, judged *kubevirtv1.VirtualMachine, decision ownership.Decision,
+) (*kubevirtv1.VirtualMachine, error) {
+	if err := m.keepSharedSecrets(ctx, judged, decision); err != nil {
 		return nil, err
 	}
-	var holding string
+	vm, err := m.recordDeletion(ctx, judged, decision.With(ownership.Delete))
+	if err != nil {
+		return nil, err
+	}
+	m.log.Stage("Deleting VM %s", m)
+	listed := vm.Annotations[manifest.RemovedPVCsAnnotation]
+	for round := 1; vm.DeletionTimestamp == nil; round++ {
+		if !ownership.DecidesAlike(judged, vm) || vm.Annotations[manifest.RemovedPVCsAnnotation] != listed {
+			return nil, errChanged
+		}
+		err := m.vms().DeleteUnchanged(ctx, vm)
+		if err == nil {
+			break
+		} else if !problem.Is(err, problem.Conflict) || round == mostRounds {
+			return nil, err
+		}
+		now, err := m.vms().Get(ctx, m.Name)
+		if err != nil {
+			return nil, err
+		} else if now == nil || now.UID != vm.UID {
+			break
+		}
+		vm = now
+	}
+	return m.awaitDeletion(ctx, vm)
+}
+
+func (m *Machine) awaitDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine) (*kubevirtv1.VirtualMachine, error) {
+	var (
+		holding   string
+		lastCheck = time.Now()
+	)
 	err := m.await(ctx, false, func(now status.Snapshot) (bool, error) {
 		holding = ""
 		if now.VM != nil && now.VM.UID == vm.UID {
@@ -140,25 +162,40 @@ func (m *Machine) deleteVM(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 			holding = fmt.Sprintf("still has a VMI, which is %s on host %q",
 				now.VMI.Status.Phase, now.VMI.Status.NodeName)
 		}
+		if holding != "" && time.Since(lastCheck) > settleTime {
+			lastCheck = time.Now()
+			return false, m.checkSnapshots(ctx, vm)
+		}
 		return holding == "", nil
 	})
 	if errors.Is(err, cluster.ErrTimeUp) {
-		err = problem.New(problem.RemoveTimeout, "time is up, and VM %s %s", m, holding)
+		err = cmp.Or[error](m.checkSnapshots(ctx, vm),
+			problem.New(problem.RemoveTimeout, "time is up, and VM %s %s", m, holding))
 	}
 	return vm, err
 }
 
-func (m *Machine) deleteSecret(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
-	secret, err := m.secrets().Get(ctx, manifest.SecretName(m.Name))
-	if secret == nil {
-		if m.ID == "" && cluster.Forbidden(err) {
-			return nil // The stock driver's Secret goes with its owner.
-		}
-		return err
+// checkSnapshots finds a snapshot of the VM with a volume that is gone. Harvester's finalizer fails on that for ever.
+// It only explains a wait, so a read that fails finds nothing.
+func (m *Machine) checkSnapshots(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	if !manifest.HasCleanup(vm) {
+		return nil
 	}
-	hasOwnID := m.ID != "" && secret.Labels[manifest.MachineID] == m.ID
-	if hasOwnID || manifest.HasOwner(secret, vm) {
-		return m.secrets().Delete(ctx, secret)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	defer cancel()
+	snapshots, _ := m.client.Backups(vm.Namespace).List(ctx, cluster.Selector{}, func(backup *cluster.Backup) bool {
+		return backup.Spec.Source.Name == vm.Name && backup.Spec.Type == harvesterv1.Snapshot
+	})
+	for _, snapshot := range snapshots {
+		for _, name := range snapshot.PVCs() {
+			if pvc, err := m.pvcs().Get(ctx, name); pvc == nil && err == nil {
+				return problem.New(problem.RemoveTimeout,
+					"Harvester cannot finish deleting VM %s, because its snapshot %s holds volume %s, which is gone",
+					m, snapshot.Name, name).
+					Advise("Delete that snapshot, which would go with the VM anyway, and retry the removal: "+
+						"kubectl -n %s delete virtualmachinebackup %s", vm.Namespace, snapshot.Name)
+			}
+		}
 	}
 	return nil
 }

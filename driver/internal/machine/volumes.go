@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -24,100 +27,107 @@ func (m *Machine) pvcs() cluster.Resource[corev1.PersistentVolumeClaim] {
 	return m.client.PVCs(m.settings.Namespace)
 }
 
-// decideVolumes reads no more of the namespace than the decision needs. vm is the machine's own, or nil.
-func (m *Machine) decideVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ownership.Decision, error) {
-	world, err := m.readVolumes(ctx, vm)
-	if err != nil {
+// decide reads and rules, and sees to it that neither the VM's deletion nor a later command takes what stays.
+// vm is the machine's own, or nil.
+func (m *Machine) decide(
+	ctx context.Context, vm *kubevirtv1.VirtualMachine, read func(context.Context, *inventory.Case) error,
+) (ownership.Decision, error) {
+	c := m.newCase(vm)
+	if err := read(ctx, c); err != nil {
 		return ownership.Decision{}, err
 	}
-	decision := ownership.DecideVolumes(m.Record.Record, world)
-	doomed := decision.With(ownership.Delete)
-	if !slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return ownership.MayBeShared(v.PVC, vm) }) {
-		return decision, nil
-	}
-	world.OtherVMs, err = m.vms().List(ctx, cluster.Selector{}, func(other *kubevirtv1.VirtualMachine) bool {
-		used := manifest.UsedPVCs(other)
-		return slices.ContainsFunc(doomed, func(v ownership.Volume) bool { return slices.Contains(used, v.PVC.Name) })
-	})
-	return ownership.DecideVolumes(m.Record.Record, world), err
-}
-
-func (m *Machine) readVolumes(ctx context.Context, vm *kubevirtv1.VirtualMachine) (world ownership.World, err error) {
-	world.VM = vm
-	needs := m.Needs(vm)
-	if needs.Restores {
-		isOwn := func(restore *cluster.Named) bool { return manifest.HasOwner(restore, vm) }
-		world.Restores, err = m.client.Restores(m.settings.Namespace).List(ctx, cluster.Selector{}, isOwn)
-		if err != nil {
-			return world, err
-		}
-	}
-	if needs.AllPVCs {
-		world.PVCs, err = m.pvcs().List(ctx, cluster.Selector{}, func(pvc *corev1.PersistentVolumeClaim) bool {
-			return slices.Contains(needs.PVCs, pvc.Name) || ownership.Concerns(m.Record.Record, world, pvc)
+	decision := c.Decide()
+	for _, volume := range decision.Volumes {
+		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{
+			"pvc": volume.PVC.Name, "fate": volume.Fate,
 		})
-		// Without the list, only the naming of what stays is lost, unless Harvester or Rancher would have more deleted.
-		if !cluster.Forbidden(err) || needs.Restores || ownership.RemovesAll(vm) {
-			return world, err
+		if err := m.markIfKept(ctx, volume); err != nil {
+			return decision, err
 		}
 	}
-	for _, name := range needs.PVCs {
-		pvc, err := m.pvcs().Get(ctx, name)
-		if err != nil {
-			return world, err
-		}
-		if pvc != nil {
-			world.PVCs = append(world.PVCs, pvc)
-		}
-	}
-	return world, nil
+	return decision, nil
 }
 
-// keepVolumes names the volumes that stay, and sees to it that neither the VM's deletion nor a later rm takes them.
-func (m *Machine) keepVolumes(ctx context.Context, kept []ownership.Volume) error {
-	for _, volume := range kept {
-		m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because %s", volume.PVC.Name, volume.Reason))
-		if !volume.NeedsMark && !volume.NeedsRelease {
-			continue
-		}
-		change := cluster.Change{Annotations: map[string]string{manifest.KeptAnnotation: m.Name}}
-		if volume.NeedsRelease {
-			change.Owners = []metav1.OwnerReference{}
-		}
-		if err := m.pvcs().Patch(ctx, volume.PVC, change); err != nil {
+func (m *Machine) keptMark() cluster.Change {
+	return cluster.Change{Annotations: map[string]string{manifest.KeptAnnotation: m.Name}}
+}
+
+func (m *Machine) markIfKept(ctx context.Context, volume ownership.Volume) error {
+	if !volume.NeedsMark && !volume.NeedsRelease {
+		return nil
+	}
+	change := m.keptMark()
+	if volume.NeedsRelease {
+		change.Owners = []metav1.OwnerReference{}
+	}
+	_, err := m.pvcs().Patch(ctx, volume.PVC, change)
+	if err == nil || volume.AtRisk || ctx.Err() != nil {
+		return err
+	}
+	m.log.Stage("Volume %s could not be marked as kept: %s", volume.PVC.Name, problem.From(err).Seen)
+	return nil
+}
+
+// sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that its
+// controller has not seen, and Rancher may have asked for all volumes meanwhile.
+func (m *Machine) sweepVolumes(ctx context.Context, deleted *kubevirtv1.VirtualMachine, first ownership.Decision) error {
+	if err := m.deleteDataVolumes(ctx, first.DataVolumes); err != nil {
+		return err
+	}
+	last := first
+	if deleted != nil {
+		var err error
+		if last, err = m.decide(ctx, deleted, m.source().ReadWhatRemains); err != nil {
 			return err
 		}
 	}
+	if err := m.deleteVolumes(ctx, last.With(ownership.Delete)); err != nil {
+		return err
+	}
+	m.tellOf(ownership.Outcome(first, last), ownership.RemovesAll(deleted))
 	return nil
+}
+
+// tellOf comes last, so that the output is what has happened. What stays comes at the very end.
+func (m *Machine) tellOf(outcome ownership.Decision, clusterIsGoing bool) {
+	for _, volume := range outcome.With(ownership.Delete) {
+		m.log.Stage("Deleted volume %s: %s", volume.PVC.Name, volume.Reason)
+	}
+	for _, volume := range outcome.With(ownership.Keep) {
+		switch {
+		case !volume.IsTheGuests:
+			m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because %s", volume.PVC.Name, volume.Reason))
+		case clusterIsGoing:
+			m.log.Stage("Volume %s is left to the removal of another of the cluster's machines: %s",
+				volume.PVC.Name, volume.Reason)
+		}
+	}
 }
 
 // recordDeletion sees to it that the volumes go even if this job is killed once the VM is gone:
-// by Harvester's cleanup, or else by the next rm.
-func (m *Machine) recordDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume) error {
+// by Harvester's cleanup, or else by the next rm. It returns the VM as it is now.
+func (m *Machine) recordDeletion(
+	ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume,
+) (*kubevirtv1.VirtualMachine, error) {
 	listed, err := m.listForDeletion(ctx, vm, doomed)
-	if err != nil {
-		return err
+	if err != nil || listed != nil && manifest.HasCleanup(listed) {
+		return listed, err
 	}
-	if listed && manifest.HasCleanup(vm) {
-		return nil
-	}
-	mark := cluster.Change{
-		Annotations: map[string]string{manifest.DeletingAnnotation: m.Name, manifest.KeptAnnotation: ""},
-	}
+	mark := cluster.Change{Annotations: map[string]string{manifest.DeletingAnnotation: m.Name}}
 	for _, volume := range doomed {
 		// The mark is a precaution, so a volume that refuses it does not hold up the removal.
-		if err := m.pvcs().Patch(ctx, volume.PVC, mark); err != nil && ctx.Err() != nil {
-			return err
+		if _, err := m.pvcs().Patch(ctx, volume.PVC, mark); err != nil && ctx.Err() != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return cmp.Or(listed, vm), nil
 }
 
-// listForDeletion writes the volumes into the annotation that Harvester's cleanup reads, and reports whether it could.
-// It replaces any list that is there, since Harvester deletes whatever that names.
+// listForDeletion writes the volumes into the annotation that Harvester's cleanup reads, and returns the VM with it,
+// or nil if it could not. It replaces any list that is there, since Harvester deletes whatever that names.
 func (m *Machine) listForDeletion(
 	ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume,
-) (bool, error) {
+) (*kubevirtv1.VirtualMachine, error) {
 	var names []string
 	for _, volume := range doomed {
 		names = append(names, volume.PVC.Name)
@@ -126,13 +136,13 @@ func (m *Machine) listForDeletion(
 	wanted := strings.Join(names, ",")
 	listed := vm.Annotations[manifest.RemovedPVCsAnnotation]
 	if wanted == listed {
-		return true, nil
+		return vm, nil
 	}
-	err := m.vms().Patch(ctx, vm, cluster.Change{
+	patched, err := m.vms().Patch(ctx, vm, cluster.Change{
 		Annotations: map[string]string{manifest.RemovedPVCsAnnotation: wanted},
 	})
 	if err == nil || ctx.Err() != nil {
-		return err == nil, err
+		return patched, err
 	}
 	// The update runs all of Harvester's admission, which a deleted network is enough to fail.
 	for name := range strings.SplitSeq(listed, ",") {
@@ -141,14 +151,14 @@ func (m *Machine) listForDeletion(
 			continue
 		}
 		if pvc, readErr := m.pvcs().Get(ctx, name); pvc != nil || readErr != nil {
-			return false, problem.New(problem.VolumeAtRisk,
+			return nil, problem.New(problem.VolumeAtRisk,
 				"deleting VM %s would also delete %s, which is not its own, "+
 					"because %s lists it and cannot be changed: %s",
 				m, name, manifest.RemovedPVCsAnnotation, problem.From(err).Seen)
 		}
 	}
 	m.log.Stage("The volumes will be deleted after the VM, which refused an update: %s", problem.From(err).Seen)
-	return false, nil
+	return nil, nil
 }
 
 func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) error {

@@ -59,7 +59,9 @@ const (
 	addressesAnnotation = Prefix + "addresses"
 	// waitForAnnotation marks a VM whose user expects no guest agent in it.
 	waitForAnnotation = Prefix + "wait-for"
-	// KeptAnnotation marks a PVC that a removal has left in place.
+	// SystemDiskLabel marks a root disk or CD-ROM. Releases that do not write it did not mark all that they kept either.
+	SystemDiskLabel = Prefix + "system-disk"
+	// KeptAnnotation marks a PVC or Secret that a removal has left in place.
 	KeptAnnotation = Prefix + "kept"
 	// DeletingAnnotation marks a PVC that a removal is about to delete,
 	// where Harvester would not do so if the job were killed.
@@ -68,8 +70,8 @@ const (
 	OwnerAnnotation = Prefix + "owner"
 	Take, Leave     = "take", "leave"
 
-	// These tell people whose an object is. Harvester's own cluster label would have it deleted with the cluster.
-	ownClusterLabel = Prefix + "cluster"
+	// These tell whose an object is. Harvester's own cluster label would have it deleted with the cluster.
+	OwnClusterLabel = Prefix + "cluster"
 	ownPoolLabel    = Prefix + "pool"
 	MachineLabel    = Prefix + "machine"
 	ownVersionLabel = Prefix + "version"

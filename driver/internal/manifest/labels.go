@@ -45,7 +45,7 @@ func maintenanceLabels(s *spec.Spec) map[string]string {
 func nameTags(s *spec.Spec, identity Identity) map[string]string {
 	tags := map[string]string{MachineLabel: s.Name, ownVersionLabel: labelValue(identity.DriverVersion)}
 	if s.ClusterName != "" {
-		tags[ownClusterLabel] = s.ClusterName
+		tags[OwnClusterLabel] = s.ClusterName
 		if pool, inCluster := strings.CutPrefix(dropSegments(s.Name, 2), s.ClusterName+"-"); inCluster {
 			tags[ownPoolLabel] = labelValue(pool)
 		}

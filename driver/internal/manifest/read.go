@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 // AttachedPVCs names the PVCs that a VM's spec uses. vm may be nil.
 func AttachedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 	var names []string
-	for _, volume := range volumesOf(vm) {
+	for _, volume := range VolumesOf(vm) {
 		if volume.PersistentVolumeClaim != nil {
 			names = append(names, volume.PersistentVolumeClaim.ClaimName)
 		}
@@ -39,7 +40,7 @@ func UsedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 			names = append(names, adding.VolumeSource.PersistentVolumeClaim.ClaimName)
 		}
 	}
-	for _, volume := range volumesOf(vm) {
+	for _, volume := range VolumesOf(vm) {
 		if volume.Ephemeral != nil && volume.Ephemeral.PersistentVolumeClaim != nil {
 			names = append(names, volume.Ephemeral.PersistentVolumeClaim.ClaimName)
 		}
@@ -81,7 +82,7 @@ func FromNodeDriver(vm *kubevirtv1.VirtualMachine) bool {
 
 // DiskSource returns the PVC that is attached under a disk's name, or nil. vm may be nil.
 func DiskSource(vm *kubevirtv1.VirtualMachine, disk string) *kubevirtv1.PersistentVolumeClaimVolumeSource {
-	for _, volume := range volumesOf(vm) {
+	for _, volume := range VolumesOf(vm) {
 		if volume.Name == disk {
 			return volume.PersistentVolumeClaim
 		}
@@ -89,7 +90,8 @@ func DiskSource(vm *kubevirtv1.VirtualMachine, disk string) *kubevirtv1.Persiste
 	return nil
 }
 
-func volumesOf(vm *kubevirtv1.VirtualMachine) []kubevirtv1.Volume {
+// VolumesOf returns those of a VM, which may be nil.
+func VolumesOf(vm *kubevirtv1.VirtualMachine) []kubevirtv1.Volume {
 	if vm == nil || vm.Spec.Template == nil {
 		return nil
 	}
@@ -100,27 +102,47 @@ func volumesOf(vm *kubevirtv1.VirtualMachine) []kubevirtv1.Volume {
 func Restored(object metav1.Object) bool { return object.GetAnnotations()[restoreAnnotation] != "" }
 
 // SavedInForm reports whether Harvester's form may have rewritten the VM. It always replaces the creator.
-func SavedInForm(vm *kubevirtv1.VirtualMachine) bool { return vm.Labels[CreatorLabel] != Creator }
+func SavedInForm(vm metav1.Object) bool { return vm.GetLabels()[CreatorLabel] != Creator }
 
 // MigratedTo reports whether a storage migration has put the PVC behind a disk.
 // Being in the PVC templates does not show it: the form and hot-plugging list a user's own volume there too.
 func MigratedTo(vm *kubevirtv1.VirtualMachine, disk string) bool {
 	source := DiskSource(vm, disk)
-	if update := vm.Status.VolumeUpdateState; update != nil && update.VolumeMigrationState != nil {
-		for _, migrated := range update.VolumeMigrationState.MigratedVolumes {
-			if target := migrated.DestinationPVCInfo; migrated.VolumeName == disk && target != nil &&
-				target.ClaimName == source.ClaimName {
-				return true
-			}
-		}
-	}
-	mayBeAttachedByUser := SavedInForm(vm) || source.Hotpluggable
 	return slices.ContainsFunc(readPVCTemplates(vm), func(template pvcTemplate) bool {
 		// Only the end of a migration copies a bound PVC's annotations into its template.
 		copiedByMigration := template.Annotations["pv.kubernetes.io/bind-completed"] != ""
-		listed := template.Name == source.ClaimName && (copiedByMigration || !mayBeAttachedByUser)
+		listed := template.Name == source.ClaimName && (copiedByMigration || !MayBeAttachedByUser(vm, disk))
 		return listed || template.TargetVolume == source.ClaimName
 	})
+}
+
+// MayBeAttachedByUser reports whether Harvester's UI may have put a volume behind a disk.
+// Harvester migrates only what the PVC templates list, and a volume that was attached with kubectl is not there.
+func MayBeAttachedByUser(vm *kubevirtv1.VirtualMachine, disk string) bool {
+	return SavedInForm(vm) || DiskSource(vm, disk).Hotpluggable
+}
+
+// The CSI driver names a volume after the UID of the guest cluster's PVC.
+var csiName = regexp.MustCompile(`^pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+// HasCSIName reports a PVC's name that a guest cluster's CSI driver may have chosen.
+func HasCSIName(pvc string) bool { return csiName.MatchString(pvc) }
+
+// CSIVolumes names the PVCs that the guest's CSI driver has hot-plugged. vm may be nil.
+// It calls each disk after its PVC, and lists none in the PVC templates, as Harvester's UI would.
+func CSIVolumes(vm *kubevirtv1.VirtualMachine) (names []string) {
+	for _, volume := range VolumesOf(vm) {
+		source := volume.PersistentVolumeClaim
+		if source == nil || !source.Hotpluggable || !HasCSIName(source.ClaimName) {
+			continue
+		}
+		isListed := func(template pvcTemplate) bool { return template.Name == source.ClaimName }
+		// Saving the VM in the form lists every volume, and keeps the disks' names.
+		if volume.Name == source.ClaimName || !slices.ContainsFunc(readPVCTemplates(vm), isListed) {
+			names = append(names, source.ClaimName)
+		}
+	}
+	return names
 }
 
 // UserDataSecret names the Secret from which a VM reads its user data, or is empty.
@@ -134,7 +156,7 @@ func UserDataSecret(vm *kubevirtv1.VirtualMachine) string {
 // UsedSecrets names the Secrets from which a VM gets cloud-init data or a disk.
 func UsedSecrets(vm *kubevirtv1.VirtualMachine) (names []string) {
 	var references []*corev1.LocalObjectReference
-	for _, volume := range volumesOf(vm) {
+	for _, volume := range VolumesOf(vm) {
 		if source := volume.CloudInitNoCloud; source != nil {
 			references = append(references, source.UserDataSecretRef, source.NetworkDataSecretRef)
 		}
@@ -171,7 +193,7 @@ func UserData(vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) (text []byte
 }
 
 func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSource {
-	for _, volume := range volumesOf(vm) {
+	for _, volume := range VolumesOf(vm) {
 		if volume.CloudInitNoCloud != nil {
 			return volume.CloudInitNoCloud
 		}
@@ -186,10 +208,46 @@ func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSour
 	return nil
 }
 
+// NetworkData returns what a VM has inline, or else the name of the Secret that has it.
+func NetworkData(vm *kubevirtv1.VirtualMachine) (inline []byte, secret string) {
+	for _, volume := range VolumesOf(vm) {
+		switch source := volume.CloudInitNoCloud; {
+		case source == nil:
+		case source.NetworkDataSecretRef != nil:
+			return nil, source.NetworkDataSecretRef.Name
+		default:
+			return append([]byte(source.NetworkData), decode.Base64(source.NetworkDataBase64)...), ""
+		}
+	}
+	return nil, ""
+}
+
+// NetworkOf returns the namespace/name of the VM network that a NIC is on, or nothing.
+func NetworkOf(vm *kubevirtv1.VirtualMachine, nic string) string {
+	if vm.Spec.Template == nil {
+		return ""
+	}
+	for _, network := range vm.Spec.Template.Spec.Networks {
+		switch {
+		case network.Name != nic || network.Multus == nil:
+		case strings.Contains(network.Multus.NetworkName, "/"):
+			return network.Multus.NetworkName
+		default:
+			return vm.Namespace + "/" + network.Multus.NetworkName
+		}
+	}
+	return ""
+}
+
+// HasConfigDrive reports a VM that gets its user data as this driver gives it to Ignition.
+func HasConfigDrive(vm *kubevirtv1.VirtualMachine) bool {
+	isConfigDrive := func(volume kubevirtv1.Volume) bool { return volume.CloudInitConfigDrive != nil }
+	return slices.ContainsFunc(VolumesOf(vm), isConfigDrive)
+}
+
 // UsesIgnition reports a VM to which this driver gave an Ignition config.
 func UsesIgnition(vm *kubevirtv1.VirtualMachine) bool {
-	isConfigDrive := func(volume kubevirtv1.Volume) bool { return volume.CloudInitConfigDrive != nil }
-	return vm.Annotations[MachineID] != "" && slices.ContainsFunc(volumesOf(vm), isConfigDrive)
+	return vm.Annotations[MachineID] != "" && HasConfigDrive(vm)
 }
 
 // AgentIsOptional reports a VM that was made with wait-for running.

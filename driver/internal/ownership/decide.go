@@ -2,9 +2,11 @@
 package ownership
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -31,10 +33,14 @@ type Ruling struct {
 type Volume struct {
 	Ruling
 	PVC *corev1.PersistentVolumeClaim
-	// NeedsMark says that a later rm, with the VM gone, would delete this PVC unless it is marked as kept.
+	// NeedsMark says that it stays, and is not yet marked as kept.
 	NeedsMark bool
-	// NeedsRelease says that this PVC would go with the VM, by the garbage collector, unless it loses its owner.
+	// NeedsRelease says that it would go with the VM, by the garbage collector, unless it loses its owner.
 	NeedsRelease bool
+	// AtRisk says that something would delete it later if it cannot be marked.
+	AtRisk bool
+	// IsTheGuests says that its guest cluster goes on using it, or takes it with another of its machines.
+	IsTheGuests bool
 }
 
 // World is what Harvester holds in the machine's namespace.
@@ -45,19 +51,48 @@ type World struct {
 	VMI       *kubevirtv1.VirtualMachineInstance
 	CloudInit *corev1.Secret
 	PVCs      []*corev1.PersistentVolumeClaim
-	OtherVMs  []*kubevirtv1.VirtualMachine
+	// VMs may have VM among them.
+	VMs []*kubevirtv1.VirtualMachine
+	// VMsUnknown says that the credential may not list them.
+	VMsUnknown bool
 	// Restores are the VirtualMachineRestores.
 	Restores []*metav1.PartialObjectMetadata
+	// BackedUpUnedited names the PVCs in backups of VMs that had never been saved in Harvester's form.
+	BackedUpUnedited map[string]bool
+	// Dependents is read only where a volume has outlasted its VM.
+	Dependents Dependents
 }
 
-// Decision is what removing a machine does.
+// Dependents is what needs each PVC, other than a VM.
+type Dependents struct {
+	// Mounted has the name of a pod, and Copied words such as "snapshot nightly", by the PVC's name.
+	Mounted, Copied map[string]string
+	// AreComplete says that every kind has been read.
+	AreComplete bool
+}
+
+// objection says why a PVC must stay, or nothing.
+func (d Dependents) objection(pvc string) string {
+	switch {
+	case d.Mounted[pvc] != "":
+		return "pod " + d.Mounted[pvc] + " uses it"
+	case d.Copied[pvc] != "":
+		return d.Copied[pvc] + " depends on it"
+	case !d.AreComplete:
+		return "not all that may depend on it could be read"
+	default:
+		return ""
+	}
+}
+
+// Decision is what removing a machine does beside deleting its VM.
 type Decision struct {
-	// VM has no fate when there is none.
-	VM Ruling
-	// Volumes leaves out those that have nothing to do with the machine.
+	// Volumes has the machine's own first, and leaves out those that have nothing to do with it.
 	Volumes []Volume
 	// DataVolumes names the disks that have no PVC. CDI may still be trying to clone them.
 	DataVolumes []string
+	// SharedSecrets has a VM's name for each of the machine's Secrets that another VM needs.
+	SharedSecrets map[string]string
 }
 
 // With returns the volumes that have the fate.
@@ -65,74 +100,44 @@ func (d Decision) With(fate Fate) []Volume {
 	return slices.DeleteFunc(slices.Clone(d.Volumes), func(v Volume) bool { return v.Fate != fate })
 }
 
-// Decide rules on the VM and on each volume. While the VM is unknown, it rules on nothing else.
-func Decide(r Record, w World) Decision {
-	var ruling Ruling
-	if w.VM != nil {
-		ruling = r.JudgeVM(w)
-	}
-	switch ruling.Fate {
-	case Unknown:
-		return Decision{VM: ruling}
-	case Keep:
-		w.OtherVMs = append(slices.Clone(w.OtherVMs), w.VM)
-		w.VM = nil
-	}
-	decision := DecideVolumes(r, w)
-	decision.VM = ruling
-	return decision
-}
-
-// DecideVolumes is the second half of Decide, for a world whose VM is known to be the machine's, or is nil.
+// DecideVolumes takes a world whose VM is known to be the machine's, or is nil.
 func DecideVolumes(r Record, w World) (decision Decision) {
 	r = r.withIDOf(w.VM)
+	var others []Volume
 	for _, pvc := range w.PVCs {
-		if volume := r.judgeVolume(pvc, w); volume.Fate != "" {
+		switch volume := r.judgeVolume(pvc, w); {
+		case volume.Fate == "":
+		case r.mayOnceHaveBeenOwn(pvc):
 			decision.Volumes = append(decision.Volumes, volume)
+		default:
+			others = append(others, volume)
 		}
 	}
+	decision.Volumes = append(decision.Volumes, others...)
 	decision.DataVolumes = r.disksWithoutPVC(w)
+	decision.SharedSecrets = r.sharedSecrets(w)
 	return decision
 }
 
-func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
-	volume := Volume{PVC: pvc, Ruling: r.judgeWithoutVM(pvc)}
-	if w.VM != nil {
-		volume.NeedsMark = volume.Fate == Delete
-		volume.Ruling = r.judgeBesideVM(pvc, w.VM)
-	}
-	if user := otherUser(pvc, w); user != nil && volume.Fate == Delete {
-		volume.Ruling = Ruling{Keep, "VM " + user.Name + " uses it"}
-	}
-	volume.NeedsRelease = volume.Fate != Delete && goesWithRestore(pvc, w)
-	if volume.NeedsRelease && volume.Fate == "" {
-		volume.Ruling = Ruling{Keep, "it is the restored copy of a volume that was attached to the VM"}
-	}
-	if volume.NeedsMark && volume.Fate == "" {
-		volume.Ruling = Ruling{Keep, "it is no longer attached to the VM"}
-	}
-	volume.NeedsMark = volume.NeedsMark && volume.Fate == Keep && pvc.DeletionTimestamp == nil
-	return volume
-}
-
-// otherUser returns a VM that needs the PVC and is not going too.
-// A sibling that Rancher deletes later takes its own volumes.
-func otherUser(pvc *corev1.PersistentVolumeClaim, w World) *kubevirtv1.VirtualMachine {
-	for _, other := range w.OtherVMs {
-		isSelf := w.VM != nil && other.UID == w.VM.UID
-		goesWithCluster := other.DeletionTimestamp != nil && RemovesAll(other)
-		if !isSelf && !goesWithCluster && slices.Contains(manifest.UsedPVCs(other), pvc.Name) {
-			return other
+// Outcome is what a removal has done, from its decisions before and after the VM's deletion.
+// The first has the volumes that Harvester has deleted since, and the reasons for the marks that it led to.
+func Outcome(first, last Decision) Decision {
+	outcome := Decision{Volumes: slices.Clone(last.Volumes)}
+	for _, before := range first.Volumes {
+		switch i := slices.IndexFunc(last.Volumes, func(v Volume) bool { return v.PVC.UID == before.PVC.UID }); {
+		case i < 0 && before.Fate == Delete:
+			outcome.Volumes = append(outcome.Volumes, before)
+		case i >= 0 && last.Volumes[i].Fate == before.Fate:
+			outcome.Volumes[i] = before
 		}
 	}
-	return nil
+	return outcome
 }
 
-// goesWithRestore follows the owners that a restore sets: the VM owns the restore, and that owns each PVC that it made.
-func goesWithRestore(pvc *corev1.PersistentVolumeClaim, w World) bool {
-	return slices.ContainsFunc(w.Restores, func(restore *metav1.PartialObjectMetadata) bool {
-		isRestore := func(owner metav1.OwnerReference) bool { return owner.UID == restore.UID }
-		return manifest.HasOwner(restore, w.VM) && slices.ContainsFunc(pvc.OwnerReferences, isRestore)
+// otherVMs are all but the machine's own.
+func (w World) otherVMs() []*kubevirtv1.VirtualMachine {
+	return slices.DeleteFunc(slices.Clone(w.VMs), func(vm *kubevirtv1.VirtualMachine) bool {
+		return w.VM != nil && vm.UID == w.VM.UID
 	})
 }
 
@@ -140,9 +145,22 @@ func (r Record) disksWithoutPVC(w World) (names []string) {
 	for _, name := range r.pvcsOfDisks(w.VM) {
 		disk, _ := r.diskNamedBy(name)
 		exists := slices.ContainsFunc(w.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool { return pvc.Name == name })
-		if disk.Image.Name != "" && !exists {
+		if disk.Image.Name != "" && !exists && otherUser(name, w) == nil {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// DecidesAlike reports whether two readings of a VM give the same decision. Its status changes all the time.
+func DecidesAlike(a, b *kubevirtv1.VirtualMachine) bool {
+	for _, key := range []string{
+		manifest.MachineID, manifest.OwnerAnnotation, manifest.RemoveAllAnnotation, manifest.PVCTemplatesAnnotation,
+	} {
+		if a.Annotations[key] != b.Annotations[key] {
+			return false
+		}
+	}
+	return a.UID == b.UID && maps.Equal(a.Labels, b.Labels) && manifest.Restored(a) == manifest.Restored(b) &&
+		equality.Semantic.DeepEqual(manifest.VolumesOf(a), manifest.VolumesOf(b))
 }

@@ -1,4 +1,4 @@
-package ownership
+package ownership_test
 
 import (
 	"bytes"
@@ -18,7 +18,9 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -35,7 +37,9 @@ type maker int
 const (
 	byStock   maker = iota
 	byFormat1       // Commit 50d6be7.
+	byRelease       // Commit 78341cf, whose rm did not mark all that it left.
 	byToday
+	makers
 )
 
 // role is what a PVC really is to the machine.
@@ -45,6 +49,10 @@ const (
 	foreign role = iota
 	// ownDisk was made to be one of the machine's disks. It may have been detached since.
 	ownDisk
+	// guests was made by the CSI driver of the machine's cluster.
+	guests
+	// neighbours is a disk of a machine of another cluster.
+	neighbours
 )
 
 type volume struct {
@@ -53,6 +61,12 @@ type volume struct {
 	disk string
 	// unmarked says that Harvester has left no trace of where it came from, so it cannot be found once it is detached.
 	unmarked bool
+	// isTodaysRoot says that today's driver made it as a root disk. No sweep may take any other volume.
+	isTodaysRoot bool
+	// wasKept says that rm has told that it stays.
+	wasKept          bool
+	isMountedOrSaved bool
+	copyOf           *volume
 }
 
 type modelVM struct {
@@ -66,13 +80,24 @@ type modelVM struct {
 }
 
 type namespace struct {
-	random   *mathrand.Rand
-	record   Record
-	vms      map[string]*modelVM
-	volumes  []*volume
-	restores []*metav1.PartialObjectMetadata
-	serial   int
-	history  []string
+	random    *mathrand.Rand
+	record    ownership.Record
+	madeBy    maker
+	vms       map[string]*modelVM
+	volumes   []*volume
+	restores  []*metav1.PartialObjectMetadata
+	secrets   []*corev1.Secret
+	pods      []*corev1.Pod
+	snapshots []*cluster.VolumeSnapshot
+	backups   []*cluster.Backup
+	// restoresOwnVolumes is so up to Harvester 1.8.
+	restoresOwnVolumes bool
+	// isRemoved says that Rancher no longer has the machine.
+	isRemoved bool
+	// now is in seconds.
+	now     int64
+	serial  int
+	history []string
 }
 
 var machineDisks = []spec.Disk{
@@ -90,11 +115,12 @@ func publicKey(seed byte) string {
 
 func (n *namespace) chance(oneIn int) bool { return n.random.IntN(oneIn) == 0 }
 
-// meta names a new object, a minute after the last.
+// meta names a new object, a second after the last.
 func (n *namespace) meta(name string) metav1.ObjectMeta {
 	n.serial++
+	n.now++
 	return metav1.ObjectMeta{
-		Name: name, UID: types.UID(strconv.Itoa(n.serial)), CreationTimestamp: metav1.Unix(int64(n.serial)*60, 0),
+		Name: name, UID: types.UID(strconv.Itoa(n.serial)), CreationTimestamp: metav1.Unix(n.now, 0),
 		Labels: map[string]string{}, Annotations: map[string]string{},
 	}
 }
@@ -123,11 +149,31 @@ func (n *namespace) newVM(name string) *modelVM {
 	vm.Spec.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{}
 	vm.Spec.Template.Spec.Volumes = []kubevirtv1.Volume{{Name: "cloudinitdisk", VolumeSource: kubevirtv1.VolumeSource{
 		CloudInitNoCloud: &kubevirtv1.CloudInitNoCloudSource{
-			UserDataSecretRef: &corev1.LocalObjectReference{Name: "any"},
+			UserDataSecretRef: &corev1.LocalObjectReference{Name: n.newSecret(vm).Name},
 		},
 	}}}
 	n.vms[name] = vm
 	return vm
+}
+
+// newSecret makes one that goes with a VM.
+func (n *namespace) newSecret(vm *modelVM) *corev1.Secret {
+	secret := &corev1.Secret{ObjectMeta: n.meta("secret-" + n.suffix())}
+	secret.OwnerReferences = manifest.OwnedBy(vm.VirtualMachine)
+	n.secrets = append(n.secrets, secret)
+	return secret
+}
+
+func (n *namespace) secretOf(vm *modelVM) *corev1.Secret {
+	name := manifest.UserDataSecret(vm.VirtualMachine)
+	return n.secrets[slices.IndexFunc(n.secrets, func(secret *corev1.Secret) bool { return secret.Name == name })]
+}
+
+// copySpec gives vm the other's spec, but for its Secret, which Harvester copies.
+func (vm *modelVM) copySpec(other *modelVM) {
+	cloudInit := vm.Spec.Template.Spec.Volumes[0]
+	vm.Spec = *other.Spec.DeepCopy()
+	vm.Spec.Template.Spec.Volumes[0] = cloudInit
 }
 
 func (vm *modelVM) attach(disk, pvc string, hotplugged bool) {
@@ -176,17 +222,18 @@ func composed(id, key string) string {
 }
 
 // create follows manifest.Build, and for the stock driver its recordings.
-func (n *namespace) create(name string, by maker, id, key string, r role) (*modelVM, Record) {
+func (n *namespace) create(name string, by maker, id, key string, r role) (*modelVM, ownership.Record) {
+	cluster, _, _ := strings.Cut(name, "-")
 	vm := n.newVM(name)
 	vm.Labels = map[string]string{
 		manifest.CreatorLabel: manifest.Creator,
 		manifest.VMNameLabel:  name,
-		manifest.ClusterLabel: "shop",
+		manifest.ClusterLabel: cluster,
 	}
 	vm.Spec.Template.ObjectMeta.Labels = maps.Clone(vm.Labels)
-	record := Record{
+	record := ownership.Record{
 		Name:           name,
-		ClusterName:    "shop",
+		ClusterName:    cluster,
 		PublicKey:      key,
 		KeyIsShared:    key == usersKey,
 		Disks:          machineDisks,
@@ -197,7 +244,7 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 		vm.userData = "#cloud-config\nssh_authorized_keys:\n- " + strings.Replace(key, " ", "\n  ", 1) + "\n"
 	case byFormat1:
 		vm.userData = composed("", key)
-	case byToday:
+	default:
 		vm.userData = composed(id, key)
 	}
 	if by != byStock {
@@ -211,6 +258,12 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 			pvc.Name = manifest.PVCName(name, id, disk.Name)
 			pvc.Labels[manifest.MachineID] = id
 			record.PVCs = append(record.PVCs, pvc.Name)
+		}
+		if by >= byRelease {
+			pvc.Labels[manifest.MachineLabel], pvc.Labels[manifest.OwnClusterLabel] = name, cluster
+		}
+		if pvc.isTodaysRoot = by == byToday && spec.IsSystemDisk(machineDisks, disk); pvc.isTodaysRoot {
+			pvc.Labels[manifest.SystemDiskLabel] = "true"
 		}
 		if disk.Image.Name != "" {
 			pvc.Annotations[manifest.ImageAnnotation] = disk.Image.String()
@@ -226,9 +279,10 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 	return vm, record
 }
 
-// deleteVM follows the garbage collector, which takes a VM's restores and the PVCs that they own.
+// deleteVM follows the garbage collector, which takes a VM's Secrets, its restores, and the PVCs that those own.
 func (n *namespace) deleteVM(vm *modelVM) {
 	delete(n.vms, vm.Name)
+	n.secrets = slices.DeleteFunc(n.secrets, func(s *corev1.Secret) bool { return manifest.HasOwner(s, vm.VirtualMachine) })
 	for _, restore := range n.restores {
 		if manifest.HasOwner(restore, vm.VirtualMachine) {
 			n.volumes = slices.DeleteFunc(n.volumes, func(v *volume) bool {
@@ -236,23 +290,4 @@ func (n *namespace) deleteVM(vm *modelVM) {
 			})
 		}
 	}
-}
-
-func (n *namespace) world() World {
-	w := World{Restores: n.restores}
-	for _, name := range slices.Sorted(maps.Keys(n.vms)) {
-		w.OtherVMs = append(w.OtherVMs, n.vms[name].VirtualMachine)
-	}
-	for _, v := range n.volumes {
-		w.PVCs = append(w.PVCs, v.PersistentVolumeClaim)
-	}
-	if vm := n.vms[machineName]; vm != nil {
-		w.VM = vm.VirtualMachine
-		w.CloudInit = &corev1.Secret{Data: map[string][]byte{"userdata": []byte(vm.userData)}}
-		w.VMI = &kubevirtv1.VirtualMachineInstance{
-			ObjectMeta: metav1.ObjectMeta{OwnerReferences: manifest.OwnedBy(w.VM)},
-		}
-		w.VMI.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{IP: vm.address}}
-	}
-	return w
 }

@@ -1,4 +1,4 @@
-package ownership
+package ownership_test
 
 import (
 	"fmt"
@@ -30,6 +30,15 @@ var operations = []struct {
 	{"migrate storage", migrateStorage},
 	{"attach", attach},
 	{"detach", detach},
+	{"add a disk in the form", addDiskInForm},
+	{"attach a CSI volume", attachCSIVolume},
+	{"back another VM's ephemeral disk", backEphemeralDisk},
+	{"share the Secret, as a restored Ignition guest does", shareSecret},
+	{"delete the whole cluster", func(_ *namespace, vm *modelVM) {
+		if vm.isTheMachine {
+			vm.Annotations[manifest.RemoveAllAnnotation] = "true"
+		}
+	}},
 	{"delete by hand", (*namespace).deleteVM},
 	{"reuse the name", reuseName},
 	{"stop", func(_ *namespace, vm *modelVM) { vm.address = "" }},
@@ -57,7 +66,9 @@ func replaceCloudInit(n *namespace, vm *modelVM) {
 }
 
 // restoreVolumes follows getRestorePVCName and createRestoredPVC in pkg/controller/master/backup.
-func (n *namespace) restoreVolumes(vm *modelVM) {
+func (n *namespace) restoreVolumes(vm, backedUp *modelVM) {
+	backup := n.backUp(manifest.AttachedPVCs(vm.VirtualMachine)...)
+	backup.Status.Source.Metadata.Labels = maps.Clone(backedUp.Labels)
 	restore := &metav1.PartialObjectMetadata{ObjectMeta: n.meta("restore-" + n.suffix())}
 	restore.OwnerReferences = manifest.OwnedBy(vm.VirtualMachine)
 	n.restores = append(n.restores, restore)
@@ -71,11 +82,18 @@ func (n *namespace) restoreVolumes(vm *modelVM) {
 		restored.Annotations = maps.Clone(source.Annotations)
 		restored.Spec = *source.Spec.DeepCopy()
 		restored.Annotations[restoreName] = restore.Name
-		restored.OwnerReferences = []metav1.OwnerReference{{Kind: "VirtualMachineRestore", UID: restore.UID}}
+		if n.restoresOwnVolumes {
+			restored.OwnerReferences = []metav1.OwnerReference{{Kind: "VirtualMachineRestore", UID: restore.UID}}
+		}
+		restored.copyOf = source
+		if source.role == guests {
+			restored.role = foreign // The guest knows only the volume that it made.
+		}
 		restored.Spec.DataSource = &corev1.TypedLocalObjectReference{
 			Kind: "VolumeSnapshot", Name: "backup-volume-" + source.Name,
 		}
-		restored.unmarked = source.unmarked || manifest.Restored(source)
+		restored.unmarked = source.unmarked || manifest.Restored(source) ||
+			source.Labels[manifest.MachineID] == "" && (source.copyOf != nil || manifest.SavedInForm(backedUp))
 		disk.PersistentVolumeClaim.ClaimName = restored.Name
 	}
 }
@@ -83,7 +101,7 @@ func (n *namespace) restoreVolumes(vm *modelVM) {
 // restoreInPlace follows RestoreHandler.reconcileVM and deleteOldPVC.
 func restoreInPlace(n *namespace, vm *modelVM) {
 	old := manifest.AttachedPVCs(vm.VirtualMachine)
-	n.restoreVolumes(vm)
+	n.restoreVolumes(vm, vm)
 	if n.chance(2) {
 		n.volumes = slices.DeleteFunc(n.volumes, func(v *volume) bool { return slices.Contains(old, v.Name) })
 	}
@@ -96,11 +114,11 @@ func restoreAsNew(n *namespace, old *modelVM) {
 	vm.userData = old.userData
 	vm.isCopy = old.isCopy
 	vm.isEdited = old.isEdited
-	vm.Spec.Template.Spec = *old.Spec.Template.Spec.DeepCopy()
+	vm.copySpec(old)
 	vm.Spec.Template.ObjectMeta.Labels = map[string]string{
 		manifest.CreatorLabel: "harvester", manifest.VMNameLabel: vm.Name,
 	}
-	n.restoreVolumes(vm)
+	n.restoreVolumes(vm, old)
 	n.deleteVM(old)
 	n.vms[vm.Name] = vm
 }
@@ -109,13 +127,15 @@ func restoreAsNew(n *namespace, old *modelVM) {
 func (n *namespace) clone(source *modelVM, name string, r role) *modelVM {
 	vm := n.newVM(name)
 	vm.Labels = maps.Clone(source.Labels)
-	vm.Spec = *source.Spec.DeepCopy()
+	vm.copySpec(source)
 	vm.userData = source.userData
 	vm.isCopy = true
 	for _, disk := range vm.disks() {
 		original := n.volume(disk.PersistentVolumeClaim.ClaimName)
 		copied := n.newVolume(name+"-"+disk.Name+"-"+n.suffix(), 0, foreign, disk.Name)
 		copied.Spec.Resources = original.Spec.Resources
+		copied.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "PersistentVolumeClaim", Name: original.Name}
+		copied.copyOf = original
 		if slices.ContainsFunc(machineDisks, func(d spec.Disk) bool { return d.Name == disk.Name }) {
 			copied.role = r
 		}
@@ -155,13 +175,13 @@ func recreateFromTemplate(n *namespace, old *modelVM) {
 }
 
 // migrateStorage follows VMController.SetTargetVolumeStrategy and finalizeCompletedMigrations, and KubeVirt's
-// handleVolumeUpdateRequest. Its target says nothing of its source, so a user's volume under a disk's name is left out.
+// handleVolumeUpdateRequest. Its target says nothing of its source.
 func migrateStorage(n *namespace, vm *modelVM) {
 	disk := vm.disks()[n.random.IntN(len(vm.disks()))]
 	source := n.volume(disk.PersistentVolumeClaim.ClaimName)
 	templates := vm.templates()
 	entry := slices.IndexFunc(templates, func(t metav1.PartialObjectMetadata) bool { return t.Name == source.Name })
-	if entry < 0 || (source.role == foreign && disk.Name == "disk-1") {
+	if entry < 0 {
 		return
 	}
 	target := n.newVolume("faster-"+n.suffix(), 50, source.role, source.disk)
@@ -169,11 +189,9 @@ func migrateStorage(n *namespace, vm *modelVM) {
 	disk.PersistentVolumeClaim.ClaimName = target.Name
 	templates[entry] = template(target.Name, map[string]string{"pv.kubernetes.io/bind-completed": "yes"})
 	vm.setTemplates(templates)
-	vm.Status.VolumeUpdateState = &kubevirtv1.VolumeUpdateState{VolumeMigrationState: &kubevirtv1.VolumeMigrationState{
-		MigratedVolumes: []kubevirtv1.StorageMigratedVolumeInfo{
-			{VolumeName: disk.Name, DestinationPVCInfo: &kubevirtv1.PersistentVolumeClaimInfo{ClaimName: target.Name}},
-		},
-	}}
+	if source.role == guests {
+		target.role = foreign
+	}
 }
 
 // attach gives the VM a volume of the user's, under the data disk's name if that is free, as the form suggests.
@@ -190,9 +208,48 @@ func attach(n *namespace, vm *modelVM) {
 	case 1: // With vmActionHandler.addVolume.
 		vm.attach(disk, pvc.Name, true)
 		vm.setTemplates(append(vm.templates(), template(pvc.Name, nil)))
-	default: // With kubectl, or as the guest's CSI driver does through KubeVirt's addvolume.
+	default: // With kubectl or virtctl.
 		vm.attach(disk, pvc.Name, n.chance(2))
 	}
+}
+
+// addDiskInForm follows parseDiskRows, which names a new volume as the drivers do.
+func addDiskInForm(n *namespace, vm *modelVM) {
+	if manifest.DiskSource(vm.VirtualMachine, "disk-1") == nil {
+		pvc := n.newVolume(vm.Name+"-disk-1-"+n.suffix(), 50, foreign, "")
+		vm.attach("disk-1", pvc.Name, false)
+		saveInForm(n, vm)
+	}
+}
+
+func (n *namespace) csiName() string { return "pvc-00000000-0000-0000-0000-0000000" + n.suffix() }
+
+// attachCSIVolume follows addVolumeToVM in Harvester's CSI driver, or addVolume for another cluster's volume.
+func attachCSIVolume(n *namespace, vm *modelVM) {
+	if name := n.csiName(); vm.isTheMachine && n.chance(2) {
+		vm.attach(name, n.newVolume(name, 1, guests, "").Name, true)
+	} else {
+		vm.attach("borrowed-"+n.suffix(), n.newVolume(name, 1, foreign, "").Name, true)
+		vm.setTemplates(append(vm.templates(), template(name, nil)))
+	}
+}
+
+func backEphemeralDisk(n *namespace, vm *modelVM) {
+	backing := vm.disks()[n.random.IntN(len(vm.disks()))].PersistentVolumeClaim.PersistentVolumeClaimVolumeSource
+	volumes := &n.newVM("reader-" + n.suffix()).Spec.Template.Spec.Volumes
+	*volumes = append(*volumes, kubevirtv1.Volume{VolumeSource: kubevirtv1.VolumeSource{
+		Ephemeral: &kubevirtv1.EphemeralVolumeSource{PersistentVolumeClaim: &backing},
+	}})
+}
+
+// shareSecret follows sanitizeVirtualMachineForRestore, which leaves all but NoCloud Secrets as they are.
+func shareSecret(n *namespace, vm *modelVM) {
+	volumes := &n.newVM("twin-" + n.suffix()).Spec.Template.Spec.Volumes
+	*volumes = append(*volumes, kubevirtv1.Volume{VolumeSource: kubevirtv1.VolumeSource{
+		CloudInitConfigDrive: &kubevirtv1.CloudInitConfigDriveSource{
+			UserDataSecretRef: &corev1.LocalObjectReference{Name: n.secretOf(vm).Name},
+		},
+	}})
 }
 
 // detach follows vmActionHandler.removeVolume, which leaves the templates, or the form.
@@ -216,7 +273,7 @@ func detach(n *namespace, vm *modelVM) {
 func reuseName(n *namespace, old *modelVM) {
 	n.deleteVM(old)
 	key := otherKey
-	by := maker(n.random.IntN(3))
+	by := maker(n.random.IntN(int(makers)))
 	if n.record.KeyIsShared {
 		key = usersKey
 	}

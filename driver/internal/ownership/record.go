@@ -73,9 +73,13 @@ func (r Record) diskServedBy(pvcName string, vm *kubevirtv1.VirtualMachine) (spe
 	return spec.Disk{}, false
 }
 
-// isSystemDisk reports the first disk that starts as an image, and CD-ROMs. Any other may hold data that someone wants.
-func (r Record) isSystemDisk(disk spec.Disk) bool {
-	root := slices.IndexFunc(r.Disks, func(d spec.Disk) bool { return d.Image.Name != "" && !d.CDROM })
-	isRoot := root >= 0 && r.Disks[root].Name == disk.Name
-	return disk.CDROM || isRoot
+// pvcsOfDisks names the PVCs that the machine's disks were made with, and those that they have now.
+func (r Record) pvcsOfDisks(vm *kubevirtv1.VirtualMachine) []string {
+	names := slices.Clone(r.originalPVCs())
+	for _, disk := range r.Disks {
+		if source := manifest.DiskSource(vm, disk.Name); source != nil && !slices.Contains(names, source.ClaimName) {
+			names = append(names, source.ClaimName)
+		}
+	}
+	return names
 }

@@ -2,124 +2,179 @@ package ownership
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// judgeBesideVM rules on a PVC while the machine's VM is there to show what serves as its disks.
-func (r Record) judgeBesideVM(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) Ruling {
-	disk, serves := r.diskServedBy(pvc.Name, vm)
-	attached := slices.Contains(manifest.AttachedPVCs(vm), pvc.Name)
-	inCluster := r.ClusterName != "" && pvc.Labels[manifest.ClusterLabel] == r.ClusterName
+// judgeVolume gives no fate to a PVC that has nothing to do with the machine.
+func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
+	volume := Volume{PVC: pvc, Ruling: r.judgeWithoutVM(pvc, w)}
+	if w.VM != nil {
+		volume.Ruling = r.judgeBesideVM(pvc, w)
+	}
+	user := otherUser(pvc.Name, w)
 	switch {
-	case serves && r.isOwnDisk(pvc, disk, vm):
-		return Ruling{Delete, "it is the machine's " + disk.Name}
-	case RemovesAll(vm) && (attached || inCluster):
-		return Ruling{Delete, "Rancher is deleting the whole cluster"}
+	case pvc.DeletionTimestamp != nil && volume.Fate != Delete:
+		return Volume{}
+	case pvc.DeletionTimestamp != nil || volume.Fate != Delete:
+	case user != nil:
+		volume.Ruling = Ruling{Keep, "VM " + user.Name + " uses it"}
+	case isKept(pvc):
+		volume.Ruling = Ruling{Keep, "it is marked as kept"}
+	case w.VMsUnknown && !isExclusive(pvc, w.VM):
+		volume.Ruling = Ruling{Keep, "another VM may use it, and the credential may not list VMs"}
+	}
+	if volume.Fate == Delete {
+		return volume
+	}
+
+	volume.NeedsRelease = goesWithRestore(pvc, w)
+	if volume.NeedsRelease && volume.Fate == "" {
+		volume.Ruling = Ruling{Keep, "it is the restored copy of a volume that was attached to the VM"}
+	}
+	volume.IsTheGuests = slices.Contains(manifest.CSIVolumes(w.VM), pvc.Name) &&
+		(!RemovesAll(w.VM) || r.isSiblingWith(user, pvc.Name))
+	isLeft := volume.Fate == Keep && !volume.IsTheGuests && !isKept(pvc)
+	volume.NeedsMark = isLeft && (volume.NeedsRelease || !r.isStranger(pvc, w))
+	volume.AtRisk = volume.NeedsRelease || r.isOriginal(pvc) && r.isSystemPVC(pvc) ||
+		pvc.Labels[manifest.SystemDiskLabel] != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
+	return volume
+}
+
+// judgeBesideVM rules on a PVC while the machine's VM is there to show what serves as its disks.
+func (r Record) judgeBesideVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
+	disk, serves := r.diskServedBy(pvc.Name, w.VM)
+	isCSI := slices.Contains(manifest.CSIVolumes(w.VM), pvc.Name)
+	switch {
 	case serves:
-		return Ruling{Keep, "it was attached in place of " + disk.Name}
+		return r.judgeDisk(pvc, disk, w)
+	case isCSI && RemovesAll(w.VM):
+		return Ruling{Delete, "the guest's CSI driver attached it, and Rancher is deleting the whole cluster"}
+	case isCSI:
+		return Ruling{Keep, "the guest's CSI driver attached it"}
+	case slices.Contains(manifest.AttachedPVCs(w.VM), pvc.Name):
+		return Ruling{Keep, "it was attached, and is not one of the machine's disks"}
+	case r.mayOnceHaveBeenOwn(pvc) && r.isStranger(pvc, w):
+		return Ruling{Keep, "it only has a name like that of the machine's disks"}
 	case r.mayOnceHaveBeenOwn(pvc):
 		return Ruling{Keep, "it no longer serves as one of the machine's disks"}
+	case RemovesAll(w.VM) && r.ClusterName != "" && pvc.Labels[manifest.ClusterLabel] == r.ClusterName:
+		return r.judgeLabelled(pvc, w)
 	default:
 		return Ruling{}
 	}
 }
 
-// isOwnDisk tells a PVC that was made to be this disk from one that a user has attached under the disk's name.
-func (r Record) isOwnDisk(pvc *corev1.PersistentVolumeClaim, disk spec.Disk, vm *kubevirtv1.VirtualMachine) bool {
-	if id, labelled := pvc.Labels[manifest.MachineID]; labelled && r.ID != "" {
-		return id == r.ID // A restore keeps the label.
+// judgeLabelled rules on a detached PVC with the label of a cluster that is being deleted.
+// Clusters in other workspaces and other Ranchers may have the same name.
+func (r Record) judgeLabelled(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
+	if !manifest.HasCSIName(pvc.Name) {
+		return Ruling{Keep, "it has the cluster's label, but the guest's CSI driver did not make it"}
 	}
-	if manifest.Restored(pvc) {
-		source, _ := r.diskRestoredFrom(pvc)
-		return source.Name == disk.Name || r.isSystemDisk(disk)
-	}
-	if named, _ := r.diskNamedBy(pvc.Name); named.Name == disk.Name {
-		if r.isOriginal(pvc) {
-			return true
+	for _, other := range w.otherVMs() {
+		if other.Labels[manifest.ClusterLabel] == r.ClusterName && !RemovesAll(other) {
+			return Ruling{Keep, "VM " + other.Name + " has the same cluster's label, and is not being deleted"}
 		}
-		// A PVC that is older than the VM may be from an earlier machine of the same name.
-		mayBeAnothers := pvc.CreationTimestamp.Before(&vm.CreationTimestamp) && !r.NameIsUnique
-		return resembles(pvc, disk) && !mayBeAnothers
 	}
-	return manifest.MigratedTo(vm, disk.Name)
+	return Ruling{Delete, "it is a CSI volume with the cluster's label, and Rancher is deleting the whole cluster"}
 }
 
 // judgeWithoutVM rules on a PVC when the VM is gone. Nothing then shows whether it was in use or had been set aside.
-func (r Record) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim) Ruling {
+func (r Record) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
 	disk, _ := r.diskNamedBy(pvc.Name)
-	kept := pvc.Annotations[manifest.KeptAnnotation] != ""
-	switch {
-	case pvc.Annotations[manifest.DeletingAnnotation] == r.Name && !kept:
+	switch objection := w.Dependents.objection(pvc.Name); {
+	case r.wasAboutToDelete(pvc) && !isCopy(pvc): // A copy may have the mark too.
 		return Ruling{Delete, "an earlier removal was about to delete it"}
 	case !r.mayOnceHaveBeenOwn(pvc):
 		return Ruling{}
 	case pvc.DeletionTimestamp != nil:
 		return Ruling{Delete, "it is being deleted already"}
-	case kept:
-		return Ruling{Keep, "it no longer served as one of the machine's disks"}
 	case !r.isOriginal(pvc):
 		return Ruling{Keep, "the VM is gone, and nothing proves that it is this machine's"}
-	case !r.isSystemDisk(disk):
+	case !r.isSystemPVC(pvc):
 		return Ruling{Keep, "the VM is gone, and this data disk may have been kept on purpose"}
+	case objection != "":
+		return Ruling{Keep, objection}
 	default:
 		return Ruling{Delete, "it was the machine's " + disk.Name}
 	}
 }
 
-// isOriginal reports a PVC that this driver made for the machine, and not a later one of that name.
-func (r Record) isOriginal(pvc *corev1.PersistentVolumeClaim) bool {
-	if !slices.Contains(r.originalPVCs(), pvc.Name) {
+func (r Record) wasAboutToDelete(pvc *corev1.PersistentVolumeClaim) bool {
+	machine, isMarked := pvc.Annotations[manifest.DeletingAnnotation]
+	return isMarked && machine == r.Name
+}
+
+func (r Record) isSystemPVC(pvc *corev1.PersistentVolumeClaim) bool {
+	disk, isNamed := r.diskNamedBy(pvc.Name)
+	return isNamed && spec.IsSystemDisk(r.Disks, disk)
+}
+
+// isStranger reports a PVC that only a name or a cluster's label ties to the machine. It may be anyone's,
+// so nothing is written to it. For the stock driver's disks a name is all that there is.
+func (r Record) isStranger(pvc *corev1.PersistentVolumeClaim, w World) bool {
+	hasOwnID := r.ID != "" && pvc.Labels[manifest.MachineID] == r.ID
+	switch {
+	case slices.Contains(manifest.AttachedPVCs(w.VM), pvc.Name), r.isOriginal(pvc), r.wasAboutToDelete(pvc):
+		return false
+	case otherUser(pvc.Name, w) != nil:
+		return !hasOwnID
+	case r.ID == "" || hasOwnID || manifest.Restored(pvc):
+		return !r.mayOnceHaveBeenOwn(pvc)
+	default:
+		return true
+	}
+}
+
+// otherUser returns a VM that needs a PVC, but for a sibling that is going too and takes it with it.
+func otherUser(pvc string, w World) *kubevirtv1.VirtualMachine {
+	for _, other := range w.otherVMs() {
+		takesIt := other.DeletionTimestamp != nil && RemovesAll(other) &&
+			slices.Contains(manifest.CSIVolumes(other), pvc)
+		if !takesIt && slices.Contains(manifest.UsedPVCs(other), pvc) {
+			return other
+		}
+	}
+	return nil
+}
+
+// isSiblingWith reports a VM of the same cluster that has a PVC as a CSI volume too. vm may be nil.
+func (r Record) isSiblingWith(vm *kubevirtv1.VirtualMachine, pvc string) bool {
+	if !slices.Contains(manifest.CSIVolumes(vm), pvc) {
 		return false
 	}
-	if id, labelled := pvc.Labels[manifest.MachineID]; labelled {
-		return id == r.ID
-	}
-	return clonedByCDI(pvc)
+	return RemovesAll(vm) || r.ClusterName != "" && vm.Labels[manifest.ClusterLabel] == r.ClusterName
 }
 
-// mayOnceHaveBeenOwn finds the PVCs that the output must name if they stay.
-func (r Record) mayOnceHaveBeenOwn(pvc *corev1.PersistentVolumeClaim) bool {
-	if id, labelled := pvc.Labels[manifest.MachineID]; labelled && r.ID != "" {
-		return id == r.ID
+// isExclusive reports whether Harvester's admission keeps every other VM from attaching a PVC of vm, which may be nil.
+func isExclusive(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) bool {
+	if !slices.Contains(manifest.AttachedPVCs(vm), pvc.Name) {
+		return false
 	}
-	_, named := r.diskNamedBy(pvc.Name)
-	_, restored := r.diskRestoredFrom(pvc)
-	return named || restored
+	shared := slices.ContainsFunc(vm.Spec.Template.Spec.Domain.Devices.Disks, func(disk kubevirtv1.Disk) bool {
+		return ptr.Deref(disk.Shareable, false)
+	})
+	onLonghorn := pvc.Annotations["volume.kubernetes.io/storage-provisioner"] == manifest.LonghornProvisioner
+	isGuarded := onLonghorn || !slices.Contains(pvc.Spec.AccessModes, corev1.ReadWriteMany)
+	return !shared && isGuarded
 }
 
-// diskRestoredFrom reads the snapshot behind a restored PVC, which Harvester names BACKUP-volume-PVC.
-func (r Record) diskRestoredFrom(pvc *corev1.PersistentVolumeClaim) (spec.Disk, bool) {
-	if !manifest.Restored(pvc) || pvc.Spec.DataSource == nil {
-		return spec.Disk{}, false
-	}
-	snapshot := strings.TrimSuffix(pvc.Spec.DataSource.Name, "-snap-revise")
-	_, rest, found := strings.Cut(snapshot, "-volume-"+r.Name+"-")
-	if !found {
-		return spec.Disk{}, false
-	}
-	return r.diskNamedBy(r.Name + "-" + rest)
+// goesWithRestore follows the owners that a restore sets up to Harvester 1.8:
+// the VM owns the restore, and that owns each PVC that it made.
+func goesWithRestore(pvc *corev1.PersistentVolumeClaim, w World) bool {
+	return slices.ContainsFunc(w.Restores, func(restore *metav1.PartialObjectMetadata) bool {
+		isRestore := func(owner metav1.OwnerReference) bool { return owner.UID == restore.UID }
+		return manifest.HasOwner(restore, w.VM) && slices.ContainsFunc(pvc.OwnerReferences, isRestore)
+	})
 }
 
-// resembles rules out a smaller disk, since none can shrink, and an image in place of a blank one.
-func resembles(pvc *corev1.PersistentVolumeClaim, disk spec.Disk) bool {
-	largeEnough := pvc.Spec.Resources.Requests.Storage().Cmp(manifest.Gibibytes(disk.SizeGiB)) >= 0
-	return largeEnough && (disk.Image.Name != "" || pvc.Annotations[manifest.ImageAnnotation] == "")
-}
-
-// clonedByCDI reports a PVC that has none of its template's labels and annotations.
-func clonedByCDI(pvc *corev1.PersistentVolumeClaim) bool {
-	isDataVolume := func(owner metav1.OwnerReference) bool {
-		return owner.Kind == "DataVolume" && owner.Name == pvc.Name
-	}
-	return slices.ContainsFunc(pvc.OwnerReferences, isDataVolume) || pvc.Labels["app"] == "containerized-data-importer"
-}
+func isKept(object metav1.Object) bool { return object.GetAnnotations()[manifest.KeptAnnotation] != "" }
 
 // RemovesAll reports whether Rancher is deleting the VM's whole cluster. vm may be nil.
 func RemovesAll(vm *kubevirtv1.VirtualMachine) bool {

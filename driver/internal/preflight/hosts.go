@@ -75,7 +75,7 @@ func (s *Shared) CheckHosts(
 	ctx context.Context, client *cluster.Client, vm *kubevirtv1.VirtualMachine, count int,
 ) problem.Check {
 	check := problem.Check{Name: HostsCheck}
-	found, err := s.hosts.common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
+	found, err := s.hosts.Common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
 	case cluster.Forbidden(err):
 		check.Skip(

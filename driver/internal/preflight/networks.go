@@ -57,7 +57,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 }
 
 // apart reports whether two networks are seen to be on different cluster networks, which may share a MAC.
-func (i *inspector) apart(ctx context.Context, ours *cluster.Named, theirs string) bool {
+func (i *inspector) apart(ctx context.Context, ours *cluster.Network, theirs string) bool {
 	namespace, name, _ := strings.Cut(theirs, "/")
 	if ours == nil || theirs == ours.Namespace+"/"+ours.Name {
 		return false
@@ -77,22 +77,17 @@ func networkOfMAC(vm *kubevirtv1.VirtualMachine, mac string) string {
 		if has, err := net.ParseMAC(cmp.Or(nic.MacAddress, observed[nic.Name])); err != nil || has.String() != mac {
 			continue
 		}
-		for _, network := range vm.Spec.Template.Spec.Networks {
-			if network.Name != nic.Name || network.Multus == nil {
-				continue
-			}
-			if strings.Contains(network.Multus.NetworkName, "/") {
-				return network.Multus.NetworkName
-			}
-			return vm.Namespace + "/" + network.Multus.NetworkName
+		if network := manifest.NetworkOf(vm, nic.Name); network != "" {
+			return network
 		}
 	}
 	return ""
 }
 
 func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
-	book, err := i.shared.book(ctx, i.client, i.Spec.Namespace)
+	book, err := i.shared.Addresses.Read(ctx, i.client, i.Spec.Namespace, i.Spec.NICs)
 	check.Add(err)
+	check.Warnings = append(check.Warnings, book.Warnings...)
 	if err != nil {
 		return
 	}

@@ -36,7 +36,7 @@ func (i *inspector) may(ctx context.Context, check *problem.Check, rangeVerbs []
 	if i.Spec.HasRanges() {
 		needed = append(needed, permission{"", "configmaps", rangeVerbs})
 	}
-	lacking, err := i.shared.rights.own(i.client, fmt.Sprint(i.Spec.Namespace, needed), func() ([]string, error) {
+	lacking, err := i.shared.rights.Own(i.client, fmt.Sprint(i.Spec.Namespace, needed), func() ([]string, error) {
 		return i.lacking(ctx, needed)
 	})
 	if readable(check, err) && len(lacking) > 0 {

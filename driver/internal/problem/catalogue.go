@@ -190,6 +190,10 @@ var (
 	RangeFull = answersCodes.define("RangeFull",
 		"No address of the range is free",
 		"Widen --harvester-ip-range, or remove a machine. The list command shows the use of each range.")
+	RangeOverlap = answersCodes.define("RangeOverlap",
+		"Two pools can give out one address, or two machines have one; or (warning) that could not be ruled out",
+		"Give the pools ranges that do not overlap. Or put both on one VM network, in whose namespace both "+
+			"credentials may create ConfigMaps.")
 	AddressLost = answersCodes.define("AddressLost",
 		"The job stalled so long that its address was taken back",
 		"Create the machine again.")

@@ -15,6 +15,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
@@ -74,13 +75,14 @@ type State struct {
 	// PrivateIPAddress is read by Rancher, which makes it the node-ip.
 	PrivateIPAddress string `json:",omitempty"`
 
-	StateVersion int         `json:",omitempty"`
-	MachineID    string      `json:",omitempty"`
-	VolumeClaims []string    `json:",omitempty"`
-	HasRanges    bool        `json:",omitempty"`
-	CreatedOn    string      `json:",omitempty"`
-	HarvesterID  string      `json:",omitempty"`
-	Options      spec.Values `json:",omitempty"`
+	StateVersion    int         `json:",omitempty"`
+	MachineID       string      `json:",omitempty"`
+	VolumeClaims    []string    `json:",omitempty"`
+	HasRanges       bool        `json:",omitempty"`
+	LeaseNamespaces []string    `json:",omitempty"`
+	CreatedOn       string      `json:",omitempty"`
+	HarvesterID     string      `json:",omitempty"`
+	Options         spec.Values `json:",omitempty"`
 	// Refused marks a machine for which nothing was ever written to Harvester.
 	Refused bool `json:",omitempty"`
 }
@@ -152,6 +154,7 @@ func (d *State) Describe(s *spec.Spec, machineID string) {
 	d.StateVersion = version
 	d.MachineID = machineID
 	d.HasRanges = s.HasRanges()
+	d.LeaseNamespaces = ipam.SharedNamespaces(s.Namespace, s.NICs)
 	d.Options = spec.Values{}
 	for _, option := range spec.Options {
 		if value := given[option.Name]; option.Saved && value != "" {
@@ -211,9 +214,10 @@ func (d *State) Record(inRancher bool) machine.Record {
 			PVCs:           d.VolumeClaims,
 			KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
 		},
-		HasRanges:   d.HasRanges,
-		HarvesterID: d.HarvesterID,
-		CreatedOn:   d.CreatedOn,
+		HasRanges:       d.HasRanges,
+		LeaseNamespaces: d.LeaseNamespaces,
+		HarvesterID:     d.HarvesterID,
+		CreatedOn:       d.CreatedOn,
 	}
 	if d.DiskInfo == nil {
 		size, _ := strconv.Atoi(strings.TrimSuffix(d.DiskSize, "Gi"))

@@ -76,7 +76,7 @@ func (r *reader) ranges(where, list string) (ranges []Range) {
 			r.invalid(where, "%v", err)
 			return nil
 		}
-		if i := slices.IndexFunc(ranges, span{parsed.First, parsed.Last}.overlaps); i >= 0 {
+		if i := slices.IndexFunc(ranges, parsed.Overlaps); i >= 0 {
 			r.invalid(where, "%s overlaps %s", parsed, ranges[i])
 			return nil
 		}
@@ -210,14 +210,14 @@ func (r *reader) exclude(nic *NIC, where string, values []string) {
 	}
 	whole := *nic
 	for _, value := range values {
-		excluded, err := parseSpan(value)
+		excluded, err := ParseSpan(value)
 		switch {
 		case err != nil:
 			r.invalid(where, "%v", err)
-		case !slices.ContainsFunc(whole.Ranges, excluded.overlaps):
+		case !slices.ContainsFunc(whole.Ranges, excluded.Overlaps):
 			r.ignored(where, "%s is in none of the NIC's ranges", value)
 		default:
-			nic.Ranges = excluded.cutFrom(nic.Ranges)
+			nic.Ranges = excluded.CutFrom(nic.Ranges)
 		}
 	}
 	if len(nic.RangesByFamily()) < len(whole.RangesByFamily()) {

@@ -50,6 +50,13 @@ type Disk struct {
 // DiskName names the disk at an index of disk-info.
 func DiskName(index int) string { return fmt.Sprintf("disk-%d", index) }
 
+// IsSystemDisk reports the first disk that starts as an image, and CD-ROMs. Any other may hold data that someone wants.
+func IsSystemDisk(all []Disk, disk Disk) bool {
+	root := slices.IndexFunc(all, func(d Disk) bool { return d.Image.Name != "" && !d.CDROM })
+	isRoot := root >= 0 && all[root].Name == disk.Name
+	return disk.CDROM || isRoot
+}
+
 // SingleDiskName is the name that the stock driver gives the disk of the single-disk flags.
 const SingleDiskName = "disk-1"
 

@@ -73,13 +73,13 @@ func FuzzParseSpan(f *testing.F) {
 	whole, err := ParseRange("192.0.2.0-192.0.2.255/24")
 	require.NoError(f, err)
 	f.Fuzz(func(t *testing.T, text string) {
-		parsed, err := parseSpan(text)
+		parsed, err := ParseSpan(text)
 		if err != nil {
 			return
 		}
-		require.False(t, parsed.last.Less(parsed.first))
-		for _, left := range parsed.cutFrom([]Range{whole}) {
-			require.False(t, parsed.overlaps(left))
+		require.False(t, parsed.Last.Less(parsed.First))
+		for _, left := range parsed.CutFrom([]Range{whole}) {
+			require.False(t, parsed.Overlaps(left))
 			require.True(t, whole.Contains(left.First) && whole.Contains(left.Last))
 		}
 	})

@@ -23,6 +23,9 @@ func (r Range) Contains(addr netip.Addr) bool {
 	return r.Subnet.Contains(addr) && r.First.Compare(addr) <= 0 && addr.Compare(r.Last) <= 0
 }
 
+// Overlaps reports whether the two have an address in common.
+func (r Range) Overlaps(other Range) bool { return Span{r.First, r.Last}.Overlaps(other) }
+
 // ParseRange reads "FIRST-LAST/PREFIX", or "ADDRESS/PREFIX" for a single address.
 func ParseRange(value string) (Range, error) {
 	first, last, isSpan := strings.Cut(value, "-")
@@ -49,30 +52,30 @@ func ParseRange(value string) (Range, error) {
 	return r, nil
 }
 
-// span is the addresses from first to last.
-type span struct{ first, last netip.Addr }
+// Span is the addresses from first to last.
+type Span struct{ First, Last netip.Addr }
 
 var spacedHyphen = regexp.MustCompile(`\s*-\s*`)
 
-// parseSpan reads an address, "FIRST-LAST" or a CIDR. After FIRST-LAST, a prefix is allowed as in a range.
-func parseSpan(value string) (span, error) {
+// ParseSpan reads an address, "FIRST-LAST" or a CIDR. After FIRST-LAST, a prefix is allowed as in a range.
+func ParseSpan(value string) (Span, error) {
 	first, last, hasEnds := strings.Cut(spacedHyphen.ReplaceAllString(strings.TrimSpace(value), "-"), "-")
 	if block, err := netip.ParsePrefix(first); err == nil && !hasEnds {
 		if block != block.Masked() {
-			return span{}, ambiguousCIDR(value, block)
+			return Span{}, ambiguousCIDR(value, block)
 		}
-		return span{block.Addr(), lastAddress(block)}, nil
+		return Span{block.Addr(), lastAddress(block)}, nil
 	}
 	last, _, _ = strings.Cut(last, "/")
 	start, startErr := netip.ParseAddr(first)
 	end, endErr := netip.ParseAddr(cmp.Or(last, first))
 	switch {
 	case startErr != nil || endErr != nil || start.BitLen() != end.BitLen() || start.Zone()+end.Zone() != "":
-		return span{}, fmt.Errorf("%q is not an address, FIRST-LAST or a CIDR", value)
+		return Span{}, fmt.Errorf("%q is not an address, FIRST-LAST or a CIDR", value)
 	case end.Less(start):
-		return span{}, fmt.Errorf("%q ends before it starts", value)
+		return Span{}, fmt.Errorf("%q ends before it starts", value)
 	}
-	return span{start, end}, nil
+	return Span{start, end}, nil
 }
 
 // ambiguousCIDR is for one with host bits, such as 192.0.2.7/24.
@@ -90,26 +93,26 @@ func lastAddress(block netip.Prefix) netip.Addr {
 	return last
 }
 
-// overlaps needs no check of the IP family, since every IPv4 address sorts before IPv6.
-func (s span) overlaps(r Range) bool {
-	return !s.last.Less(r.First) && !r.Last.Less(s.first)
+// Overlaps needs no check of the IP family, since every IPv4 address sorts before IPv6.
+func (s Span) Overlaps(r Range) bool {
+	return !s.Last.Less(r.First) && !r.Last.Less(s.First)
 }
 
-// cutFrom returns what is left of the ranges without the span.
-func (s span) cutFrom(ranges []Range) (left []Range) {
+// CutFrom returns what is left of the ranges without the span.
+func (s Span) CutFrom(ranges []Range) (left []Range) {
 	for _, r := range ranges {
-		if !s.overlaps(r) {
+		if !s.Overlaps(r) {
 			left = append(left, r)
 			continue
 		}
-		if r.First.Less(s.first) {
+		if r.First.Less(s.First) {
 			before := r
-			before.Last = s.first.Prev()
+			before.Last = s.First.Prev()
 			left = append(left, before)
 		}
-		if s.last.Less(r.Last) {
+		if s.Last.Less(r.Last) {
 			after := r
-			after.First = s.last.Next()
+			after.First = s.Last.Next()
 			left = append(left, after)
 		}
 	}

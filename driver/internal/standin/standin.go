@@ -1,55 +1,66 @@
-// Package standin is for unit tests: a stand-in for a Kubernetes API that holds objects and
-// checks nothing. It allows no watch. The tests in e2e/ have a real API server.
+// Package standin is for unit tests: a stand-in for a Kubernetes API that holds objects, and checks only
+// names and versions. It allows no watch, and has no controller. The tests in e2e/ have a real API server.
 package standin
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// API holds objects by "plural/name", in one namespace.
-type API struct {
-	// Refuse has the HTTP status for requests that are named like "PATCH virtualmachines". Set it before the first.
-	Refuse map[string]int
+// Namespace holds each object whose key names no other, and those of kinds that have none.
+const Namespace = "lab"
 
-	url     string
+// Now is the time that it tells. An object is a day old, unless it says otherwise.
+var Now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
+
+// API holds objects by "plural/name", or "namespace/plural/name". An object's UID is its key.
+// Set its fields before the first request.
+type API struct {
+	// Refuse has the HTTP status for requests that are named like "PATCH virtualmachines",
+	// "GET secrets in lab" or "GET pods in all". A refused verb is not allowed in an access review either.
+	Refuse map[string]int
+	// Before, if set, runs before each request, which is named like "DELETE virtualmachines". It may call Put.
+	Before func(request string)
+	// DryRuns has JSON to merge into the answer to a dry run, by plural.
+	DryRuns map[string]string
+	URL     string
+
+	t       *testing.T
 	mutex   sync.Mutex
 	objects map[string]json.RawMessage
+	version int
 }
 
 // Start serves until the test ends. Each object is JSON; its kind and name are filled in.
 func Start(t *testing.T, objects map[string]string) *API {
-	api := &API{Refuse: map[string]int{}, objects: map[string]json.RawMessage{}}
+	api := &API{Refuse: map[string]int{}, DryRuns: map[string]string{}, t: t, objects: map[string]json.RawMessage{}}
 	for key, object := range objects {
-		identity := fmt.Sprintf(`{"kind":"Any","metadata":{"name":%q,"namespace":"lab","uid":%q}}`, path.Base(key), key)
-		complete, err := jsonpatch.MergePatch([]byte(identity), []byte(object))
-		if err != nil {
-			t.Fatalf("%s: %v", key, err)
-		}
-		api.objects[key] = complete
+		api.Put(key, object)
 	}
 	server := httptest.NewServer(api)
 	t.Cleanup(server.Close)
-	api.url = server.URL
+	api.URL = server.URL
 	return api
 }
 
 // Kubeconfig leads to the API.
 func (a *API) Kubeconfig() string {
 	return fmt.Sprintf("{clusters: [{name: a, cluster: {server: %q}}], contexts: [{name: a, context: {cluster: a}}]}",
-		a.url)
+		a.URL)
 }
 
 // Keys lists the objects that it holds.
@@ -59,48 +70,149 @@ func (a *API) Keys() []string {
 	return slices.Sorted(maps.Keys(a.objects))
 }
 
-var resourcePath = regexp.MustCompile(`/v1\w*(?:/namespaces/[^/]+)?/([^/]+)/?([^/]*)`)
-
-func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// Object returns one as JSON, or nothing.
+func (a *API) Object(key string) string {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	match := resourcePath.FindStringSubmatch(r.URL.Path)
-	plural := match[1]
-	name := match[2]
-	key := plural + "/" + name
+	return string(a.objects[key])
+}
 
-	w.Header().Set("Content-Type", "application/json")
-	fail := func(code int) {
-		w.WriteHeader(code)
-		fmt.Fprintf(w,
-			`{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"details":{"kind":%q,"name":%q}}`,
-			code, plural, name)
+// Put merges JSON into an object, which it makes if there is none.
+func (a *API) Put(key, patch string) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.put(key, []byte(patch), Now.AddDate(0, 0, -1))
+}
+
+func (a *API) put(key string, patch []byte, created time.Time) {
+	namespace, _, name := split(key)
+	object := a.objects[key]
+	if object == nil {
+		object = fmt.Appendf(nil, `{"kind":"Any","metadata":{"name":%q,"namespace":%q,"uid":%q,"creationTimestamp":%q}}`,
+			name, namespace, key, created.Format(time.RFC3339))
 	}
-	switch refusal := a.Refuse[r.Method+" "+plural]; {
+	a.version++
+	for _, patch := range [][]byte{patch, fmt.Appendf(nil, `{"metadata":{"resourceVersion":"%d"}}`, a.version)} {
+		var err error
+		if object, err = jsonpatch.MergePatch(object, patch); err != nil {
+			a.t.Errorf("%s: %v", key, err)
+		}
+	}
+	a.objects[key] = object
+}
+
+func split(key string) (namespace, plural, name string) {
+	parts := append([]string{Namespace}, strings.Split(key, "/")...)
+	parts = parts[len(parts)-3:]
+	return parts[0], parts[1], parts[2]
+}
+
+// target is what a request is for. It has no namespace if it is for all of them.
+type target struct{ namespace, plural, name string }
+
+func (t target) key() string {
+	return strings.TrimPrefix(cmp.Or(t.namespace, Namespace)+"/"+t.plural+"/"+t.name, Namespace+"/")
+}
+
+func (a *API) refusal(verb string, t target) int {
+	request := verb + " " + t.plural
+	return cmp.Or(a.Refuse[request], a.Refuse[request+" in "+cmp.Or(t.namespace, "all")])
+}
+
+var resourcePath = regexp.MustCompile(`/v\d\w*(?:/namespaces/([^/]+))?/([^/]+)/?([^/]*)`)
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	match := resourcePath.FindStringSubmatch(r.URL.Path)
+	t := target{match[1], match[2], match[3]}
+	if a.Before != nil {
+		a.Before(r.Method + " " + t.plural)
+	}
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Date", Now.Format(http.TimeFormat))
+	body, _ := io.ReadAll(r.Body)
+
+	switch refusal := a.refusal(r.Method, t); {
 	case refusal != 0:
-		fail(refusal)
+		fail(w, t, refusal, "", "the stand-in refuses")
 	case r.URL.Query().Has("watch"):
-		fail(http.StatusForbidden)
-	case name == "":
-		a.list(w, plural)
-	case a.objects[key] == nil:
-		fail(http.StatusNotFound)
+		fail(w, t, http.StatusForbidden, "", "the stand-in has no watch")
+	case t.plural == "selfsubjectaccessreviews":
+		a.review(w, body)
+	case r.URL.Query().Has("dryRun"):
+		answer, _ := jsonpatch.MergePatch(body, []byte(cmp.Or(a.DryRuns[t.plural], `{"kind":"Any"}`)))
+		_, _ = w.Write(answer)
+	case r.Method == http.MethodPost:
+		a.create(w, t, body)
+	case t.name == "":
+		a.list(w, t)
+	case a.objects[t.key()] == nil:
+		fail(w, t, http.StatusNotFound, metav1.StatusReasonNotFound, "not found")
 	case r.Method == http.MethodDelete:
-		delete(a.objects, key)
-		fmt.Fprint(w, `{"kind":"Status","status":"Success"}`)
+		a.delete(w, t, body)
 	case r.Method == http.MethodPatch:
-		patch, _ := io.ReadAll(r.Body)
-		a.objects[key], _ = jsonpatch.MergePatch(a.objects[key], patch)
-		_, _ = w.Write(a.objects[key])
+		a.put(t.key(), body, Now)
+		fallthrough
 	default:
-		_, _ = w.Write(a.objects[key])
+		_, _ = w.Write(a.objects[t.key()])
 	}
 }
 
-func (a *API) list(w io.Writer, plural string) {
+func fail(w http.ResponseWriter, t target, code int, reason metav1.StatusReason, message string) {
+	w.WriteHeader(code)
+	_ = json.NewEncoder(w).Encode(metav1.Status{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure,
+		Code: int32(code), Reason: reason, Message: message, Details: &metav1.StatusDetails{Kind: t.plural, Name: t.name},
+	})
+}
+
+func metadataOf(object []byte) metav1.ObjectMeta {
+	var named metav1.PartialObjectMetadata
+	_ = json.Unmarshal(object, &named) // Tests write it.
+	return named.ObjectMeta
+}
+
+func (a *API) review(w io.Writer, body []byte) {
+	var review struct {
+		Spec struct {
+			ResourceAttributes struct{ Namespace, Verb, Resource string }
+		}
+	}
+	_ = json.Unmarshal(body, &review)
+	asked := review.Spec.ResourceAttributes
+	method := cmp.Or(map[string]string{"create": "POST", "list": "GET"}[asked.Verb], strings.ToUpper(asked.Verb))
+	fmt.Fprintf(w, `{"kind":"Any","status":{"allowed":%t}}`,
+		a.refusal(method, target{namespace: asked.Namespace, plural: asked.Resource}) == 0)
+}
+
+func (a *API) create(w http.ResponseWriter, t target, body []byte) {
+	t.name = metadataOf(body).Name
+	if a.objects[t.key()] != nil {
+		fail(w, t, http.StatusConflict, metav1.StatusReasonAlreadyExists, "it exists already")
+		return
+	}
+	body, _ = jsonpatch.MergePatch(body, fmt.Appendf(nil, `{"metadata":{"creationTimestamp":%q}}`, Now.Format(time.RFC3339)))
+	a.put(t.key(), body, Now)
+	_, _ = w.Write(a.objects[t.key()])
+}
+
+func (a *API) delete(w http.ResponseWriter, t target, body []byte) {
+	var options metav1.DeleteOptions
+	_ = json.Unmarshal(body, &options)
+	if only := options.Preconditions; only != nil && only.ResourceVersion != nil &&
+		*only.ResourceVersion != metadataOf(a.objects[t.key()]).ResourceVersion {
+		fail(w, t, http.StatusConflict, metav1.StatusReasonConflict, "the version in the precondition does not match")
+		return
+	}
+	delete(a.objects, t.key())
+	fmt.Fprint(w, `{"kind":"Status","status":"Success"}`)
+}
+
+func (a *API) list(w io.Writer, t target) {
 	var items []string
 	for _, key := range slices.Sorted(maps.Keys(a.objects)) {
-		if path.Dir(key) == plural {
+		if namespace, plural, _ := split(key); plural == t.plural && cmp.Or(t.namespace, namespace) == namespace {
 			items = append(items, string(a.objects[key]))
 		}
 	}

@@ -1,0 +1,30 @@
+package cluster
+
+import "sync"
+
+// Memo keeps the reads of one run, so that many pools cost little more than one. Its zero value is ready.
+type Memo[V any] struct{ reads, successes sync.Map }
+
+type memoKey struct {
+	client *Client
+	what   string
+}
+
+// Own reads each thing once for each client.
+func (m *Memo[V]) Own(client *Client, what string, read func() (V, error)) (V, error) {
+	once, _ := m.reads.LoadOrStore(memoKey{client, what}, sync.OnceValues(read))
+	return once.(func() (V, error))()
+}
+
+// Common also takes what another client has read from the same server.
+func (m *Memo[V]) Common(client *Client, what string, read func() (V, error)) (V, error) {
+	key := client.Server + " " + what
+	if value, known := m.successes.Load(key); known {
+		return value.(V), nil
+	}
+	value, err := m.Own(client, what, read)
+	if err == nil {
+		m.successes.Store(key, value)
+	}
+	return value, err
+}

@@ -1,0 +1,90 @@
+package inventory
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+)
+
+// Kind is the objects of one kind.
+type Kind[T any] interface {
+	Get(ctx context.Context, name string) (*T, error)
+	List(ctx context.Context, selector cluster.Selector, keep func(*T) bool) ([]*T, error)
+}
+
+// Source is a Harvester namespace. Every decision on what may be deleted is made on what it reads.
+type Source struct {
+	Namespace   string
+	Namespaces  Kind[cluster.Named]
+	VMs         Kind[kubevirtv1.VirtualMachine]
+	VMIs        Kind[kubevirtv1.VirtualMachineInstance]
+	PVCs        Kind[corev1.PersistentVolumeClaim]
+	Secrets     Kind[corev1.Secret]
+	ConfigMaps  Kind[corev1.ConfigMap]
+	Pods        Kind[corev1.Pod]
+	Restores    Kind[cluster.Named]
+	Backups     Kind[cluster.Backup]
+	Snapshots   Kind[cluster.VolumeSnapshot]
+	DataVolumes Kind[cluster.DataVolume]
+	// Now is the server's time.
+	Now func() time.Time
+}
+
+// Of sends no request.
+func Of(client *cluster.Client, namespace string) Source {
+	return Source{
+		Namespace:   namespace,
+		Namespaces:  client.Namespaces(),
+		VMs:         client.VMs(namespace),
+		VMIs:        client.VMIs(namespace),
+		PVCs:        client.PVCs(namespace),
+		Secrets:     client.Secrets(namespace),
+		ConfigMaps:  client.ConfigMaps(namespace),
+		Pods:        client.Pods(namespace),
+		Restores:    client.Restores(namespace),
+		Backups:     client.Backups(namespace),
+		Snapshots:   client.VolumeSnapshots(namespace),
+		DataVolumes: client.DataVolumes(namespace),
+		Now:         client.ServerTime,
+	}
+}
+
+type object[T any] interface {
+	*T
+	metav1.Object
+}
+
+// list returns the objects that keep accepts, or all when it is nil.
+// It drops their managed fields, which are half of their size.
+func list[T any, P object[T]](ctx context.Context, kind Kind[T], keep func(*T) bool) ([]*T, error) {
+	return kind.List(ctx, cluster.Selector{}, func(object *T) bool {
+		P(object).SetManagedFields(nil)
+		return keep == nil || keep(object)
+	})
+}
+
+func byName[T any, P object[T]](objects []*T) map[string]*T {
+	named := make(map[string]*T, len(objects))
+	for _, object := range objects {
+		named[P(object).GetName()] = object
+	}
+	return named
+}
+
+// named reads the objects with these names in one request.
+func named[T any, P object[T]](ctx context.Context, kind Kind[T], names map[string]bool) (map[string]*T, error) {
+	if len(names) > 1 {
+		listed, err := list[T, P](ctx, kind, func(object *T) bool { return names[P(object).GetName()] })
+		return byName[T, P](listed), err
+	}
+	for name := range names {
+		only, err := kind.Get(ctx, name)
+		return map[string]*T{name: only}, err
+	}
+	return nil, nil
+}

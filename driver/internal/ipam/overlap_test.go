@@ -1,0 +1,68 @@
+package ipam
+
+import (
+	"cmp"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+func TestWhichPoolsMayOverlap(t *testing.T) {
+	const (
+		networks = "nets/network-attachment-definitions/"
+		ourRange = "198.51.100.10-198.51.100.20/24"
+	)
+	for name, c := range map[string]struct {
+		namespace, network, ipRange, refuse string
+		onAnotherHarvester                  bool
+		errors, warnings                    int
+	}{
+		"one network, whose leases both may share": {namespace: "other", network: "vlan10"},
+		"one network, whose leases they may not": {
+			namespace: "other", network: "vlan10", refuse: "POST configmaps in nets", errors: 1,
+		},
+		"ranges that do not overlap": {
+			namespace: "other", network: "twin", ipRange: "198.51.100.21-198.51.100.30/24",
+		},
+		"two networks on one VLAN":            {namespace: "other", network: "twin", errors: 1},
+		"the same, in one namespace":          {namespace: "lab", network: "twin"},
+		"the same, on two Harvesters":         {namespace: "other", network: "twin", onAnotherHarvester: true},
+		"two VLANs":                           {namespace: "other", network: "vlan20"},
+		"one VLAN ID on two cluster networks": {namespace: "other", network: "storage"},
+		"a network that cannot be read":       {namespace: "other", network: "absent", warnings: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			objects := map[string]string{
+				networks + "vlan10": `{"metadata": {"labels": {
+					"network.harvesterhci.io/clusternetwork": "mgmt", "network.harvesterhci.io/vlan-id": "10"}}}`,
+				networks + "twin":    `{"spec": {"config": "{\"bridge\": \"mgmt-br\", \"vlan\": 10}"}}`,
+				networks + "vlan20":  `{"spec": {"config": "{\"bridge\": \"mgmt-br\", \"vlan\": 20}"}}`,
+				networks + "storage": `{"spec": {"config": "{\"bridge\": \"storage-br\", \"vlan\": 10}"}}`,
+			}
+			api, client := harvester(t, objects)
+			api.Refuse[c.refuse] = http.StatusForbidden
+			theirClient := client
+			if c.onAnotherHarvester {
+				_, theirClient = harvester(t, objects)
+			}
+			ours := &Pool{
+				Name: "shop/web", Namespace: "lab", NICs: []spec.NIC{nicOn(t, sharedNetwork, ourRange)},
+				Connect: func() (*cluster.Client, string, error) { return client, "", nil },
+			}
+			theirs := &Pool{
+				Name: "blog/web", Namespace: c.namespace,
+				NICs:    []spec.NIC{nicOn(t, spec.Ref{Namespace: "nets", Name: c.network}, cmp.Or(c.ipRange, onlyOne))},
+				Connect: func() (*cluster.Client, string, error) { return theirClient, "", nil },
+			}
+			report := new(Reader).CheckOverlaps(t.Context(), ours, []*Pool{ours, theirs})
+			assert.Len(t, report.Warnings, c.warnings)
+			if assert.Len(t, report.Errors, c.errors) && c.errors > 0 {
+				assert.Regexp(t, "pool blog/web .* and pool shop/web", report.Errors[0].Seen)
+			}
+		})
+	}
+}

@@ -1,0 +1,188 @@
+package ipam
+
+import (
+	"context"
+	"maps"
+	"net/netip"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// readsAtOnce bounds the requests for a user of many namespaces.
+const readsAtOnce = 8
+
+// Reader counts the addresses that are in use, for create, doctor and list alike.
+// What it has read for one pool, it does not read again for the next. Its zero value is ready.
+type Reader struct {
+	leases, vms, vmis cluster.Memo[usage]
+	namespaces        cluster.Memo[[]string]
+	secrets           cluster.Memo[[]netip.Addr]
+	networks          cluster.Memo[*cluster.Network]
+	balancerPools     cluster.Memo[[]*balancerPool]
+	mayLease          cluster.Memo[bool]
+}
+
+// reading is one call of Read.
+type reading struct {
+	*Reader
+	client    *cluster.Client
+	namespace string
+	nics      []spec.NIC
+
+	mutex sync.Mutex // Guards the book.
+	book  Book
+}
+
+// Read looks wherever the credential can, for machines with these NICs in a namespace.
+func (r *Reader) Read(ctx context.Context, client *cluster.Client, namespace string, nics []spec.NIC) (Book, error) {
+	nics = slices.DeleteFunc(slices.Clone(nics), func(nic spec.NIC) bool { return len(nic.Ranges) == 0 })
+	run := &reading{Reader: r, client: client, namespace: namespace, nics: nics, book: newBook()}
+	var group errgroup.Group
+	group.Go(func() error { return run.readPools(ctx) })
+	group.Go(func() error { return run.readUsage(ctx) })
+	err := group.Wait()
+	return run.book, err
+}
+
+func (r *reading) readUsage(ctx context.Context) (err error) {
+	// The leases come first, since a shared one names another namespace that uses the network.
+	if r.book.leasesReadIn, err = r.scan(ctx, &r.leases, r.readLeases, true); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.Go(func() error {
+		_, err := r.scan(ctx, &r.vmis, r.readVMIs, false)
+		return err
+	})
+	group.Go(func() error {
+		_, err := r.scan(ctx, &r.vms, r.readVMs, true)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return r.readCopies(ctx)
+}
+
+// scan reads one kind in all namespaces, or else in each one that is known and allowed. It returns where it has read.
+func (r *reading) scan(
+	ctx context.Context, memo *cluster.Memo[usage], read func(context.Context, string) (usage, error), isNeeded bool,
+) (readIn []string, _ error) {
+	readOne := func(namespace string) error {
+		found, err := memo.Common(r.client, namespace, func() (usage, error) { return read(ctx, namespace) })
+		if err == nil {
+			r.mutex.Lock()
+			defer r.mutex.Unlock()
+			r.book.used.merge(found)
+			readIn = append(readIn, namespace)
+		}
+		return err
+	}
+	if err := readOne(""); !cluster.Forbidden(err) {
+		return readIn, err
+	}
+	namespaces, err := r.knownNamespaces(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.SetLimit(readsAtOnce)
+	for _, namespace := range namespaces {
+		group.Go(func() error {
+			if err := readOne(namespace); !cluster.Forbidden(err) || isNeeded && namespace == r.namespace {
+				return err
+			}
+			return nil
+		})
+	}
+	err = group.Wait()
+	return readIn, err
+}
+
+func (r *reading) knownNamespaces(ctx context.Context) ([]string, error) {
+	own, err := r.namespaces.Own(r.client, "", func() ([]string, error) {
+		return r.client.OwnNamespaces(ctx, r.namespace)
+	})
+	if err != nil && !cluster.Forbidden(err) {
+		return nil, err
+	}
+	known := slices.Concat([]string{r.namespace}, own, SharedNamespaces(r.namespace, r.nics))
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for lease := range maps.Values(r.book.used.leases) {
+		known = append(known, namespaceOfVM(lease))
+	}
+	// Anyone who may write a ConfigMap can put any text there.
+	known = slices.DeleteFunc(known, func(name string) bool { return len(validation.IsDNS1123Label(name)) > 0 })
+	return slices.Compact(slices.Sorted(slices.Values(known))), nil
+}
+
+func (r *reading) readLeases(ctx context.Context, namespace string) (usage, error) {
+	found := newUsage()
+	leases, err := r.client.ConfigMaps(namespace).List(ctx, Leases, func(lease *corev1.ConfigMap) bool {
+		lease.ManagedFields = nil
+		return addressOf(lease).IsValid()
+	})
+	for _, lease := range leases {
+		found.leases[lease.UID] = lease
+	}
+	return found, err
+}
+
+// readVMs keeps no VM, so a large Harvester costs no memory.
+func (r *reading) readVMs(ctx context.Context, namespace string) (usage, error) {
+	found := newUsage()
+	found.vmsReadAt[namespace] = r.client.ServerTime()
+	_, err := r.client.VMs(namespace).List(ctx, cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
+		found.addVM(vm)
+		return false
+	})
+	return found, err
+}
+
+func (r *reading) readVMIs(ctx context.Context, namespace string) (usage, error) {
+	found := newUsage()
+	_, err := r.client.VMIs(namespace).List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+		found.addVMI(vmi)
+		return false
+	})
+	return found, err
+}
+
+// readCopies costs a request for each, so it leaves out those of other namespaces that are on other networks.
+func (r *reading) readCopies(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(readsAtOnce)
+	for ref, networks := range r.book.used.copies {
+		isOnIt := func(nic spec.NIC) bool { return slices.Contains(networks, nic.Network.String()) }
+		if len(r.nics) == 0 || ref.Namespace != r.namespace && !slices.ContainsFunc(r.nics, isOnIt) {
+			continue
+		}
+		group.Go(func() error {
+			addresses, err := r.secrets.Common(r.client, ref.String(), func() ([]netip.Addr, error) {
+				secret, err := r.client.Secrets(ref.Namespace).Get(ctx, ref.Name)
+				if secret == nil {
+					return nil, err
+				}
+				return bootstrap.StaticAddresses(secret.Data), nil
+			})
+			if cluster.Forbidden(err) {
+				return nil
+			}
+			r.mutex.Lock()
+			defer r.mutex.Unlock()
+			r.book.used.add(addresses)
+			return err
+		})
+	}
+	return group.Wait()
+}
