@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 COMMIT  ?= $(shell git rev-parse --verify --quiet HEAD 2>/dev/null || echo unknown)
 PREFIX  ?= $(if $(shell test -w /usr/local/bin && echo yes),/usr/local,$(HOME)/.local)
 CACHE   := $(CURDIR)/.cache
-RELEASE := $(shell sed -n 's/^module //p' go.mod)/driver/internal/release
+RELEASE := $(shell sed -n 's/^module //p' go.mod)/driver/internal/platform/release
 LDFLAGS := -s -w -buildid= -X $(RELEASE).Version=$(VERSION) -X $(RELEASE).Commit=$(COMMIT)$(if $(RELEASE_URL), -X $(RELEASE).URL=$(RELEASE_URL))
 
 # One set of build settings everywhere, so that all targets share Go's cache.

@@ -3,7 +3,7 @@ package driver
 import (
 	"os"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 )
 
 // EnableDebugLogIfAsked logs each request and decision if MACHINE_DEBUG or HARVESTER_DEBUG is true.

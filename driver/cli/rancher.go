@@ -13,8 +13,8 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"

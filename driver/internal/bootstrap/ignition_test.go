@@ -19,8 +19,8 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/savedas"
 )
 
 const machineKey = "ssh-rsa AAAA+/="

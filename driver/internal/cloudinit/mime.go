@@ -18,7 +18,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/savedas"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/trust"
 )
 
 // judgeJob tells what Rancher and its job say of a machine. It reports whether the create job has succeeded.

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"

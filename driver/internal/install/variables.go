@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 )
 
 // Variables that Rancher itself reads.

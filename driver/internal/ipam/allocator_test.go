@@ -17,7 +17,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/standin"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/standin"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
 )
 
 // site is the clusters dev and prod in one namespace, each with the root disk of a machine that is gone.

@@ -14,9 +14,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/release"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 

@@ -3,7 +3,7 @@ package spec
 import (
 	"bytes"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
 // document reads an option that is text or base64. It returns nil for a blank one.

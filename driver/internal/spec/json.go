@@ -12,7 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
 // jsonOption is decodeJSON for a whole option.

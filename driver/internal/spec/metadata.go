@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	k8syaml "sigs.k8s.io/yaml"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
 // pairs reads "k=v,k=v" or a JSON object.

@@ -12,7 +12,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/savedas"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	machinessh "github.com/rancher/machine/libmachine/ssh"
 	"golang.org/x/crypto/ssh"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

@@ -12,8 +12,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bounded"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
 const maxFileBytes = 4 << 20

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/savedas"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/savedas"
 )
 
 func TestLoadKeepsOnlyCertificatesHoweverTheyWerePasted(t *testing.T) {
