@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -31,7 +31,7 @@ func (a *rancherAccess) addTo(flags *pflag.FlagSet) {
 }
 
 func (a *rancherAccess) connect() (rancher.Server, error) {
-	client, err := cluster.Connect(a.Access, problem.Rancher)
+	client, err := kube.Connect(a.Access, problem.Rancher)
 	return rancher.Server{Client: client}, err
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -51,7 +51,7 @@ func (s *scope) addRancherFlags(command *cobra.Command) {
 func (s *scope) inRancher() bool { return s.all || len(s.clusters) > 0 || s.rancherKubeconfig != "" }
 
 func (s *scope) connectToRancher() (rancher.Server, error) {
-	client, err := cluster.ConnectImpatiently(spec.Access{
+	client, err := kube.ConnectImpatiently(spec.Access{
 		File: cmp.Or(s.rancherKubeconfig, s.kubeconfig), Context: s.context,
 	}, problem.Rancher)
 	return rancher.Server{Client: client}, err

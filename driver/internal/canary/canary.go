@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
@@ -82,7 +82,7 @@ func FindCluster(ctx context.Context, job Job) (Job, error) {
 		return job, problem.New(problem.Unsupported, "the job's arguments name neither a cluster nor a Secret").
 			Advise("Run rancher install with --all, or rancher uninstall.")
 	}
-	client, err := cluster.ConnectFromPod(problem.Rancher)
+	client, err := kube.ConnectFromPod(problem.Rancher)
 	if err != nil {
 		return job, err
 	}

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -34,7 +34,7 @@ func readGivenCluster(ctx context.Context, kubeconfig []byte, check, logCheck *p
 		check.Skip("no --guest-kubeconfig is given")
 		return nil
 	}
-	client, err := cluster.ConnectImpatiently(spec.Access{Kubeconfig: kubeconfig}, problem.GuestCluster)
+	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: kubeconfig}, problem.GuestCluster)
 	if err == nil {
 		view, err = readCluster(ctx, client, logCheck)
 	}
@@ -42,14 +42,14 @@ func readGivenCluster(ctx context.Context, kubeconfig []byte, check, logCheck *p
 	return view
 }
 
-func readCluster(ctx context.Context, client *cluster.Client, logCheck *problem.Check) (*clusterView, error) {
-	nodes, err := client.Nodes().List(ctx, cluster.Selector{}, nil)
+func readCluster(ctx context.Context, client *kube.Client, logCheck *problem.Check) (*clusterView, error) {
+	nodes, err := client.Nodes().List(ctx, kube.Selector{}, nil)
 	if err != nil {
 		return nil, err
 	}
 	view := &clusterView{nodes: nodes, said: map[*corev1.Pod]string{}}
 	for _, namespace := range []string{metav1.NamespaceSystem, "calico-system", "tigera-operator"} {
-		pods, err := client.Pods(namespace).List(ctx, cluster.Selector{}, func(pod *corev1.Pod) bool {
+		pods, err := client.Pods(namespace).List(ctx, kube.Selector{}, func(pod *corev1.Pod) bool {
 			return pod.DeletionTimestamp == nil &&
 				(providerPods.MatchString(pod.Name) || networkPods.MatchString(pod.Name))
 		})
@@ -63,7 +63,7 @@ func readCluster(ctx context.Context, client *cluster.Client, logCheck *problem.
 	return view, nil
 }
 
-func (c *clusterView) readLogs(ctx context.Context, client *cluster.Client, check *problem.Check) {
+func (c *clusterView) readLogs(ctx context.Context, client *kube.Client, check *problem.Check) {
 	const enoughLogs = 8 // A fault of many pods shows in a few.
 	logs := 0
 	for _, pod := range c.pods {

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -32,7 +32,7 @@ func readHarvester(
 		return inCluster || slices.Contains(request.Names, vm.Name) ||
 			slices.ContainsFunc(guestCluster.allNodes(), isNode)
 	}
-	client, err := cluster.ConnectImpatiently(settings.Access, problem.Harvester)
+	client, err := kube.ConnectImpatiently(settings.Access, problem.Harvester)
 	var vms []status.Snapshot
 	if err == nil {
 		vms, err = readVMs(ctx, client, settings.Namespace, wanted)
@@ -53,9 +53,9 @@ func readHarvester(
 }
 
 func readVMs(
-	ctx context.Context, client *cluster.Client, namespace string, wanted func(*kubevirtv1.VirtualMachine) bool,
+	ctx context.Context, client *kube.Client, namespace string, wanted func(*kubevirtv1.VirtualMachine) bool,
 ) ([]status.Snapshot, error) {
-	vms, err := client.VMs(namespace).List(ctx, cluster.Selector{}, wanted)
+	vms, err := client.VMs(namespace).List(ctx, kube.Selector{}, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func readVMs(
 		snapshots[i].VM = vm
 		byName[vm.Name] = i
 	}
-	_, err = client.VMIs(namespace).List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+	_, err = client.VMIs(namespace).List(ctx, kube.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
 		if i, known := byName[vmi.Name]; known && manifest.HasOwner(vmi, vms[i]) {
 			snapshots[i].VMI = vmi
 		}
@@ -75,7 +75,7 @@ func readVMs(
 		return nil, err
 	}
 	// Events only add detail to a fault that shows without them.
-	_, _ = client.Events(namespace).List(ctx, cluster.Warnings, func(event *corev1.Event) bool {
+	_, _ = client.Events(namespace).List(ctx, kube.Warnings, func(event *corev1.Event) bool {
 		for i := range snapshots {
 			snapshots[i] = snapshots[i].WithWarning(event)
 		}

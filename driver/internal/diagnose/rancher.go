@@ -9,8 +9,8 @@ import (
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -129,7 +129,7 @@ func (r *fleetRun) readVMs(ctx context.Context) {
 	found := make([]namespaceVMs, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		found[i].byName = map[string]status.Snapshot{}
-		found[i].err = namespaces[i].Read(func(client *cluster.Client) error {
+		found[i].err = namespaces[i].Read(func(client *kube.Client) error {
 			snapshots, err := readVMs(ctx, client, namespaces[i].Namespace, func(vm *kubevirtv1.VirtualMachine) bool {
 				return wanted[vm.Name]
 			})
@@ -237,7 +237,7 @@ func (r *fleetRun) readGuestCluster(
 	hasJoined := slices.ContainsFunc(c.Machines(), func(m *fleet.Machine) bool { return m.Joined })
 	switch {
 	case err == nil:
-	case hasJoined && !cluster.Forbidden(err):
+	case hasJoined && !kube.Forbidden(err):
 		check.Add(err)
 	default:
 		check.Skip("%s; --guest-kubeconfig can take the one on a control-plane node", problem.From(err).Seen)

@@ -9,8 +9,8 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
@@ -24,8 +24,8 @@ import (
 var connectionChecks = []string{"connection", "certificate", "credential"}
 
 // Connect tries Harvester once, and tells how far it got. The client is nil unless it is usable.
-func Connect(ctx context.Context, access spec.Access) (*cluster.Client, []problem.Check) {
-	client, err := cluster.ConnectImpatiently(access, problem.Harvester)
+func Connect(ctx context.Context, access spec.Access) (*kube.Client, []problem.Check) {
+	client, err := kube.ConnectImpatiently(access, problem.Harvester)
 	if err == nil {
 		_, err = client.Allowed(ctx, authorizationv1.ResourceAttributes{Verb: "get", Resource: "pods"})
 	}
@@ -33,12 +33,12 @@ func Connect(ctx context.Context, access spec.Access) (*cluster.Client, []proble
 }
 
 // judgeConnection is for a client whose first request has ended with err.
-func judgeConnection(client *cluster.Client, err error) (*cluster.Client, []problem.Check) {
+func judgeConnection(client *kube.Client, err error) (*kube.Client, []problem.Check) {
 	failed := len(connectionChecks)
 	switch {
 	case client == nil:
 		failed = 0
-	case err == nil, cluster.Forbidden(err):
+	case err == nil, kube.Forbidden(err):
 		err = nil
 	case problem.Is(err, problem.CredentialRejected, problem.ClusterForbidden):
 		failed = 2
@@ -82,7 +82,7 @@ type Result struct {
 
 // examine is all of the pre-create check, the slower checks, and a dry run.
 // It has a nil client when Harvester cannot be asked.
-func (d *Doctor) examine(ctx context.Context, client *cluster.Client, in input.Input, earlier []problem.Check) Result {
+func (d *Doctor) examine(ctx context.Context, client *kube.Client, in input.Input, earlier []problem.Check) Result {
 	var inspected preflight.Result
 	switch {
 	case client == nil:
@@ -117,7 +117,7 @@ func blocksDryRun(checks []problem.Check, in input.Input, inspected preflight.Re
 
 // tryCreate returns the VM as Harvester would store it.
 func tryCreate(
-	ctx context.Context, client *cluster.Client, in input.Input, inspected preflight.Result,
+	ctx context.Context, client *kube.Client, in input.Input, inspected preflight.Result,
 ) (*kubevirtv1.VirtualMachine, error) {
 	identity := exampleIdentity(in)
 	objects, err := manifest.Build(in.Spec, identity, inspected.Facts, inspected.FreeAddresses)
@@ -153,7 +153,7 @@ func removeStored(ctx context.Context, s *spec.Spec, machineID string) error {
 }
 
 // Preview builds the objects that create would store now.
-func Preview(ctx context.Context, client *cluster.Client, in input.Input) (manifest.Objects, problem.Report) {
+func Preview(ctx context.Context, client *kube.Client, in input.Input) (manifest.Objects, problem.Report) {
 	inspected := preflight.Inspect(ctx, client, in, preflight.ForPreview)
 	report := problem.Combine(inspected.Checks)
 	// One may well ask what an existing machine's options would give today.

@@ -9,10 +9,10 @@ import (
 
 	wranglername "github.com/rancher/wrangler/v3/pkg/name"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -144,7 +144,7 @@ func (d *Doctor) ExamineConfigs(ctx context.Context, configs []Config, timeout t
 			checked = append(checked, pool)
 			addressPools = append(addressPools, &ipam.Pool{
 				Name: config.Name, Namespace: s.Namespace, NICs: s.NICs,
-				Connect: func() (*cluster.Client, string, error) { return client, "", nil },
+				Connect: func() (*kube.Client, string, error) { return client, "", nil },
 			})
 		}
 	}

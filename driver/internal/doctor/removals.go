@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -61,7 +61,7 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	namespaces := fleet.Namespaces(places)
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		preview := func(client *cluster.Client) error {
+		preview := func(client *kube.Client) error {
 			return previewIn(ctx, client, n.Namespace, waiting[n.Where])
 		}
 		if err := n.Read(preview); err != nil {
@@ -97,7 +97,7 @@ func (r *Removal) load(saved fleet.Saved) {
 	r.namespace = settings.Namespace
 }
 
-func previewIn(ctx context.Context, client *cluster.Client, namespace string, removals []*Removal) error {
+func previewIn(ctx context.Context, client *kube.Client, namespace string, removals []*Removal) error {
 	source := inventory.Of(client, namespace)
 	cases := make([]*inventory.Case, len(removals))
 	for i, removal := range removals {

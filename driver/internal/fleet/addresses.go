@@ -3,8 +3,8 @@ package fleet
 import (
 	"context"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -12,7 +12,7 @@ import (
 func (f *Fleet) AddressPool(ctx context.Context, c *Cluster, pool *Pool, options *spec.Spec) *ipam.Pool {
 	return &ipam.Pool{
 		Name: c.String() + "/" + pool.Name, Namespace: pool.Namespace, NICs: options.NICs,
-		Connect: func() (*cluster.Client, string, error) {
+		Connect: func() (*kube.Client, string, error) {
 			f.connect(ctx, pool.Credential)
 			return pool.Credential.Client, pool.Credential.HarvesterID, pool.Credential.Err
 		},

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -31,7 +31,7 @@ type Credential struct {
 	Ref    spec.Ref
 	Access spec.Access
 	// Client is nil if there is no usable kubeconfig. Err is nil only if Harvester has accepted it.
-	Client *cluster.Client
+	Client *kube.Client
 	Err    error
 	// HarvesterID is empty if it may not be read.
 	HarvesterID string
@@ -50,7 +50,7 @@ func (c *Credential) try(ctx context.Context, access spec.Access) {
 	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
 	c.Access = access
-	c.Client, c.Err = cluster.ConnectImpatiently(access, c.Advice())
+	c.Client, c.Err = kube.ConnectImpatiently(access, c.Advice())
 	if c.Err != nil {
 		c.Client = nil
 		return
@@ -61,7 +61,7 @@ func (c *Credential) try(ctx context.Context, access spec.Access) {
 		c.HarvesterID = string(setting.UID)
 	case problem.Is(err, problem.OutOfTime):
 		c.Err = problem.New(problem.ConnectionTimeout, "%s did not answer in %s", c.Client.Server, greetingTimeout)
-	case !cluster.Forbidden(err):
+	case !kube.Forbidden(err):
 		c.Err = err
 	}
 }
@@ -179,13 +179,13 @@ func Namespaces(places []Place) (namespaces []*Namespace) {
 func (n *Namespace) Server() string { return n.Credentials[0].Server() }
 
 // Read goes on to the next credential while one has no access. It returns the last error.
-func (n *Namespace) Read(read func(*cluster.Client) error) (err error) {
+func (n *Namespace) Read(read func(*kube.Client) error) (err error) {
 	for _, c := range n.Credentials {
 		if err = c.Err; err != nil {
 			continue
 		}
 		err = read(c.Client)
-		if !cluster.Forbidden(err) {
+		if !kube.Forbidden(err) {
 			break
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/saved"
@@ -60,10 +60,10 @@ func open(secret *corev1.Secret) Saved {
 }
 
 // Guest connects to a cluster through Rancher. It sends that cluster no request.
-func (f *Fleet) Guest(ctx context.Context, c spec.Ref) (*cluster.Client, error) {
+func (f *Fleet) Guest(ctx context.Context, c spec.Ref) (*kube.Client, error) {
 	access, err := f.Server.GuestAccess(ctx, c, f.Settings)
 	if err != nil {
 		return nil, err
 	}
-	return cluster.ConnectImpatiently(access, problem.GuestThroughRancher)
+	return kube.ConnectImpatiently(access, problem.GuestThroughRancher)
 }

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
@@ -39,13 +39,13 @@ type container struct {
 	Env  environment `json:"env"`
 }
 
-func deployments(server rancher.Server) cluster.Resource[deployment] {
-	return cluster.Of[deployment](server.Client, appsv1.SchemeGroupVersion, "deployments", rancher.SystemNamespace)
+func deployments(server rancher.Server) kube.Resource[deployment] {
+	return kube.Of[deployment](server.Client, appsv1.SchemeGroupVersion, "deployments", rancher.SystemNamespace)
 }
 
 // findDeployment goes by the container, since the Deployment is named after the Helm release.
 func findDeployment(ctx context.Context, server rancher.Server) (*deployment, error) {
-	found, err := deployments(server).List(ctx, cluster.Selector{}, func(d *deployment) bool {
+	found, err := deployments(server).List(ctx, kube.Selector{}, func(d *deployment) bool {
 		return d.container() >= 0
 	})
 	switch {
@@ -190,12 +190,12 @@ func (r *run) awaitRollout(ctx context.Context, d *deployment, ignoredFailure me
 			r.Say("Waiting for Rancher: " + said)
 		}
 		if failure := d.gaveUpAt(); !failure.IsZero() && !failure.Equal(&ignoredFailure) {
-			return false, cluster.ErrTimeUp
+			return false, kube.ErrTimeUp
 		}
 		return false, nil
 	})
 	switch {
-	case !errors.Is(err, cluster.ErrTimeUp):
+	case !errors.Is(err, kube.ErrTimeUp):
 		return d, err
 	case ctx.Err() != nil:
 		return d, errInterrupted
@@ -209,7 +209,7 @@ func (r *run) awaitRollout(ctx context.Context, d *deployment, ignoredFailure me
 func (r *run) podTrouble(ctx context.Context, d *deployment) string {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	pods, _ := r.server.Pods(d.Namespace).List(ctx, cluster.Selector{Labels: d.Spec.Selector.MatchLabels}, nil)
+	pods, _ := r.server.Pods(d.Namespace).List(ctx, kube.Selector{Labels: d.Spec.Selector.MatchLabels}, nil)
 	for _, pod := range pods {
 		if reason, message := rancher.Obstacle(pod); reason != "" {
 			return fmt.Sprintf("; pod %s: %s: %s", pod.Name, reason, message)

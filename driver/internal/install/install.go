@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -116,7 +116,7 @@ func (r *run) plan(ctx context.Context, request Request, forHelm bool) (*plan, e
 		p.next.record.ImageSetting = s.settings[rancher.ImageSetting].Value
 	}
 
-	nodes, err := r.server.Nodes().List(ctx, cluster.Selector{}, nil)
+	nodes, err := r.server.Nodes().List(ctx, kube.Selector{}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/jobimage"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
@@ -122,7 +122,7 @@ func (r *run) probe(ctx context.Context, s *site, image string, architectures []
 		switch {
 		case ctx.Err() != nil:
 			return errInterrupted
-		case errors.Is(err, cluster.ErrTimeUp):
+		case errors.Is(err, kube.ErrTimeUp):
 			reason, message := rancher.Obstacle(pod)
 			return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s",
 				r.Timeout, image, pod.Status.Phase, reason, message).
@@ -139,7 +139,7 @@ func (r *run) removeProbes(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()
 	pods := r.server.Pods(rancher.DefaultWorkspace)
-	found, err := pods.List(ctx, cluster.Selector{Labels: probeLabels}, nil)
+	found, err := pods.List(ctx, kube.Selector{Labels: probeLabels}, nil)
 	for _, pod := range found {
 		err = cmp.Or(err, pods.Delete(ctx, pod))
 	}

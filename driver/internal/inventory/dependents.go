@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 )
 
@@ -36,11 +36,11 @@ func atOnce(reads ...func() error) []error {
 // readDependents adds to the copies that the PVCs themselves show.
 func (s Source) readDependents(
 	ctx context.Context, copies map[string]string,
-) (_ ownership.Dependents, dataVolumes []*cluster.DataVolume, failures []error) {
+) (_ ownership.Dependents, dataVolumes []*kube.DataVolume, failures []error) {
 	var (
 		mounted   = map[string]string{}
-		snapshots []*cluster.VolumeSnapshot
-		backups   []*cluster.Backup
+		snapshots []*kube.VolumeSnapshot
+		backups   []*kube.Backup
 	)
 	failures = atOnce(
 		func() error {
@@ -60,7 +60,7 @@ func (s Source) readDependents(
 			return err
 		},
 		func() (err error) {
-			if dataVolumes, err = list(ctx, s.DataVolumes, nil); cluster.NotServed(err) {
+			if dataVolumes, err = list(ctx, s.DataVolumes, nil); kube.NotServed(err) {
 				return nil // Before 1.5, Harvester has no such kind.
 			}
 			return err

@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 )
@@ -50,7 +50,7 @@ func (s Source) ReadEvidence(ctx context.Context, cases ...*Case) error {
 	}
 	delete(names, "")
 	secrets, err := named(ctx, s.Secrets, names)
-	if err != nil && !cluster.Forbidden(err) {
+	if err != nil && !kube.Forbidden(err) {
 		return err
 	}
 	for _, c := range inDoubt() {
@@ -103,7 +103,7 @@ func (s Source) readPVCs(ctx context.Context, cases []*Case) (copies map[string]
 		noteCopy(copies, pvc)
 		return len(wanted.of(ownership.TiesOfPVC(pvc))) > 0
 	})
-	if cluster.Forbidden(err) && len(cases) == 1 {
+	if kube.Forbidden(err) && len(cases) == 1 {
 		return nil, s.readNamedPVCs(ctx, cases[0], err)
 	}
 	for _, pvc := range pvcs {
@@ -140,18 +140,18 @@ func (s Source) readRestores(ctx context.Context, cases []*Case) error {
 		return err
 	}
 	unedited := map[string]bool{}
-	_, err = list(ctx, s.Backups, func(backup *cluster.Backup) bool {
+	_, err = list(ctx, s.Backups, func(backup *kube.Backup) bool {
 		for _, pvc := range backup.PVCs() {
 			unedited[pvc] = unedited[pvc] || !manifest.SavedInForm(&backup.Status.Source.Metadata)
 		}
 		return false
 	})
-	if err != nil && !cluster.Forbidden(err) {
+	if err != nil && !kube.Forbidden(err) {
 		return err
 	}
 	for _, c := range cases {
 		c.World.BackedUpUnedited = unedited
-		c.World.Restores = slices.DeleteFunc(slices.Clone(restores), func(restore *cluster.Named) bool {
+		c.World.Restores = slices.DeleteFunc(slices.Clone(restores), func(restore *kube.Named) bool {
 			return !manifest.HasOwner(restore, c.World.VM)
 		})
 	}
@@ -167,7 +167,7 @@ func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]
 	vms, err := list(ctx, s.VMs, func(vm *kubevirtv1.VirtualMachine) bool {
 		return len(wanted.of(ownership.TiesOfVM(vm))) > 0
 	})
-	if err != nil && !cluster.Forbidden(err) {
+	if err != nil && !kube.Forbidden(err) {
 		return err
 	}
 	for _, c := range cases {
@@ -187,7 +187,7 @@ func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]
 		c.World.Dependents = dependents
 	}
 	for _, err := range failures {
-		if !cluster.Forbidden(err) {
+		if !kube.Forbidden(err) {
 			return err
 		}
 	}

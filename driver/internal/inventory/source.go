@@ -8,35 +8,35 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 )
 
 // Kind is the objects of one kind.
 type Kind[T any] interface {
 	Get(ctx context.Context, name string) (*T, error)
-	List(ctx context.Context, selector cluster.Selector, keep func(*T) bool) ([]*T, error)
+	List(ctx context.Context, selector kube.Selector, keep func(*T) bool) ([]*T, error)
 }
 
 // Source is a Harvester namespace. Every decision on what may be deleted is made on what it reads.
 type Source struct {
 	Namespace   string
-	Namespaces  Kind[cluster.Named]
+	Namespaces  Kind[kube.Named]
 	VMs         Kind[kubevirtv1.VirtualMachine]
 	VMIs        Kind[kubevirtv1.VirtualMachineInstance]
 	PVCs        Kind[corev1.PersistentVolumeClaim]
 	Secrets     Kind[corev1.Secret]
 	ConfigMaps  Kind[corev1.ConfigMap]
 	Pods        Kind[corev1.Pod]
-	Restores    Kind[cluster.Named]
-	Backups     Kind[cluster.Backup]
-	Snapshots   Kind[cluster.VolumeSnapshot]
-	DataVolumes Kind[cluster.DataVolume]
+	Restores    Kind[kube.Named]
+	Backups     Kind[kube.Backup]
+	Snapshots   Kind[kube.VolumeSnapshot]
+	DataVolumes Kind[kube.DataVolume]
 	// Now is the server's time.
 	Now func() time.Time
 }
 
 // Of sends no request.
-func Of(client *cluster.Client, namespace string) Source {
+func Of(client *kube.Client, namespace string) Source {
 	return Source{
 		Namespace:   namespace,
 		Namespaces:  client.Namespaces(),
@@ -62,7 +62,7 @@ type object[T any] interface {
 // list returns the objects that keep accepts, or all when it is nil.
 // It drops their managed fields, which are half of their size.
 func list[T any, P object[T]](ctx context.Context, kind Kind[T], keep func(*T) bool) ([]*T, error) {
-	return kind.List(ctx, cluster.Selector{}, func(object *T) bool {
+	return kind.List(ctx, kube.Selector{}, func(object *T) bool {
 		P(object).SetManagedFields(nil)
 		return keep == nil || keep(object)
 	})

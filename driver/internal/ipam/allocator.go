@@ -12,7 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -28,7 +28,7 @@ const (
 
 // Allocator leases the addresses of one machine.
 type Allocator struct {
-	Client    *cluster.Client
+	Client    *kube.Client
 	Spec      *spec.Spec
 	MachineID string
 	// Warn hears of what could not be ruled out.
@@ -74,7 +74,7 @@ func (a *Allocator) lease(ctx context.Context, network spec.Ref, addr netip.Addr
 	var held []*corev1.ConfigMap
 	for _, namespace := range slices.Compact([]string{network.Namespace, a.Spec.Namespace}) {
 		lease, err := a.create(ctx, namespace, network, addr)
-		mayNot := cluster.Forbidden(err) || problem.Is(err, problem.Denied, problem.QuotaExceeded)
+		mayNot := kube.Forbidden(err) || problem.Is(err, problem.Denied, problem.QuotaExceeded)
 		switch {
 		case mayNot && namespace != a.Spec.Namespace:
 			debuglog.Decision("the lease is not shared", problem.From(err).Seen, debuglog.Fields{"namespace": namespace})
@@ -102,7 +102,7 @@ func (a *Allocator) create(
 	if stale := a.book.abandonedLease(namespace, wanted.Name); stale != nil {
 		// If it stays, the name is still taken.
 		err := store.DeleteUnchanged(ctx, stale)
-		if err != nil && !problem.Is(err, problem.Conflict) && !cluster.Forbidden(err) {
+		if err != nil && !problem.Is(err, problem.Conflict) && !kube.Forbidden(err) {
 			return nil, err
 		}
 	}
@@ -114,7 +114,7 @@ func (a *Allocator) create(
 	switch lease, err = store.Get(ctx, wanted.Name); {
 	case lease != nil && lease.Labels[manifest.MachineID] == a.MachineID:
 		return lease, nil
-	case cluster.Forbidden(err):
+	case kube.Forbidden(err):
 		return nil, nil
 	default:
 		return nil, err
@@ -138,7 +138,7 @@ func (a *Allocator) hasRival(ctx context.Context, addr netip.Addr) (bool, error)
 
 func (a *Allocator) giveBack(ctx context.Context, leases []*corev1.ConfigMap) error {
 	for _, lease := range leases {
-		if err := a.Client.ConfigMaps(lease.Namespace).Delete(ctx, lease); err != nil && !cluster.Forbidden(err) {
+		if err := a.Client.ConfigMaps(lease.Namespace).Delete(ctx, lease); err != nil && !kube.Forbidden(err) {
 			return err
 		}
 	}
@@ -155,9 +155,9 @@ func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) err
 			err    error
 		)
 		if lease.Namespace == vm.Namespace {
-			_, err = store.Patch(ctx, lease, cluster.Change{Owners: manifest.OwnedBy(vm)})
+			_, err = store.Patch(ctx, lease, kube.Change{Owners: manifest.OwnedBy(vm)})
 			isLost = problem.Is(err, problem.Conflict) || apierrors.IsInvalid(err)
-		} else if now, readErr := store.Get(ctx, lease.Name); !cluster.Forbidden(readErr) {
+		} else if now, readErr := store.Get(ctx, lease.Name); !kube.Forbidden(readErr) {
 			err, isLost = readErr, readErr == nil && (now == nil || now.UID != lease.UID)
 		}
 		if isLost {

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -31,12 +31,12 @@ var (
 )
 
 // harvester is a stand-in in which the credential may list nothing across namespaces.
-func harvester(t *testing.T, objects map[string]string) (*standin.API, *cluster.Client) {
+func harvester(t *testing.T, objects map[string]string) (*standin.API, *kube.Client) {
 	api := standin.Start(t, objects)
 	for _, plural := range []string{"configmaps", "virtualmachines", "virtualmachineinstances"} {
 		api.Refuse["GET "+plural+" in all"] = http.StatusForbidden
 	}
-	client, err := cluster.ConnectImpatiently(spec.Access{Kubeconfig: []byte(api.Kubeconfig())}, problem.Harvester)
+	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: []byte(api.Kubeconfig())}, problem.Harvester)
 	require.NoError(t, err)
 	return api, client
 }
@@ -47,7 +47,7 @@ func nicOn(t *testing.T, network spec.Ref, ipRange string) spec.NIC {
 	return spec.NIC{Name: "nic-0", Network: network, Ranges: []spec.Range{r}}
 }
 
-func allocator(t *testing.T, client *cluster.Client) *Allocator {
+func allocator(t *testing.T, client *kube.Client) *Allocator {
 	s := &spec.Spec{Name: "web-1", NICs: []spec.NIC{nicOn(t, sharedNetwork, onlyOne)}}
 	s.Namespace = "lab"
 	return &Allocator{Client: client, Spec: s, MachineID: "id-1", Warn: func(...*problem.Problem) {}}

@@ -19,7 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -39,7 +39,7 @@ const (
 )
 
 // Leases selects them among a namespace's ConfigMaps.
-var Leases = cluster.Selector{Having: networkLabel}
+var Leases = kube.Selector{Having: networkLabel}
 
 // networkID stands for a network in names and labels, where its own name may not fit.
 func networkID(network spec.Ref) string {
@@ -121,18 +121,18 @@ func Sort(
 }
 
 // Release frees all of a machine's addresses. Its VM must be gone.
-func Release(ctx context.Context, client *cluster.Client, machineID, namespace string, shared []string) error {
+func Release(ctx context.Context, client *kube.Client, machineID, namespace string, shared []string) error {
 	for _, at := range shared {
 		// Then the machine never had a lease there, or a later create will take it back.
-		if err := releaseIn(ctx, client.ConfigMaps(at), machineID); err != nil && !cluster.Forbidden(err) {
+		if err := releaseIn(ctx, client.ConfigMaps(at), machineID); err != nil && !kube.Forbidden(err) {
 			return err
 		}
 	}
 	return releaseIn(ctx, client.ConfigMaps(namespace), machineID)
 }
 
-func releaseIn(ctx context.Context, store cluster.Resource[corev1.ConfigMap], machineID string) error {
-	leases, err := store.List(ctx, cluster.Selector{Labels: labels.Set{manifest.MachineID: machineID}}, nil)
+func releaseIn(ctx context.Context, store kube.Resource[corev1.ConfigMap], machineID string) error {
+	leases, err := store.List(ctx, kube.Selector{Labels: labels.Set{manifest.MachineID: machineID}}, nil)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -18,7 +18,7 @@ type Pool struct {
 	Name, Namespace string
 	NICs            []spec.NIC
 	// Connect returns its client, and its Harvester's ID if that may be read.
-	Connect func() (client *cluster.Client, harvesterID string, err error)
+	Connect func() (client *kube.Client, harvesterID string, err error)
 }
 
 // CheckOverlaps finds the pools that could give out an address of this one's, since they cannot share its leases.
@@ -93,7 +93,7 @@ func (r *Reader) clashes(ctx context.Context, ours, theirs user) (bool, error) {
 	return ourVLAN == theirVLAN, err
 }
 
-func (r *Reader) mayLeaseIn(ctx context.Context, client *cluster.Client, namespace string) (bool, error) {
+func (r *Reader) mayLeaseIn(ctx context.Context, client *kube.Client, namespace string) (bool, error) {
 	return r.mayLease.Own(client, namespace, func() (bool, error) {
 		return client.Allowed(ctx, authorizationv1.ResourceAttributes{
 			Namespace: namespace, Verb: "create", Resource: "configmaps",

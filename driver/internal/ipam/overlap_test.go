@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -51,12 +51,12 @@ func TestWhichPoolsMayOverlap(t *testing.T) {
 			}
 			ours := &Pool{
 				Name: "shop/web", Namespace: "lab", NICs: []spec.NIC{nicOn(t, sharedNetwork, ourRange)},
-				Connect: func() (*cluster.Client, string, error) { return client, "", nil },
+				Connect: func() (*kube.Client, string, error) { return client, "", nil },
 			}
 			theirs := &Pool{
 				Name: "blog/web", Namespace: c.namespace,
 				NICs:    []spec.NIC{nicOn(t, spec.Ref{Namespace: "nets", Name: c.network}, cmp.Or(c.ipRange, onlyOne))},
-				Connect: func() (*cluster.Client, string, error) { return theirClient, "", nil },
+				Connect: func() (*kube.Client, string, error) { return theirClient, "", nil },
 			}
 			report := new(Reader).CheckOverlaps(t.Context(), ours, []*Pool{ours, theirs})
 			assert.Len(t, report.Warnings, c.warnings)

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -102,9 +102,9 @@ func (r *reading) readPools(ctx context.Context) error {
 
 func (r *reading) balancerSpans(ctx context.Context, nic spec.NIC) (spans []spec.Span, _ error) {
 	pools, err := r.balancerPools.Common(r.client, "", func() ([]*balancerPool, error) {
-		return cluster.Of[balancerPool](r.client, balancerAPI, "ippools", "").List(ctx, cluster.Selector{}, nil)
+		return kube.Of[balancerPool](r.client, balancerAPI, "ippools", "").List(ctx, kube.Selector{}, nil)
 	})
-	if cluster.Forbidden(err) || cluster.NotServed(err) {
+	if kube.Forbidden(err) || kube.NotServed(err) {
 		return nil, nil
 	}
 	for _, pool := range pools {
@@ -136,10 +136,10 @@ func (r *reading) dhcpSpans(ctx context.Context, nic spec.NIC) ([]spec.Span, err
 		Namespace: cmp.Or(network.Labels[dhcpPoolNamespaceLabel], network.Namespace),
 		Name:      network.Labels[dhcpPoolNameLabel],
 	}
-	switch pool, err := cluster.Of[dhcpPool](r.client, dhcpAPI, "ippools", ref.Namespace).Get(ctx, ref.Name); {
+	switch pool, err := kube.Of[dhcpPool](r.client, dhcpAPI, "ippools", ref.Namespace).Get(ctx, ref.Name); {
 	case pool != nil:
 		return pool.spans(), nil
-	case cluster.Forbidden(err) || cluster.NotServed(err):
+	case kube.Forbidden(err) || kube.NotServed(err):
 		r.book.Warnings = append(r.book.Warnings, problem.New(problem.RangeOverlap,
 			"Harvester's managed DHCP serves %s from the IPPool %s, which cannot be read, so it may overlap %s",
 			nic.Network, ref, spec.Ranges(nic.Ranges)).

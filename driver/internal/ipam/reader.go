@@ -13,7 +13,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -23,18 +23,18 @@ const readsAtOnce = 8
 // Reader counts the addresses that are in use, for create, doctor and list alike.
 // What it has read for one pool, it does not read again for the next. Its zero value is ready.
 type Reader struct {
-	leases, vms, vmis cluster.Memo[usage]
-	namespaces        cluster.Memo[[]string]
-	secrets           cluster.Memo[[]netip.Addr]
-	networks          cluster.Memo[*cluster.Network]
-	balancerPools     cluster.Memo[[]*balancerPool]
-	mayLease          cluster.Memo[bool]
+	leases, vms, vmis kube.Memo[usage]
+	namespaces        kube.Memo[[]string]
+	secrets           kube.Memo[[]netip.Addr]
+	networks          kube.Memo[*kube.Network]
+	balancerPools     kube.Memo[[]*balancerPool]
+	mayLease          kube.Memo[bool]
 }
 
 // reading is one call of Read.
 type reading struct {
 	*Reader
-	client    *cluster.Client
+	client    *kube.Client
 	namespace string
 	nics      []spec.NIC
 
@@ -43,7 +43,7 @@ type reading struct {
 }
 
 // Read looks wherever the credential can, for machines with these NICs in a namespace.
-func (r *Reader) Read(ctx context.Context, client *cluster.Client, namespace string, nics []spec.NIC) (Book, error) {
+func (r *Reader) Read(ctx context.Context, client *kube.Client, namespace string, nics []spec.NIC) (Book, error) {
 	nics = slices.DeleteFunc(slices.Clone(nics), func(nic spec.NIC) bool { return len(nic.Ranges) == 0 })
 	run := &reading{Reader: r, client: client, namespace: namespace, nics: nics, book: newBook()}
 	var group errgroup.Group
@@ -75,7 +75,7 @@ func (r *reading) readUsage(ctx context.Context) (err error) {
 
 // scan reads one kind in all namespaces, or else in each one that is known and allowed. It returns where it has read.
 func (r *reading) scan(
-	ctx context.Context, memo *cluster.Memo[usage], read func(context.Context, string) (usage, error), isNeeded bool,
+	ctx context.Context, memo *kube.Memo[usage], read func(context.Context, string) (usage, error), isNeeded bool,
 ) (readIn []string, _ error) {
 	readOne := func(namespace string) error {
 		found, err := memo.Common(r.client, namespace, func() (usage, error) { return read(ctx, namespace) })
@@ -87,7 +87,7 @@ func (r *reading) scan(
 		}
 		return err
 	}
-	if err := readOne(""); !cluster.Forbidden(err) {
+	if err := readOne(""); !kube.Forbidden(err) {
 		return readIn, err
 	}
 	namespaces, err := r.knownNamespaces(ctx)
@@ -98,7 +98,7 @@ func (r *reading) scan(
 	group.SetLimit(readsAtOnce)
 	for _, namespace := range namespaces {
 		group.Go(func() error {
-			if err := readOne(namespace); !cluster.Forbidden(err) || isNeeded && namespace == r.namespace {
+			if err := readOne(namespace); !kube.Forbidden(err) || isNeeded && namespace == r.namespace {
 				return err
 			}
 			return nil
@@ -112,7 +112,7 @@ func (r *reading) knownNamespaces(ctx context.Context) ([]string, error) {
 	own, err := r.namespaces.Own(r.client, "", func() ([]string, error) {
 		return r.client.OwnNamespaces(ctx, r.namespace)
 	})
-	if err != nil && !cluster.Forbidden(err) {
+	if err != nil && !kube.Forbidden(err) {
 		return nil, err
 	}
 	known := slices.Concat([]string{r.namespace}, own, SharedNamespaces(r.namespace, r.nics))
@@ -142,7 +142,7 @@ func (r *reading) readLeases(ctx context.Context, namespace string) (usage, erro
 func (r *reading) readVMs(ctx context.Context, namespace string) (usage, error) {
 	found := newUsage()
 	found.vmsReadAt[namespace] = r.client.ServerTime()
-	_, err := r.client.VMs(namespace).List(ctx, cluster.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
+	_, err := r.client.VMs(namespace).List(ctx, kube.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
 		found.addVM(vm)
 		return false
 	})
@@ -151,7 +151,7 @@ func (r *reading) readVMs(ctx context.Context, namespace string) (usage, error) 
 
 func (r *reading) readVMIs(ctx context.Context, namespace string) (usage, error) {
 	found := newUsage()
-	_, err := r.client.VMIs(namespace).List(ctx, cluster.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
+	_, err := r.client.VMIs(namespace).List(ctx, kube.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
 		found.addVMI(vmi)
 		return false
 	})
@@ -175,7 +175,7 @@ func (r *reading) readCopies(ctx context.Context) error {
 				}
 				return bootstrap.StaticAddresses(secret.Data), nil
 			})
-			if cluster.Forbidden(err) {
+			if kube.Forbidden(err) {
 				return nil
 			}
 			r.mutex.Lock()

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -23,7 +23,7 @@ type vlan struct {
 var unknownVLAN vlan
 
 // vlanOfNetwork reads the labels that Harvester's network controller sets, or else the config that they come from.
-func vlanOfNetwork(network *cluster.Network) vlan {
+func vlanOfNetwork(network *kube.Network) vlan {
 	var config struct {
 		Bridge string
 		VLAN   int
@@ -41,20 +41,20 @@ func vlanOfNetwork(network *cluster.Network) vlan {
 }
 
 // network returns nil for one that does not exist, or may not be read.
-func (r *Reader) network(ctx context.Context, client *cluster.Client, ref spec.Ref) (*cluster.Network, error) {
+func (r *Reader) network(ctx context.Context, client *kube.Client, ref spec.Ref) (*kube.Network, error) {
 	if ref.Namespace == "" || ref.Name == "" {
 		return nil, nil
 	}
-	network, err := r.networks.Common(client, ref.String(), func() (*cluster.Network, error) {
+	network, err := r.networks.Common(client, ref.String(), func() (*kube.Network, error) {
 		return client.Networks(ref.Namespace).Get(ctx, ref.Name)
 	})
-	if cluster.Forbidden(err) {
+	if kube.Forbidden(err) {
 		return nil, nil
 	}
 	return network, err
 }
 
-func (r *Reader) vlanOf(ctx context.Context, client *cluster.Client, ref spec.Ref) (vlan, error) {
+func (r *Reader) vlanOf(ctx context.Context, client *kube.Client, ref spec.Ref) (vlan, error) {
 	network, err := r.network(ctx, client, ref)
 	if network == nil {
 		return unknownVLAN, err

@@ -12,8 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -165,14 +165,14 @@ func readGuest(ctx context.Context, f *fleet.Fleet, c spec.Ref, owned map[string
 	if err != nil {
 		return err
 	}
-	_, err = client.PVCs("").List(ctx, cluster.Selector{}, func(pvc *corev1.PersistentVolumeClaim) bool {
+	_, err = client.PVCs("").List(ctx, kube.Selector{}, func(pvc *corev1.PersistentVolumeClaim) bool {
 		owned["pvc-"+string(pvc.UID)] = true
 		return false
 	})
 	if err != nil {
 		return err
 	}
-	_, err = client.Volumes().List(ctx, cluster.Selector{}, func(volume *corev1.PersistentVolume) bool {
+	_, err = client.Volumes().List(ctx, kube.Selector{}, func(volume *corev1.PersistentVolume) bool {
 		if source := volume.Spec.CSI; source != nil {
 			owned[source.VolumeHandle] = true
 		}

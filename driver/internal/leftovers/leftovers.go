@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -64,7 +64,7 @@ type Survey struct {
 // place is what was read of one namespace.
 type place struct {
 	*fleet.Namespace
-	client    *cluster.Client
+	client    *kube.Client
 	held      ownership.Holdings
 	leftovers []ownership.Leftover
 	skipped   []string
@@ -97,7 +97,7 @@ func Find(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) *S
 	}
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		p := &place{Namespace: namespaces[i]}
-		p.err = p.Read(func(client *cluster.Client) (err error) {
+		p.err = p.Read(func(client *kube.Client) (err error) {
 			p.client = client
 			p.held, err = inventory.Of(client, p.Where.Namespace).ReadHoldings(ctx)
 			return err

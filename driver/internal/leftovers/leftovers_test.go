@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -56,7 +56,7 @@ func (s *site) addCluster(name, namespace string) (root string) {
 }
 
 func (s *site) find() *Survey {
-	client, err := cluster.ConnectImpatiently(spec.Access{Kubeconfig: []byte(s.rancher.Kubeconfig())}, problem.Rancher)
+	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: []byte(s.rancher.Kubeconfig())}, problem.Rancher)
 	require.NoError(s.t, err)
 	f, err := fleet.Read(s.t.Context(), rancher.Server{Client: client}, fleet.Choice{Clusters: s.named})
 	require.NoError(s.t, err)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -28,7 +28,7 @@ type Choice struct {
 }
 
 // Kinds are what there are choices of.
-var Kinds = map[string]func(ctx context.Context, client *cluster.Client, namespace string) ([]Choice, error){
+var Kinds = map[string]func(ctx context.Context, client *kube.Client, namespace string) ([]Choice, error){
 	"images": images, "networks": networks, "classes": classes,
 }
 
@@ -37,7 +37,7 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 	found := make([][]Choice, len(namespaces))
 	failures := make([]error, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
-		failures[i] = namespaces[i].Read(func(client *cluster.Client) (err error) {
+		failures[i] = namespaces[i].Read(func(client *kube.Client) (err error) {
 			found[i], err = Kinds[kind](ctx, client, namespaces[i].Namespace)
 			return err
 		})
@@ -62,24 +62,24 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 
 // usable lists all namespaces if the user may, and else the pool's own and the one that Harvester shares with everyone.
 func usable[T any](
-	ctx context.Context, kind func(namespace string) cluster.Resource[T], namespace string,
+	ctx context.Context, kind func(namespace string) kube.Resource[T], namespace string,
 ) ([]*T, error) {
-	all, err := kind("").List(ctx, cluster.Selector{}, nil)
-	if !cluster.Forbidden(err) {
+	all, err := kind("").List(ctx, kube.Selector{}, nil)
+	if !kube.Forbidden(err) {
 		return all, err
 	}
-	own, err := kind(namespace).List(ctx, cluster.Selector{}, nil)
+	own, err := kind(namespace).List(ctx, kube.Selector{}, nil)
 	if err != nil {
 		return nil, err
 	}
-	public, err := kind("harvester-public").List(ctx, cluster.Selector{}, nil)
-	if cluster.Forbidden(err) {
+	public, err := kind("harvester-public").List(ctx, kube.Selector{}, nil)
+	if kube.Forbidden(err) {
 		err = nil
 	}
 	return append(own, public...), err
 }
 
-func images(ctx context.Context, client *cluster.Client, namespace string) (choices []Choice, _ error) {
+func images(ctx context.Context, client *kube.Client, namespace string) (choices []Choice, _ error) {
 	found, err := usable(ctx, client.Images, namespace)
 	for _, image := range found {
 		detail := fmt.Sprintf("%s, needs %d GiB", image.Spec.DisplayName, preflight.LeastGiB(image))
@@ -93,7 +93,7 @@ func images(ctx context.Context, client *cluster.Client, namespace string) (choi
 	return choices, err
 }
 
-func networks(ctx context.Context, client *cluster.Client, namespace string) (choices []Choice, _ error) {
+func networks(ctx context.Context, client *kube.Client, namespace string) (choices []Choice, _ error) {
 	found, err := usable(ctx, client.Networks, namespace)
 	for _, network := range found {
 		if network.Namespace == "harvester-system" { // Harvester's own, for storage and migration.
@@ -108,8 +108,8 @@ func networks(ctx context.Context, client *cluster.Client, namespace string) (ch
 	return choices, err
 }
 
-func classes(ctx context.Context, client *cluster.Client, _ string) (choices []Choice, _ error) {
-	found, err := client.Classes().List(ctx, cluster.Selector{}, nil)
+func classes(ctx context.Context, client *kube.Client, _ string) (choices []Choice, _ error) {
+	found, err := client.Classes().List(ctx, kube.Selector{}, nil)
 	for _, class := range found {
 		if class.Parameters["backingImage"] != "" { // Harvester makes one for each image.
 			continue

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/utils/ptr"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -120,7 +120,7 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
 		rows := parts[n.Where]
-		reports[i].Add(n.Read(func(client *cluster.Client) error { return rows.fill(ctx, client, n.Namespace, &addresses) }))
+		reports[i].Add(n.Read(func(client *kube.Client) error { return rows.fill(ctx, client, n.Namespace, &addresses) }))
 		for _, pool := range rows.pools {
 			reports[i].Merge(addresses.CheckOverlaps(ctx, pool, allPools))
 		}
@@ -201,7 +201,7 @@ func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 	return added
 }
 
-func (p *part) fill(ctx context.Context, client *cluster.Client, namespace string, addresses *ipam.Reader) error {
+func (p *part) fill(ctx context.Context, client *kube.Client, namespace string, addresses *ipam.Reader) error {
 	var reading errgroup.Group
 	reading.Go(func() error {
 		held, err := inventory.Of(client, namespace).Read(ctx)
@@ -264,7 +264,7 @@ func (row *Machine) fill(held *inventory.Namespace) {
 }
 
 // OfNamespace lists the VMs that a node driver made there, by their labels.
-func OfNamespace(ctx context.Context, client *cluster.Client, namespace string) (Listing, error) {
+func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Listing, error) {
 	listing := newListing()
 	now := client.ServerTime()
 	leases, err := client.ConfigMaps(namespace).List(ctx, ipam.Leases, nil)

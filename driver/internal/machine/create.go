@@ -8,10 +8,10 @@ import (
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"
@@ -76,7 +76,7 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 				m.log.Stage("Waiting for image %s: %d%% imported", ref, percent/10*10)
 				return preflight.ImageState(image)
 			})
-		if errors.Is(err, cluster.ErrTimeUp) {
+		if errors.Is(err, kube.ErrTimeUp) {
 			return problem.New(problem.ImageNotReady, "after %s, image %s is %d%% imported",
 				m.settings.CreateTimeout, ref, percent)
 		}
@@ -120,7 +120,7 @@ func (m *Machine) write(ctx context.Context, plan *Plan) error {
 	}
 	m.vmUID = vm.UID
 
-	if _, err := m.secrets().Patch(ctx, secret, cluster.Change{Owners: manifest.OwnedBy(vm)}); err != nil {
+	if _, err := m.secrets().Patch(ctx, secret, kube.Change{Owners: manifest.OwnedBy(vm)}); err != nil {
 		return err
 	}
 	return allocator.Bind(ctx, vm)

@@ -6,8 +6,8 @@ import (
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
@@ -31,7 +31,7 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 	asked := Harvester{Server: m.Server()}
 	if m.HarvesterID != "" {
 		switch setting, err := m.client.ServerVersion(ctx); {
-		case cluster.Forbidden(err):
+		case kube.Forbidden(err):
 		case err != nil:
 			return ruling, err
 		case setting == nil:

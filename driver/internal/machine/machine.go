@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
@@ -37,7 +37,7 @@ type Record struct {
 type Machine struct {
 	Record
 	settings spec.Settings
-	client   *cluster.Client
+	client   *kube.Client
 	log      *Log
 	// vmUID is that of the VM that this command has found to be the machine's.
 	vmUID types.UID
@@ -45,7 +45,7 @@ type Machine struct {
 
 // New prepares to act on a machine. It sends no request.
 func New(settings spec.Settings, log *Log) (*Machine, error) {
-	client, err := cluster.Connect(settings.Access, problem.Harvester)
+	client, err := kube.Connect(settings.Access, problem.Harvester)
 	if err != nil {
 		return nil, err
 	}
@@ -63,11 +63,11 @@ func (m *Machine) AddressPolicy() spec.AddressPolicy { return m.settings.Address
 
 func (m *Machine) String() string { return m.settings.Namespace + "/" + m.Name }
 
-func (m *Machine) vms() cluster.Resource[kubevirtv1.VirtualMachine] {
+func (m *Machine) vms() kube.Resource[kubevirtv1.VirtualMachine] {
 	return m.client.VMs(m.settings.Namespace)
 }
 
-func (m *Machine) vmis() cluster.Resource[kubevirtv1.VirtualMachineInstance] {
+func (m *Machine) vmis() kube.Resource[kubevirtv1.VirtualMachineInstance] {
 	return m.client.VMIs(m.settings.Namespace)
 }
 

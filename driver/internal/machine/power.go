@@ -7,7 +7,7 @@ import (
 	"github.com/rancher/machine/libmachine/state"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
@@ -105,7 +105,7 @@ func (m *Machine) stopVMI(ctx context.Context, before status.Snapshot, force boo
 	// KubeVirt refuses to stop a VM that has no VMI yet, and counts a stop during a start as a crash.
 	// Halting the VM, as Harvester's own Stop does, settles both.
 	if problem.Is(err, problem.Conflict) || stoppedWhileStarting {
-		_, err = m.vms().Patch(ctx, before.VM, cluster.Change{Spec: manifest.Halted()})
+		_, err = m.vms().Patch(ctx, before.VM, kube.Change{Spec: manifest.Halted()})
 	}
 	if err != nil {
 		return before, err
@@ -127,7 +127,7 @@ func (m *Machine) awaitPower(
 		}
 		return accepted(last), nil
 	})
-	if errors.Is(err, cluster.ErrTimeUp) {
+	if errors.Is(err, kube.ErrTimeUp) {
 		err = problem.New(problem.StopTimeout, "VM %s has not stopped in time", m)
 	}
 	return last, err

@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -49,7 +49,7 @@ func (m *Machine) storageShortfall(ctx context.Context, vm *kubevirtv1.VirtualMa
 	ctx, cancel := context.WithTimeout(ctx, lastLookTimeout)
 	defer cancel()
 	// The quotas come first, so that no PVC counts both as used and as missing.
-	quotas, _ := m.client.Quotas(vm.Namespace).List(ctx, cluster.Selector{}, nil)
+	quotas, _ := m.client.Quotas(vm.Namespace).List(ctx, kube.Selector{}, nil)
 	if len(quotas) == 0 {
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -168,7 +168,7 @@ func (m *Machine) awaitDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachi
 		}
 		return holding == "", nil
 	})
-	if errors.Is(err, cluster.ErrTimeUp) {
+	if errors.Is(err, kube.ErrTimeUp) {
 		err = cmp.Or[error](m.checkSnapshots(ctx, vm),
 			problem.New(problem.RemoveTimeout, "time is up, and VM %s %s", m, holding))
 	}
@@ -183,7 +183,7 @@ func (m *Machine) checkSnapshots(ctx context.Context, vm *kubevirtv1.VirtualMach
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
 	defer cancel()
-	snapshots, _ := m.client.Backups(vm.Namespace).List(ctx, cluster.Selector{}, func(backup *cluster.Backup) bool {
+	snapshots, _ := m.client.Backups(vm.Namespace).List(ctx, kube.Selector{}, func(backup *kube.Backup) bool {
 		return backup.Spec.Source.Name == vm.Name && backup.Spec.Type == harvesterv1.Snapshot
 	})
 	for _, snapshot := range snapshots {

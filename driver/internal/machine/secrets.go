@@ -8,14 +8,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-func (m *Machine) secrets() cluster.Resource[corev1.Secret] {
+func (m *Machine) secrets() kube.Resource[corev1.Secret] {
 	return m.client.Secrets(m.settings.Namespace)
 }
 
@@ -35,7 +35,7 @@ func (m *Machine) removeSecretAndAddresses(
 	ctx context.Context, vm *kubevirtv1.VirtualMachine, decision ownership.Decision,
 ) error {
 	err := m.settleSecret(ctx, manifest.SecretName(m.Name), vm, decision)
-	if m.ID == "" && cluster.Forbidden(err) {
+	if m.ID == "" && kube.Forbidden(err) {
 		return nil // The stock driver's Secret goes with its owner.
 	}
 	if err != nil || !m.HasRanges || m.ID == "" {

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
@@ -23,7 +23,7 @@ import (
 // pvcGrace is how long rm watches a PVC that Harvester has agreed to delete.
 const pvcGrace = 10 * time.Second
 
-func (m *Machine) pvcs() cluster.Resource[corev1.PersistentVolumeClaim] {
+func (m *Machine) pvcs() kube.Resource[corev1.PersistentVolumeClaim] {
 	return m.client.PVCs(m.settings.Namespace)
 }
 
@@ -48,8 +48,8 @@ func (m *Machine) decide(
 	return decision, nil
 }
 
-func (m *Machine) keptMark() cluster.Change {
-	return cluster.Change{Annotations: map[string]string{manifest.KeptAnnotation: m.Name}}
+func (m *Machine) keptMark() kube.Change {
+	return kube.Change{Annotations: map[string]string{manifest.KeptAnnotation: m.Name}}
 }
 
 func (m *Machine) markIfKept(ctx context.Context, volume ownership.Volume) error {
@@ -113,7 +113,7 @@ func (m *Machine) recordDeletion(
 	if err != nil || listed != nil && manifest.HasCleanup(listed) {
 		return listed, err
 	}
-	mark := cluster.Change{Annotations: map[string]string{manifest.DeletingAnnotation: m.Name}}
+	mark := kube.Change{Annotations: map[string]string{manifest.DeletingAnnotation: m.Name}}
 	for _, volume := range doomed {
 		// The mark is a precaution, so a volume that refuses it does not hold up the removal.
 		if _, err := m.pvcs().Patch(ctx, volume.PVC, mark); err != nil && ctx.Err() != nil {
@@ -138,7 +138,7 @@ func (m *Machine) listForDeletion(
 	if wanted == listed {
 		return vm, nil
 	}
-	patched, err := m.vms().Patch(ctx, vm, cluster.Change{
+	patched, err := m.vms().Patch(ctx, vm, kube.Change{
 		Annotations: map[string]string{manifest.RemovedPVCsAnnotation: wanted},
 	})
 	if err == nil || ctx.Err() != nil {
@@ -196,10 +196,10 @@ func (m *Machine) deleteDataVolumes(ctx context.Context, names []string) error {
 			err = dataVolumes.Delete(ctx, volume)
 		}
 		switch {
-		case cluster.Forbidden(err):
+		case kube.Forbidden(err):
 			m.log.Warn(problem.New(problem.LeftInPlace, "if there is a DataVolume %s, it stays: %s",
 				name, problem.From(err).Seen))
-		case volume == nil && cluster.NotServed(err): // Before 1.5, Harvester has no such kind.
+		case volume == nil && kube.NotServed(err): // Before 1.5, Harvester has no such kind.
 		case err != nil:
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -64,7 +64,7 @@ func (m *Machine) await(ctx context.Context, withWarnings bool, judge waitRule) 
 	}()
 	// Events are matched against the VM, so they start once it is known.
 	startWarnings := sync.OnceFunc(func() {
-		go m.client.Events(m.settings.Namespace).Stream(watching, cluster.Warnings, func(event *corev1.Event) {
+		go m.client.Events(m.settings.Namespace).Stream(watching, kube.Warnings, func(event *corev1.Event) {
 			send(func() { now = now.WithWarning(event) })
 		})
 	})
@@ -109,7 +109,7 @@ func (m *Machine) lastLook(ctx context.Context, warnings []corev1.Event, judge w
 	if done, err := judge(now); done || err != nil {
 		return err
 	}
-	return cluster.ErrTimeUp
+	return kube.ErrTimeUp
 }
 
 // awaitAddress waits until a VMI other than previous runs and has its addresses.
@@ -145,7 +145,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 		m.log.Remind("Still waiting: %s", progress.Obstacle.Seen)
 		return false, quota.look(ctx, m, last)
 	})
-	if errors.Is(err, cluster.ErrTimeUp) {
+	if errors.Is(err, kube.ErrTimeUp) {
 		cause := progress.Obstacle
 		err = problem.New(cause.Code, "after %s, %s%s",
 			m.settings.CreateTimeout, cause.Seen, m.unboundPVCs(ctx, cause, last.VM)).

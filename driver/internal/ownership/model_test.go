@@ -18,7 +18,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -88,8 +88,8 @@ type namespace struct {
 	restores  []*metav1.PartialObjectMetadata
 	secrets   []*corev1.Secret
 	pods      []*corev1.Pod
-	snapshots []*cluster.VolumeSnapshot
-	backups   []*cluster.Backup
+	snapshots []*kube.VolumeSnapshot
+	backups   []*kube.Backup
 	// restoresOwnVolumes is so up to Harvester 1.8.
 	restoresOwnVolumes bool
 	// isRemoved says that Rancher no longer has the machine.

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 )
 
@@ -18,7 +18,7 @@ var happenings = []struct {
 	do   func(*namespace, *volume)
 }{
 	{"snapshot a volume", func(n *namespace, v *volume) {
-		snapshot := &cluster.VolumeSnapshot{ObjectMeta: n.meta("snapshot-" + n.suffix())}
+		snapshot := &kube.VolumeSnapshot{ObjectMeta: n.meta("snapshot-" + n.suffix())}
 		snapshot.Spec.Source.PersistentVolumeClaimName = v.Name
 		n.snapshots, v.isMountedOrSaved = append(n.snapshots, snapshot), true
 	}},
@@ -64,12 +64,12 @@ func (n *namespace) isInUse(v *volume) bool {
 	return false
 }
 
-func (n *namespace) backUp(pvcs ...string) *cluster.Backup {
-	backup := &cluster.Backup{ObjectMeta: n.meta("backup-" + n.suffix())}
+func (n *namespace) backUp(pvcs ...string) *kube.Backup {
+	backup := &kube.Backup{ObjectMeta: n.meta("backup-" + n.suffix())}
 	for _, name := range pvcs {
 		n.volume(name).isMountedOrSaved = true
 		backup.Status.VolumeBackups = append(backup.Status.VolumeBackups,
-			struct{ PersistentVolumeClaim cluster.Named }{template(name, nil)})
+			struct{ PersistentVolumeClaim kube.Named }{template(name, nil)})
 	}
 	n.backups = append(n.backups, backup)
 	return backup

@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -34,7 +34,7 @@ func (k kind[T]) Get(_ context.Context, name string) (*T, error) {
 	return nil, nil
 }
 
-func (k kind[T]) List(_ context.Context, _ cluster.Selector, keep func(*T) bool) ([]*T, error) {
+func (k kind[T]) List(_ context.Context, _ kube.Selector, keep func(*T) bool) ([]*T, error) {
 	if k.err != nil {
 		return nil, k.err
 	}
@@ -55,17 +55,17 @@ func (n *namespace) source(failing string) inventory.Source {
 		vmis = append(vmis, w.VMI)
 	}
 	return inventory.Source{
-		Namespaces:  kind[cluster.Named]{objects: []*cluster.Named{{}}},
+		Namespaces:  kind[kube.Named]{objects: []*kube.Named{{}}},
 		VMs:         kind[kubevirtv1.VirtualMachine]{w.VMs, failures["VMs"]},
 		VMIs:        kind[kubevirtv1.VirtualMachineInstance]{objects: vmis},
 		PVCs:        kind[corev1.PersistentVolumeClaim]{w.PVCs, failures["PVCs"]},
 		Secrets:     kind[corev1.Secret]{n.secrets, failures["Secrets"]},
 		ConfigMaps:  kind[corev1.ConfigMap]{err: failures["leases"]},
 		Pods:        kind[corev1.Pod]{n.pods, failures["pods"]},
-		Restores:    kind[cluster.Named]{objects: n.restores},
-		Backups:     kind[cluster.Backup]{n.backups, failures["backups"]},
-		Snapshots:   kind[cluster.VolumeSnapshot]{n.snapshots, failures["snapshots"]},
-		DataVolumes: kind[cluster.DataVolume]{err: failures["DataVolumes"]},
+		Restores:    kind[kube.Named]{objects: n.restores},
+		Backups:     kind[kube.Backup]{n.backups, failures["backups"]},
+		Snapshots:   kind[kube.VolumeSnapshot]{n.snapshots, failures["snapshots"]},
+		DataVolumes: kind[kube.DataVolume]{err: failures["DataVolumes"]},
 		Now:         func() time.Time { return time.Unix(n.now, 0) },
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -32,8 +32,8 @@ type hosts struct {
 	podsUnread string
 }
 
-func readHosts(ctx context.Context, client *cluster.Client) (found hosts, _ error) {
-	nodes, err := client.Nodes().List(ctx, cluster.Selector{}, nil)
+func readHosts(ctx context.Context, client *kube.Client) (found hosts, _ error) {
+	nodes, err := client.Nodes().List(ctx, kube.Selector{}, nil)
 	if err != nil {
 		return found, err
 	}
@@ -43,7 +43,7 @@ func readHosts(ctx context.Context, client *cluster.Client) (found hosts, _ erro
 		found.all = append(found.all, byName[node.Name])
 	}
 	counted := map[types.UID]bool{} // A list that is tried again repeats its pods.
-	_, err = client.Pods("").List(ctx, cluster.Selector{}, func(pod *corev1.Pod) bool {
+	_, err = client.Pods("").List(ctx, kube.Selector{}, func(pod *corev1.Pod) bool {
 		hasEnded := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 		if h := byName[pod.Spec.NodeName]; h != nil && !hasEnded && !counted[pod.UID] {
 			counted[pod.UID] = true
@@ -51,7 +51,7 @@ func readHosts(ctx context.Context, client *cluster.Client) (found hosts, _ erro
 		}
 		return false
 	})
-	if cluster.Forbidden(err) {
+	if kube.Forbidden(err) {
 		found.podsUnread = problem.From(err).Seen
 		err = nil
 	}
@@ -72,12 +72,12 @@ func (h *host) add(pod *corev1.Pod) {
 // CheckHosts says whether the hosts have room for count VMs like one that Harvester has admitted,
 // and so given its requests.
 func (s *Shared) CheckHosts(
-	ctx context.Context, client *cluster.Client, vm *kubevirtv1.VirtualMachine, count int,
+	ctx context.Context, client *kube.Client, vm *kubevirtv1.VirtualMachine, count int,
 ) problem.Check {
 	check := problem.Check{Name: HostsCheck}
 	found, err := s.hosts.Common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
-	case cluster.Forbidden(err):
+	case kube.Forbidden(err):
 		check.Skip(
 			"CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
 	case err != nil:

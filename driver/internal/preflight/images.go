@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -49,8 +49,8 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 			return image, err
 		}
 	}
-	all, err := images.List(ctx, cluster.Selector{}, nil)
-	if err != nil && !cluster.Forbidden(err) {
+	all, err := images.List(ctx, kube.Selector{}, nil)
+	if err != nil && !kube.Forbidden(err) {
 		return nil, err
 	}
 	var (

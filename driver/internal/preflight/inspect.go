@@ -12,8 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -35,7 +35,7 @@ type Result struct {
 
 type inspector struct {
 	input.Input
-	client *cluster.Client
+	client *kube.Client
 	shared *Shared
 	// count is how many machines there must be room for.
 	count int
@@ -62,12 +62,12 @@ const (
 )
 
 // Inspect makes all its reads at once, and writes nothing.
-func Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth) Result {
+func Inspect(ctx context.Context, client *kube.Client, in input.Input, depth Depth) Result {
 	return new(Shared).Inspect(ctx, client, in, depth, 1)
 }
 
 // Inspect is the same for one of several pools, which is to grow by count machines.
-func (s *Shared) Inspect(ctx context.Context, client *cluster.Client, in input.Input, depth Depth, count int) Result {
+func (s *Shared) Inspect(ctx context.Context, client *kube.Client, in input.Input, depth Depth, count int) Result {
 	i := &inspector{Input: in, client: client, shared: s, count: count}
 	i.result.Facts.Volumes = map[string]manifest.Volume{}
 	checks := runAtOnce(ctx, i.steps(depth))
@@ -150,7 +150,7 @@ func (i *inspector) note(change func(*Result)) {
 
 // readable reports whether an optional read worked. Being forbidden only skips the check.
 func readable(check *problem.Check, err error) bool {
-	if cluster.Forbidden(err) {
+	if kube.Forbidden(err) {
 		check.Skip("%s", problem.From(err).Seen)
 	} else {
 		check.Add(err)

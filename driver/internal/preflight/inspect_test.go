@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -50,7 +50,7 @@ func inspect(t *testing.T, api *standin.API, name string, changes spec.Values) R
 	maps.Copy(values, changes)
 	in, checks := input.Load(name, values)
 	require.Empty(t, problem.Combine(checks).Errors)
-	client, err := cluster.Connect(in.Spec.Access, problem.Harvester)
+	client, err := kube.Connect(in.Spec.Access, problem.Harvester)
 	require.NoError(t, err)
 	return Inspect(t.Context(), client, in, ForCreate)
 }

@@ -10,7 +10,7 @@ import (
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -27,7 +27,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 		check.Fail(problem.NetworkMissing, "there is no VM network %s", nic.Network).
 			SuggestOrList(nic.Network.Name, networks.Names(ctx))
 	}
-	if cluster.Forbidden(err) {
+	if kube.Forbidden(err) {
 		check.Warn(problem.Forbidden,
 			"VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
 			Advise("Correct its name, or make the credential's user a member of its project.")
@@ -42,7 +42,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 		return
 	}
 	// Harvester refuses a duplicate too, but does not say who has it.
-	holders, err := cluster.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), cluster.Selector{},
+	holders, err := kube.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), kube.Selector{},
 		func(vm *kubevirtv1.VirtualMachine) bool {
 			return networkOfMAC(vm, nic.MAC) != ""
 		})
@@ -57,7 +57,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 }
 
 // apart reports whether two networks are seen to be on different cluster networks, which may share a MAC.
-func (i *inspector) apart(ctx context.Context, ours *cluster.Network, theirs string) bool {
+func (i *inspector) apart(ctx context.Context, ours *kube.Network, theirs string) bool {
 	namespace, name, _ := strings.Cut(theirs, "/")
 	if ours == nil || theirs == ours.Namespace+"/"+ours.Name {
 		return false

@@ -11,14 +11,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 // quota looks for what a dry run misses: Harvester accepts a VM past its quota, and then halts it or makes no volume.
 func (i *inspector) quota(ctx context.Context, check *problem.Check) {
-	quotas, err := i.client.Quotas(i.Spec.Namespace).List(ctx, cluster.Selector{}, nil)
+	quotas, err := i.client.Quotas(i.Spec.Namespace).List(ctx, kube.Selector{}, nil)
 	if !readable(check, err) {
 		return
 	}

@@ -1,13 +1,13 @@
 package preflight
 
 import (
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 )
 
 // Shared keeps the large reads of one run, so that many pools cost little more than one. Its zero value is ready.
 type Shared struct {
 	Addresses ipam.Reader
-	hosts     cluster.Memo[hosts]
-	rights    cluster.Memo[[]string]
+	hosts     kube.Memo[hosts]
+	rights    kube.Memo[[]string]
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -75,7 +75,7 @@ func (i *inspector) findClass(ctx context.Context, check *problem.Check, name st
 		}
 		return class
 	}
-	defaults, err := classes.List(ctx, cluster.Selector{}, func(class *storagev1.StorageClass) bool {
+	defaults, err := classes.List(ctx, kube.Selector{}, func(class *storagev1.StorageClass) bool {
 		return class.Annotations[defaultClassAnnotation] == "true"
 	})
 	if !readable(check, err) {
@@ -103,7 +103,7 @@ func (i *inspector) resolveModes(ctx context.Context, class *storagev1.StorageCl
 		case class.Provisioner != manifest.LonghornProvisioner && volume.Image == "":
 			// Project members may not read profiles, and CDI may be absent.
 			profile, _ := i.client.Profiles().Get(ctx, class.Name)
-			for _, set := range cmp.Or(profile, &cluster.StorageProfile{}).Status.ClaimPropertySets {
+			for _, set := range cmp.Or(profile, &kube.StorageProfile{}).Status.ClaimPropertySets {
 				mode := ptr.Deref(set.VolumeMode, corev1.PersistentVolumeFilesystem)
 				offered[mode] = append(offered[mode], set.AccessModes...)
 			}

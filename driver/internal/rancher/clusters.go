@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -66,7 +66,7 @@ type configObject struct {
 
 func (c *configObject) UnmarshalJSON(data []byte) error {
 	var (
-		object cluster.Named
+		object kube.Named
 		fields scalars
 	)
 	err := cmp.Or(json.Unmarshal(data, &object), json.Unmarshal(data, &fields))
@@ -98,15 +98,15 @@ func (s *scalars) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (s Server) clusterObjects() cluster.Resource[clusterObject] {
-	return cluster.Of[clusterObject](s.Client, schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"},
+func (s Server) clusterObjects() kube.Resource[clusterObject] {
+	return kube.Of[clusterObject](s.Client, schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"},
 		"clusters", "")
 }
 
 // ClustersOfHandMadeNodes names the custom and imported clusters, whose nodes may be anyone's VMs.
 // Harvesters are left out.
 func (s Server) ClustersOfHandMadeNodes(ctx context.Context) (names []spec.Ref, _ error) {
-	objects, err := s.clusterObjects().List(ctx, cluster.Selector{}, func(c *clusterObject) bool {
+	objects, err := s.clusterObjects().List(ctx, kube.Selector{}, func(c *clusterObject) bool {
 		return len(c.Spec.RKEConfig.Pools) == 0 && c.Labels["provider.cattle.io"] != "harvester"
 	})
 	for _, object := range objects {
@@ -123,13 +123,13 @@ func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
 		configs []*configObject
 	)
 	reading.Go(func() (err error) {
-		objects, err = s.clusterObjects().List(ctx, cluster.Selector{}, nil)
+		objects, err = s.clusterObjects().List(ctx, kube.Selector{}, nil)
 		return s.requireKind(err)
 	})
 	reading.Go(func() (err error) {
 		api := schema.GroupVersion{Group: "rke-machine-config.cattle.io", Version: "v1"}
-		configs, err = cluster.Of[configObject](s.Client, api, "harvesterconfigs", "").
-			List(ctx, cluster.Selector{}, nil)
+		configs, err = kube.Of[configObject](s.Client, api, "harvesterconfigs", "").
+			List(ctx, kube.Selector{}, nil)
 		return ignoreMissingKind(err)
 	})
 	if err := reading.Wait(); err != nil {

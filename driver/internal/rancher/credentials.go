@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -41,7 +41,7 @@ func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, erro
 
 // NamesCA reports whether a kubeconfig brings its own. A job verifies any other with Rancher's cacerts too.
 func NamesCA(kubeconfig []byte) bool {
-	file, err := cluster.ParseKubeconfig(kubeconfig, problem.Harvester)
+	file, err := kube.ParseKubeconfig(kubeconfig, problem.Harvester)
 	if err != nil {
 		return false
 	}
@@ -65,7 +65,7 @@ func (s Server) GuestAccess(ctx context.Context, c spec.Ref, settings map[string
 			c.Name).Advise("Wait until its first machine has joined.")
 	}
 	access := spec.Access{Kubeconfig: append([]byte{}, secret.Data["value"]...), Untrusted: true}
-	file, err := cluster.ParseKubeconfig(access.Kubeconfig, problem.GuestThroughRancher)
+	file, err := kube.ParseKubeconfig(access.Kubeconfig, problem.GuestThroughRancher)
 	outside := settings[URLSetting].Effective()
 	if err != nil || outside == "" {
 		return access, nil // Connecting names what is wrong.

@@ -9,7 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -18,7 +18,7 @@ type JobPod struct{ *corev1.Pod }
 
 // JobPods returns the newest pod for each of a workspace's machines that has one.
 func (s Server) JobPods(ctx context.Context, workspace string) (map[string]JobPod, error) {
-	ofThisDriver := cluster.Selector{Labels: map[string]string{"rke.cattle.io/infra-machine-kind": "HarvesterMachine"}}
+	ofThisDriver := kube.Selector{Labels: map[string]string{"rke.cattle.io/infra-machine-kind": "HarvesterMachine"}}
 	pods, err := s.Pods(workspace).List(ctx, ofThisDriver, nil)
 	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
 		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)

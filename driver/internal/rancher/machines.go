@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -52,8 +52,8 @@ func (s Server) Machines(ctx context.Context) (machines []*Machine, err error) {
 	// Rancher serves v1beta2 from 2.14, and needs a conversion webhook for the older form there.
 	for _, version := range []string{"v1beta2", "v1beta1"} {
 		api := schema.GroupVersion{Group: "cluster.x-k8s.io", Version: version}
-		machines, err = cluster.Of[Machine](s.Client, api, "machines", "").List(ctx, cluster.Selector{}, hasNodeDriver)
-		if !cluster.NotServed(err) {
+		machines, err = kube.Of[Machine](s.Client, api, "machines", "").List(ctx, kube.Selector{}, hasNodeDriver)
+		if !kube.NotServed(err) {
 			break
 		}
 	}
@@ -136,8 +136,8 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 // HarvesterMachines returns those of every cluster.
 func (s Server) HarvesterMachines(ctx context.Context) ([]*HarvesterMachine, error) {
 	api := schema.GroupVersion{Group: machineGroup, Version: "v1"}
-	machines, err := cluster.Of[HarvesterMachine](s.Client, api, "harvestermachines", "").
-		List(ctx, cluster.Selector{}, nil)
+	machines, err := kube.Of[HarvesterMachine](s.Client, api, "harvestermachines", "").
+		List(ctx, kube.Selector{}, nil)
 	return machines, s.requireKind(err)
 }
 

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -21,7 +21,7 @@ const (
 var managementAPI = schema.GroupVersion{Group: "management.cattle.io", Version: "v3"}
 
 // Server is the cluster that Rancher runs in.
-type Server struct{ *cluster.Client }
+type Server struct{ *kube.Client }
 
 // URL is that of its Kubernetes API.
 func (s Server) URL() string { return s.Server }
@@ -51,13 +51,13 @@ const (
 )
 
 // SettingObjects is for changing a setting.
-func (s Server) SettingObjects() cluster.Resource[Setting] {
-	return cluster.Of[Setting](s.Client, managementAPI, "settings", "")
+func (s Server) SettingObjects() kube.Resource[Setting] {
+	return kube.Of[Setting](s.Client, managementAPI, "settings", "")
 }
 
 // Settings returns them all, by name.
 func (s Server) Settings(ctx context.Context) (map[string]Setting, error) {
-	listed, err := s.SettingObjects().List(ctx, cluster.Selector{}, nil)
+	listed, err := s.SettingObjects().List(ctx, kube.Selector{}, nil)
 	settings := map[string]Setting{}
 	for _, setting := range listed {
 		settings[setting.Name] = *setting
@@ -75,7 +75,7 @@ func (s Server) requireKind(err error) error {
 
 // ignoreMissingKind is for a kind that Rancher makes only while its Harvester driver is active.
 func ignoreMissingKind(err error) error {
-	if cluster.NotServed(err) {
+	if kube.NotServed(err) {
 		return nil
 	}
 	return err
@@ -90,7 +90,7 @@ type NodeDriver struct {
 
 // HarvesterDriver returns nil if Rancher has none.
 func (s Server) HarvesterDriver(ctx context.Context) (*NodeDriver, error) {
-	return cluster.Of[NodeDriver](s.Client, managementAPI, "nodedrivers", "").Get(ctx, "harvester")
+	return kube.Of[NodeDriver](s.Client, managementAPI, "nodedrivers", "").Get(ctx, "harvester")
 }
 
 // Schema is what Rancher has learnt of a driver's flags.
@@ -107,5 +107,5 @@ type Schema struct {
 
 // HarvesterSchema returns nil if Rancher's Harvester driver is not active.
 func (s Server) HarvesterSchema(ctx context.Context) (*Schema, error) {
-	return cluster.Of[Schema](s.Client, managementAPI, "dynamicschemas", "").Get(ctx, "harvesterconfig")
+	return kube.Of[Schema](s.Client, managementAPI, "dynamicschemas", "").Get(ctx, "harvesterconfig")
 }

@@ -14,7 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -93,7 +93,7 @@ func StateSecret(workspace, machine string) spec.Ref {
 // EachState calls visit for each of a workspace's Secrets with a machine's state.
 // It makes one request, and keeps none of them.
 func (s Server) EachState(ctx context.Context, workspace string, visit func(*corev1.Secret)) error {
-	states := cluster.Selector{Fields: fields.Set{"type": "rke.cattle.io/machine-state"}}
+	states := kube.Selector{Fields: fields.Set{"type": "rke.cattle.io/machine-state"}}
 	_, err := s.Secrets(workspace).List(ctx, states, func(secret *corev1.Secret) bool {
 		visit(secret)
 		return false

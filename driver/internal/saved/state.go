@@ -12,8 +12,8 @@ import (
 
 	"github.com/rancher/machine/libmachine/drivers"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cluster"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
@@ -194,7 +194,7 @@ func (d *State) publicKey() string {
 // RenewKubeconfig remembers where the machine was, if the new kubeconfig points elsewhere.
 func (d *State) RenewKubeconfig(content []byte) {
 	if d.CreatedOn == "" && d.KubeConfigContent != "" {
-		if before := cluster.ServerOf(decode.Base64(d.KubeConfigContent)); before != cluster.ServerOf(content) {
+		if before := kube.ServerOf(decode.Base64(d.KubeConfigContent)); before != kube.ServerOf(content) {
 			d.CreatedOn = before
 		}
 	}

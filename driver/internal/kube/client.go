@@ -1,5 +1,5 @@
-// Package cluster is the only door to a Kubernetes API: clients, retries and watches.
-package cluster
+// Package kube is the only door to a Kubernetes API: clients, retries and watches.
+package kube
 
 import (
 	"cmp"
