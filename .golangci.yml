@@ -26,7 +26,7 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).SuggestOrList
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).invalid
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
-        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit.partReader).fail
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit.partReader).fail
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.review).find
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose.Finding).showing
     lll:

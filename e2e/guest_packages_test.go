@@ -13,7 +13,7 @@ func TestGuestPackagesWithTheRealDNFAndZypper(t *testing.T) {
 	for _, manager := range []string{"dnf", "zypper"} {
 		t.Run(manager, func(t *testing.T) {
 			f := setUp(t)
-			script := f.read(filepath.Join(f.Root, "driver/internal/cloudinit/guest/packages.sh"))
+			script := f.read(filepath.Join(f.Root, "driver/internal/guest/cloudinit/guest/packages.sh"))
 			output := f.runIn("programs", string(script), "sh", "-c", string(f.read("testdata/rpm_guest.sh")), "sh",
 				manager)
 			assertHasAll(t, output, "installing qemu-guest-agent", "installing iptables",

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
@@ -47,7 +47,7 @@ func Load(name string, given spec.Values) (Input, []problem.Check) {
 				Advise("This option takes a path; --harvester-user-data takes the content.")
 		}
 	}
-	userData.Merge(bootstrap.Check(in.Spec))
+	userData.Merge(guest.Check(in.Spec))
 	return in, []problem.Check{options, userData}
 }
 

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -173,7 +173,7 @@ func (r *reading) readCopies(ctx context.Context) error {
 				if secret == nil {
 					return nil, err
 				}
-				return bootstrap.StaticAddresses(secret.Data), nil
+				return guest.StaticAddresses(secret.Data), nil
 			})
 			if kube.Forbidden(err) {
 				return nil

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
@@ -68,7 +68,7 @@ func (u usage) addVM(vm *kubevirtv1.VirtualMachine) {
 		return
 	}
 	inline, secret := manifest.NetworkData(vm)
-	u.add(bootstrap.StaticAddresses(map[string][]byte{bootstrap.NetworkDataKey: inline}))
+	u.add(guest.StaticAddresses(map[string][]byte{guest.NetworkDataKey: inline}))
 	if manifest.HasConfigDrive(vm) {
 		secret = manifest.UserDataSecret(vm)
 	}

@@ -5,7 +5,7 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -44,7 +44,7 @@ func Build(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocati
 	}
 	var report problem.Report
 	login := spec.Login{MachineID: identity.MachineID, PublicKey: identity.PublicKey}
-	data, err := bootstrap.SecretData(s, login, spec.Links(NICs(s, identity.MachineID), addresses))
+	data, err := guest.SecretData(s, login, spec.Links(NICs(s, identity.MachineID), addresses))
 	report.Add(err)
 	vm, err := buildVM(s, identity, facts, addresses)
 	report.Add(err)

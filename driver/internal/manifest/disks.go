@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -72,7 +72,7 @@ func addDisks(vmi *kubevirtv1.VirtualMachineInstanceSpec, s *spec.Spec, machineI
 		vmi.Volumes = append(vmi.Volumes, kubevirtv1.Volume{Name: disk.Name, VolumeSource: source})
 	}
 	add(kubevirtv1.Disk{Name: "cloudinitdisk", DiskDevice: diskDevice(kubevirtv1.DiskBusVirtio, false)},
-		bootstrap.VolumeSource(s, SecretName(s.Name)))
+		guest.VolumeSource(s, SecretName(s.Name)))
 
 	for _, disk := range s.Disks {
 		device := kubevirtv1.Disk{

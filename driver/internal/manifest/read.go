@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
@@ -186,7 +186,7 @@ func UserData(vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) (text []byte
 	case secret == nil:
 		return nil, false
 	default:
-		saved = slices.Concat(secret.Data[bootstrap.UserDataKey], secret.Data["userData"]) // KubeVirt takes either key.
+		saved = slices.Concat(secret.Data[guest.UserDataKey], secret.Data["userData"]) // KubeVirt takes either key.
 	}
 	text, err := decode.UserData(saved)
 	return text, err == nil

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/bootstrap"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
@@ -53,7 +53,7 @@ func (r Record) examine(w World) evidence {
 		// Not the whole line: YAML may break it at a space.
 		e.hasKey = bytes.Contains(userData, base64.StdEncoding.AppendEncode(nil, key.Marshal()))
 	}
-	e.hasAnotherLogin = bootstrap.HasLogin(userData) && !e.hasKey
+	e.hasAnotherLogin = guest.HasLogin(userData) && !e.hasKey
 
 	for _, address := range status.Reported(w.VMI) {
 		if manifest.HasOwner(w.VMI, vm) && slices.Contains(r.KnownAddresses, address.String()) {

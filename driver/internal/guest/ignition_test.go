@@ -1,4 +1,4 @@
-package bootstrap
+package guest
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 	"github.com/vincent-petithory/dataurl"
 	"golang.org/x/crypto/bcrypt"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/savedas"

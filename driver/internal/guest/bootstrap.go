@@ -1,6 +1,6 @@
-// Package bootstrap is the one place that chooses between cloud-init and Ignition. A login, Rancher's
+// Package guest is the one place that chooses between cloud-init and Ignition. A login, Rancher's
 // script and addresses go in; the data of the machine's Secret and the VM's volume come out. It does no I/O.
-package bootstrap
+package guest
 
 import (
 	"bytes"
@@ -12,8 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/cloudinit"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ignition"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/ignition"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"

@@ -1,4 +1,4 @@
-package bootstrap
+package guest
 
 import (
 	"encoding/base64"
