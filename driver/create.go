@@ -8,12 +8,12 @@ import (
 
 	"github.com/rancher/machine/libmachine/drivers"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/sshkey"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/sshkey"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
 // SetConfigFromFlags validates the options of a new machine, and reports all that is wrong at once.

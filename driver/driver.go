@@ -13,12 +13,12 @@ import (
 	"github.com/rancher/machine/libmachine/drivers"
 	"github.com/rancher/machine/libmachine/state"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
 const dockerPort = "2376"

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 

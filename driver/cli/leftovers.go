@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/leftovers"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"

@@ -9,10 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
 // Request says where to look. Every source is optional.

@@ -9,10 +9,10 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
 // readHarvester returns the VMs that may matter, or nil if it could not look.

@@ -10,9 +10,9 @@ import (
 	wranglername "github.com/rancher/wrangler/v3/pkg/name"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"

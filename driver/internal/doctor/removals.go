@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

@@ -3,8 +3,8 @@ package fleet
 import (
 	"context"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 

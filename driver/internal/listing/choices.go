@@ -8,8 +8,8 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

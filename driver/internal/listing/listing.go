@@ -12,10 +12,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )

@@ -8,16 +8,16 @@ import (
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/input"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
 // Plan is a machine that has passed its checks.

@@ -13,12 +13,12 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/status"
 )
 
 // Record is what was saved about a machine.

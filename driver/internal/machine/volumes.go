@@ -12,10 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/manifest"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )

@@ -1,0 +1,93 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
+)
+
+// noteCopy records what a PVC was cloned or restored from.
+func noteCopy(copies map[string]string, pvc *corev1.PersistentVolumeClaim) {
+	if source := pvc.Spec.DataSource; source != nil && source.Kind == "PersistentVolumeClaim" {
+		copies[source.Name] = "the clone " + pvc.Name
+	}
+	for _, source := range ownership.RestoreSources(pvc) {
+		copies[source] = "the restored copy " + pvc.Name
+	}
+}
+
+// atOnce returns the errors of the reads that have failed.
+func atOnce(reads ...func() error) []error {
+	failures := make([]error, len(reads))
+	var reading sync.WaitGroup
+	for i, read := range reads {
+		reading.Go(func() { failures[i] = read() })
+	}
+	reading.Wait()
+	return slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+}
+
+// readDependents adds to the copies that the PVCs themselves show.
+func (s Source) readDependents(
+	ctx context.Context, copies map[string]string,
+) (_ ownership.Dependents, dataVolumes []*kube.DataVolume, failures []error) {
+	var (
+		mounted   = map[string]string{}
+		snapshots []*kube.VolumeSnapshot
+		backups   []*kube.Backup
+	)
+	failures = atOnce(
+		func() error {
+			// This also covers a VMI that no VM owns, since that has a pod.
+			_, err := list(ctx, s.Pods, func(pod *corev1.Pod) bool {
+				noteMounts(mounted, pod)
+				return false
+			})
+			return err
+		},
+		func() (err error) {
+			snapshots, err = list(ctx, s.Snapshots, nil)
+			return err
+		},
+		func() (err error) {
+			backups, err = list(ctx, s.Backups, nil)
+			return err
+		},
+		func() (err error) {
+			if dataVolumes, err = list(ctx, s.DataVolumes, nil); kube.NotServed(err) {
+				return nil // Before 1.5, Harvester has no such kind.
+			}
+			return err
+		})
+
+	for _, volume := range dataVolumes {
+		if source := volume.Spec.Source.PVC; cmp.Or(source.Namespace, s.Namespace) == s.Namespace {
+			copies[source.Name] = "the clone " + volume.Name
+		}
+	}
+	for _, snapshot := range snapshots {
+		copies[snapshot.Spec.Source.PersistentVolumeClaimName] = "the snapshot " + snapshot.Name
+	}
+	for _, backup := range backups {
+		for _, pvc := range backup.PVCs() {
+			copies[pvc] = "the VM " + cmp.Or(string(backup.Spec.Type), "backup") + " " + backup.Name
+		}
+	}
+	dependents := ownership.Dependents{Mounted: mounted, Copied: copies, AreComplete: len(failures) == 0}
+	return dependents, dataVolumes, failures
+}
+
+// noteMounts leaves out a pod that is ending, as that of a VM does which has just been deleted.
+func noteMounts(mounted map[string]string, pod *corev1.Pod) {
+	for _, volume := range pod.Spec.Volumes {
+		if source := volume.PersistentVolumeClaim; source != nil && pod.DeletionTimestamp == nil {
+			mounted[source.ClaimName] = pod.Name
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// ReadHoldings reads all that a machine can leave in the namespace, and all that may need it.
+// After a failure it returns what it could read, unless that is not the PVCs and the VMs.
+func (s Source) ReadHoldings(ctx context.Context) (ownership.Holdings, error) {
+	var (
+		h      ownership.Holdings
+		leases []*corev1.ConfigMap
+		pvcErr error
+	)
+	failures := atOnce(
+		func() error {
+			h.PVCs, pvcErr = list(ctx, s.PVCs, nil)
+			return nil
+		},
+		func() (err error) {
+			h.Secrets, err = list(ctx, s.Secrets, func(secret *corev1.Secret) bool {
+				return strings.HasSuffix(secret.Name, manifest.SecretSuffix)
+			})
+			return err
+		},
+		func() (err error) {
+			leases, err = s.ConfigMaps.List(ctx, ipam.Leases, nil)
+			return err
+		})
+	if pvcErr != nil {
+		return ownership.Holdings{}, pvcErr
+	}
+	copies := map[string]string{}
+	for _, pvc := range h.PVCs {
+		noteCopy(copies, pvc)
+	}
+	dependents, dataVolumes, moreFailures := s.readDependents(ctx, copies)
+	h.Dependents = dependents
+	for _, volume := range dataVolumes {
+		h.DataVolumes = append(h.DataVolumes, ownership.DataVolume{Object: volume, Bytes: volume.Bytes()})
+	}
+
+	h.Now = s.Now()
+	var err error
+	if h.VMs, err = list(ctx, s.VMs, nil); err != nil {
+		return ownership.Holdings{}, err
+	}
+	_, abandoned := ipam.Sort(leases, s.Namespace, h.VMs, h.Now)
+	for _, lease := range abandoned {
+		h.Leases = append(h.Leases, ownership.AbandonedLease{
+			Object: lease.Object, Address: lease.Address, Machine: lease.Machine,
+		})
+	}
+
+	var report problem.Report
+	for _, err := range slices.Concat(failures, moreFailures) {
+		report.Add(err)
+	}
+	if len(h.VMs)+len(h.PVCs)+len(h.Secrets) == 0 {
+		report.Add(s.confirmNamespace(ctx))
+	}
+	h.IsComplete = report.Err() == nil
+	return h, report.Err()
+}
+
+// confirmNamespace is needed because the lists of a namespace that does not exist are simply empty.
+func (s Source) confirmNamespace(ctx context.Context) error {
+	namespace, err := s.Namespaces.Get(ctx, s.Namespace)
+	if err == nil && namespace == nil {
+		return problem.New(problem.InvalidOption, "Harvester has no namespace %s", s.Namespace).
+			Advise("Correct --namespace, or the pool's vmNamespace.")
+	}
+	return err
+}

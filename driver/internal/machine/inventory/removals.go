@@ -1,0 +1,215 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
+)
+
+// Case is a machine, with what has been read to decide on its removal.
+type Case struct {
+	Record ownership.Record
+	World  ownership.World
+}
+
+// Decide rules on what ReadVolumes has read.
+func (c *Case) Decide() ownership.Decision { return ownership.DecideVolumes(c.Record, c.World) }
+
+// ReadVMs gives each case the VM with its machine's name, and what shows whose that is.
+func (s Source) ReadVMs(ctx context.Context, cases ...*Case) error {
+	names := map[string]bool{}
+	for _, c := range cases {
+		names[c.Record.Name] = true
+	}
+	vms, err := named(ctx, s.VMs, names)
+	if err != nil {
+		return err
+	}
+	for _, c := range cases {
+		c.World = ownership.World{VM: vms[c.Record.Name]}
+	}
+	return s.ReadEvidence(ctx, cases...)
+}
+
+// ReadEvidence adds the cloud-init and the VMI of each VM that leaves a doubt without them.
+func (s Source) ReadEvidence(ctx context.Context, cases ...*Case) error {
+	inDoubt := func() []*Case {
+		return slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool {
+			return c.World.VM == nil || c.Record.JudgeVM(c.World).Fate == ownership.Delete
+		})
+	}
+	names := map[string]bool{}
+	for _, c := range inDoubt() {
+		names[manifest.UserDataSecret(c.World.VM)] = true
+	}
+	delete(names, "")
+	secrets, err := named(ctx, s.Secrets, names)
+	if err != nil && !kube.Forbidden(err) {
+		return err
+	}
+	for _, c := range inDoubt() {
+		c.World.CloudInit = secrets[manifest.UserDataSecret(c.World.VM)]
+	}
+
+	clear(names)
+	for _, c := range inDoubt() {
+		names[c.Record.Name] = true
+	}
+	vmis, err := named(ctx, s.VMIs, names)
+	for _, c := range cases {
+		c.World.VMI = vmis[c.Record.Name]
+	}
+	return err
+}
+
+// ReadVolumes adds the rest to cases whose VM is the machine's own, or nil. It keeps only what matters to them.
+func (s Source) ReadVolumes(ctx context.Context, cases ...*Case) error {
+	copies, err := s.readPVCs(ctx, cases)
+	if err != nil {
+		return err
+	}
+	return s.readUsers(ctx, cases, copies)
+}
+
+// ReadWhatRemains is ReadVolumes once the VM is deleted. Where Harvester has done the rest, one request shows that.
+func (s Source) ReadWhatRemains(ctx context.Context, c *Case) error {
+	copies, err := s.readPVCs(ctx, []*Case{c})
+	needsAction := func(volume ownership.Volume) bool {
+		return volume.NeedsMark || volume.Fate == ownership.Delete && volume.PVC.DeletionTimestamp == nil
+	}
+	if err != nil || !slices.ContainsFunc(c.Decide().Volumes, needsAction) {
+		return err
+	}
+	return s.readUsers(ctx, []*Case{c}, copies)
+}
+
+func (s Source) readPVCs(ctx context.Context, cases []*Case) (copies map[string]string, _ error) {
+	if err := s.readRestores(ctx, cases); err != nil {
+		return nil, err
+	}
+	wanted := tiedCases{}
+	for _, c := range cases {
+		c.World.PVCs = nil
+		wanted.add(c, c.Record.TiesToPVCs(c.World))
+	}
+	copies = map[string]string{}
+	pvcs, err := list(ctx, s.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
+		noteCopy(copies, pvc)
+		return len(wanted.of(ownership.TiesOfPVC(pvc))) > 0
+	})
+	if kube.Forbidden(err) && len(cases) == 1 {
+		return nil, s.readNamedPVCs(ctx, cases[0], err)
+	}
+	for _, pvc := range pvcs {
+		for _, c := range wanted.of(ownership.TiesOfPVC(pvc)) {
+			c.World.PVCs = append(c.World.PVCs, pvc)
+		}
+	}
+	return copies, err
+}
+
+// readNamedPVCs is for a credential that may not list them. It fails where a restore could take others with the VM.
+func (s Source) readNamedPVCs(ctx context.Context, c *Case, forbidden error) error {
+	if len(c.World.Restores) > 0 {
+		return forbidden
+	}
+	for _, name := range c.Record.PVCNames(c.World.VM) {
+		pvc, err := s.PVCs.Get(ctx, name)
+		if err != nil {
+			return err
+		}
+		if pvc != nil {
+			c.World.PVCs = append(c.World.PVCs, pvc)
+		}
+	}
+	return nil
+}
+
+func (s Source) readRestores(ctx context.Context, cases []*Case) error {
+	if !slices.ContainsFunc(cases, func(c *Case) bool { return c.World.VM != nil && manifest.Restored(c.World.VM) }) {
+		return nil
+	}
+	restores, err := list(ctx, s.Restores, nil)
+	if err != nil {
+		return err
+	}
+	unedited := map[string]bool{}
+	_, err = list(ctx, s.Backups, func(backup *kube.Backup) bool {
+		for _, pvc := range backup.PVCs() {
+			unedited[pvc] = unedited[pvc] || !manifest.SavedInForm(&backup.Status.Source.Metadata)
+		}
+		return false
+	})
+	if err != nil && !kube.Forbidden(err) {
+		return err
+	}
+	for _, c := range cases {
+		c.World.BackedUpUnedited = unedited
+		c.World.Restores = slices.DeleteFunc(slices.Clone(restores), func(restore *kube.Named) bool {
+			return !manifest.HasOwner(restore, c.World.VM)
+		})
+	}
+	return nil
+}
+
+// readUsers reads what else needs the machines' volumes and Secrets. copies is nil if the PVCs could not be listed.
+func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]string) error {
+	wanted := tiedCases{}
+	for _, c := range cases {
+		wanted.add(c, c.Record.TiesToVMs(c.World))
+	}
+	vms, err := list(ctx, s.VMs, func(vm *kubevirtv1.VirtualMachine) bool {
+		return len(wanted.of(ownership.TiesOfVM(vm))) > 0
+	})
+	if err != nil && !kube.Forbidden(err) {
+		return err
+	}
+	for _, c := range cases {
+		c.World.VMs, c.World.VMsUnknown = nil, err != nil
+	}
+	for _, vm := range vms {
+		for _, c := range wanted.of(ownership.TiesOfVM(vm)) {
+			c.World.VMs = append(c.World.VMs, vm)
+		}
+	}
+
+	if copies == nil || !slices.ContainsFunc(cases, func(c *Case) bool { return c.Record.NeedsDependents(c.World) }) {
+		return nil
+	}
+	dependents, _, failures := s.readDependents(ctx, copies)
+	for _, c := range cases {
+		c.World.Dependents = dependents
+	}
+	for _, err := range failures {
+		if !kube.Forbidden(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// tiedCases finds the cases that an object matters to.
+type tiedCases map[ownership.Tie][]*Case
+
+func (t tiedCases) add(c *Case, ties []ownership.Tie) {
+	for _, tie := range ties {
+		t[tie] = append(t[tie], c)
+	}
+}
+
+func (t tiedCases) of(ties []ownership.Tie) (cases []*Case) {
+	for _, tie := range ties {
+		for _, c := range t[tie] {
+			if !slices.Contains(cases, c) {
+				cases = append(cases, c)
+			}
+		}
+	}
+	return cases
+}

@@ -1,0 +1,171 @@
+package ipam
+
+import (
+	"cmp"
+	"context"
+	mathrand "math/rand/v2"
+	"net/netip"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+const (
+	// LongestHold is how long a job may take from Allocate to creating its VM.
+	LongestHold = 10 * time.Minute
+	// leaseLife adds two minutes, since the request that creates the VM may still be under way when the job gives up.
+	leaseLife = LongestHold + 2*time.Minute
+)
+
+// Allocator leases the addresses of one machine.
+type Allocator struct {
+	Client    *kube.Client
+	Spec      *spec.Spec
+	MachineID string
+	// Warn hears of what could not be ruled out.
+	Warn func(...*problem.Problem)
+
+	book   Book
+	leases []*corev1.ConfigMap
+}
+
+// Allocate leases one address for each NIC and IP family that has ranges. After a failure, call Release.
+func (a *Allocator) Allocate(ctx context.Context) (_ spec.Allocation, err error) {
+	if !a.Spec.HasRanges() {
+		return nil, nil
+	}
+	if a.book, err = new(Reader).Read(ctx, a.Client, a.Spec.Namespace, a.Spec.NICs); err != nil {
+		return nil, err
+	}
+	a.Warn(a.book.Warnings...)
+	// Each address that another job gets first is ruled out, so this ends at the latest when the ranges are full.
+	return allocateEach(a.Spec, func(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
+		for {
+			address, err := a.book.pick(nic, ranges, avoid, mathrand.Uint64())
+			if err != nil {
+				return address, err
+			}
+			fields := debuglog.Fields{"address": address.String(), "network": nic.Network.String()}
+			switch isOurs, err := a.lease(ctx, nic.Network, address.Addr()); {
+			case err != nil:
+				return address, err
+			case isOurs:
+				debuglog.Decision("an address is leased", "no VM or lease has it", fields)
+				return address, nil
+			}
+			debuglog.Decision("trying another address", "another job leased this one first", fields)
+			avoid[address.Addr()] = true
+		}
+	})
+}
+
+// lease takes an address in the network's namespace, where the credential may, and then in the VM's.
+// It keeps neither lease unless it has both.
+func (a *Allocator) lease(ctx context.Context, network spec.Ref, addr netip.Addr) (isOurs bool, _ error) {
+	var held []*corev1.ConfigMap
+	for _, namespace := range slices.Compact([]string{network.Namespace, a.Spec.Namespace}) {
+		lease, err := a.create(ctx, namespace, network, addr)
+		mayNot := kube.Forbidden(err) || problem.Is(err, problem.Denied, problem.QuotaExceeded)
+		switch {
+		case mayNot && namespace != a.Spec.Namespace:
+			debuglog.Decision("the lease is not shared", problem.From(err).Seen, debuglog.Fields{"namespace": namespace})
+		case err != nil:
+			return false, err
+		case lease == nil:
+			return false, a.giveBack(ctx, held)
+		default:
+			held = append(held, lease)
+		}
+	}
+	if hasRival, err := a.hasRival(ctx, addr); err != nil || hasRival {
+		return false, cmp.Or(err, a.giveBack(ctx, held))
+	}
+	a.leases = append(a.leases, held...)
+	return true, nil
+}
+
+// create returns nil if another machine has the lease.
+func (a *Allocator) create(
+	ctx context.Context, namespace string, network spec.Ref, addr netip.Addr,
+) (*corev1.ConfigMap, error) {
+	store := a.Client.ConfigMaps(namespace)
+	wanted := a.newLease(namespace, network, addr, a.Client.ServerTime())
+	if stale := a.book.abandonedLease(namespace, wanted.Name); stale != nil {
+		// If it stays, the name is still taken.
+		err := store.DeleteUnchanged(ctx, stale)
+		if err != nil && !problem.Is(err, problem.Conflict) && !kube.Forbidden(err) {
+			return nil, err
+		}
+	}
+	lease, err := store.Create(ctx, wanted)
+	if !apierrors.IsAlreadyExists(err) {
+		return lease, err
+	}
+	// It is ours if a reply was lost.
+	switch lease, err = store.Get(ctx, wanted.Name); {
+	case lease != nil && lease.Labels[manifest.MachineID] == a.MachineID:
+		return lease, nil
+	case kube.Forbidden(err):
+		return nil, nil
+	default:
+		return nil, err
+	}
+}
+
+// hasRival looks for a lease on the address that ours does not exclude: in another namespace, or on another network.
+// Each job writes before it looks, so of two that can see each other's leases, at least one gives way.
+func (a *Allocator) hasRival(ctx context.Context, addr netip.Addr) (bool, error) {
+	for _, namespace := range a.book.leasesReadIn {
+		rivals, err := a.Client.ConfigMaps(namespace).List(ctx, Leases, func(lease *corev1.ConfigMap) bool {
+			isNew := a.book.used.leases[lease.UID] == nil
+			return isNew && addressOf(lease) == addr && lease.Labels[manifest.MachineID] != a.MachineID
+		})
+		if err != nil || len(rivals) > 0 {
+			return len(rivals) > 0, err
+		}
+	}
+	return false, nil
+}
+
+func (a *Allocator) giveBack(ctx context.Context, leases []*corev1.ConfigMap) error {
+	for _, lease := range leases {
+		if err := a.Client.ConfigMaps(lease.Namespace).Delete(ctx, lease); err != nil && !kube.Forbidden(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Bind makes the leases in the VM's namespace go with it, however it is deleted. An owner cannot be in
+// another namespace, so a shared lease lasts until rm. Bind fails if any lease was taken back meanwhile.
+func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	for _, lease := range a.leases {
+		var (
+			store  = a.Client.ConfigMaps(lease.Namespace)
+			isLost bool
+			err    error
+		)
+		if lease.Namespace == vm.Namespace {
+			_, err = store.Patch(ctx, lease, kube.Change{Owners: manifest.OwnedBy(vm)})
+			isLost = problem.Is(err, problem.Conflict) || apierrors.IsInvalid(err)
+		} else if now, readErr := store.Get(ctx, lease.Name); !kube.Forbidden(readErr) {
+			err, isLost = readErr, readErr == nil && (now == nil || now.UID != lease.UID)
+		}
+		if isLost {
+			return problem.New(problem.AddressLost, "the lease on %s expired before VM %s was created",
+				addressOf(lease), vm.Name)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

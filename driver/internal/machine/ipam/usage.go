@@ -1,0 +1,105 @@
+package ipam
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// usage is what some namespaces show of addresses. An address counts on any network: two may be one VLAN.
+type usage struct {
+	addresses map[netip.Addr]bool
+	leases    map[types.UID]*corev1.ConfigMap
+	// copies are the Secrets of VMs that were restored or cloned, each with its VM's networks.
+	// Harvester drops our annotation from such a VM, and keeps the network data that sets the address.
+	copies map[spec.Ref][]string
+
+	machineIDs map[string]bool
+	vms        map[spec.Ref]bool
+	// vmsReadAt is the server's time just before a namespace's VMs were listed, or with no name all.
+	vmsReadAt map[string]time.Time
+}
+
+func newUsage() usage {
+	return usage{
+		addresses: map[netip.Addr]bool{}, leases: map[types.UID]*corev1.ConfigMap{}, copies: map[spec.Ref][]string{},
+		machineIDs: map[string]bool{}, vms: map[spec.Ref]bool{}, vmsReadAt: map[string]time.Time{},
+	}
+}
+
+func (u usage) merge(other usage) {
+	maps.Copy(u.addresses, other.addresses)
+	maps.Copy(u.leases, other.leases)
+	maps.Copy(u.copies, other.copies)
+	maps.Copy(u.machineIDs, other.machineIDs)
+	maps.Copy(u.vms, other.vms)
+	maps.Copy(u.vmsReadAt, other.vmsReadAt)
+}
+
+func (u usage) add(addresses []netip.Addr) {
+	for _, addr := range addresses {
+		u.addresses[addr] = true
+	}
+}
+
+// addVM counts a VM's addresses even if they have no lease. A foreground deletion removes the leases before the VM.
+func (u usage) addVM(vm *kubevirtv1.VirtualMachine) {
+	u.machineIDs[vm.Annotations[manifest.MachineID]] = true
+	u.vms[spec.Ref{Namespace: vm.Namespace, Name: vm.Name}] = true
+	allocated := manifest.Allocated(vm)
+	for _, prefixes := range allocated {
+		for _, prefix := range prefixes {
+			u.addresses[prefix.Addr()] = true
+		}
+	}
+
+	isCopy := manifest.Restored(vm) || vm.Labels[manifest.StaticLabel] != ""
+	if allocated != nil || !isCopy || vm.Spec.Template == nil {
+		return
+	}
+	inline, secret := manifest.NetworkData(vm)
+	u.add(guest.StaticAddresses(map[string][]byte{guest.NetworkDataKey: inline}))
+	if manifest.HasConfigDrive(vm) {
+		secret = manifest.UserDataSecret(vm)
+	}
+	if secret == "" {
+		return
+	}
+	ref := spec.Ref{Namespace: vm.Namespace, Name: secret}
+	for _, network := range vm.Spec.Template.Spec.Networks {
+		u.copies[ref] = append(u.copies[ref], manifest.NetworkOf(vm, network.Name))
+	}
+}
+
+func (u usage) addVMI(vmi *kubevirtv1.VirtualMachineInstance) {
+	for _, addr := range status.Reported(vmi) {
+		u.addresses[addr] = true
+	}
+}
+
+// isAbandoned reports whether a lease's job is over and its VM, if it made one, is seen to be gone. Expiry is judged
+// at the time when the VMs were read: a lease that expired later may belong to a VM that is too new for the list.
+func (u usage) isAbandoned(lease *corev1.ConfigMap) bool {
+	vm := spec.Ref{Namespace: namespaceOfVM(lease), Name: lease.Data[machineKey]}
+	now := cmp.Or(u.vmsReadAt[vm.Namespace], u.vmsReadAt[""])
+	isOld := now.After(lease.CreationTimestamp.Add(leaseLife))
+	// A lease with an owner is the garbage collector's.
+	if !isOld || len(lease.OwnerReferences) > 0 || u.machineIDs[lease.Labels[manifest.MachineID]] {
+		return false
+	}
+	if isShared := lease.Data[namespaceKey] != ""; isShared {
+		return !u.vms[vm] // A restore drops the ID.
+	}
+	expires, err := time.Parse(time.RFC3339, lease.Data[expiresKey])
+	return err == nil && now.After(expires)
+}

@@ -1,0 +1,63 @@
+package ipam
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// vlan is the same for all VM networks of a Harvester whose guests hear each other.
+type vlan struct {
+	clusterNetwork, id string
+	// only is set in place of those for a network that is no plain VLAN.
+	only spec.Ref
+}
+
+// unknownVLAN is that of a network that cannot be read.
+var unknownVLAN vlan
+
+// vlanOfNetwork reads the labels that Harvester's network controller sets, or else the config that they come from.
+func vlanOfNetwork(network *kube.Network) vlan {
+	var config struct {
+		Bridge string
+		VLAN   int
+	}
+	_ = json.Unmarshal([]byte(network.Spec.Config), &config) // Then only the labels tell.
+	id := network.Labels["network.harvesterhci.io/vlan-id"]
+	if id == "" && (config.Bridge != "" || network.Labels[manifest.NetworkTypeLabel] == "UntaggedNetwork") {
+		id = strconv.Itoa(config.VLAN)
+	}
+	if id == "" {
+		return vlan{only: spec.Ref{Namespace: network.Namespace, Name: network.Name}}
+	}
+	bridge := strings.TrimSuffix(config.Bridge, "-br")
+	return vlan{clusterNetwork: cmp.Or(network.Labels[manifest.ClusterNetworkLabel], bridge), id: id}
+}
+
+// network returns nil for one that does not exist, or may not be read.
+func (r *Reader) network(ctx context.Context, client *kube.Client, ref spec.Ref) (*kube.Network, error) {
+	if ref.Namespace == "" || ref.Name == "" {
+		return nil, nil
+	}
+	network, err := r.networks.Common(client, ref.String(), func() (*kube.Network, error) {
+		return client.Networks(ref.Namespace).Get(ctx, ref.Name)
+	})
+	if kube.Forbidden(err) {
+		return nil, nil
+	}
+	return network, err
+}
+
+func (r *Reader) vlanOf(ctx context.Context, client *kube.Client, ref spec.Ref) (vlan, error) {
+	network, err := r.network(ctx, client, ref)
+	if network == nil {
+		return unknownVLAN, err
+	}
+	return vlanOfNetwork(network), nil
+}

@@ -1,0 +1,326 @@
+package ownership
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Kind is that of a leftover. The values are public.
+type Kind string
+
+// The kinds. A VM is only ever shown.
+const (
+	VolumeKind       Kind = "volume"
+	CSIVolumeKind    Kind = "csi-volume"
+	DataVolumeKind   Kind = "datavolume"
+	SecretKind       Kind = "secret"
+	AddressLeaseKind Kind = "address-claim"
+	VMKind           Kind = "vm"
+)
+
+// createGrace is far more than a create takes from its Secret to its VM.
+const createGrace = 30 * time.Minute
+
+// Holdings are a whole namespace's objects. The VMs were read last, so nothing here lacks its VM only for being new.
+type Holdings struct {
+	// World has no machine's own VM.
+	World
+	Secrets     []*corev1.Secret
+	DataVolumes []DataVolume
+	Leases      []AbandonedLease
+	Now         time.Time
+	// IsComplete says that no read has failed.
+	IsComplete bool
+}
+
+// DataVolume is a disk that CDI clones.
+type DataVolume struct {
+	metav1.Object
+	Bytes int64
+}
+
+// AbandonedLease is one whose job is over, and whose VM is gone.
+type AbandonedLease struct {
+	metav1.Object
+	Address netip.Addr
+	Machine string
+}
+
+// Leftover is something that a machine which is gone seems to have left.
+type Leftover struct {
+	Kind   Kind
+	Object metav1.Object
+	Bytes  int64
+	// Proven says that this driver marked it, that rm would delete it, and that nothing depends on it.
+	Proven   bool
+	Evidence string
+	// Cluster is empty where nothing tells it.
+	Cluster string
+}
+
+// sweep applies the rules to one namespace.
+type sweep struct {
+	Holdings
+	rancher Rancher
+	pvcs    map[string]*corev1.PersistentVolumeClaim
+	vms     map[string]*kubevirtv1.VirtualMachine
+	// used has what ties any VM to a PVC or a Secret.
+	used map[Tie]bool
+	// livePools are those of which the namespace has a VM.
+	livePools map[string]bool
+}
+
+// Leftovers returns them, but for those of clusters that were not asked about.
+// Of a CSI volume it knows only that nothing in Harvester uses it.
+func Leftovers(h Holdings, rancher Rancher) (found []Leftover) {
+	s := newSweep(h, rancher)
+	add := func(leftover Leftover) {
+		if leftover.Evidence != "" && !rancher.OtherClusters[leftover.Cluster] {
+			found = append(found, leftover)
+		}
+	}
+	for _, pvc := range h.PVCs {
+		add(s.volume(pvc))
+	}
+	for _, volume := range h.DataVolumes {
+		// One that has its PVC goes with that.
+		if name := volume.GetName(); s.pvcs[name] == nil && !s.used[Tie{byPVC, name}] && !hasOtherOwner(volume) {
+			add(s.orphan(DataVolumeKind, volume.Object, volume.Bytes, machineOfDisk(name)))
+		}
+	}
+	for _, secret := range h.Secrets {
+		add(s.secret(secret))
+	}
+	for _, lease := range h.Leases {
+		add(s.lease(lease))
+	}
+	for _, vm := range h.VMs {
+		add(s.forgotten(vm))
+	}
+	return found
+}
+
+func newSweep(h Holdings, rancher Rancher) sweep {
+	s := sweep{
+		Holdings: h, rancher: rancher, used: map[Tie]bool{}, livePools: map[string]bool{},
+		pvcs: map[string]*corev1.PersistentVolumeClaim{}, vms: map[string]*kubevirtv1.VirtualMachine{},
+	}
+	for _, pvc := range h.PVCs {
+		s.pvcs[pvc.Name] = pvc
+	}
+	for _, vm := range h.VMs {
+		s.vms[vm.Name] = vm
+		for _, tie := range TiesOfVM(vm) {
+			s.used[tie] = true
+		}
+		if isMadeForItsName(vm) && vm.Labels[manifest.ClusterLabel] != "" {
+			s.livePools[poolOf(vm.Name)] = true
+		}
+	}
+	return s
+}
+
+func isMadeForItsName(vm *kubevirtv1.VirtualMachine) bool {
+	return manifest.FromNodeDriver(vm) && vm.Labels[manifest.VMNameLabel] == vm.Name
+}
+
+func (s sweep) volume(pvc *corev1.PersistentVolumeClaim) Leftover {
+	isInUse := s.used[Tie{byPVC, pvc.Name}] || s.Dependents.Mounted[pvc.Name] != ""
+	// A restore made these copies, whose names say nothing. Nobody has set them aside one by one.
+	isOurRestored := manifest.Restored(pvc) && pvc.Labels[manifest.MachineID] != ""
+	switch {
+	case isInUse, pvc.DeletionTimestamp != nil, hasOtherOwner(pvc):
+		return Leftover{}
+	case isOurRestored:
+		leftover := s.orphan(VolumeKind, pvc, sizeOf(pvc), machineOfDisk(cmp.Or(RestoreSources(pvc)...)))
+		return leftover.unproven("it was restored from a backup or snapshot")
+	case isKept(pvc):
+		return Leftover{}
+	case manifest.HasCSIName(pvc.Name):
+		return Leftover{
+			Kind: CSIVolumeKind, Object: pvc, Bytes: sizeOf(pvc), Evidence: "the CSI driver named it, no VM uses it",
+		}
+	}
+
+	record := recordOf(pvc)
+	leftover := s.orphan(VolumeKind, pvc, sizeOf(pvc), record.Name)
+	isMarked := record.ID != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
+	if !isMarked {
+		return s.unmarkedDisk(leftover, pvc)
+	}
+	ruling := record.judgeVolume(pvc, World{Dependents: s.Dependents})
+	switch objection := s.Dependents.objection(pvc.Name); {
+	case objection != "":
+		return leftover.unproven(objection)
+	case ruling.Fate != Delete:
+		return leftover.unproven("someone may have kept this disk on purpose")
+	default:
+		return s.proven(leftover)
+	}
+}
+
+// recordOf is what a PVC's own marks tell of the state that rm would have.
+func recordOf(pvc *corev1.PersistentVolumeClaim) Record {
+	machine, disk := splitDiskName(pvc.Name)
+	record := Record{
+		Name:  cmp.Or(pvc.Annotations[manifest.DeletingAnnotation], machine),
+		ID:    pvc.Labels[manifest.MachineID],
+		Disks: []spec.Disk{{Name: disk}},
+	}
+	if pvc.Labels[manifest.SystemDiskLabel] != "" {
+		record.Disks[0].Image = spec.Ref{Name: "any"}
+	}
+	return record
+}
+
+// unmarkedDisk weighs a name, which is all that the stock driver leaves. Harvester gives a disk that someone adds
+// to a VM the next name in the row, so a blank one is the machine's own only if its pool has a disk of that name.
+func (s sweep) unmarkedDisk(leftover Leftover, pvc *corev1.PersistentVolumeClaim) Leftover {
+	machine, disk := splitDiskName(pvc.Name)
+	if isCopy(pvc) {
+		return Leftover{} // Someone has made it from another volume.
+	}
+	if dependent := s.Dependents.Copied[pvc.Name]; dependent != "" {
+		leftover = leftover.unproven(dependent + " depends on it")
+	}
+	isRoot := disk == spec.DiskName(0) || disk == spec.SingleDiskName && pvc.Annotations[manifest.ImageAnnotation] != ""
+	switch pool, isKnown := s.rancher.Pools[poolOf(machine)]; {
+	case isRoot, slices.Contains(pool.Disks, disk):
+		return leftover
+	case !isKnown:
+		return leftover.unproven("its pool is not known, so someone may have added this disk by hand")
+	default:
+		return Leftover{}
+	}
+}
+
+func (s sweep) secret(secret *corev1.Secret) Leftover {
+	mayBeOfARunningCreate := s.Now.Sub(secret.CreationTimestamp.Time) <= createGrace
+	isInUse := s.used[Tie{bySecret, secret.Name}] || len(secret.OwnerReferences) > 0
+	if isInUse || mayBeOfARunningCreate || isKept(secret) {
+		return Leftover{}
+	}
+	record := Record{
+		Name: strings.TrimSuffix(secret.Name, manifest.SecretSuffix), ID: secret.Labels[manifest.MachineID],
+	}
+	bytes := len(secret.Data["userdata"]) + len(secret.Data["networkdata"])
+	leftover := s.orphan(SecretKind, secret, int64(bytes), record.Name)
+	// A copy that someone has made under another name has the labels too.
+	isUnderItsName := cmp.Or(secret.Labels[manifest.MachineLabel], record.Name) == record.Name
+	if isUnderItsName && record.JudgeSecret(secret, nil, Decision{}).Fate == Delete {
+		return s.proven(leftover)
+	}
+	return leftover
+}
+
+func (s sweep) lease(lease AbandonedLease) Leftover {
+	if s.machineExists(lease.Machine) {
+		return Leftover{}
+	}
+	return s.proven(Leftover{
+		Kind: AddressLeaseKind, Object: lease.Object, Cluster: s.clusterOf(lease, lease.Machine),
+		Evidence: fmt.Sprintf("it holds %s for %s, whose create ended with no VM", lease.Address, lease.Machine),
+	})
+}
+
+// forgotten is for the VM of a machine that Rancher does not have.
+func (s sweep) forgotten(vm *kubevirtv1.VirtualMachine) Leftover {
+	isUnknown := s.rancher.Machines != nil && !s.rancher.Machines[vm.Name]
+	if !isUnknown || !isMadeForItsName(vm) || vm.DeletionTimestamp != nil || s.namedByRancher(vm.Name) == "" {
+		return Leftover{}
+	}
+	leftover := Leftover{
+		Kind: VMKind, Object: vm, Cluster: s.clusterOf(vm, vm.Name),
+		Evidence: fmt.Sprintf("a node driver made it, it is %s, and this Rancher has no such machine; "+
+			"another Rancher may", vm.Status.PrintableStatus),
+	}
+	for _, name := range manifest.AttachedPVCs(vm) {
+		leftover.Bytes += sizeOf(s.pvcs[name])
+	}
+	return leftover
+}
+
+// orphan has the evidence that an object was made for a machine that is gone, or none.
+func (s sweep) orphan(kind Kind, object metav1.Object, bytes int64, machineByName string) Leftover {
+	machine := cmp.Or(object.GetLabels()[manifest.MachineLabel], machineByName)
+	if machine == "" || s.machineExists(machine) || object.GetDeletionTimestamp() != nil {
+		return Leftover{}
+	}
+	evidence := s.namedByRancher(machine)
+	if object.GetLabels()[manifest.MachineID] != "" {
+		evidence = "this driver made it for " + machine
+	} else if object.GetAnnotations()[manifest.DeletingAnnotation] != "" {
+		evidence = "the removal of " + machine + " was about to delete it"
+	}
+	if evidence == "" {
+		return Leftover{}
+	}
+	evidence += "; no VM has that name or uses it"
+	if s.rancher.Machines != nil {
+		evidence += ", and Rancher has no such machine"
+	}
+	return Leftover{Kind: kind, Object: object, Bytes: bytes, Evidence: evidence, Cluster: s.clusterOf(object, machine)}
+}
+
+func (s sweep) machineExists(name string) bool { return s.vms[name] != nil || s.rancher.Machines[name] }
+
+func (s sweep) clusterOf(object metav1.Object, machine string) string {
+	return cmp.Or(object.GetLabels()[manifest.OwnClusterLabel], s.rancher.Pools[poolOf(machine)].Cluster)
+}
+
+// namedByRancher returns the evidence that Rancher chose a name, or nothing. Harvester names the disks
+// and Secrets of a user's own VM in the same way as the stock driver does, so only the machine's name can tell.
+func (s sweep) namedByRancher(machine string) string {
+	pool := poolOf(machine)
+	switch _, isKnown := s.rancher.Pools[pool]; {
+	case pool == "":
+		return ""
+	case isKnown || s.livePools[pool]:
+		return "it is named after " + machine + " of pool " + pool
+	case hasRandomEnding(machine):
+		return "it is named after " + machine + ", which has the random ending of Rancher's machines"
+	default:
+		return ""
+	}
+}
+
+func (s sweep) proven(leftover Leftover) Leftover {
+	if !s.IsComplete {
+		return leftover.unproven("not all of the namespace could be read")
+	}
+	leftover.Proven = true
+	return leftover
+}
+
+// unproven adds a doubt to the evidence, if there is any.
+func (l Leftover) unproven(doubt string) Leftover {
+	if l.Evidence != "" {
+		l.Evidence += "; " + doubt
+	}
+	return l
+}
+
+// hasOtherOwner reports an object that something else looks after. A cloned PVC belongs to its DataVolume.
+func hasOtherOwner(object metav1.Object) bool {
+	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Kind != "DataVolume" || owner.Name != object.GetName()
+	})
+}
+
+func sizeOf(pvc *corev1.PersistentVolumeClaim) int64 {
+	if pvc == nil {
+		return 0
+	}
+	return pvc.Spec.Resources.Requests.Storage().Value()
+}

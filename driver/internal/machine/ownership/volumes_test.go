@@ -1,0 +1,338 @@
+package ownership_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
+)
+
+// describe gives a volume's fate with what follows from it, such as "keep, mark".
+func describe(v ownership.Volume) string {
+	words := []string{string(v.Fate)}
+	for _, flag := range []struct {
+		word string
+		isSo bool
+	}{
+		{"mark", v.NeedsMark}, {"release", v.NeedsRelease}, {"or fail", v.AtRisk && v.NeedsMark}, {"guest's", v.IsTheGuests},
+	} {
+		if flag.isSo {
+			words = append(words, flag.word)
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+type volumeCase struct {
+	by maker
+	// arrange returns the volume to look at.
+	arrange      func(*scene) *volume
+	want, reason string
+}
+
+func checkVolumes(t *testing.T, cases map[string]volumeCase) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(c.by)
+			v := c.arrange(s)
+			read := &inventory.Case{Record: s.record, World: ownership.World{VM: s.world().VM}}
+			assert.NoError(t, s.source(s.failing).ReadVolumes(t.Context(), read))
+			ruled := rulingOn(verdict{Decision: read.Decide()}, v)
+			assert.Equal(t, c.want, describe(ruled), ruled.Reason)
+			assert.Contains(t, ruled.Reason, c.reason)
+		})
+	}
+}
+
+func TestWhatServesAsADisk(t *testing.T) {
+	const formsName = machineName + "-disk-1-fform"
+	checkVolumes(t, map[string]volumeCase{
+		"our data disk":                {byToday, func(s *scene) *volume { return s.data }, "delete", "the machine's disk-1"},
+		"the stock driver's data disk": {byStock, func(s *scene) *volume { return s.data }, "delete", ""},
+		"the same, after an edit in the form": {byStock, func(s *scene) *volume {
+			saveInForm(nil, s.vm)
+			return s.data
+		}, "delete", ""},
+		"one that Harvester made late": {byStock, func(s *scene) *volume {
+			s.data.CreationTimestamp = metav1.Unix(s.now, 0)
+			return s.data
+		}, "delete", ""},
+		"one beside an earlier machine's": {byStock, func(s *scene) *volume {
+			s.newVolume(formsName, 5, foreign, "").CreationTimestamp = metav1.Unix(1, 0)
+			return s.data
+		}, "delete", ""},
+		"one that is older than the VM": {byStock, func(s *scene) *volume {
+			s.data.CreationTimestamp = metav1.Unix(1, 0)
+			return s.data
+		}, "keep, mark", "in place of disk-1"},
+		"the same, under a name that Rancher drew": {byStock, func(s *scene) *volume {
+			s.data.CreationTimestamp, s.record.NameIsUnique = metav1.Unix(1, 0), true
+			return s.data
+		}, "delete", ""},
+		"one that the form made later": {byStock, func(s *scene) *volume {
+			s.drop(s.data)
+			saveInForm(nil, s.vm)
+			return s.replaceData(formsName, 5)
+		}, "keep, mark", "in place of disk-1"},
+		"one that came after the disk that is still there": {byStock, func(s *scene) *volume {
+			return s.replaceData(formsName, 5)
+		}, "keep, mark", "in place of disk-1"},
+		"one that came in the same second as ours": {byToday, func(s *scene) *volume {
+			v := s.replaceData(formsName, 5)
+			v.CreationTimestamp = s.data.CreationTimestamp
+			return v
+		}, "keep, mark", "in place of disk-1"},
+		"a smaller one": {byStock, func(s *scene) *volume {
+			s.drop(s.data)
+			return s.replaceData(formsName, 1)
+		}, "keep, mark", "in place of disk-1"},
+		"an image in place of a blank disk": {byStock, func(s *scene) *volume {
+			s.data.Annotations[manifest.ImageAnnotation] = "lab/img"
+			return s.data
+		}, "keep, mark", "in place of disk-1"},
+		"another machine's": {byToday, func(s *scene) *volume {
+			s.data.Labels[manifest.MachineID] = "secondmachineid"
+			return s.data
+		}, "keep, mark", "in place of disk-1"},
+		"a person's, in place of the root disk": {byToday, func(s *scene) *volume {
+			s.vm.disks()[0].PersistentVolumeClaim.ClaimName = "archive"
+			return s.newVolume("archive", 50, foreign, "")
+		}, "keep, mark", "in place of disk-0"},
+		"a migrated root disk": {byToday, func(s *scene) *volume { return s.migrate(0) }, "delete", ""},
+		"the same, where the form may have replaced it first": {byToday, func(s *scene) *volume {
+			saveInForm(nil, s.vm)
+			return s.migrate(0)
+		}, "keep, mark", "erased"},
+		"a migrated data disk":                  {byToday, func(s *scene) *volume { return s.migrate(1) }, "keep, mark", "erased"},
+		"our restored data disk":                {byToday, func(s *scene) *volume { return s.restore(1) }, "delete", ""},
+		"the stock driver's restored data disk": {byStock, func(s *scene) *volume { return s.restore(1) }, "delete", ""},
+		"the same, with no backup to show that it was never edited": {byStock, func(s *scene) *volume {
+			s.failing = "backups"
+			return s.restore(1)
+		}, "keep, mark", "erased"},
+		"its restored root disk, with no backup": {byStock, func(s *scene) *volume {
+			s.failing = "backups"
+			return s.restore(0)
+		}, "delete", ""},
+		"the restored copy of a person's root disk": {byStock, func(s *scene) *volume {
+			s.restoresOwnVolumes = true
+			s.vm.disks()[0].PersistentVolumeClaim.ClaimName = s.newVolume("archive", 50, foreign, "").Name
+			return s.restore(0)
+		}, "keep, mark, release, or fail", "erased"},
+	})
+}
+
+func TestWhatElseNeedsADisk(t *testing.T) {
+	checkVolumes(t, map[string]volumeCase{
+		"another VM, as an ephemeral disk's backing": {byToday, func(s *scene) *volume {
+			backEphemeralDisk(s.namespace, s.vm)
+			return s.data
+		}, "keep, mark", "uses it"},
+		"whoever has marked it as kept": {byToday, func(s *scene) *volume {
+			s.data.Annotations[manifest.KeptAnnotation] = "anyone"
+			return s.data
+		}, "keep", "marked as kept"},
+		"nothing, once it is being deleted": {byToday, func(s *scene) *volume {
+			terminate(s.data)
+			backEphemeralDisk(s.namespace, s.vm)
+			return s.data
+		}, "delete", ""},
+		"VMs cannot be listed, and Harvester bars a second attachment": {byToday, func(s *scene) *volume {
+			s.failing = "VMs"
+			s.data.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
+			s.data.Annotations["volume.kubernetes.io/storage-provisioner"] = manifest.LonghornProvisioner
+			return s.data
+		}, "delete", ""},
+		"VMs cannot be listed, and its storage can be shared": {byToday, func(s *scene) *volume {
+			s.failing = "VMs"
+			s.data.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
+			return s.data
+		}, "keep, mark", "may not list VMs"},
+		"VMs cannot be listed, and a disk is shareable": {byToday, func(s *scene) *volume {
+			s.failing = "VMs"
+			s.vm.Spec.Template.Spec.Domain.Devices.Disks = []kubevirtv1.Disk{{Shareable: ptr.To(true)}}
+			return s.data
+		}, "keep, mark", "may not list VMs"},
+		"PVCs cannot be listed": {byToday, func(s *scene) *volume {
+			s.failing = "PVCs"
+			return s.data
+		}, "delete", ""},
+	})
+}
+
+func TestWhatDoesNotServeAsADisk(t *testing.T) {
+	checkVolumes(t, map[string]volumeCase{
+		"our detached data disk": {byToday, func(s *scene) *volume {
+			s.detachData()
+			return s.data
+		}, "keep, mark", "no longer serves"},
+		"the stock driver's": {byStock, func(s *scene) *volume {
+			s.detachData()
+			return s.data
+		}, "keep, mark", "no longer serves"},
+		"one that is being deleted": {byToday, func(s *scene) *volume {
+			s.detachData()
+			terminate(s.data)
+			return s.data
+		}, "", ""},
+		"a root disk that was replaced": {byRelease, func(s *scene) *volume {
+			s.migrate(0)
+			return s.root
+		}, "keep, mark, or fail", "no longer serves"},
+		"another machine's root disk, attached": {byToday, func(s *scene) *volume {
+			v := s.newVolume("other-disk-0-abcde", 20, foreign, "")
+			v.Labels[manifest.SystemDiskLabel] = "true"
+			s.vm.attach("rescued", v.Name, false)
+			return v
+		}, "keep, mark, or fail", "was attached"},
+		"one that an earlier removal had marked": {byStock, func(s *scene) *volume {
+			s.data.Annotations[manifest.DeletingAnnotation] = machineName
+			s.detachData()
+			return s.data
+		}, "keep, mark, or fail", ""},
+		"a copy with our label, restored for another VM": {byToday, func(s *scene) *volume {
+			v := s.newVolume("restore-nightly-1-disk-1", 5, foreign, "")
+			v.Labels[manifest.MachineID] = s.record.ID
+			return v
+		}, "keep, mark", ""},
+		"one that only has such a name": {byToday, func(s *scene) *volume {
+			return s.newVolume(machineName+"-disk-0-abcde", 20, foreign, "")
+		}, "keep", "only has a name"},
+		"one with such a name, that another VM uses": {byStock, func(s *scene) *volume {
+			v := s.newVolume(machineName+"-disk-0-abcde", 20, foreign, "")
+			s.newVM("other").attach("root", v.Name, false)
+			return v
+		}, "keep", ""},
+		"a CSI volume": {byToday, (*scene).attachCSI, "keep, guest's", ""},
+		"a CSI volume with the cluster's label": {byToday, func(s *scene) *volume {
+			v := s.labelled(s.csiName())
+			v.Annotations[manifest.DeletingAnnotation] = machineName // So that the reader keeps it.
+			return v
+		}, "", ""},
+	})
+}
+
+func TestTheDeletionOfAWholeCluster(t *testing.T) {
+	cases := map[string]volumeCase{
+		"a CSI volume": {byToday, (*scene).attachCSI, "delete", "CSI driver attached it"},
+		"the same, after an edit in the form": {byToday, func(s *scene) *volume {
+			defer saveInForm(nil, s.vm)
+			return s.attachCSI()
+		}, "delete", ""},
+		"a person's volume, hot-plugged": {byToday, func(s *scene) *volume {
+			s.vm.attach("archive", "archive", true)
+			return s.labelled("archive")
+		}, "keep, mark", "was attached"},
+		"another cluster's CSI volume, attached in the form": {byToday, func(s *scene) *volume {
+			name := s.csiName()
+			s.vm.attach(name, name, false)
+			return s.newVolume(name, 1, foreign, "")
+		}, "keep, mark", "was attached"},
+		"a detached CSI volume with its label": {byToday, func(s *scene) *volume {
+			return s.labelled(s.csiName())
+		}, "delete", "cluster's label"},
+		"a person's volume with its label": {byToday, func(s *scene) *volume {
+			return s.labelled("archive")
+		}, "keep", "did not make it"},
+		"the label, while a VM of such a cluster lives": {byToday, func(s *scene) *volume {
+			s.newVM("namesake").Labels[manifest.ClusterLabel] = "shop"
+			return s.labelled(s.csiName())
+		}, "keep", "VM namesake"},
+		"the label, while its other VMs are going too": {byToday, func(s *scene) *volume {
+			s.sibling("shop", s.attachCSI()).Annotations[manifest.RemoveAllAnnotation] = "true"
+			s.sibling("prod", s.attachCSI())
+			return s.labelled(s.csiName())
+		}, "delete", ""},
+		"a CSI volume that a sibling has too": {byToday, func(s *scene) *volume {
+			v := s.attachCSI()
+			s.sibling("shop", v)
+			return v
+		}, "keep, guest's", "VM sibling uses it"},
+		"the same, where only Rancher's request tells a sibling": {byToday, func(s *scene) *volume {
+			v := s.attachCSI()
+			s.sibling("", v).Annotations[manifest.RemoveAllAnnotation] = "true"
+			return v
+		}, "keep, guest's", ""},
+		"the same, once the sibling is being deleted": {byToday, func(s *scene) *volume {
+			v := s.attachCSI()
+			sibling := s.sibling("shop", v)
+			sibling.Annotations[manifest.RemoveAllAnnotation] = "true"
+			terminate(sibling)
+			return v
+		}, "delete", ""},
+		"a CSI volume that another cluster's VM has, which is being deleted": {byToday, func(s *scene) *volume {
+			v := s.attachCSI()
+			terminate(s.sibling("prod", v))
+			return v
+		}, "keep, mark", ""},
+		"a data disk that a person gave to a sibling too": {byToday, func(s *scene) *volume {
+			sibling := s.sibling("shop", s.data)
+			sibling.Annotations[manifest.RemoveAllAnnotation] = "true"
+			terminate(sibling)
+			return s.data
+		}, "keep, mark", ""},
+	}
+	for name, c := range cases {
+		arrange := c.arrange
+		c.arrange = func(s *scene) *volume {
+			s.deleteCluster()
+			return arrange(s)
+		}
+		cases[name] = c
+	}
+	checkVolumes(t, cases)
+}
+
+func TestWhatIsLeftWhenTheVMIsGone(t *testing.T) {
+	cases := map[string]volumeCase{
+		"our root disk":           {byRelease, func(s *scene) *volume { return s.root }, "delete", "was the machine's"},
+		"our data disk":           {byToday, func(s *scene) *volume { return s.data }, "keep, mark", "on purpose"},
+		"the stock driver's root": {byStock, func(s *scene) *volume { return s.root }, "keep, mark", "nothing proves"},
+		"a root disk with a backup": {byToday, func(s *scene) *volume {
+			s.backUp(s.root.Name)
+			return s.root
+		}, "keep, mark, or fail", "depends on it"},
+		"a root disk, where snapshots cannot be read": {byToday, func(s *scene) *volume {
+			s.failing = "snapshots"
+			return s.root
+		}, "keep, mark, or fail", "could be read"},
+		"a root disk, where VMs cannot be listed": {byToday, func(s *scene) *volume {
+			s.failing = "VMs"
+			return s.root
+		}, "keep, mark, or fail", "may not list VMs"},
+		"a later volume of the root disk's name": {byToday, func(s *scene) *volume {
+			clear(s.root.Labels)
+			return s.root
+		}, "keep", "nothing proves"},
+		"one that an earlier removal had marked": {byStock, func(s *scene) *volume {
+			s.data.Annotations[manifest.DeletingAnnotation] = machineName
+			return s.data
+		}, "delete", "earlier removal"},
+		"one that another machine's removal had marked": {byStock, func(s *scene) *volume {
+			s.data.Annotations[manifest.DeletingAnnotation] = "another"
+			return s.data
+		}, "keep, mark, or fail", ""},
+		"a copy that has taken the mark along": {byStock, func(s *scene) *volume {
+			s.data.Annotations[manifest.DeletingAnnotation] = machineName
+			s.data.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "VolumeSnapshot"}
+			return s.data
+		}, "keep, mark, or fail", ""},
+	}
+	for name, c := range cases {
+		arrange := c.arrange
+		c.arrange = func(s *scene) *volume {
+			s.deleteVM(s.vm)
+			return arrange(s)
+		}
+		cases[name] = c
+	}
+	checkVolumes(t, cases)
+}

@@ -1,0 +1,128 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// ImageState reports whether an image can be used. It fails for one that never will be.
+func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) {
+	name := image.Namespace + "/" + image.Name
+	imported := findCondition(image.Status.Conditions, string(harvesterv1.ImageImported))
+	failures := []string{string(harvesterv1.ImageRetryLimitExceeded)}
+	if imported.Status != corev1.ConditionTrue {
+		failures = append(failures, string(harvesterv1.BackingImageMissing))
+	}
+	for _, kind := range failures {
+		if failure := findCondition(image.Status.Conditions, kind); failure.Status == corev1.ConditionTrue {
+			return false, problem.New(problem.ImageFailed, "image %s is not usable (%s): %s",
+				name, kind, cmp.Or(failure.Message, imported.Message, failure.Reason))
+		}
+	}
+	if image.DeletionTimestamp != nil {
+		return false, problem.New(problem.ImageFailed, "image %s is being deleted", name)
+	}
+	return imported.Status == corev1.ConditionTrue && image.Status.StorageClassName != "", nil
+}
+
+// LeastGiB is the size of the smallest disk that can hold an image.
+func LeastGiB(image *harvesterv1.VirtualMachineImage) int64 {
+	const gibibyte = 1 << 30
+	return (max(image.Status.VirtualSize, image.Status.Size) + gibibyte - 1) / gibibyte
+}
+
+// findImage looks for an object's name first, and then for a display name.
+func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.VirtualMachineImage, error) {
+	images := i.client.Images(ref.Namespace)
+	if len(validation.IsDNS1123Subdomain(ref.Name)) == 0 {
+		if image, err := images.Get(ctx, ref.Name); image != nil || err != nil {
+			return image, err
+		}
+	}
+	all, err := images.List(ctx, kube.Selector{}, nil)
+	if err != nil && !kube.Forbidden(err) {
+		return nil, err
+	}
+	var (
+		match        *harvesterv1.VirtualMachineImage
+		named, known []string
+	)
+	for _, image := range all {
+		known = append(known, image.Name, image.Spec.DisplayName)
+		if image.Spec.DisplayName == ref.Name {
+			match = image
+			named = append(named, image.Namespace+"/"+image.Name)
+		}
+	}
+	switch len(named) {
+	case 0:
+		missing := problem.New(problem.ImageMissing, "there is no image %s", ref)
+		if len(known) == 0 && err == nil {
+			missing.Advise(
+				"Namespace %s has none: change --harvester-vm-namespace, or name the image as namespace/name.",
+				ref.Namespace)
+		}
+		return nil, missing.SuggestOrList(ref.Name, known)
+	case 1:
+		return match, nil
+	default:
+		return nil, problem.New(problem.ImageAmbiguous, "%q is the display name of %s",
+			ref.Name, strings.Join(named, " and "))
+	}
+}
+
+// imageVolume resolves a disk that starts as an image, and reports whether its class decides its modes.
+func (i *inspector) imageVolume(
+	ctx context.Context, check *problem.Check, disk spec.Disk,
+) (volume manifest.Volume, cloned bool) {
+	image, err := i.findImage(ctx, disk.Image)
+	if err != nil {
+		check.Add(err)
+		return volume, false
+	}
+	ref := spec.Ref{Namespace: image.Namespace, Name: image.Name}
+	ready, err := ImageState(image)
+	check.Add(err)
+	if !ready && err == nil {
+		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).
+			Advise("Create waits for it.")
+		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
+	}
+	// Harvester never clears this condition, so it says nothing of today.
+	if lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing)); ready &&
+		lost.Status == corev1.ConditionTrue {
+		check.Warn(problem.ImageFailed, "Harvester once found no backing image for image %s: %s", ref, lost.Message).
+			Advise("If the disk is not created, import the image again.")
+	}
+	if least := LeastGiB(image); disk.SizeGiB > 0 && int64(disk.SizeGiB) < least {
+		check.Fail(problem.DiskTooSmall, "%s has %d GiB, which cannot hold image %s", disk.Name, disk.SizeGiB, ref).
+			Advise("Give it at least %d GiB.", least)
+	}
+
+	volume = manifest.Volume{
+		Image:      ref.String(),
+		Class:      image.Status.StorageClassName,
+		ImageClass: image.Status.StorageClassName,
+	}
+	if image.Spec.Backend == harvesterv1.VMIBackendCDI {
+		volume.Class = cmp.Or(disk.Class, volume.Class)
+		return volume, volume.Class != ""
+	}
+	if ready && disk.Class != "" && disk.Class != volume.Class {
+		check.Warn(problem.IgnoredOption,
+			"%s cannot use class %s, because image %s is a Longhorn backing image with its own class",
+			disk.Name, disk.Class, ref).
+			Advise("Upload the image again with the class that you want.")
+	}
+	return volume, false
+}
