@@ -101,7 +101,7 @@ func (j job) run(f *fixture, url, checksum string, args ...string) bed.Result {
 		machine, f.RancherMachine())
 	if j.ourImage { // What package/Dockerfile.machine adds.
 		script += fmt.Sprintf(
-			"; cp %s/driver/internal/jobimage/download_driver.sh pod/bin/; cp %[1]s/bin/%s pod/opt/harvester-driver/",
+			"; cp %s/driver/internal/delivery/jobimage/download_driver.sh pod/bin/; cp %[1]s/bin/%s pod/opt/harvester-driver/",
 			f.Root, bed.DriverName)
 	}
 	if j.trustsCA {

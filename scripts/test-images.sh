@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 buildah() { command buildah --root "$work/storage" --runroot "$work/run" --storage-driver vfs "$@"; }
 
 mkdir -p "$work/context/dist" "$work/base/bin" "$work/base/usr/local/bin" "$work/base/opt/drivers/management-state/bin"
-cp -R --parents package driver/internal/jobimage/download_driver.sh "$work/context/"
+cp -R --parents package driver/internal/delivery/jobimage/download_driver.sh "$work/context/"
 cp "bin/$name" "$work/context/dist/$name-$(go env GOARCH)"
 cp "$(command -v busybox)" "$work/base/bin/"
 for applet in sh ln; do ln -s busybox "$work/base/bin/$applet"; done

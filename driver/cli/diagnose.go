@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/doctor"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/download"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )

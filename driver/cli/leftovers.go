@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/leftovers"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/leftovers"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )

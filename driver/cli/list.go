@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/listing"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/listing"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/doctor"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"

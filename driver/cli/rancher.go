@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"

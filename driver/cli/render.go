@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/doctor"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/diagnose"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

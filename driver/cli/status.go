@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 

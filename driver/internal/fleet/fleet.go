@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"

@@ -9,7 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"

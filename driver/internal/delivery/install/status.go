@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/jobimage"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/jobimage"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"

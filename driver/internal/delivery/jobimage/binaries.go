@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/download"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"

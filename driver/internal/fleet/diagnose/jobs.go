@@ -14,7 +14,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/download"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/jobimage"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/jobimage"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"

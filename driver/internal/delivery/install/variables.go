@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 )
 
