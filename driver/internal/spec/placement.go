@@ -69,7 +69,7 @@ func (r *reader) warnOfDroppedTerms(affinity *corev1.NodeAffinity) {
 
 // warnOfLoneSpread is for names such as web-1 and web-2. Rancher's are CLUSTER-POOL-xxxxx-yyyyy.
 func (r *reader) warnOfLoneSpread(s *Spec) {
-	if s.Placement.Spread == SpreadHard && strings.Count(s.Name, "-") < 2 {
+	if s.Placement.Spread == SpreadHard && SplitMachineName(s.Name).Set == "" {
 		r.ignored("spread",
 			"hard keeps %s apart from no other machine, because a pool is the machines whose names differ only in "+
 				"their last two parts", s.Name).

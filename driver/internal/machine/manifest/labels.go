@@ -22,7 +22,9 @@ func vmLabels(s *spec.Spec) map[string]string {
 	}
 	if s.ClusterName != "" {
 		own[ClusterLabel] = s.ClusterName
-		if pool, inCluster := strings.CutPrefix(dropSegments(s.Name, 1), s.ClusterName+"-"); inCluster {
+		// As with the stock driver, this is the name between the cluster's and its last part.
+		name := spec.SplitMachineName(s.Name)
+		if pool, inCluster := strings.CutPrefix(name.Pool+"-"+name.Set, s.ClusterName+"-"); inCluster && name.Set != "" {
 			own[poolLabel] = labelValue(pool)
 		}
 	}
@@ -46,7 +48,7 @@ func nameTags(s *spec.Spec, identity Identity) map[string]string {
 	tags := map[string]string{MachineLabel: s.Name, ownVersionLabel: labelValue(identity.DriverVersion)}
 	if s.ClusterName != "" {
 		tags[OwnClusterLabel] = s.ClusterName
-		if pool, inCluster := strings.CutPrefix(dropSegments(s.Name, 2), s.ClusterName+"-"); inCluster {
+		if pool, inCluster := spec.SplitMachineName(s.Name).PoolIn(s.ClusterName); inCluster {
 			tags[ownPoolLabel] = labelValue(pool)
 		}
 	}
@@ -68,7 +70,7 @@ func OriginOf(vm *kubevirtv1.VirtualMachine) Origin {
 		Ours:    vm.Annotations[MachineID] != "",
 		Version: vm.Labels[ownVersionLabel],
 	}
-	if pool, inCluster := strings.CutPrefix(dropSegments(vm.Name, 2), origin.Cluster+"-"); inCluster {
+	if pool, inCluster := spec.SplitMachineName(vm.Name).PoolIn(origin.Cluster); inCluster {
 		origin.Pool = pool
 	}
 	return origin
@@ -79,16 +81,9 @@ func partLabels(s *spec.Spec, identity Identity) map[string]string {
 	return merged(nameTags(s, identity), map[string]string{MachineID: identity.MachineID})
 }
 
-// machineSet is the same for all of a pool's machines, which Rancher names CLUSTER-POOL-xxxxx-yyyyy.
-func machineSet(s *spec.Spec) string { return labelValue(s.Namespace + "-" + dropSegments(s.Name, 2)) }
-
-// dropSegments leaves a name whole when it has too few segments to be one of Rancher's.
-func dropSegments(name string, count int) string {
-	segments := strings.Split(name, "-")
-	if len(segments) <= count {
-		return name
-	}
-	return strings.Join(segments[:len(segments)-count], "-")
+// machineSet is the same for all of a pool's machines.
+func machineSet(s *spec.Spec) string {
+	return labelValue(s.Namespace + "-" + spec.SplitMachineName(s.Name).Pool)
 }
 
 // labelValue hashes what cannot be a label as the stock driver does, because users' selectors hold the result.

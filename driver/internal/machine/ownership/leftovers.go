@@ -288,7 +288,7 @@ func (s sweep) namedByRancher(machine string) string {
 		return ""
 	case isKnown || s.livePools[pool]:
 		return "it is named after " + machine + " of pool " + pool
-	case hasRandomEnding(machine):
+	case spec.SplitMachineName(machine).LooksDrawn():
 		return "it is named after " + machine + ", which has the random ending of Rancher's machines"
 	default:
 		return ""

@@ -2,17 +2,11 @@ package ownership
 
 import (
 	"regexp"
-	"strings"
-	"unicode"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-var (
-	diskOfMachine = regexp.MustCompile(`^(.+)-(disk-\d+)-[^-]{5}$`)
-	// Rancher names a machine CLUSTER-POOL-SET-MACHINE. The set is five characters, or in older versions up to ten.
-	rancherName = regexp.MustCompile(`^(.+-.+)-([a-z0-9]{5}|[a-z0-9]{8,10})-([a-z0-9]{5})$`)
-	// Kubernetes draws those from an alphabet with no vowel. Older Ranchers wrote the set in hexadecimal.
-	randomEnding = regexp.MustCompile(`-([^aeiouy-]+|[0-9a-f]{8})-[^aeiouy-]{5}$`)
-)
+var diskOfMachine = regexp.MustCompile(`^(.+)-(disk-\d+)-[^-]{5}$`)
 
 // splitDiskName reads a PVC's name of the form MACHINE-disk-N-xxxxx. For any other it returns nothing.
 func splitDiskName(pvc string) (machine, disk string) {
@@ -27,15 +21,10 @@ func machineOfDisk(pvc string) string {
 	return machine
 }
 
-// poolOf returns CLUSTER-POOL, or nothing.
+// poolOf returns CLUSTER-POOL for a name of Rancher's form, or else nothing.
 func poolOf(machine string) string {
-	if match := rancherName.FindStringSubmatch(machine); match != nil {
-		return match[1]
+	if name := spec.SplitMachineName(machine); name.HasRanchersForm() {
+		return name.Pool
 	}
 	return ""
-}
-
-func hasRandomEnding(machine string) bool {
-	ending := strings.TrimPrefix(machine, poolOf(machine))
-	return randomEnding.MatchString(ending) && strings.ContainsFunc(ending, unicode.IsLetter)
 }

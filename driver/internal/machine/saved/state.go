@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -179,9 +178,6 @@ func (d *State) Settings() (spec.Settings, error) {
 	return settings, report.Err()
 }
 
-// Rancher ends each machine's name with five random characters.
-var randomSuffix = regexp.MustCompile(`-[a-z0-9]{5}$`)
-
 // publicKey also looks in the machine's folder, where the stock driver leaves the key of a create that failed.
 func (d *State) publicKey() string {
 	if d.SSHPublicKey != "" || d.StorePath == "" {
@@ -208,7 +204,7 @@ func (d *State) Record(inRancher bool) machine.Record {
 			Name:           d.MachineName,
 			ClusterName:    d.ClusterName,
 			ID:             d.MachineID,
-			NameIsUnique:   inRancher && randomSuffix.MatchString(d.MachineName),
+			NameIsUnique:   inRancher && spec.HasDrawnSuffix(d.MachineName),
 			PublicKey:      d.publicKey(),
 			KeyIsShared:    d.SSHPrivateKeyPath != "" || d.KeyPairName != "",
 			PVCs:           d.VolumeClaims,
