@@ -57,12 +57,14 @@ func (r *reader) guest(s *Spec) {
 	}
 }
 
-var otherForm = regexp.MustCompile(`(?im)^(#!|#cloud-boothook|#part-handler|content-type:)`)
-
 // mayBeForIgnition is false for a script or a MIME message, which may well write a Butane file.
 func mayBeForIgnition(userData []byte) bool {
-	hasKey := bytes.Contains(userData, []byte("variant:")) || bytes.Contains(userData, []byte("ignition:"))
-	return hasKey && !otherForm.Match(userData)
+	if !bytes.Contains(userData, []byte("variant:")) && !bytes.Contains(userData, []byte("ignition:")) {
+		return false
+	}
+	text, _ := Tidy(string(userData))
+	form := FormOf(text)
+	return form == "" || form == CloudConfigForm
 }
 
 // IsIgnitionConfig reports whether a document is meant as one, whether or not it is valid.

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -33,7 +33,7 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 	if s.Ignition {
 		note("its guests get an Ignition config on a config drive, where the stock driver sends cloud-config")
 	}
-	if text := bytes.TrimSpace(s.UserData); isNotCloudConfig(text) {
+	if !s.Ignition && !cloudinit.IsCloudConfig(s.UserData) {
 		note("its user data is not plain cloud-config, and is delivered as it is")
 	}
 	for _, pvc := range manifest.PlannedPVCs(s, facts) {
@@ -60,16 +60,4 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 		note("its vGPUs get distinct names")
 	}
 	return slices.Compact(found)
-}
-
-func isNotCloudConfig(userData []byte) bool {
-	for _, start := range []string{
-		"#!/", "#include\n", "#include-once", "#cloud-boothook", "#cloud-config-archive", "## template:",
-		"Content-Type:", "MIME-Version:",
-	} {
-		if bytes.HasPrefix(userData, []byte(start)) {
-			return true
-		}
-	}
-	return false
 }

@@ -78,14 +78,14 @@ func TestTheUsersTextReachesTheGuestHoweverItWasSaved(t *testing.T) {
 	for range 500 {
 		config := randomConfig(random)
 		form := []struct{ typed, want, mediaType string }{
-			{config, "#cloud-config\n" + config, cloudConfigType},
-			{"#cloud-config\n" + config, "#cloud-config\n" + config, cloudConfigType},
+			{config, "#cloud-config\n" + config, spec.CloudConfigForm},
+			{"#cloud-config\n" + config, "#cloud-config\n" + config, spec.CloudConfigForm},
 			{"## template: jinja\n{% if a %}\n" + config + "{% endif %}\n",
-				"## template: jinja\n#cloud-config\n{% if a %}\n" + config + "{% endif %}\n", jinjaType},
-			{"#!/bin/sh\ncat <<END\n" + config + "END\n", "#!/bin/sh\ncat <<END\n" + config + "END\n", scriptType},
+				"## template: jinja\n#cloud-config\n{% if a %}\n" + config + "{% endif %}\n", spec.JinjaForm},
+			{"#!/bin/sh\ncat <<END\n" + config + "END\n", "#!/bin/sh\ncat <<END\n" + config + "END\n", spec.ScriptForm},
 			{"#harvester spread: off\n#include\nhttp://a/b\n", "#include\nhttp://a/b\n", "text/x-include-url"},
 			{"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: " +
-				"text/cloud-config\n\n" + config + "\n--b--\n", "#cloud-config\n" + config, cloudConfigType},
+				"text/cloud-config\n\n" + config + "\n--b--\n", "#cloud-config\n" + config, spec.CloudConfigForm},
 		}[random.IntN(6)]
 		saved := savedas.Any(random, form.typed)
 		if random.IntN(5) == 0 {
@@ -191,39 +191,39 @@ func FuzzCompose(f *testing.F) {
 func TestWhatTheStockDriverForgives(t *testing.T) {
 	const body = "packages: [jq]\n"
 	for userData, c := range map[string]struct{ mediaType, sent, warning string }{
-		"#cloud-config\n" + body + "---\n":            {cloudConfigType, "#cloud-config\n" + body, ""},
-		"---\n" + body + "--- # end\n\n# of all\n---": {cloudConfigType, "#cloud-config\n---\n" + body, ""},
-		"a: |\n  ---\n": {cloudConfigType, "#cloud-config\na: |\n  ---\n", ""},
+		"#cloud-config\n" + body + "---\n":            {spec.CloudConfigForm, "#cloud-config\n" + body, ""},
+		"---\n" + body + "--- # end\n\n# of all\n---": {spec.CloudConfigForm, "#cloud-config\n---\n" + body, ""},
+		"a: |\n  ---\n": {spec.CloudConfigForm, "#cloud-config\na: |\n  ---\n", ""},
 		"#!cloud-config\n" + body: {
-			cloudConfigType, "#cloud-config\n#!cloud-config\n" + body, "line 1 is the header of another form",
+			spec.CloudConfigForm, "#cloud-config\n#!cloud-config\n" + body, "line 1 is the header of another form",
 		},
 		"#include the agent\nown_key: 1\n": {
-			cloudConfigType, "#cloud-config\n#include the agent\nown_key: 1\n", "is cloud-config",
+			spec.CloudConfigForm, "#cloud-config\n#include the agent\nown_key: 1\n", "is cloud-config",
 		},
 		"#!/bin/bash\n" + body: {
-			cloudConfigType, "#cloud-config\n#!/bin/bash\n" + body, "is cloud-config",
+			spec.CloudConfigForm, "#cloud-config\n#!/bin/bash\n" + body, "is cloud-config",
 		},
-		"#!/bin/sh\necho step: one\n": {scriptType, "#!/bin/sh\necho step: one\n", ""},
+		"#!/bin/sh\necho step: one\n": {spec.ScriptForm, "#!/bin/sh\necho step: one\n", ""},
 		"#!/usr/bin/python3\ncount: int = 1\n": {
-			scriptType, "#!/usr/bin/python3\ncount: int = 1\n", "",
+			spec.ScriptForm, "#!/usr/bin/python3\ncount: int = 1\n", "",
 		},
 		"#include\nhttps://example.com/a\nhttp://example.com\n": {
 			"text/x-include-url", "#include\nhttps://example.com/a\nhttp://example.com\n", "",
 		},
 		"#harvester cluster: site-a\n" + body: {
-			cloudConfigType, "#cloud-config\n" + body, `no option "cluster", so this is only a comment`,
+			spec.CloudConfigForm, "#cloud-config\n" + body, `no option "cluster", so this is only a comment`,
 		},
 		"#harvester cluster-name: site-a\n" + body: {
-			cloudConfigType, "#cloud-config\n" + body, "cannot be set in a comment",
+			spec.CloudConfigForm, "#cloud-config\n" + body, "cannot be set in a comment",
 		},
 		"#harvester: spread: hard\n" + body: {
-			cloudConfigType, "#cloud-config\n#harvester: spread: hard\n" + body, "does not set spread",
+			spec.CloudConfigForm, "#cloud-config\n#harvester: spread: hard\n" + body, "does not set spread",
 		},
 		"# harvester iprange: 192.0.2.5/24\n" + body: {
-			cloudConfigType, "#cloud-config\n# harvester iprange: 192.0.2.5/24\n" + body, "does not set ip-range",
+			spec.CloudConfigForm, "#cloud-config\n# harvester iprange: 192.0.2.5/24\n" + body, "does not set ip-range",
 		},
 		"# Harvester nodes: see the wiki\n" + body: {
-			cloudConfigType, "#cloud-config\n# Harvester nodes: see the wiki\n" + body, "",
+			spec.CloudConfigForm, "#cloud-config\n# Harvester nodes: see the wiki\n" + body, "",
 		},
 	} {
 		parts, report := compose(t, spec.Values{"user-data": userData})

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // The stock driver reads all user data as YAML and writes it again, so some slips have never shown.
@@ -18,7 +20,7 @@ func withoutEmptyDocuments(text string) string { return emptyDocuments.ReplaceAl
 
 // isMislabelledConfig reports cloud-config whose first comment happens to be the header of another form.
 func isMislabelledConfig(mediaType, text string) bool {
-	if mediaType == "" || mediaType == cloudConfigType || mediaType == jinjaType {
+	if mediaType == "" || mediaType == spec.CloudConfigForm || mediaType == spec.JinjaForm {
 		return false
 	}
 	root, _ := checkYAML(withoutEmptyDocuments(text), 0)

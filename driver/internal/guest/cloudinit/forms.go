@@ -9,42 +9,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-const (
-	cloudConfigType   = "text/cloud-config"
-	archiveType       = "text/cloud-config-archive"
-	boothookType      = "text/cloud-boothook"
-	jinjaType         = "text/jinja2"
-	scriptType        = "text/x-shellscript"
-	cloudConfigMarker = "#cloud-config"
-	jinjaMarker       = "## template: jinja"
-)
-
-// forms is how cloud-init tells a document's type from its first line, longest marker first.
-var forms = []struct{ marker, mediaType string }{
-	{"#cloud-config-archive", archiveType},
-	{"#cloud-config-jsonp", "text/cloud-config-jsonp"},
-	{cloudConfigMarker, cloudConfigType},
-	{"#cloud-boothook", boothookType},
-	{"#include-once", "text/x-include-once-url"},
-	{"#include", "text/x-include-url"},
-	{"#part-handler", "text/part-handler"},
-	{jinjaMarker, jinjaType},
-	{"#!", scriptType},
-}
-
-func mediaTypeOf(text string) string {
-	start := strings.TrimSpace(text)
-	for _, form := range forms {
-		if len(start) >= len(form.marker) && strings.EqualFold(start[:len(form.marker)], form.marker) {
-			return form.mediaType
-		}
-	}
-	return ""
+// IsCloudConfig reports user data that is sent as plain cloud-config, which is all that the stock driver takes.
+func IsCloudConfig(userData []byte) bool {
+	text, _ := spec.Tidy(string(userData))
+	form := spec.FormOf(text)
+	return form == "" || form == spec.CloudConfigForm || form != spec.MIMEForm && isMislabelledConfig(form, text)
 }
 
 // partReader turns one option's document into parts, and collects what is wrong with it.
@@ -59,8 +32,8 @@ func (r *partReader) fail(where, format string, args ...any) *problem.Problem {
 }
 
 func (r *partReader) read(document []byte) []part {
-	text, skipped := tidy(string(document))
-	if isMIME(text) {
+	text, skipped := spec.Tidy(string(document))
+	if spec.FormOf(text) == spec.MIMEForm {
 		return r.readMIME(text)
 	}
 	return r.readText(textproto.MIMEHeader{}, "", text, skipped)
@@ -75,31 +48,31 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 	if declared != "" {
 		where = fmt.Sprintf(" part %q", cmp.Or(part{header: header}.filename(), declared))
 	}
-	mediaType := mediaTypeOf(text)
+	mediaType := spec.MarkedForm(text)
 	// cloud-init would leave a template unrendered in a part of any other type.
-	if mediaType != jinjaType && declared != "" && declared != "text/plain" {
+	if mediaType != spec.JinjaForm && declared != "" && declared != "text/plain" {
 		mediaType = declared
 	}
 	if declared == "" && isMislabelledConfig(mediaType, text) {
 		r.report.Warn(problem.InvalidUserData,
 			"--harvester-%s: line %d is the header of another form, but what follows is cloud-config, "+
 				"and is sent as that", r.option, skipped+1).
-			Advise("Begin it with %s.", cloudConfigMarker)
-		mediaType = cloudConfigType
+			Advise("Begin it with %s.", spec.CloudConfigMarker)
+		mediaType = spec.CloudConfigForm
 	}
 	switch mediaType {
-	case "", cloudConfigType:
+	case "", spec.CloudConfigForm:
 		text = withoutEmptyDocuments(text)
 		if !r.checkCloudConfig(where, text, skipped) {
 			return nil
 		}
-		mediaType = cloudConfigType
+		mediaType = spec.CloudConfigForm
 		text = withMarker(withoutStrayTabs(text))
-	case archiveType:
+	case spec.ArchiveForm:
 		if _, err := checkYAML(text, skipped); err != nil {
 			r.fail(where, "%v", err)
 		}
-	case jinjaType:
+	case spec.JinjaForm:
 		text = r.completeTemplate(text)
 	}
 	header.Set("Content-Type", mediaType+`; charset="utf-8"`)
@@ -110,7 +83,7 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
 	root, err := checkYAML(text, skipped)
 	const firstLineAdvice = `If this is a template, "## template: jinja" must be its first line.`
-	lateMarker := strings.Contains(text, "\n"+jinjaMarker)
+	lateMarker := strings.Contains(text, "\n"+spec.JinjaMarker)
 	if lateMarker && err == nil {
 		r.report.Warn(problem.InvalidUserData, "--harvester-%s%s: cloud-init will not render it as a template",
 			r.option, where).Advise(firstLineAdvice)
@@ -152,42 +125,21 @@ var (
 // completeTemplate makes sure that what a template renders begins with its form's marker.
 func (r *partReader) completeTemplate(text string) string {
 	first, rest, _ := strings.Cut(text, "\n")
-	body, _ := tidy(rest)
+	body, _ := spec.Tidy(rest)
 	if literalHostname.MatchString(body) {
 		r.fixedHostname()
 	}
 	// The marker may follow Jinja statements and comments, which render as nothing.
-	rendered, _ := tidy(jinjaPreamble.ReplaceAllString(body, ""))
-	if mediaTypeOf(rendered) == "" && !strings.HasPrefix(rendered, "{{") {
+	rendered, _ := spec.Tidy(jinjaPreamble.ReplaceAllString(body, ""))
+	if spec.MarkedForm(rendered) == "" && !strings.HasPrefix(rendered, "{{") {
 		body = withMarker(body)
 	}
 	return first + "\n" + body
 }
 
 func withMarker(text string) string {
-	if mediaTypeOf(text) == cloudConfigType {
+	if spec.MarkedForm(text) == spec.CloudConfigForm {
 		return text
 	}
-	return cloudConfigMarker + "\n" + text
-}
-
-// tidy undoes what editors and heredocs do to a document: Windows line ends, an indent on every
-// line, and blank lines or option comments before the marker. It also counts the lines it dropped.
-func tidy(text string) (tidied string, skipped int) {
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) != "" && !spec.IsOptionComment(line) {
-			break
-		}
-		text = text[len(line):]
-		skipped++
-	}
-	text = decode.Dedent(text)
-	// A script with Unix line ends may hold CRLF on purpose.
-	if first, _, hasEnd := strings.Cut(text, "\n"); hasEnd && strings.HasSuffix(first, "\r") {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
-	}
-	if mediaTypeOf(text) != "" {
-		text = strings.TrimLeft(text, " \t")
-	}
-	return text, skipped
+	return spec.CloudConfigMarker + "\n" + text
 }

@@ -14,11 +14,11 @@ import (
 	"mime/quotedprintable"
 	"net/mail"
 	"net/textproto"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 const (
@@ -52,14 +52,6 @@ func (p part) appending() part {
 	return p
 }
 
-var mimeHeader = regexp.MustCompile(`(?i)\A(?:From .*\n)?(?:[\w-]+:.*\n|[ \t].*\n)*?(?:content-type|mime-version):`)
-
-func isMIME(text string) bool {
-	const longestHeaders = 64 << 10
-	head, _, _ := strings.Cut(text[:min(len(text), longestHeaders)], "\n\n")
-	return mimeHeader.MatchString(head) && !strings.HasPrefix(head, " ")
-}
-
 func (r *partReader) readMIME(text string) []part {
 	if strings.HasPrefix(text, "From ") { // Python's generators may write an mbox line first.
 		_, text, _ = strings.Cut(text, "\n")
@@ -81,8 +73,8 @@ func (r *partReader) readMIME(text string) []part {
 	for _, leaf := range leaves {
 		declared, _, _ := mime.ParseMediaType(cmp.Or(leaf.header.Get("Content-Type"), "text/plain"))
 		decoded, err := decode.Text(leaf.body)
-		body, skipped := tidy(string(decoded))
-		isOfUnknownForm := declared == "text/plain" && mediaTypeOf(body) == ""
+		body, skipped := spec.Tidy(string(decoded))
+		isOfUnknownForm := declared == "text/plain" && spec.MarkedForm(body) == ""
 		if err != nil || !strings.HasPrefix(declared, "text/") || isOfUnknownForm {
 			parts = append(parts, leaf) // Not ours to judge: compressed, or for a part handler.
 			continue

@@ -113,5 +113,5 @@ func routeParts(links []spec.Link) []part {
 	}
 	const onlyIfNeeded = "#!/bin/sh\n! command -v route >/dev/null && grep -qs ' route add ' " +
 		"/etc/network/interfaces.d/50-cloud-init* || exit 0\n"
-	return []part{newPart(boothookType, "harvester-routes", onlyIfNeeded+commands.String())}
+	return []part{newPart(spec.BoothookForm, "harvester-routes", onlyIfNeeded+commands.String())}
 }

@@ -70,14 +70,14 @@ func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte
 // The ID is here because user data, unlike an annotation, survives a clone and a restore.
 func driverConfig(s *spec.Spec, machineID, publicKey string) part {
 	config := fmt.Sprintf("%s\n# Machine ID: %s\nssh_authorized_keys: [%+q]\nruncmd: [%+q]\n",
-		cloudConfigMarker, machineID, publicKey, saveExports)
+		spec.CloudConfigMarker, machineID, publicKey, saveExports)
 	if s.SSH.Password != "" {
 		config += "ssh_pwauth: true\n"
 	}
-	return newPart(cloudConfigType, "harvester-driver", config).appending()
+	return newPart(spec.CloudConfigForm, "harvester-driver", config).appending()
 }
 
-func script(name, body string) part { return newPart(scriptType, name, "#!/bin/sh\n"+body) }
+func script(name, body string) part { return newPart(spec.ScriptForm, name, "#!/bin/sh\n"+body) }
 
 func shellVariables(variables map[string]string) string {
 	var text strings.Builder
