@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -64,38 +63,12 @@ type configObject struct {
 	fields spec.Fields
 }
 
-func (c *configObject) UnmarshalJSON(data []byte) error {
-	var (
-		object kube.Named
-		fields scalars
-	)
-	err := cmp.Or(json.Unmarshal(data, &object), json.Unmarshal(data, &fields))
+func (c *configObject) UnmarshalJSON(data []byte) (err error) {
+	var object kube.Named
+	c.fields, _, err = spec.ReadFields(data)
+	err = cmp.Or(err, json.Unmarshal(data, &object))
 	c.ObjectMeta = object.ObjectMeta
-	c.fields = spec.Fields(fields)
 	return err
-}
-
-// scalars are an object's texts and booleans, which are all the types that Rancher gives a driver's flags.
-type scalars map[string]string
-
-func (s *scalars) UnmarshalJSON(data []byte) error {
-	var members map[string]json.RawMessage
-	if err := json.Unmarshal(data, &members); err != nil {
-		return err
-	}
-	*s = scalars{}
-	for name, member := range members {
-		var (
-			text string
-			flag bool
-		)
-		if json.Unmarshal(member, &text) == nil {
-			(*s)[name] = text
-		} else if json.Unmarshal(member, &flag) == nil {
-			(*s)[name] = strconv.FormatBool(flag)
-		}
-	}
-	return nil
 }
 
 func (s Server) clusterObjects() kube.Resource[clusterObject] {

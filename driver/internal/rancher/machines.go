@@ -108,17 +108,15 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &object); err != nil {
 		return err
 	}
-	var (
-		fields scalars
-		rest   struct{ Common namesCredential }
-	)
+	var rest struct{ Common namesCredential }
 	if object.Spec != nil {
-		if err := cmp.Or(json.Unmarshal(object.Spec, &fields), json.Unmarshal(object.Spec, &rest)); err != nil {
+		var err error
+		m.Fields, _, err = spec.ReadFields(object.Spec)
+		if err := cmp.Or(err, json.Unmarshal(object.Spec, &rest)); err != nil {
 			return err
 		}
 	}
 	m.ObjectMeta = object.Metadata
-	m.Fields = spec.Fields(fields)
 	m.ManagedFields = nil
 	m.CloudCredential = credentialRef(m.Namespace, cmp.Or(rest.Common.Credential, object.Status.Credential))
 	m.Failure = object.Status.FailureMessage

@@ -6,13 +6,17 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"strconv"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 func packed(t testing.TB, config []byte) *corev1.Secret {
@@ -42,14 +46,24 @@ func FuzzReadState(f *testing.F) {
 	})
 }
 
+// Whatever text a machine's fields hold, they come back as Rancher stored them.
 func FuzzHarvesterMachine(f *testing.F) {
-	f.Add([]byte(`{"metadata":{"name":"a"},"spec":{"cpuCount":"2","enableEfi":true,"common":{` +
-		`"cloudCredentialSecretName":"a:b"}}}`))
-	f.Fuzz(func(t *testing.T, object []byte) {
-		var machine HarvesterMachine
-		if json.Unmarshal(object, &machine) == nil {
-			require.LessOrEqual(t, len(machine.Fields.Values()), len(machine.Fields))
-			require.LessOrEqual(t, len(VMName(machine.Name)), 63)
+	f.Add("#cloud-config\n", "cc-abc", true)
+	f.Add("true", "", false)
+	f.Fuzz(func(t *testing.T, userData, credential string, efi bool) {
+		if !utf8.ValidString(userData) || !utf8.ValidString(credential) {
+			t.Skip("JSON cannot hold it")
 		}
+		quoted := func(text string) []byte {
+			encoded, err := json.Marshal(text)
+			require.NoError(t, err)
+			return encoded
+		}
+		var machine HarvesterMachine
+		require.NoError(t, json.Unmarshal(fmt.Appendf(nil, `{"metadata": {"namespace": "fleet-default"},
+			"spec": {"userData": %s, "enableEfi": %t, "cpuCount": null, "common": {"cloudCredentialSecretName": %s}}}`,
+			quoted(userData), efi, quoted("cattle-global-data:"+credential)), &machine))
+		require.Equal(t, spec.Values{"user-data": userData, "enable-efi": strconv.FormatBool(efi)}, machine.Fields.Values())
+		require.Equal(t, spec.Ref{Namespace: "cattle-global-data", Name: credential}, machine.CloudCredential)
 	})
 }

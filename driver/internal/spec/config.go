@@ -1,13 +1,14 @@
 package spec
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -16,6 +17,38 @@ type Fields map[string]string
 
 // rancherFields stand beside the driver's, and never become flags.
 var rancherFields = []string{"apiVersion", "kind", "metadata", "common", "status", "providerID"}
+
+// ReadFields takes an object's texts and booleans, which are all the types that Rancher gives a driver's flags.
+// It names the other members, but for those that are null.
+func ReadFields(object []byte) (fields Fields, others []string, _ error) {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(object, &members); err != nil {
+		return nil, nil, err
+	}
+	fields = Fields{}
+	for name, member := range members {
+		var text string
+		switch literal := string(member); {
+		case literal == "null":
+		case literal == "true" || literal == "false":
+			fields[name] = literal
+		case json.Unmarshal(member, &text) == nil:
+			fields[name] = text
+		default:
+			others = append(others, name)
+		}
+	}
+	return fields, others, nil
+}
+
+// knownFields are those that either this driver or Rancher reads.
+var knownFields = sync.OnceValue(func() []string {
+	known := slices.Clone(rancherFields)
+	for _, option := range Options {
+		known = append(known, option.Field())
+	}
+	return known
+})
 
 // Values returns the options among the fields.
 func (f Fields) Values() Values {
@@ -31,9 +64,7 @@ func (f Fields) Values() Values {
 // Unknown names the fields that Rancher would pass as flags which this driver lacks.
 func (f Fields) Unknown() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		passed := f[name] != "" && f[name] != "false"
-		known := slices.ContainsFunc(Options, func(option Option) bool { return option.Field() == name })
-		if passed && !known && !slices.Contains(rancherFields, name) {
+		if isPassed := f[name] != "" && f[name] != "false"; isPassed && !slices.Contains(knownFields(), name) {
 			names = append(names, name)
 		}
 	}
@@ -55,13 +86,7 @@ const (
 // ReadConfigs returns each HarvesterConfig in a file, as "kubectl get -o yaml" or "helm template" writes it.
 // It skips other kinds.
 func ReadConfigs(saved []byte) ([]Config, error) {
-	objects, err := readObjects(saved)
-	var configs []Config
-	for _, fields := range objects {
-		if fields.text("kind") == configKind && len(configs) <= maxConfigs {
-			configs = append(configs, readConfig(fields))
-		}
-	}
+	configs, err := readConfigs(saved)
 	if len(configs) > maxConfigs {
 		err = fmt.Errorf("holds more than %d of %s", maxConfigs, configKind)
 	}
@@ -75,24 +100,42 @@ func ReadConfigs(saved []byte) ([]Config, error) {
 	return configs, nil
 }
 
-func readConfig(fields mapping) Config {
-	metadata, _ := readMapping(fields["metadata"]) // The name is only for the report.
-	config := Config{Name: metadata.text("name"), Values: Values{}}
-	known := slices.Clone(rancherFields)
+func readConfigs(saved []byte) (configs []Config, _ error) {
+	objects, err := decode.Objects(saved)
+	if err != nil {
+		return nil, err
+	}
+	// The items of a List join the objects.
+	for ; len(objects) > 0 && len(configs) <= maxConfigs; objects = objects[1:] {
+		fields, others, err := ReadFields(objects[0])
+		if err != nil {
+			return nil, errors.New("holds a document that is no Kubernetes object")
+		}
+		var object struct {
+			Metadata struct{ Name string }
+			Items    []json.RawMessage
+		}
+		_ = json.Unmarshal(objects[0], &object) // Another kind may have other things under those keys.
+		if fields["kind"] == configKind {
+			configs = append(configs, newConfig(object.Metadata.Name, fields, others))
+		}
+		objects = slices.Insert(objects, 1, object.Items...)
+	}
+	return configs, nil
+}
+
+func newConfig(name string, fields Fields, others []string) Config {
+	config := Config{Name: name, Values: fields.Values()}
 	for _, option := range Options {
-		known = append(known, option.Field())
-		switch node := fields[option.Field()]; {
-		case node == nil || node.Tag == "!!null":
-		case node.Kind != yaml.ScalarNode:
-			config.Fail(problem.InvalidOption, "the HarvesterConfig's %s, at line %d, must be text",
-				option.Field(), node.Line).Advise("Put it in quotes.")
-		default:
-			config.Values[option.Name] = node.Value
+		if slices.Contains(others, option.Field()) {
+			config.Fail(problem.InvalidOption, "the HarvesterConfig's %s must be text", option.Field()).
+				Advise("Put it in quotes.")
 		}
 	}
-	for _, field := range slices.Sorted(maps.Keys(fields)) {
-		if !slices.Contains(known, field) {
-			config.Warn(problem.IgnoredOption, "the HarvesterConfig's field %q is ignored", field).Suggest(field, known)
+	for _, field := range slices.Sorted(slices.Values(slices.AppendSeq(others, maps.Keys(fields)))) {
+		if !slices.Contains(knownFields(), field) {
+			config.Warn(problem.IgnoredOption, "the HarvesterConfig's field %q is ignored", field).
+				Suggest(field, knownFields())
 		}
 	}
 	return config

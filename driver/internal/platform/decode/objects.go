@@ -1,0 +1,75 @@
+package decode
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	k8syaml "sigs.k8s.io/yaml"
+)
+
+// Objects returns each document of a file of Kubernetes objects as JSON, in which every value but null is text.
+// The conversion is kubectl's own.
+func Objects(saved []byte) (objects []json.RawMessage, _ error) {
+	text, err := Text(saved)
+	if err == nil {
+		err = CheckEntries(string(text))
+	}
+	if err != nil {
+		return nil, err
+	}
+	expansion := Expansion{MaxBytes: MaxBytes}
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, BrokenYAML(err, string(text))
+		}
+		if err := expansion.Add(&document); err != nil {
+			return nil, err
+		}
+		if err := guardConversion(&document); err != nil {
+			return nil, err
+		}
+		object, err := yaml.Marshal(&document)
+		if err == nil {
+			object, err = k8syaml.YAMLToJSON(object)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("has no Kubernetes object at line %d", document.Line)
+		}
+		objects = append(objects, object)
+	}
+}
+
+// guardConversion keeps it from changing a value in silence: it would read 0123 as 83 and off as false,
+// and let the second of two keys win.
+func guardConversion(node *yaml.Node) error {
+	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
+		node.Tag, node.Style = "!!str", yaml.DoubleQuotedStyle
+	}
+	if node.Kind == yaml.MappingNode {
+		seen, repeatedAt := map[string]bool{}, 0
+		for pair := range slices.Chunk(node.Content, 2) {
+			if seen[pair[0].Value] {
+				repeatedAt = pair[0].Line
+			}
+			seen[pair[0].Value] = true
+		}
+		if isObject := seen["kind"] || seen["<<"]; isObject && repeatedAt != 0 {
+			return fmt.Errorf("has a key for the second time at line %d", repeatedAt)
+		}
+	}
+	for _, child := range node.Content {
+		if err := guardConversion(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
