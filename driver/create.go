@@ -14,6 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // SetConfigFromFlags validates the options of a new machine, and reports all that is wrong at once.
@@ -38,7 +39,7 @@ func (d *Driver) SetConfigFromFlags(flags drivers.DriverOptions) error {
 	if source := in.Spec.Access.CACert; source != "" {
 		// The certificates themselves are saved: rm may run where their file is not.
 		certificates, err := trust.Load(source)
-		d.Options["ca-cert"] = string(certificates)
+		d.Options[spec.OptCACert] = string(certificates)
 		return d.refuse(err)
 	}
 	return nil

@@ -56,7 +56,7 @@ func (d *Driver) UnmarshalJSON(data []byte) error {
 	}
 	d.opened = nil
 	for name, value := range renewedValues(os.Args, os.Getenv) {
-		if name == "kubeconfig-content" {
+		if name == spec.OptKubeconfigContent {
 			d.stored().RenewKubeconfig(decode.Base64(value))
 			continue
 		}

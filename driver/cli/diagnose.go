@@ -8,6 +8,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 func newDiagnose() *cobra.Command {
@@ -75,7 +76,7 @@ func runDiagnosis(ctx context.Context, where *scope, request diagnose.Request) (
 	}
 	ctx, cancel := context.WithTimeout(ctx, fleetTimeout)
 	defer cancel()
-	f, err := where.readFleet(ctx, request.Options, request.Options["vm-namespace"])
+	f, err := where.readFleet(ctx, request.Options, request.Options[spec.OptVMNamespace])
 	if err != nil {
 		read := problem.Check{Name: "Rancher"}
 		read.Add(err)

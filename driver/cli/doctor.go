@@ -9,6 +9,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 func newDoctor() *cobra.Command {
@@ -71,7 +72,7 @@ func examineFleet(ctx context.Context, examiner *doctor.Doctor, options *machine
 	given := options.given()
 	read := problem.Check{Name: "Rancher"}
 	variables := problem.Check{Name: "the variables that Rancher gives jobs"}
-	f, err := options.readFleet(ctx, given, given["vm-namespace"])
+	f, err := options.readFleet(ctx, given, given[spec.OptVMNamespace])
 	read.Add(err)
 	if err != nil {
 		return newReport([]problem.Check{read}, nil)

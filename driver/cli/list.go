@@ -14,6 +14,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/listing"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 func newList() *cobra.Command {
@@ -69,7 +70,7 @@ func endWith(problems problem.List, printing error) error {
 func readListing(ctx context.Context, options *machineOptions) (listing.Listing, error) {
 	given := options.given()
 	if options.inRancher() {
-		f, err := options.readFleet(ctx, given, given["vm-namespace"])
+		f, err := options.readFleet(ctx, given, given[spec.OptVMNamespace])
 		if err != nil {
 			return listing.Listing{}, err
 		}

@@ -31,7 +31,7 @@ type machineOptions struct {
 }
 
 // accessOptions are all that list and leftovers need of the plugin's options.
-var accessOptions = []string{"kubeconfig-content", "vm-namespace", "ca-cert", "insecure-skip-tls-verify"}
+var accessOptions = []string{spec.OptKubeconfigContent, spec.OptVMNamespace, spec.OptCACert, spec.OptInsecureSkipTLSVerify}
 
 // addTo gives a command all of the plugin's own flags, and -f. The first format is the default, and json is always one.
 func (o *machineOptions) addTo(command *cobra.Command, formats ...string) {
@@ -92,7 +92,7 @@ func (o *machineOptions) given() spec.Values {
 		}
 	}
 	if o.namespace != "" {
-		values["vm-namespace"] = o.namespace
+		values[spec.OptVMNamespace] = o.namespace
 	}
 	return values
 }

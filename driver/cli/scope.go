@@ -93,7 +93,7 @@ func (s *scope) namespaces(ctx context.Context, given spec.Values) (*fleet.Fleet
 	}
 	places := fleet.Places(f.Chosen)
 	for i := range places {
-		places[i].Namespace = cmp.Or(given["vm-namespace"], places[i].Namespace)
+		places[i].Namespace = cmp.Or(given[spec.OptVMNamespace], places[i].Namespace)
 	}
 	return f, fleet.Namespaces(places), nil
 }

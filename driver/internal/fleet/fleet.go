@@ -243,6 +243,6 @@ func (f *Fleet) Options(c *Cluster, fields spec.Fields) spec.Values {
 			values[name] = value
 		}
 	}
-	values["cluster-name"] = c.Name
+	values[spec.OptClusterName] = c.Name
 	return values
 }

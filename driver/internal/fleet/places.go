@@ -107,10 +107,10 @@ func (f *Fleet) connect(ctx context.Context, c *Credential) {
 	c.tried.Do(func() {
 		kubeconfig, err := f.Server.CloudCredential(ctx, c.Ref)
 		access := spec.Access{Kubeconfig: kubeconfig, Untrusted: true}
-		access.Insecure, _ = strconv.ParseBool(cmp.Or(f.given["insecure-skip-tls-verify"],
-			f.JobOptions["insecure-skip-tls-verify"]))
+		access.Insecure, _ = strconv.ParseBool(cmp.Or(f.given[spec.OptInsecureSkipTLSVerify],
+			f.JobOptions[spec.OptInsecureSkipTLSVerify]))
 		if err == nil {
-			access.CACert, err = f.trustedBy(kubeconfig, f.given["ca-cert"])
+			access.CACert, err = f.trustedBy(kubeconfig, f.given[spec.OptCACert])
 		}
 		if c.Err = err; err == nil {
 			c.try(ctx, access)
@@ -119,7 +119,7 @@ func (f *Fleet) connect(ctx context.Context, c *Credential) {
 }
 
 func (f *Fleet) trustedBy(kubeconfig []byte, given string) (string, error) {
-	certificates := trust.Inline(f.JobOptions["ca-cert"])
+	certificates := trust.Inline(f.JobOptions[spec.OptCACert])
 	if !rancher.NamesCA(kubeconfig) {
 		certificates = append(certificates, trust.Inline(f.Settings[rancher.CASetting].Effective())...)
 	}

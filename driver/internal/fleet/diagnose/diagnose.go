@@ -79,7 +79,7 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 		nodeCheck.find("", problem.NodeMissing, "the guest cluster has no node")
 	} else if len(subjects) == 0 && vms != nil {
 		vmCheck.Fail(problem.VMMissing, "namespace %s has no VM of cluster %q",
-			settings.Namespace, request.Options["cluster-name"]).
+			settings.Namespace, request.Options[spec.OptClusterName]).
 			Advise("Correct --harvester-vm-namespace or --harvester-cluster-name.")
 	}
 	reviews := []*review{vmCheck, nodeCheck, logCheck}

@@ -19,7 +19,7 @@ import (
 func readHarvester(
 	ctx context.Context, request Request, settings spec.Settings, guestCluster *clusterView, check *problem.Check,
 ) []status.Snapshot {
-	clusterName := request.Options["cluster-name"]
+	clusterName := request.Options[spec.OptClusterName]
 	if len(request.Names) == 0 && clusterName == "" && guestCluster == nil {
 		check.Skip("no NAME or --harvester-cluster-name is given")
 		return nil

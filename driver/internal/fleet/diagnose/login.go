@@ -19,6 +19,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // maxLoginBytes bounds the file of --ssh-key, and each file of a machine once it is unpacked.
@@ -42,9 +43,9 @@ func (l login) completed(request Request, s subject) (login, error) {
 	if s.node != nil && len(s.node.Status.Addresses) > 0 && s.node.Status.Addresses[0].Type == corev1.NodeInternalIP {
 		l.IPAddress = cmp.Or(l.IPAddress, s.node.Status.Addresses[0].Address)
 	}
-	port, _ := strconv.Atoi(request.Options["ssh-port"])
+	port, _ := strconv.Atoi(request.Options[spec.OptSSHPort])
 	l.IPAddress = cmp.Or(request.Address, l.IPAddress)
-	l.SSHUser = cmp.Or(request.Options["ssh-user"], l.SSHUser, drivers.DefaultSSHUser)
+	l.SSHUser = cmp.Or(request.Options[spec.OptSSHUser], l.SSHUser, drivers.DefaultSSHUser)
 	l.SSHPort = cmp.Or(port, l.SSHPort, drivers.DefaultSSHPort)
 	if l.IPAddress == "" {
 		return l, errors.New("its address is not known; give --ssh-address")

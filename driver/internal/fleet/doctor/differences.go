@@ -21,10 +21,10 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 	if added := s.IgnoredByStock(); len(added) > 0 {
 		note("it gets options that the stock driver ignores: %s", strings.Join(added, ", "))
 	}
-	if s.HasRanges() && s.Given["ip-range"] == "" {
+	if s.HasRanges() && s.Given[spec.OptIPRange] == "" {
 		note("its NICs get static addresses, where the stock driver leaves them to DHCP")
 	}
-	if s.ConfiguresNetwork() && !s.HasRanges() && s.Given["mtu"] == "" {
+	if s.ConfiguresNetwork() && !s.HasRanges() && s.Given[spec.OptMTU] == "" {
 		note("its NICs get the mtu of network-info, which the stock driver ignores")
 	}
 	if manifest.SpreadsBesideAffinity(s) {

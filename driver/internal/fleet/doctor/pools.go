@@ -70,7 +70,7 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 }
 
 // The options that name files. Those are the job's, and must not make this program read the user's own.
-var fileOptions = []string{"cloud-config", "ssh-private-key-path"}
+var fileOptions = []string{spec.OptCloudConfig, spec.OptSSHPrivateKeyPath}
 
 func (d *Doctor) examinePool(
 	ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, pool *fleet.Pool, overrides spec.Values,
@@ -96,11 +96,11 @@ func (d *Doctor) examinePool(
 		if values[name] != "" {
 			config.Skip("%s names a file in Rancher's job, which cannot be read from here", name)
 			values[name] = ""
-			values["key-pair-name"] = ""
+			values[spec.OptKeyPairName] = ""
 		}
 	}
 	for name, value := range overrides {
-		if !slices.Contains([]string{"kubeconfig-content", "cluster-name", "vm-namespace"}, name) {
+		if !slices.Contains([]string{spec.OptKubeconfigContent, spec.OptClusterName, spec.OptVMNamespace}, name) {
 			values[name] = value
 		}
 	}

@@ -19,13 +19,13 @@ const appendToEarlierParts = "list(append)+dict(no_replace,recurse_list)+str()"
 
 // Compose returns the user data for a machine. It compresses what would be larger than room.
 func Compose(s *spec.Spec, login spec.Login, links []spec.Link, room int) ([]byte, problem.Report) {
-	users := &partReader{option: "user-data", warnOfHostname: true}
+	users := &partReader{option: spec.OptUserData, warnOfHostname: true}
 	parts := users.read(s.UserData)
 	report := users.report
 
 	file, err := ReadRancherFile(s.CloudConfig)
 	report.Add(err)
-	ranchers := &partReader{option: "cloud-config"}
+	ranchers := &partReader{option: spec.OptCloudConfig}
 	for _, p := range ranchers.read(file.Rest) {
 		parts = append(parts, p.appending())
 	}

@@ -121,6 +121,6 @@ func checkUsersMetadata(s *spec.Spec, report *problem.Report) {
 			}
 		}
 	}
-	check("vm-labels", s.Labels)
-	check("vm-annotations", s.Annotations)
+	check(spec.OptVMLabels, s.Labels)
+	check(spec.OptVMAnnotations, s.Annotations)
 }

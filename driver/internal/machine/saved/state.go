@@ -104,13 +104,13 @@ func (d *State) Describe(s *spec.Spec, machineID string) {
 	d.SSHUser = s.SSH.User
 	d.SSHPort = s.SSH.Port
 	d.SSHPassword = s.SSH.Password
-	d.KeyPairName = given["key-pair-name"]
+	d.KeyPairName = given[spec.OptKeyPairName]
 	d.SSHPrivateKeyPath = s.SSH.PrivateKeyPath
 	d.KubeConfigContent = string(s.Access.Kubeconfig)
 	d.VMNamespace = s.Namespace
 	d.VMAffinity = s.Placement.AffinityJSON
-	d.ClusterType = given["cluster-type"]
-	d.ClusterID = given["cluster-id"]
+	d.ClusterType = given[spec.OptClusterType]
+	d.ClusterID = given[spec.OptClusterID]
 	d.ClusterName = s.ClusterName
 	d.CPU = s.CPU.Count
 	d.CPUModel = s.CPU.Model
@@ -120,12 +120,12 @@ func (d *State) Describe(s *spec.Spec, machineID string) {
 	if s.ReservedMemoryMiB > 0 {
 		d.ReservedMemorySize = fmt.Sprintf("%dMi", s.ReservedMemoryMiB)
 	}
-	d.DiskSize = given["disk-size"]
-	d.DiskBus = given["disk-bus"]
-	d.ImageName = given["image-name"]
-	d.NetworkType = given["network-type"]
-	d.NetworkName = given["network-name"]
-	d.NetworkModel = given["network-model"]
+	d.DiskSize = given[spec.OptDiskSize]
+	d.DiskBus = given[spec.OptDiskBus]
+	d.ImageName = given[spec.OptImageName]
+	d.NetworkType = given[spec.OptNetworkType]
+	d.NetworkName = given[spec.OptNetworkName]
+	d.NetworkModel = given[spec.OptNetworkModel]
 	d.CloudConfig = s.CloudConfigPath
 	d.UserData = string(s.UserData)
 	d.NetworkData = string(s.NetworkData)
@@ -172,7 +172,7 @@ func (d *State) Settings() (spec.Settings, error) {
 		return spec.Settings{}, problem.New(problem.InvalidState, "the machine's saved state has no MachineName").
 			Advise("Set Driver.MachineName in its config.json to the name of the VM.")
 	}
-	values := spec.Values{"kubeconfig-content": d.KubeConfigContent, "vm-namespace": d.VMNamespace}
+	values := spec.Values{spec.OptKubeconfigContent: d.KubeConfigContent, spec.OptVMNamespace: d.VMNamespace}
 	maps.Copy(values, d.Options)
 	settings, report := spec.ParseSettings(values)
 	return settings, report.Err()
