@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -22,13 +21,11 @@ const version1 = `{"MachineName":"web-1","IPAddress":"192.0.2.5","VMNamespace":"
 func TestFormat1Opens(t *testing.T) {
 	d := NewDriver("", "")
 	require.NoError(t, json.Unmarshal([]byte(version1), d))
-	assert.Equal(t, machine.Record{
-		Record: ownership.Record{
-			Name: "web-1", ClusterName: "demo", ID: "abc", PVCs: []string{"web-1-disk-1-12345"},
-			KnownAddresses: []string{"192.0.2.5"},
-			Disks:          []spec.Disk{{Name: "disk-1", SizeGiB: 20, Image: spec.Ref{Name: "img"}}},
-		},
-		HasRanges: true, CreatedOn: "https://harvester.example.com",
+	assert.Equal(t, ownership.Record{
+		Name: "web-1", ClusterName: "demo", ID: "abc", PVCs: []string{"web-1-disk-1-12345"},
+		KnownAddresses: []string{"192.0.2.5"},
+		Disks:          []spec.Disk{{Name: "disk-1", SizeGiB: 20, Image: spec.Ref{Name: "img"}}},
+		HasRanges:      true, CreatedOn: "https://harvester.example.com",
 	}, d.stored().Record(false))
 	settings, err := d.stored().Settings()
 	require.NoError(t, err)

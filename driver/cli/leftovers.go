@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/leftovers"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -50,16 +51,10 @@ func newLeftovers() *cobra.Command {
 	return command
 }
 
-func (f *leftoversFlags) survey(ctx context.Context) (*leftovers.Survey, error) {
-	rancher, namespaces, err := f.namespaces(ctx, f.given())
-	if err != nil {
-		return nil, err
-	}
-	return leftovers.Find(ctx, rancher, namespaces), nil
-}
-
 func (f *leftoversFlags) run(ctx context.Context, command *cobra.Command, names []string) error {
-	survey, err := f.survey(ctx)
+	survey, err := leftovers.Find(ctx, func(ctx context.Context) (*fleet.Fleet, []*fleet.Namespace, error) {
+		return f.namespaces(ctx, f.given())
+	})
 	if err != nil {
 		return problem.All(err)
 	}
@@ -107,11 +102,7 @@ func (f *leftoversFlags) deleteSome(
 			return err
 		}
 	}
-	later, err := f.survey(ctx)
-	if err != nil {
-		return err
-	}
-	return survey.Delete(ctx, choice, later, func(item *leftovers.Item) {
+	return survey.Delete(ctx, choice, func(item *leftovers.Item) {
 		switch f.output {
 		case "name":
 			fmt.Fprintln(command.OutOrStdout(), item.ID())

@@ -24,14 +24,11 @@ type poolReport struct {
 
 func (r report) withPools(pools []*doctor.Pool) report {
 	for _, pool := range pools {
-		checked := newReport(pool.Checks, nil)
-		for _, removal := range pool.Removals {
-			checked.OK = checked.OK && removal.Problem == nil
-		}
-		r.OK = r.OK && checked.OK
+		r.OK = r.OK && pool.OK()
 		r.Pools = append(r.Pools, poolReport{
 			Workspace: pool.Workspace, Cluster: pool.Cluster, Name: pool.Name,
-			OK: checked.OK, Checks: checked.Checks, Differences: pool.Differences, Removals: pool.Removals,
+			OK: pool.OK(), Checks: newReport(pool.Checks, nil).Checks,
+			Differences: pool.Differences, Removals: pool.Removals,
 		})
 	}
 	return r

@@ -21,21 +21,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Record is what was saved about a machine.
-type Record struct {
-	ownership.Record
-	HasRanges bool
-	// LeaseNamespaces are those, other than the VM's, in which it may have address leases.
-	LeaseNamespaces []string
-	// HarvesterID tells the machine's Harvester from any other, whatever its URL. Older state has none.
-	HarvesterID string
-	// CreatedOn is the server's URL at the time, if the kubeconfig can have changed since.
-	CreatedOn string
-}
-
 // Machine is one VM in Harvester, with what was saved about it.
 type Machine struct {
-	Record
+	ownership.Record
 	settings spec.Settings
 	client   *kube.Client
 	log      *Log

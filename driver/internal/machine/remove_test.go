@@ -61,12 +61,13 @@ func machineOn(t *testing.T, vm string) (*Machine, *standin.API) {
 	require.NoError(t, report.Err())
 	m, err := New(settings, NewLog(t.Output()))
 	require.NoError(t, err)
-	m.Record = Record{HarvesterID: settingKey, Record: ownership.Record{
-		Name:  "web-1",
-		ID:    "id-1",
-		PVCs:  []string{path.Base(diskKey)},
-		Disks: []spec.Disk{{Name: "disk-0", Image: spec.Ref{Name: "img"}}},
-	}}
+	m.Record = ownership.Record{
+		HarvesterID: settingKey,
+		Name:        "web-1",
+		ID:          "id-1",
+		PVCs:        []string{path.Base(diskKey)},
+		Disks:       []spec.Disk{{Name: "disk-0", Image: spec.Ref{Name: "img"}}},
+	}
 	return m, api
 }
 
@@ -294,18 +295,6 @@ func TestGoneCountsOnlyFromTheMachinesOwnHarvester(t *testing.T) {
 	m.HarvesterID = "another"
 	assert.Equal(t, problem.NotHarvester, codeOf(m.Remove(t.Context())))
 	assert.Contains(t, api.Keys(), diskKey)
-}
-
-func TestWithNoIDTheURLDecidesWhichHarvesterItIs(t *testing.T) {
-	made := Record{CreatedOn: "https://old.example.com/k8s/clusters/c-abc"}
-	for server, isSame := range map[string]bool{
-		made.CreatedOn: true,
-		"https://new.example.com/k8s/clusters/c-abc": true,
-		"https://old.example.com/k8s/clusters/c-abd": false,
-		"https://old.example.com/k8s/clusters/local": false,
-	} {
-		assert.Equal(t, isSame, made.confirm("lab", Harvester{Server: server}) == nil, server)
-	}
 }
 
 func TestAVMInDoubtCanBeLookedAtButNotStopped(t *testing.T) {

@@ -148,7 +148,7 @@ func removeStored(ctx context.Context, s *spec.Spec, machineID string) error {
 	if err != nil {
 		return err
 	}
-	m.Record.Record = ownership.Record{Name: s.Name, ID: machineID, Disks: s.Disks}
+	m.Record = ownership.Record{Name: s.Name, ID: machineID, Disks: s.Disks}
 	return m.Remove(context.WithoutCancel(ctx))
 }
 

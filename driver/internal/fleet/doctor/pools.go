@@ -25,6 +25,12 @@ type Pool struct {
 	Removals []*Removal
 }
 
+// OK reports whether a create would succeed, and each removal.
+func (p *Pool) OK() bool {
+	wouldFail := func(removal *Removal) bool { return removal.Problem != nil }
+	return len(problem.Combine(p.Checks).Errors) == 0 && !slices.ContainsFunc(p.Removals, wouldFail)
+}
+
 // ExampleName is that of a machine which a pool does not have.
 func ExampleName(clusterName, pool string) string {
 	return rancher.VMName(wranglername.SafeConcatName(clusterName, pool, "check", input.NewMachineID()[:5]))
@@ -40,21 +46,18 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 	var (
 		tasks    []task
 		pools    []*Pool
-		removals []*Removal
+		removals []*preview
 	)
 	for _, c := range f.Chosen {
 		for _, pool := range c.Pools {
 			found := &Pool{Workspace: c.Namespace, Cluster: c.Name, Name: pool.Name, Removals: []*Removal{}}
 			for _, machine := range pool.Machines {
-				found.Removals = append(found.Removals, &Removal{
-					Machine: machine.VMName,
-					Volumes: []Ruling{},
-					machine: machine,
-				})
+				removal := &Removal{Machine: machine.VMName, Volumes: []Ruling{}}
+				found.Removals = append(found.Removals, removal)
+				removals = append(removals, &preview{Removal: removal, machine: machine})
 			}
 			tasks = append(tasks, task{c, pool})
 			pools = append(pools, found)
-			removals = append(removals, found.Removals...)
 		}
 	}
 	addressPools := f.AddressPools(ctx)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -23,10 +22,6 @@ type Removal struct {
 	// Problem is why rm would fail. Skipped is why nothing can be said.
 	Problem *problem.Problem `json:"problem,omitempty"`
 	Skipped string           `json:"skipped,omitempty"`
-
-	machine   *fleet.Machine
-	record    machine.Record
-	namespace string
 }
 
 // Ruling is an object's fate: delete, keep or unknown.
@@ -36,8 +31,16 @@ type Ruling struct {
 	Reason string         `json:"reason"`
 }
 
-func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
-	byMachine := map[*fleet.Machine]*Removal{}
+// preview is the work on one Removal.
+type preview struct {
+	*Removal
+	machine   *fleet.Machine
+	record    ownership.Record
+	namespace string
+}
+
+func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*preview) {
+	byMachine := map[*fleet.Machine]*preview{}
 	for _, removal := range removals {
 		removal.Skipped = "its create job has saved no state yet"
 		byMachine[removal.machine] = removal
@@ -47,7 +50,7 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	})
 
 	var places []fleet.Place
-	waiting := map[fleet.Where][]*Removal{}
+	waiting := map[fleet.Where][]*preview{}
 	for _, removal := range removals {
 		if err != nil {
 			removal.Skipped = problem.From(err).Seen
@@ -61,10 +64,10 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 	namespaces := fleet.Namespaces(places)
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		preview := func(client *kube.Client) error {
+		read := func(client *kube.Client) error {
 			return previewIn(ctx, client, n.Namespace, waiting[n.Where])
 		}
-		if err := n.Read(preview); err != nil {
+		if err := n.Read(read); err != nil {
 			for _, removal := range waiting[n.Where] {
 				removal.Problem = problem.From(err)
 			}
@@ -74,7 +77,7 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet, removals []*Removal) {
 
 // load does what a remove job does before it asks Harvester: it opens the state,
 // with the cloud credential as it is now.
-func (r *Removal) load(saved fleet.Saved) {
+func (r *preview) load(saved fleet.Saved) {
 	if saved.State == nil && saved.Err == nil {
 		return
 	}
@@ -97,11 +100,11 @@ func (r *Removal) load(saved fleet.Saved) {
 	r.namespace = settings.Namespace
 }
 
-func previewIn(ctx context.Context, client *kube.Client, namespace string, removals []*Removal) error {
+func previewIn(ctx context.Context, client *kube.Client, namespace string, removals []*preview) error {
 	source := inventory.Of(client, namespace)
 	cases := make([]*inventory.Case, len(removals))
 	for i, removal := range removals {
-		cases[i] = &inventory.Case{Record: removal.record.Record}
+		cases[i] = &inventory.Case{Record: removal.record}
 	}
 	if err := source.ReadVMs(ctx, cases...); err != nil {
 		return err
@@ -124,13 +127,13 @@ func previewIn(ctx context.Context, client *kube.Client, namespace string, remov
 }
 
 // judgeVM leaves the VM in the world only if it is the machine's own.
-func (r *Removal) judgeVM(world *ownership.World) {
+func (r *preview) judgeVM(world *ownership.World) {
 	var ruling ownership.Ruling
 	if world.VM != nil {
 		ruling = r.record.JudgeVM(*world)
 	}
 	credential := r.machine.Credential
-	asked := machine.Harvester{Server: credential.Server(), ID: credential.HarvesterID}
+	asked := ownership.Harvester{Server: credential.Server(), ID: credential.HarvesterID}
 	err := r.record.Admit(r.namespace, world.VM, ruling, asked)
 	if err != nil {
 		r.Problem = problem.From(err)

@@ -52,9 +52,13 @@ func (s *Survey) Choose(names []string) (Choice, error) {
 	return Choice{Items: chosen, areNamed: true}, report.Err()
 }
 
-// Delete deletes those of the chosen items that a later survey would take too, and that have not changed since.
+// Delete looks again, and deletes those of the chosen items that it would take now too, unless they change meanwhile.
 // It marks each that Harvester has agreed to delete, and tells of it.
-func (s *Survey) Delete(ctx context.Context, choice Choice, later *Survey, tell func(*Item)) error {
+func (s *Survey) Delete(ctx context.Context, choice Choice, tell func(*Item)) error {
+	later, err := Find(ctx, s.scope)
+	if err != nil {
+		return err
+	}
 	still := map[types.UID]find{}
 	for _, found := range later.finds {
 		if choice.areNamed || later.rancher.TakesUnnamed(found.Leftover) {

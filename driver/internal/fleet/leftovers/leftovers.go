@@ -56,6 +56,7 @@ func (r *Report) Fail(err error) {
 // Survey is one look.
 type Survey struct {
 	Report
+	scope   Scope
 	rancher ownership.Rancher
 	places  []*place
 	finds   map[*Item]find
@@ -83,9 +84,17 @@ func (s *Survey) IsComplete() bool {
 	return !slices.ContainsFunc(s.places, func(p *place) bool { return p.unread })
 }
 
-// Find looks through namespaces. f may be nil. A namespace that cannot be read spoils only its own rows.
-func Find(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) *Survey {
+// Scope reads where to look. Its fleet is nil when there is no Rancher to ask.
+type Scope func(context.Context) (*fleet.Fleet, []*fleet.Namespace, error)
+
+// Find fails only if its scope does. A namespace that cannot be read spoils only its own rows.
+func Find(ctx context.Context, scope Scope) (*Survey, error) {
+	f, namespaces, err := scope(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s := &Survey{
+		scope:  scope,
 		Report: Report{OK: true, Items: []*Item{}, Skipped: []string{}, Problems: problem.List{}},
 		places: make([]*place, len(namespaces)),
 		finds:  map[*Item]find{},
@@ -115,7 +124,7 @@ func Find(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) *S
 	slices.SortFunc(s.Items, func(a, b *Item) int {
 		return cmp.Or(strings.Compare(a.Harvester, b.Harvester), strings.Compare(a.ID(), b.ID()))
 	})
-	return s
+	return s, nil
 }
 
 func (s *Survey) add(p *place) {

@@ -1,6 +1,7 @@
 package leftovers
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -58,9 +59,13 @@ func (s *site) addCluster(name, namespace string) (root string) {
 func (s *site) find() *Survey {
 	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: []byte(s.rancher.Kubeconfig())}, problem.Rancher)
 	require.NoError(s.t, err)
-	f, err := fleet.Read(s.t.Context(), rancher.Server{Client: client}, fleet.Choice{Clusters: s.named})
+	survey, err := Find(s.t.Context(), func(ctx context.Context) (*fleet.Fleet, []*fleet.Namespace, error) {
+		f, err := fleet.Read(ctx, rancher.Server{Client: client}, fleet.Choice{Clusters: s.named})
+		require.NoError(s.t, err)
+		return f, fleet.Namespaces(fleet.Places(f.Chosen)), nil
+	})
 	require.NoError(s.t, err)
-	return Find(s.t.Context(), f, fleet.Namespaces(fleet.Places(f.Chosen)))
+	return survey
 }
 
 func listed(survey *Survey) (names []string) {
@@ -77,7 +82,7 @@ func (s *site) sweep(meanwhile func(*site), names ...string) (gone []string, _ e
 	choice, err := survey.Choose(names)
 	if err == nil {
 		meanwhile(s)
-		err = survey.Delete(s.t.Context(), choice, s.find(), func(*Item) {})
+		err = survey.Delete(s.t.Context(), choice, func(*Item) {})
 	}
 	for _, key := range before {
 		if !slices.Contains(s.harvester.Keys(), key) {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
@@ -51,10 +50,6 @@ type Machine struct {
 	// Driver is the one that made the VM: this or stock.
 	Driver  string `json:"driver"`
 	Version string `json:"version,omitempty"`
-
-	policy spec.AddressPolicy
-	// static has the addresses that it was given, each as "ADDRESS on NETWORK".
-	static []string
 }
 
 // Volume is a PVC that is attached to a machine. Bytes is 0 for one that does not exist.
@@ -72,16 +67,6 @@ type Range struct {
 	// Used and Free are nil when they are not known.
 	Used *int `json:"used"`
 	Free *int `json:"free"`
-
-	nic  spec.NIC
-	ends spec.Range
-}
-
-// part is the rows that one namespace decides.
-type part struct {
-	machines []*Machine
-	ranges   []*Range
-	pools    []*ipam.Pool
 }
 
 func newListing() Listing {
@@ -107,10 +92,10 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 				row := &Machine{
 					Workspace: c.Namespace, Cluster: c.Name, Pool: pool.Name, Name: m.VMName,
 					Harvester: m.Credential.Server(), Namespace: m.Namespace,
-					State: unread, Rancher: stage(m), Volumes: []Volume{}, policy: parsed.Address,
+					State: unread, Rancher: stage(m), Volumes: []Volume{},
 				}
 				listing.Machines = append(listing.Machines, row)
-				parts[m.Where()].machines = append(parts[m.Where()].machines, row)
+				parts[m.Where()].machines = append(parts[m.Where()].machines, &machineRow{Machine: row, policy: parsed.Address})
 			}
 		}
 	}
@@ -126,7 +111,7 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 		}
 	})
 	var report problem.Report
-	onHarvester := map[string][]*Machine{}
+	onHarvester := map[string][]*machineRow{}
 	for i, n := range namespaces {
 		report.Merge(reports[i])
 		onHarvester[n.Harvester] = append(onHarvester[n.Harvester], parts[n.Where].machines...)
@@ -144,23 +129,6 @@ func (l Listing) with(err error) Listing {
 	return l
 }
 
-// sharedAddresses finds the machines of one Harvester that were given the same static address.
-func sharedAddresses(machines []*Machine) error {
-	var report problem.Report
-	holders := map[string]*Machine{}
-	for _, m := range machines {
-		for _, address := range m.static {
-			if first := holders[address]; first != nil {
-				report.Fail(problem.RangeOverlap, "machines %s/%s and %s/%s both have %s",
-					first.Namespace, first.Name, m.Namespace, m.Name, address).
-					Advise("Replace one of the two machines.")
-			}
-			holders[address] = m
-		}
-	}
-	return report.Err()
-}
-
 func stage(m *fleet.Machine) string {
 	switch {
 	case m.Failure != "":
@@ -176,93 +144,6 @@ func stage(m *fleet.Machine) string {
 	}
 }
 
-// addRanges returns the rows that are new. Pools that share a range share its row.
-func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
-	for _, nic := range s.NICs {
-		for _, ends := range nic.Ranges {
-			i := slices.IndexFunc(p.ranges, func(r *Range) bool {
-				return r.nic.Network == nic.Network && r.ends == ends
-			})
-			if i < 0 {
-				row := &Range{
-					Namespace: s.Namespace,
-					Network:   nic.Network.String(),
-					Range:     ends.String(),
-					nic:       nic,
-					ends:      ends,
-				}
-				i = len(p.ranges)
-				p.ranges = append(p.ranges, row)
-				added = append(added, row)
-			}
-			p.ranges[i].Pools = append(p.ranges[i].Pools, pool)
-		}
-	}
-	return added
-}
-
-func (p *part) fill(ctx context.Context, client *kube.Client, namespace string, addresses *ipam.Reader) error {
-	var reading errgroup.Group
-	reading.Go(func() error {
-		held, err := inventory.Of(client, namespace).Read(ctx)
-		if err != nil {
-			return err
-		}
-		for _, row := range p.machines {
-			row.fill(held)
-		}
-		return nil
-	})
-	for _, row := range p.ranges {
-		reading.Go(func() error {
-			book, err := addresses.Read(ctx, client, namespace, []spec.NIC{row.nic})
-			if err == nil {
-				used, free := book.Use(row.nic, row.ends)
-				row.Used, row.Free = &used, &free
-			}
-			return err
-		})
-	}
-	return reading.Wait()
-}
-
-func (row *Machine) fill(held *inventory.Namespace) {
-	now := held.Snapshot(row.Name)
-	if now.VM == nil {
-		row.State = noVM
-		return
-	}
-	row.State = cmp.Or(string(now.VM.Status.PrintableStatus), unread)
-	if addresses := now.Addresses(row.policy); addresses.Primary(row.policy.Family).IsValid() {
-		row.Address = addresses.Primary(row.policy.Family).String()
-	} else if addresses.IPv6.IsValid() {
-		row.Address = addresses.IPv6.String()
-	}
-	if now.VMI != nil {
-		row.Host = now.VMI.Status.NodeName
-	}
-	for nic, prefixes := range manifest.Allocated(now.VM) {
-		for _, prefix := range prefixes {
-			row.static = append(row.static, prefix.Addr().String()+" on "+manifest.NetworkOf(now.VM, nic))
-		}
-	}
-	for _, name := range manifest.AttachedPVCs(now.VM) {
-		volume := Volume{Name: name}
-		if pvc := held.PVCs[name]; pvc != nil {
-			volume.Bytes = pvc.Spec.Resources.Requests.Storage().Value()
-		}
-		row.Volumes = append(row.Volumes, volume)
-	}
-	// A VM that was restored as a new one has lost its labels and our ID.
-	switch origin := manifest.OriginOf(now.VM); {
-	case origin.Ours:
-		row.Driver = "this"
-		row.Version = origin.Version
-	case manifest.FromNodeDriver(now.VM) && !manifest.Restored(now.VM):
-		row.Driver = "stock"
-	}
-}
-
 // OfNamespace lists the VMs that a node driver made there, by their labels.
 func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Listing, error) {
 	listing := newListing()
@@ -275,24 +156,28 @@ func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Li
 	if err != nil {
 		return listing, err
 	}
+	var rows []*machineRow
 	for _, vm := range held.VMs {
 		if origin := manifest.OriginOf(vm); manifest.FromNodeDriver(vm) {
-			row := &Machine{
+			row := &machineRow{Machine: &Machine{
 				Cluster:   origin.Cluster,
 				Pool:      origin.Pool,
 				Name:      vm.Name,
 				Harvester: client.Server,
 				Namespace: namespace,
 				Volumes:   []Volume{},
-			}
+			}}
 			row.fill(held)
-			listing.Machines = append(listing.Machines, row)
+			rows = append(rows, row)
 		}
 	}
-	slices.SortFunc(listing.Machines, func(a, b *Machine) int {
+	slices.SortFunc(rows, func(a, b *machineRow) int {
 		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Pool, b.Pool),
 			strings.Compare(a.Name, b.Name))
 	})
+	for _, row := range rows {
+		listing.Machines = append(listing.Machines, row.Machine)
+	}
 	leased := map[string]int{}
 	live, _ := ipam.Sort(leases, namespace, slices.Collect(maps.Values(held.VMs)), now)
 	for _, lease := range live {
@@ -305,5 +190,5 @@ func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Li
 			Used:      ptr.To(leased[network]),
 		})
 	}
-	return listing.with(sharedAddresses(listing.Machines)), nil
+	return listing.with(sharedAddresses(rows)), nil
 }

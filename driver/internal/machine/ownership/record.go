@@ -27,6 +27,14 @@ type Record struct {
 	Disks []spec.Disk
 	// KnownAddresses is empty until a create has succeeded.
 	KnownAddresses []string
+	// HasRanges says that it has address leases.
+	HasRanges bool
+	// LeaseNamespaces are those, other than the VM's, in which it may have address leases.
+	LeaseNamespaces []string
+	// HarvesterID tells the machine's Harvester from any other, whatever its URL. Older state has none.
+	HarvesterID string
+	// CreatedOn is the server's URL at the time, if the kubeconfig can have changed since.
+	CreatedOn string
 }
 
 // withIDOf takes the ID back from the machine's own VM, which may be nil,

@@ -12,7 +12,6 @@ import (
 	"github.com/rancher/machine/libmachine/drivers"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
@@ -198,18 +197,16 @@ func (d *State) RenewKubeconfig(content []byte) {
 }
 
 // Record is what a removal can rely on. inRancher says that Rancher has named the machine.
-func (d *State) Record(inRancher bool) machine.Record {
-	record := machine.Record{
-		Record: ownership.Record{
-			Name:           d.MachineName,
-			ClusterName:    d.ClusterName,
-			ID:             d.MachineID,
-			NameIsUnique:   inRancher && spec.HasDrawnSuffix(d.MachineName),
-			PublicKey:      d.publicKey(),
-			KeyIsShared:    d.SSHPrivateKeyPath != "" || d.KeyPairName != "",
-			PVCs:           d.VolumeClaims,
-			KnownAddresses: strings.Fields(d.IPAddress + " " + d.IPv6Address),
-		},
+func (d *State) Record(inRancher bool) ownership.Record {
+	record := ownership.Record{
+		Name:            d.MachineName,
+		ClusterName:     d.ClusterName,
+		ID:              d.MachineID,
+		NameIsUnique:    inRancher && spec.HasDrawnSuffix(d.MachineName),
+		PublicKey:       d.publicKey(),
+		KeyIsShared:     d.SSHPrivateKeyPath != "" || d.KeyPairName != "",
+		PVCs:            d.VolumeClaims,
+		KnownAddresses:  strings.Fields(d.IPAddress + " " + d.IPv6Address),
 		HasRanges:       d.HasRanges,
 		LeaseNamespaces: d.LeaseNamespaces,
 		HarvesterID:     d.HarvesterID,

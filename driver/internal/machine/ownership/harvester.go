@@ -1,0 +1,71 @@
+package ownership
+
+import (
+	"regexp"
+
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// Harvester is one that was asked about a machine. Its ID is empty if that may not be read.
+type Harvester struct{ Server, ID string }
+
+// NeedsConfirming reports whether the Harvester must be checked to be the machine's own. On another
+// Harvester the VM would seem to be gone, and a copy that was restored there would seem to be the machine's.
+func (r Record) NeedsConfirming(vm *kubevirtv1.VirtualMachine, ruling Ruling) bool {
+	if ruling.Fate != Delete {
+		return true
+	}
+	return r.HarvesterID != "" && vm.Annotations[manifest.MachineID] != r.ID
+}
+
+// Confirm fails unless that Harvester made the machine.
+func (r Record) Confirm(namespace string, asked Harvester) error {
+	const advice = "Point the kubeconfig at the machine's Harvester. If that is gone for good, run rm with -f, " +
+		"or in Rancher annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true."
+	switch hasIDs := r.HarvesterID != "" && asked.ID != ""; {
+	case hasIDs && asked.ID != r.HarvesterID:
+		return problem.New(problem.NotHarvester, "VM %s/%s was created on another Harvester than the one at %s",
+			namespace, r.Name, asked.Server).Advise(advice)
+	case !hasIDs && r.CreatedOn != "" && !sameCluster(r.CreatedOn, asked.Server):
+		return problem.New(problem.NotHarvester, "VM %s/%s was created on %s, and the kubeconfig now points at %s",
+			namespace, r.Name, r.CreatedOn, asked.Server).Advise(advice)
+	default:
+		return nil
+	}
+}
+
+// Admit fails where rm would, for a VM with this ruling. vm may be nil.
+func (r Record) Admit(namespace string, vm *kubevirtv1.VirtualMachine, ruling Ruling, asked Harvester) error {
+	if r.NeedsConfirming(vm, ruling) {
+		if err := r.Confirm(namespace, asked); err != nil {
+			return err
+		}
+	}
+	if ruling.Fate == Unknown {
+		return OwnerUnknown(namespace, r.Name, ruling)
+	}
+	return nil
+}
+
+// Rancher draws these IDs at random. Every Harvester calls itself "local".
+var rancherClusterID = regexp.MustCompile(`/k8s/clusters/c-[a-z0-9-]+`)
+
+// sameCluster compares two URLs. Behind a Rancher that has moved, a cluster keeps its ID.
+func sameCluster(a, b string) bool {
+	id := rancherClusterID.FindString(a)
+	hasSameID := id != "" && id == rancherClusterID.FindString(b)
+	return a == b || hasSameID
+}
+
+// OwnerUnknown is why a command leaves a VM alone whose ruling is Unknown.
+func OwnerUnknown(namespace, name string, ruling Ruling) *problem.Problem {
+	return problem.New(problem.OwnerUnknown, "VM %s/%s may or may not be this machine's: %s",
+		namespace, name, ruling.Reason).
+		Advise(
+			"If it is, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, "+
+				"if it is not).",
+			namespace, name, manifest.OwnerAnnotation, manifest.Take, manifest.Leave)
+}

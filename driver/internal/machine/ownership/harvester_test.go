@@ -1,0 +1,19 @@
+package ownership
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWithNoIDTheURLDecidesWhichHarvesterItIs(t *testing.T) {
+	made := Record{CreatedOn: "https://old.example.com/k8s/clusters/c-abc"}
+	for server, isSame := range map[string]bool{
+		made.CreatedOn: true,
+		"https://new.example.com/k8s/clusters/c-abc": true,
+		"https://old.example.com/k8s/clusters/c-abd": false,
+		"https://old.example.com/k8s/clusters/local": false,
+	} {
+		assert.Equal(t, isSame, made.Confirm("lab", Harvester{Server: server}) == nil, server)
+	}
+}
