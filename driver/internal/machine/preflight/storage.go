@@ -3,13 +3,9 @@ package preflight
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/utils/ptr"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
@@ -18,11 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-const (
-	lvmProvisioner         = "lvm.driver.harvesterhci.io"
-	defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
-	modesAnnotation        = "cdi.harvesterhci.io/storageProfileVolumeModeAccessModes"
-)
+const defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 
 func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Disk) {
 	if disk.Image.Name == "" && disk.Class == "" && !disk.DefaultClass {
@@ -37,21 +29,10 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 	if classDecides {
 		if class := i.findClass(ctx, check, volume.Class); class != nil {
 			volume.Class = class.Name
-			i.resolveModes(ctx, class, &volume)
+			volume.AccessMode, volume.VolumeMode = bestModes(i.offeredModes(ctx, class, volume.Image != ""))
 		}
 	}
-	if volume.Image != "" && classDecides && (disk.AccessMode != "" || disk.VolumeMode != "") {
-		check.Warn(problem.IgnoredOption,
-			"Harvester clones %s from its image with the modes of its class, whatever accessMode and volumeMode say",
-			disk.Name)
-	}
-	access := cmp.Or(disk.AccessMode, volume.AccessMode, corev1.ReadWriteMany)
-	if access != corev1.ReadWriteMany && i.Spec.Placement.Eviction == kubevirtv1.EvictionStrategyLiveMigrate {
-		check.Fail(problem.InvalidOption,
-			"--harvester-eviction-strategy: %s is %s and cannot migrate, "+
-				"so LiveMigrate would block every drain of its host", disk.Name, access).
-			Advise("Use LiveMigrateIfPossible.")
-	}
+	checkModes(check, disk, volume, classDecides, i.Spec.Placement.Eviction)
 	reason := "the disk's class decides"
 	if !classDecides {
 		reason = "a Longhorn backing image has its own class"
@@ -59,7 +40,7 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 	debuglog.Decision("a disk's storage", reason, debuglog.Fields{
 		"disk":       disk.Name,
 		"class":      volume.Class,
-		"accessMode": access,
+		"accessMode": accessOf(disk, volume),
 	})
 	i.note(func(f *Result) { f.Facts.Volumes[disk.Name] = volume })
 }
@@ -92,33 +73,11 @@ func (i *inspector) findClass(ctx context.Context, check *problem.Check, name st
 	})
 }
 
-// resolveModes leaves the modes unset where Longhorn's, Block and ReadWriteMany, apply.
-func (i *inspector) resolveModes(ctx context.Context, class *storagev1.StorageClass, volume *manifest.Volume) {
-	var offered map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode
-	if json.Unmarshal([]byte(class.Annotations[modesAnnotation]), &offered) != nil {
-		offered = map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode{}
-		switch {
-		case class.Provisioner == lvmProvisioner:
-			offered[corev1.PersistentVolumeBlock] = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
-		case class.Provisioner != manifest.LonghornProvisioner && volume.Image == "":
-			// Project members may not read profiles, and CDI may be absent.
-			profile, _ := i.client.Profiles().Get(ctx, class.Name)
-			for _, set := range cmp.Or(profile, &kube.StorageProfile{}).Status.ClaimPropertySets {
-				mode := ptr.Deref(set.VolumeMode, corev1.PersistentVolumeFilesystem)
-				offered[mode] = append(offered[mode], set.AccessModes...)
-			}
-		}
+func (i *inspector) offeredModes(ctx context.Context, class *storagev1.StorageClass, isClonedImage bool) modes {
+	if offered, isKnown := modesOfClass(class); isKnown || isClonedImage {
+		return offered
 	}
-	// What can migrate comes first, then what is faster.
-	for _, access := range []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany, corev1.ReadWriteOnce} {
-		for _, mode := range []corev1.PersistentVolumeMode{
-			corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem,
-		} {
-			if slices.Contains(offered[mode], access) {
-				volume.AccessMode = access
-				volume.VolumeMode = mode
-				return
-			}
-		}
-	}
+	// Project members may not read profiles, and CDI may be absent.
+	profile, _ := i.client.Profiles().Get(ctx, class.Name)
+	return modesOfProfile(cmp.Or(profile, &kube.StorageProfile{}).Status.ClaimPropertySets)
 }

@@ -1,0 +1,50 @@
+package preflight
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+func TestTheModesOfAClass(t *testing.T) {
+	profile := []corev1.PersistentVolumeClaimSpec{
+		{VolumeMode: ptr.To(corev1.PersistentVolumeBlock), AccessModes: []corev1.PersistentVolumeAccessMode{"ReadWriteOnce"}},
+		{AccessModes: []corev1.PersistentVolumeAccessMode{"ReadWriteMany"}},
+	}
+	for name, c := range map[string]struct{ provisioner, annotation, want string }{
+		"Longhorn's are left to the default": {manifest.LonghornProvisioner, "", " "},
+		"LVM":                                {lvmProvisioner, "", "ReadWriteOnce Block"},
+		"an annotation wins":                 {lvmProvisioner, `{"Filesystem":["ReadWriteOnce"]}`, "ReadWriteOnce Filesystem"},
+		"of a profile's, what can migrate":   {"san.example.com", "", "ReadWriteMany Filesystem"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			class := &storagev1.StorageClass{Provisioner: c.provisioner}
+			class.Annotations = map[string]string{modesAnnotation: c.annotation}
+			offered, isKnown := modesOfClass(class)
+			if !isKnown {
+				offered = modesOfProfile(profile)
+			}
+			access, mode := bestModes(offered)
+			assert.Equal(t, c.want, fmt.Sprintf("%s %s", access, mode))
+		})
+	}
+}
+
+func TestADiskThatCannotMigrateMayNotBlockADrain(t *testing.T) {
+	for eviction, errors := range map[kubevirtv1.EvictionStrategy]int{"LiveMigrate": 1, "LiveMigrateIfPossible": 0} {
+		t.Run(string(eviction), func(t *testing.T) {
+			var check problem.Check
+			checkModes(&check, spec.Disk{}, manifest.Volume{AccessMode: corev1.ReadWriteOnce}, true, eviction)
+			assert.Len(t, check.Errors, errors)
+		})
+	}
+}
