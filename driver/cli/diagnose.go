@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -38,6 +39,7 @@ func newDiagnose() *cobra.Command {
 			}
 			config := options.config(command.InOrStdin())
 			request.Names = names
+			request.TryDownload = download.Try
 			request.Options = config.Values
 			if guestKubeconfig != "" {
 				var err error

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -65,7 +66,8 @@ func (s *scope) readFleet(ctx context.Context, given spec.Values, namespace stri
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	return fleet.Read(ctx, server, fleet.Choice{Clusters: s.clusters, Namespace: namespace, Options: given})
+	choice := fleet.Choice{Clusters: s.clusters, Namespace: namespace, Options: given}
+	return fleet.Read(ctx, server, choice, install.JobOptions)
 }
 
 // harvester is the one namespace that a command looks at when it is given no Rancher.

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -85,8 +84,11 @@ func (c *Cluster) Machines() (machines []*Machine) {
 	return machines
 }
 
+// JobOptionsReader returns the options that every job gets. Only the driver's delivery knows where it has put them.
+type JobOptionsReader func(context.Context, rancher.Server, map[string]rancher.Setting) (spec.Values, error)
+
 // Read fails only if Rancher cannot be read. Each credential of the chosen clusters has been tried when it returns.
-func Read(ctx context.Context, server rancher.Server, choice Choice) (f *Fleet, err error) {
+func Read(ctx context.Context, server rancher.Server, choice Choice, jobOptions JobOptionsReader) (f *Fleet, err error) {
 	f = &Fleet{Server: server, IsNarrowed: len(choice.Clusters) > 0, given: choice.Options}
 	// Alone, since it tells best what is wrong with the kubeconfig.
 	if f.Settings, err = server.Settings(ctx); err != nil {
@@ -110,7 +112,7 @@ func Read(ctx context.Context, server rancher.Server, choice Choice) (f *Fleet, 
 		owners, err = server.Machines(ctx)
 		return err
 	})
-	f.JobOptions, f.JobOptionsErr = install.JobOptions(ctx, server, f.Settings)
+	f.JobOptions, f.JobOptionsErr = jobOptions(ctx, server, f.Settings)
 	if err := reading.Wait(); err != nil {
 		return nil, err
 	}

@@ -94,6 +94,19 @@ func (r *Request) Save(ctx context.Context, source *url.URL, file string) error 
 	return err
 }
 
+// Try downloads a file only to see whether that works.
+func Try(ctx context.Context, source *url.URL, sha256, caCert string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	scratch, err := os.MkdirTemp("", "harvester-driver-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	request := Request{SHA256: sha256, CACert: caCert, Silence: 10 * time.Second}
+	return request.Save(ctx, source, filepath.Join(scratch, "download"))
+}
+
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 func (r *Request) validate() (*url.URL, error) {

@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"context"
+	"net/url"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,9 @@ import (
 
 // Request says where to look. Every source is optional.
 type Request struct {
+	// TryDownload fetches a file as a job would, and keeps nothing.
+	TryDownload func(ctx context.Context, source *url.URL, sha256, caCert string) error
+
 	Names           []string
 	Options         spec.Values
 	GuestKubeconfig []byte

@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -140,20 +136,9 @@ func (r *fleetRun) explainDownload(ctx context.Context, pod rancher.JobPod, fail
 		return problem.New(problem.DownloadFailed, "%s, which cannot be tried again: %s",
 			failed, problem.From(err).Seen)
 	}
-	request := download.Request{
-		SHA256:  pod.Argument("--driver-hash"),
-		CACert:  string(trust.Inline(string(certificates))),
-		Silence: 10 * time.Second,
-	}
-	try, _ := r.downloads.LoadOrStore(source.String()+request.SHA256+request.CACert, sync.OnceValue(func() error {
-		ctx, cancel := context.WithTimeout(ctx, time.Minute)
-		defer cancel()
-		scratch, err := os.MkdirTemp("", "harvester-driver-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(scratch)
-		return request.Save(ctx, source, filepath.Join(scratch, "download"))
+	sum, trusted := pod.Argument("--driver-hash"), string(trust.Inline(string(certificates)))
+	try, _ := r.downloads.LoadOrStore(source.String()+sum+trusted, sync.OnceValue(func() error {
+		return r.TryDownload(ctx, source, sum, trusted)
 	}))
 	err = try.(func() error)()
 	if err == nil {

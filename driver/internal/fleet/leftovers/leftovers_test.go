@@ -60,12 +60,16 @@ func (s *site) find() *Survey {
 	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: []byte(s.rancher.Kubeconfig())}, problem.Rancher)
 	require.NoError(s.t, err)
 	survey, err := Find(s.t.Context(), func(ctx context.Context) (*fleet.Fleet, []*fleet.Namespace, error) {
-		f, err := fleet.Read(ctx, rancher.Server{Client: client}, fleet.Choice{Clusters: s.named})
+		f, err := fleet.Read(ctx, rancher.Server{Client: client}, fleet.Choice{Clusters: s.named}, noJobOptions)
 		require.NoError(s.t, err)
 		return f, fleet.Namespaces(fleet.Places(f.Chosen)), nil
 	})
 	require.NoError(s.t, err)
 	return survey
+}
+
+func noJobOptions(context.Context, rancher.Server, map[string]rancher.Setting) (spec.Values, error) {
+	return nil, nil
 }
 
 func listed(survey *Survey) (names []string) {
