@@ -50,24 +50,14 @@ func newFetch() *cobra.Command {
 }
 
 func fetch(ctx context.Context, request download.Request, stdout, stderr io.Writer) error {
-	clearLine := ""
-	if isTerminal(stderr) {
-		clearLine = "\r\x1b[K"
-		shown := int64(-1)
-		request.Progress = func(received, total int64) {
-			if received>>20 == shown {
-				return
-			}
-			shown = received >> 20
-			fmt.Fprintf(stderr, "%sDownloading: %d MiB", clearLine, shown)
-			if total > 0 {
-				fmt.Fprintf(stderr, " (%d%%)", 100*received/total)
-			}
-		}
+	bar := &progressBar{output: stderr, label: "Downloading"}
+	request.Progress = bar.show
+	request.Notice = func(p *problem.Problem) {
+		bar.clear()
+		fmt.Fprintln(stderr, "Warning:", p)
 	}
-	request.Notice = func(p *problem.Problem) { fmt.Fprintf(stderr, "%sWarning: %v\n", clearLine, p) }
 	installed, err := download.Install(ctx, request)
-	fmt.Fprint(stderr, clearLine)
+	bar.clear()
 	if err != nil {
 		return problem.All(err)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -132,7 +131,7 @@ func (f *installFlags) complete(command *cobra.Command) error {
 	}
 	f.Say = printLines(command.ErrOrStderr())
 	f.Show = printLines(command.OutOrStdout())
-	f.Source.Progress = progressBar(command.ErrOrStderr())
+	f.Source.Progress = (&progressBar{output: command.ErrOrStderr(), label: "Pushing"}).show
 	f.Source.Registry.Notice = func(p *problem.Problem) { f.Say("Warning: " + p.Error()) }
 	return nil
 }
@@ -152,25 +151,4 @@ func (f *installFlags) run(command *cobra.Command, access *rancherAccess) (strin
 		return strings.TrimSuffix(values, "\n"), err
 	}
 	return install.Install(ctx, server, f.Request)
-}
-
-// progressBar draws only on a terminal. The total grows while the registry is asked which layers it lacks.
-func progressBar(output io.Writer) func(sent, total int64) {
-	const width = 30
-	shown := ""
-	return func(sent, total int64) {
-		if !isTerminal(output) || total == 0 {
-			return
-		}
-		filled := int(width * min(sent, total) / total)
-		bar := fmt.Sprintf("\r\x1b[KPushing [%-*s] %d of %d MiB",
-			width, strings.Repeat("=", filled), sent>>20, total>>20)
-		if sent >= total {
-			bar = "\r\x1b[K"
-		}
-		if bar != shown {
-			shown = bar
-			fmt.Fprint(output, bar)
-		}
-	}
 }

@@ -276,10 +276,10 @@ var (
 		"A web page came instead",
 		"Correct the URL: Rancher answers with its web page for a file that it lacks, and so do login proxies.")
 	Truncated = downloadsCodes.define("Truncated",
-		"The file ends early",
+		"The transfer broke off, or the file is empty",
 		"Raise the timeouts and size limits of the proxy or load balancer in between.")
 	ChecksumMismatch = downloadsCodes.define("ChecksumMismatch",
-		"A whole file came, and it is another one",
+		"Another file came, or only part of one that a cache had cut short",
 		"Take the checksum of this very file, archive or binary, from the release's sha256sums.txt. All Rancher "+
 			"replicas must serve the same file.")
 	WrongArchitecture = downloadsCodes.define("WrongArchitecture",

@@ -212,7 +212,7 @@ func TestReadConfigs(t *testing.T) {
 	assert.Equal(t, "first", configs[0].Name)
 	assert.Equal(t, Values{"cpu-count": "4", "enable-tpm": "true", "ssh-password": "0123"}, configs[0].Values)
 	assert.ErrorContains(t, configs[0].Warnings, "Did you mean memorySize?")
-	assert.ErrorContains(t, configs[1].Err(), "diskInfo, at line 18, must be text")
+	assert.ErrorContains(t, configs[1].Err(), "diskInfo must be text")
 
 	for saved, want := range map[string]string{
 		"kind: Secret": "holds no HarvesterConfig", "a: b\nsshPassword: [hunter2": "is broken YAML at line",

@@ -86,12 +86,7 @@ func (r *Request) Save(ctx context.Context, source *url.URL, file string) error 
 		return err
 	}
 	defer web.CloseIdleConnections()
-	digest, err := r.downloadWithRetries(ctx, web, source, file)
-	if err == nil && r.SHA256 != "" && digest != r.SHA256 {
-		return problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s was expected",
-			display(source), digest, r.SHA256)
-	}
-	return err
+	return r.downloadWithRetries(ctx, web, source, file)
 }
 
 // Try downloads a file only to see whether that works.

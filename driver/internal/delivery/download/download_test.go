@@ -58,7 +58,7 @@ func FuzzExtract(f *testing.F) {
 		require.NoError(t,
 			errors.Join(os.Mkdir(filepath.Dir(downloaded), 0o700), os.WriteFile(downloaded, content, 0o600)))
 		require.False(t,
-			problem.Is(checkWhole(t.Context(), downloaded, &url.URL{}, int64(len(content))), problem.Unexpected))
+			problem.Is(checkIsNoPage(downloaded, &url.URL{}), problem.Unexpected))
 		if binary, err := extract(t.Context(), downloaded, name); err == nil {
 			require.Equal(t, filepath.Dir(downloaded), filepath.Dir(binary))
 		}

@@ -33,7 +33,7 @@ func extract(ctx context.Context, downloaded, name string) (string, error) {
 	defer file.Close()
 
 	binary := downloaded + ".unpacked"
-	switch kind, _ := sniff(file); kind {
+	switch sniff(file) {
 	case gzipType:
 		err = extractFromTar(ctx, file, name, binary)
 	case zipType:

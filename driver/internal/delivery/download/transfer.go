@@ -59,25 +59,22 @@ func (r *Request) httpClient() (*http.Client, error) {
 	}, nil
 }
 
-func (r *Request) downloadWithRetries(
-	ctx context.Context, web *http.Client, source *url.URL, file string,
-) (digest string, err error) {
+func (r *Request) downloadWithRetries(ctx context.Context, web *http.Client, source *url.URL, file string) (last error) {
 	backoff := wait.Backoff{Duration: 500 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: attempts}
-	for attempt := 1; ; attempt++ {
-		digest, err = r.download(ctx, web, source, file)
-		if !problem.Transient(err) || attempt == attempts || ctx.Err() != nil {
-			return digest, err
+	ended := wait.ExponentialBackoffWithContext(ctx, backoff, func(ctx context.Context) (isOver bool, _ error) {
+		if last != nil {
+			r.notice(problem.New(problem.From(last).Code, "%s", problem.From(last).Seen).Advise("Trying again."))
 		}
-		r.notice(problem.New(problem.From(err).Code, "%s", problem.From(err).Seen).Advise("Trying again."))
-		select {
-		case <-time.After(backoff.Step()):
-		case <-ctx.Done():
-			return "", err
-		}
+		last = r.download(ctx, web, source, file)
+		return !problem.Transient(last), nil
+	})
+	if last == nil && ended != nil {
+		return explainConnection(ended, source)
 	}
+	return last
 }
 
-func (r *Request) download(ctx context.Context, web *http.Client, source *url.URL, file string) (string, error) {
+func (r *Request) download(ctx context.Context, web *http.Client, source *url.URL, file string) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(r.Silence, func() { cancel(context.DeadlineExceeded) })
@@ -85,15 +82,15 @@ func (r *Request) download(ctx context.Context, web *http.Client, source *url.UR
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source.String(), nil)
 	if err != nil {
-		return "", err
+		return err
 	}
 	response, err := web.Do(request)
 	if err != nil {
-		return "", explainConnection(err, source)
+		return explainConnection(err, source)
 	}
 	defer response.Body.Close()
 	if err := checkResponse(response, source); err != nil {
-		return "", err
+		return err
 	}
 
 	digest := sha256.New()
@@ -106,18 +103,29 @@ func (r *Request) download(ctx context.Context, web *http.Client, source *url.UR
 	err = save(file, io.TeeReader(body, digest), MaxDownloadBytes)
 	switch {
 	case errors.Is(body.failure, context.DeadlineExceeded):
-		return "", problem.New(problem.ConnectionTimeout, "%s stalled after %d bytes", display(source), body.received)
+		return problem.New(problem.ConnectionTimeout, "%s stalled after %d bytes", display(source), body.received)
 	case body.failure != nil:
-		return "", problem.New(problem.Truncated, "%s broke off after %d bytes%s",
+		return problem.New(problem.Truncated, "%s broke off after %d bytes%s",
 			display(source), body.received, outOf(response.ContentLength))
 	case err != nil:
-		return "", err
+		return err
 	}
-	sum := hex.EncodeToString(digest.Sum(nil))
-	if sum == r.SHA256 {
-		return sum, nil
+	return r.verify(file, source, hex.EncodeToString(digest.Sum(nil)), body.received)
+}
+
+// verify gives the size too, by which a file that a cache has cut short can be told.
+func (r *Request) verify(file string, source *url.URL, sum string, size int64) error {
+	switch {
+	case sum == r.SHA256:
+		return nil
+	case size == 0:
+		return problem.New(problem.Truncated, "%s is empty", display(source))
 	}
-	return sum, checkWhole(ctx, file, source, body.received)
+	if err := checkIsNoPage(file, source); err != nil || r.SHA256 == "" {
+		return err
+	}
+	return problem.New(problem.ChecksumMismatch, "%s has %d bytes and the SHA-256 %s, and %s was expected",
+		display(source), size, sum, r.SHA256)
 }
 
 func outOf(total int64) string {

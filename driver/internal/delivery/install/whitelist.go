@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -67,8 +69,8 @@ type settingPatch struct {
 func (r *run) changeSetting(ctx context.Context, name string, change func(rancher.Setting) *settingPatch) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	const attempts = 3
-	for attempt := 1; ; attempt++ {
+	isConflict := func(err error) bool { return problem.Is(err, problem.Conflict) }
+	return retry.OnError(wait.Backoff{Steps: 3}, isConflict, func() error {
 		setting, err := r.server.SettingObjects().Get(ctx, name)
 		if err != nil || setting == nil {
 			return err
@@ -79,10 +81,8 @@ func (r *run) changeSetting(ctx context.Context, name string, change func(ranche
 		}
 		patch.Metadata.ResourceVersion = setting.ResourceVersion
 		_, err = r.server.SettingObjects().SendPatch(ctx, name, types.MergePatchType, []byte(toJSON(patch)))
-		if !problem.Is(err, problem.Conflict) || attempt == attempts {
-			return err
-		}
-	}
+		return err
+	})
 }
 
 // setWhitelist leaves only the needed names in it, beside the admin's own.
