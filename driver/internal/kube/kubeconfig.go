@@ -57,39 +57,49 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	return config, nil
 }
 
-// readKubeconfig follows kubectl's rules. client-go would do that too, but read each file with no limit.
+// readKubeconfig follows kubectl's rules.
 func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Config, error) {
 	if access.Kubeconfig != nil {
 		return ParseKubeconfig(access.Kubeconfig, advice)
 	}
-	paths := []string{access.File}
-	if access.File == "" {
-		paths = clientcmd.NewDefaultClientConfigLoadingRules().Precedence
+	if access.File != "" {
+		return readFile(access.File, advice)
 	}
-
-	merged := clientcmdapi.NewConfig()
-	for _, path := range slices.Backward(paths) { // The first file wins.
-		content, err := bounded.ReadFile(path, decode.MaxBytes)
-		if errors.Is(err, fs.ErrNotExist) && access.File == "" {
+	// client-go reads with no limit, and its errors quote the text, so each file is tried first.
+	rules := &clientcmd.ClientConfigLoadingRules{Precedence: clientcmd.NewDefaultClientConfigLoadingRules().Precedence}
+	for _, path := range rules.Precedence {
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
-			return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's file cannot be read: %v", err).
-				Advise("Pass the path of a file.")
 		}
-		file, err := ParseKubeconfig(content, advice)
-		if err != nil {
-			return nil, err
+		isPipe := err == nil && info.Mode()&fs.ModeNamedPipe != 0 // It can be read only once.
+		if isPipe && len(rules.Precedence) > 1 {
+			return nil, problem.New(problem.InvalidKubeconfig, "KUBECONFIG names a pipe beside other files").
+				Advise("Name it alone, or save it as a file.")
 		}
-		folder, err := filepath.Abs(filepath.Dir(path))
-		if err := cmp.Or(err, clientcmd.ResolvePaths(clientcmd.GetConfigFileReferences(file), folder)); err != nil {
-			return nil, err
+		if file, err := readFile(path, advice); err != nil || isPipe {
+			return file, err
 		}
-		maps.Copy(merged.Clusters, file.Clusters)
-		maps.Copy(merged.AuthInfos, file.AuthInfos)
-		maps.Copy(merged.Contexts, file.Contexts)
-		merged.CurrentContext = cmp.Or(file.CurrentContext, merged.CurrentContext)
+	}
+	merged, err := rules.Load()
+	if err != nil {
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's files cannot be merged%s", knownReasons(err))
 	}
 	return merged, nil
+}
+
+func readFile(path string, advice problem.Server) (*clientcmdapi.Config, error) {
+	content, err := bounded.ReadFile(path, decode.MaxBytes)
+	if err != nil {
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's file cannot be read: %v", err).
+			Advise("Pass the path of a file.")
+	}
+	file, err := ParseKubeconfig(content, advice)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := filepath.Abs(filepath.Dir(path))
+	return file, cmp.Or(err, clientcmd.ResolvePaths(clientcmd.GetConfigFileReferences(file), folder))
 }
 
 // ParseKubeconfig is client-go's Load, with limits, and with errors that quote nothing.
