@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
@@ -53,34 +54,50 @@ func (r *reader) decodeJSON(where string, data []byte, target any) bool {
 		r.invalid(where, "%v", err)
 		return false
 	}
-	r.warnOfUnknownKeys(where, data, reflect.TypeOf(target).Elem())
+	r.warnOfStrayKeys(where, data, reflect.TypeOf(target).Elem())
 	return true
 }
 
-func (r *reader) warnOfUnknownKeys(where string, data []byte, shape reflect.Type) {
-	var entries []json.RawMessage
-	if shape == reflect.TypeFor[[]RouteEntry]() && json.Unmarshal(data, &entries) == nil {
-		for i, entry := range entries[:min(len(entries), maxEntries)] {
-			r.warnOfUnknownKeys(fmt.Sprintf("%s[%d]", where, i), entry, shape.Elem())
+// warnOfStrayKeys decodes again, strictly. That alone would not do: the stock driver takes a key in any case.
+func (r *reader) warnOfStrayKeys(where string, data []byte, shape reflect.Type) {
+	faults, _ := strictjson.UnmarshalStrict(data, reflect.New(shape).Interface())
+	for _, fault := range faults {
+		var field strictjson.FieldError
+		if !errors.As(fault, &field) {
+			continue
+		}
+		path := strings.Split(field.FieldPath(), ".")
+		parents, key := path[:len(path)-1], path[len(path)-1]
+		known := keysAt(shape, parents)
+		place := strings.Replace(strings.Join(append([]string{where}, parents...), "."), ".[", "[", 1)
+		switch isKey := func(name string) bool { return strings.EqualFold(name, key) }; {
+		case strings.HasPrefix(fault.Error(), "duplicate"):
+			r.ignored(where, "the key %q is given twice, and only the last counts", field.FieldPath())
+		case !slices.ContainsFunc(known, isKey):
+			r.ignored(place, "the unknown key %q is ignored", key).Suggest(key, known)
 		}
 	}
-	var given map[string]json.RawMessage
-	if shape.Kind() != reflect.Struct || json.Unmarshal(data, &given) != nil {
-		return
+}
+
+// keysAt returns those of the object at a path such as routes[0].
+func keysAt(shape reflect.Type, path []string) (keys []string) {
+	for shape.Kind() == reflect.Pointer || shape.Kind() == reflect.Slice {
+		shape = shape.Elem()
 	}
-	var known []string
+	if len(path) > 0 && strings.HasPrefix(path[0], "[") {
+		path = path[1:]
+	}
+	if shape.Kind() != reflect.Struct {
+		return nil
+	}
 	for _, field := range reflect.VisibleFields(shape) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		known = append(known, key)
-		if field.Type.Kind() == reflect.Slice {
-			r.warnOfUnknownKeys(where+"."+key, given[key], field.Type)
+		if len(path) > 0 && strings.Split(path[0], "[")[0] == key {
+			return keysAt(field.Type, path[1:])
 		}
+		keys = append(keys, key)
 	}
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
-			r.ignored(where, "the unknown key %q is ignored", key).Suggest(key, known)
-		}
-	}
+	return keys
 }
 
 func describeType(t reflect.Type) string {
