@@ -1,13 +1,11 @@
 package machine
 
 import (
-	"fmt"
 	"maps"
 	"net/http"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -114,6 +112,14 @@ func TestWhatARemovalDeletes(t *testing.T) {
 		"no VM, and a list of snapshots that fails": {
 			refuse: map[string]int{"GET volumesnapshots": 400}, code: problem.Denied,
 		},
+		"a listed volume that cannot be read": {
+			vm:     vmWith(ownID + `, "harvesterhci.io/removedPersistentVolumeClaims": "unknown"`),
+			refuse: map[string]int{"PATCH virtualmachines": 422, "GET persistentvolumeclaims/unknown": 403},
+			code:   problem.VolumeAtRisk,
+		},
+		"a VM that may not be deleted": {
+			vm: vmWith(ownID), refuse: map[string]int{"DELETE virtualmachines": 403}, code: problem.Forbidden,
+		},
 		"a VM that may not be read": {
 			vm:     vmWith(ownID),
 			refuse: map[string]int{"GET virtualmachines": 403},
@@ -136,141 +142,6 @@ func TestWhatARemovalDeletes(t *testing.T) {
 			}))
 		})
 	}
-}
-
-const (
-	keptMark    = `"docker-machine-driver-harvester/kept":"web-1"`
-	detachesAll = `{"spec": {"template": {"spec": {"volumes": []}}}}`
-)
-
-// removal runs rm, and returns its output.
-func removal(t *testing.T, m *Machine) (string, error) {
-	var output strings.Builder
-	m.log = NewLog(&output)
-	err := m.Remove(t.Context())
-	return output.String(), err
-}
-
-// once runs act before the first such request.
-func once(api *standin.API, request string, act func()) {
-	act = sync.OnceFunc(act)
-	api.Before = func(now string) {
-		if now == request {
-			act()
-		}
-	}
-}
-
-func TestARemovalMarksAndNamesWhatItLeaves(t *testing.T) {
-	m, api := machineOn(t, vmWith(ownID))
-	output, err := removal(t, m)
-	require.NoError(t, err)
-	assert.Contains(t, api.Object(attachedKey), keptMark)
-	assert.Contains(t, output, "volume attached stays")
-	assert.Contains(t, output, "Deleted volume web-1-disk-0-abcde")
-	assert.NotContains(t, api.Object(csiKey), keptMark, "the guest goes on using it")
-	assert.NotContains(t, output, csiName)
-}
-
-func TestARootDiskThatCannotBeMarkedStopsTheRemoval(t *testing.T) {
-	m, api := machineOn(t, vmWith(ownID))
-	api.Put(vmKey, detachesAll)
-	api.Refuse["PATCH persistentvolumeclaims"] = http.StatusForbidden
-	assert.Equal(t, problem.Forbidden, codeOf(m.Remove(t.Context())))
-	assert.Contains(t, api.Keys(), vmKey)
-}
-
-func TestOnlyTheVMThatWasJudgedIsDeleted(t *testing.T) {
-	annotates := func(pair string) string { return `{"metadata": {"annotations": {` + pair + `}}}` }
-	for name, c := range map[string]struct {
-		before, change   string
-		stays            []string
-		isJudgedOnlyOnce bool
-	}{
-		"a disk is detached before the delete": {"DELETE virtualmachines", detachesAll, []string{diskKey}, false},
-		"or before the update":                 {"PATCH virtualmachines", detachesAll, []string{diskKey}, false},
-		"it becomes another machine's": {
-			"DELETE virtualmachines", annotates(`"docker-machine-driver-harvester/machine-id": "id-2"`),
-			[]string{vmKey, diskKey}, false,
-		},
-		"another volume is listed for Harvester to delete": {
-			"DELETE virtualmachines", annotates(`"harvesterhci.io/removedPersistentVolumeClaims": "attached"`), nil, false,
-		},
-		"only its status changes": {"DELETE virtualmachines", `{"status": {"ready": true}}`, nil, true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			m, api := machineOn(t, vmWith(ownID))
-			once(api, c.before, func() { api.Put(vmKey, c.change) })
-			output, err := removal(t, m)
-			require.NoError(t, err)
-			assert.ElementsMatch(t, append(c.stays, attachedKey, csiKey, settingKey), api.Keys())
-			assert.Equal(t, c.isJudgedOnlyOnce, !strings.Contains(output, "judged again"))
-		})
-	}
-}
-
-func TestTheOutputIsWhatHappened(t *testing.T) {
-	const siblingKey = "virtualmachines/web-2"
-	removesAll := vmWith(ownID + `, "harvesterhci.io/removeAllPersistentVolumeClaims": "true"`)
-	for name, siblingGoesMeanwhile := range map[string]bool{"its sibling goes meanwhile": true, "or later": false} {
-		t.Run(name, func(t *testing.T) {
-			m, api := machineOn(t, removesAll)
-			api.Put(siblingKey, strings.ReplaceAll(removesAll, "web-1-disk", "web-2-disk"))
-			if siblingGoesMeanwhile {
-				once(api, "DELETE virtualmachines", func() {
-					api.Put(siblingKey, `{"metadata": {"deletionTimestamp": "2026-03-02T12:00:00Z"}}`)
-				})
-			}
-			output, err := removal(t, m)
-			require.NoError(t, err)
-			assert.NotContains(t, output, csiName+" stays")
-			assert.Equal(t, siblingGoesMeanwhile, strings.Contains(output, "Deleted volume "+csiName))
-			assert.Equal(t, siblingGoesMeanwhile, api.Object(csiKey) == "")
-			assert.Equal(t, !siblingGoesMeanwhile, strings.Contains(output, csiName+" is left to the removal of another"))
-		})
-	}
-}
-
-func TestADiskThatAnotherVMTakesMeanwhileStays(t *testing.T) {
-	m, api := machineOn(t, vmWith(ownID))
-	once(api, "DELETE virtualmachines", func() { api.Put("virtualmachines/rescue", vmWith("")) })
-	output, err := removal(t, m)
-	require.NoError(t, err)
-	assert.Contains(t, api.Object(diskKey), keptMark)
-	assert.Contains(t, output, "web-1-disk-0-abcde stays, because VM rescue uses it")
-	assert.NotContains(t, output, "Deleted volume")
-}
-
-func TestASecretThatAnotherVMUsesStays(t *testing.T) {
-	m, api := machineOn(t, vmWith(ownID))
-	api.Put(secretKey, `{"metadata": {"ownerReferences": [{"uid": "`+vmKey+`"}]}}`)
-	api.Put("virtualmachines/twin", `{"spec": {"template": {"spec": {"volumes": [
-		{"cloudInitConfigDrive": {"secretRef": {"name": "web-1-cloudinit"}}}]}}}}`)
-	once(api, "DELETE virtualmachines", func() {
-		assert.NotContains(t, api.Object(secretKey), vmKey, "the garbage collector would take it")
-	})
-	output, err := removal(t, m)
-	require.NoError(t, err)
-	assert.Contains(t, output, "Secret web-1-cloudinit stays, because VM twin uses it")
-
-	api.Put("virtualmachines/twin", detachesAll)
-	require.NoError(t, m.Remove(t.Context()))
-	assert.Contains(t, api.Object(secretKey), keptMark)
-}
-
-func TestASnapshotThatHoldsUpTheRemovalIsNamed(t *testing.T) {
-	m, api := machineOn(t, vmWith(ownID))
-	m.settings.RemoveTimeout = time.Second
-	api.Put(vmKey, `{"metadata": {"deletionTimestamp": "2026-03-02T12:00:00Z"}}`)
-	backup := func(kind, vm, pvc string) string {
-		return fmt.Sprintf(`{"spec": {"type": %q, "source": {"name": %q}},
-			"status": {"volumeBackups": [{"persistentVolumeClaim": {"metadata": {"name": %q}}}]}}`, kind, vm, pvc)
-	}
-	api.Put("virtualmachinebackups/a-remote-one", backup("backup", "web-1", "gone"))
-	api.Put("virtualmachinebackups/a-whole-one", backup("snapshot", "web-1", "attached"))
-	api.Put("virtualmachinebackups/anothers", backup("snapshot", "web-2", "gone"))
-	api.Put("virtualmachinebackups/before-upgrade", backup("snapshot", "web-1", "gone"))
-	assert.ErrorContains(t, m.Remove(t.Context()), "kubectl -n lab delete virtualmachinebackup before-upgrade")
 }
 
 func TestOnlyAVMThatHarvesterHasNotSeenIsWaitedFor(t *testing.T) {

@@ -86,7 +86,9 @@ func (s *site) sweep(meanwhile func(*site), names ...string) (gone []string, _ e
 	choice, err := survey.Choose(names)
 	if err == nil {
 		meanwhile(s)
-		err = survey.Delete(s.t.Context(), choice, func(*Item) {})
+		err = survey.Delete(s.t.Context(), choice, func(item *Item) {
+			assert.Empty(s.t, s.harvester.Object(pvcs+item.Name), "it is told of, but still there")
+		})
 	}
 	for _, key := range before {
 		if !slices.Contains(s.harvester.Keys(), key) {
@@ -113,8 +115,21 @@ func TestWhatADeletionTakes(t *testing.T) {
 		"those of the named cluster":   {func(s *site) { s.named = []string{"dev"} }, nothing, nil, []string{dev}, ""},
 		"an unproven one, by its name": {nothing, nothing, []string{"volume/" + stockDisk}, []string{stockDisk}, ""},
 		"nothing, for a wrong name":    {nothing, nothing, []string{stockDisk, "other"}, nil, "not among the leftovers"},
-		"nothing after a failed read":  {refuses, forgives, []string{stockDisk}, nil, "a read has failed"},
-		"or if the second look fails":  {nothing, refuses, []string{stockDisk}, nil, "a read has failed"},
+		"nothing, for a name that two have": {
+			func(s *site) {
+				s.addCluster("far", "away")
+				s.harvester.Put("away/"+pvcs+stockDisk, "{}")
+			},
+			nothing, []string{stockDisk}, nil, "names both",
+		},
+		"nothing, for the name of a VM": {
+			func(s *site) {
+				s.harvester.Put("virtualmachines/dev-web-x7k2p-vvvvv", fmt.Sprintf(`{"metadata": {"labels": {%q: %q, %q: "dev-web-x7k2p-vvvvv"}}}`,
+					manifest.CreatorLabel, manifest.Creator, manifest.VMNameLabel))
+			}, nothing, []string{dev, "dev-web-x7k2p-vvvvv"}, nil, "never deletes",
+		},
+		"nothing after a failed read": {refuses, forgives, []string{stockDisk}, nil, "a read has failed"},
+		"or if the second look fails": {nothing, refuses, []string{stockDisk}, nil, "a read has failed"},
 		"or if a guest cannot be read": {
 			func(s *site) { s.guests["prod"].Refuse["GET persistentvolumes"] = http.StatusForbidden },
 			nothing, nil, nil, "a read has failed",

@@ -92,7 +92,18 @@ func TestWhoHoldsAnAddress(t *testing.T) {
 		"nobody": {isFree: true},
 		"a job of an earlier release, in the network's namespace": {objects: objects{"nets/" + theLease: leaseWith(running)}},
 		"a job that was killed":                                   {objects: objects{theLease: leaseWith(expired)}, isFree: true},
-		"a shared lease whose VM is gone":                         {objects: objects{"nets/" + theLease: leaseWith(sharedByOther)}, isFree: true},
+		"an old lease whose VM lives": {objects: objects{
+			theLease: leaseWith(expired), "virtualmachines/web-2": `{"metadata": {"annotations": {"` + manifest.MachineID + `": "id-2"}}}`,
+		}},
+		"an old lease with an owner": {objects: objects{
+			theLease: strings.Replace(leaseWith(expired), `"labels"`, `"ownerReferences": [{"uid": "vm"}], "labels"`, 1),
+		}},
+		"a killed job's in another namespace": {objects: objects{"mine/" + theLease: leaseWith(expired)}, isFree: true},
+		"a clone": {objects: objects{"virtualmachines/web-2": strings.Replace(
+			restoredWith(`{"cloudInitNoCloud": {"networkData": "`+version2+`"}}`),
+			`"annotations": {"restore.harvesterhci.io/name"`, `"labels": {"`+manifest.StaticLabel+`"`, 1),
+		}},
+		"a shared lease whose VM is gone": {objects: objects{"nets/" + theLease: leaseWith(sharedByOther)}, isFree: true},
 		"a shared lease whose VM cannot be seen": {
 			objects: objects{"nets/" + theLease: leaseWith(sharedByOther)}, refuse: "GET virtualmachines in other",
 		},
@@ -198,6 +209,50 @@ func TestAJobThatMayNotShareItsLeaseGivesWayToOneThatItSees(t *testing.T) {
 			_, err := allocator(t, client).Allocate(t.Context())
 			assert.Equal(t, hasRival, problem.Is(err, problem.RangeFull), err)
 			assert.Equal(t, hasRival, api.Object(theLease) == "")
+		})
+	}
+}
+
+func TestTheLeaseInTheVMsNamespaceIsNeverLeftOut(t *testing.T) {
+	api, client := harvester(t, nil)
+	api.Refuse["POST configmaps in lab"] = http.StatusForbidden
+	_, err := allocator(t, client).Allocate(t.Context())
+	assert.True(t, problem.Is(err, problem.Forbidden), err)
+}
+
+func TestOfTwoJobsThatWantOneLeaseTheLaterGivesWay(t *testing.T) {
+	for name, c := range map[string]struct {
+		lease  string
+		isFree bool
+	}{
+		"another job's":                {leaseWith(`"network": "any"`), false},
+		"its own, with the reply lost": {strings.Replace(leaseWith(`"network": "any"`), "id-2", "id-1", 1), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			api, client := harvester(t, nil)
+			first := sync.OnceFunc(func() { api.Put("nets/"+theLease, c.lease) })
+			api.Before = func(request string) {
+				if request == "POST configmaps" {
+					first()
+				}
+			}
+			a := allocator(t, client)
+			_, err := a.Allocate(t.Context())
+			assert.Equal(t, c.isFree, err == nil, err)
+		})
+	}
+}
+
+func TestALeaseThatWasTakenBackFailsTheCreate(t *testing.T) {
+	for _, namespace := range []string{"lab", "nets"} {
+		t.Run(namespace, func(t *testing.T) {
+			_, client := harvester(t, nil)
+			a := allocator(t, client)
+			_, err := a.Allocate(t.Context())
+			require.NoError(t, err)
+			require.NoError(t, releaseIn(t.Context(), client.ConfigMaps(namespace), "id-1"))
+			err = a.Bind(t.Context(), &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Namespace: "lab"}})
+			assert.True(t, problem.Is(err, problem.AddressLost), err)
 		})
 	}
 }

@@ -152,7 +152,7 @@ func (r Record) disksWithoutPVC(w World) (names []string) {
 	return names
 }
 
-// DecidesAlike reports whether two readings of a VM give the same decision. Its status changes all the time.
+// DecidesAlike reports whether two readings of one VM give the same decision. Its status changes all the time.
 func DecidesAlike(a, b *kubevirtv1.VirtualMachine) bool {
 	for _, key := range []string{
 		manifest.MachineID, manifest.OwnerAnnotation, manifest.RemoveAllAnnotation, manifest.PVCTemplatesAnnotation,
@@ -161,6 +161,6 @@ func DecidesAlike(a, b *kubevirtv1.VirtualMachine) bool {
 			return false
 		}
 	}
-	return a.UID == b.UID && maps.Equal(a.Labels, b.Labels) && manifest.Restored(a) == manifest.Restored(b) &&
+	return maps.Equal(a.Labels, b.Labels) && manifest.Restored(a) == manifest.Restored(b) &&
 		equality.Semantic.DeepEqual(manifest.VolumesOf(a), manifest.VolumesOf(b))
 }

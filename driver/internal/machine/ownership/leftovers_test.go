@@ -123,6 +123,19 @@ func TestWhichOfOurVolumesAreProven(t *testing.T) {
 			v.Labels, v.Annotations = s.data.Labels, map[string]string{restoreName: "a", manifest.KeptAnnotation: "a"}
 			return v
 		}, "unproven", "restored"},
+		"a copy with the root disk's labels": {byToday, func(s *survey) metav1.Object {
+			v := s.named("copy")
+			v.Labels = s.root.Labels
+			return v
+		}, "unproven", ""},
+		"a CSI volume that is being deleted": {byToday, func(s *survey) metav1.Object {
+			v := s.named(s.csiName())
+			terminate(v)
+			return v
+		}, "unlisted", ""},
+		"a root disk that another's DataVolume owns": {byToday, root(func(s *survey) {
+			s.root.OwnerReferences = []metav1.OwnerReference{{Kind: "DataVolume", Name: "other"}}
+		}), "unlisted", ""},
 		"one with an owner": {byToday, root(func(s *survey) {
 			s.root.OwnerReferences = []metav1.OwnerReference{{Kind: "Backup", Name: s.root.Name}}
 		}), "unlisted", ""},
@@ -151,6 +164,10 @@ func TestWhichOfOurVolumesAreProven(t *testing.T) {
 		"one where Secrets cannot be read": {
 			byToday, root(func(s *survey) { s.failing = "Secrets" }), "unproven", "not all of the namespace",
 		},
+		"a Secret, where PVCs cannot be read": {byToday, func(s *survey) metav1.Object {
+			s.failing = "PVCs"
+			return s.secretOfAKilledCreate()
+		}, "unlisted", ""},
 		"one where VMs cannot be read": {byToday, root(func(s *survey) { s.failing = "VMs" }), "unlisted", ""},
 	})
 }
@@ -173,7 +190,25 @@ func TestANameIsOnlyEvidence(t *testing.T) {
 		"a clone": {byStock, root(func(s *survey) {
 			s.root.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "PersistentVolumeClaim", Name: "any"}
 		}), "unlisted", ""},
-		"a DataVolume": {byToday, (*survey).dataVolume, "unproven", "named after"},
+		"a DataVolume":                {byToday, (*survey).dataVolume, "unproven", "named after"},
+		"a root disk that CDI cloned": {byToday, root(func(s *survey) { s.cloneRootByCDI() }), "unproven", "named after"},
+		"the stock driver's only disk": {byStock, func(s *survey) metav1.Object {
+			s.knowPool()
+			s.data.Annotations[manifest.ImageAnnotation] = "lab/img"
+			return s.data
+		}, "unproven", ""},
+		"a restored copy of the stock driver's": {byStock, func(s *survey) metav1.Object {
+			return s.restore(0)
+		}, "unlisted", ""},
+		"a disk of a pool that only a living VM tells of": {byStock, func(s *survey) metav1.Object {
+			s.create("shop-web-x7k2p-bbbbb", byStock, "", otherKey, foreign)
+			return s.named("shop-web-24567-89245-disk-0-abcde")
+		}, "unproven", "of pool shop-web"},
+		"a DataVolume with an owner": {byToday, func(s *survey) metav1.Object {
+			volume := s.dataVolume()
+			volume.SetOwnerReferences([]metav1.OwnerReference{{Kind: "Image"}})
+			return volume
+		}, "unlisted", ""},
 		"a DataVolume that has its PVC": {byToday, func(s *survey) metav1.Object {
 			s.named(machineName + "-disk-0-clone")
 			return s.dataVolume()
@@ -182,11 +217,6 @@ func TestANameIsOnlyEvidence(t *testing.T) {
 			s.newVM("other").attach("root", machineName+"-disk-0-clone", false)
 			return s.dataVolume()
 		}, "unlisted", ""},
-		"a VM that Rancher has forgotten": {byToday, func(s *survey) metav1.Object {
-			s.rancher.Machines = map[string]bool{}
-			vm, _ := s.create("shop-web-x7k2p-bbbbb", byStock, "", otherKey, foreign)
-			return vm
-		}, "unproven", "another Rancher may"},
 	}
 	for machine, want := range map[string]string{
 		"old-cp-x7k2p-q9z4m":        "unproven",
@@ -206,6 +236,32 @@ func TestANameIsOnlyEvidence(t *testing.T) {
 		}, want, ""}
 	}
 	checkLeftovers(t, cases)
+}
+
+func TestWhichVMsRancherHasForgotten(t *testing.T) {
+	vm := func(name string, change func(*survey, *modelVM)) func(*survey) metav1.Object {
+		return func(s *survey) metav1.Object {
+			s.rancher.Machines = map[string]bool{}
+			vm, _ := s.create(name, byStock, "", otherKey, foreign)
+			change(s, vm)
+			return vm
+		}
+	}
+	const drawn = "shop-web-x7k2p-bbbbb"
+	checkLeftovers(t, map[string]leftoverCase{
+		"one that it has not":      {byStock, vm(drawn, func(*survey, *modelVM) {}), "unproven", "another Rancher may"},
+		"one with a person's name": {byStock, vm("web-1", func(*survey, *modelVM) {}), "unlisted", ""},
+		"one that it has":          {byStock, vm(drawn, func(s *survey, _ *modelVM) { s.rancher.Machines[drawn] = true }), "unlisted", ""},
+		"with no Rancher to ask":   {byStock, vm(drawn, func(s *survey, _ *modelVM) { s.rancher.Machines = nil }), "unlisted", ""},
+		"one that is going":        {byStock, vm(drawn, func(_ *survey, vm *modelVM) { terminate(vm) }), "unlisted", ""},
+		"a clone": {byStock, vm(drawn, func(_ *survey, vm *modelVM) {
+			vm.Labels[manifest.VMNameLabel] = "original"
+		}), "unlisted", ""},
+		"one that no driver made": {byStock, vm(drawn, func(_ *survey, vm *modelVM) {
+			delete(vm.Labels, manifest.CreatorLabel)
+			vm.Spec.Template.ObjectMeta.Labels = nil
+		}), "unlisted", ""},
+	})
 }
 
 func TestWhatAKilledCreateLeaves(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	mathrand "math/rand/v2"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -62,7 +63,7 @@ func (s *scene) labelled(name string) *volume {
 
 // sibling is another VM with a CSI volume.
 func (s *scene) sibling(cluster string, v *volume) *modelVM {
-	vm := s.newVM("sibling")
+	vm := s.newVM("sibling-" + cluster)
 	vm.Labels[manifest.ClusterLabel] = cluster
 	vm.attach(v.Name, v.Name, true)
 	return vm
@@ -81,6 +82,20 @@ func (s *scene) migrate(disk int) *volume {
 func (s *scene) restore(disk int) *volume {
 	restoreInPlace(s.namespace, s.vm)
 	return s.volume(s.vm.disks()[disk].PersistentVolumeClaim.ClaimName)
+}
+
+// cloneRootByCDI leaves it with none of our labels.
+func (s *scene) cloneRootByCDI() *volume {
+	clear(s.root.Labels)
+	s.root.OwnerReferences = []metav1.OwnerReference{{Kind: "DataVolume", Name: s.root.Name}}
+	s.root.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "VolumeCloneSource"}
+	return s.root
+}
+
+// forgetID does to the state what the stock driver does when it saves it, and to the VM what a restore does.
+func (s *scene) forgetID() {
+	s.record.ID, s.record.PVCs = "", nil
+	delete(s.vm.Annotations, manifest.MachineID)
 }
 
 func terminate(object metav1.Object) { object.SetDeletionTimestamp(ptr.To(metav1.Unix(1, 0))) }

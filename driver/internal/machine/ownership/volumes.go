@@ -112,8 +112,8 @@ func (r Record) wasAboutToDelete(pvc *corev1.PersistentVolumeClaim) bool {
 }
 
 func (r Record) isSystemPVC(pvc *corev1.PersistentVolumeClaim) bool {
-	disk, isNamed := r.diskNamedBy(pvc.Name)
-	return isNamed && spec.IsSystemDisk(r.Disks, disk)
+	disk, _ := r.diskNamedBy(pvc.Name)
+	return spec.IsSystemDisk(r.Disks, disk)
 }
 
 // isStranger reports a PVC that only a name or a cluster's label ties to the machine. It may be anyone's,

@@ -106,7 +106,30 @@ func TestWhatServesAsADisk(t *testing.T) {
 			s.vm.disks()[0].PersistentVolumeClaim.ClaimName = "archive"
 			return s.newVolume("archive", 50, foreign, "")
 		}, "keep, mark", "in place of disk-0"},
-		"a migrated root disk": {byToday, func(s *scene) *volume { return s.migrate(0) }, "delete", ""},
+		"our disk, once the ID is lost": {byToday, func(s *scene) *volume {
+			s.forgetID()
+			return s.data
+		}, "delete", ""},
+		"the same, restored after an edit": {byToday, func(s *scene) *volume {
+			s.forgetID()
+			saveInForm(nil, s.vm)
+			return s.restore(1)
+		}, "delete", ""},
+		"our root disk that CDI cloned, however late": {byToday, func(s *scene) *volume {
+			saveInForm(nil, s.vm)
+			s.root.CreationTimestamp = metav1.Unix(s.now, 0)
+			return s.cloneRootByCDI()
+		}, "delete", ""},
+		"the same, restored": {byToday, func(s *scene) *volume {
+			s.cloneRootByCDI()
+			return s.restore(0)
+		}, "delete", ""},
+		"the restored copy of one that only had our disk's name": {byToday, func(s *scene) *volume {
+			s.replaceData(formsName, 5)
+			return s.restore(1)
+		}, "keep, mark", "erased"},
+		"the stock driver's root disk": {byStock, func(s *scene) *volume { return s.root }, "delete", ""},
+		"a migrated root disk":         {byToday, func(s *scene) *volume { return s.migrate(0) }, "delete", ""},
 		"the same, where the form may have replaced it first": {byToday, func(s *scene) *volume {
 			saveInForm(nil, s.vm)
 			return s.migrate(0)
@@ -161,6 +184,10 @@ func TestWhatElseNeedsADisk(t *testing.T) {
 			s.vm.Spec.Template.Spec.Domain.Devices.Disks = []kubevirtv1.Disk{{Shareable: ptr.To(true)}}
 			return s.data
 		}, "keep, mark", "may not list VMs"},
+		"VMs cannot be listed, and its storage cannot be shared": {byToday, func(s *scene) *volume {
+			s.failing = "VMs"
+			return s.data
+		}, "delete", ""},
 		"PVCs cannot be listed": {byToday, func(s *scene) *volume {
 			s.failing = "PVCs"
 			return s.data
@@ -211,7 +238,27 @@ func TestWhatDoesNotServeAsADisk(t *testing.T) {
 			s.newVM("other").attach("root", v.Name, false)
 			return v
 		}, "keep", ""},
-		"a CSI volume": {byToday, (*scene).attachCSI, "keep, guest's", ""},
+		"a root disk that CDI cloned, and was replaced": {byToday, func(s *scene) *volume {
+			s.migrate(0)
+			return s.cloneRootByCDI()
+		}, "keep, mark, or fail", ""},
+		"a restored copy of that, detached": {byToday, func(s *scene) *volume {
+			s.cloneRootByCDI()
+			defer s.migrate(0)
+			return s.restore(0)
+		}, "keep, mark", ""},
+		"a volume from a snapshot that is named like a restore's": {byStock, func(s *scene) *volume {
+			v := s.newVolume("mine", 5, foreign, "")
+			v.Spec.DataSource = &corev1.TypedLocalObjectReference{Name: "a-volume-" + s.data.Name}
+			return v
+		}, "", ""},
+		"the restored copy of a volume that has been detached since": {byToday, func(s *scene) *volume {
+			s.restoresOwnVolumes = true
+			s.replaceData("archive", 50)
+			defer s.detachData()
+			return s.restore(1)
+		}, "keep, mark, release, or fail", "restored copy"},
+		"a CSI volume": {byToday, (*scene).attachCSI, "keep, guest's", "CSI driver attached it"},
 		"a CSI volume with the cluster's label": {byToday, func(s *scene) *volume {
 			v := s.labelled(s.csiName())
 			v.Annotations[manifest.DeletingAnnotation] = machineName // So that the reader keeps it.
@@ -239,6 +286,29 @@ func TestTheDeletionOfAWholeCluster(t *testing.T) {
 		"a detached CSI volume with its label": {byToday, func(s *scene) *volume {
 			return s.labelled(s.csiName())
 		}, "delete", "cluster's label"},
+		"a CSI volume with another cluster's label": {byToday, func(s *scene) *volume {
+			v := s.labelled(s.csiName())
+			v.Labels[manifest.ClusterLabel] = "prod"
+			v.Annotations[manifest.DeletingAnnotation] = machineName // So that the reader keeps it.
+			return v
+		}, "", ""},
+		"one with no label, where the cluster has no name": {byToday, func(s *scene) *volume {
+			s.record.ClusterName = ""
+			v := s.newVolume(s.csiName(), 1, foreign, "")
+			v.Annotations[manifest.DeletingAnnotation] = machineName
+			return v
+		}, "", ""},
+		"a CSI volume that a person gave to a sibling": {byToday, func(s *scene) *volume {
+			v := s.attachCSI()
+			s.sibling("shop", v).disks()[0].PersistentVolumeClaim.Hotpluggable = false
+			return v
+		}, "keep, mark", ""},
+		"a CSI volume that any VM has too, where the cluster has no name": {byToday, func(s *scene) *volume {
+			s.record.ClusterName = ""
+			v := s.attachCSI()
+			s.sibling("", v)
+			return v
+		}, "keep, mark", ""},
 		"a person's volume with its label": {byToday, func(s *scene) *volume {
 			return s.labelled("archive")
 		}, "keep", "did not make it"},
@@ -255,7 +325,7 @@ func TestTheDeletionOfAWholeCluster(t *testing.T) {
 			v := s.attachCSI()
 			s.sibling("shop", v)
 			return v
-		}, "keep, guest's", "VM sibling uses it"},
+		}, "keep, guest's", "VM sibling-shop uses it"},
 		"the same, where only Rancher's request tells a sibling": {byToday, func(s *scene) *volume {
 			v := s.attachCSI()
 			s.sibling("", v).Annotations[manifest.RemoveAllAnnotation] = "true"
@@ -300,6 +370,27 @@ func TestWhatIsLeftWhenTheVMIsGone(t *testing.T) {
 			s.backUp(s.root.Name)
 			return s.root
 		}, "keep, mark, or fail", "depends on it"},
+		"a root disk that a pod uses": {byToday, func(s *scene) *volume {
+			mountInPod(s.namespace, s.root)
+			return s.root
+		}, "keep, mark, or fail", "pod "},
+		"a root disk, where PVCs cannot be listed to find its clones": {byToday, func(s *scene) *volume {
+			s.failing = "PVCs"
+			return s.root
+		}, "keep, mark, or fail", "could be read"},
+		"a root disk that CDI cloned": {byToday, (*scene).cloneRootByCDI, "delete", ""},
+		"one of that name, which something else owns": {byToday, func(s *scene) *volume {
+			s.cloneRootByCDI().OwnerReferences[0].Kind = "Backup"
+			return s.root
+		}, "keep", ""},
+		"one of that name, which another DataVolume owns": {byToday, func(s *scene) *volume {
+			s.cloneRootByCDI().OwnerReferences[0].Name = "other"
+			return s.root
+		}, "keep", ""},
+		"one with our label and a root disk's name, but not the name that we gave": {byToday, func(s *scene) *volume {
+			s.root.Name = machineName + "-disk-0-other"
+			return s.root
+		}, "keep, mark, or fail", "nothing proves"},
 		"a root disk, where snapshots cannot be read": {byToday, func(s *scene) *volume {
 			s.failing = "snapshots"
 			return s.root

@@ -31,7 +31,7 @@ var Now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 // Set its fields before the first request.
 type API struct {
 	// Refuse has the HTTP status for requests that are named like "PATCH virtualmachines",
-	// "GET secrets in lab" or "GET pods in all". A refused verb is not allowed in an access review either.
+	// "GET secrets/a", "GET secrets in lab" or "GET pods in all". A refused verb is not allowed in an access review either.
 	Refuse map[string]int
 	// Before, if set, runs before each request, which is named like "DELETE virtualmachines". It may call Put.
 	Before func(request string)
@@ -116,7 +116,7 @@ func (t target) key() string {
 
 func (a *API) refusal(verb string, t target) int {
 	request := verb + " " + t.plural
-	return cmp.Or(a.Refuse[request], a.Refuse[request+" in "+cmp.Or(t.namespace, "all")])
+	return cmp.Or(a.Refuse[request], a.Refuse[request+"/"+t.name], a.Refuse[request+" in "+cmp.Or(t.namespace, "all")])
 }
 
 var resourcePath = regexp.MustCompile(`/v\d\w*(?:/namespaces/([^/]+))?/([^/]+)/?([^/]*)`)
