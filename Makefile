@@ -84,23 +84,31 @@ test-unit:
 race-build:
 	$(if $(RACE),CGO_ENABLED=1 go build -race -o "$(CACHE)/race/$(NAME)" ./cmd/$(NAME),rm -rf "$(CACHE)/race")
 
-test-e2e: bed race-build sbom-tool
-	@echo "Running the end-to-end tests (about 6 minutes), with the fault schedules of FAULT_SEED=$(FAULT_SEED)"
-	$(E2E) . -fault-seed=$(FAULT_SEED) -run '$(RUN)'
+# With RUN, only the suites that have such a test are built and run.
+SUITES := machine fleet fetch release
+ifneq ($(RUN),)
+SUITES := $(shell cd e2e && for suite in $(SUITES); do \
+	grep -ho '^func Test[A-Za-z0-9]*' $$suite/*_test.go | cut -c6- | grep -qE '$(firstword $(subst /, ,$(RUN)))' && echo $$suite; done)
+endif
+
+test-e2e: build $(if $(filter-out fetch,$(SUITES)),bed) $(if $(filter release,$(SUITES)),sbom-tool) $(if $(RUN),,race-build)
+	@test -n "$(SUITES)" || { echo "No end-to-end test matches RUN" >&2; exit 1; }
+	@echo "Running the end-to-end tests (all take about 6 minutes), with the fault schedules of FAULT_SEED=$(FAULT_SEED)"
+	FAULT_SEED=$(FAULT_SEED) $(E2E) -p 1 -run '$(RUN)' $(addprefix ./,$(SUITES))
 
 test-faults: bed
-	$(E2E) -v -run '^TestFaults$$' . -all-faults
+	$(E2E) -v -run '^TestFaults$$' ./machine -all-faults
 
 test-guest: bed guest-image
 	@echo "Booting real guests under emulation (about 5 minutes)"
-	$(E2E) -v -tags guest -exec "$(PRIVATE_NETWORK)" -run '^TestGuest' .
+	$(E2E) -v -tags guest -exec "$(PRIVATE_NETWORK)" ./guest
 
 install-tools: rancher-needs
 	@scripts/install-tools.sh "$(CACHE)/install"
 
 test-rancher: rancher-bed guest-image install-tools
 	@echo "Provisioning pools with Rancher's controllers, and installing into its chart (about 8 minutes)"
-	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools ./install
+	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools ./delivery
 
 test-images: build
 	scripts/test-images.sh

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,19 +41,14 @@ type Bed struct {
 
 	config   *rest.Config
 	cache    ctrlcache.Cache
-	front    *httptest.Server
+	frontURL string
 	projects sync.Map // By namespace.
 	cleanups []func()
 }
 
-// Start brings the bed up, from the programs that "make bed" provides.
-func Start() (_ *Bed, err error) {
-	ctrllog.SetLogger(logr.Discard())
-	klog.SetLogger(logr.Discard())
-	logrus.SetOutput(io.Discard)
-	debug.SetGCPercent(300)
-
-	b := &Bed{CA: NewCA("Test bed CA")}
+// Offline is a bed with only a CA and a scratch folder. Its projects have no namespace, and lead nowhere.
+func Offline() (_ *Bed, err error) {
+	b := &Bed{CA: NewCA("Test bed CA"), frontURL: "https://127.0.0.1:1"}
 	if b.Root, err = repositoryRoot(); err != nil {
 		return nil, err
 	}
@@ -62,6 +56,20 @@ func Start() (_ *Bed, err error) {
 		return nil, err
 	}
 	b.OnClose(func() { _ = os.RemoveAll(b.Dir) })
+	return b, nil
+}
+
+// Start brings the bed up, from the programs that "make bed" provides.
+func Start() (*Bed, error) {
+	ctrllog.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+	logrus.SetOutput(io.Discard)
+	debug.SetGCPercent(300)
+
+	b, err := Offline()
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer b.OnClose(cancel)
 

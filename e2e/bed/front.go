@@ -53,16 +53,17 @@ func (b *Bed) startFront(context.Context) error {
 		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/k8s/clusters/"+r.PathValue("id"))
 		project.serve(w, r, proxy)
 	})
-	b.front = ServeTLS(b.CA.Issue("127.0.0.1"), routes)
+	front := ServeTLS(b.CA.Issue("127.0.0.1"), routes)
+	b.frontURL = front.URL
 	b.OnClose(func() {
-		b.front.CloseClientConnections()
-		b.front.Close()
+		front.CloseClientConnections()
+		front.Close()
 	})
 	return nil
 }
 
 // FrontURL stands for Rancher's server-url.
-func (b *Bed) FrontURL() string { return b.front.URL }
+func (b *Bed) FrontURL() string { return b.frontURL }
 
 func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handler) {
 	call := describe(r)

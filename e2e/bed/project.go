@@ -44,6 +44,9 @@ func (b *Bed) NewProject(ctx context.Context, namespace string) (*Project, error
 	p := &Project{Bed: b, Namespace: namespace}
 	p.RenewToken()
 	p.Play(Script{})
+	if b.Admin == nil {
+		return p, nil
+	}
 	b.projects.Store(namespace, p)
 	err := b.Create(ctx,
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}},
@@ -129,7 +132,7 @@ func (p *Project) Network(name, clusterNetwork string) *cniv1.NetworkAttachmentD
 }
 
 // Server is the project's URL at the front.
-func (p *Project) Server() string { return p.front.URL + "/k8s/clusters/c-" + p.Namespace }
+func (p *Project) Server() string { return p.frontURL + "/k8s/clusters/c-" + p.Namespace }
 
 // Kubeconfig is the member's cloud credential.
 func (p *Project) Kubeconfig() string {

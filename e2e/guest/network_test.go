@@ -1,0 +1,128 @@
+//go:build guest
+
+package guest
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/rig"
+)
+
+// runIn runs a program among the files of the guest image ("root") or of other systems' tools ("programs").
+// Its mounts and its network are its own, and go with it.
+func runIn(f *rig.Fixture, files, stdin string, args ...string) string {
+	f.T.Helper()
+	const enter = `mount --rbind /dev "$0/dev" && mount -t tmpfs none "$0/tmp" && exec chroot "$0" "$@"`
+	root := filepath.Join(f.Root, ".cache", "guest", files)
+	command := exec.CommandContext(f.Ctx, "unshare",
+		append([]string{"--mount", "--net", "sh", "-c", enter, root}, args...)...)
+	command.Env = []string{"PATH=/usr/bin:/usr/sbin", "LC_ALL=C.UTF-8"}
+	command.Stdin = strings.NewReader(stdin)
+	command.Stderr = f.T.Output()
+	output, err := command.Output()
+	require.NoError(f.T, err, "%s", output)
+	return string(output)
+}
+
+// createOnASiteNetwork makes a machine that uses every static setting.
+func createOnASiteNetwork(f *rig.Fixture) {
+	f.Boot(rig.RunsWithoutAgent)
+	f.Options["network-info"] = `{"interfaces":[
+		{"networkName": "net-a", "mtu": 9000,
+		 "ipRange": "198.51.100.10/24, 2001:db8::10/64", "gateway": "198.51.100.1, 2001:db8::1",
+		 "dns": ["198.51.100.53"], "dnsSearch": ["corp.example.com", "example.com"],
+		 "routes": [{"to": "203.0.113.0/24", "via": "198.51.100.2", "metric": 50}, {"to": "2001:db8:1::/48", "via": "2001:db8::2"}]},
+		{"networkName": "net-b", "ipRange": "192.0.2.10/24", "gateway": "192.0.2.1"}]}`
+	f.MustCreate()
+}
+
+// readByNetworkManager has NetworkManager's own parser read a profile and write it again. It drops what it cannot read.
+func readByNetworkManager(f *rig.Fixture, profile string) string {
+	return runIn(f, "programs", profile, "nmcli", "--offline", "connection", "modify", "connection.autoconnect", "yes")
+}
+
+func assertHasAll(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		assert.Contains(t, text, part)
+	}
+}
+
+func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
+	f := rig.SetUp(t)
+	createOnASiteNetwork(f)
+	render := func(renderer string) (files map[string]string) {
+		script := string(f.Read("testdata/render_network.py"))
+		output := runIn(f, "root", string(f.StoredSecret().Data["networkdata"]), "python3", "-B", "-c", script, renderer)
+		require.NoError(t, json.Unmarshal([]byte(output), &files))
+		return files
+	}
+
+	const generate = `mkdir -p /tmp/etc/netplan; umask 077; cat >/tmp/etc/netplan/50.yaml
+		/lib/netplan/generate --root-dir /tmp; cat /tmp/run/systemd/network/*.network`
+	assertHasAll(t, runIn(f, "programs", render("netplan")["/etc/netplan/50-cloud-init.yaml"], "sh", "-ec", generate),
+		"MTUBytes=9000", "Address=198.51.100.10/24", "Address=2001:db8::10/64", "Gateway=198.51.100.1",
+		"Gateway=2001:db8::1",
+		"DNS=198.51.100.53", "Domains=corp.example.com example.com",
+		"Destination=203.0.113.0/24\nGateway=198.51.100.2\nMetric=50",
+		"Destination=2001:db8:1::/48\nGateway=2001:db8::2",
+		"Destination=0.0.0.0/0\nGateway=192.0.2.1\nMetric=2001")
+
+	// This renderer drops each route's metric. NetworkManager then ranks the NICs itself.
+	const profiles = "/etc/NetworkManager/system-connections/cloud-init-"
+	files := render("NetworkManager")
+	assertHasAll(t, readByNetworkManager(f, files[profiles+"eth0.nmconnection"]),
+		"mtu=9000", "address1=198.51.100.10/24,198.51.100.1", "address1=2001:db8::10/64,2001:db8::1",
+		"dns=198.51.100.53;", "dns-search=corp.example.com;example.com;",
+		"route1=203.0.113.0/24,198.51.100.2", "route1=2001:db8:1::/48,2001:db8::2")
+	assertHasAll(t, readByNetworkManager(f, files[profiles+"eth1.nmconnection"]), "0.0.0.0/0,192.0.2.1")
+
+	const scripts = "/etc/sysconfig/network-scripts/"
+	files = render("sysconfig")
+	assertHasAll(t, files[scripts+"ifcfg-eth0"],
+		"MTU=9000", "IPADDR=198.51.100.10", "GATEWAY=198.51.100.1", "IPV6ADDR=2001:db8::10/64",
+		"IPV6_DEFAULTGW=2001:db8::1",
+		"DNS1=198.51.100.53", `DOMAIN="corp.example.com example.com"`)
+	assertHasAll(t, files[scripts+"route-eth0"], "ADDRESS0=203.0.113.0", "GATEWAY0=198.51.100.2", "METRIC0=50")
+	assertHasAll(t, files[scripts+"route6-eth0"], "2001:db8:1::/48 via 2001:db8::2")
+	assertHasAll(t, files[scripts+"ifcfg-eth1"], "GATEWAY=192.0.2.1", "METRIC=2001")
+}
+
+func TestGuestNetworkOfCoreOSThroughNetworkManager(t *testing.T) {
+	f := rig.SetUp(t)
+	f.Options["guest-os"] = "coreos"
+	createOnASiteNetwork(f)
+	var config struct {
+		Storage struct {
+			Files []struct {
+				Path     string
+				Contents struct{ Source string }
+			}
+		}
+	}
+	require.NoError(t, json.Unmarshal(f.StoredSecret().Data["userdata"], &config))
+
+	var profiles string
+	for _, file := range config.Storage.Files {
+		if strings.HasSuffix(file.Path, ".nmconnection") {
+			profile, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(file.Contents.Source, "data:;base64,"))
+			require.NoError(t, err)
+			profiles += readByNetworkManager(f, string(profile))
+		}
+	}
+	assertHasAll(t, profiles,
+		"mac-address="+strings.ToUpper(f.VMISpec().Domain.Devices.Interfaces[0].MacAddress), "mtu=9000",
+		"address1=198.51.100.10/24,198.51.100.1",
+		"address1=2001:db8::10/64,2001:db8::1",
+		"dns=198.51.100.53;", "dns-search=corp.example.com;example.com;",
+		"route1=203.0.113.0/24,198.51.100.2,50", "route1=2001:db8:1::/48,2001:db8::2",
+		"route1=0.0.0.0/0,192.0.2.1,2001")
+}

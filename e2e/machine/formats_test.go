@@ -1,0 +1,72 @@
+package machine
+
+import (
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/rig"
+)
+
+// format1 is a machine with two disks and an address range, as commit 50d6be7 left it on the bed.
+type format1 struct {
+	SavedDriverState map[string]any
+	VirtualMachine   *kubevirtv1.VirtualMachine
+	Secret           *corev1.Secret
+	AddressLease     *corev1.ConfigMap `json:"addressClaim"`
+}
+
+const (
+	format1Commit = "50d6be765ad34b66a8f2e4d074a2932fca094e40"
+	format1Range  = "198.51.100.10/24"
+)
+
+func TestAMachineOfFormat1(t *testing.T) {
+	t.Parallel()
+	f := rig.FixtureIn(t, "format1") // The PVC's name depends on the namespace.
+	var recorded format1
+	require.NoError(t, json.Unmarshal(f.Read("testdata/format1/machine.json"), &recorded))
+	f.Boot(rig.RunsWithoutAgent)
+	f.Add(recorded.VirtualMachine)
+	for _, owned := range []client.Object{recorded.Secret, recorded.AddressLease} {
+		owned.GetOwnerReferences()[0].UID = recorded.VirtualMachine.UID
+		f.Add(owned)
+	}
+	recorded.SavedDriverState["KubeConfigContent"] = f.Kubeconfig()
+	f.Save(recorded.SavedDriverState)
+	f.AwaitControllers()
+
+	assert.Equal(t, "198.51.100.10\n", f.Succeeds(f.Run(f.Ctx, "ip")))
+	f.Succeeds(f.Run(f.Ctx, "stop"))
+	f.Fails(member(f, "demo-web-aaaaa-ccccc", format1Range).Create(f.Ctx), "RangeFull")
+	require.NoError(t, f.Plugin().Start())
+	f.MustRemove()
+}
+
+func TestTodaysMachineUnderTheReleaseOfFormat1(t *testing.T) {
+	f := rig.SetUp(t)
+	if exec.Command("git", "cat-file", "-e", format1Commit).Run() != nil {
+		t.Skip("this checkout lacks the history")
+	}
+	earlier := t.TempDir()
+	f.Shell(f.Root,
+		fmt.Sprintf(
+			"git archive %s go.mod go.sum cmd driver | tar -x -C %s && go build -C %[2]s -ldflags '-s -w' ./cmd/%s",
+			format1Commit, earlier, bed.DriverName))
+
+	machine := member(f, f.Name, format1Range)
+	machine.Options["disk-info"] = rig.TwoDisks
+	machine.MustCreate()
+	machine.DriverDir = earlier
+	assert.Equal(t, "198.51.100.10\n", f.Succeeds(machine.Run(f.Ctx, "ip")))
+	f.Succeeds(machine.Run(f.Ctx, "stop"))
+	machine.MustRemove()
+}
