@@ -132,8 +132,9 @@ lint:
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
 
+# Rewrites what tests compare with: the commands' output, and the manual's tables of options and codes.
 docs:
-	go test ./driver/internal/spec ./driver/internal/problem -run 'PageIsCurrent$$' -update
+	UPDATE=1 go test ./driver/...
 
 clean:
 	rm -rf bin dist

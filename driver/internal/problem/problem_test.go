@@ -3,12 +3,10 @@ package problem
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/golden"
 )
 
 func TestAListFitsWhatRancherShows(t *testing.T) {
@@ -52,8 +51,6 @@ func TestNearest(t *testing.T) {
 	assert.Empty(t, Nearest("windows", known))
 }
 
-var update = flag.Bool("update", false, "rewrite docs/codes.md")
-
 const codesPageHead = `# Codes
 
 <!-- make docs writes this page from driver/internal/problem/catalogue.go -->
@@ -72,12 +69,7 @@ func TestCodesPageIsCurrent(t *testing.T) {
 				entry.Code, entry.Meaning, cmp.Or(entry.Remedy, "In the message"))
 		}
 	}
-	if *update {
-		require.NoError(t, os.WriteFile(file, []byte(current), 0o644))
-	}
-	page, err := os.ReadFile(file)
-	require.NoError(t, err)
-	assert.Equal(t, current, string(page), "run: make docs")
+	golden.Equal(t, file, current)
 }
 
 func TestAReportListsTwentyAndCountsTheRest(t *testing.T) {

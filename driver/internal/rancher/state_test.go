@@ -1,11 +1,8 @@
 package rancher
 
 import (
-	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"testing"
@@ -17,25 +14,17 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
 )
 
-func packed(t testing.TB, config []byte) *corev1.Secret {
-	var archive bytes.Buffer
-	packer := gzip.NewWriter(&archive)
-	files := tar.NewWriter(packer)
-	require.NoError(t, files.WriteHeader(&tar.Header{Name: "machines/web-1/config.json", Size: int64(len(config))}))
-	_, err := files.Write(config)
-	require.NoError(t, errors.Join(err, files.Close(), packer.Close()))
-	return &corev1.Secret{Data: map[string][]byte{"extractedConfig": archive.Bytes()}}
-}
-
 func TestAStateThatExpandsIsRefused(t *testing.T) {
-	_, err := ReadState(packed(t, bytes.Repeat([]byte(" "), maxStateBytes+1)))
+	archive := standin.StateArchive(bytes.Repeat([]byte(" "), maxStateBytes+1))
+	_, err := ReadState(&corev1.Secret{Data: map[string][]byte{"extractedConfig": archive}})
 	assert.ErrorContains(t, err, "larger than the limit of 32 MiB")
 }
 
 func FuzzReadState(f *testing.F) {
-	f.Add(packed(f, []byte(`{"Driver":{"ClusterName":"shop"}}`)).Data["extractedConfig"])
+	f.Add(standin.StateArchive([]byte(`{"Driver":{"ClusterName":"shop"}}`)))
 	f.Fuzz(func(t *testing.T, archive []byte) {
 		state, err := ReadState(&corev1.Secret{Data: map[string][]byte{"extractedConfig": archive}})
 		if err != nil {

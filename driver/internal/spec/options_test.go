@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -10,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-var update = flag.Bool("update", false, "rewrite the table in docs/options.md")
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/golden"
+)
 
 // fieldType is an option's type in Rancher's schema, which has no numbers.
 func fieldType(o Option) string {
@@ -36,12 +35,7 @@ func TestOptionsPageIsCurrent(t *testing.T) {
 	before, rest, _ := strings.Cut(string(page), begin)
 	_, after, found := strings.Cut(rest, end)
 	require.True(t, found)
-	current := before + begin + table + end + after
-	if *update {
-		require.NoError(t, os.WriteFile(file, []byte(current), 0o644))
-		return
-	}
-	assert.Equal(t, current, string(page), "run: make docs")
+	golden.Equal(t, file, before+begin+table+end+after)
 }
 
 func TestCommentsNeverReachCredentialsOrTLS(t *testing.T) {

@@ -1,8 +1,12 @@
 package standin
 
 import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"testing"
 )
@@ -58,4 +62,23 @@ func (r Rancher) AddMachine(cluster, pool, name string) {
 	r.Put("fleet-default/machines/"+name, fmt.Sprintf(`{%s, "spec": {"clusterName": %q, "providerID": "harvester://1",
 		"infrastructureRef": {"apiGroup": "rke-machine.cattle.io", "kind": "HarvesterMachine", "name": %q}}}`,
 		labels, cluster, name))
+}
+
+// AddState stores what rancher-machine saves for a machine, whose driver's part is given.
+func (r Rancher) AddState(machine string, driver []byte) {
+	archive := StateArchive(fmt.Appendf(nil, `{"Driver": %s}`, driver))
+	r.Put("fleet-default/secrets/"+machine+"-machine-state", SecretWith("extractedConfig", string(archive)))
+	r.Put("fleet-default/secrets/"+machine+"-machine-state", `{"type": "rke.cattle.io/machine-state"}`)
+}
+
+// StateArchive packs a config.json as rancher-machine does.
+func StateArchive(config []byte) []byte {
+	var archive bytes.Buffer
+	packer := gzip.NewWriter(&archive)
+	files := tar.NewWriter(packer)
+	// Writing to memory cannot fail.
+	_ = files.WriteHeader(&tar.Header{Name: "machines/web-1/config.json", Size: int64(len(config))})
+	_, _ = files.Write(config)
+	_ = errors.Join(files.Close(), packer.Close())
+	return archive.Bytes()
 }

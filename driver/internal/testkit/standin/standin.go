@@ -84,6 +84,13 @@ func (a *API) Put(key, patch string) {
 	a.put(key, []byte(patch), Now.AddDate(0, 0, -1))
 }
 
+// Remove deletes an object behind the back of the code under test.
+func (a *API) Remove(key string) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	delete(a.objects, key)
+}
+
 func (a *API) put(key string, patch []byte, created time.Time) {
 	namespace, _, name := split(key)
 	object := a.objects[key]

@@ -1,0 +1,108 @@
+package cli_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
+)
+
+const (
+	inRancher   = " --kubeconfig DIR/rancher.yaml"
+	inHarvester = " --kubeconfig DIR/harvester.yaml -n lab"
+)
+
+const poolFile = `apiVersion: rke-machine-config.cattle.io/v1
+kind: HarvesterConfig
+metadata: {name: web}
+sshUser: ubuntu
+imageName: lab/ubuntu
+diskSize: "20"
+networkName: lab/vlan10
+userData: |
+  #cloud-config
+  #harvester ip-range: 192.0.2.12-192.0.2.13/24
+  #harvester gateway: 192.0.2.1
+  #harvester dns: 192.0.2.1
+  password: hidden-by-default
+`
+
+func TestWhatAHealthySitePrints(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write(t, "pool.yaml", poolFile)
+	s.printsBoth(t, "doctor-all", "doctor --all"+inRancher)
+	s.printsBoth(t, "doctor-file", "doctor -f DIR/pool.yaml"+inHarvester)
+	s.printsBoth(t, "list-all", "list --all"+inRancher)
+	s.printsBoth(t, "list-namespace", "list"+inHarvester)
+	s.printsBoth(t, "list-images", "list images --all"+inRancher)
+	s.printsBoth(t, "leftovers-none", "leftovers --all"+inRancher)
+	s.printsBoth(t, "render", "render shop-web-1 -f DIR/pool.yaml"+inHarvester)
+	s.prints(t, "list-tree", "list --cluster shop -o tree"+inRancher)
+	s.prints(t, "list-networks", "list networks"+inHarvester)
+	s.prints(t, "list-classes", "list classes"+inHarvester)
+}
+
+func TestWhatMistakesPrint(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write(t, "typos.yaml", strings.NewReplacer("lab/ubuntu", "lab/ubunto", "vlan10", "vlan1").Replace(poolFile))
+	s.write(t, "two.yaml", poolFile+"---\n"+strings.Replace(poolFile, "name: web", "name: db", 1))
+	s.printsBoth(t, "doctor-typos", "doctor -f DIR/typos.yaml"+inHarvester)
+	s.prints(t, "doctor-no-room", "doctor -f DIR/two.yaml --count 40"+inHarvester)
+	s.prints(t, "doctor-no-cluster", "doctor --cluster shpo"+inRancher)
+	s.prints(t, "render-typos", "render web-1 -f DIR/typos.yaml"+inHarvester)
+	s.prints(t, "render-two", "render web-1 -f DIR/two.yaml"+inHarvester)
+	s.prints(t, "unknown-flag", "list --clutser shop")
+	s.prints(t, "unknown-format", "list -o yaml")
+}
+
+func TestWhatALapsedCredentialPrints(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.harvester.Refuse["GET settings"] = http.StatusUnauthorized
+	s.printsBoth(t, "doctor-lapsed", "doctor --all"+inRancher)
+	s.prints(t, "list-lapsed", "list --all"+inRancher)
+	s.prints(t, "leftovers-lapsed", "leftovers --all --delete --yes"+inRancher)
+}
+
+func TestWhatAStuckMachinePrints(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.harvester.Put("virtualmachineinstances/shop-web-bbbbb-ddddd", `{"status": {"phase": "Scheduling", "interfaces": null,
+		"conditions": [{"type": "PodScheduled", "status": "False", "message": "0/1 nodes are available"}]}}`)
+	s.printsBoth(t, "diagnose", "diagnose --harvester-cluster-name shop"+inHarvester)
+}
+
+func TestWhatLeftoversPrintsAndDeletes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	// Someone has deleted a machine's VM by hand, and has kept its disks.
+	for _, key := range s.harvester.Keys() {
+		switch kind, name, _ := strings.Cut(key, "/"); {
+		case !strings.HasPrefix(name, "shop-web"):
+		case kind == "persistentvolumeclaims":
+			s.harvester.Put(key, `{"metadata": {"creationTimestamp": "2026-02-20T12:00:00Z"}}`)
+		default:
+			s.harvester.Remove(key)
+		}
+	}
+	s.rancher.Remove("fleet-default/harvestermachines/shop-web-bbbbb-ddddd")
+	s.printsBoth(t, "leftovers", "leftovers --all"+inRancher)
+	s.prints(t, "leftovers-names", "leftovers -o name"+inHarvester)
+	s.prints(t, "leftovers-delete", "leftovers --all --delete --yes"+inRancher)
+	left := strings.Join(s.harvester.Keys(), " ")
+	assert.NotContains(t, left, "shop-web-bbbbb-ddddd-disk-0", "the root disk is proven")
+	assert.Contains(t, left, "shop-web-bbbbb-ddddd-disk-1", "the data disk is not")
+}
+
+func TestWhatAPoolThatRancherHasLostPrints(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.rancher.AddCluster("shop", s.harvester.API, controlPlane, standin.Pool{Name: "db", Fields: workers.Fields})
+	s.rancher.Remove("fleet-default/harvesterconfigs/nc-shop-db")
+	s.prints(t, "doctor-lost-pools", "doctor --cluster shop"+inRancher)
+}

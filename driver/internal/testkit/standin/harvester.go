@@ -1,0 +1,69 @@
+package standin
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Harvester is a stand-in with one host, image, network and class. Each new VM gets its PVCs, and runs at once.
+type Harvester struct {
+	*API
+	booted map[string]bool
+}
+
+// StartHarvester serves one that has no VM yet.
+func StartHarvester(t *testing.T) *Harvester {
+	h := &Harvester{booted: map[string]bool{}, API: Start(t, map[string]string{
+		"settings/server-version": `{"value": "v1.6.1"}`,
+		"namespaces/lab":          `{}`,
+		"virtualmachineimages/ubuntu": `{"spec": {"displayName": "Ubuntu"}, "status": {"storageClassName": "of-ubuntu",
+			"virtualSize": 3758096384, "conditions": [{"type": "Imported", "status": "True"}]}}`,
+		"network-attachment-definitions/vlan10": `{"metadata": {"labels": {
+			"network.harvesterhci.io/clusternetwork": "mgmt", "network.harvesterhci.io/vlan-id": "10"}}}`,
+		"storageclasses/longhorn": `{"provisioner": "driver.longhorn.io",
+			"metadata": {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}}`,
+		"nodes/host-1": `{"metadata": {"labels": {"kubevirt.io/schedulable": "true"}}, "status": {
+			"conditions": [{"type": "Ready", "status": "True"}], "allocatable": {"cpu": "16", "memory": "64Gi"}}}`,
+	})}
+	h.DryRuns["virtualmachines"] = `{"kind": "Any", "spec": {"template": {"spec": {"domain": {"resources": {
+		"requests": {"cpu": "125m", "memory": "4Gi"}}}}}}}`
+	h.Before = func(request string) {
+		if request == "PATCH secrets" { // Create's next write after the VM.
+			h.bootNewVMs()
+		}
+	}
+	return h
+}
+
+func (h *Harvester) bootNewVMs() {
+	for _, key := range h.Keys() {
+		name, isVM := strings.CutPrefix(key, "virtualmachines/")
+		if !isVM || h.booted[name] {
+			continue
+		}
+		h.booted[name] = true
+		var claims []json.RawMessage
+		templates := metadataOf([]byte(h.Object(key))).Annotations["harvesterhci.io/volumeClaimTemplates"]
+		_ = json.Unmarshal([]byte(templates), &claims) // A VM that a test has written may have none.
+		for _, claim := range claims {
+			h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, string(claim))
+			h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, fmt.Sprintf(
+				`{"metadata": {"creationTimestamp": %q}, "status": {"phase": "Bound"}}`, Now.Format(metav1.RFC3339Micro)))
+		}
+		h.Run(name, fmt.Sprintf("192.0.2.%d", 10+len(h.booted)))
+	}
+}
+
+// Run gives a VM a guest that reports an address.
+func (h *Harvester) Run(vm, address string) {
+	h.Put("virtualmachines/"+vm, `{"spec": {"runStrategy": "RerunOnFailure"},
+		"status": {"printableStatus": "Running", "runStrategy": "RerunOnFailure"}}`)
+	h.Put("virtualmachineinstances/"+vm, fmt.Sprintf(`{
+		"metadata": {"uid": %q, "ownerReferences": [{"kind": "VirtualMachine", "uid": %q, "controller": true}]},
+		"status": {"phase": "Running", "nodeName": "host-1", "conditions": [{"type": "AgentConnected", "status": "True"}],
+			"interfaces": [{"name": "nic-0", "ipAddress": %[1]q, "ipAddresses": [%[1]q]}]}}`, address, "virtualmachines/"+vm))
+}
