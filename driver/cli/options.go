@@ -31,7 +31,9 @@ type machineOptions struct {
 }
 
 // accessOptions are all that list and leftovers need of the plugin's options.
-var accessOptions = []string{spec.OptKubeconfigContent, spec.OptVMNamespace, spec.OptCACert, spec.OptInsecureSkipTLSVerify}
+var accessOptions = []string{
+	spec.OptKubeconfigContent, spec.OptVMNamespace, spec.OptCACert, spec.OptInsecureSkipTLSVerify,
+}
 
 // addTo gives a command all of the plugin's own flags, and -f. The first format is the default, and json is always one.
 func (o *machineOptions) addTo(command *cobra.Command, formats ...string) {

@@ -72,7 +72,8 @@ func TestWhatALapsedCredentialPrints(t *testing.T) {
 func TestWhatAStuckMachinePrints(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.harvester.Put("virtualmachineinstances/shop-web-bbbbb-ddddd", `{"status": {"phase": "Scheduling", "interfaces": null,
+	s.harvester.Put("virtualmachineinstances/shop-web-bbbbb-ddddd",
+		`{"status": {"phase": "Scheduling", "interfaces": null,
 		"conditions": [{"type": "PodScheduled", "status": "False", "message": "0/1 nodes are available"}]}}`)
 	s.printsBoth(t, "diagnose", "diagnose --harvester-cluster-name shop"+inHarvester)
 }

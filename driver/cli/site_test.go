@@ -31,7 +31,8 @@ type site struct {
 
 var (
 	controlPlane = standin.Pool{Name: "cp", Fields: map[string]string{
-		"vmNamespace": "lab", "sshUser": "ubuntu", "imageName": "lab/ubuntu", "diskSize": "20", "networkName": "lab/vlan10",
+		"vmNamespace": "lab", "sshUser": "ubuntu", "imageName": "lab/ubuntu", "diskSize": "20",
+		"networkName": "lab/vlan10",
 	}}
 	workers = standin.Pool{Name: "web", Fields: map[string]string{
 		"vmNamespace": "lab", "sshUser": "ubuntu", "networkName": "lab/vlan10",

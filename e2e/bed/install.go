@@ -163,7 +163,8 @@ func (b *Bed) seed(ctx context.Context) error {
 		},
 		&rbacv1.ClusterRole{
 			ObjectMeta: metav1.ObjectMeta{
-				Name: "harvester-view", Labels: map[string]string{"rbac.authorization.k8s.io/aggregate-to-view": "true"},
+				Name:   "harvester-view",
+				Labels: map[string]string{"rbac.authorization.k8s.io/aggregate-to-view": "true"},
 			},
 			Rules: []rbacv1.PolicyRule{{
 				APIGroups: []string{"harvesterhci.io", "k8s.cni.cncf.io", "snapshot.storage.k8s.io"},

@@ -114,7 +114,8 @@ func TestFetchInstallsEachPackaging(t *testing.T) {
 	} {
 		t.Run(file, func(t *testing.T) {
 			d := setUpDownload(t)
-			output := d.Succeeds(d.fetch(d.Serve(rig.Serves(content))+file, "--sha256", strings.ToUpper(rig.Sum(content))))
+			output := d.Succeeds(d.fetch(d.Serve(rig.Serves(content))+file, "--sha256",
+				strings.ToUpper(rig.Sum(content))))
 			assert.Equal(t, "Installed "+filepath.Join(d.folder, name)+"\n", output)
 			d.folderHolds(rig.Program())
 			assert.NoFileExists(t, filepath.Join(d.Store, "escapes"))

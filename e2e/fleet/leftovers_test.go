@@ -103,7 +103,8 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	digest := sha256.Sum256([]byte(s.Namespace + "/net-a"))
 	lease := fmt.Sprintf("address-%x-198-51-100-10", digest[:8])
 	require.ElementsMatch(t,
-		append(volumes, "address-claim/"+lease, "secret/"+killed.Name+"-cloudinit", "secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
+		append(volumes, "address-claim/"+lease, "secret/"+killed.Name+"-cloudinit",
+			"secret/old-cp-m4n5p-r6s7t-cloudinit"), found.names())
 	assert.Contains(t, found.Leftovers[0].Evidence, "198.51.100.10")
 	assert.Regexp(t, "unproven +"+s.Namespace+"/volume/"+stockLeft+` +50Gi +6\dm +it is named after old-cp-m4n5p-r6s7t`,
 		s.run(0, "leftovers").Stdout)
@@ -147,7 +148,8 @@ func TestNoSweepTakesWhatWasKeptOrIsNeeded(t *testing.T) {
 	for _, machine := range []*rig.Fixture{detached, backedUp, ofProd} {
 		machine.MustCreate()
 	}
-	left := rig.PVCs(detached.Disk(1).Name, backedUp.Disk(0).Name, ofProd.Disk(0).Name, "corp-prod-pgsql-srv01-disk-1-k2j4h")
+	left := rig.PVCs(detached.Disk(1).Name, backedUp.Disk(0).Name, ofProd.Disk(0).Name,
+		"corp-prod-pgsql-srv01-disk-1-k2j4h")
 	s.Add(s.PVC("corp-prod-pgsql-srv01-disk-1-k2j4h", nil))
 	detached.ChangeVM(rig.Detach("disk-1"))
 	detached.Succeeds(detached.Remove(s.Ctx))
@@ -226,7 +228,8 @@ func TestACSIVolumeAppearsOnlyWhenEveryPossibleOwnerWasRead(t *testing.T) {
 		}), found.Skipped)
 	}
 	assert.NotContains(t, s.CLI("", "leftovers", s.KubeconfigFlag(), "-n", s.Namespace).Stdout, orphan)
-	s.inside.Answer("list persistentvolumes", -1, rig.WithText(http.StatusServiceUnavailable, "cluster agent disconnected"))
+	s.inside.Answer("list persistentvolumes", -1,
+		rig.WithText(http.StatusServiceUnavailable, "cluster agent disconnected"))
 	isSkipped("cluster " + s.cluster + " could own them")
 	s.inside.Intercept(nil)
 

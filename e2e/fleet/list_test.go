@@ -28,7 +28,8 @@ func TestPoolsThatCannotShareLeasesMayNotOverlap(t *testing.T) {
 		},
 	})...)
 	for _, command := range []string{"doctor", "list"} {
-		assert.Regexp(t, "RangeOverlap: pool "+s.cluster+"-blog/web .* and pool "+s.cluster+"/web", both(s.run(1, command)))
+		assert.Regexp(t, "RangeOverlap: pool "+s.cluster+"-blog/web .* and pool "+s.cluster+"/web",
+			both(s.run(1, command)))
 	}
 
 	require.NoError(t, s.Admin.Delete(s.Ctx, &rbacv1.RoleBinding{ObjectMeta: s.Meta(other.Namespace)}))

@@ -19,10 +19,11 @@ func TestADiskThatIsDetachedDuringTheRemovalStays(t *testing.T) {
 	t.Parallel()
 	forBothDrivers(t, func(f *rig.Fixture) {
 		data := f.Disk(1).Name
-		f.Answer("delete virtualmachines", 1, func(w http.ResponseWriter, r *http.Request, call bed.Call, _ http.Handler) {
-			f.ChangeVM(rig.Detach("disk-1"))
-			rig.WithText(http.StatusServiceUnavailable, "cluster agent disconnected")(w, r, call, nil)
-		})
+		f.Answer("delete virtualmachines", 1,
+			func(w http.ResponseWriter, r *http.Request, call bed.Call, _ http.Handler) {
+				f.ChangeVM(rig.Detach("disk-1"))
+				rig.WithText(http.StatusServiceUnavailable, "cluster agent disconnected")(w, r, call, nil)
+			})
 		assert.Contains(f.T, f.MustRemove(rig.PVCs(data)...), "volume "+data+" stays")
 	})
 }
@@ -36,7 +37,8 @@ func TestAMigratedDataDiskStays(t *testing.T) {
 		target.Spec.VolumeMode = source.Spec.VolumeMode
 		f.Add(target)
 		require.NoError(f.T, f.MigrateStorage(f.Ctx, f.StoredVM(), source.Name, target.Name))
-		assert.Contains(f.T, f.MustRemove(rig.PVCs(source.Name, target.Name)...), "faster stays, because it serves as disk-1")
+		assert.Contains(f.T, f.MustRemove(rig.PVCs(source.Name, target.Name)...),
+			"faster stays, because it serves as disk-1")
 	})
 }
 

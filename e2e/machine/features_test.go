@@ -87,7 +87,8 @@ func TestPlacement(t *testing.T) {
 			assert.Equal(t, want[0]+want[1], strings.Count(apart.String(), f.Namespace+"-demo-web"))
 			assert.Subset(t, requiredHostLabels(f), []string{"zone Exists []", "rack In [r1]"})
 			assert.Empty(t, vmi.NodeSelector, "Harvester would count the VM as unable to migrate")
-			assert.NotContains(t, f.StoredVM().Spec.Template.ObjectMeta.Labels, "harvesterhci.io/maintain-mode-strategy")
+			assert.NotContains(t, f.StoredVM().Spec.Template.ObjectMeta.Labels,
+				"harvesterhci.io/maintain-mode-strategy")
 			assert.Equal(t, kubevirtv1.EvictionStrategyNone, *vmi.EvictionStrategy)
 			assert.Equal(t, "ShutdownAndRestartAfterDisable", f.StoredVM().Labels["harvesterhci.io/maintain-mode-strategy"])
 		})

@@ -194,7 +194,8 @@ func TestAVMWhoseOwnerIsUnknown(t *testing.T) {
 			})
 			before := f.Held()
 			f.Fails(f.Remove(f.Ctx), "OwnerUnknown",
-				fmt.Sprintf("kubectl -n %s annotate --overwrite vm %s %sowner=take", f.Namespace, f.Name, rig.OurPrefix))
+				fmt.Sprintf("kubectl -n %s annotate --overwrite vm %s %sowner=take", f.Namespace, f.Name,
+					rig.OurPrefix))
 			f.Fails(f.Run(f.Ctx, "stop"), "OwnerUnknown")
 			f.Holds(before...)
 

@@ -83,7 +83,8 @@ func TestAnAddressIsFreedOnlyWhenItsVMIsGone(t *testing.T) {
 	f.Play(bed.Script{Guest: rig.RunsWithoutAgent, Shutdown: time.Hour})
 	first.MustCreate()
 	// In a foreground deletion the lease goes first.
-	require.NoError(t, f.Admin.Delete(f.Ctx, first.StoredVM(), client.PropagationPolicy(metav1.DeletePropagationForeground)))
+	require.NoError(t, f.Admin.Delete(f.Ctx, first.StoredVM(),
+		client.PropagationPolicy(metav1.DeletePropagationForeground)))
 	f.Eventually(func() bool { return len(addressLeases(f)) == 0 })
 	f.Fails(second.Create(f.Ctx), "RangeFull")
 	second.Succeeds(second.Remove(f.Ctx))

@@ -48,7 +48,8 @@ func TestWholeClusterDeletion(t *testing.T) {
 				vm.Annotations[removeAll] = "true"
 			})
 
-			left := append(rig.PVCs("archive", "labelled", "unlabelled", csiInUse, csiShared), "VirtualMachine/survivor")
+			left := append(rig.PVCs("archive", "labelled", "unlabelled", csiInUse, csiShared),
+				"VirtualMachine/survivor")
 			if !c.takesLabelled {
 				left = append(left, rig.PVCs(csiDetached)...)
 			}

@@ -88,7 +88,9 @@ func (c *Cluster) Machines() (machines []*Machine) {
 type JobOptionsReader func(context.Context, rancher.Server, map[string]rancher.Setting) (spec.Values, error)
 
 // Read fails only if Rancher cannot be read. Each credential of the chosen clusters has been tried when it returns.
-func Read(ctx context.Context, server rancher.Server, choice Choice, jobOptions JobOptionsReader) (f *Fleet, err error) {
+func Read(
+	ctx context.Context, server rancher.Server, choice Choice, jobOptions JobOptionsReader,
+) (f *Fleet, err error) {
 	f = &Fleet{Server: server, IsNarrowed: len(choice.Clusters) > 0, given: choice.Options}
 	// Alone, since it tells best what is wrong with the kubeconfig.
 	if f.Settings, err = server.Settings(ctx); err != nil {

@@ -84,7 +84,8 @@ func (c *Client) explainAPI(action string, answer *apierrors.StatusError) *probl
 }
 
 func (c *Client) credentialRejected(status int) *problem.Problem {
-	return c.advice.New(problem.CredentialRejected, "%s rejected the token of %s (HTTP %d): it has expired or was revoked",
+	return c.advice.New(problem.CredentialRejected,
+		"%s rejected the token of %s (HTTP %d): it has expired or was revoked",
 		c.host, c.advice.Credential, status)
 }
 

@@ -56,12 +56,15 @@ func TestBrokenKubeconfigsAreNotQuoted(t *testing.T) {
 	good := kubeconfig("https://127.0.0.1")
 	withUser := func(fields string) string { return strings.Replace(good, "token: "+token, "{"+fields+"}", 1) }
 	for content, want := range map[string]string{
-		strings.Replace(good, "token: ", "token: a: ", 1):                                           "line 11",
-		strings.Replace(good, "token: ", "client-key-data: ", 1):                                    "not a kubeconfig",
-		strings.ReplaceAll(good, "\n", " "):                                                         "broken YAML",
-		strings.Replace(good, "current-context: c", "current-context: d", 1):                        "current-context is not among",
-		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1):     "not usable",
-		strings.Replace(good, "current-context: c", "current-context: s3cr3t", 1):                   "current-context",
+		strings.Replace(good, "token: ", "token: a: ", 1):        "line 11",
+		strings.Replace(good, "token: ", "client-key-data: ", 1): "not a kubeconfig",
+		strings.ReplaceAll(good, "\n", " "):                      "broken YAML",
+
+		strings.Replace(good, "current-context: c", "current-context: d",
+			1): "current-context is not among",
+		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1): "not usable",
+		strings.Replace(good, "current-context: c", "current-context: s3cr3t", 1):               "current-context",
+
 		withUser("client-certificate-data: YQ==, client-key: s3cr3t"):                               "rename the key to client-key-data",
 		withUser("client-certificate: s3cr3t, client-key-data: YQ=="):                               "client-certificate names no file",
 		withUser("client-certificate-data: YQ==, client-key-data: YQ=="):                            "failed to find any PEM data",

@@ -83,7 +83,8 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 	}
 	merged, err := rules.Load()
 	if err != nil {
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's files cannot be merged%s", knownReasons(err))
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's files cannot be merged%s",
+			knownReasons(err))
 	}
 	return merged, nil
 }

@@ -85,7 +85,9 @@ func (r Resource[T]) readPages(ctx context.Context, selector Selector, each func
 	}
 }
 
-func (r Resource[T]) readPage(ctx context.Context, request *rest.Request, each func(*T) error) (metav1.ListMeta, error) {
+func (r Resource[T]) readPage(
+	ctx context.Context, request *rest.Request, each func(*T) error,
+) (metav1.ListMeta, error) {
 	body, err := request.Stream(context.WithValue(ctx, streamKey{}, true))
 	if err != nil {
 		return metav1.ListMeta{}, err

@@ -71,7 +71,8 @@ func TestOnlyTheVMThatWasJudgedIsDeleted(t *testing.T) {
 			[]string{vmKey, diskKey}, false,
 		},
 		"another volume is listed for Harvester to delete": {
-			"DELETE virtualmachines", annotates(`"harvesterhci.io/removedPersistentVolumeClaims": "attached"`), nil, false,
+			"DELETE virtualmachines", annotates(`"harvesterhci.io/removedPersistentVolumeClaims": "attached"`),
+			nil, false,
 		},
 		"only its status changes": {"DELETE virtualmachines", `{"status": {"ready": true}}`, nil, true},
 	} {
@@ -103,7 +104,8 @@ func TestTheOutputIsWhatHappened(t *testing.T) {
 			assert.NotContains(t, output, csiName+" stays")
 			assert.Equal(t, siblingGoesMeanwhile, strings.Contains(output, "Deleted volume "+csiName))
 			assert.Equal(t, siblingGoesMeanwhile, api.Object(csiKey) == "")
-			assert.Equal(t, !siblingGoesMeanwhile, strings.Contains(output, csiName+" is left to the removal of another"))
+			assert.Equal(t, !siblingGoesMeanwhile,
+				strings.Contains(output, csiName+" is left to the removal of another"))
 		})
 	}
 }

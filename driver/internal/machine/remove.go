@@ -147,7 +147,9 @@ func (m *Machine) deleteAsJudged(
 	return m.awaitDeletion(ctx, vm)
 }
 
-func (m *Machine) awaitDeletion(ctx context.Context, vm *kubevirtv1.VirtualMachine) (*kubevirtv1.VirtualMachine, error) {
+func (m *Machine) awaitDeletion(
+	ctx context.Context, vm *kubevirtv1.VirtualMachine,
+) (*kubevirtv1.VirtualMachine, error) {
 	var (
 		holding   string
 		lastCheck = time.Now()

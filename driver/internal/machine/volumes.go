@@ -70,7 +70,9 @@ func (m *Machine) markIfKept(ctx context.Context, volume ownership.Volume) error
 
 // sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that its
 // controller has not seen, and Rancher may have asked for all volumes meanwhile.
-func (m *Machine) sweepVolumes(ctx context.Context, deleted *kubevirtv1.VirtualMachine, first ownership.Decision) error {
+func (m *Machine) sweepVolumes(
+	ctx context.Context, deleted *kubevirtv1.VirtualMachine, first ownership.Decision,
+) error {
 	if err := m.deleteDataVolumes(ctx, first.DataVolumes); err != nil {
 		return err
 	}

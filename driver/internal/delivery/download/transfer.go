@@ -59,7 +59,9 @@ func (r *Request) httpClient() (*http.Client, error) {
 	}, nil
 }
 
-func (r *Request) downloadWithRetries(ctx context.Context, web *http.Client, source *url.URL, file string) (last error) {
+func (r *Request) downloadWithRetries(
+	ctx context.Context, web *http.Client, source *url.URL, file string,
+) (last error) {
 	backoff := wait.Backoff{Duration: 500 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: attempts}
 	ended := wait.ExponentialBackoffWithContext(ctx, backoff, func(ctx context.Context) (isOver bool, _ error) {
 		if last != nil {

@@ -140,7 +140,8 @@ func (d *Doctor) ExamineConfigs(ctx context.Context, configs []Config, timeout t
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		s := config.Input.Spec
 		client, connection := Connect(ctx, s.Access)
-		pool := &Pool{Name: config.Name, Result: d.examine(ctx, client, config.Input, slices.Concat(config.Checks, connection))}
+		pool := &Pool{Name: config.Name}
+		pool.Result = d.examine(ctx, client, config.Input, slices.Concat(config.Checks, connection))
 		cancel()
 		pools = append(pools, pool)
 		if client != nil && s.HasRanges() && len(configs) > 1 {

@@ -136,8 +136,9 @@ func (s *Survey) add(p *place) {
 		created := leftover.Object.GetCreationTimestamp().UTC()
 		item := &Item{
 			Harvester: p.client.Server, Namespace: p.Where.Namespace, Kind: leftover.Kind,
-			Name: leftover.Object.GetName(), Bytes: leftover.Bytes, Proven: leftover.Proven, Evidence: leftover.Evidence,
-			Created: created, AgeSeconds: max(0, int64(p.held.Now.Sub(created).Seconds())),
+			Name: leftover.Object.GetName(), Bytes: leftover.Bytes, Proven: leftover.Proven,
+			Evidence: leftover.Evidence,
+			Created:  created, AgeSeconds: max(0, int64(p.held.Now.Sub(created).Seconds())),
 		}
 		debuglog.Decision("a leftover", item.Evidence, debuglog.Fields{"name": item.ID(), "proven": item.Proven})
 		s.Items = append(s.Items, item)

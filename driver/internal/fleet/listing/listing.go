@@ -95,7 +95,8 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 					State: unread, Rancher: stage(m), Volumes: []Volume{},
 				}
 				listing.Machines = append(listing.Machines, row)
-				parts[m.Where()].machines = append(parts[m.Where()].machines, &machineRow{Machine: row, policy: parsed.Address})
+				parts[m.Where()].machines = append(parts[m.Where()].machines,
+					&machineRow{Machine: row, policy: parsed.Address})
 			}
 		}
 	}
@@ -105,7 +106,9 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
 		rows := parts[n.Where]
-		reports[i].Add(n.Read(func(client *kube.Client) error { return rows.fill(ctx, client, n.Namespace, &addresses) }))
+		reports[i].Add(n.Read(func(client *kube.Client) error {
+			return rows.fill(ctx, client, n.Namespace, &addresses)
+		}))
 		for _, pool := range rows.pools {
 			reports[i].Merge(addresses.CheckOverlaps(ctx, pool, allPools))
 		}

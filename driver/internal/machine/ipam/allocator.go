@@ -48,9 +48,9 @@ func (a *Allocator) Allocate(ctx context.Context) (_ spec.Allocation, err error)
 	}
 	a.Warn(a.book.Warnings...)
 	// Each address that another job gets first is ruled out, so this ends at the latest when the ranges are full.
-	return allocateEach(a.Spec, func(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
+	return allocateEach(a.Spec, func(nic spec.NIC, from spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
 		for {
-			address, err := a.book.pick(nic, ranges, avoid, mathrand.Uint64())
+			address, err := a.book.pick(nic, from, avoid, mathrand.Uint64())
 			if err != nil {
 				return address, err
 			}
@@ -77,7 +77,8 @@ func (a *Allocator) lease(ctx context.Context, network spec.Ref, addr netip.Addr
 		mayNot := kube.Forbidden(err) || problem.Is(err, problem.Denied, problem.QuotaExceeded)
 		switch {
 		case mayNot && namespace != a.Spec.Namespace:
-			debuglog.Decision("the lease is not shared", problem.From(err).Seen, debuglog.Fields{"namespace": namespace})
+			debuglog.Decision("the lease is not shared", problem.From(err).Seen,
+				debuglog.Fields{"namespace": namespace})
 		case err != nil:
 			return false, err
 		case lease == nil:

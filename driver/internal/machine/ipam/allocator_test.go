@@ -116,7 +116,8 @@ func TestWhoHoldsAnAddress(t *testing.T) {
 		"a VMI in the network's namespace":  {objects: objects{"nets/virtualmachineinstances/any": reportsIt}},
 		"a VMI in another of the project's": {objects: objects{"mine/virtualmachineinstances/any": reportsIt}},
 		"a restored VM": {objects: objects{
-			"mine/virtualmachines/web-2": restoredWith(usesSecret), "mine/secrets/copy": standin.SecretWith("networkdata", version1),
+			"mine/virtualmachines/web-2": restoredWith(usesSecret),
+			"mine/secrets/copy":          standin.SecretWith("networkdata", version1),
 		}},
 		"a restored VM whose network data was edited": {objects: objects{
 			"virtualmachines/web-2": restoredWith(`{"cloudInitNoCloud": {"networkData": "` + version2 + `"}}`),

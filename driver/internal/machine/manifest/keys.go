@@ -59,7 +59,8 @@ const (
 	addressesAnnotation = Prefix + "addresses"
 	// waitForAnnotation marks a VM whose user expects no guest agent in it.
 	waitForAnnotation = Prefix + "wait-for"
-	// SystemDiskLabel marks a root disk or CD-ROM. Releases that do not write it did not mark all that they kept either.
+	// SystemDiskLabel marks a root disk or CD-ROM. Releases that do not write it did not mark all that they kept
+	// either.
 	SystemDiskLabel = Prefix + "system-disk"
 	// KeptAnnotation marks a PVC or Secret that a removal has left in place.
 	KeptAnnotation = Prefix + "kept"

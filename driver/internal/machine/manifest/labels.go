@@ -24,7 +24,8 @@ func vmLabels(s *spec.Spec) map[string]string {
 		own[ClusterLabel] = s.ClusterName
 		// As with the stock driver, this is the name between the cluster's and its last part.
 		name := spec.SplitMachineName(s.Name)
-		if pool, inCluster := strings.CutPrefix(name.Pool+"-"+name.Set, s.ClusterName+"-"); inCluster && name.Set != "" {
+		pool, inCluster := strings.CutPrefix(name.Pool+"-"+name.Set, s.ClusterName+"-")
+		if inCluster && name.Set != "" {
 			own[poolLabel] = labelValue(pool)
 		}
 	}

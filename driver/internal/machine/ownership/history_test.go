@@ -270,7 +270,8 @@ func (n *namespace) removeVM(t *testing.T, vm *modelVM, decision verdict) {
 	}
 	n.deleteVM(vm)
 	for _, other := range n.vms {
-		if slices.Contains(manifest.UsedSecrets(other.VirtualMachine), secret.Name) && !slices.Contains(n.secrets, secret) {
+		if slices.Contains(manifest.UsedSecrets(other.VirtualMachine), secret.Name) &&
+			!slices.Contains(n.secrets, secret) {
 			require.Fail(t, "a Secret that another VM uses is lost", n.history)
 		}
 	}

@@ -63,7 +63,8 @@ func accessOf(disk spec.Disk, volume manifest.Volume) corev1.PersistentVolumeAcc
 }
 
 func checkModes(
-	check *problem.Check, disk spec.Disk, volume manifest.Volume, classDecides bool, eviction kubevirtv1.EvictionStrategy,
+	check *problem.Check, disk spec.Disk, volume manifest.Volume, classDecides bool,
+	eviction kubevirtv1.EvictionStrategy,
 ) {
 	if volume.Image != "" && classDecides && (disk.AccessMode != "" || disk.VolumeMode != "") {
 		check.Warn(problem.IgnoredOption,

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"time"
 )
 
 // Harvester is a stand-in with one host, image, network and class. Each new VM gets its PVCs, and runs at once.
@@ -52,7 +51,7 @@ func (h *Harvester) bootNewVMs() {
 		for _, claim := range claims {
 			h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, string(claim))
 			h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, fmt.Sprintf(
-				`{"metadata": {"creationTimestamp": %q}, "status": {"phase": "Bound"}}`, Now.Format(metav1.RFC3339Micro)))
+				`{"metadata": {"creationTimestamp": %q}, "status": {"phase": "Bound"}}`, Now.Format(time.RFC3339)))
 		}
 		h.Run(name, fmt.Sprintf("192.0.2.%d", 10+len(h.booted)))
 	}
@@ -64,6 +63,8 @@ func (h *Harvester) Run(vm, address string) {
 		"status": {"printableStatus": "Running", "runStrategy": "RerunOnFailure"}}`)
 	h.Put("virtualmachineinstances/"+vm, fmt.Sprintf(`{
 		"metadata": {"uid": %q, "ownerReferences": [{"kind": "VirtualMachine", "uid": %q, "controller": true}]},
-		"status": {"phase": "Running", "nodeName": "host-1", "conditions": [{"type": "AgentConnected", "status": "True"}],
-			"interfaces": [{"name": "nic-0", "ipAddress": %[1]q, "ipAddresses": [%[1]q]}]}}`, address, "virtualmachines/"+vm))
+		"status": {"phase": "Running", "nodeName": "host-1",
+			"conditions": [{"type": "AgentConnected", "status": "True"}],
+			"interfaces": [{"name": "nic-0", "ipAddress": %[1]q,
+				"ipAddresses": [%[1]q]}]}}`, address, "virtualmachines/"+vm))
 }

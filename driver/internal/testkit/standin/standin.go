@@ -31,7 +31,8 @@ var Now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 // Set its fields before the first request.
 type API struct {
 	// Refuse has the HTTP status for requests that are named like "PATCH virtualmachines",
-	// "GET secrets/a", "GET secrets in lab" or "GET pods in all". A refused verb is not allowed in an access review either.
+	// "GET secrets/a", "GET secrets in lab" or "GET pods in all". A refused verb is not allowed in an access review
+	// either.
 	Refuse map[string]int
 	// Before, if set, runs before each request, which is named like "DELETE virtualmachines". It may call Put.
 	Before func(request string)
@@ -95,7 +96,8 @@ func (a *API) put(key string, patch []byte, created time.Time) {
 	namespace, _, name := split(key)
 	object := a.objects[key]
 	if object == nil {
-		object = fmt.Appendf(nil, `{"kind":"Any","metadata":{"name":%q,"namespace":%q,"uid":%q,"creationTimestamp":%q}}`,
+		object = fmt.Appendf(nil,
+			`{"kind":"Any","metadata":{"name":%q,"namespace":%q,"uid":%q,"creationTimestamp":%q}}`,
 			name, namespace, key, created.Format(time.RFC3339))
 	}
 	a.version++
@@ -170,7 +172,8 @@ func fail(w http.ResponseWriter, t target, code int, reason metav1.StatusReason,
 	w.WriteHeader(code)
 	_ = json.NewEncoder(w).Encode(metav1.Status{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure,
-		Code: int32(code), Reason: reason, Message: message, Details: &metav1.StatusDetails{Kind: t.plural, Name: t.name},
+		Code: int32(code), Reason: reason, Message: message,
+		Details: &metav1.StatusDetails{Kind: t.plural, Name: t.name},
 	})
 }
 
@@ -199,7 +202,8 @@ func (a *API) create(w http.ResponseWriter, t target, body []byte) {
 		fail(w, t, http.StatusConflict, metav1.StatusReasonAlreadyExists, "it exists already")
 		return
 	}
-	body, _ = jsonpatch.MergePatch(body, fmt.Appendf(nil, `{"metadata":{"creationTimestamp":%q}}`, Now.Format(time.RFC3339)))
+	body, _ = jsonpatch.MergePatch(body,
+		fmt.Appendf(nil, `{"metadata":{"creationTimestamp":%q}}`, Now.Format(time.RFC3339)))
 	a.put(t.key(), body, Now)
 	_, _ = w.Write(a.objects[t.key()])
 }
