@@ -65,14 +65,16 @@ func TestBrokenKubeconfigsAreNotQuoted(t *testing.T) {
 		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1): "not usable",
 		strings.Replace(good, "current-context: c", "current-context: s3cr3t", 1):               "current-context",
 
-		withUser("client-certificate-data: YQ==, client-key: s3cr3t"):                               "rename the key to client-key-data",
-		withUser("client-certificate: s3cr3t, client-key-data: YQ=="):                               "client-certificate names no file",
-		withUser("client-certificate-data: YQ==, client-key-data: YQ=="):                            "failed to find any PEM data",
-		withUser("tokenFile: s3cr3t"):                                                               "tokenFile names no file",
-		withUser("auth-provider: {name: s3cr3t}"):                                                   "no Auth Provider found",
-		withUser("exec: {command: a, apiVersion: s3cr3t, interactiveMode: Never}"):                  "invalid apiVersion",
+		withUser("client-certificate-data: YQ==, client-key: s3cr3t"):    "rename the key to client-key-data",
+		withUser("client-certificate: s3cr3t, client-key-data: YQ=="):    "client-certificate names no file",
+		withUser("client-certificate-data: YQ==, client-key-data: YQ=="): "failed to find any PEM data",
+		withUser("tokenFile: s3cr3t"):                                    "tokenFile names no file",
+
+		withUser("auth-provider: {name: s3cr3t}"):                                  "no Auth Provider found",
+		withUser("exec: {command: a, apiVersion: s3cr3t, interactiveMode: Never}"): "invalid apiVersion",
+
 		strings.Replace(good, "insecure-skip-tls-verify: true", "certificate-authority: s3cr3t", 1): "names no file",
-		"/home/me/kubeconfig.yaml":                                                                  "not its path",
+		"/home/me/kubeconfig.yaml": "not its path",
 	} {
 		_, err := connect(content)
 		if assert.ErrorContains(t, err, want) {
