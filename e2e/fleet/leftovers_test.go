@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -49,13 +48,7 @@ func (s *site) leftovers() (found survey) {
 // killedBeforeItsVM leaves a Secret and an address lease, as does a create that is still at work.
 func killedBeforeItsVM(f *rig.Fixture) {
 	f.Options["ip-range"] = "198.51.100.10/24"
-	job, kill := context.WithCancel(f.Ctx)
-	defer kill()
-	f.Answer("create virtualmachines", 1, func(_ http.ResponseWriter, r *http.Request, _ bed.Call, _ http.Handler) {
-		kill()
-		<-r.Context().Done()
-	})
-	f.Fails(f.Create(job))
+	f.KillCreateBeforeItsVM()
 }
 
 func TestLeftoversAreFoundAndNothingElse(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
@@ -31,12 +30,7 @@ func TestADiskThatIsDetachedDuringTheRemovalStays(t *testing.T) {
 func TestAMigratedDataDiskStays(t *testing.T) {
 	t.Parallel()
 	forBothDrivers(t, func(f *rig.Fixture) {
-		source := f.Disk(1)
-		target := f.PVC("faster", nil)
-		target.Spec.StorageClassName = ptr.To(bed.LonghornClass)
-		target.Spec.VolumeMode = source.Spec.VolumeMode
-		f.Add(target)
-		require.NoError(f.T, f.MigrateStorage(f.Ctx, f.StoredVM(), source.Name, target.Name))
+		source, target := migrateDisk(f, 1)
 		assert.Contains(f.T, f.MustRemove(rig.PVCs(source.Name, target.Name)...),
 			"faster stays, because it serves as disk-1")
 	})

@@ -16,6 +16,7 @@ import (
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -123,15 +124,20 @@ func TestAVMThatWasRestoredInPlace(t *testing.T) {
 	})
 }
 
+func migrateDisk(f *rig.Fixture, index int) (source, target *corev1.PersistentVolumeClaim) {
+	source = f.Disk(index)
+	target = f.PVC("faster", nil)
+	target.Spec.StorageClassName = ptr.To(bed.LonghornClass)
+	target.Spec.VolumeMode = source.Spec.VolumeMode
+	f.Add(target)
+	require.NoError(f.T, f.MigrateStorage(f.Ctx, f.StoredVM(), source.Name, target.Name))
+	return source, target
+}
+
 func TestAVMWhoseStorageWasMigrated(t *testing.T) {
 	t.Parallel()
 	forBothDrivers(t, func(f *rig.Fixture) {
-		source := f.Disk(0)
-		target := f.PVC("faster", nil)
-		target.Spec.StorageClassName = ptr.To(bed.LonghornClass)
-		target.Spec.VolumeMode = source.Spec.VolumeMode
-		f.Add(target)
-		require.NoError(f.T, f.MigrateStorage(f.Ctx, f.StoredVM(), source.Name, target.Name))
+		source, target := migrateDisk(f, 0)
 		require.Equal(f.T, target.Name, f.Disk(0).Name)
 		assert.Contains(f.T, f.MustRemove(rig.PVCs(source.Name)...), source.Name+" stays")
 	})

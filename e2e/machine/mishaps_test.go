@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"context"
 	"net/http"
 	"os"
 	"slices"
@@ -76,13 +75,7 @@ func TestACloneThatCDICannotMake(t *testing.T) {
 
 func TestTheSecretOfAKilledCreateIsTakenBack(t *testing.T) {
 	f := rig.SetUp(t)
-	job, kill := context.WithCancel(f.Ctx)
-	defer kill()
-	f.Answer("create virtualmachines", 1, func(_ http.ResponseWriter, r *http.Request, _ bed.Call, _ http.Handler) {
-		kill()
-		<-r.Context().Done()
-	})
-	f.Fails(f.Create(job))
+	f.KillCreateBeforeItsVM()
 	left := f.StoredSecret()
 
 	user := f.Bystander("borrower")

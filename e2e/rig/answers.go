@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -97,4 +98,15 @@ func (f *Fixture) AnHourLater() {
 		w.Header().Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
 		forward.ServeHTTP(w, r)
 	})
+}
+
+// KillCreateBeforeItsVM leaves what a job does that is killed after its first writes.
+func (f *Fixture) KillCreateBeforeItsVM() {
+	job, kill := context.WithCancel(f.Ctx)
+	defer kill()
+	f.Answer("create virtualmachines", 1, func(_ http.ResponseWriter, r *http.Request, _ bed.Call, _ http.Handler) {
+		kill()
+		<-r.Context().Done()
+	})
+	f.Fails(f.Create(job))
 }
