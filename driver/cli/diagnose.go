@@ -54,7 +54,7 @@ func newDiagnose() *cobra.Command {
 			return newReport(checks, findings).show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
-	options.addRancherFlags(command)
+	options.addFlags(command)
 	flags := command.Flags()
 	flags.BoolVar(&request.SSH, "ssh", false, "Look inside the guests that are stuck, with their keys from Rancher")
 	flags.StringVar(&guestKubeconfig, "guest-kubeconfig", "", "Kubeconfig file of the guest cluster")

@@ -45,7 +45,7 @@ func newDoctor() *cobra.Command {
 			return examineConfigs(command, &examiner, &options, name).show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
-	options.addRancherFlags(command)
+	options.addFlags(command)
 	command.Flags().IntVar(&examiner.Count, "count", 1, "How many more machines each pool must have room for")
 	options.addTo(command, "text")
 	return command
@@ -71,7 +71,7 @@ func examineFleet(ctx context.Context, examiner *doctor.Doctor, options *machine
 	defer cancel()
 	given := options.given()
 	read := problem.Check{Name: "Rancher"}
-	variables := problem.Check{Name: "the variables that Rancher gives jobs"}
+	variables := problem.Check{Name: "the chart's values and Rancher's variables"}
 	f, err := options.readFleet(ctx, given, given[spec.OptVMNamespace])
 	read.Add(err)
 	if err != nil {

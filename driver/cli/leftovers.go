@@ -43,7 +43,7 @@ func newLeftovers() *cobra.Command {
 			return f.run(ctx, command, names)
 		},
 	}
-	f.addRancherFlags(command)
+	f.addFlags(command)
 	command.Flags().BoolVar(&f.delete, "delete", false,
 		"Delete the leftovers that are named, or else ask about the proven ones")
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "Do not ask")

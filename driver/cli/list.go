@@ -51,7 +51,7 @@ func newList() *cobra.Command {
 			return endWith(found.Problems, err)
 		},
 	}
-	options.addRancherFlags(command)
+	options.addFlags(command)
 	options.addAccessTo(command, "table", "tree")
 	return command
 }

@@ -73,12 +73,10 @@ func (o *machineOptions) addSome(command *cobra.Command, wanted func(spec.Option
 		switch {
 		case !slices.Contains(formats, o.output):
 			return fmt.Errorf("--output must be %s", strings.Join(formats, " or "))
-		case o.flags.Changed("cluster") && len(o.clusters) == 0:
-			return errors.New("--cluster needs a name")
 		case o.file != "" && o.inRancher():
 			return errors.New("-f cannot be used with Rancher, which has the pools itself")
 		default:
-			return nil
+			return requireClusterName(o.flags, o.clusters)
 		}
 	}
 }

@@ -3,6 +3,9 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
@@ -19,6 +22,7 @@ type poolReport struct {
 	OK          bool              `json:"ok"`
 	Checks      []checkReport     `json:"checks"`
 	Differences []string          `json:"differences"`
+	Sources     map[string]string `json:"sources,omitempty"`
 	Removals    []*doctor.Removal `json:"removals,omitempty"`
 }
 
@@ -28,7 +32,7 @@ func (r report) withPools(pools []*doctor.Pool) report {
 		r.Pools = append(r.Pools, poolReport{
 			Workspace: pool.Workspace, Cluster: pool.Cluster, Name: pool.Name,
 			OK: pool.OK(), Checks: newReport(pool.Checks, nil).Checks,
-			Differences: pool.Differences, Removals: pool.Removals,
+			Differences: pool.Differences, Sources: pool.Sources, Removals: pool.Removals,
 		})
 	}
 	return r
@@ -61,12 +65,19 @@ func (p printer) pools(pools []poolReport) {
 				p.check(check, true)
 			}
 		}
+		printSources(p, pool.Sources)
 		p.differences(pool.Differences)
 		for _, removal := range pool.Removals {
 			p.removal(removal)
 		}
 	}
 	fmt.Fprintf(p, "\nPools: %d passed, %d failed.\n", len(pools)-failures, failures)
+}
+
+func printSources(output io.Writer, sources map[string]string) {
+	for _, option := range slices.Sorted(maps.Keys(sources)) {
+		fmt.Fprintf(output, "option  %s is from %s\n", option, sources[option])
+	}
 }
 
 func (p printer) differences(differences []string) {

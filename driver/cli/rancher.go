@@ -1,20 +1,16 @@
 package cli
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -44,17 +40,33 @@ func newRancher() *cobra.Command {
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	access.addTo(command.PersistentFlags())
-	command.AddCommand(newInstall(access), newStatus(access), newUninstall(access), newChooseDriver())
+	command.AddCommand(newInstall(access), newStatus(access), newUninstall(access), newWebhook(access), newDeliver())
 	return command
 }
 
-// addRolloutFlags gives a command the flags that install and uninstall share.
-func addRolloutFlags(flags *pflag.FlagSet, options *install.Options) {
+// addSharedFlags gives a command the flags that install and uninstall share.
+func addSharedFlags(flags *pflag.FlagSet, options *install.Options) {
 	flags.BoolVar(&options.DryRun, "dry-run", false, "Show each change, and make none")
-	flags.BoolVar(&options.Wait, "wait", true, "Try a new image first, and wait for Rancher's rollout")
+	flags.BoolVar(&options.Wait, "wait", true, "Try a new image first, and wait for each rollout")
 	flags.DurationVar(&options.Timeout, "timeout", 15*time.Minute, "Longest time for each wait")
 	flags.BoolVar(&options.Force, "force", false,
-		"Go on although Rancher will replace the machines that have not joined yet")
+		"Undo an earlier release's install although Rancher will replace the machines that have not joined")
+}
+
+// complete gives the options what no flag of their own sets.
+func (a *rancherAccess) complete(command *cobra.Command, options *install.Options) {
+	options.Kubeconfig = a.File
+	options.Context = a.Context
+	options.Say = printLines(command.ErrOrStderr())
+	options.Show = printLines(command.OutOrStdout())
+}
+
+// requireClusterName refuses an empty --cluster, as from an unset shell variable, which must not mean all.
+func requireClusterName(flags *pflag.FlagSet, names []string) error {
+	if flags.Changed("cluster") && len(names) == 0 {
+		return errors.New("--cluster needs a name")
+	}
+	return nil
 }
 
 // printLines writes each line that it is given.
@@ -69,37 +81,4 @@ func conclude(command *cobra.Command, outcome string, err error) error {
 	}
 	fmt.Fprintln(command.OutOrStdout(), outcome)
 	return nil
-}
-
-// newChooseDriver is for download_driver.sh in the job image.
-func newChooseDriver() *cobra.Command {
-	return &cobra.Command{
-		Use:    "choose-driver",
-		Short:  "Read a job's NUL-separated arguments, and print built-in or download",
-		Hidden: true,
-		Args:   cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
-			defer cancel()
-			args, err := readFile("the job's arguments", "-", command.InOrStdin())
-			if err != nil {
-				return err
-			}
-			job, err := canary.FindCluster(ctx,
-				canary.ParseJob(strings.Split(strings.TrimRight(string(args), "\x00"), "\x00")))
-			if job.Cluster != "" {
-				debuglog.Decision("the job's cluster is found", "its arguments or the saved state name it",
-					debuglog.Fields{"cluster": job.Cluster})
-			}
-			if err != nil || canary.Read(os.Getenv).Serves(job) {
-				return conclude(command, "built-in", err)
-			}
-			reason := "Cluster " + job.Cluster + " is not among those of rancher install"
-			if job.Cluster == "" {
-				reason = "No saved state names the machine's cluster"
-			}
-			fmt.Fprintln(command.ErrOrStderr(), reason+", so the job gets Rancher's own driver")
-			return conclude(command, "download", nil)
-		},
-	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
@@ -19,6 +20,7 @@ import (
 func newRender() *cobra.Command {
 	var (
 		options     machineOptions
+		pool        string
 		showSecrets bool
 	)
 	command := &cobra.Command{
@@ -27,15 +29,21 @@ func newRender() *cobra.Command {
 		Long: "Render reads images and classes from Harvester, and stores nothing. The machine's ID, the PVC\n" +
 			"suffixes, generated MACs, an address from a range and a new SSH key differ in each create.",
 		Example: "  docker-machine-driver-harvester render prod-web-test-1 -f pool.yaml\n" +
+			"  docker-machine-driver-harvester render shop-web-test-1 --cluster shop --pool web\n" +
 			"  docker-machine-driver-harvester render vm1 --harvester-image-name ubuntu --harvester-disk-size 40 \\\n" +
 			"    --harvester-network-name vlan10 --show-secrets",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
 			defer cancel()
-			in, checks := options.load(options.config(command.InOrStdin()), args[0])
-			client, connection := doctor.Connect(ctx, in.Spec.Access)
-			checks = append(checks, connection...)
+			if options.inRancher() != (pool != "") || options.inRancher() && len(options.clusters) != 1 {
+				return errors.New("a pool in Rancher needs one --cluster, and --pool")
+			}
+			loaded, err := loadForRender(ctx, command, &options, pool, args[0])
+			if err != nil {
+				return problem.All(err)
+			}
+			checks := loaded.Checks
 			// A program that asks for JSON reads the checklist too. A file of YAML must not get it.
 			faults := command.ErrOrStderr()
 			if options.wantsJSON() {
@@ -44,7 +52,7 @@ func newRender() *cobra.Command {
 			if len(problem.Combine(checks).Errors) > 0 {
 				return newReport(checks, nil).show(faults, options.wantsJSON())
 			}
-			objects, found := doctor.Preview(ctx, client, in)
+			objects, found := doctor.Preview(ctx, loaded.Client, loaded.Input)
 			checks = append(checks, problem.Check{Name: "Harvester", Report: found})
 			if found.Err() != nil {
 				return newReport(checks, nil).show(faults, options.wantsJSON())
@@ -52,14 +60,32 @@ func newRender() *cobra.Command {
 			for _, p := range problem.Combine(checks).Warnings {
 				fmt.Fprintln(command.ErrOrStderr(), "Warning:", p)
 			}
+			printSources(command.ErrOrStderr(), loaded.Sources)
 			makeReadable(objects.Secret, showSecrets)
 			return writeObjects(command.OutOrStdout(), options.wantsJSON(), objects.VM, objects.Secret)
 		},
 	}
 	command.Flags().BoolVar(&showSecrets, "show-secrets", false, "Print the cloud-init data, with any passwords in it")
-	options.addKubectlFlags(command)
+	options.addFlags(command)
+	_ = command.Flags().MarkHidden("all")
+	command.Flags().StringVar(&pool, "pool", "", "The pool of --cluster to take options from, with the chart's values")
 	options.addTo(command, "yaml")
 	return command
+}
+
+func loadForRender(
+	ctx context.Context, command *cobra.Command, options *machineOptions, pool, machine string,
+) (doctor.Loaded, error) {
+	if options.inRancher() {
+		f, err := options.readFleet(ctx, options.given(), "")
+		if err != nil {
+			return doctor.Loaded{}, err
+		}
+		return doctor.LoadNamedPool(f, pool, machine, options.given())
+	}
+	in, checks := options.load(options.config(command.InOrStdin()), machine)
+	client, connection := doctor.Connect(ctx, in.Spec.Access)
+	return doctor.Loaded{Input: in, Client: client, Checks: append(checks, connection...)}, nil
 }
 
 func makeReadable(secret *corev1.Secret, show bool) {

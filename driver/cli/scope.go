@@ -27,19 +27,13 @@ type scope struct {
 	all                            bool
 }
 
-// addKubectlFlags gives a command the flags for one Harvester.
-func (s *scope) addKubectlFlags(command *cobra.Command) {
+// addFlags gives a command those for one Harvester, and for Rancher.
+func (s *scope) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&s.kubeconfig, "kubeconfig", "",
 		"Kubeconfig file: Harvester's, or with --cluster or --all Rancher's")
 	flags.StringVar(&s.context, "context", "", "Context in the kubeconfig")
 	flags.StringVarP(&s.namespace, "namespace", "n", "", "The namespace in Harvester, as --harvester-vm-namespace")
-}
-
-// addRancherFlags gives it those, and the ones for Rancher.
-func (s *scope) addRancherFlags(command *cobra.Command) {
-	s.addKubectlFlags(command)
-	flags := command.Flags()
 	flags.StringVar(&s.rancherKubeconfig, "rancher-kubeconfig", "",
 		"Kubeconfig file of the cluster that Rancher runs in")
 	flags.StringSliceVar(&s.clusters, "cluster", nil, "A cluster in Rancher; repeatable")
@@ -67,7 +61,7 @@ func (s *scope) readFleet(ctx context.Context, given spec.Values, namespace stri
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	choice := fleet.Choice{Clusters: s.clusters, Namespace: namespace, Options: given}
-	return fleet.Read(ctx, server, choice, install.JobOptions)
+	return fleet.Read(ctx, server, choice, install.ReadJobOptions)
 }
 
 // harvester is the one namespace that a command looks at when it is given no Rancher.

@@ -17,8 +17,8 @@ func newStatus(access *rancherAccess) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Say which driver each cluster's jobs use",
-		Long: "Status changes nothing. It exits with 1 if the job image is stale, the install was altered, " +
-			"or Rancher cannot be read.",
+		Long: "Status changes nothing. It exits with 1 if the webhook is down, a job waits for it or is stuck on its\n" +
+			"init container, the values name a cluster that does not exist, or a pool has a field that this driver lacks.",
 		Example: "  docker-machine-driver-harvester rancher status -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -53,16 +53,28 @@ func newStatus(access *rancherAccess) *cobra.Command {
 	return command
 }
 
+var webhookStates = map[install.WebhookState]string{
+	install.Answers: "answers the API server",
+	install.Ready:   "ready, but not called; that needs a chosen cluster, and the right to create pods",
+	install.Down:    "down",
+}
+
 func printStatus(output io.Writer, status install.Status) error {
 	table := newTable(output)
-	fmt.Fprintf(table, "Rancher:\t%s\nJob image:\t%s\n", status.RancherVersion, status.Image)
+	fmt.Fprintf(table, "Rancher:\t%s\nImage:\t%s\n", status.RancherVersion, status.Image)
 	switch {
 	case !status.Installed:
-		fmt.Fprintln(table, "This driver:\tnot installed by rancher install")
+		fmt.Fprintln(table, "This driver:\tnot installed")
 	case status.AllClusters:
 		fmt.Fprintf(table, "This driver:\t%s, for every cluster\n", status.Version)
 	default:
 		fmt.Fprintf(table, "This driver:\t%s, for chosen clusters\n", status.Version)
+	}
+	if status.Base != "" {
+		fmt.Fprintln(table, "Earlier install:\tRancher has a job image of ours; rancher install takes that over")
+	}
+	if status.Webhook != "" {
+		fmt.Fprintf(table, "Webhook:\t%s\n", webhookStates[status.Webhook])
 	}
 	if status.SiteDefaults != "" {
 		fmt.Fprintf(table, "Site defaults:\t%s\n", problem.OneLine(status.SiteDefaults))

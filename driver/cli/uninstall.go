@@ -9,24 +9,28 @@ import (
 
 func newUninstall(access *rancherAccess) *cobra.Command {
 	var (
-		options install.Options
-		yes     bool
+		options  install.Options
+		clusters []string
+		yes      bool
 	)
 	command := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Put back what install changed",
-		Long: "Uninstall lists the pools whose #harvester options the stock driver would ignore, asks, and restarts\n" +
-			"Rancher as it was before install. No pool rolls. The image stays in the registry.",
-		Example: "  docker-machine-driver-harvester rancher uninstall --dry-run",
-		Args:    cobra.NoArgs,
+		Short: "Give one cluster, or all, back to the stock driver",
+		Long: "Uninstall names each pool that the stock driver would refuse or make differently, and each attached volume\n" +
+			"that its rm would delete. Then it asks. No pool rolls. Without --cluster, it removes the chart.",
+		Example: "  docker-machine-driver-harvester rancher uninstall --dry-run\n" +
+			"  docker-machine-driver-harvester rancher uninstall --cluster staging",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if err := requireClusterName(command.Flags(), clusters); err != nil {
+				return err
+			}
 			server, err := access.connect()
 			if err != nil {
 				return problem.All(err)
 			}
-			options.Say = printLines(command.ErrOrStderr())
-			options.Show = printLines(command.OutOrStdout())
-			outcome, err := install.Uninstall(command.Context(), server, options, func() error {
+			access.complete(command, &options)
+			outcome, err := install.Uninstall(command.Context(), server, clusters, options, func() error {
 				if yes {
 					return nil
 				}
@@ -35,7 +39,9 @@ func newUninstall(access *rancherAccess) *cobra.Command {
 			return conclude(command, outcome, err)
 		},
 	}
-	addRolloutFlags(command.Flags(), &options)
+	command.Flags().StringSliceVar(&clusters, "cluster", nil, "Give only this cluster back; repeatable")
+	_ = command.RegisterFlagCompletionFunc("cluster", completeClusters(access.connect))
+	addSharedFlags(command.Flags(), &options)
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "Do not ask")
 	return command
 }

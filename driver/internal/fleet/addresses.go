@@ -23,7 +23,7 @@ func (f *Fleet) AddressPool(ctx context.Context, c *Cluster, pool *Pool, options
 func (f *Fleet) AddressPools(ctx context.Context) (pools []*ipam.Pool) {
 	for _, c := range f.All {
 		for _, pool := range c.Pools {
-			if options := spec.ParseLeniently(f.Options(c, pool.Fields)); pool.Fields != nil && options.HasRanges() {
+			if options := spec.ParseLeniently(f.Options(c, pool)); pool.Fields != nil && options.HasRanges() {
 				pools = append(pools, f.AddressPool(ctx, c, pool, options))
 			}
 		}

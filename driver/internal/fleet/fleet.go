@@ -4,7 +4,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,8 +29,8 @@ type Choice struct {
 type Fleet struct {
 	Server   rancher.Server
 	Settings map[string]rancher.Setting
-	// JobOptions are those that Rancher gives every job. JobOptionsErr says why they are not known.
-	JobOptions    spec.Values
+	// JobOptionsErr says why not all of JobOptions are known.
+	JobOptions    JobOptions
 	JobOptionsErr error
 	// All are the clusters with a Harvester pool, whole. Chosen is the part that was asked about.
 	All, Chosen []*Cluster
@@ -84,8 +83,11 @@ func (c *Cluster) Machines() (machines []*Machine) {
 	return machines
 }
 
-// JobOptionsReader returns the options that every job gets. Only the driver's delivery knows where it has put them.
-type JobOptionsReader func(context.Context, rancher.Server, map[string]rancher.Setting) (spec.Values, error)
+// JobOptions returns those that a pool's jobs get beside its fields. With no cluster, it is those that all jobs get.
+type JobOptions func(cluster spec.Ref, pool string) spec.Values
+
+// JobOptionsReader is the driver's delivery, which alone knows where it has put them. Its result is never nil.
+type JobOptionsReader func(context.Context, rancher.Server, map[string]rancher.Setting) (JobOptions, error)
 
 // Read fails only if Rancher cannot be read. Each credential of the chosen clusters has been tried when it returns.
 func Read(
@@ -236,17 +238,4 @@ func (c *Cluster) within(namespace string) *Cluster {
 		}
 	}
 	return part
-}
-
-// Options returns what a job of the cluster would get for these fields.
-func (f *Fleet) Options(c *Cluster, fields spec.Fields) spec.Values {
-	values := spec.Values{}
-	maps.Copy(values, f.JobOptions)
-	for name, value := range fields.Values() {
-		if value != "" {
-			values[name] = value
-		}
-	}
-	values[spec.OptClusterName] = c.Name
-	return values
 }

@@ -108,7 +108,7 @@ func (f *Fleet) connect(ctx context.Context, c *Credential) {
 		kubeconfig, err := f.Server.CloudCredential(ctx, c.Ref)
 		access := spec.Access{Kubeconfig: kubeconfig, Untrusted: true}
 		access.Insecure, _ = strconv.ParseBool(cmp.Or(f.given[spec.OptInsecureSkipTLSVerify],
-			f.JobOptions[spec.OptInsecureSkipTLSVerify]))
+			f.JobOptions(spec.Ref{}, "")[spec.OptInsecureSkipTLSVerify]))
 		if err == nil {
 			access.CACert, err = f.trustedBy(kubeconfig, f.given[spec.OptCACert])
 		}
@@ -119,7 +119,7 @@ func (f *Fleet) connect(ctx context.Context, c *Credential) {
 }
 
 func (f *Fleet) trustedBy(kubeconfig []byte, given string) (string, error) {
-	certificates := trust.Inline(f.JobOptions[spec.OptCACert])
+	certificates := trust.Inline(f.JobOptions(spec.Ref{}, "")[spec.OptCACert])
 	if !rancher.NamesCA(kubeconfig) {
 		certificates = append(certificates, trust.Inline(f.Settings[rancher.CASetting].Effective())...)
 	}

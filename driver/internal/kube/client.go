@@ -59,7 +59,7 @@ func ConnectFromPod(advice problem.Server) (*Client, error) {
 	config, err := rest.InClusterConfig()
 	if err != nil {
 		return nil, problem.New(problem.InvalidKubeconfig, "the pod's service account is not usable: %v", err).
-			Advise("Run this only in Rancher's job.")
+			Advise("Run this only in the chart's pod.")
 	}
 	return newClient(config, spec.Access{}, advice)
 }

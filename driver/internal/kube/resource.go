@@ -197,6 +197,13 @@ func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Cha
 	return r.SendPatch(ctx, target.GetName(), types.MergePatchType, body)
 }
 
+// PatchStep is one operation of a JSON patch.
+type PatchStep struct {
+	Operation string `json:"op"`
+	Path      string `json:"path"`
+	Value     any    `json:"value"`
+}
+
 // SendPatch applies a patch of any form, and returns the object as it then is.
 func (r Resource[T]) SendPatch(ctx context.Context, name string, form types.PatchType, patch []byte) (*T, error) {
 	request := r.request(http.MethodPatch, name).SetHeader("Content-Type", string(form)).Body(patch)

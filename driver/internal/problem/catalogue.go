@@ -9,7 +9,7 @@ var (
 	answersCodes     = &Group{Title: "Harvester's answers"}
 	lifecycleCodes   = &Group{Title: "A VM that does not come up, or does not go"}
 	downloadsCodes   = &Group{Title: "Downloads"}
-	installCodes     = &Group{Title: "Rancher, and the job image"}
+	installCodes     = &Group{Title: "Rancher, and the install"}
 	joiningCodes     = &Group{Title: "A machine that runs but does not join"}
 )
 
@@ -296,7 +296,7 @@ var (
 		"Choose another --output-dir, or let this user write there.")
 )
 
-// Rancher, and the job image.
+// Rancher, and the install.
 var (
 	NotRancher = installCodes.define("NotRancher",
 		"The kubeconfig leads to a cluster that Rancher does not run in",
@@ -308,22 +308,29 @@ var (
 		"The registry refused the login, or lacks the image",
 		"Run docker login for that registry, as a user with that right.")
 	JobImageUnusable = installCodes.define("JobImageUnusable",
-		"Rancher's cluster cannot pull or run the image; Rancher was not changed",
+		"Rancher's cluster cannot pull or run the driver's image",
+		"")
+	HelmFailed = installCodes.define("HelmFailed",
+		"Helm is missing, or has refused the values or failed to apply them",
+		"Mend what Helm names, and run the command again.")
+	WebhookDown = installCodes.define("WebhookDown",
+		"The webhook does not answer, so the chosen clusters' jobs wait",
+		"Read its events and log: kubectl -n harvester-driver describe pods; "+
+			"kubectl -n harvester-driver logs deployment/harvester-driver")
+	InstallAltered = installCodes.define("InstallAltered",
+		"A part of the install is missing, or has been changed",
+		"Run rancher install again.")
+	VariableTaken = installCodes.define("VariableTaken",
+		"Fleet or your own Helm values own the install, and would undo a change",
 		"")
 	MachinesBusy = installCodes.define("MachinesBusy",
-		"Rancher would replace machines that have not joined",
+		"Undoing an earlier release's install would make Rancher replace machines that have not joined",
 		"Wait until they are done, or pass --force.")
-	VariableTaken = installCodes.define("VariableTaken",
-		"Your Helm values set a variable that rancher install needs",
-		"Remove it from your Helm values and run helm upgrade, or pass --overwrite.")
 	RolloutFailed = installCodes.define("RolloutFailed",
-		"Rancher's new pods did not become ready",
+		"Rancher's new pods did not become ready after an earlier release's install was made or undone",
 		"Read the pods' events and logs: kubectl -n cattle-system describe pods")
 	JobImageStale = installCodes.define("JobImageStale",
-		"Rancher was upgraded after the image was built",
-		"Run rancher install again.")
-	InstallAltered = installCodes.define("InstallAltered",
-		"Something that rancher install set has changed",
+		"Rancher was upgraded, and still has the job image of an earlier release's install",
 		"Run rancher install again.")
 	Declined = installCodes.define("Declined",
 		"The question was not answered with yes",

@@ -8,26 +8,74 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// What Rancher gives each of its jobs, and their pods.
+const (
+	JobKindLabel    = "rke.cattle.io/infra-machine-kind"
+	JobMachineLabel = "rke.cattle.io/infra-machine-name"
+	JobContainer    = "machine"
+	// JobUser is also the group.
+	JobUser = 1000
 )
 
 // JobPod is one attempt of a machine's create or remove job.
 type JobPod struct{ *corev1.Pod }
 
-// JobPods returns the newest pod for each of a workspace's machines that has one.
-func (s Server) JobPods(ctx context.Context, workspace string) (map[string]JobPod, error) {
-	ofThisDriver := kube.Selector{Labels: map[string]string{"rke.cattle.io/infra-machine-kind": "HarvesterMachine"}}
-	pods, err := s.Pods(workspace).List(ctx, ofThisDriver, nil)
+// JobPods returns the newest pod for each machine that has one, of any node driver. An empty workspace means all.
+func (s Server) JobPods(ctx context.Context, workspace string) (map[spec.Ref]JobPod, error) {
+	pods, err := s.Pods(workspace).List(ctx, kube.Selector{Having: JobKindLabel}, nil)
 	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
 		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
 	})
-	newest := map[string]JobPod{}
+	newest := map[spec.Ref]JobPod{}
 	for _, pod := range pods {
-		newest[pod.Labels["rke.cattle.io/infra-machine-name"]] = JobPod{pod}
+		newest[spec.Ref{Namespace: pod.Namespace, Name: pod.Labels[JobMachineLabel]}] = JobPod{pod}
 	}
 	return newest, err
+}
+
+// RefusedJob is one for which Kubernetes could make no pod.
+type RefusedJob struct {
+	Workspace, Machine string
+	// Refusal is the API server's last answer.
+	Refusal string
+}
+
+type job struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Status            struct {
+		Active     int
+		Conditions []condition
+	} `json:"status"`
+}
+
+// RefusedJobs returns the Harvester driver's jobs that still wait. Only their events say why.
+func (s Server) RefusedJobs(ctx context.Context) (refused []RefusedJob, _ error) {
+	ofThisDriver := kube.Selector{Labels: map[string]string{JobKindLabel: HarvesterMachineKind}}
+	api := schema.GroupVersion{Group: "batch", Version: "v1"}
+	waiting, err := kube.Of[job](s.Client, api, "jobs", "").List(ctx, ofThisDriver, func(j *job) bool {
+		return j.Status.Active == 0 && len(j.Status.Conditions) == 0
+	})
+	if err != nil || len(waiting) == 0 {
+		return nil, err
+	}
+	events, err := s.Events("").List(ctx, kube.Selector{Fields: fields.Set{"reason": "FailedCreate"}}, nil)
+	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return b.LastTimestamp.Compare(a.LastTimestamp.Time) })
+	for _, j := range waiting {
+		isOfJob := func(e *corev1.Event) bool { return e.InvolvedObject.UID == j.UID && e.Reason == "FailedCreate" }
+		if i := slices.IndexFunc(events, isOfJob); i >= 0 {
+			refused = append(refused, RefusedJob{j.Namespace, j.Labels[JobMachineLabel], events[i].Message})
+		}
+	}
+	return refused, err
 }
 
 // Argument returns the value of one of the job's flags.
@@ -77,7 +125,7 @@ func Obstacle(pod *corev1.Pod) (reason, message string) {
 			return condition.Reason, condition.Message
 		}
 	}
-	for _, status := range pod.Status.ContainerStatuses {
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := status.State.Waiting; waiting != nil {
 			return waiting.Reason, waiting.Message
 		}

@@ -42,6 +42,11 @@ type Machine struct {
 
 const machineGroup = "rke-machine.cattle.io"
 
+// HarvesterMachineKind is that of the machines which the Harvester driver serves.
+const HarvesterMachineKind = "HarvesterMachine"
+
+var machineAPI = schema.GroupVersion{Group: machineGroup, Version: "v1"}
+
 // Machines returns those of every node driver.
 func (s Server) Machines(ctx context.Context) (machines []*Machine, err error) {
 	hasNodeDriver := func(m *Machine) bool {
@@ -64,7 +69,7 @@ func (s Server) Machines(ctx context.Context) (machines []*Machine, err error) {
 func (m *Machine) ClusterID() string { return m.Namespace + "/" + m.Spec.ClusterName }
 
 // OnHarvester reports whether the Harvester driver serves the machine.
-func (m *Machine) OnHarvester() bool { return m.Spec.Infrastructure.Kind == "HarvesterMachine" }
+func (m *Machine) OnHarvester() bool { return m.Spec.Infrastructure.Kind == HarvesterMachineKind }
 
 // Busy reports a machine that has not joined its cluster, or is being removed. Rancher still holds a job for it.
 func (m *Machine) Busy() bool { return m.Spec.ProviderID == "" || m.DeletionTimestamp != nil }
@@ -133,10 +138,14 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 
 // HarvesterMachines returns those of every cluster.
 func (s Server) HarvesterMachines(ctx context.Context) ([]*HarvesterMachine, error) {
-	api := schema.GroupVersion{Group: machineGroup, Version: "v1"}
-	machines, err := kube.Of[HarvesterMachine](s.Client, api, "harvestermachines", "").
+	machines, err := kube.Of[HarvesterMachine](s.Client, machineAPI, "harvestermachines", "").
 		List(ctx, kube.Selector{}, nil)
 	return machines, s.requireKind(err)
+}
+
+// HarvesterMachineNames are a workspace's, with only their metadata.
+func (s Server) HarvesterMachineNames(workspace string) kube.Resource[kube.Named] {
+	return kube.Of[kube.Named](s.Client, machineAPI, "harvestermachines", workspace)
 }
 
 // VMName is the name that Rancher gives the driver for a machine.

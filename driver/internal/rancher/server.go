@@ -42,7 +42,6 @@ func (s Setting) Effective() string { return cmp.Or(s.Value, s.Default) }
 const (
 	VersionSetting     = "server-version"
 	ImageSetting       = "machine-provision-image"
-	PullPolicySetting  = "machine-provision-image-pull-policy"
 	RegistrySetting    = "system-default-registry"
 	PullSecretsSetting = "system-default-registry-pull-secrets" // Since Rancher 2.15.
 	URLSetting         = "server-url"
@@ -108,4 +107,20 @@ type Schema struct {
 // HarvesterSchema returns nil if Rancher's Harvester driver is not active.
 func (s Server) HarvesterSchema(ctx context.Context) (*Schema, error) {
 	return kube.Of[Schema](s.Client, managementAPI, "dynamicschemas", "").Get(ctx, "harvesterconfig")
+}
+
+// Provisions is false for a Rancher whose multi-cluster management is off, such as the one inside Harvester.
+func (s Server) Provisions(ctx context.Context) (bool, error) {
+	type feature struct {
+		Spec   struct{ Value *bool }
+		Status struct {
+			Default     bool
+			LockedValue *bool
+		}
+	}
+	found, err := kube.Of[feature](s.Client, managementAPI, "features", "").Get(ctx, "multi-cluster-management")
+	if found == nil {
+		return true, ignoreMissingKind(err)
+	}
+	return *cmp.Or(found.Status.LockedValue, found.Spec.Value, &found.Status.Default), nil
 }

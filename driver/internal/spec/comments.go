@@ -39,12 +39,8 @@ func (r *reader) applyComments(userData []byte) {
 	}
 }
 
-// CommentedOptions names the options that a pool gets from its user data.
-func CommentedOptions(given Values) []string {
-	return slices.Sorted(slices.Values(newReader(given).fromComments))
-}
-
-func commentableNames() (names []string) {
+// CommentableNames are the options that a pool can be given beside its fields.
+func CommentableNames() (names []string) {
 	for _, option := range Options {
 		if option.InComment {
 			names = append(names, option.Name)
@@ -54,7 +50,7 @@ func commentableNames() (names []string) {
 }
 
 func (r *reader) readComments(userData []byte) Values {
-	allowed := commentableNames()
+	allowed := CommentableNames()
 	commented := Values{}
 	leading := true
 	number := 0

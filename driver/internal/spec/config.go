@@ -61,6 +61,27 @@ func (f Fields) Values() Values {
 	return values
 }
 
+// Flags returns those of them that Rancher passes to the driver: it leaves out what is empty, or a false switch.
+func (f Fields) Flags() Values {
+	values := f.Values()
+	for _, option := range Options {
+		if value := values[option.Name]; value == "" || option.Kind == Bool && value == "false" {
+			delete(values, option.Name)
+		}
+	}
+	return values
+}
+
+// LackedByStock names the fields that Rancher would pass as flags which only this driver has.
+func (f Fields) LackedByStock() (names []string) {
+	for _, option := range Options[stockOptions:] {
+		if f[option.Field()] != "" {
+			names = append(names, option.Field())
+		}
+	}
+	return names
+}
+
 // Unknown names the fields that Rancher would pass as flags which this driver lacks.
 func (f Fields) Unknown() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(f)) {

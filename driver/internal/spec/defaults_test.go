@@ -22,7 +22,18 @@ func TestASiteDefaultLosesToAllThatAPoolSays(t *testing.T) {
 
 func TestASiteDefaultCannotReachTLSOrAStockOption(t *testing.T) {
 	for _, name := range []string{"insecure-skip-tls-verify", "vm-namespace", "site-defaults"} {
-		_, err := ChangeSiteDefaults("", map[string]string{name: "true"})
-		assert.ErrorContains(t, err, "not an option that can have a default", name)
+		assert.ErrorContains(t, CheckSiteDefaults(name+"=true"), "not an option that can have a default", name)
 	}
+}
+
+func TestAClustersDefaultsLieBetweenThePoolAndTheSite(t *testing.T) {
+	s := ParseLeniently(Values{
+		"site-defaults":    "spread=off,guest-packages=off",
+		"cluster-defaults": "spread=hard,mtu=9000,ip-range=192.0.2.10-192.0.2.19/24",
+		"user-data":        "#cloud-config\n#harvester mtu: 1400\n",
+	})
+	assert.Subset(t, s.Given, Values{
+		"guest-packages": "off", "spread": "hard", "ip-range": "192.0.2.10-192.0.2.19/24", "mtu": "1400",
+	})
+	assert.ErrorContains(t, CheckSiteDefaults("ip-range=192.0.2.10/24"), "belongs to one pool or cluster")
 }

@@ -4,6 +4,7 @@ package spec
 const (
 	OptCACert                = "ca-cert"
 	OptCloudConfig           = "cloud-config"
+	OptClusterDefaults       = "cluster-defaults"
 	OptClusterID             = "cluster-id"
 	OptClusterName           = "cluster-name"
 	OptClusterType           = "cluster-type"
@@ -18,6 +19,7 @@ const (
 	OptNetworkModel          = "network-model"
 	OptNetworkName           = "network-name"
 	OptNetworkType           = "network-type"
+	OptSiteDefaults          = "site-defaults"
 	OptSSHPort               = "ssh-port"
 	OptSSHPrivateKeyPath     = "ssh-private-key-path"
 	OptSSHUser               = "ssh-user"

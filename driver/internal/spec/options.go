@@ -139,7 +139,7 @@ var Options = []Option{
 	text(OptCACert,
 		"More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
 	text(OptInsecureSkipTLSVerify, "true turns off verification of Harvester's certificate").saved().renewable(),
-	text("site-defaults",
+	text(OptSiteDefaults,
 		"Values for the added options that can be in a comment, used where a pool sets none: k=v,k=v or JSON"),
 	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty").saved(),
 	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty").saved().renewable(),
@@ -173,4 +173,5 @@ var Options = []Option{
 	commentable("persistent-efi", "true keeps EFI variables across restarts, and implies enable-efi"),
 	commentable("persistent-tpm", "true keeps TPM state across restarts, and implies enable-tpm"),
 	commentable("vm-patch", "JSON or YAML merge patch, applied last to the VirtualMachine"),
+	text(OptClusterDefaults, "As site-defaults, over which it wins; it may also hold ip-range and its companions"),
 }

@@ -43,7 +43,7 @@ func TestCommentsNeverReachCredentialsOrTLS(t *testing.T) {
 		"enable-efi", "enable-secure-boot", "enable-tpm", "cpu-pinning", "isolate-emulator-thread", "cpu-model",
 		"vgpu-info",
 	}
-	forAdminsOnly := []string{"ca-cert", "insecure-skip-tls-verify", "site-defaults"}
+	forAdminsOnly := []string{"ca-cert", "insecure-skip-tls-verify", "site-defaults", "cluster-defaults"}
 	for _, option := range Options {
 		want := !slices.Contains(forAdminsOnly, option.Name)
 		if isStockOption(option.Name) {

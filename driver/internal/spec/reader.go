@@ -26,13 +26,13 @@ type reader struct {
 
 	// fromComments names the options whose value is that of a comment.
 	fromComments []string
-	// fromSiteDefaults is the same for site-defaults.
-	fromSiteDefaults []string
+	// fromDefaults has the layer of defaults that an option's value is from.
+	fromDefaults map[string]string
 }
 
 // newReader is where every command's options begin: those given, then the comments in user data, then the defaults.
 func newReader(given Values) *reader {
-	r := &reader{values: Values{}}
+	r := &reader{values: Values{}, fromDefaults: map[string]string{}}
 	for _, option := range Options {
 		value := given[option.Name]
 		if len(value) > maxOptionBytes {
@@ -47,7 +47,8 @@ func newReader(given Values) *reader {
 	}
 	r.userData = r.decode("user-data", decode.UserData)
 	r.applyComments(r.userData)
-	r.applySiteDefaults()
+	r.applyDefaults(OptClusterDefaults)
+	r.applyDefaults(OptSiteDefaults)
 	return r
 }
 

@@ -41,19 +41,23 @@ type Spec struct {
 
 	// Given is the options that this was parsed from, with those set in comments.
 	Given Values
-	// fromComments and fromSiteDefaults name those that were set in these ways.
-	fromComments, fromSiteDefaults []string
+	// fromComments and fromDefaults are as in the reader.
+	fromComments []string
+	fromDefaults map[string]string
 }
+
+// Given is the source of an option that reaches the driver as itself.
+const Given = "a flag, field or variable"
 
 // SourceOf says where an option's value is from. It is empty for one that has its default.
 func (s *Spec) SourceOf(option Option) string {
 	switch {
 	case slices.Contains(s.fromComments, option.Name):
 		return "a comment in the user data"
-	case slices.Contains(s.fromSiteDefaults, option.Name):
-		return "site-defaults"
+	case s.fromDefaults[option.Name] != "":
+		return s.fromDefaults[option.Name]
 	case s.Given[option.Name] != option.Default:
-		return "a flag, field or variable"
+		return Given
 	default:
 		return ""
 	}
@@ -120,11 +124,11 @@ const (
 func Parse(name string, given Values) (*Spec, problem.Report) {
 	r := newReader(given)
 	s := &Spec{
-		Name:             name,
-		Given:            r.values,
-		UserData:         r.userData,
-		fromComments:     r.fromComments,
-		fromSiteDefaults: r.fromSiteDefaults,
+		Name:         name,
+		Given:        r.values,
+		UserData:     r.userData,
+		fromComments: r.fromComments,
+		fromDefaults: r.fromDefaults,
 	}
 	s.Settings = r.settings()
 	s.ClusterName = r.text("cluster-name")

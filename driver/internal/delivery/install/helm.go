@@ -1,52 +1,144 @@
 package install
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
-	"sigs.k8s.io/yaml"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	packaged "github.com/harvester-node-driver/docker-machine-driver-harvester/package"
 )
 
-const valuesHeader = `# Values for Rancher's chart.
-# Helm replaces a whole list, so ADD these entries to any extraEnv that you have.
-# The image must be in the registry first: "rancher install --push-only" puts it there.
-`
+const (
+	// revisionLabel has the revision that this program has asked Helm for. Helm copies labels to later revisions.
+	revisionLabel = "docker-machine-driver-harvester/revision"
+	// abandonedAfter is far longer than Helm takes for this chart, since it is not asked to wait.
+	abandonedAfter = time.Minute
+)
 
-// HelmValues returns what Install would set, as values for Rancher's chart. It changes nothing.
-func HelmValues(ctx context.Context, server rancher.Server, request Request) (string, error) {
-	r := &run{Options: request.Options, server: server}
-	r.DryRun = true
-	ctx, cancel := context.WithTimeout(ctx, registryTimeout)
+// helm runs the program of that name on the PATH.
+func (r *run) helm(ctx context.Context, c *chart, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	p, err := r.plan(ctx, request, true)
-	if err == nil {
-		err = p.image.publish()
+	args = append(args, "--namespace="+c.namespace, "--kubeconfig="+r.Kubeconfig, "--kube-context="+r.Context)
+	debuglog.Decision("running helm", "it applies the chart", debuglog.Fields{"arguments": strings.Join(args, " ")})
+	command := exec.CommandContext(ctx, "helm", args...)
+	// These would lead Helm to another cluster than this program has read, or keep its records elsewhere.
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "HELM_KUBE") || strings.HasPrefix(variable, "HELM_DRIVER=")
+	})
+	// When told to stop, Helm marks the revision as failed. When killed, it leaves it pending.
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.WaitDelay = cleanupTimeout
+	var complaints bytes.Buffer
+	command.Stderr = &complaints
+	switch err := command.Run(); {
+	case err == nil:
+		return nil
+	case errors.Is(err, exec.ErrNotFound):
+		return problem.New(problem.HelmFailed, "there is no helm on the PATH").Advise("Install Helm 3.13 or later.")
+	case errors.Is(ctx.Err(), context.Canceled):
+		return errInterrupted
+	default:
+		// Its warnings come before its error.
+		said := complaints.String()
+		said = said[max(0, strings.LastIndex(said, "Error: ")):]
+		return problem.New(problem.HelmFailed, "helm %s: %v: %s", args[0], err, r.server.Redact(said))
 	}
-	if err == nil && !p.site.env.holds(imageVariable, p.image.Image) {
-		err = r.requireIdle(ctx)
-	}
-	if err != nil {
-		return "", err
-	}
-	values, err := yaml.Marshal(map[string]environment{"extraEnv": p.extraEnv()})
-	return valuesHeader + string(values), err
 }
 
-// extraEnv has the whitelist as a variable, since a chart cannot change the setting.
-func (p *plan) extraEnv() (entries environment) {
-	passedOn := p.site.whitelisted()
-	for _, name := range slices.Concat([]string{imageVariable, markerVariable}, jobVariables) {
-		entry := p.next.env.find(name)
-		if entry == nil || p.next.env.holds(name, "") {
-			continue
-		}
-		entries = append(entries, *entry)
-		if p.next.owns(name) && slices.Contains(jobVariables, name) {
-			passedOn = union(passedOn, name)
+// helmWith runs a command of Helm's on the chart that this program carries.
+func (r *run) helmWith(ctx context.Context, c *chart, v *values.Values, args ...string) error {
+	folder, err := os.MkdirTemp("", "harvester-driver-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	file := filepath.Join(folder, "values.json")
+	if err := errors.Join(os.CopyFS(folder, packaged.Chart), os.WriteFile(file, []byte(toJSON(v)), 0o600)); err != nil {
+		return err
+	}
+	return r.helm(ctx, c, append(args, c.release(), filepath.Join(folder, "chart"), "--values="+file)...)
+}
+
+// applyChart does not wait for the webhook.
+func (r *run) applyChart(ctx context.Context, c *chart, v *values.Values) error {
+	last, err := r.settleRelease(ctx, c)
+	if err == nil && last.status() == "uninstalling" { // Helm upgrades no such release.
+		err, last = r.removeChart(ctx, c), revision{}
+	}
+	if err != nil {
+		return err
+	}
+	return r.helmWith(ctx, c, v, "upgrade", "--install", "--create-namespace",
+		fmt.Sprintf("--labels=%s=%d", revisionLabel, last.number()+1))
+}
+
+func (r *run) removeChart(ctx context.Context, c *chart) error {
+	return r.helm(ctx, c, "uninstall", c.release(), "--ignore-not-found")
+}
+
+// revision is Helm's record of one. The zero value stands for none.
+type revision struct{ corev1.Secret }
+
+func (r revision) status() string { return r.Labels["status"] }
+
+func (r revision) number() int {
+	number, _ := strconv.Atoi(r.Labels["version"])
+	return number
+}
+
+func (r *run) lastRevision(ctx context.Context, c *chart) (last revision, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	ofRelease := kube.Selector{Labels: map[string]string{"owner": "helm", "name": c.release()}}
+	records, err := r.server.Secrets(c.namespace).List(ctx, ofRelease, nil)
+	for _, record := range records {
+		if found := (revision{*record}); found.number() > last.number() {
+			last = found
 		}
 	}
-	return append(entries, newVariable(whitelistVariable, strings.Join(passedOn, ",")))
+	return last, err
+}
+
+// settleRelease returns the last revision, once that is not pending. Helm refuses to go on after a run that was
+// killed, so such a record is deleted, but only if it is of this program's own run.
+func (r *run) settleRelease(ctx context.Context, c *chart) (last revision, _ error) {
+	hasSaid := false
+	err := wait.PollUntilContextTimeout(ctx, time.Second, 2*abandonedAfter, true,
+		func(ctx context.Context) (_ bool, err error) {
+			if last, err = r.lastRevision(ctx, c); err != nil || !strings.HasPrefix(last.status(), "pending") {
+				return true, err
+			}
+			switch {
+			case last.Labels[revisionLabel] != last.Labels["version"]:
+				return false, problem.New(problem.Conflict, "another run of Helm is changing release %s", c.release()).
+					Advise("Wait for it. If it was killed, run: helm -n %s rollback %s", c.namespace, c.release())
+			case r.server.ServerTime().Sub(last.CreationTimestamp.Time) > abandonedAfter:
+				r.Say("Dropping Helm's record of an earlier run, which was killed")
+				return false, r.server.Secrets(c.namespace).DeleteUnchanged(ctx, &last.Secret)
+			case !hasSaid:
+				r.Say("Waiting up to a minute for an earlier run of this command")
+				hasSaid = true
+			}
+			return false, nil
+		})
+	if wait.Interrupted(err) {
+		err = errInterrupted
+	}
+	return last, err
 }

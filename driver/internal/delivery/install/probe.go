@@ -5,14 +5,15 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/jobimage"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -20,39 +21,57 @@ import (
 
 var probeLabels = map[string]string{"docker-machine-driver-harvester/probe": "true"}
 
-// probePod runs the image as a job does, up to the point where rancher-machine would create something.
-func (s *site) probePod(image, architecture string) *corev1.Pod {
+// use is an image that the jobs of a workspace would pull.
+type use struct {
+	workspace string
+	image     values.Image
+}
+
+func (s *site) usesOf(v *values.Values) (uses []use) {
+	add := func(workspace string, image values.Image) {
+		image.PullPolicy = cmp.Or(image.PullPolicy, corev1.PullIfNotPresent)
+		if !slices.Contains(uses, use{workspace, image}) {
+			uses = append(uses, use{workspace, image})
+		}
+	}
+	add(rancher.DefaultWorkspace, v.Image)
+	for _, c := range s.chosenBy(v) {
+		add(c.Namespace, v.ImageOf(c.Ref()))
+	}
+	return uses
+}
+
+// untried are the uses that the plan brings. Rancher shows no error for a job that cannot pull its init container.
+func (p *plan) untried() []use {
+	wanted := p.site.usesOf(p.next)
+	present := p.site.chart.values
+	if present == nil || !slices.Equal(present.ImagePullSecrets, p.next.ImagePullSecrets) {
+		return wanted
+	}
+	known := p.site.usesOf(present)
+	return slices.DeleteFunc(wanted, func(u use) bool { return slices.Contains(known, u) })
+}
+
+// probePod runs the image as a job's init container would, and with the same logins.
+func (p *plan) probePod(u use, architecture string) *corev1.Pod {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: rancher.DefaultWorkspace,
-			Name:      "harvester-driver-probe-" + strings.ToLower(rand.Text()[:8]),
-			Labels:    probeLabels,
+			Namespace: u.workspace, Name: "harvester-driver-probe-" + strings.ToLower(rand.Text()[:8]),
+			Labels: probeLabels,
 		},
 		Spec: corev1.PodSpec{
 			RestartPolicy:                corev1.RestartPolicyNever,
 			AutomountServiceAccountToken: ptr.To(false),
-			Containers: []corev1.Container{{
-				Name:            "machine",
-				Image:           image,
-				ImagePullPolicy: s.pullPolicy(),
-				SecurityContext: &corev1.SecurityContext{
-					RunAsUser: ptr.To[int64](jobimage.JobUser), RunAsGroup: ptr.To[int64](jobimage.JobUser),
-				},
-				Env: []corev1.EnvVar{{Name: canary.ClustersVariable, Value: "probe/probe"}},
-				Args: []string{
-					"--driver-download-url=https://127.0.0.1:1/assets/docker-machine-driver-harvester",
-					"--secret-namespace=probe",
-					"--version", "create", "--harvester-cluster-name=probe",
-				},
-			}},
+			Containers:                   []corev1.Container{webhook.Container(u.image, "version")},
+			ImagePullSecrets:             slices.Clone(p.next.ImagePullSecrets),
 		},
 	}
 	if architecture != "" {
 		pod.Spec.NodeSelector = map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: architecture}
 	}
 	// A pod that names none would get those of the default service account, which a job does not use.
-	names := s.jobPullSecrets()
-	if len(names) == 0 {
+	names := p.site.jobPullSecrets()
+	if len(names)+len(pod.Spec.ImagePullSecrets) == 0 {
 		names = []string{"jobs-have-no-pull-secret"}
 	}
 	for _, name := range names {
@@ -61,13 +80,8 @@ func (s *site) probePod(image, architecture string) *corev1.Pod {
 	return pod
 }
 
-func (s *site) pullPolicy() corev1.PullPolicy {
-	policy := corev1.PullPolicy(s.settings[rancher.PullPolicySetting].Effective())
-	if policy != corev1.PullNever && policy != corev1.PullIfNotPresent {
-		return corev1.PullAlways
-	}
-	return policy
-}
+const pullAdvice = "Give the nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. " +
+	"Or name a Secret in the chart's imagePullSecrets, and put it into each workspace and the chart's namespace."
 
 // judgeProbe reports whether the pod has run the driver, or why it never will.
 func judgeProbe(pod *corev1.Pod) (bool, error) {
@@ -77,71 +91,71 @@ func judgeProbe(pod *corev1.Pod) (bool, error) {
 	}
 	image := pod.Spec.Containers[0].Image
 	if reason, message := rancher.Obstacle(pod); rancher.CannotPull(reason) {
-		return false, problem.New(problem.JobImageUnusable, "Rancher's cluster cannot pull %s: %s: %s",
-			image, reason, message).
-			Advise(
-				"Give its nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. " +
-					"Jobs get no pull secret before Rancher 2.15.")
+		return false, problem.New(problem.JobImageUnusable, "a job in %s cannot pull %s: %s: %s",
+			pod.Namespace, image, reason, message).
+			Advise(pullAdvice)
 	}
-	output := pod.Status.Message
-	for _, status := range pod.Status.ContainerStatuses {
-		if ended := status.State.Terminated; ended != nil {
-			output = ended.Message
-		}
-	}
-	usedAnotherDriver := output != "" && !strings.Contains(output, "Using the built-in")
-	switch {
-	case pod.Status.Phase == corev1.PodFailed, pod.Status.Phase == corev1.PodSucceeded && usedAnotherDriver:
+	if pod.Status.Phase == corev1.PodFailed {
 		return false, problem.New(problem.JobImageUnusable, "%s does not run this driver in Rancher's cluster: %s",
-			image, output).
-			Advise("Leave --base out, or set it to a copy of Rancher's own job image.")
-	default:
-		return pod.Status.Phase == corev1.PodSucceeded, nil
+			image, rancher.JobPod{Pod: pod}.Output()).
+			Advise("Name an image that rancher install --push-only has made.")
 	}
+	return pod.Status.Phase == corev1.PodSucceeded, nil
 }
 
-// probe proves that a node of each architecture can pull and run the image.
-func (r *run) probe(ctx context.Context, s *site, image string, architectures []string) error {
-	defer r.removeProbes(context.WithoutCancel(ctx))
-	waiting, cancel := context.WithTimeout(ctx, r.Timeout)
-	defer cancel()
+// probe proves that a node of each architecture can pull and run each new image.
+func (r *run) probe(ctx context.Context, p *plan) error {
+	uses := p.untried()
+	if len(uses) > 0 {
+		defer r.removeProbes(context.WithoutCancel(ctx))
+	}
+	architectures := p.architectures
 	if len(architectures) == 0 {
 		architectures = []string{""} // Any node.
 	}
-	pods := r.server.Pods(rancher.DefaultWorkspace)
-	for _, architecture := range architectures {
-		r.Say(strings.TrimSpace("Trying the image in Rancher's cluster " + architecture))
-		pod, err := pods.CreateOrGet(waiting, s.probePod(image, architecture))
-		if err != nil {
-			return err
-		}
-		err = pods.Until(waiting, pod.Name, func(now *corev1.Pod) (bool, error) {
-			pod = cmp.Or(now, pod)
-			return judgeProbe(now)
-		})
-		switch {
-		case ctx.Err() != nil:
-			return errInterrupted
-		case errors.Is(err, kube.ErrTimeUp):
-			reason, message := rancher.Obstacle(pod)
-			return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s",
-				r.Timeout, image, pod.Status.Phase, reason, message).
-				Advise("Raise --timeout, or see why the pod waits: kubectl -n fleet-default get events")
-		case err != nil:
-			return err
+	for _, u := range uses {
+		for _, architecture := range architectures {
+			r.Say(strings.TrimSpace("Trying the image in " + u.workspace + " " + architecture))
+			if err := r.runProbe(ctx, p.probePod(u, architecture)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (r *run) runProbe(ctx context.Context, wanted *corev1.Pod) error {
+	waiting, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	pods := r.server.Pods(wanted.Namespace)
+	pod, err := pods.CreateOrGet(waiting, wanted)
+	if err != nil {
+		return err
+	}
+	err = pods.Until(waiting, pod.Name, func(now *corev1.Pod) (bool, error) {
+		pod = cmp.Or(now, pod)
+		return judgeProbe(now)
+	})
+	switch {
+	case ctx.Err() != nil:
+		return errInterrupted
+	case errors.Is(err, kube.ErrTimeUp):
+		reason, message := rancher.Obstacle(pod)
+		return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s",
+			r.Timeout, pod.Spec.Containers[0].Image, pod.Status.Phase, reason, message).
+			Advise("Raise --timeout, or see why the pod waits: kubectl -n %s get events", pod.Namespace)
+	default:
+		return err
+	}
 }
 
 // removeProbes also takes those of a run that was killed.
 func (r *run) removeProbes(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()
-	pods := r.server.Pods(rancher.DefaultWorkspace)
-	found, err := pods.List(ctx, kube.Selector{Labels: probeLabels}, nil)
+	found, err := r.server.Pods("").List(ctx, kube.Selector{Labels: probeLabels}, nil)
 	for _, pod := range found {
-		err = cmp.Or(err, pods.Delete(ctx, pod))
+		err = cmp.Or(err, r.server.Pods(pod.Namespace).Delete(ctx, pod))
 	}
 	if err != nil {
 		r.warn(problem.From(err))

@@ -1,43 +1,46 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // site is one reading of a Rancher. Its methods are pure.
 type site struct {
-	state
-	deployment *deployment
-	settings   map[string]rancher.Setting
-	clusters   []*rancher.Cluster
+	*rancherPod
+	chart    *chart
+	clusters []*rancher.Cluster
 	// driver and schema are nil when Rancher's Harvester driver is not active.
 	driver *rancher.NodeDriver
 	schema *rancher.Schema
 }
 
-func readSite(ctx context.Context, server rancher.Server) (s *site, err error) {
+func readSite(ctx context.Context, server rancher.Server) (*site, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	s = &site{}
 	// Alone, since it tells best what is wrong with the kubeconfig.
-	if s.settings, err = server.Settings(ctx); err != nil {
+	settings, err := server.Settings(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if s.settings[rancher.ImageSetting].Default == "" {
-		return nil, problem.New(problem.NotRancher, "%s lacks Rancher's setting %s", server.URL(), rancher.ImageSetting)
+	s := &site{}
+	if s.rancherPod, err = readRancherPod(ctx, server, settings); err != nil {
+		return nil, err
+	}
+	if err := s.requireProvisioning(ctx, server); err != nil {
+		return nil, err
 	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
-		s.deployment, err = findDeployment(ctx, server)
+		s.chart, err = readChart(ctx, server)
 		return err
 	})
 	reading.Go(func() (err error) {
@@ -52,86 +55,58 @@ func readSite(ctx context.Context, server rancher.Server) (s *site, err error) {
 		s.schema, err = server.HarvesterSchema(ctx)
 		return err
 	})
-	if err := reading.Wait(); err != nil {
-		return nil, err
+	return s, reading.Wait()
+}
+
+func (s *site) requireProvisioning(ctx context.Context, server rancher.Server) error {
+	provisions, err := server.Provisions(ctx)
+	if slices.Contains(splitNames(s.env.value("CATTLE_FEATURES")), "multi-cluster-management=false") {
+		provisions = false
 	}
-	s.state, err = s.deployment.state()
-	return s, err
-}
-
-// rancherDefault is Rancher's own job image. The setting's value would be ours after an install.
-func (s *site) rancherDefault() string { return s.settings[rancher.ImageSetting].Default }
-
-// registryPrefix is what Rancher puts before the name of every job image, even one that names a registry.
-func (s *site) registryPrefix() string {
-	if registry := s.settings[rancher.RegistrySetting].Effective(); registry != "" {
-		return registry + "/"
+	if provisions {
+		return err
 	}
-	return ""
+	return problem.New(problem.NotRancher,
+		"the Rancher at %s provisions nothing: its multi-cluster-management is off, as in Harvester's embedded one",
+		server.URL())
 }
 
-func (s *site) whitelist() whitelist { return whitelist{s.settings[rancher.WhitelistSetting]} }
-
-// whitelistIsFixed reports one that a variable of the admin's decides, so that a change to the setting does nothing.
-func (s *site) whitelistIsFixed() bool {
-	setting, exists := s.settings[rancher.WhitelistSetting]
-	return !exists || setting.Source == "env" || s.env.find(whitelistVariable) != nil
-}
-
-func (s *site) whitelisted() []string {
-	return splitNames(cmp.Or(s.env.value(whitelistVariable), s.whitelist().Effective()))
-}
-
-// activeMarker is nil unless Rancher's jobs are set to run the image that it describes.
-func (s *site) activeMarker() *marker {
-	if m := s.env.marker(); m != nil && s.env.holds(imageVariable, m.Image) {
-		return m
+// cluster returns nil if there is none with a Harvester pool.
+func (s *site) cluster(ref spec.Ref) *rancher.Cluster {
+	if i := slices.IndexFunc(s.clusters, func(c *rancher.Cluster) bool { return c.Ref() == ref }); i >= 0 {
+		return s.clusters[i]
 	}
 	return nil
 }
 
-// reachesJobs reports whether jobs get a variable of the Deployment.
-func (s *site) reachesJobs(name string) bool {
-	m := s.activeMarker()
-	inImage := m != nil && m.Holds != "" && slices.Contains(jobVariables, name)
-	return inImage || slices.Contains(s.whitelisted(), name)
+func (s *site) chosenBy(v *values.Values) []*rancher.Cluster {
+	return slices.DeleteFunc(slices.Clone(s.clusters), func(c *rancher.Cluster) bool { return !v.Chooses(c.Ref()) })
 }
 
-// served is the set of clusters as jobs see it.
-func (s *site) served() canary.Set {
-	return canary.Read(func(name string) string {
-		if !s.reachesJobs(name) {
-			return ""
+// inForce are the chart's values, with all that an earlier release's install still does.
+func (s *site) inForce() (*values.Values, error) {
+	v := s.chart.copyOfValues()
+	return v, s.addEarlierInstall(v)
+}
+
+// describeChoice reads as in "the jobs of ...".
+func describeChoice(v *values.Values) string {
+	join := func(names []values.Text) string {
+		var texts []string
+		for _, name := range names {
+			texts = append(texts, string(values.NameOf(name.Ref())))
 		}
-		return s.env.value(name)
-	})
-}
-
-// jobPullSecrets are the ones that Rancher gives its jobs. Before 2.15 it has no such setting, and gives none.
-func (s *site) jobPullSecrets() []string {
-	if s.registryPrefix() == "" {
-		return nil
+		return strings.Join(texts, ", ")
 	}
-	return splitNames(s.settings[rancher.PullSecretsSetting].Effective())
-}
-
-// pullSecrets name all that Rancher has, in its own namespace.
-func (s *site) pullSecrets() []string {
-	names := s.jobPullSecrets()
-	for _, secret := range s.deployment.Spec.Template.Spec.PullSecrets {
-		names = union(names, secret.Name)
+	switch chosen := slices.DeleteFunc(slices.Clone(v.Clusters),
+		func(name values.Text) bool { return !v.Chooses(name.Ref()) }); {
+	case v.AllClusters && len(v.ExceptClusters) > 0:
+		return "every cluster but " + join(v.ExceptClusters)
+	case v.AllClusters:
+		return "every cluster"
+	case len(chosen) == 0:
+		return "no cluster"
+	default:
+		return join(chosen)
 	}
-	return names
-}
-
-// nameForRancher is the name from which Rancher will arrive at the image.
-func (s *site) nameForRancher(image string) (string, error) {
-	name, isBeneath := strings.CutPrefix(image, s.registryPrefix())
-	if !isBeneath {
-		return "", problem.New(problem.JobImageUnusable,
-			"Rancher puts its %s, %s, before the name of every job image, so jobs cannot pull %s",
-			rancher.RegistrySetting, s.settings[rancher.RegistrySetting].Effective(), image).
-			Advise("Pass an --image that begins with %s", s.registryPrefix())
-	}
-	return name, nil
 }

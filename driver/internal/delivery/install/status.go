@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"strings"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // Driver says which one a cluster's jobs use. These values, like the JSON keys, are public.
@@ -22,24 +21,36 @@ const (
 	UnknownDriver Driver = "unknown"
 )
 
+// WebhookState is how much is known to work.
+type WebhookState string
+
+// Ready is for a webhook that could not be called: no cluster is chosen, or the user may not create pods.
+const (
+	Answers WebhookState = "answers"
+	Ready   WebhookState = "ready"
+	Down    WebhookState = "down"
+)
+
 // Status is how a Rancher stands.
 type Status struct {
 	// OK is false when there is a problem.
 	OK             bool   `json:"ok"`
 	RancherVersion string `json:"rancherVersion"`
-	// Image is the one that jobs run.
+	// Image is the one that jobs take this driver from, or else Rancher's job image.
 	Image     string `json:"image"`
 	Installed bool   `json:"installed"`
-	// Version, Base and the rest describe an install.
+	// Version and the rest describe an install. Only that of an earlier release has a Base, or is Stale.
 	Version      string `json:"version,omitempty"`
 	Base         string `json:"base,omitempty"`
 	Stale        bool   `json:"stale"`
 	AllClusters  bool   `json:"allClusters"`
 	SiteDefaults string `json:"siteDefaults,omitempty"`
-	// RolledOut is false while some of Rancher's pods may still have earlier variables.
-	RolledOut bool            `json:"rolledOut"`
-	Clusters  []ClusterStatus `json:"clusters"`
-	Problems  problem.List    `json:"problems"`
+	// RolledOut is false while some pods, the webhook's or Rancher's, are from before the last change.
+	RolledOut bool `json:"rolledOut"`
+	// Webhook is empty where the chart is not installed.
+	Webhook  WebhookState    `json:"webhook,omitempty"`
+	Clusters []ClusterStatus `json:"clusters"`
+	Problems problem.List    `json:"problems"`
 }
 
 // ClusterStatus says what a cluster's next job will run.
@@ -52,51 +63,102 @@ type ClusterStatus struct {
 
 // ReadStatus changes nothing.
 func ReadStatus(ctx context.Context, server rancher.Server) (Status, error) {
-	s, err := (&run{server: server}).read(ctx)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	r := &run{server: server}
+	s, err := r.read(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	return s.status(), nil
+	r.server.Attempts = 2
+	status, report := s.status()
+	if s.chart.metadata() != nil {
+		status.Webhook, err = r.webhookState(ctx, s)
+		report.Add(err)
+		report.Add(r.checkJobs(ctx))
+	}
+	status.Problems = append(problem.List{}, report.Errors...)
+	status.OK = len(status.Problems) == 0
+	return status, nil
 }
 
-func (s *site) status() Status {
+func (r *run) webhookState(ctx context.Context, s *site) (WebhookState, error) {
+	if err := s.chart.alteration(); err != nil {
+		return Down, err
+	}
+	if err := s.chart.outage(r.server.ServerTime()); err != nil {
+		problem.From(err).Seen += r.podTrouble(ctx, s.chart.webhook)
+		return Down, err
+	}
+	target, hasTarget := s.callTarget(s.chart.values)
+	if !hasTarget {
+		return Ready, nil
+	}
+	switch err := r.call(ctx, target); {
+	case err == nil:
+		return Answers, nil
+	case kube.Forbidden(err):
+		return Ready, nil
+	case problem.Is(err, problem.WebhookDown):
+		return Down, err
+	default:
+		return Ready, err
+	}
+}
+
+func (s *site) status() (Status, problem.Report) {
+	report := s.earlierProblems()
+	v, err := s.inForce()
+	report.Add(err)
 	status := Status{
 		RancherVersion: s.settings[rancher.VersionSetting].Effective(),
 		Image:          s.registryPrefix() + cmp.Or(s.env.value(imageVariable), s.rancherDefault()),
-		RolledOut:      s.deployment.awaited() == "",
+		AllClusters:    v.AllClusters,
+		SiteDefaults:   v.Defaults.String(),
+		RolledOut:      true,
 		Clusters:       []ClusterStatus{},
-		Problems:       append(problem.List{}, s.problems()...),
 	}
-	status.OK = len(status.Problems) == 0
 	if m := s.activeMarker(); m != nil {
-		status.Installed = true
-		status.Version = m.Version
-		status.Base = m.Base
+		status.Installed, status.Version, status.Base = true, m.Version, m.Base
 		status.Stale = m.RancherDefault != s.rancherDefault()
-		status.AllClusters = len(s.served().Clusters) == 0
-		status.SiteDefaults = s.env.value(defaultsVariable)
+	}
+	if s.hasEarlierInstall() && s.deployment != nil {
+		status.RolledOut = s.deployment.awaited() == ""
+	}
+	if s.chart.isActive() {
+		status.Installed, status.Version, status.Image = true, v.VersionOf(v.Image), v.Image.String()
+		status.RolledOut = status.RolledOut && s.chart.webhook != nil && s.chart.webhook.awaited() == ""
+	}
+	if status.Installed {
+		report.Merge(s.checkNames(v))
+		report.Merge(s.checkPools(v))
+		ofValues := s.checkValues(v)
+		report.Merge(ofValues)
+		for _, unused := range ofValues.Warnings {
+			report.Add(unused)
+		}
 	}
 	for _, c := range s.clusters {
-		driver, version := s.driverOf(c)
-		status.Clusters = append(status.Clusters, ClusterStatus{
-			Workspace: c.Namespace,
-			Name:      c.Name,
-			Driver:    driver,
-			Version:   version,
-		})
+		driver, version := s.driverOf(c, v)
+		status.Clusters = append(status.Clusters, ClusterStatus{c.Namespace, c.Name, driver, version})
 	}
-	return status
+	return status, report
 }
 
 var versionInURL = regexp.MustCompile(`/(v\d+\.\d+[^/]*)/`)
 
-func (s *site) driverOf(c *rancher.Cluster) (Driver, string) {
-	m := s.activeMarker()
-	alwaysDownloads := s.reachesJobs(sourceVariable) && s.env.holds(sourceVariable, "download")
-	if m != nil && s.served().Has(c.ID()) && !alwaysDownloads {
-		return ThisDriver, m.Version
+func (s *site) driverOf(c *rancher.Cluster, inForce *values.Values) (Driver, string) {
+	earlier := &values.Values{}
+	_ = s.addEarlierInstall(earlier) // It has been reported.
+	switch {
+	case inForce.Fetch.ChosenClusters:
+	case s.chart.isActive() && s.chart.values.Chooses(c.Ref()):
+		return ThisDriver, inForce.VersionOf(inForce.ImageOf(c.Ref()))
+	case earlier.Chooses(c.Ref()):
+		return ThisDriver, s.activeMarker().Version
 	}
-	hasAdminsImage := m == nil && !s.env.holds(imageVariable, "") && !s.env.holds(imageVariable, s.rancherDefault())
+	jobImage := s.env.value(imageVariable)
+	hasAdminsImage := s.activeMarker() == nil && jobImage != "" && jobImage != s.rancherDefault()
 	if hasAdminsImage || s.driver == nil || s.schema == nil {
 		return UnknownDriver, ""
 	}
@@ -108,66 +170,4 @@ func (s *site) driverOf(c *rancher.Cluster) (Driver, string) {
 		return StockDriver, match[1]
 	}
 	return StockDriver, ""
-}
-
-func (s *site) problems() problem.List {
-	var report problem.Report
-	if failure := s.deployment.gaveUpAt(); !failure.IsZero() && s.deployment.awaited() != "" {
-		report.Fail(problem.RolloutFailed, "Rancher's rollout did not finish: %s", s.deployment.awaited())
-	}
-	m := s.activeMarker()
-	if m == nil {
-		if s.record != nil || s.env.marker() != nil || s.whitelist().record() != nil {
-			report.Fail(problem.InstallAltered,
-				"jobs do not run the image of rancher install: a command was cut short, or %s was changed",
-				imageVariable).
-				Advise("Run rancher install or rancher uninstall again.")
-		}
-		return report.Errors
-	}
-	if m.RancherDefault != s.rancherDefault() {
-		report.Fail(problem.JobImageStale, "the job image was built for %s, and Rancher now uses %s",
-			m.RancherDefault, s.rancherDefault())
-	}
-	if !strings.HasPrefix(s.registryPrefix()+m.Image, m.Tag+"@") {
-		report.Fail(problem.InstallAltered, "%s has changed, so jobs pull %s%s and not %s",
-			rancher.RegistrySetting, s.registryPrefix(), m.Image, m.Tag).
-			Advise("Run rancher install with an --image in that registry.")
-	}
-	for _, name := range jobVariables {
-		isMeant := s.owns(name) || name == canary.ClustersVariable
-		_, wasSet := s.clone().record.Set[name]
-		switch {
-		case wasSet && s.env.find(name) == nil:
-			report.Fail(problem.InstallAltered, "%s was removed from Deployment %s", name, s.deployment).
-				Advise("Run rancher uninstall, and then rancher install with all of its flags.")
-		case isMeant && s.env.value(name) != "" && !s.reachesJobs(name):
-			report.Fail(problem.InstallAltered, "jobs no longer get %s: Rancher's %s lacks it",
-				name, rancher.WhitelistSetting)
-		}
-	}
-	return report.Errors
-}
-
-// JobOptions returns the driver's options that Rancher's variables give every job.
-func JobOptions(ctx context.Context, server rancher.Server, settings map[string]rancher.Setting) (spec.Values, error) {
-	found, err := findDeployment(ctx, server)
-	if err != nil {
-		return nil, err
-	}
-	s := &site{deployment: found, settings: settings}
-	if s.state, err = found.state(); err != nil {
-		return nil, err
-	}
-	values := spec.Values{}
-	for _, option := range spec.Options {
-		if entry := s.env.find(option.Variable()); entry != nil && s.reachesJobs(entry.Name) {
-			values[option.Name] = entry.text()
-			if entry.ValueFrom != nil {
-				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read",
-					entry.Name)
-			}
-		}
-	}
-	return values, err
 }

@@ -6,44 +6,13 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 )
-
-// Variables that Rancher itself reads.
-const (
-	imageVariable     = "CATTLE_MACHINE_PROVISION_IMAGE"
-	whitelistVariable = "CATTLE_WHITELIST_ENVVARS"
-)
-
-// Variables that Rancher passes on to its jobs, if its whitelist names them.
-const (
-	FetchCAVariable           = "HARVESTER_FETCH_CA_CERT"
-	FetchInsecureVariable     = "HARVESTER_FETCH_INSECURE"
-	HarvesterCAVariable       = "HARVESTER_CA_CERT"
-	HarvesterInsecureVariable = "HARVESTER_INSECURE_SKIP_TLS_VERIFY"
-	DebugVariable             = debuglog.DriverVariable
-	defaultsVariable          = "HARVESTER_SITE_DEFAULTS"
-	sourceVariable            = "HARVESTER_DRIVER_SOURCE"
-)
-
-// jobVariables are those that install may set.
-var jobVariables = []string{
-	canary.ClustersVariable, canary.PoolsVariable, defaultsVariable,
-	FetchCAVariable, FetchInsecureVariable, HarvesterCAVariable, HarvesterInsecureVariable, DebugVariable,
-}
 
 // variable is an entry of a container's env.
-// One that was read is written back as it was, with any field that is new to us.
+// It is written back as it was, with any field that is new to us.
 type variable struct {
 	corev1.EnvVar
 	raw json.RawMessage
-}
-
-// newVariable doubles each $, or the kubelet would put the value of NAME in the place of $(NAME).
-func newVariable(name, value string) variable {
-	return variable{EnvVar: corev1.EnvVar{Name: name, Value: strings.ReplaceAll(value, "$", "$$")}}
 }
 
 func (v *variable) UnmarshalJSON(data []byte) error {
@@ -52,10 +21,7 @@ func (v *variable) UnmarshalJSON(data []byte) error {
 }
 
 func (v variable) MarshalJSON() ([]byte, error) {
-	if v.raw != nil {
-		return v.raw, nil
-	}
-	return json.Marshal(v.EnvVar)
+	return v.raw, nil
 }
 
 // text is the value as the container gets it. It is empty for one that comes from a Secret or a ConfigMap.
@@ -88,29 +54,14 @@ func (e environment) value(name string) string {
 	return ""
 }
 
-// holds reports whether the variable has exactly that value. An empty value stands for none.
-func (e environment) holds(name, value string) bool {
-	found := e.find(name)
-	if found != nil && found.ValueFrom != nil {
-		return false
-	}
-	return e.value(name) == value
-}
-
-// with keeps the place of an entry that it replaces. A nil entry removes the variable.
+// with replaces a variable that is there, or removes it if entry is nil.
 func (e environment) with(name string, entry *variable) environment {
 	changed := slices.Clone(e)
-	switch i := e.index(name); {
-	case i < 0 && entry == nil:
-		return changed
-	case i < 0:
-		return append(changed, *entry)
-	case entry == nil:
-		return slices.Delete(changed, i, i+1)
-	default:
-		changed[i] = *entry
-		return changed
+	if entry == nil {
+		return slices.Delete(changed, e.index(name), e.index(name)+1)
 	}
+	changed[e.index(name)] = *entry
+	return changed
 }
 
 // splitNames reads a list as Rancher does.

@@ -1,119 +1,176 @@
 package install
 
 import (
-	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/util/validation"
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/canary"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// maxValueBytes stays clear of Linux's limit for one variable, past which Rancher would not start.
-const maxValueBytes = 64 << 10
+// maxCABytes stays clear of Linux's limit for one variable, past which no job would start.
+const maxCABytes = 64 << 10
 
 // Wishes are what the user has asked of the jobs. What they do not mention stays as it is.
 type Wishes struct {
-	// Clusters join the canary, and All ends it. A first install with neither serves all.
+	// File holds values of the chart, in which null removes a key. The other wishes come after it.
+	File []byte
+	// Clusters are added, and All adds every one. A first install with neither, and no File, is for all.
 	Clusters []string
 	All      bool
-	// Variables and Defaults are by name. An empty value clears one.
-	Variables, Defaults map[string]string
+	// Defaults are by name. An empty value clears one.
+	Defaults map[string]string
+	// These are nil unless their flag was given.
+	FetchCA, HarvesterCA                        *string
+	FetchInsecure, HarvesterInsecure, DebugJobs *bool
 }
 
-// widen returns the clusters that will use this driver.
-func (w Wishes) widen(s *site) (canary.Set, error) {
-	var (
-		report problem.Report
-		named  []string
-	)
-	for _, name := range w.Clusters {
-		c, err := rancher.Find(s.clusters, name)
-		switch workspace, future, _ := strings.Cut(name, "/"); {
-		case err == nil:
-			named = append(named, c.ID())
-		case len(validation.IsDNS1123Label(workspace))+len(validation.IsDNS1123Label(future)) == 0:
-			named = append(named, name)
-		default:
-			if missing := problem.From(err); missing.Code == problem.ClusterMissing {
-				missing.Remedy += " For one that you are about to create, write " + rancher.DefaultWorkspace + "/NAME."
-			}
-			report.Add(err)
-		}
+func (w Wishes) isEmpty() bool { return toJSON(w) == toJSON(Wishes{}) }
+
+func set[T any](target, wish *T) {
+	if wish != nil {
+		*target = *wish
 	}
-	present := canary.Read(s.env.value)
-	servesAll := s.activeMarker() != nil && len(present.Clusters) == 0
-	if w.All || servesAll {
-		return canary.Set{}, report.Err()
-	}
-	present.Clusters = slices.Sorted(slices.Values(union(present.Clusters, named...)))
-	return present, report.Err()
 }
 
-// variables returns the job's variables that are to be set or cleared.
-func (w Wishes) variables(s *site, served canary.Set) (map[string]string, error) {
-	var report problem.Report
-	wanted := map[string]string{
-		canary.ClustersVariable: strings.Join(served.Clusters, ","),
-		canary.PoolsVariable:    strings.Join(served.OldPools, ","),
+// apply returns the values that the site is to have, but for their image.
+func (w Wishes) apply(s *site) (*values.Values, error) {
+	v, err := s.inForce()
+	if err == nil && s.chart.config != nil {
+		err = requireKnownKeys(values.JSONOf(s.chart.config), "the chart's present values",
+			"Use the release that has applied them, or a later one.")
 	}
-	maps.Copy(wanted, w.Variables)
-	if len(w.Defaults) > 0 {
-		var err error
-		wanted[defaultsVariable], err = spec.ChangeSiteDefaults(s.env.value(defaultsVariable), w.Defaults)
-		report.Add(err)
+	if err == nil && w.File != nil {
+		v, err = withFile(v, w.File)
 	}
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if size := len(wanted[name]); size > maxValueBytes {
-			report.Fail(problem.InvalidOption, "%s would hold %d KiB, and the limit is %d",
-				name, size>>10, maxValueBytes>>10).
-				Advise("Pass only your own CAs, not the system's bundle.")
-		}
-	}
-	return wanted, report.Err()
-}
-
-// addOldPools finds the pools with a machine from before Rancher 2.11. Its saved
-// state names no cluster, so its remove job can be placed only by the machine's name.
-func (r *run) addOldPools(ctx context.Context, served canary.Set) (canary.Set, error) {
-	if len(served.Clusters) == 0 {
-		return served, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	machines, err := r.server.Machines(ctx)
 	if err != nil {
-		return served, err
+		return nil, err
 	}
-	byState := map[spec.Ref]*rancher.Machine{}
-	workspaces := []string(nil)
-	for _, machine := range machines {
-		if machine.OnHarvester() && served.Has(machine.ClusterID()) {
-			byState[rancher.StateSecret(machine.Namespace, machine.Spec.Infrastructure.Name)] = machine
-			workspaces = union(workspaces, machine.Namespace)
+	isFirst := s.chart.values == nil && s.activeMarker() == nil
+	if w.All || isFirst && len(w.Clusters) == 0 && w.File == nil {
+		v.ChooseAll()
+	}
+	var report problem.Report
+	for _, name := range w.Clusters {
+		report.Add(choose(v, s.clusters, name))
+	}
+
+	v.Defaults = maps.Collect(maps.All(v.Defaults))
+	maps.Copy(v.Defaults, w.Defaults)
+	maps.DeleteFunc(v.Defaults, func(_, value string) bool { return value == "" })
+	set(&v.Harvester.CACert, w.HarvesterCA)
+	set(&v.Harvester.Insecure, w.HarvesterInsecure)
+	set(&v.Fetch.CACert, w.FetchCA)
+	set(&v.Fetch.Insecure, w.FetchInsecure)
+	set(&v.DebugJobs, w.DebugJobs)
+	if w.FetchCA != nil || w.FetchInsecure != nil {
+		v.Fetch.OtherDrivers = v.Fetch.CACert != "" || v.Fetch.Insecure
+	}
+	if size := max(len(v.Harvester.CACert), len(v.Fetch.CACert)); size > maxCABytes {
+		report.Fail(problem.InvalidOption, "the CAs have %d KiB, and the limit is %d", size>>10, maxCABytes>>10).
+			Advise("Pass only your own CAs, not the system's bundle.")
+	}
+	return v, report.Err()
+}
+
+// choose also takes WORKSPACE/NAME for a cluster that does not exist yet.
+func choose(v *values.Values, clusters []*rancher.Cluster, name string) error {
+	c, err := rancher.Find(clusters, name)
+	switch workspace, future, _ := strings.Cut(name, "/"); {
+	case err == nil:
+		v.Choose(c.Ref())
+	case len(validation.IsDNS1123Label(workspace))+len(validation.IsDNS1123Label(future)) == 0:
+		v.Choose(values.Text(name).Ref())
+		return nil
+	case problem.Is(err, problem.ClusterMissing):
+		problem.From(err).Remedy += " For one that you are about to create, write " + rancher.DefaultWorkspace + "/NAME."
+	}
+	return err
+}
+
+// withFile merges as Helm does: maps are joined, and a list is replaced.
+func withFile(present *values.Values, saved []byte) (*values.Values, error) {
+	text, err := decode.Text(saved)
+	if err == nil {
+		err = decode.CheckYAML(text, decode.MaxBytes)
+	}
+	if err != nil {
+		return nil, problem.New(problem.InvalidOption, "the file of --values %v", err)
+	}
+	changes, err := yaml.YAMLToJSONStrict(text)
+	if err != nil {
+		return nil, problem.New(problem.InvalidOption, "the file of --values %v", decode.BrokenYAML(err, string(text)))
+	}
+	if string(changes) == "null" {
+		return present, nil
+	}
+	const advice = "Use the keys of the chart's values.yaml."
+	if err := requireKnownKeys(changes, "the file of --values", advice); err != nil {
+		return nil, err
+	}
+	merged, err := jsonpatch.MergePatch([]byte(toJSON(present)), changes)
+	if err != nil {
+		return nil, err
+	}
+	v := &values.Values{}
+	return v, strictjson.UnmarshalCaseSensitivePreserveInts(merged, v)
+}
+
+func requireKnownKeys(text []byte, where, advice string) error {
+	faults, err := strictjson.UnmarshalStrict(text, &values.Values{})
+	if err == nil && len(faults) == 0 {
+		return nil
+	}
+	return problem.New(problem.InvalidOption, "%s: %v", where, append(faults, err)[0]).Advise("%s", advice)
+}
+
+// changes tells of each value that differs, by its path.
+func changes(before, after *values.Values) (lines []string) {
+	was, is := flatten(before), flatten(after)
+	for _, path := range slices.Sorted(slices.Values(union(slices.Collect(maps.Keys(was)),
+		slices.Collect(maps.Keys(is))...))) {
+		switch {
+		case was[path] == is[path], strings.HasPrefix(path, "pushed."):
+		case is[path] == "":
+			lines = append(lines, "Chart: remove "+path)
+		case was[path] == "":
+			lines = append(lines, fmt.Sprintf("Chart: set %s=%s", path, abridge(is[path])))
+		default:
+			lines = append(lines,
+				fmt.Sprintf("Chart: set %s=%s, which was %s", path, abridge(is[path]), abridge(was[path])))
 		}
 	}
-	for _, workspace := range workspaces {
-		err := r.server.EachState(ctx, workspace, func(secret *corev1.Secret) {
-			machine := byState[spec.Ref{Namespace: workspace, Name: secret.Name}]
-			if machine == nil {
-				return
-			}
-			// No driver can remove a machine whose state is unreadable.
-			if saved, err := rancher.ReadState(secret); err == nil && saved.Driver != nil && saved.ClusterName() == "" {
-				served.OldPools = union(served.OldPools, canary.PoolOf(workspace, machine.Spec.Infrastructure.Name))
-			}
-		})
-		if err != nil {
-			return served, err
+	return lines
+}
+
+func flatten(v *values.Values) map[string]string {
+	flat := map[string]string{}
+	var walk func(path string, value values.Text)
+	walk = func(path string, value values.Text) {
+		var members map[string]values.Text
+		if strictjson.UnmarshalCaseSensitivePreserveInts([]byte(value), &members) != nil {
+			flat[problem.OneLine(path[1:])] = string(value)
+		}
+		for key, member := range members {
+			walk(path+"."+key, member)
 		}
 	}
-	slices.Sort(served.OldPools)
-	return served, nil
+	walk("", values.Text(toJSON(v)))
+	return flat
+}
+
+func abridge(value string) string {
+	if certificates := strings.Count(value, "BEGIN CERTIFICATE"); certificates > 0 {
+		return fmt.Sprintf("(certificates: %d)", certificates)
+	}
+	return problem.OneLine(value)
 }

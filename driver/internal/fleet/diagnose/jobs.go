@@ -15,11 +15,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // judgeJob tells what Rancher and its job say of a machine. It reports whether the create job has succeeded.
 func (r *fleetRun) judgeJob(ctx context.Context, v *review, m *fleet.Machine) bool {
-	pod, hasPod := r.jobs[m.Workspace].pods[m.Name]
+	pod, hasPod := r.jobs[m.Workspace].pods[spec.Ref{Namespace: m.Workspace, Name: m.Name}]
 	output := m.Failure
 	job := "create"
 	if hasPod && pod.Status.Phase == corev1.PodFailed {
@@ -34,11 +35,10 @@ func (r *fleetRun) judgeJob(ctx context.Context, v *review, m *fleet.Machine) bo
 	}
 	switch hasSucceeded := m.Joined || m.Created; {
 	case rancher.CannotPull(reason):
-		v.find(m.VMName, problem.JobImageUnusable, "the %s job of %s cannot pull %s",
-			job, m.Name, pod.Spec.Containers[0].Image).
+		v.find(m.VMName, problem.JobImageUnusable, "the %s job of %s cannot pull its image", job, m.Name).
 			showing(message).
-			Advise("Run rancher install with an --image that Rancher's cluster can pull, or rancher uninstall.")
-	case reason != "" && reason != "ContainerCreating":
+			Advise("Give Rancher's cluster that image and its registry's login. rancher status says more.")
+	case reason != "" && reason != "ContainerCreating" && reason != "PodInitializing":
 		v.find(m.VMName, problem.JobNotStarted, "the %s job of %s has not started: %s", job, m.Name, reason).
 			showing(message)
 	case output != "" && (job == "remove" || !hasSucceeded):

@@ -30,7 +30,7 @@ type fleetRun struct {
 }
 
 type workspaceJobs struct {
-	pods map[string]rancher.JobPod
+	pods map[spec.Ref]rancher.JobPod
 	err  error
 }
 
@@ -192,7 +192,7 @@ func (r *fleetRun) diagnose(ctx context.Context, c *fleet.Cluster, logins map[st
 			Snapshot:  held.byName[machine.VMName],
 		}
 		// The fields are the machine's own, which may be older than its pool's.
-		parsed := spec.ParseLeniently(r.fleet.Options(c, machine.Fields))
+		parsed := spec.ParseLeniently(r.fleet.MachineOptions(c, machine))
 		s.policy = parsed.Address
 		s.joined = machine.Joined
 		if machine.DeletionTimestamp == nil && (jobIsOver || s.VM != nil) {

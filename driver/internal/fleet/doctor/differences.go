@@ -7,19 +7,29 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/preflight"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // differences say how a pool's new machines will differ from the stock driver's, beyond what holds for every pool.
-func differences(s *spec.Spec, facts manifest.Facts) []string {
+func differences(s *spec.Spec, inspected preflight.Result) []string {
+	facts := inspected.Facts
 	found := []string{}
 	note := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
 
 	if added := s.IgnoredByStock(); len(added) > 0 {
 		note("it gets options that the stock driver ignores: %s", strings.Join(added, ", "))
+	}
+	for _, check := range inspected.Checks {
+		isUnread := func(p *problem.Problem) bool { return p.Code == problem.Forbidden }
+		if strings.HasSuffix(check.Name, preflight.NetworkCheck) && slices.ContainsFunc(check.Warnings, isUnread) {
+			note("the stock driver refuses it, since its credential cannot read the %s", check.Name)
+		}
 	}
 	if s.HasRanges() && s.Given[spec.OptIPRange] == "" {
 		note("its NICs get static addresses, where the stock driver leaves them to DHCP")
@@ -60,4 +70,12 @@ func differences(s *spec.Spec, facts manifest.Facts) []string {
 		note("its vGPUs get distinct names")
 	}
 	return slices.Compact(found)
+}
+
+// stockDeletes is the stock driver's whole rule: it takes each volume of the VM that is not hot-pluggable.
+func stockDeletes(vm *kubevirtv1.VirtualMachine, pvc string) bool {
+	return slices.ContainsFunc(manifest.VolumesOf(vm), func(volume kubevirtv1.Volume) bool {
+		claim := volume.PersistentVolumeClaim
+		return claim != nil && claim.ClaimName == pvc && !claim.Hotpluggable
+	})
 }

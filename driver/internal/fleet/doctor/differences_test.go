@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -33,7 +33,7 @@ func TestWhatDiffersFromTheStockDriver(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			found := strings.Join(differences(spec.ParseLeniently(c.options), manifest.Facts{}), "\n")
+			found := strings.Join(differences(spec.ParseLeniently(c.options), preflight.Result{}), "\n")
 			assert.Contains(t, found, c.want)
 			assert.Equal(t, c.want == "", found == "", found)
 		})

@@ -78,6 +78,8 @@ type Result struct {
 	Checks []problem.Check
 	// Differences say how this driver treats the pool otherwise than the stock one.
 	Differences []string
+	// Sources say where each option is from that is no field of the pool. They are known only with Rancher.
+	Sources map[string]string
 }
 
 // examine is all of the pre-create check, the slower checks, and a dry run.
@@ -105,7 +107,7 @@ func (d *Doctor) examine(ctx context.Context, client *kube.Client, in input.Inpu
 	} else {
 		hosts = d.shared.CheckHosts(ctx, client, admitted, d.Count)
 	}
-	return Result{Checks: append(checks, dryRun, hosts), Differences: differences(in.Spec, inspected.Facts)}
+	return Result{Checks: append(checks, dryRun, hosts), Differences: differences(in.Spec, inspected)}
 }
 
 // blocksDryRun lets a lack of room through, so that one run shows every limit.

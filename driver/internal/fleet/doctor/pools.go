@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +30,30 @@ type Pool struct {
 func (p *Pool) OK() bool {
 	wouldFail := func(removal *Removal) bool { return removal.Problem != nil }
 	return len(problem.Combine(p.Checks).Errors) == 0 && !slices.ContainsFunc(p.Removals, wouldFail)
+}
+
+// Losses says what going back to the stock driver would change for the pool, and what could not be checked.
+func (p *Pool) Losses() []string {
+	losses := slices.Clone(p.Differences)
+	if failed := problem.Combine(p.Checks).Errors; len(failed) > 0 {
+		losses = append(losses, "it could not be checked in full: "+failed[0].Seen)
+	}
+	for _, removal := range p.Removals {
+		if removal.Problem != nil {
+			losses = append(losses,
+				fmt.Sprintf("the volumes of %s could not be checked: %s", removal.Machine, removal.Problem.Seen))
+		} else if removal.Skipped != "" {
+			losses = append(losses,
+				fmt.Sprintf("the volumes of %s were not checked: %s", removal.Machine, removal.Skipped))
+		}
+		for _, volume := range removal.Volumes {
+			if volume.StockDeletes {
+				losses = append(losses, fmt.Sprintf("the stock driver's rm of %s would delete the attached volume %s",
+					removal.Machine, volume.Name))
+			}
+		}
+	}
+	return losses
 }
 
 // ExampleName is that of a machine which a pool does not have.
@@ -72,49 +97,22 @@ func (d *Doctor) ExamineFleet(ctx context.Context, f *fleet.Fleet, overrides spe
 	return pools
 }
 
-// The options that name files. Those are the job's, and must not make this program read the user's own.
-var fileOptions = []string{spec.OptCloudConfig, spec.OptSSHPrivateKeyPath}
-
 func (d *Doctor) examinePool(
 	ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, pool *fleet.Pool, overrides spec.Values,
 	addressPools []*ipam.Pool,
 ) Result {
-	config := problem.Check{Name: "HarvesterConfig"}
-	switch unknown := pool.Fields.Unknown(); {
-	case pool.Removed:
-		config.Skip("the pool has been removed, and only its machines are left")
-	case pool.Fields == nil:
-		config.Fail(problem.InvalidOption, "the pool's HarvesterConfig does not exist").
-			Advise("Save the pool again in Rancher.")
-	case len(unknown) > 0:
-		config.Fail(problem.Unsupported, "the pool sets %s, which this driver lacks", strings.Join(unknown, ", ")).
-			Advise("Use a later release of this driver.")
-	}
+	loaded := loadPool(f, c, pool, ExampleName(c.Name, pool.Name), overrides)
 	if pool.Fields == nil {
-		return Result{Checks: []problem.Check{config}, Differences: []string{}}
+		return Result{Checks: loaded.Checks, Differences: []string{}}
 	}
-
-	values := f.Options(c, pool.Fields)
-	for _, name := range fileOptions {
-		if values[name] != "" {
-			config.Skip("%s names a file in Rancher's job, which cannot be read from here", name)
-			values[name] = ""
-			values[spec.OptKeyPairName] = ""
-		}
+	result := d.examine(ctx, loaded.Client, loaded.Input, loaded.Checks)
+	result.Sources = loaded.Sources
+	if lacked := pool.Fields.LackedByStock(); len(lacked) > 0 {
+		result.Differences = append(result.Differences,
+			"the stock driver refuses it, having no flag for its fields "+strings.Join(lacked, ", "))
 	}
-	for name, value := range overrides {
-		if !slices.Contains([]string{spec.OptKubeconfigContent, spec.OptClusterName, spec.OptVMNamespace}, name) {
-			values[name] = value
-		}
-	}
-	in, checks := input.Load(ExampleName(c.Name, pool.Name), values)
-	warnOfMixedNames(&config, in.Spec, f, c)
-	credential := pool.Credential
-	in.Spec.Access = credential.Access
-	client, connection := judgeConnection(credential.Client, credential.Err)
-	result := d.examine(ctx, client, in, slices.Concat([]problem.Check{config}, checks, connection))
-	if client != nil && in.Spec.HasRanges() {
-		result.Checks = append(result.Checks, d.checkOverlaps(ctx, f.AddressPool(ctx, c, pool, in.Spec), addressPools))
+	if s := loaded.Input.Spec; loaded.Client != nil && s.HasRanges() {
+		result.Checks = append(result.Checks, d.checkOverlaps(ctx, f.AddressPool(ctx, c, pool, s), addressPools))
 	}
 	return result
 }
@@ -158,23 +156,4 @@ func (d *Doctor) ExamineConfigs(ctx context.Context, configs []Config, timeout t
 		pool.Checks = append(pool.Checks, d.checkOverlaps(ctx, addressPools[i], addressPools))
 	}
 	return pools
-}
-
-// warnOfMixedNames is for a pool whose NICs the driver names eth0 and so on, beside one that keeps the image's names.
-func warnOfMixedNames(check *problem.Check, s *spec.Spec, f *fleet.Fleet, c *fleet.Cluster) {
-	if !s.NamesInterfaces() {
-		return
-	}
-	for _, pool := range c.Pools {
-		if pool.Fields == nil {
-			continue
-		}
-		other := spec.ParseLeniently(f.Options(c, pool.Fields))
-		if !other.NamesInterfaces() && other.NetworkData == nil {
-			check.Warn(problem.MixedInterfaceNames,
-				"this pool's first NIC is eth0, while pool %s keeps its image's name, often enp1s0; "+
-					"if they differ, Harvester's load balancer cannot choose a network", pool.Name)
-			return
-		}
-	}
 }

@@ -29,6 +29,8 @@ type Ruling struct {
 	Name   string         `json:"name"`
 	Fate   ownership.Fate `json:"fate"`
 	Reason string         `json:"reason"`
+	// StockDeletes marks a volume that stays, and that the stock driver would delete.
+	StockDeletes bool `json:"stockDeletes,omitempty"`
 }
 
 // preview is the work on one Removal.
@@ -120,7 +122,10 @@ func previewIn(ctx context.Context, client *kube.Client, namespace string, remov
 			continue
 		}
 		for _, volume := range cases[i].Decide().Volumes {
-			removal.Volumes = append(removal.Volumes, Ruling{volume.PVC.Name, volume.Fate, volume.Reason})
+			removal.Volumes = append(removal.Volumes, Ruling{
+				Name: volume.PVC.Name, Fate: volume.Fate, Reason: volume.Reason,
+				StockDeletes: volume.Fate != ownership.Delete && stockDeletes(cases[i].World.VM, volume.PVC.Name),
+			})
 		}
 	}
 	return nil

@@ -83,7 +83,7 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	}
 	for _, c := range f.Chosen {
 		for _, pool := range c.Pools {
-			parsed := spec.ParseLeniently(f.Options(c, pool.Fields))
+			parsed := spec.ParseLeniently(f.Options(c, pool))
 			listing.Ranges = append(listing.Ranges, parts[pool.Where()].addRanges(c.String()+"/"+pool.Name, parsed)...)
 			if parsed.HasRanges() {
 				parts[pool.Where()].pools = append(parts[pool.Where()].pools, f.AddressPool(ctx, c, pool, parsed))

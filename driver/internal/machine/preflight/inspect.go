@@ -92,7 +92,7 @@ func (i *inspector) steps(depth Depth) []step {
 		}})
 	}
 	for _, nic := range i.Spec.NICs {
-		steps = append(steps, step{nic.Name + " network", func(ctx context.Context, check *problem.Check) {
+		steps = append(steps, step{nic.Name + NetworkCheck, func(ctx context.Context, check *problem.Check) {
 			i.network(ctx, check, nic)
 		}})
 	}

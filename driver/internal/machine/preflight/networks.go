@@ -16,6 +16,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
+// NetworkCheck ends the name of each NIC's check.
+const NetworkCheck = " network"
+
 func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.NIC) {
 	if nic.Network.Name == "" {
 		check.Skip("its name is not valid")

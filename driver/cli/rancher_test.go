@@ -1,0 +1,92 @@
+package cli_test
+
+import (
+	"encoding/base64"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
+)
+
+const chartValues = `{"image": {"repository": "registry.example.com/site/driver", "tag": 1}, "clusters": ["shop"],
+	"defaults": {"guest-packages": false},
+	"overrides": {"shop": {"image": {"tag": 2}, "options": {"spread": "hard"},
+		"pools": {"web": {"options": {"dns": ["192.0.2.53"]}}}}}}`
+
+// installChart writes the objects of one whose webhook is ready. The user may not call it.
+func (s *site) installChart(values string) {
+	server := httptest.NewTLSServer(nil) // Only for its certificate.
+	server.Close()
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	s.rancher.Put("mutatingwebhookconfigurations/harvester-driver", fmt.Sprintf(`{"webhooks": [{"name": "chosen",
+		"clientConfig": {"service": {"namespace": "drivers"}, "caBundle": %q}}]}`, base64.StdEncoding.EncodeToString(certificate)))
+	s.rancher.Put("drivers/configmaps/harvester-driver", fmt.Sprintf(`{"data": {"values.json": %q},
+		"metadata": {"annotations": {"meta.helm.sh/release-name": "driver"}}}`, values))
+	s.rancher.Put("drivers/deployments/harvester-driver",
+		`{"spec": {"replicas": 2}, "status": {"replicas": 2, "updatedReplicas": 2, "availableReplicas": 2}}`)
+	s.rancher.Put("nodedrivers/harvester", `{"spec": {"url": "https://example.com/v1.0.6/driver.tar.gz"}}`)
+	s.rancher.Put("dynamicschemas/harvesterconfig", `{}`)
+	s.rancher.Refuse["POST pods"] = http.StatusForbidden
+}
+
+func TestWhatTheChartsValuesPrint(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.installChart(chartValues)
+	s.rancher.AddCluster("shop-eu", s.harvester.API, controlPlane)
+	s.printsBoth(t, "status", "rancher status"+inRancher)
+	s.printsBoth(t, "doctor-values", "doctor --cluster shop"+inRancher)
+	s.prints(t, "render-values", "render shop-web-1 --cluster shop --pool web"+inRancher)
+	s.prints(t, "render-no-pool", "render shop-web-1 --cluster shop --pool wbe"+inRancher)
+	s.prints(t, "install-values", "rancher install --cluster shop-eu --debug-jobs --dry-run -o helm"+inRancher)
+}
+
+func TestWhatABrokenInstallPrints(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.installChart(strings.Replace(chartValues, `["shop"]`, `["shop", "shpo"]`, 1))
+	s.rancher.Put("drivers/deployments/harvester-driver", `{"status": {"availableReplicas": 0}}`)
+	s.rancher.Put("fleet-default/harvesterconfigs/nc-shop-cp", `{"laterField": "set"}`)
+	const labels = `"labels": {"rke.cattle.io/infra-machine-kind": "HarvesterMachine",
+		"rke.cattle.io/infra-machine-name": "shop-%s", "job-name": "shop-%[1]s-machine-provision"}`
+	s.rancher.Put("fleet-default/jobs/waits", `{"metadata": {`+fmt.Sprintf(labels, "cp-1")+`}}`)
+	s.rancher.Put("fleet-default/events/waits", `{"reason": "FailedCreate", "involvedObject": {"uid": "fleet-default/jobs/waits"},
+		"message": "failed calling webhook \"chosen.harvester-driver.local\""}`)
+	s.rancher.Put("fleet-default/pods/stuck", `{"metadata": {`+fmt.Sprintf(labels, "cp-2")+`},
+		"spec": {"initContainers": [{"name": "harvester-driver", "image": "driver:2"}]},
+		"status": {"initContainerStatuses": [{"state": {"waiting": {"reason": "ErrImagePull", "message": "no such tag"}}}]}}`)
+	s.printsBoth(t, "status-broken", "rancher status"+inRancher)
+}
+
+func TestWhatGoingBackPrints(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.installChart(chartValues)
+	s.rancher.Put("fleet-default/harvesterconfigs/nc-shop-cp", `{"vmLabels": "a=b"}`)
+	const vm = "virtualmachines/shop-cp-bbbbb-ccccc"
+	attached := strings.Replace(s.harvester.Object(vm), `"volumes":[`, `"volumes":[
+		{"name": "a", "persistentVolumeClaim": {"claimName": "archive"}},
+		{"name": "b", "persistentVolumeClaim": {"claimName": "plugged", "hotpluggable": true}},`, 1)
+	require.Contains(t, attached, "archive")
+	s.harvester.Put(vm, attached)
+	s.harvester.Put("persistentvolumeclaims/archive", `{}`)
+	s.harvester.Put("persistentvolumeclaims/plugged", `{}`)
+	s.prints(t, "uninstall-cluster", "rancher uninstall --cluster shop --dry-run"+inRancher)
+
+	s.harvester.Refuse["GET settings"] = http.StatusUnauthorized
+	s.prints(t, "uninstall-unchecked", "rancher uninstall --dry-run"+inRancher)
+}
+
+func TestHarvestersEmbeddedRancherIsRefused(t *testing.T) {
+	t.Parallel()
+	s := &site{rancher: standin.StartRancher(t), folder: t.TempDir()}
+	s.write(t, "rancher.yaml", s.rancher.Kubeconfig())
+	s.rancher.Put("features/multi-cluster-management", `{"status": {"default": false}}`)
+	s.prints(t, "install-embedded", "rancher install --image registry.example.com/site/driver:1"+inRancher)
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+	"log"
+	"net"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+)
+
+// newWebhook is for the chart's Deployment.
+func newWebhook(access *rancherAccess) *cobra.Command {
+	var namespace, address string
+	command := &cobra.Command{
+		Use:    "webhook",
+		Short:  "Put this driver into the pods of the chosen clusters' jobs",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			debug.SetMemoryLimit(64 << 20) // Half of the chart's limit. The rest is for the program itself.
+			client, err := kube.ConnectFromPod(problem.Rancher)
+			if access.File != "" {
+				client, err = kube.Connect(access.Access, problem.Rancher)
+			}
+			if err != nil {
+				return problem.All(err)
+			}
+			listener, err := net.Listen("tcp", address)
+			if err == nil {
+				logger := log.New(command.ErrOrStderr(), "", log.LstdFlags)
+				err = webhook.Serve(command.Context(), rancher.Server{Client: client}, namespace, listener, logger)
+			}
+			return conclude(command, "Stopped", err)
+		},
+	}
+	command.Flags().StringVar(&namespace, "namespace", values.Name, "The chart's namespace")
+	command.Flags().StringVar(&address, "listen", "127.0.0.1:9443", "Address to listen on")
+	return command
+}
+
+// newDeliver is for a job's init container.
+func newDeliver() *cobra.Command {
+	return &cobra.Command{
+		Use:    "deliver FOLDER",
+		Short:  "Copy this program and the job's download script into a folder",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		// It never fails: Rancher would wait for ever, and show nothing. The job's own container then fails instead.
+		Run: func(command *cobra.Command, args []string) {
+			if err := webhook.Deliver(args[0]); err != nil {
+				fmt.Fprintln(command.ErrOrStderr(), "The driver cannot be copied:", err)
+			}
+		},
+	}
+}

@@ -1,0 +1,94 @@
+// Package image builds the driver's image and pushes it, with no container engine.
+package image
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	registryv1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+)
+
+const (
+	driverName   = "docker-machine-driver-harvester"
+	versionLabel = driverName + ".version"
+)
+
+// Image holds the driver and nothing else, for one or more architectures.
+type Image struct {
+	// Version is the driver's. It is empty for an image that is not of this kind.
+	Version       string
+	Architectures []string
+	Digest        string
+
+	index registryv1.ImageIndex
+}
+
+// Build takes the path of a binary for each architecture. The same binaries always give the same digest.
+func Build(binaries map[string]string) (*Image, error) {
+	index := mutate.IndexMediaType(empty.Index, types.OCIImageIndex)
+	architectures := slices.Sorted(maps.Keys(binaries))
+	for _, architecture := range architectures {
+		one, err := buildFor(architecture, binaries[architecture])
+		if err != nil {
+			return nil, err
+		}
+		platform := &registryv1.Platform{OS: "linux", Architecture: architecture}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{
+			Add: one, Descriptor: registryv1.Descriptor{Platform: platform},
+		})
+	}
+	digest, err := index.Digest()
+	return &Image{Version: release.Version, Architectures: architectures, Digest: digest.String(), index: index}, err
+}
+
+func buildFor(architecture, binary string) (registryv1.Image, error) {
+	layer, err := layerOf(binary)
+	if err != nil {
+		return nil, err
+	}
+	bare, err := mutate.ConfigFile(empty.Image, &registryv1.ConfigFile{
+		OS: "linux", Architecture: architecture, RootFS: registryv1.RootFS{Type: "layers"},
+		Config: registryv1.Config{
+			Entrypoint: []string{webhook.Program},
+			User:       fmt.Sprintf("%d:%[1]d", rancher.JobUser),
+			Labels:     map[string]string{versionLabel: release.Version},
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	bare = mutate.ConfigMediaType(mutate.MediaType(bare, types.OCIManifestSchema1), types.OCIConfigJSON)
+	return mutate.AppendLayers(bare, layer)
+}
+
+func layerOf(binaryFile string) (registryv1.Layer, error) {
+	binary, err := os.ReadFile(binaryFile)
+	if err != nil {
+		return nil, err
+	}
+	var packed bytes.Buffer
+	writer := tar.NewWriter(&packed)
+	if err := writer.WriteHeader(&tar.Header{Name: driverName, Mode: 0o755, Size: int64(len(binary))}); err != nil {
+		return nil, err
+	}
+	_, err = writer.Write(binary)
+	if err := errors.Join(err, writer.Close()); err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil }
+	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+}

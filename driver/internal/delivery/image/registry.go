@@ -1,0 +1,139 @@
+package image
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	registryv1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// ParseTarget reads the name under which the image is, or is to be, in a registry.
+func ParseTarget(image string) (name.Tag, error) {
+	tag, err := name.NewTag(image, name.StrictValidation)
+	if err != nil {
+		return tag, problem.New(problem.InvalidOption, "--image is not REGISTRY/REPOSITORY:TAG").
+			Advise("Write it as registry.example.com/site/driver:1, with no https:// and no digest.")
+	}
+	return tag, nil
+}
+
+// Pushed describes an image that is in a registry already.
+func (r *Registries) Pushed(ctx context.Context, target name.Tag) (*Image, error) {
+	found, err := remote.Get(r.tag(target, target.TagStr()), r.options(ctx, r.access.PullSecrets)...)
+	if err != nil {
+		return nil, r.explain(err, "read", target)
+	}
+	images, err := imagesOf(found)
+	pushed := &Image{Digest: found.Digest.String()}
+	for _, one := range images {
+		var config *registryv1.ConfigFile
+		if config, err = configOf(one); err != nil {
+			break
+		}
+		// The job image of earlier releases has the label too.
+		if config.OS == "linux" && slices.Equal(config.Config.Entrypoint, []string{webhook.Program}) {
+			pushed.Version = problem.OneLine(config.Config.Labels[versionLabel])
+			pushed.Architectures = append(pushed.Architectures, config.Architecture)
+		}
+	}
+	if err == nil && pushed.Version == "" {
+		return nil, problem.New(problem.JobImageUnusable,
+			"%s was not made by rancher install, or is the job image of an earlier release",
+			target).
+			Advise("Make it with --archive or --push-only, or leave out --pushed.")
+	}
+	return pushed, r.explain(err, "read", target)
+}
+
+// imagesOf also takes a single image, which is what a copy of only one architecture is.
+func imagesOf(found *remote.Descriptor) (images []registryv1.Image, _ error) {
+	if !found.MediaType.IsIndex() {
+		only, err := found.Image()
+		if err != nil {
+			return nil, err
+		}
+		return []registryv1.Image{only}, nil
+	}
+	index, err := found.ImageIndex()
+	if err != nil {
+		return nil, err
+	}
+	return partial.FindImages(index, func(registryv1.Descriptor) bool { return true })
+}
+
+// LastingTag is a second tag for the image, made from its digest.
+// It keeps a registry from collecting an image that is still in use once the first tag has moved on.
+func (image *Image) LastingTag(target name.Tag) name.Tag {
+	const digits = 12
+	return target.Tag(target.TagStr() + "-" + strings.TrimPrefix(image.Digest, "sha256:")[:digits])
+}
+
+// Push stores the image under one tag.
+func (r *Registries) Push(ctx context.Context, image *Image, target name.Tag, progress func(sent, total int64)) error {
+	updates := make(chan registryv1.Update)
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		for update := range updates {
+			progress(update.Complete, update.Total)
+		}
+	}()
+	err := remote.WriteIndex(r.tag(target, target.TagStr()), image.index,
+		append(r.options(ctx, nil), remote.WithProgress(updates))...)
+	<-drained
+	return r.explain(err, "push", target)
+}
+
+// explain names the cause of a failure, if there is one. action reads as in "cannot <action> <image>".
+func (r *Registries) explain(err error, action string, image name.Reference) error {
+	var (
+		explained *problem.Problem
+		answer    *transport.Error
+	)
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &explained):
+		return explained
+	case !errors.As(err, &answer):
+		failure := problem.Connection(err, image.Context().RegistryStr(), "--registry-ca-cert, or in Docker's certs.d")
+		if errors.Is(err, http.ErrSchemeMismatch) {
+			failure.Advise("Pass --registry-insecure for a registry that has no TLS.")
+		}
+		return failure
+	}
+	reason := http.StatusText(answer.StatusCode)
+	if len(answer.Errors) > 0 {
+		reason = answer.Errors[0].Message
+	}
+	failure := problem.New(problem.RegistryRefused, "cannot %s %s: HTTP %d: %s",
+		action, image, answer.StatusCode, reason)
+	if answer.StatusCode != http.StatusUnauthorized && answer.StatusCode != http.StatusForbidden {
+		failure.Advise("Correct --image, or create that repository in the registry.")
+	}
+	return failure
+}
+
+// configOf looks at the size first, since the library reads into memory as much as the manifest says.
+func configOf(image registryv1.Image) (*registryv1.ConfigFile, error) {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return nil, err
+	}
+	if size := manifest.Config.Size; size < 0 || size > bounded.MaxObjectBytes {
+		return nil, problem.New(problem.AnswerTooLarge, "the image's configuration cannot be read: %v",
+			bounded.TooLargeError{Limit: bounded.MaxObjectBytes})
+	}
+	return image.ConfigFile()
+}

@@ -1,0 +1,91 @@
+package install
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// longestSilence is how long a ready webhook may stay out of the API server's reach. Endpoints take seconds.
+const longestSilence = time.Minute
+
+// callTarget is a cluster for whose jobs the API server must call the webhook. It reports whether there is any.
+// A cluster that is new to the values comes first, so that its answer shows that the API server has the new list.
+func (s *site) callTarget(v *values.Values) (target spec.Ref, found bool) {
+	present := s.chart.copyOfValues()
+	for _, c := range s.chosenBy(v) {
+		if !found || !present.Chooses(c.Ref()) {
+			target, found = c.Ref(), true
+		}
+	}
+	return target, found
+}
+
+// call has the API server ask the webhook about a job of the cluster, in a dry run.
+// There is no such machine, so the one right answer is the webhook's refusal.
+func (r *run) call(ctx context.Context, cluster spec.Ref) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	attempts := r.server.Attempts
+	r.server.Attempts = 1
+	defer func() { r.server.Attempts = attempts }()
+	name := strings.TrimRight(cluster.Name[:min(len(cluster.Name), 55)], "-.") + "-no-such"
+	_, err := r.server.Pods(cluster.Namespace).DryRun(ctx, &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{
+			rancher.JobKindLabel: rancher.HarvesterMachineKind, rancher.JobMachineLabel: name,
+		}},
+		Spec: corev1.PodSpec{Containers: []corev1.Container{webhook.Container(values.Image{Repository: "none",
+			Tag: "0"})}},
+	})
+	switch {
+	case err == nil:
+		return problem.New(problem.WebhookDown, "the API server does not ask the webhook about the jobs of %s",
+			cluster).
+			Advise("Run rancher install again.")
+	case strings.Contains(err.Error(), webhook.NoMachine):
+		return nil
+	case strings.Contains(err.Error(), webhook.ChosenHook):
+		return problem.New(problem.WebhookDown, "a trial for cluster %s failed: %s", cluster, problem.From(err).Seen)
+	default:
+		return err
+	}
+}
+
+// awaitWebhook returns once its rollout is over, and the API server has had an answer from it.
+func (r *run) awaitWebhook(ctx context.Context, s *site, v *values.Values) error {
+	reading, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	d, err := deployments(r.server, s.chart.namespace).Get(reading, values.Name)
+	if err != nil {
+		return err
+	}
+	if d == nil {
+		return problem.New(problem.Conflict, "Deployment %s/%s was deleted meanwhile", s.chart.namespace, values.Name)
+	}
+	if _, err := r.awaitRollout(ctx, d, d.gaveUpAt(), problem.WebhookDown); err != nil {
+		return err
+	}
+	target, hasTarget := s.callTarget(v)
+	if !hasTarget {
+		return nil
+	}
+	_ = wait.PollUntilContextTimeout(ctx, time.Second/2, min(r.Timeout, longestSilence), true,
+		func(context.Context) (bool, error) {
+			err = r.call(ctx, target)
+			return err == nil || !problem.Is(err, problem.WebhookDown) && !problem.Transient(problem.From(err)), nil
+		})
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	return err
+}

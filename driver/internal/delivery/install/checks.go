@@ -1,0 +1,146 @@
+package install
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// The minor versions of Rancher 2 against whose source this package was checked.
+const (
+	oldestMinor = 11
+	newestMinor = 15
+)
+
+// checkRancher says what about its version rules this driver out.
+func (s *site) checkRancher() (report problem.Report) {
+	var major, minor int
+	version := s.settings[rancher.VersionSetting].Effective()
+	switch _, err := fmt.Sscanf(version, "v%d.%d", &major, &minor); {
+	case err == nil && major == 2 && minor < oldestMinor:
+		report.Fail(problem.Unsupported, "Rancher %s does not tell the driver the name of a machine's cluster",
+			version).
+			Advise("Upgrade Rancher to 2.%d or later.", oldestMinor)
+	case err != nil || major != 2 || minor > newestMinor:
+		report.Warn(problem.Unsupported, "this release knows Rancher 2.%d to 2.%d, not %q",
+			oldestMinor, newestMinor, version).
+			Advise("Try it on one cluster first, with --cluster.")
+	}
+	if s.schema == nil {
+		report.Warn(problem.Unsupported, "Rancher's Harvester node driver is not active").
+			Advise("Activate it in Cluster Management, under Drivers.")
+	}
+	return report
+}
+
+// checkPools finds the fields that Rancher would pass as flags which this driver lacks.
+func (s *site) checkPools(v *values.Values) (report problem.Report) {
+	defaults := spec.Fields{}
+	if s.schema != nil {
+		for name, field := range s.schema.Spec.Fields {
+			defaults[name] = field.Default.Text
+		}
+	}
+	if unknown := defaults.Unknown(); len(unknown) > 0 {
+		report.Fail(problem.Unsupported, "Rancher gives every pool the fields %s, which this driver lacks",
+			strings.Join(unknown, ", ")).
+			Advise("Use a later release of this driver.")
+	}
+	for _, c := range s.chosenBy(v) {
+		for _, pool := range c.Pools {
+			if unknown := pool.Fields.Unknown(); len(unknown) > 0 {
+				report.Fail(problem.Unsupported, "pool %s of cluster %s sets %s, which this driver lacks",
+					pool.Name, c, strings.Join(unknown, ", ")).
+					Advise("Use a later release of this driver, or take the cluster back with rancher uninstall --cluster.")
+			}
+		}
+	}
+	return report
+}
+
+// checkValues finds the options that would fail a create, or reach no pool. A pool's own faults are doctor's to report.
+func (s *site) checkValues(v *values.Values) (report problem.Report) {
+	if report.Add(spec.CheckSiteDefaults(v.Defaults.String())); report.Err() != nil {
+		return report
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.Overrides)) {
+		c := s.cluster(name.Ref())
+		if c == nil {
+			continue
+		}
+		var pools []string
+		for _, pool := range c.Pools {
+			pools = append(pools, pool.Name)
+		}
+		for _, unknown := range without(slices.Sorted(maps.Keys(v.Overrides[name].Pools)), pools...) {
+			report.Warn(problem.IgnoredOption, "the values have options for pool %s, which cluster %s lacks", unknown,
+				c).
+				Suggest(unknown, pools)
+		}
+	}
+	for _, c := range s.chosenBy(v) {
+		for _, pool := range c.Pools {
+			for _, fault := range addedFaults(c, pool, v) {
+				report.Fail(fault.Code, "with these values, in pool %s of cluster %s: %s", pool.Name, c, fault.Seen).
+					Advise("%s", fault.Remedy)
+			}
+		}
+	}
+	return report
+}
+
+func addedFaults(c *rancher.Cluster, pool *rancher.Pool, v *values.Values) problem.List {
+	faultsWith := func(given spec.Values) problem.List {
+		_, report := spec.Parse("any", fleet.OptionsOf(c.Name, pool.Fields, given))
+		return report.Errors
+	}
+	faults := faultsWith(v.OptionsOf(c.Ref(), pool.Name))
+	if len(faults) == 0 {
+		return nil
+	}
+	own := faultsWith(nil)
+	return slices.DeleteFunc(faults, func(fault *problem.Problem) bool {
+		return slices.ContainsFunc(own, func(known *problem.Problem) bool { return known.Seen == fault.Seen })
+	})
+}
+
+// checkNames finds the clusters that the values name and Rancher lacks.
+func (s *site) checkNames(v *values.Values) (report problem.Report) {
+	var known []string
+	for _, c := range s.clusters {
+		known = append(known, c.String())
+	}
+	for _, name := range slices.Concat(v.Clusters, v.ExceptClusters, slices.Sorted(maps.Keys(v.Overrides))) {
+		if s.cluster(name.Ref()) == nil {
+			missing := problem.New(problem.ClusterMissing,
+				"the install names cluster %s, and Rancher has no such cluster with a Harvester pool", name.Ref()).
+				Advise("Correct the name, or drop it: rancher uninstall --cluster %s", name.Ref())
+			report.Add(missing.Suggest(string(name), known))
+		}
+	}
+	return report
+}
+
+// nodeArchitectures are those of the nodes that may run a job, which tolerates no taint.
+func nodeArchitectures(nodes []*corev1.Node) []string {
+	repels := func(taint corev1.Taint) bool {
+		isPassing := strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !isPassing
+	}
+	found := map[string]bool{}
+	for _, node := range nodes {
+		if node.Labels[corev1.LabelOSStable] == "linux" && !slices.ContainsFunc(node.Spec.Taints, repels) {
+			found[node.Labels[corev1.LabelArchStable]] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}

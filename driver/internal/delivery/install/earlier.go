@@ -1,0 +1,231 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// An earlier release installed the driver through variables of Rancher's Deployment. Rancher itself reads the first
+// two.
+const (
+	imageVariable     = "CATTLE_MACHINE_PROVISION_IMAGE"
+	whitelistVariable = "CATTLE_WHITELIST_ENVVARS"
+	markerVariable    = "HARVESTER_DRIVER_INSTALL"
+	// clustersVariable lists WORKSPACE/NAME. Without it, every cluster has the driver.
+	clustersVariable          = "HARVESTER_DRIVER_CLUSTERS"
+	defaultsVariable          = "HARVESTER_SITE_DEFAULTS"
+	harvesterCAVariable       = "HARVESTER_CA_CERT"
+	harvesterInsecureVariable = "HARVESTER_INSECURE_SKIP_TLS_VERIFY"
+)
+
+// earlierVariables are those that it gave to jobs.
+var earlierVariables = []string{
+	clustersVariable, defaultsVariable, harvesterCAVariable, harvesterInsecureVariable,
+	values.FetchCAVariable, values.FetchInsecureVariable, debuglog.DriverVariable,
+}
+
+// hasEarlierInstall also holds for a part of one.
+func (p *rancherPod) hasEarlierInstall() bool {
+	return p.record != nil || p.env.marker() != nil || p.whitelist().record() != nil
+}
+
+// isInHelmValues reports one that the admin has written into the values of Rancher's chart.
+func (p *rancherPod) isInHelmValues() bool { return p.env.marker() != nil && !p.owns(markerVariable) }
+
+const removeFromHelmValues = "Remove the entries that rancher install printed from the extraEnv of Rancher's chart, " +
+	"run helm upgrade, and then clear the setting whitelist-envvars."
+
+// addEarlierInstall gives the values all that jobs get from it. What the values say themselves wins.
+func (p *rancherPod) addEarlierInstall(v *values.Values) error {
+	if p.activeMarker() == nil {
+		return nil
+	}
+	clusters := splitNames(p.jobVariable(clustersVariable))
+	if len(clusters) == 0 {
+		v.ChooseAll()
+	}
+	for _, name := range clusters {
+		v.Choose(values.Text(name).Ref())
+	}
+	isOn := func(name string) bool {
+		on, _ := strconv.ParseBool(p.jobVariable(name))
+		return on
+	}
+	certificates := func(name string) string { return string(trust.Inline(p.jobVariable(name))) }
+	v.Harvester.CACert = cmp.Or(v.Harvester.CACert, certificates(harvesterCAVariable))
+	v.Harvester.Insecure = v.Harvester.Insecure || isOn(harvesterInsecureVariable)
+	v.Fetch.CACert = cmp.Or(v.Fetch.CACert, certificates(values.FetchCAVariable))
+	v.Fetch.Insecure = v.Fetch.Insecure || isOn(values.FetchInsecureVariable)
+	// The CAs may come from a Secret, which Rancher goes on passing to its jobs.
+	needsFetch := p.env.find(values.FetchCAVariable) != nil && p.reachesJobs(values.FetchCAVariable)
+	v.Fetch.OtherDrivers = v.Fetch.OtherDrivers || needsFetch || isOn(values.FetchInsecureVariable)
+	v.Fetch.ChosenClusters = v.Fetch.ChosenClusters || p.jobVariable(values.SourceVariable) == values.Download
+	v.DebugJobs = v.DebugJobs || isOn(debuglog.DriverVariable)
+
+	defaults, err := spec.ReadSiteDefaults(p.jobVariable(defaultsVariable))
+	merged := values.Options(maps.Collect(maps.All(defaults)))
+	maps.Copy(merged, v.Defaults)
+	v.Defaults = merged
+	return err
+}
+
+// earlierProblems are those that only an earlier release's install can have.
+func (p *rancherPod) earlierProblems() (report problem.Report) {
+	if !p.hasEarlierInstall() {
+		return report
+	}
+	if d := p.deployment; d != nil && d.awaited() != "" && !d.gaveUpAt().Time.IsZero() {
+		report.Fail(problem.RolloutFailed, "Rancher's rollout did not finish: %s", d.awaited())
+	}
+	m := p.activeMarker()
+	if m == nil {
+		report.Fail(problem.InstallAltered,
+			"Rancher has a part of an earlier release's install: a command was cut short").
+			Advise("Run rancher install or rancher uninstall again.")
+		return report
+	}
+	if m.RancherDefault != p.rancherDefault() {
+		report.Fail(problem.JobImageStale, "the job image was built for %s, and Rancher now uses %s",
+			m.RancherDefault, p.rancherDefault())
+	}
+	if !strings.HasPrefix(p.registryPrefix()+m.Image, m.Tag+"@") {
+		report.Fail(problem.InstallAltered, "%s has changed, so jobs pull %s%s and not %s",
+			rancher.RegistrySetting, p.registryPrefix(), m.Image, m.Tag)
+	}
+	for _, name := range earlierVariables {
+		isMeant := p.owns(name) || name == clustersVariable
+		switch wasSet := p.record != nil && p.record.Set[name] != ""; {
+		case wasSet && p.env.find(name) == nil:
+			report.Fail(problem.InstallAltered, "%s was removed from Deployment %s", name, p.deployment)
+		case isMeant && p.env.value(name) != "" && !p.reachesJobs(name):
+			report.Fail(problem.InstallAltered, "jobs no longer get %s: Rancher's %s lacks it", name,
+				rancher.WhitelistSetting)
+		}
+	}
+	return report
+}
+
+// showUndo tells of each change that undoEarlierInstall makes.
+func (r *run) showUndo(s *site) {
+	next := s.uninstalled()
+	for _, name := range s.differences(next) {
+		action := "remove " + name
+		if next.env.find(name) != nil {
+			action = "put back your own " + name
+		}
+		r.Show(fmt.Sprintf("Deployment %s: %s", s.deployment, action))
+	}
+	if list := s.whitelist(); list.restored() != list.Value {
+		r.Show(fmt.Sprintf("Setting %s: %q becomes %q",
+			rancher.WhitelistSetting, list.Effective(), cmp.Or(list.restored(), list.Default)))
+	}
+}
+
+// checkUndo refuses a change of the job image while Rancher still holds a job, of any node driver.
+// Rancher would run that job again, and replace a machine that is about to join.
+func (r *run) checkUndo(ctx context.Context, s *site) error {
+	if !s.owns(imageVariable) {
+		return nil
+	}
+	if s.deployment.Spec.Paused || s.deployment.Spec.Replicas == 0 {
+		return problem.New(problem.Unsupported, "Deployment %s is paused or has no replicas, so it would not roll out",
+			s.deployment).
+			Advise("Resume it, or scale it up.")
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	machines, err := r.server.Machines(ctx)
+	var busy []string
+	for _, machine := range machines {
+		if machine.Busy() {
+			busy = append(busy, machine.Name)
+		}
+	}
+	if len(busy) == 0 {
+		return err
+	}
+	slices.Sort(busy)
+	refusal := problem.New(problem.MachinesBusy, "giving Rancher its own job image back makes it replace machines "+
+		"that have not joined, and restart removals: %s", strings.Join(busy, ", "))
+	if r.Force || r.DryRun {
+		r.warn(refusal)
+		return nil
+	}
+	return refusal
+}
+
+// undoEarlierInstall returns a sentence that says how Rancher now stands.
+func (r *run) undoEarlierInstall(ctx context.Context, s *site) (outcome string, err error) {
+	if s.isInHelmValues() {
+		return "Rancher still has the job image of an earlier release. " + removeFromHelmValues, nil
+	}
+	if !r.Force { // The waits since the last look may have been long.
+		if err := r.checkUndo(ctx, s); err != nil {
+			return "", err
+		}
+	}
+	outcome = "Rancher is as it was before the earlier release's install" + s.keptVariables() + "."
+	if s.record == nil {
+		return outcome, r.restoreWhitelist(ctx)
+	}
+	d, err := r.write(ctx, s.deployment, s.uninstalled())
+	if err != nil {
+		return "", err
+	}
+	// The whitelist waits: an old pod that no longer passed on the list of clusters would give the driver to them all.
+	if !r.Wait && d.awaited() != "" {
+		return "Rancher is restarting. Once it has, run the command again to restore the whitelist.", nil
+	}
+	if d, err = r.awaitRollout(ctx, d, s.deployment.gaveUpAt(), problem.RolloutFailed); err != nil {
+		return "", err
+	}
+	return outcome, r.finishUndo(ctx, d)
+}
+
+// finishUndo removes the record last, since it tells a second run that there is work left.
+func (r *run) finishUndo(ctx context.Context, d *deployment) error {
+	present, err := d.state()
+	if err == nil {
+		err = r.restoreWhitelist(ctx)
+	}
+	if err != nil || present.record == nil {
+		return err
+	}
+	// Rancher copies its variable into the setting, and leaves it there when the variable goes.
+	wanted := cmp.Or(present.env.value(imageVariable), present.record.ImageSetting)
+	err = r.changeSetting(ctx, rancher.ImageSetting, func(setting rancher.Setting) *settingPatch {
+		if isOurs := strings.Contains(setting.Value, "@sha256:"); !isOurs || setting.Value == wanted {
+			return nil
+		}
+		return &settingPatch{Value: wanted}
+	})
+	if err == nil {
+		_, err = r.write(ctx, d, state{env: present.env})
+	}
+	return err
+}
+
+func (s state) keptVariables() string {
+	if s.record == nil {
+		return ""
+	}
+	edited := slices.DeleteFunc(slices.Sorted(maps.Keys(s.record.Set)), func(name string) bool {
+		return s.owns(name) || s.env.find(name) == nil
+	})
+	if len(edited) == 0 {
+		return ""
+	}
+	return ", but for " + strings.Join(edited, " and ") + ", which someone has changed since"
+}

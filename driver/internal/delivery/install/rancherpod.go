@@ -1,0 +1,121 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// rancherPod is how Rancher itself is set up, as far as its jobs feel that.
+type rancherPod struct {
+	state
+	// deployment is nil for a Rancher in Docker.
+	deployment *deployment
+	settings   map[string]rancher.Setting
+}
+
+// readRancherPod finds the Deployment by its container, since it is named after the Helm release.
+func readRancherPod(
+	ctx context.Context, server rancher.Server, settings map[string]rancher.Setting,
+) (*rancherPod, error) {
+	p := &rancherPod{settings: settings}
+	found, err := deployments(server, rancher.SystemNamespace).List(ctx, kube.Selector{}, func(d *deployment) bool {
+		return d.rancherContainer() >= 0
+	})
+	switch {
+	case len(found) > 1:
+		return p, problem.New(problem.Unsupported, "both %s and %s are Deployments of Rancher", found[0], found[1]).
+			Advise("Delete the one that is not in use.")
+	case len(found) == 1:
+		p.deployment = found[0]
+		p.state, err = p.deployment.state()
+	}
+	return p, err
+}
+
+// rancherDefault is Rancher's own job image. The setting's value may be another.
+func (p *rancherPod) rancherDefault() string { return p.settings[rancher.ImageSetting].Default }
+
+// registryPrefix is what Rancher puts before the name of every job image, even one that names a registry.
+func (p *rancherPod) registryPrefix() string {
+	if registry := p.settings[rancher.RegistrySetting].Effective(); registry != "" {
+		return registry + "/"
+	}
+	return ""
+}
+
+func (p *rancherPod) whitelist() whitelist { return whitelist{p.settings[rancher.WhitelistSetting]} }
+
+// reachesJobs reports whether jobs get a variable of the Deployment.
+func (p *rancherPod) reachesJobs(name string) bool {
+	m := p.activeMarker()
+	inImage := m != nil && m.Holds != "" && slices.Contains(earlierVariables, name)
+	return inImage ||
+		slices.Contains(splitNames(cmp.Or(p.env.value(whitelistVariable), p.whitelist().Effective())), name)
+}
+
+// jobVariable is the value that Rancher passes on to its jobs, or empty.
+func (p *rancherPod) jobVariable(name string) string {
+	if !p.reachesJobs(name) {
+		return ""
+	}
+	return p.env.value(name)
+}
+
+// jobPullSecrets are the ones that Rancher gives its jobs. Before 2.15 it has no such setting, and gives none.
+func (p *rancherPod) jobPullSecrets() []string {
+	if p.registryPrefix() == "" {
+		return nil
+	}
+	return splitNames(p.settings[rancher.PullSecretsSetting].Effective())
+}
+
+// pullSecrets name all that Rancher has, in its own namespace.
+func (p *rancherPod) pullSecrets() []string {
+	names := p.jobPullSecrets()
+	if p.deployment != nil {
+		for _, secret := range p.deployment.Spec.Template.Spec.PullSecrets {
+			names = union(names, secret.Name)
+		}
+	}
+	return names
+}
+
+// jobOptions are the driver's options among the variables that Rancher passes on.
+func (p *rancherPod) jobOptions() (options spec.Values, err error) {
+	options = spec.Values{}
+	for _, option := range spec.Options {
+		if entry := p.env.find(option.Variable()); entry != nil && p.reachesJobs(entry.Name) {
+			options[option.Name] = entry.text()
+			if entry.ValueFrom != nil {
+				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read",
+					entry.Name)
+			}
+		}
+	}
+	return options, err
+}
+
+// ReadJobOptions returns what jobs get beside their pool's fields: Rancher's variables, and over them the chart's
+// values.
+// With an error, it is as much as could be read.
+func ReadJobOptions(
+	ctx context.Context, server rancher.Server, settings map[string]rancher.Setting,
+) (fleet.JobOptions, error) {
+	pod, podErr := readRancherPod(ctx, server, settings)
+	fromRancher, variablesErr := pod.jobOptions()
+	installed, chartErr := readChartValues(ctx, server)
+	v := installed.copyOfValues()
+	return func(cluster spec.Ref, pool string) spec.Values {
+		options := maps.Clone(fromRancher)
+		maps.Copy(options, v.OptionsOf(cluster, pool))
+		return options
+	}, cmp.Or(chartErr, podErr, variablesErr)
+}

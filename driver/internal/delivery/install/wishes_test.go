@@ -1,0 +1,121 @@
+package install
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// siteWith has the clusters shop and staging, and a chart with these values unless they are empty.
+func siteWith(t *testing.T, present string) *site {
+	pool := &rancher.Pool{Name: "web", Fields: spec.Fields{"imageName": "a", "diskSize": "9", "networkName": "b"}}
+	s := &site{rancherPod: &rancherPod{}, chart: &chart{}, clusters: []*rancher.Cluster{
+		{Namespace: "fleet-default", Name: "shop", Pools: []*rancher.Pool{pool}}, {Namespace: "fleet-default", Name: "staging"},
+	}}
+	if present != "" {
+		s.chart.config = &corev1.ConfigMap{Data: map[string]string{"values.json": present}}
+		var err error
+		s.chart.values, err = values.Read(s.chart.config)
+		require.NoError(t, err)
+	}
+	return s
+}
+
+func TestWishesChangeOnlyWhatTheyMention(t *testing.T) {
+	const shop = `{"clusters":["shop"]}`
+	for name, c := range map[string]struct {
+		present string
+		wishes  Wishes
+		want    string
+	}{
+		"a first install is for all":           {"", Wishes{}, `{"allClusters":true}`},
+		"but not one from a file":              {"", Wishes{File: []byte("debugJobs: true")}, `{"debugJobs":true}`},
+		"a chart with no cluster stays so":     {`{}`, Wishes{}, `{}`},
+		"a cluster is added":                   {shop, Wishes{Clusters: []string{"staging"}}, `{"clusters":["shop","staging"]}`},
+		"one that is yet to be made":           {`{}`, Wishes{Clusters: []string{"lab/new"}}, `{"clusters":["lab/new"]}`},
+		"an exception is taken back":           {`{"allClusters":true,"exceptClusters":["shop"]}`, Wishes{Clusters: []string{"shop"}}, `{"allClusters":true}`},
+		"an empty default clears one":          {`{"defaults":{"spread":"off"}}`, Wishes{Defaults: map[string]string{"spread": ""}}, `{}`},
+		"a fetch flag reaches other drivers":   {`{}`, Wishes{FetchInsecure: ptr.To(true)}, `{"fetch":{"insecure":true,"otherDrivers":true}}`},
+		"and clearing it ends that":            {`{"fetch":{"insecure":true,"otherDrivers":true}}`, Wishes{FetchInsecure: ptr.To(false)}, `{}`},
+		"the webhook's own values stay":        {`{"webhook":{"replicas":3}}`, Wishes{All: true}, `{"allClusters":true,"webhook":{"replicas":3}}`},
+		"null in a file removes":               {`{"overrides":{"shop":{"image":{"tag":2}}}}`, Wishes{File: []byte("overrides: {shop: null}")}, `{}`},
+		"a file from Windows, with YAML's off": {`{}`, Wishes{File: []byte("\ufeffdefaults:\r\n  spread: off\r\n")}, `{"defaults":{"spread":"off"}}`},
+		"a file of comments":                   {shop, Wishes{File: []byte("# nothing\n")}, shop},
+	} {
+		t.Run(name, func(t *testing.T) {
+			next, err := c.wishes.apply(siteWith(t, c.present))
+			require.NoError(t, err)
+			assert.JSONEq(t, c.want, toJSON(next))
+		})
+	}
+}
+
+func TestWishesThatAreRefused(t *testing.T) {
+	for says, c := range map[string]struct {
+		present string
+		wishes  Wishes
+	}{
+		"Did you mean staging?":    {"", Wishes{Clusters: []string{"stagign"}}},
+		`unknown field "cluster"`:  {"", Wishes{File: []byte("cluster: [shop]")}},
+		"is broken YAML at line 2": {"", Wishes{File: []byte("debugJobs: true\ndebugJobs: false")}},
+		"or a later one":           {`{"fromALaterRelease":true}`, Wishes{}},
+		"the limit is 64":          {"", Wishes{FetchCA: ptr.To(string(make([]byte, maxCABytes+1)))}},
+	} {
+		t.Run(says, func(t *testing.T) {
+			_, err := c.wishes.apply(siteWith(t, c.present))
+			assert.ErrorContains(t, err, says)
+		})
+	}
+}
+
+func TestValuesAreTriedOnThePoolsThatGetThem(t *testing.T) {
+	for says, overrides := range map[string]string{
+		"":                            `{"shop":{"options":{"ip-range":"192.0.2.5-192.0.2.9/24"}}}`,
+		"in pool web of cluster shop": `{"shop":{"pools":{"web":{"options":{"ip-range":"192.0.2.5-"}}}}}`,
+		"for pool wbe, which cluster": `{"shop":{"pools":{"wbe":{"options":{"mtu":"9000"}}}}}`,
+	} {
+		t.Run(says, func(t *testing.T) {
+			s := siteWith(t, `{"clusters":["shop"],"overrides":`+overrides+`}`)
+			report := s.checkValues(s.chart.values)
+			found := append(report.Errors, report.Warnings...)
+			require.Equal(t, says == "", len(found) == 0, found)
+			assert.Contains(t, found.Error(), says)
+		})
+	}
+}
+
+func TestWhichJobsAreStuckOnTheirInitContainer(t *testing.T) {
+	initially := func(state string) string {
+		return `"initContainerStatuses":[{"name":"harvester-driver","state":` + state + `}]`
+	}
+	for name, c := range map[string]struct {
+		status string
+		age    time.Duration
+		want   problem.Code
+	}{
+		"one that has got past it": {initially(`{"terminated":{"exitCode":0}}`), time.Hour, ""},
+		"one that has just begun":  {initially(`{"running":{}}`), time.Minute, ""},
+		"one that never ends":      {initially(`{"running":{}}`), time.Hour, problem.JobNotStarted},
+		"one that was killed":      {initially(`{"terminated":{"exitCode":137}}`), 0, problem.JobNotStarted},
+		"one that was evicted":     {`"phase":"Failed","reason":"Evicted"`, 0, problem.JobNotStarted},
+		"one that cannot pull":     {initially(`{"waiting":{"reason":"ImagePullBackOff"}}`), 0, problem.JobImageUnusable},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pod := &corev1.Pod{}
+			require.NoError(t, json.Unmarshal([]byte(`{"spec":{"nodeName":"a","initContainers":[{"name":"harvester-driver"}]},
+				"status":{`+c.status+`}}`), pod))
+			err := judgeDelivery(spec.Ref{}, pod, pod.CreationTimestamp.Add(c.age))
+			assert.True(t, c.want == "" && err == nil || problem.Is(err, c.want), err)
+		})
+	}
+}

@@ -1,0 +1,77 @@
+// Package webhook puts this driver into the pods of Rancher's jobs.
+package webhook
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// ChosenHook is the name by which the API server tells of the webhook for the chosen clusters.
+const ChosenHook = "chosen.harvester-driver.local"
+
+// NoMachine ends the refusal of a pod whose machine does not exist. A dry run of such a pod shows that the webhook
+// answers.
+const NoMachine = "so its cluster is not known"
+
+// facts is where a decision gets what it needs.
+type facts interface {
+	values(ctx context.Context) (*values.Values, error)
+	// labelsOf returns those of a HarvesterMachine, or nil if there is none.
+	labelsOf(ctx context.Context, machine spec.Ref) (map[string]string, error)
+}
+
+// decision is a change to a pod, which may be none, and its reason for the log.
+type decision struct {
+	patch  []kube.PatchStep
+	reason string
+}
+
+// rule decides on a pod. An error means that it cannot.
+type rule func(ctx context.Context, known facts, pod *corev1.Pod) (decision, error)
+
+// forChosen goes by the label of the pod's machine. A name only begins with its cluster's, and any pool can add a flag.
+func forChosen(ctx context.Context, known facts, pod *corev1.Pod) (decision, error) {
+	if pod.Labels[rancher.JobKindLabel] != rancher.HarvesterMachineKind || isDelivered(pod) {
+		return decision{reason: "it needs nothing"}, nil
+	}
+	v, err := known.values(ctx)
+	if err != nil {
+		return decision{}, err
+	}
+	machine := spec.Ref{Namespace: pod.Namespace, Name: pod.Labels[rancher.JobMachineLabel]}
+	labels, err := known.labelsOf(ctx, machine)
+	if err != nil {
+		return decision{}, err
+	}
+	cluster := spec.Ref{Namespace: pod.Namespace, Name: labels[rancher.ClusterLabel]}
+	if cluster.Name == "" {
+		return decision{}, fmt.Errorf("there is no HarvesterMachine %s with the label %s, %s",
+			machine, rancher.ClusterLabel, NoMachine)
+	}
+	if !v.Chooses(cluster) {
+		return decision{reason: fmt.Sprintf("cluster %s is not chosen", cluster)}, nil
+	}
+	job := v.JobOf(cluster, labels[rancher.PoolLabel])
+	patch, err := patchFor(pod, job, v.ImagePullSecrets)
+	return decision{patch, fmt.Sprintf("cluster %s gets %s", cluster, job.Image)}, err
+}
+
+// forOthers comes after forChosen, and gives fetch to the jobs that are left.
+func forOthers(ctx context.Context, known facts, pod *corev1.Pod) (decision, error) {
+	if pod.Labels[rancher.JobKindLabel] == "" || isDelivered(pod) {
+		return decision{reason: "it needs nothing"}, nil
+	}
+	v, err := known.values(ctx)
+	if err != nil || !v.Fetch.OtherDrivers {
+		return decision{reason: "fetch.otherDrivers is off"}, err
+	}
+	patch, err := patchFor(pod, v.OtherJob(), v.ImagePullSecrets)
+	return decision{patch, "it downloads through fetch"}, err
+}

@@ -1,0 +1,7 @@
+# From a Rancher whose job has changed.
+metadata:
+  labels:
+    rke.cattle.io/infra-machine-kind: HarvesterMachine
+    rke.cattle.io/infra-machine-name: staging-web-aaaaa-bbbbb
+spec:
+  containers: [{name: renamed}]

@@ -1,0 +1,37 @@
+# The webhook writes each caBundle itself. Both hooks are always here, so that an upgrade keeps those.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  {{- include "metadata" . | nindent 2 }}
+  annotations:
+    {{- include "valuesSum" . | nindent 4 }}
+webhooks:
+  # While the webhook is down, these jobs wait. The stock driver would ignore their options, and its rm deletes attached volumes.
+  - name: chosen.harvester-driver.local
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service: {namespace: {{ .Release.Namespace | quote }}, name: harvester-driver, path: /chosen}
+    objectSelector:
+      matchLabels: {rke.cattle.io/infra-machine-kind: HarvesterMachine}
+    matchConditions:
+      - name: may-be-of-a-chosen-cluster
+        expression: {{ include "mayBeChosen" . | toJson }}
+    rules: &newPods
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
+    sideEffects: None
+    admissionReviewVersions: [v1]
+  - name: others.harvester-driver.local
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    clientConfig:
+      service: {namespace: {{ .Release.Namespace | quote }}, name: harvester-driver, path: /others}
+    objectSelector:
+      matchExpressions:
+        - {key: rke.cattle.io/infra-machine-kind, operator: Exists}
+    matchConditions:
+      - name: fetch-for-other-drivers
+        expression: {{ (.Values.fetch).otherDrivers | default false | toJson | quote }}
+    rules: *newPods
+    sideEffects: None
+    admissionReviewVersions: [v1]
