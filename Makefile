@@ -18,8 +18,8 @@ E2E  := go test -C e2e -count=1 -timeout=40m -parallel=8
 FAULT_SEED ?= 1
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
-.PHONY: build install sbom-tool dist control-plane bed guest-image rancher-bed rancher-needs install-tools race-build demo demo-rancher
-.PHONY: test test-unit test-e2e test-faults test-guest test-rancher test-images fuzz bench lint docs clean
+.PHONY: build install sbom-tool dist control-plane bed guest-image rancher-bed rancher-needs install-tools node-tools race-build demo demo-rancher
+.PHONY: test test-unit test-e2e test-faults test-guest test-rancher test-node test-images fuzz bench lint docs clean
 
 build:
 	@echo "Building the driver (about 2 minutes the first time)"
@@ -57,7 +57,7 @@ endif
 
 # Rancher's controllers, and Cluster API's, are modules of their own.
 # They run with no way out, so all that they need is fetched here: the bed makes a release there.
-rancher-bed: rancher-needs bed sbom-tool
+rancher-bed: rancher-needs bed sbom-tool install-tools
 	@echo "Building Rancher's and Cluster API's controllers (about 10 minutes and 5 GB of memory the first time)"
 	go build -C e2e/rancherserver -ldflags '-s -w' -o "$(CACHE)/bin/" .
 	go build -C e2e/clusterapi -ldflags '-s -w' -o "$(CACHE)/bin/" .
@@ -106,9 +106,16 @@ test-guest: bed guest-image
 install-tools: rancher-needs
 	@scripts/install-tools.sh "$(CACHE)/install"
 
-test-rancher: rancher-bed guest-image install-tools
-	@echo "Provisioning pools with Rancher's controllers, and installing into its chart (about 8 minutes)"
-	$(E2E) -exec "$(PRIVATE_NETWORK)" ./pools ./delivery
+test-rancher: rancher-bed guest-image
+	@echo "Provisioning pools with Rancher's controllers, and trying the install (about 12 minutes)"
+	$(E2E) -exec "$(PRIVATE_NETWORK)" -run '$(RUN)' ./pools ./delivery
+
+node-tools: install-tools
+	@scripts/node-tools.sh "$(CACHE)"
+
+test-node: bed node-tools
+	@echo "Installing the chart on a real kubelet (about 4 minutes)"
+	$(E2E) -exec "$(CURDIR)/scripts/private-node.sh" ./node
 
 test-images: build
 	scripts/test-images.sh

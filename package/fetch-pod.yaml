@@ -1,5 +1,5 @@
 # Downloads a driver as a provisioning job would, and names what is wrong. It changes nothing in
-# Rancher. Fill in the three marked values from a failed job; docs/install.md shows how.
+# Rancher. Fill in the four marked values; docs/troubleshooting.md shows how.
 apiVersion: v1
 kind: Pod
 metadata:
@@ -11,24 +11,28 @@ spec:
   securityContext:
     runAsUser: 1000
     runAsGroup: 1000
+  initContainers:
+    - name: deliver
+      image: registry.example.com/site/driver:1 # The driver's image.
+      args: [rancher, deliver, /opt/harvester-driver]
+      volumeMounts:
+        - {name: driver, mountPath: /opt/harvester-driver}
   containers:
     - name: fetch
-      image: registry.example.com/rancher/machine:harvester # Your job image.
+      image: rancher/machine:TAG # The job's image, which has the public CAs that a job trusts.
       command: [/opt/harvester-driver/docker-machine-driver-harvester, fetch]
       args:
         - https://rancher.example.com/assets/docker-machine-driver-harvester # The job's --driver-download-url.
       env:
         - name: HARVESTER_FETCH_SHA256
           value: "" # The job's --driver-hash.
-        - name: HARVESTER_FETCH_OUTPUT_DIR
-          value: /home/machine
-        - name: SSL_CERT_DIR
-          value: /etc/rancher/ssl
       envFrom:
         - configMapRef: {name: driver-fetch-variables, optional: true}
       volumeMounts:
+        - {name: driver, mountPath: /opt/harvester-driver, readOnly: true}
         - {name: certificates, mountPath: /etc/rancher/ssl, readOnly: true}
       terminationMessagePolicy: FallbackToLogsOnError
   volumes:
+    - {name: driver, emptyDir: {}}
     - name: certificates
       configMap: {name: driver-fetch-certificates, optional: true}

@@ -1,10 +1,11 @@
 #!/bin/sh
-# Puts etcd, kube-apiserver and kube-controller-manager into FOLDER/bin: each from
+# Puts etcd, kube-apiserver, kube-controller-manager and any further PROGRAM into FOLDER/bin: each from
 # KUBEBUILDER_ASSETS if it is there, else from conda-forge, else built from pinned Go modules.
 set -eu
 
-mkdir -p "${1:?usage: control-plane.sh FOLDER}/bin"
+mkdir -p "${1:?usage: control-plane.sh FOLDER [PROGRAM...]}/bin"
 out=$(cd "$1" && pwd -P)
+shift
 modules=$(cd "$(dirname "$0")/../e2e/controlplane" && pwd)
 
 from_conda() {
@@ -26,7 +27,7 @@ from_source() {
 		-ldflags '-s -w -X k8s.io/component-base/version.gitVersion=v1.34.3' "$package"
 }
 
-for program in etcd kube-apiserver kube-controller-manager; do
+for program in etcd kube-apiserver kube-controller-manager "$@"; do
 	if [ -n "${KUBEBUILDER_ASSETS-}" ] && [ -x "$KUBEBUILDER_ASSETS/$program" ]; then
 		ln -sf "$(cd "$KUBEBUILDER_ASSETS" && pwd)/$program" "$out/bin/$program"
 	elif [ ! -x "$out/bin/$program" ]; then

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Puts what the tests of "rancher install" need into FOLDER/bin: a registry, Helm 3 and Helm 4. It also installs skopeo.
+# Puts what the tests and the demo of "rancher install" need into FOLDER/bin: a registry, Helm 3 and Helm 4. It also installs skopeo.
 set -eu
 
 mkdir -p "${1:?usage: install-tools.sh FOLDER}/bin"

@@ -25,9 +25,9 @@ func newInstall(access *rancherAccess) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "install",
 		Short: "Make Rancher's jobs use this driver, for some clusters or all",
-		Long: "Install pushes the driver's image, tries it in Rancher's cluster, and applies the chart with the helm on\n" +
-			"your PATH. Rancher does not restart, and no pool rolls. What you do not mention stays as it is, and an\n" +
-			"empty value clears a setting. The driver's version changes with --image, or when you give no flag.",
+		Long: "Install pushes the driver's image, tries it in Rancher's cluster, and applies the chart with the\n" +
+			"helm on your PATH. Rancher does not restart, and no pool rolls. What you do not mention stays as it\n" +
+			"is, and an empty value clears a setting. The driver's version changes with --image, or with no flag.",
 		Example: "  docker-machine-driver-harvester rancher install --image registry.example.com/site/driver:1 " +
 			"--cluster staging\n" +
 			"  docker-machine-driver-harvester rancher install --cluster shop --default guest-packages=off\n" +

@@ -17,8 +17,9 @@ func newStatus(access *rancherAccess) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Say which driver each cluster's jobs use",
-		Long: "Status changes nothing. It exits with 1 if the webhook is down, a job waits for it or is stuck on its\n" +
-			"init container, the values name a cluster that does not exist, or a pool has a field that this driver lacks.",
+		Long: "Status changes nothing. It exits with 1 if the webhook is down, a job waits for it or is stuck on\n" +
+			"its init container, the values name a cluster that does not exist, or a pool has a field that this\n" +
+			"driver lacks.",
 		Example: "  docker-machine-driver-harvester rancher status -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -16,8 +16,9 @@ func newUninstall(access *rancherAccess) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Give one cluster, or all, back to the stock driver",
-		Long: "Uninstall names each pool that the stock driver would refuse or make differently, and each attached volume\n" +
-			"that its rm would delete. Then it asks. No pool rolls. Without --cluster, it removes the chart.",
+		Long: "Uninstall names each pool that the stock driver would refuse or make differently, and each\n" +
+			"attached volume that its rm would delete. Then it asks. No pool rolls. Without --cluster, it\n" +
+			"removes the chart.",
 		Example: "  docker-machine-driver-harvester rancher uninstall --dry-run\n" +
 			"  docker-machine-driver-harvester rancher uninstall --cluster staging",
 		Args: cobra.NoArgs,

@@ -39,11 +39,12 @@ type Bed struct {
 	// Root is the repository's folder, and Dir a scratch folder that Close removes.
 	Root, Dir string
 
-	config   *rest.Config
-	cache    ctrlcache.Cache
-	frontURL string
-	projects sync.Map // By namespace.
-	cleanups []func()
+	config     *rest.Config
+	cache      ctrlcache.Cache
+	frontURL   string
+	hasKubelet bool
+	projects   sync.Map // By namespace.
+	cleanups   []func()
 }
 
 // Offline is a bed with only a CA and a scratch folder. Its projects have no namespace, and lead nowhere.
@@ -60,7 +61,12 @@ func Offline() (_ *Bed, err error) {
 }
 
 // Start brings the bed up, from the programs that "make bed" provides.
-func Start() (*Bed, error) {
+func Start() (*Bed, error) { return start(false) }
+
+// StartForKubelet is Start with the admission that gives a real pod its service account.
+func StartForKubelet() (*Bed, error) { return start(true) }
+
+func start(hasKubelet bool) (*Bed, error) {
 	ctrllog.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	logrus.SetOutput(io.Discard)
@@ -70,6 +76,7 @@ func Start() (*Bed, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.hasKubelet = hasKubelet
 	ctx, cancel := context.WithCancel(context.Background())
 	defer b.OnClose(cancel)
 

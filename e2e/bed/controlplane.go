@@ -71,7 +71,8 @@ func (b *Bed) LogTail(log string) string {
 	return string(output[max(0, len(output)-4000):])
 }
 
-func (b *Bed) program(name string) string {
+// Program is the path of one of Kubernetes' own.
+func (b *Bed) Program(name string) string {
 	return filepath.Join(b.Root, ".cache", "control-plane", "bin", name)
 }
 
@@ -85,7 +86,7 @@ func FreePort() int {
 func (b *Bed) startAPIServer(ctx context.Context) error {
 	etcd := fmt.Sprintf("http://127.0.0.1:%d", FreePort())
 	peer := fmt.Sprintf("http://127.0.0.1:%d", FreePort())
-	err := b.Daemon(b.program("etcd"), "--data-dir="+filepath.Join(b.Dir, "etcd"), "--unsafe-no-fsync",
+	err := b.Daemon(b.Program("etcd"), "--data-dir="+filepath.Join(b.Dir, "etcd"), "--unsafe-no-fsync",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 	if err != nil {
@@ -94,7 +95,7 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 
 	port := FreePort()
 	token := rand.Text()
-	certificate, key := EncodePair(b.CA.Issue("127.0.0.1"))
+	certificate, key := EncodePair(b.CA.Issue("127.0.0.1", apiServerService))
 	b.config = &rest.Config{
 		Host:           fmt.Sprintf("https://127.0.0.1:%d", port),
 		BearerToken:    token,
@@ -106,7 +107,11 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 	b.write(kubeconfigName, []byte(Kubeconfig(&clientcmdapi.Cluster{
 		Server: b.config.Host, CertificateAuthorityData: b.CA.PEM(),
 	}, &clientcmdapi.AuthInfo{Token: token})))
-	err = b.Daemon(b.program("kube-apiserver"), "--etcd-servers="+etcd,
+	unused := "TaintNodesByCondition"
+	if !b.hasKubelet {
+		unused += ",ServiceAccount"
+	}
+	err = b.Daemon(b.Program("kube-apiserver"), "--etcd-servers="+etcd,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+strconv.Itoa(port),
 		"--endpoint-reconciler-type=none",
 		"--tls-cert-file="+b.write("apiserver.crt", certificate), "--tls-private-key-file="+keyFile,
@@ -115,7 +120,7 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 		"--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
 		"--service-account-issuer=https://127.0.0.1",
 		"--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
-		"--service-cluster-ip-range=10.53.0.0/24", "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
+		"--service-cluster-ip-range="+serviceRange, "--disable-admission-plugins="+unused)
 	if err != nil {
 		return err
 	}
@@ -153,7 +158,7 @@ func (b *Bed) startControllerManager(context.Context) error {
 
 // StartControllers runs some of kube-controller-manager's controllers.
 func (b *Bed) StartControllers(names ...string) error {
-	return b.Daemon(b.program("kube-controller-manager"), "--kubeconfig="+b.KubeconfigFile(),
+	return b.Daemon(b.Program("kube-controller-manager"), "--kubeconfig="+b.KubeconfigFile(),
 		"--controllers="+strings.Join(names, ","),
 		"--service-account-private-key-file="+filepath.Join(b.Dir, apiServerKey),
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")

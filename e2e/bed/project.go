@@ -85,9 +85,9 @@ func (p *Project) Subjects() []rbacv1.Subject {
 	return []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: p.user()}}
 }
 
-// Grant gives the project's user some of the roles in package/roles.yaml, everywhere.
+// Grant gives the project's user roles everywhere: Kubernetes' own, or those of package/roles.yaml.
 func (p *Project) Grant(ctx context.Context, names ...string) error {
-	roles := []any{&rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}}
+	roles := []any{&rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}, &rbacv1.ClusterRole{}}
 	err := DecodeFile(filepath.Join(p.Root, "package", "roles.yaml"), roles...)
 	for _, role := range roles {
 		err = errors.Join(err, client.IgnoreAlreadyExists(p.Create(ctx, role.(client.Object))))

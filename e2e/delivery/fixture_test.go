@@ -1,48 +1,38 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/chart"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
-)
-
-const (
-	imageVariable    = "CATTLE_MACHINE_PROVISION_IMAGE"
-	clustersVariable = "HARVESTER_DRIVER_CLUSTERS"
-	imageSetting     = "machine-provision-image"
-	whitelistSetting = "whitelist-envvars"
-	stockWhitelist   = "HTTP_PROXY,HTTPS_PROXY,NO_PROXY"
 )
 
 // fixture is a freshly installed Rancher, and an admin's computer that is logged in to the registry.
 type fixture struct {
-	t    *testing.T
-	ctx  context.Context
-	home string
-	helm string
+	*chart.Computer
+	t   *testing.T
+	ctx context.Context
+	// driver is the program that the admin runs, and helm the Helm of Rancher's chart.
+	driver, helm string
 
 	mutex sync.Mutex // Guards what follows.
-	// crashesWith is a variable with which Rancher's pod does not start.
-	crashesWith string
+	// webhookCrashes says that its new pods do not start.
+	webhookCrashes bool
 	// probeStatus, if set, is how the pod that tries the image ends.
 	probeStatus func(*corev1.Pod) corev1.PodStatus
 	probes      []*corev1.Pod
@@ -55,23 +45,25 @@ extraEnv:
   - {name: FROM_SECRET, valueFrom: {secretKeyRef: {name: some, key: thing}}}
 `
 
-// setUp installs the chart with the admin's values, and with more entries of extraEnv.
+// setUp installs Rancher's chart with the admin's values, and with more entries of extraEnv.
 func setUp(t *testing.T, helm string, extraEnv ...string) *fixture {
-	f := &fixture{t: t, ctx: t.Context(), home: t.TempDir(), helm: helm}
+	computer, err := chart.NewComputer(testBed, images, helm, operator.Kubeconfig())
+	require.NoError(t, err)
+	f := &fixture{Computer: computer, t: t, ctx: t.Context(), driver: testBed.Driver(), helm: helm}
 	current.Store(f)
 	operator.Intercept(nil)
-	require.NoError(t, images.WriteDockerFiles(filepath.Join(f.home, ".docker")))
-	f.write("local.yaml", operator.Kubeconfig())
 	for name, value := range map[string]string{
-		"server-version": "v2.11.5", imageSetting: baseImage, whitelistSetting: stockWhitelist,
-		"system-default-registry": "",
+		imageSetting: baseImage, whitelistSetting: stockWhitelist, "system-default-registry": "",
 	} {
 		f.add(fleet.Object(fleet.Setting, "", name, `{"default":%q,"value":""}`, value))
 	}
 	t.Cleanup(func() {
-		require.NoError(t, release.Helm(context.Background(), helm, "uninstall", "rancher", "--no-hooks"))
+		f.ctx = context.Background()
+		operator.Intercept(nil)
+		require.NoError(t, release.Helm(f.ctx, helm, "uninstall", "rancher", "--no-hooks"))
+		require.NoError(t, f.Helm(f.ctx, "uninstall", "harvester-driver", "--ignore-not-found").Err())
 	})
-	f.upgrade("--values", f.write("values.yaml", adminsValues+strings.Join(extraEnv, "\n")))
+	f.upgradeRancher("--values", f.write("values.yaml", adminsValues+strings.Join(extraEnv, "\n")))
 	return f
 }
 
@@ -85,14 +77,15 @@ func (f *fixture) add(objects ...client.Object) {
 	})
 }
 
-func (f *fixture) upgrade(args ...string) {
-	f.t.Helper()
-	require.NoError(f.t, release.Upgrade(f.ctx, f.helm, args...))
+func (f *fixture) write(name, content string) string {
+	require.NoError(f.t, bed.WriteFiles(f.Home, map[string][]byte{name: []byte(content)}, 0o700))
+	return filepath.Join(f.Home, name)
 }
 
-func (f *fixture) write(name, content string) string {
-	require.NoError(f.t, bed.WriteFiles(f.home, map[string][]byte{name: []byte(content)}, 0o700))
-	return filepath.Join(f.home, name)
+func (f *fixture) read(file ...string) string {
+	content, err := os.ReadFile(filepath.Join(file...))
+	require.NoError(f.t, err)
+	return string(content)
 }
 
 func (f *fixture) locked(use func()) {
@@ -101,45 +94,13 @@ func (f *fixture) locked(use func()) {
 	use()
 }
 
-// startRancher stands in for Rancher's start, in which it copies its variables into its settings.
-func (f *fixture) startRancher(variables map[string]string) (err error) {
-	for variable, name := range map[string]string{
-		imageVariable: imageSetting, "CATTLE_WHITELIST_ENVVARS": whitelistSetting,
-	} {
-		if value, set := variables[variable]; set {
-			err = errors.Join(err, f.patchSetting(name, map[string]string{"value": value, "source": "env"}))
-		}
-	}
+func (f *fixture) startWebhook() (err error) {
 	f.locked(func() {
-		if variables[f.crashesWith] != "" {
+		if f.webhookCrashes {
 			err = errors.New("back-off restarting failed container")
 		}
 	})
 	return err
-}
-
-func (f *fixture) patchSetting(name string, fields map[string]string) error {
-	patch, err := json.Marshal(fields)
-	return cmp.Or(err, testBed.Admin.Patch(f.ctx, fleet.Object(fleet.Setting, "", name, "{}"),
-		client.RawPatch(types.MergePatchType, patch)))
-}
-
-func (f *fixture) setSetting(name, field, value string) {
-	require.NoError(f.t, f.patchSetting(name, map[string]string{field: value}))
-}
-
-// pulled keeps images by their name and architecture. A name with a digest never changes.
-var pulled sync.Map
-
-func pull(ctx context.Context, name, architecture string) (*registry.Image, error) {
-	if image, known := pulled.Load(name + architecture); known {
-		return image.(*registry.Image), nil
-	}
-	image, err := images.Pull(ctx, name, architecture)
-	if err == nil && strings.Contains(name, "@") {
-		pulled.Store(name+architecture, image)
-	}
-	return image, err
 }
 
 // runProbe really pulls the image, and stands in for running it.
@@ -150,10 +111,11 @@ func (f *fixture) runProbe(pod *corev1.Pod) corev1.PodStatus {
 	if f.probeStatus != nil {
 		return f.probeStatus(pod)
 	}
-	if _, err := pull(f.ctx, pod.Spec.Containers[0].Image, pod.Spec.NodeSelector[corev1.LabelArchStable]); err != nil {
+	_, err := images.Pull(f.ctx, pod.Spec.Containers[0].Image, pod.Spec.NodeSelector[corev1.LabelArchStable])
+	if err != nil {
 		return bed.WaitingPod(pod, "ErrImagePull", err.Error())
 	}
-	return bed.EndedPod(pod, 0, "Using the built-in docker-machine-driver-harvester")
+	return bed.EndedPod(pod, 0, "")
 }
 
 func (f *fixture) takeProbes() (probes []*corev1.Pod) {
@@ -164,14 +126,8 @@ func (f *fixture) takeProbes() (probes []*corev1.Pod) {
 	return probes
 }
 
-func driverFile() string { return filepath.Join(testBed.Root, "bin", bed.DriverName) }
-
 func (f *fixture) command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, driverFile(),
-		slices.Concat([]string{"rancher"}, args, []string{"--rancher-kubeconfig", "local.yaml"})...)
-	command.Dir = f.home
-	command.Env = []string{"HOME=" + f.home, "TMPDIR=" + f.home}
-	return command
+	return f.Command(ctx, f.driver, append([]string{"rancher"}, args...)...)
 }
 
 func (f *fixture) ends(exitCode int, args []string, texts ...string) string {
@@ -181,7 +137,7 @@ func (f *fixture) ends(exitCode int, args []string, texts ...string) string {
 	for _, text := range texts {
 		require.Contains(f.t, result.Output, text)
 	}
-	for _, secret := range []string{operator.Token(), images.Password} {
+	for _, secret := range []string{operator.Token(), viewer.Token(), images.Password} {
 		require.NotContains(f.t, result.Output, secret)
 	}
 	return result.Output
@@ -193,15 +149,16 @@ func (f *fixture) succeeds(line string, texts ...string) string {
 	return f.ends(0, strings.Fields(line), texts...)
 }
 
-// fails also expects that Rancher is left as it was.
+// fails also expects that Rancher and the chart's values are left as they were.
 func (f *fixture) fails(line string, texts ...string) {
 	f.t.Helper()
-	before := f.snapshot()
+	before, values := f.snapshot(), f.values()
 	f.ends(1, strings.Fields(line), texts...)
 	require.Equal(f.t, before, f.snapshot())
+	require.Equal(f.t, values, f.values())
 }
 
-// writesNothing expects success with no write to Rancher.
+// writesNothing expects success with no write to Rancher's cluster.
 func (f *fixture) writesNothing(line string, texts ...string) string {
 	f.t.Helper()
 	operator.TakeCalls()
@@ -211,7 +168,7 @@ func (f *fixture) writesNothing(line string, texts ...string) string {
 }
 
 func isWrite(call bed.Call) bool {
-	return !slices.Contains([]string{"get", "list", "watch"}, call.Verb)
+	return !slices.Contains([]string{"get", "list", "watch"}, call.Verb) && !strings.Contains(call.Query, "dryRun")
 }
 
 // tag is the place of the test's own image.
@@ -219,85 +176,73 @@ func (f *fixture) tag() string {
 	return images.Host + "/site/" + strings.ToLower(strings.ReplaceAll(f.t.Name(), "/", "-")) + ":harvester"
 }
 
-var pushedOnce sync.Once
+var pushed sync.Map
 
-// prebuilt returns the flags for an image that is built once, for the tests that are not about building.
+// prebuilt returns the flags for an image of the admin's program that is built once, for tests that are not about building.
 func (f *fixture) prebuilt() string {
-	tag := images.Host + "/site/prebuilt:harvester"
-	pushedOnce.Do(func() { f.succeeds("install --push-only --image " + tag) })
+	tag := images.Host + "/site/prebuilt:" + filepath.Base(filepath.Dir(f.driver))
+	if _, isThere := pushed.LoadOrStore(tag, true); !isThere {
+		f.succeeds("install --push-only --image " + tag)
+	}
 	return " --pushed --image " + tag
 }
 
-type setting struct {
-	Value       string
-	Annotations map[string]string
+// values are the chart's, or empty.
+func (f *fixture) values() string {
+	config := &corev1.ConfigMap{}
+	key := client.ObjectKey{Namespace: chart.DriverNamespace, Name: "harvester-driver"}
+	require.NoError(f.t, client.IgnoreNotFound(testBed.Admin.Get(f.ctx, key, config)))
+	return config.Data["values.json"]
 }
 
-// snapshot is all that install may change.
-type snapshot struct {
-	Template    corev1.PodTemplateSpec
-	Annotations map[string]string
-	Settings    map[string]setting
-	Probes      int
+// admit returns the pod that the API server would store for a remove job of the cluster.
+func (f *fixture) admit(kind, cluster string) (*corev1.Pod, error) {
+	pod := fleet.PodOf(fleet.Job(kind, machineOf(cluster), baseImage, true))
+	return pod, testBed.Admin.Create(f.ctx, pod, client.DryRunAll)
 }
 
-func (f *fixture) snapshot() snapshot {
-	deployment, err := release.Deployment(f.ctx)
-	require.NoError(f.t, err)
-	delete(deployment.Annotations, "deployment.kubernetes.io/revision")
-	var pods corev1.PodList
-	require.NoError(f.t, testBed.Admin.List(f.ctx, &pods, client.InNamespace(fleet.Workspace)))
-	taken := snapshot{
-		Template:    deployment.Spec.Template,
-		Annotations: deployment.Annotations,
-		Settings:    map[string]setting{},
-		Probes:      len(pods.Items),
-	}
-	for _, name := range []string{imageSetting, whitelistSetting} {
-		object := fleet.Object(fleet.Setting, "", name, "{}")
-		require.NoError(f.t, testBed.Admin.Get(f.ctx, client.ObjectKeyFromObject(object), object))
-		taken.Settings[name] = setting{object.Object["value"].(string), object.GetAnnotations()}
-	}
-	return taken
+// job is what the webhook gives that job: its variables, and under "image" the init container's.
+func (f *fixture) job(kind, cluster string) (given map[string]string) {
+	f.t.Helper()
+	require.NoError(f.t, bed.Eventually(f.ctx, time.Minute, func() error {
+		pod, err := f.admit(kind, cluster)
+		given = chart.Variables(pod.Spec.Containers[0])
+		for _, initial := range pod.Spec.InitContainers {
+			given["image"] = initial.Image
+		}
+		return err
+	}))
+	return given
 }
 
-func (f *fixture) variables() map[string]string { return chart.Variables(f.snapshot().Template.Spec) }
-
-func (f *fixture) whitelist() []string {
-	return strings.Split(cmp.Or(f.snapshot().Settings[whitelistSetting].Value, stockWhitelist), ",")
-}
-
-// jobImage pulls the one that jobs would run.
-func (f *fixture) jobImage() *registry.Image {
-	image, err := pull(f.ctx, f.variables()[imageVariable], runtime.GOARCH)
-	require.NoError(f.t, err)
-	return image
-}
-
-func (f *fixture) read(file ...string) string {
-	content, err := os.ReadFile(filepath.Join(file...))
-	require.NoError(f.t, err)
-	return string(content)
-}
+func (f *fixture) jobOf(cluster string) map[string]string { return f.job("HarvesterMachine", cluster) }
 
 type status struct {
 	OK, Installed, Stale, AllClusters, RolledOut bool
+	Version, Base, Webhook                       string
 	Clusters                                     []struct{ Name, Driver, Version string }
 	Problems                                     []struct{ Code string }
 }
 
-func (f *fixture) status(exitCode int) (s status) {
+func (f *fixture) status(exitCode int, flags ...string) (s status) {
 	f.t.Helper()
-	require.NoError(f.t, json.Unmarshal([]byte(f.ends(exitCode, []string{"status", "-o", "json"})), &s))
+	output := f.ends(exitCode, append([]string{"status", "-o", "json"}, flags...))
+	require.NoError(f.t, json.Unmarshal([]byte(output), &s))
 	require.Equal(f.t, exitCode == 0, s.OK)
 	return s
 }
 
 // drivers says which one each cluster uses, in the order shop, shop-eu, staging.
+// Where the chart decides, it checks that against what jobs get.
 func (f *fixture) drivers() string {
+	f.t.Helper()
 	var drivers []string
-	for _, c := range f.status(0).Clusters {
+	s := f.status(0)
+	for _, c := range s.Clusters {
 		drivers = append(drivers, c.Driver)
+		if s.Base == "" {
+			require.Equal(f.t, c.Driver == "this", f.jobOf(c.Name)["HARVESTER_DRIVER_SOURCE"] == "built-in", c.Name)
+		}
 	}
 	return strings.Join(drivers, " ")
 }

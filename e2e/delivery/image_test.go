@@ -27,7 +27,7 @@ import (
 func TestTheRegistrysLoginAndCA(t *testing.T) {
 	f := setUp(t, "helm3")
 	install := "install --dry-run" + f.prebuilt()
-	require.NoError(t, os.RemoveAll(filepath.Join(f.home, ".docker")))
+	require.NoError(t, os.RemoveAll(filepath.Join(f.Home, ".docker")))
 	f.fails(install, "UnknownCA", "The registry's CA", "--registry-ca-cert")
 	f.fails(install+" --registry-insecure", "RegistryRefused", "HTTP 401", "docker login")
 	ca := " --registry-ca-cert " + f.write("ca.pem", string(images.CA.PEM()))
@@ -39,9 +39,9 @@ func TestTheRegistrysLoginAndCA(t *testing.T) {
 			corev1.DockerConfigJsonKey: images.Login(),
 		},
 	})
-	f.upgrade("--reuse-values", "--set", "imagePullSecrets[0].name=pull")
+	f.upgradeRancher("--reuse-values", "--set", "imagePullSecrets[0].name=pull")
 	f.succeeds(install + ca)
-	push := "install --push-only --image " + f.tag() + " --registry-mirror " + images.Host + ca
+	push := "install --push-only --image " + f.tag() + ca
 	f.fails(push, "RegistryRefused: cannot push", "HTTP 401")
 
 	f.write(".docker/config.json", `{"credsStore":"test"}`)
@@ -50,7 +50,6 @@ func TestTheRegistrysLoginAndCA(t *testing.T) {
 	ctx, kill := context.WithCancel(f.ctx)
 	defer kill()
 	killed := f.command(ctx, strings.Fields(push)...)
-	killed.Env = append(killed.Env, "PATH="+f.home)
 	output, err := killed.StdoutPipe()
 	require.NoError(t, errors.Join(err, killed.Start()))
 	line, _ := bufio.NewReader(output).ReadString('\n')
@@ -58,36 +57,30 @@ func TestTheRegistrysLoginAndCA(t *testing.T) {
 	kill()
 	require.Error(t, killed.Wait())
 
-	second := f.command(f.ctx, strings.Fields(push)...)
-	second.Env = killed.Env
-	require.NoError(t, bed.Execute(second).Err())
+	f.succeeds(push)
 	_, err = images.Pull(f.ctx, f.tag(), runtime.GOARCH)
 	assert.NoError(t, err)
 }
 
 func TestAnAirGap(t *testing.T) {
 	f := setUp(t, "helm3")
-	f.setSetting("system-default-registry", "value", images.Host)
+	f.setSetting("system-default-registry", "value", "registry.example.com")
 	f.add(fleet.Object(fleet.Setting, "", "system-default-registry-pull-secrets", `{"value":"first, second"}`))
-	f.fails("install --image registry.example.com/site/machine:harvester", "JobImageUnusable",
-		"begins with "+images.Host+"/")
 
 	operator.TakeCalls()
 	f.succeeds("install --archive job.tar --base "+baseImage, "Rancher was not changed")
+	f.succeeds("install --push-only --image " + f.tag() + "-pushed")
 	assert.Empty(t, operator.TakeCalls(), "outside the gap there is no Rancher")
 	require.NoError(t,
-		images.Copy(f.ctx, "--all", "oci-archive:"+filepath.Join(f.home, "job.tar"), "docker://"+f.tag()))
+		images.Copy(f.ctx, "--all", "oci-archive:"+filepath.Join(f.Home, "job.tar"), "docker://"+f.tag()))
 
-	f.fails("install --pushed --image "+images.Host+"/"+upgradedBase, "was not made by rancher install")
+	f.fails("install --pushed --image "+images.Host+"/"+baseImage, "was not made by rancher install")
 	f.succeeds("install --pushed --image " + f.tag())
-	assert.Regexp(t, `^site/testanairgap:harvester@sha256:`, f.variables()[imageVariable], "Rancher adds the registry")
-	probe := f.takeProbes()[0]
-	assert.Equal(t, images.Host+"/"+f.variables()[imageVariable], probe.Spec.Containers[0].Image)
-	assert.Equal(t, []corev1.LocalObjectReference{{Name: "first"}, {Name: "second"}}, probe.Spec.ImagePullSecrets)
+	assert.Regexp(t, "^"+f.tag()+"@sha256:", f.jobOf("shop")["image"], "Rancher's default registry plays no part")
+	assert.Equal(t, []corev1.LocalObjectReference{{Name: "first"}, {Name: "second"}},
+		f.takeProbes()[0].Spec.ImagePullSecrets)
 	assert.Equal(t, "this this this", f.drivers())
-
-	f.setSetting(imageSetting, "default", upgradedBase)
-	f.fails("install", "JobImageStale", "was built on "+baseImage)
+	f.writesNothing("install", "Nothing to change")
 }
 
 func TestOtherArchitecturesComeFromTheRelease(t *testing.T) {
@@ -97,26 +90,26 @@ func TestOtherArchitecturesComeFromTheRelease(t *testing.T) {
 	f.fails("install"+f.prebuilt(), "has "+other+" nodes", "--release")
 
 	const binary = "a stand-in for the other architecture's driver"
-	server := bed.ServeTLS(images.CA.Issue("127.0.0.1"), http.FileServer(http.Dir(f.home)))
+	server := bed.ServeTLS(images.CA.Issue("127.0.0.1"), http.FileServer(http.Dir(f.Home)))
 	defer server.Close()
 	caFile := f.write("ca.pem", string(images.CA.PEM()))
 	install := "install --image " + f.tag() + " --registry-ca-cert " + caFile + " --release "
 	sums := fmt.Sprintf("%x  %s-%s\r\n", sha256.Sum256([]byte(binary)), bed.DriverName, other)
 	f.write("sha256sums.txt", sums)
-	f.fails(install+f.home, "ChecksumMismatch", "does not list this program")
+	f.fails(install+f.Home, "ChecksumMismatch", "does not list this program")
 
 	f.write("sha256sums.txt", sums+fmt.Sprintf("%x *%s-%s\n",
-		sha256.Sum256([]byte(f.read(driverFile()))), bed.DriverName, runtime.GOARCH))
+		sha256.Sum256([]byte(f.read(f.driver))), bed.DriverName, runtime.GOARCH))
 	f.write(bed.DriverName+"-"+other, "tampered")
-	f.fails(install+f.home, "ChecksumMismatch", "sha256sums.txt lists")
+	f.fails(install+f.Home, "ChecksumMismatch", "sha256sums.txt lists")
 	f.fails(install+server.URL, "ChecksumMismatch")
 
 	f.write(bed.DriverName+"-"+other, binary)
 	f.succeeds(install+server.URL, "for amd64 and arm64")
 	assert.Len(t, f.takeProbes(), 2)
-	image, err := pull(f.ctx, f.variables()[imageVariable], other)
+	image, err := images.Pull(f.ctx, f.jobOf("shop")["image"], other)
 	require.NoError(t, err)
-	assert.Equal(t, binary, f.read(image.Files, "opt/harvester-driver", bed.DriverName))
+	assert.Equal(t, binary, f.read(image.Files, bed.DriverName))
 }
 
 func TestAPushShowsItsProgressOnATerminal(t *testing.T) {
@@ -125,7 +118,7 @@ func TestAPushShowsItsProgressOnATerminal(t *testing.T) {
 	onTerminal := exec.CommandContext(f.ctx, "script", "--quiet", "--return", "--command",
 		strings.Join(push.Args, " "), os.DevNull)
 	onTerminal.Dir = push.Dir
-	onTerminal.Env = push.Env
+	onTerminal.Env = append(push.Env, "SHELL=/bin/sh")
 	result := bed.Execute(onTerminal)
 	require.NoError(t, result.Err())
 	assert.Regexp(t, `Pushing \[=+ +\] \d+ of \d+ MiB`, result.Output)

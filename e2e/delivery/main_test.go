@@ -1,5 +1,5 @@
-// Package delivery tests "rancher install" with a real registry, and with Rancher's real chart under real Helm.
-// Rancher itself is a stand-in here; package pools runs its real controllers. See "make test-rancher".
+// Package delivery tests the rancher commands with a real registry, real Helm, and the webhook's real program.
+// Rancher and the kubelet are stand-ins here; packages pools and node have real ones. See "make test-rancher".
 package delivery
 
 import (
@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -24,19 +23,16 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
 )
 
-// Rancher's own job image, before and after an upgrade.
-const (
-	baseImage    = "rancher/machine:v0.15.0-rancher131"
-	upgradedBase = "rancher/machine:v0.15.0-rancher134"
-)
+// baseImage is Rancher's own job image, on which the earlier release builds.
+const baseImage = "rancher/machine:v0.15.0-rancher131"
 
 var (
 	testBed *bed.Bed
 	images  *registry.Registry
 	release *chart.Chart
 	records *fleet.Fleet
-	// operator has only the rights of package/roles.yaml.
-	operator *bed.Project
+	// operator is an admin. viewer has only the role of package/roles.yaml for status.
+	operator, viewer *bed.Project
 	// current is the test that runs. There is one Rancher, so they take turns.
 	current atomic.Pointer[fixture]
 )
@@ -65,6 +61,10 @@ func run(m *testing.M) (err error) {
 	if images, err = registry.Start(ctx, testBed); err != nil {
 		return err
 	}
+	err = chart.RunWebhook(ctx, testBed, images, func() error { return current.Load().startWebhook() })
+	if err != nil {
+		return err
+	}
 	if release, err = chart.Start(ctx, testBed, func(variables map[string]string) error {
 		return current.Load().startRancher(variables)
 	}); err != nil {
@@ -73,8 +73,11 @@ func run(m *testing.M) (err error) {
 	if operator, err = testBed.NewProject(ctx, "operator"); err != nil {
 		return err
 	}
+	if viewer, err = testBed.NewProject(ctx, "viewer"); err != nil {
+		return err
+	}
 	err = errors.Join(
-		operator.Grant(ctx, "harvester-driver-status", "harvester-driver-install"), pushBases(ctx), seed(ctx),
+		operator.Grant(ctx, "cluster-admin"), viewer.Grant(ctx, "harvester-driver-status"), pushBase(ctx), seed(ctx),
 		testBed.RunPods(ctx, fleet.Workspace, func(pod *corev1.Pod) corev1.PodStatus {
 			return current.Load().runProbe(pod)
 		}))
@@ -84,33 +87,28 @@ func run(m *testing.M) (err error) {
 	return err
 }
 
-func pushBases(ctx context.Context) (err error) {
-	for _, name := range []string{baseImage, upgradedBase} {
-		files := filepath.Join(testBed.Dir, strings.ReplaceAll(name, ":", "-"))
-		content := map[string][]byte{"usr/local/bin/download_driver.sh": []byte("Rancher's own"), "base": []byte(name)}
-		err = errors.Join(err, bed.WriteFiles(files, content, 0o755), images.PushBase(ctx, name, files))
-	}
-	return err
+func pushBase(ctx context.Context) error {
+	files := filepath.Join(testBed.Dir, "base")
+	content := map[string][]byte{"usr/local/bin/download_driver.sh": []byte("Rancher's own")}
+	return errors.Join(bed.WriteFiles(files, content, 0o755), images.PushBase(ctx, baseImage, files))
 }
 
 func seed(ctx context.Context) error {
-	plain := fleet.Pool{Name: "cp", Fields: map[string]string{"cpuCount": "2"}}
-	commented := fleet.Pool{
-		Name:   "web",
-		Fields: map[string]string{"userData": "#cloud-config\n#harvester ip-range: 192.0.2.10-192.0.2.20/24\n"},
+	pool := func(name, userData string) fleet.Pool {
+		return fleet.Pool{Name: name, Fields: map[string]string{
+			"vmNamespace": viewer.Namespace, "imageName": "img", "diskSize": "20", "networkName": "net-a", "userData": userData,
+		}}
 	}
-	return testBed.Create(ctx, slices.Concat(
-		fleet.ClusterObjects(fleet.Workspace, "shop", "", plain, commented),
-		fleet.ClusterObjects(fleet.Workspace, "shop-eu", "", commented),
-		fleet.ClusterObjects(fleet.Workspace, "staging", "", plain),
-		[]client.Object{
-			node("local-1", runtime.GOARCH),
-			fleet.Object(fleet.NodeDriver, "", "harvester",
-				`{"spec":{"url":"https://example.com/download/v1.0.2/docker-machine-driver-harvester-amd64.tar.gz"}}`),
-			fleet.Object(fleet.DynamicSchema, "", "harvesterconfig",
-				`{"spec":{"resourceFields":{"cpuCount":{"default":{"stringValue":"2"}}}}}`),
-		})...)
+	plain, commented := pool("cp", ""), pool("web", "#cloud-config\n#harvester spread: hard\n")
+	objects := slices.Concat(fleet.RancherObjects(), []client.Object{node("local-1", runtime.GOARCH)})
+	for name, pools := range map[string][]fleet.Pool{"shop": {plain, commented}, "shop-eu": {commented}, "staging": {plain}} {
+		objects = slices.Concat(objects, fleet.ClusterObjects(fleet.Workspace, name, viewer.Kubeconfig(), pools...),
+			records.MachineObjects(fleet.Machine{Cluster: name, Pool: pools[0].Name, Name: machineOf(name), Joined: true}))
+	}
+	return testBed.Create(ctx, objects...)
 }
+
+func machineOf(cluster string) string { return cluster + "-any-aaaaa-bbbbb" }
 
 func node(name, architecture string) *corev1.Node {
 	return &corev1.Node{

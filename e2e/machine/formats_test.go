@@ -2,8 +2,8 @@ package machine
 
 import (
 	"encoding/json"
-	"fmt"
-	"os/exec"
+	"errors"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,19 +53,16 @@ func TestAMachineOfFormat1(t *testing.T) {
 
 func TestTodaysMachineUnderTheReleaseOfFormat1(t *testing.T) {
 	f := rig.SetUp(t)
-	if exec.Command("git", "cat-file", "-e", format1Commit).Run() != nil {
-		t.Skip("this checkout lacks the history")
+	earlier, err := f.BuildRelease(f.Ctx, format1Commit)
+	if errors.Is(err, bed.ErrNoHistory) {
+		t.Skip(err)
 	}
-	earlier := t.TempDir()
-	f.Shell(f.Root,
-		fmt.Sprintf(
-			"git archive %s go.mod go.sum cmd driver | tar -x -C %s && go build -C %[2]s -ldflags '-s -w' ./cmd/%s",
-			format1Commit, earlier, bed.DriverName))
+	require.NoError(t, err)
 
 	machine := member(f, f.Name, format1Range)
 	machine.Options["disk-info"] = rig.TwoDisks
 	machine.MustCreate()
-	machine.DriverDir = earlier
+	machine.DriverDir = filepath.Dir(earlier)
 	assert.Equal(t, "198.51.100.10\n", f.Succeeds(machine.Run(f.Ctx, "ip")))
 	f.Succeeds(machine.Run(f.Ctx, "stop"))
 	machine.MustRemove()

@@ -49,7 +49,7 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 	again := buildRelease(f, filepath.Join(work, "two"))
 	assert.Equal(t, string(f.Read(dist+"/sha256sums.txt")), string(f.Read(again+"/sha256sums.txt")),
 		"two builds of one commit")
-	assert.Equal(t, 3, strings.Count(f.Shell(dist, "sha256sum -c sha256sums.txt"), ": OK"))
+	assert.Equal(t, 5, strings.Count(f.Shell(dist, "sha256sum -c sha256sums.txt"), ": OK"))
 	assert.Equal(t, bed.DriverName+"\n",
 		f.Shell(work, "mkdir unpacked; tar -C unpacked -xvzf "+filepath.Join(dist, archiveName)))
 
@@ -79,8 +79,8 @@ func TestInstallFromACloneAndFromTheArchive(t *testing.T) {
 
 // job is one pod of Rancher's provisioning job, with rancher/machine's real entrypoint.
 type job struct {
-	ourImage, trustsCA bool
-	variables          map[string]string
+	delivered, trustsCA bool
+	variables           map[string]string
 }
 
 func (j job) run(f *rig.Fixture, url, checksum string, args ...string) bed.Result {
@@ -91,10 +91,8 @@ func (j job) run(f *rig.Fixture, url, checksum string, args ...string) bed.Resul
 		`rm -rf pod; mkdir -p pod/bin pod/opt/harvester-driver pod/ssl pod/home; : >pod/termination-log
 		install -m 755 %s/package/entrypoint.sh %[1]s/package/download_driver.sh %s pod/bin/`,
 		machine, f.RancherMachine())
-	if j.ourImage { // What package/Dockerfile.machine adds.
-		script += fmt.Sprintf(
-			"; cp %s/driver/internal/delivery/jobimage/download_driver.sh pod/bin/; cp %[1]s/bin/%s pod/opt/harvester-driver/",
-			f.Root, bed.DriverName)
+	if j.delivered { // What the webhook adds.
+		script += "; " + f.Driver() + " rancher deliver pod/opt/harvester-driver; cp pod/opt/harvester-driver/*.sh pod/bin/"
 	}
 	if j.trustsCA {
 		script += "; cp " + f.Write("ca.pem", f.CA.PEM()) + " pod/ssl/cacerts.pem"
@@ -138,13 +136,13 @@ func TestTheProvisioningJob(t *testing.T) {
 		name, file, says string
 		job              job
 	}{
-		{"ours, built in", "harvester", "Using the built-in", job{ourImage: true}},
+		{"ours, built in", "harvester", "Using the built-in", job{delivered: true}},
 		{"ours, with the custom CA", "harvester", "Installed", job{
-			ourImage:  true,
+			delivered: true,
 			trustsCA:  true,
 			variables: downloading,
 		}},
-		{"ours, insecure with a checksum", "harvester", "InsecureTLS", job{ourImage: true, variables: insecurely}},
+		{"ours, insecure with a checksum", "harvester", "InsecureTLS", job{delivered: true, variables: insecurely}},
 		{"stock, our bare binary", "harvester", "ELF", job{trustsCA: true}},
 		{"stock, our archive", "harvester-" + runtime.GOARCH + ".tar.gz", "gzip", job{trustsCA: true}},
 	} {
@@ -166,11 +164,11 @@ func TestTheProvisioningJob(t *testing.T) {
 	f := release
 	f.Fails(job{}.run(f, assets+"harvester", checksum, "--version"), "cannot access 'docker-machine-driver-*'",
 		"failed sha256 checksum")
-	untrusting := job{ourImage: true, variables: downloading}.run(f, assets+"harvester", checksum, "--version")
+	untrusting := job{delivered: true, variables: downloading}.run(f, assets+"harvester", checksum, "--version")
 	assert.NotContains(t, f.Fails(untrusting, "UnknownCA"), "hecksum")
-	f.Fails(job{ourImage: true, variables: insecurely}.run(f, assets+"harvester-tampered", checksum, "--version"),
+	f.Fails(job{delivered: true, variables: insecurely}.run(f, assets+"harvester-tampered", checksum, "--version"),
 		"ChecksumMismatch")
-	f.Succeeds(job{ourImage: true, trustsCA: true}.run(f, assets+"other", rig.Sum(rig.Program()), "--version"),
+	f.Succeeds(job{delivered: true, trustsCA: true, variables: downloading}.run(f, assets+"other", rig.Sum(rig.Program()), "--version"),
 		"Installed /usr/local/bin/docker-machine-driver-other")
 }
 

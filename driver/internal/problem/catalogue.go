@@ -315,8 +315,7 @@ var (
 		"Mend what Helm names, and run the command again.")
 	WebhookDown = installCodes.define("WebhookDown",
 		"The webhook does not answer, so the chosen clusters' jobs wait",
-		"Read its events and log: kubectl -n harvester-driver describe pods; "+
-			"kubectl -n harvester-driver logs deployment/harvester-driver")
+		"Read the events and logs of the pods in the chart's namespace, by default harvester-driver.")
 	InstallAltered = installCodes.define("InstallAltered",
 		"A part of the install is missing, or has been changed",
 		"Run rancher install again.")

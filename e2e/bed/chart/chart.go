@@ -1,5 +1,5 @@
-// Package chart installs Rancher's real chart with real Helm.
-// Kubernetes' own controllers roll its Deployment out, on a stand-in kubelet.
+// Package chart installs Rancher's real chart, and the driver's, with real Helm.
+// Kubernetes' own controllers roll their Deployments out, on a stand-in kubelet.
 package chart
 
 import (
@@ -29,7 +29,8 @@ type Chart struct {
 	dir string
 }
 
-// Start installs nothing yet. start is called with the variables of each new pod of Rancher, which crashes if it fails.
+// Start installs nothing yet, and needs the controllers of RunWebhook.
+// start is called with the variables of each new pod of Rancher, which crashes if it fails.
 func Start(ctx context.Context, b *bed.Bed, start func(variables map[string]string) error) (*Chart, error) {
 	source, err := exec.Command("go", "list", "-C", filepath.Join(b.Root, "e2e", "rancherserver"), "-m", "-f",
 		"{{.Dir}}", "github.com/rancher/rancher").Output()
@@ -43,19 +44,12 @@ func Start(ctx context.Context, b *bed.Bed, start func(variables map[string]stri
 	if err := errors.Join(c.fillIn("Chart.yaml"), c.fillIn("values.yaml")); err != nil {
 		return nil, err
 	}
-	err = b.RunPods(ctx, Namespace, func(pod *corev1.Pod) corev1.PodStatus {
-		if err := start(Variables(pod.Spec)); err != nil {
+	return c, b.RunPods(ctx, Namespace, func(pod *corev1.Pod) corev1.PodStatus {
+		if err := start(Variables(pod.Spec.Containers[0])); err != nil {
 			return bed.WaitingPod(pod, "CrashLoopBackOff", err.Error())
 		}
-		return corev1.PodStatus{
-			Phase:      corev1.PodRunning,
-			Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
-		}
+		return bed.ReadyPod("")
 	})
-	if err != nil {
-		return nil, err
-	}
-	return c, b.StartControllers("deployment-controller", "replicaset-controller")
 }
 
 // fillIn does what Rancher's build does to the placeholders.
@@ -68,10 +62,10 @@ func (c *Chart) fillIn(name string) error {
 	return errors.Join(err, os.WriteFile(file, text, 0o600))
 }
 
-// Variables are those of a pod's first container, with $$ as the kubelet passes it.
-func Variables(pod corev1.PodSpec) map[string]string {
+// Variables are those of a container, with $$ as the kubelet passes it.
+func Variables(container corev1.Container) map[string]string {
 	variables := map[string]string{}
-	for _, variable := range pod.Containers[0].Env {
+	for _, variable := range container.Env {
 		variables[variable.Name] = strings.ReplaceAll(variable.Value, "$$", "$")
 	}
 	return variables

@@ -110,3 +110,13 @@ func ClusterObjects(workspace, name, kubeconfig string, pools ...Pool) []client.
 		Object(Cluster, workspace, name, `{"spec":{"cloudCredentialSecretName":%q,"rkeConfig":{"machinePools":%s}}}`,
 			Credentials+":"+credential.Name, toJSON(entries)))
 }
+
+// RancherObjects describes a Rancher's version, and its active Harvester driver.
+func RancherObjects() []client.Object {
+	return []client.Object{
+		Object(Setting, "", "server-version", `{"default":"v2.11.5","value":""}`),
+		Object(NodeDriver, "", "harvester",
+			`{"spec":{"url":"https://example.com/download/v1.0.2/docker-machine-driver-harvester-amd64.tar.gz"}}`),
+		Object(DynamicSchema, "", "harvesterconfig", `{"spec":{"resourceFields":{"cpuCount":{"default":{"stringValue":"2"}}}}}`),
+	}
+}

@@ -12,20 +12,16 @@ import (
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/container"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
 )
 
 // Kubelet is a stand-in that runs the pods of Rancher's jobs as they are written, and reports how they end.
 type Kubelet struct {
-	rancher *Rancher
-	working sync.WaitGroup
-
-	pulling sync.Mutex // Guards images.
-	images  map[string]*registry.Image
+	rancher    *Rancher
+	working    sync.WaitGroup
+	stockFiles func() (string, error)
 
 	mutex sync.Mutex // Guards runs and what they hold.
 	runs  []*Run
@@ -47,7 +43,7 @@ type Run struct {
 }
 
 func (r *Rancher) startKubelet(ctx context.Context) error {
-	k := &Kubelet{rancher: r, images: map[string]*registry.Image{}}
+	k := &Kubelet{rancher: r, stockFiles: sync.OnceValues(r.bed.JobImage)}
 	r.Kubelet = k
 	ctx, cancel := context.WithCancel(ctx)
 	r.bed.OnClose(func() {
@@ -103,8 +99,8 @@ func (k *Kubelet) admit(ctx context.Context, pod *corev1.Pod) {
 	k.working.Go(func() {
 		defer kill()
 		began := time.Now()
-		k.setStatus(ctx, pod, corev1.PodStatus{Phase: corev1.PodRunning})
-		result, message := k.execute(alive, pod)
+		k.rancher.bed.SetStatus(ctx, pod, corev1.PodStatus{Phase: corev1.PodRunning})
+		result, status := k.runPod(alive, pod)
 
 		k.mutex.Lock()
 		run.Ended = true
@@ -112,14 +108,39 @@ func (k *Kubelet) admit(ctx context.Context, pod *corev1.Pod) {
 		run.Output = result.Output
 		run.Took = time.Since(began)
 		k.mutex.Unlock()
-		k.setStatus(ctx, pod, bed.EndedPod(pod, result.ExitCode, message))
+		k.rancher.bed.SetStatus(ctx, pod, status)
 	})
 }
 
-// execute returns how the container ended, and its termination message.
-func (k *Kubelet) execute(ctx context.Context, pod *corev1.Pod) (bed.Result, string) {
-	const cannotStart, killed = 128, 137
-	spec, terminationLog, err := k.prepare(ctx, pod)
+const cannotStart, killed = 128, 137
+
+// runPod runs the init containers, and then the job's own. It returns how the last one that ran has ended.
+func (k *Kubelet) runPod(ctx context.Context, pod *corev1.Pod) (bed.Result, corev1.PodStatus) {
+	volumes, err := k.writeVolumes(ctx, pod)
+	defer os.RemoveAll(volumes)
+	if err != nil {
+		return bed.Result{ExitCode: cannotStart, Output: err.Error()}, bed.EndedPod(pod, cannotStart, err.Error())
+	}
+	var initial []corev1.ContainerStatus
+	for _, wanted := range pod.Spec.InitContainers {
+		result, message := k.execute(ctx, pod, wanted, volumes)
+		ended := &corev1.ContainerStateTerminated{ExitCode: int32(result.ExitCode), Message: message}
+		initial = append(initial, corev1.ContainerStatus{Name: wanted.Name, State: corev1.ContainerState{Terminated: ended}})
+		if result.ExitCode != 0 {
+			return result, corev1.PodStatus{Phase: corev1.PodFailed, InitContainerStatuses: initial}
+		}
+	}
+	result, message := k.execute(ctx, pod, pod.Spec.Containers[0], volumes)
+	status := bed.EndedPod(pod, result.ExitCode, message)
+	status.InitContainerStatuses = initial
+	return result, status
+}
+
+// execute returns how a container ended, and its termination message.
+func (k *Kubelet) execute(
+	ctx context.Context, pod *corev1.Pod, wanted corev1.Container, volumes string,
+) (bed.Result, string) {
+	spec, terminationLog, err := k.prepare(ctx, pod, wanted, volumes)
 	defer os.RemoveAll(spec.Scratch)
 	if err != nil {
 		return bed.Result{ExitCode: cannotStart, Output: err.Error()}, err.Error()
@@ -135,12 +156,4 @@ func (k *Kubelet) execute(ctx context.Context, pod *corev1.Pod) (bed.Result, str
 	const keptBytes = 4096
 	message, _ := os.ReadFile(terminationLog)
 	return result, string(message[max(0, len(message)-keptBytes):])
-}
-
-// setStatus fails only for a pod that is gone.
-func (k *Kubelet) setStatus(ctx context.Context, pod *corev1.Pod, status corev1.PodStatus) {
-	changed := pod.DeepCopy()
-	changed.Status.Phase = status.Phase
-	changed.Status.ContainerStatuses = status.ContainerStatuses
-	_ = k.rancher.Client.Status().Patch(ctx, changed, client.MergeFrom(pod))
 }

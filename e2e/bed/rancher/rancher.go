@@ -26,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/chart"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/qemu"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
 )
@@ -48,10 +49,11 @@ type Rancher struct {
 	Kubelet *Kubelet
 	// Guests is nil unless real guests were asked for.
 	Guests *qemu.Runner
-	// Registry is nil until InstallChart.
+	// Registry is one that the kubelet can pull from.
 	Registry *registry.Registry
 
 	bed        *bed.Bed
+	computer   *chart.Computer
 	host       string
 	stopServer func()
 	clusters   sync.Map // The names that Cluster was asked for.
@@ -65,6 +67,14 @@ func Start(ctx context.Context, b *bed.Bed, realGuests bool) (_ *Rancher, err er
 		return nil, err
 	}
 	r := &Rancher{bed: b, host: "127.0.0.1", CA: bed.NewCA("Rancher's private CA"), stopServer: func() {}}
+	ctx, cancel := context.WithCancel(ctx)
+	b.OnClose(func() {
+		cancel()
+		r.stopServer()
+	})
+	if err := r.prepareInstall(ctx); err != nil { // Before the guests, whose bridge would look like a way out.
+		return nil, err
+	}
 	if realGuests {
 		r.host = qemu.Host
 		if r.Guests, err = qemu.Start(ctx, b); err != nil {
@@ -72,11 +82,6 @@ func Start(ctx context.Context, b *bed.Bed, realGuests bool) (_ *Rancher, err er
 		}
 	}
 	r.URL = "https://" + net.JoinHostPort(r.host, strconv.Itoa(bed.FreePort()))
-	ctx, cancel := context.WithCancel(ctx)
-	b.OnClose(func() {
-		cancel()
-		r.stopServer()
-	})
 
 	scheme := k8sruntime.NewScheme()
 	kinds := k8sruntime.NewSchemeBuilder(clientscheme.AddToScheme, managementv3.AddToScheme,

@@ -38,8 +38,8 @@ const (
 
 func (r *Rancher) startServer(ctx context.Context) error { return r.runServer(ctx, nil) }
 
-// restart replaces Rancher's pod, as a Helm upgrade does, with one that has these variables too.
-func (r *Rancher) restart(ctx context.Context, variables map[string]string) error {
+// Restart replaces Rancher's pod, as a Helm upgrade does, with one that has these variables too.
+func (r *Rancher) Restart(ctx context.Context, variables map[string]string) error {
 	r.stopServer()
 	if err := r.runServer(ctx, variables); err != nil {
 		return err

@@ -38,7 +38,8 @@ func (r *Registry) PushBase(ctx context.Context, name, files string) error {
 	for _, architecture := range []string{"amd64", "arm64"} {
 		platform := fmt.Sprintf(`"os":"linux","architecture":%q`, architecture)
 		config := fmt.Appendf(nil,
-			`{%s,"config":{"User":"1000","Entrypoint":["entrypoint.sh"],"Env":["SSL_CERT_DIR=/etc/rancher/ssl"]},
+			`{%s,"config":{"User":"1000","Entrypoint":["entrypoint.sh"],"WorkingDir":"/home/machine",
+			"Env":["SSL_CERT_DIR=/etc/rancher/ssl","PATH=/usr/local/bin:/bin"]},
 			"history":[{"created_by":"a test"}],"rootfs":{"type":"layers","diff_ids":["sha256:%x"]}}`,
 			platform, sha256.Sum256(layer))
 		manifest := fmt.Appendf(nil, `{"schemaVersion":2,"config":{%s},"layers":[{%s}]}`,
@@ -67,8 +68,21 @@ type Image struct {
 // tagBeforeDigest is one that a kubelet ignores, and skopeo refuses.
 var tagBeforeDigest = regexp.MustCompile(`:[^:/]+@`)
 
-// Pull stands in for a node that has the login and the CA.
+// Pull stands in for a node that has the login and the CA. It keeps an image that is named by its digest.
 func (r *Registry) Pull(ctx context.Context, name, architecture string) (*Image, error) {
+	r.pulling.Lock()
+	defer r.pulling.Unlock()
+	if image := r.pulled[name+architecture]; image != nil {
+		return image, nil
+	}
+	image, err := r.pull(ctx, name, architecture)
+	if err == nil && strings.Contains(name, "@") {
+		r.pulled[name+architecture] = image
+	}
+	return image, err
+}
+
+func (r *Registry) pull(ctx context.Context, name, architecture string) (*Image, error) {
 	if !strings.HasPrefix(name, r.Host+"/") {
 		return nil, fmt.Errorf("%s is not in the bed's registry", name)
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"golang.org/x/crypto/bcrypt"
@@ -28,6 +29,9 @@ type Registry struct {
 	CA             *bed.CA
 
 	dir string
+
+	pulling sync.Mutex // Guards pulled.
+	pulled  map[string]*Image
 }
 
 const configuration = `version: 0.1
@@ -43,6 +47,7 @@ func Start(ctx context.Context, b *bed.Bed) (r *Registry, err error) {
 		Host:     fmt.Sprintf("127.0.0.1:%d", bed.FreePort()),
 		Password: rand.Text(),
 		CA:       bed.NewCA("The registry's CA"),
+		pulled:   map[string]*Image{},
 	}
 	if r.dir, err = os.MkdirTemp(b.Dir, "registry-"); err != nil {
 		return nil, err
@@ -82,7 +87,7 @@ func (r *Registry) Login() []byte {
 }
 
 // WriteDockerFiles makes a folder that of a Docker which is logged in, trusts the CA,
-// and has the registry as its mirror.
+// and has the registry as its mirror, where earlier releases look for Rancher's job image.
 func (r *Registry) WriteDockerFiles(dir string) error {
 	return bed.WriteFiles(dir, map[string][]byte{
 		"config.json":                   r.Login(),

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -63,7 +64,7 @@ func demonstrate() error {
 		project.Play(bed.Script{Guest: bed.Boots(2*time.Second, "127.0.0.1"), Shutdown: time.Second})
 		d.pools = append(d.pools, rancher.Pool{Name: "worker", Quantity: 1})
 	}
-	for _, step := range []func(context.Context) error{d.followStatus, d.provision, d.showCommands, d.delete} {
+	for _, step := range []func(context.Context) error{d.install, d.followStatus, d.provision, d.showCommands, d.delete} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -75,6 +76,17 @@ type demo struct {
 	*rancher.Cluster
 	server *rancher.Rancher
 	pools  []rancher.Pool
+}
+
+func (d demo) show(ctx context.Context, args ...string) error {
+	result := d.server.Tool(ctx, args...)
+	fmt.Printf("\n$ %s %s\n%s", bed.DriverName, strings.Join(args, " "), result.Output)
+	return result.Err()
+}
+
+func (d demo) install(ctx context.Context) error {
+	return d.show(ctx, "rancher", "install", "--image", d.server.Registry.Host+"/site/driver:1",
+		"--cluster", rancher.Namespace+"/"+d.Name)
 }
 
 func (d demo) followStatus(ctx context.Context) error {
@@ -100,9 +112,13 @@ func (d demo) provision(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	log := d.Runs()[0].Output
+	if !strings.Contains(log, "Using the built-in") {
+		return errors.New("the job did not get its driver from the webhook:\n" + log)
+	}
 	objects, err := d.Project.Inventory(ctx)
 	fmt.Printf("\nThe first job's log:\n\n%s\nIn Harvester:\n  %s\n\n",
-		d.Runs()[0].Output, strings.Join(objects, "\n  "))
+		log, strings.Join(objects, "\n  "))
 	if err != nil || !*realGuest {
 		return err
 	}
@@ -130,12 +146,9 @@ func (d demo) awaitCheckIn(ctx context.Context, machine string) error {
 }
 
 func (d demo) showCommands(ctx context.Context) error {
-	listed := d.server.Tool(ctx, "list", "--cluster", d.Name)
-	fmt.Printf("\n$ %s list --cluster %s\n%s", bed.DriverName, d.Name, listed.Output)
-	// RKE2 never runs here, so diagnose finds machines that have not joined.
-	fmt.Printf("\n$ %s diagnose --cluster %s\n%s",
-		bed.DriverName, d.Name, d.server.Tool(ctx, "diagnose", "--cluster", d.Name).Output)
-	return listed.Err()
+	err := errors.Join(d.show(ctx, "rancher", "status"), d.show(ctx, "list", "--cluster", d.Name))
+	_ = d.show(ctx, "diagnose", "--cluster", d.Name) // RKE2 never runs here, so it finds machines that have not joined.
+	return err
 }
 
 func (d demo) delete(ctx context.Context) error {

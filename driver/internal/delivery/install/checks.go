@@ -60,7 +60,7 @@ func (s *site) checkPools(v *values.Values) (report problem.Report) {
 			if unknown := pool.Fields.Unknown(); len(unknown) > 0 {
 				report.Fail(problem.Unsupported, "pool %s of cluster %s sets %s, which this driver lacks",
 					pool.Name, c, strings.Join(unknown, ", ")).
-					Advise("Use a later release of this driver, or take the cluster back with rancher uninstall --cluster.")
+					Advise("Use a later release, or give the cluster back with rancher uninstall --cluster.")
 			}
 		}
 	}

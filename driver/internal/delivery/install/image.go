@@ -32,7 +32,7 @@ type Source struct {
 func (source Source) isGiven() bool { return source.Tag != "" || source.Pushed || source.Release != "" }
 
 var errNoImage = problem.New(problem.InvalidOption, "--image is missing").
-	Advise("Name a place in a registry that Rancher's cluster can pull from, such as registry.example.com/site/driver:1.")
+	Advise("Name a place that Rancher's cluster can pull from, such as registry.example.com/site/driver:1.")
 
 func (source Source) build(ctx context.Context) (*image.Image, error) {
 	scratch, err := os.MkdirTemp("", "harvester-driver-")

@@ -173,6 +173,10 @@ func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed
 	return changed, failure
 }
 
+const valuesHeader = `# Values for the chart harvester-driver, not for Rancher's own.
+# The image must be in the registry first: "rancher install --push-only" puts it there.
+`
+
 // HelmValues returns what Install would apply. It changes nothing.
 func HelmValues(ctx context.Context, server rancher.Server, request Request) (string, error) {
 	r := &run{Options: request.Options, server: server}
@@ -187,6 +191,5 @@ func HelmValues(ctx context.Context, server rancher.Server, request Request) (st
 		return "", err
 	}
 	text, err := yaml.Marshal(p.next)
-	return "# Values for the chart harvester-driver, not for Rancher's own.\n" +
-		"# The image must be in the registry first: \"rancher install --push-only\" puts it there.\n" + string(text), err
+	return valuesHeader + string(text), err
 }

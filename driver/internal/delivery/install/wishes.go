@@ -92,7 +92,7 @@ func choose(v *values.Values, clusters []*rancher.Cluster, name string) error {
 		v.Choose(values.Text(name).Ref())
 		return nil
 	case problem.Is(err, problem.ClusterMissing):
-		problem.From(err).Remedy += " For one that you are about to create, write " + rancher.DefaultWorkspace + "/NAME."
+		problem.From(err).Remedy += " For one that you are about to create, write fleet-default/NAME."
 	}
 	return err
 }

@@ -53,7 +53,8 @@ func post(handler http.Handler, path, body string) *httptest.ResponseRecorder {
 }
 
 func reviewOf(pod []byte) string {
-	return `{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {"uid": "1", "operation": "CREATE",
+	return `{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
+		"request": {"uid": "1", "operation": "CREATE",
 		"namespace": "fleet-default", "kind": {"kind": "Pod"}, "object": ` + string(pod) + `}}`
 }
 
