@@ -17,3 +17,27 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
   - {apiGroups: [""], resources: [pods, events], verbs: [list]}
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: harvester-driver-list # list and leftovers
+rules:
+  - {apiGroups: [management.cattle.io], resources: [settings], verbs: [list]}
+  - {apiGroups: [provisioning.cattle.io], resources: [clusters], verbs: [list]}
+  - {apiGroups: [rke-machine-config.cattle.io], resources: [harvesterconfigs], verbs: [list]}
+  - {apiGroups: [rke-machine.cattle.io], resources: [harvestermachines], verbs: [list]}
+  - {apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [list]}
+  - {apiGroups: [""], resources: [secrets], verbs: [get]} # Cloud credentials, and guest clusters' kubeconfigs.
+  # The options that jobs get from the chart, and from Rancher's own variables.
+  - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], resourceNames: [harvester-driver], verbs: [get]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [harvester-driver], verbs: [get]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: harvester-driver-examine # doctor and diagnose, together with the role above
+rules:
+  - {apiGroups: [""], resources: [secrets], verbs: [list]} # Saved state and SSH keys.
+  - {apiGroups: [""], resources: [pods], verbs: [list]} # Jobs, for diagnose.
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}

@@ -54,7 +54,7 @@ func TestWhatABrokenInstallPrints(t *testing.T) {
 	s.rancher.Put("drivers/deployments/harvester-driver", `{"status": {"availableReplicas": 0}}`)
 	s.rancher.Put("fleet-default/harvesterconfigs/nc-shop-cp", `{"laterField": "set"}`)
 	const labels = `"labels": {"rke.cattle.io/infra-machine-kind": "HarvesterMachine",
-		"rke.cattle.io/infra-machine-name": "shop-%s", "job-name": "shop-%[1]s-machine-provision"}`
+		"rke.cattle.io/infra-machine-name": "shop-%s", "rke.cattle.io/infra-remove": "true"}`
 	s.rancher.Put("fleet-default/jobs/waits", `{"metadata": {`+fmt.Sprintf(labels, "cp-1")+`}}`)
 	s.rancher.Put("fleet-default/events/waits", `{"reason": "FailedCreate", "involvedObject": {"uid": "fleet-default/jobs/waits"},
 		"message": "failed calling webhook \"chosen.harvester-driver.local\""}`)

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -180,4 +182,40 @@ func TestAFailedDownloadAndAnUpgradeOfRancher(t *testing.T) {
 
 func without(names, unwanted []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unwanted, name) })
+}
+
+// Not parallel: there is one chart. The steps are those that "rancher status" prints.
+func TestAJobThatIsStuckOnItsInitContainerCanBeRunAnew(t *testing.T) {
+	f := newFixture(t, "stuck")
+	image := server.Registry.Host + "/site/driver:1"
+	setTag := func(tag string) {
+		values := filepath.Join(t.TempDir(), "values.yaml")
+		require.NoError(t, os.WriteFile(values, []byte("{clusters: [stuck], overrides: {stuck: {image: {tag: "+tag+"}}}}"), 0o600))
+		f.tool(0, "rancher", "install", "--image", image, "--values", values, "--wait="+strconv.FormatBool(tag == "1"))
+	}
+	isStuck := func(remedy string) {
+		f.eventually(func() error {
+			output := server.Tool(f.ctx, "rancher", "status").Output
+			if !strings.Contains(output, "To run the job anew: kubectl -n fleet-default "+remedy) {
+				return errors.New(output)
+			}
+			return nil
+		})
+	}
+	setTag("1")
+	setTag("mistyped")
+	f.create(controlPlane)
+	isStuck("delete job")
+	machine := f.Runs()[0].Machine
+	setTag("1")
+	require.NoError(t, f.RunJobAnew(f.ctx, machine))
+	assert.Equal(t, []string{machine}, f.runs(1))
+
+	setTag("mistyped")
+	require.NoError(t, f.Delete(f.ctx))
+	isStuck("patch harvestermachine")
+	setTag("1")
+	require.NoError(t, f.RetryRemoval(f.ctx, machine))
+	require.NoError(t, f.AwaitGone(f.ctx, waitTimeout))
+	f.tool(0, "rancher", "uninstall", "--yes")
 }

@@ -21,6 +21,7 @@ import (
 const (
 	JobKindLabel    = "rke.cattle.io/infra-machine-kind"
 	JobMachineLabel = "rke.cattle.io/infra-machine-name"
+	JobRemovesLabel = "rke.cattle.io/infra-remove"
 	JobContainer    = "machine"
 	// JobUser is also the group.
 	JobUser = 1000

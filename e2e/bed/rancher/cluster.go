@@ -116,17 +116,27 @@ func (c *Cluster) RenewCredential(ctx context.Context) error {
 
 // RetryRemoval does what the troubleshooting page says for a machine whose remove job has failed for good.
 func (c *Cluster) RetryRemoval(ctx context.Context, name string) error {
+	reset := `{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`
+	return errors.Join(
+		c.rancher.Client.Status().Patch(ctx, harvesterMachine(name), client.RawPatch(types.MergePatchType, []byte(reset))),
+		c.RunJobAnew(ctx, name))
+}
+
+// RunJobAnew is the last two of those steps, which are all that a create job needs.
+func (c *Cluster) RunJobAnew(ctx context.Context, name string) error {
+	nudge := fmt.Appendf(nil, `{"metadata":{"annotations":{"retried":"%d"}}}`, time.Now().UnixNano())
+	return errors.Join(
+		c.rancher.Client.Delete(ctx, &batchv1.Job{ObjectMeta: c.meta(name + "-machine-provision")},
+			client.PropagationPolicy(metav1.DeletePropagationBackground)),
+		c.rancher.Client.Patch(ctx, harvesterMachine(name), client.RawPatch(types.MergePatchType, nudge)))
+}
+
+func harvesterMachine(name string) *unstructured.Unstructured {
 	machine := &unstructured.Unstructured{}
 	machine.SetGroupVersionKind(machineKind)
 	machine.SetNamespace(Namespace)
 	machine.SetName(name)
-	patch := func(text string) client.Patch { return client.RawPatch(types.MergePatchType, []byte(text)) }
-	return errors.Join(
-		c.rancher.Client.Status().Patch(ctx, machine,
-			patch(`{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`)),
-		c.rancher.Client.Delete(ctx, &batchv1.Job{ObjectMeta: c.meta(name + "-machine-provision")},
-			client.PropagationPolicy(metav1.DeletePropagationBackground)),
-		c.rancher.Client.Patch(ctx, machine, patch(`{"metadata":{"annotations":{"retried":"1"}}}`)))
+	return machine
 }
 
 const formUserData = "#cloud-config\npackages:\n  - qemu-guest-agent\n"

@@ -38,7 +38,6 @@ const (
 // site is a stand-in Rancher's fleet. Each cluster has its own namespace and credential in Harvester.
 type site struct {
 	*subject
-	records  *fleet.Fleet
 	operator *bed.Project
 	projects []*bed.Project
 	// model is a real machine as JSON, of which the others are copies.
@@ -55,7 +54,7 @@ func (s *subject) fleetCommands(ctx context.Context) (err error) {
 		return nil
 	}
 	f := &site{subject: s}
-	if f.records, err = fleet.Start(ctx, s.Bed, "v1beta2"); err != nil {
+	if err = s.startRancher(ctx); err != nil {
 		return err
 	}
 	if f.operator, err = s.project(ctx, "operator"); err != nil {
@@ -172,7 +171,7 @@ func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, po
 	}
 	vmi.OwnerReferences[0].UID = vm.UID
 	files := map[string][]byte{"config.json": []byte(rename.Replace(string(f.model.state))), "id_rsa": f.model.key}
-	return f.Create(ctx, append(f.records.MachineObjects(fleet.Machine{
+	return f.Create(ctx, append(f.rancher.MachineObjects(fleet.Machine{
 		Cluster: cluster,
 		Pool:    pool,
 		Name:    name,

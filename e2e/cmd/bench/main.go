@@ -62,6 +62,7 @@ func benchmark() error {
 	}{
 		{"bounds", (*subject).bounds},
 		{"one machine at a time", (*subject).lifecycles},
+		{"the webhook", (*subject).webhook},
 		{"final failures", (*subject).finalFailures},
 		{"a slow link", (*subject).slowLink},
 		{"a long boot", (*subject).longBoot},

@@ -25,6 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
 )
 
 // subject is a driver under measurement.
@@ -32,12 +33,21 @@ type subject struct {
 	*bed.Bed
 	name, dir string
 	figures   []*figure
+	// rancher writes Rancher's objects, once a part has needed them.
+	rancher *fleet.Fleet
 }
 
 const machineName = "demo-web-aaaaa-bbbbb"
 
 func (s *subject) project(ctx context.Context, name string) (*bed.Project, error) {
 	return s.NewProject(ctx, s.name+"-"+name)
+}
+
+func (s *subject) startRancher(ctx context.Context) (err error) {
+	if s.rancher == nil {
+		s.rancher, err = fleet.Start(ctx, s.Bed, "v1beta2")
+	}
+	return err
 }
 
 func (s *subject) machine(project *bed.Project, name string) *bed.Machine {

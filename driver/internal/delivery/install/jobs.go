@@ -70,8 +70,20 @@ func judgeDelivery(machine spec.Ref, pod *corev1.Pod, now time.Time) error {
 	}
 	return problem.New(code, "the job of %s is stuck on its init container, %s: %s: %s",
 		machine, pod.Spec.InitContainers[i].Image, cmp.Or(reason, "it still runs"), message).
-		Advise("%sTo run the job anew: kubectl -n %s delete job %s && "+
-			"kubectl -n %s annotate --overwrite %s %s retried=$(date +%%s)",
-			advice, machine.Namespace, pod.Labels["job-name"],
-			machine.Namespace, strings.ToLower(pod.Labels[rancher.JobKindLabel]), machine.Name)
+		Advise("%sTo run the job anew: %s", advice, rerunCommands(machine, pod))
+}
+
+func rerunCommands(machine spec.Ref, pod *corev1.Pod) string {
+	object := strings.ToLower(pod.Labels[rancher.JobKindLabel]) + " " + machine.Name
+	steps := []string{
+		"delete job -l " + rancher.JobMachineLabel + "=" + machine.Name,
+		"annotate --overwrite " + object + " retried=$(date +%s)",
+	}
+	// Rancher takes a remove job that is gone for one that has succeeded, and the VM would run on.
+	if pod.Labels[rancher.JobRemovesLabel] == "true" {
+		steps = slices.Insert(steps, 0, "patch "+object+" --subresource status --type merge "+
+			`-p '{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}'`)
+	}
+	kubectl := "kubectl -n " + machine.Namespace + " "
+	return kubectl + strings.Join(steps, " && "+kubectl)
 }

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	admissionv1 "k8s.io/api/admission/v1"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
+)
+
+const (
+	podsAtOnce   = 100
+	chartsName   = "harvester-driver"
+	chartsValues = `{"image": {"repository": "registry.example.com/driver", "tag": "1"}, "clusters": ["burst"]}`
+)
+
+// webhook sends bursts of reviews, each for machines that are new, as the API server would.
+func (s *subject) webhook(ctx context.Context) error {
+	if s.name != "ours" {
+		return nil
+	}
+	if err := s.startRancher(ctx); err != nil {
+		return err
+	}
+	own := metav1.ObjectMeta{Namespace: chartsName, Name: chartsName}
+	secret := &corev1.Secret{ObjectMeta: own}
+	// With no hook, the API server never calls it.
+	registration := &admissionregistrationv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: chartsName}}
+	config := &corev1.ConfigMap{ObjectMeta: own, Data: map[string]string{"values.json": chartsValues}}
+	if err := s.Create(ctx, &corev1.Namespace{ObjectMeta: registration.ObjectMeta}, secret, config, registration); err != nil {
+		return err
+	}
+	address := fmt.Sprintf("127.0.0.1:%d", bed.FreePort())
+	command := exec.Command(filepath.Join(s.dir, bed.DriverName), "rancher", "webhook", "--listen="+address,
+		"--kubeconfig="+s.KubeconfigFile())
+	stop, err := s.Launch("webhook", command)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	web, err := s.awaitWebhook(ctx, secret, address)
+	for round := 0; err == nil && round < *rounds; round++ {
+		err = s.burst(ctx, web, address, round)
+	}
+	s.record("webhook's peak memory", "MiB", float64(peakKiB(strconv.Itoa(command.Process.Pid), "bench"))/1024)
+	return errors.Join(err, s.Admin.Delete(ctx, config), s.Admin.Delete(ctx, registration))
+}
+
+// awaitWebhook returns a client like the API server's, which speaks HTTP/1.1 to a Service and keeps 25 connections.
+func (s *subject) awaitWebhook(ctx context.Context, secret *corev1.Secret, address string) (*http.Client, error) {
+	roots := x509.NewCertPool()
+	web := &http.Client{Transport: &http.Transport{
+		MaxIdleConnsPerHost: 25,
+		TLSClientConfig:     &tls.Config{RootCAs: roots, ServerName: chartsName + "." + chartsName + ".svc"},
+	}}
+	return web, bed.Eventually(ctx, time.Minute, func() error {
+		if err := s.Admin.Get(ctx, client.ObjectKeyFromObject(secret), secret); err != nil {
+			return err
+		}
+		roots.AppendCertsFromPEM(secret.Data[corev1.TLSCertKey])
+		response, err := web.Get("https://" + address + "/ready")
+		if err != nil {
+			return err
+		}
+		return response.Body.Close()
+	})
+}
+
+func (s *subject) burst(ctx context.Context, web *http.Client, address string, round int) error {
+	userData := "--harvester-user-data=" + strings.Repeat("A", 4<<10)
+	var (
+		reviews  [][]byte
+		machines []client.Object
+	)
+	for n := range podsAtOnce {
+		name := fmt.Sprintf("burst-web-%05d-%05d", round, n)
+		machines = append(machines, s.rancher.MachineObjects(fleet.Machine{Cluster: "burst", Pool: "web", Name: name})[1])
+		request := &admissionv1.AdmissionRequest{
+			UID: "1", Kind: metav1.GroupVersionKind{Kind: "Pod"}, Operation: admissionv1.Create, Namespace: fleet.Workspace,
+		}
+		request.Object.Object = fleet.PodOf(fleet.Job("HarvesterMachine", name, "rancher/machine", false, userData))
+		review, err := json.Marshal(admissionv1.AdmissionReview{
+			TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}, Request: request,
+		})
+		if err != nil {
+			return err
+		}
+		reviews = append(reviews, review)
+	}
+	if err := s.Create(ctx, machines...); err != nil {
+		return err
+	}
+
+	var sending errgroup.Group
+	took := make([]time.Duration, podsAtOnce)
+	began := time.Now()
+	for n, review := range reviews {
+		sending.Go(func() error {
+			err := expectPatch(web, address, review)
+			took[n] = time.Since(began)
+			return err
+		})
+	}
+	err := sending.Wait()
+	slices.Sort(took)
+	s.recordTime(fmt.Sprintf("%d pods at once: the 99th is admitted", podsAtOnce), took[podsAtOnce*99/100-1], 0)
+	for _, machine := range machines {
+		err = errors.Join(err, s.Admin.Delete(ctx, machine))
+	}
+	return err
+}
+
+func expectPatch(web *http.Client, address string, review []byte) error {
+	response, err := web.Post("https://"+address+"/chosen", "application/json", bytes.NewReader(review))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	var answer admissionv1.AdmissionReview
+	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
+		return err
+	}
+	if !answer.Response.Allowed || answer.Response.Patch == nil {
+		return fmt.Errorf("a pod was not given the driver: %v", answer.Response.Result)
+	}
+	return nil
+}
