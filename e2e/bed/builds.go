@@ -27,7 +27,8 @@ func (b *Bed) BuildRelease(ctx context.Context, commit string) (string, error) {
 		return "", ErrNoHistory
 	}
 	source := must(os.MkdirTemp(b.Dir, "source-"))
-	err := Execute(exec.CommandContext(ctx, "sh", "-c", `git -C "$1" archive "$2" go.mod go.sum cmd driver | tar -x -C "$3"`,
+	err := Execute(exec.CommandContext(ctx, "sh", "-c",
+		`git -C "$1" archive "$2" go.mod go.sum cmd driver | tar -x -C "$3"`,
 		"sh", b.Root, commit, source)).Err()
 	if err != nil {
 		return "", err

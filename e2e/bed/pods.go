@@ -59,7 +59,8 @@ func (b *Bed) Token(ctx context.Context, pod *corev1.Pod) (string, error) {
 	}
 	token := &authenticationv1.TokenRequest{}
 	// A kubelet waits for an account that is created together with its pod.
-	err := Eventually(ctx, time.Minute, func() error { return b.Admin.SubResource("token").Create(ctx, account, token) })
+	err := Eventually(ctx, time.Minute,
+		func() error { return b.Admin.SubResource("token").Create(ctx, account, token) })
 	return token.Status.Token, err
 }
 

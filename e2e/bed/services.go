@@ -34,7 +34,8 @@ func (b *Bed) StartServices(ctx context.Context) (*Services, error) {
 	if err := RequirePrivateNetwork(); err != nil {
 		return nil, err
 	}
-	if err := Execute(exec.CommandContext(ctx, "ip", "address", "add", apiServerService+"/24", "dev", "lo")).Err(); err != nil {
+	if err := Execute(exec.CommandContext(ctx, "ip", "address", "add", apiServerService+"/24", "dev",
+		"lo")).Err(); err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp4", ":443")
@@ -109,7 +110,8 @@ func (s *Services) endpoint(ctx context.Context, address string) (string, error)
 		for _, pod := range pods.Items {
 			for _, port := range pod.Spec.Containers[0].Ports {
 				if IsReady(pod) && port.Name == service.Spec.Ports[0].TargetPort.StrVal {
-					endpoints = append(endpoints, net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(int(port.ContainerPort))))
+					endpoints = append(endpoints,
+						net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(int(port.ContainerPort))))
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -78,6 +80,17 @@ func TestAWebhookThatDoesNotStartIsPutBack(t *testing.T) {
 	assert.Empty(t, f.jobOf("shop"))
 
 	f.locked(func() { f.webhookCrashes = false })
+	operator.Intercept(func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
+		if call.String() == "create deployments" {
+			bed.WriteStatus(w, apierrors.NewBadRequest(`admission webhook "policy" denied the request`))
+			return
+		}
+		forward.ServeHTTP(w, r)
+	})
+	f.fails(install, "HelmFailed", "policy", "everything was put back")
+	assert.Empty(t, f.jobOf("shop"))
+	operator.Intercept(nil)
+
 	f.succeeds(install)
 	f.locked(func() { f.webhookCrashes = true })
 	f.fails("install --timeout 5s --cluster staging --values "+f.write("v.yaml", "image: {pullPolicy: Always}"),
@@ -125,7 +138,13 @@ func TestWhatSomeoneHasBrokenIsNoticedOrMended(t *testing.T) {
 	assert.Equal(t, "this stock stock", f.drivers())
 
 	config := &corev1.ConfigMap{ObjectMeta: own}
+	require.NoError(t, testBed.Admin.Delete(f.ctx, config))
+	f.fails("status", "InstallAltered", "its ConfigMap is missing")
+	f.succeeds("install")
+	assert.Equal(t, "this stock stock", f.drivers())
+
 	require.NoError(t, testBed.Change(f.ctx, config, func() { config.Labels["objectset.rio.cattle.io/hash"] = "1" }))
 	f.fails("install --all", "VariableTaken", "applied by Fleet")
 	f.fails("uninstall --yes", "VariableTaken")
+	f.writesNothing("uninstall --cluster shop --dry-run", "Warning: VariableTaken", "Cluster shop, pool web")
 }

@@ -96,7 +96,8 @@ func pushBase(ctx context.Context) error {
 func seed(ctx context.Context) error {
 	pool := func(name, userData string) fleet.Pool {
 		return fleet.Pool{Name: name, Fields: map[string]string{
-			"vmNamespace": viewer.Namespace, "imageName": "img", "diskSize": "20", "networkName": "net-a", "userData": userData,
+			"vmNamespace": viewer.Namespace, "imageName": "img", "diskSize": "20", "networkName": "net-a",
+			"userData": userData,
 		}}
 	}
 	plain, commented := pool("cp", ""), pool("web", "#cloud-config\n#harvester spread: hard\n")

@@ -101,7 +101,8 @@ func TestTheChartsLife(t *testing.T) {
 	certificate := f.certificate()
 	assert.Contains(t, f.create(f.ofCluster("staging")), ranchersScript)
 	assert.True(t, f.mayGetSecret(chart.DriverNamespace, "harvester-driver"))
-	assert.False(t, f.mayGetSecret(chart.DriverNamespace, "login") || f.mayGetSecret("fleet-default", "harvester-driver"))
+	assert.False(t, f.mayGetSecret(chart.DriverNamespace, "login") ||
+		f.mayGetSecret("fleet-default", "harvester-driver"))
 	f.eventually(func() error {
 		budget := &policyv1.PodDisruptionBudget{}
 		if err := testBed.Admin.Get(f.ctx, ownObject, budget); err != nil || budget.Status.DisruptionsAllowed == 1 {
@@ -175,7 +176,8 @@ func TestTheCommandsTryTheImageOnTheNode(t *testing.T) {
 		return f.rancher(testBed.Driver(), "install --cluster staging --values values.yaml --image "+repository()+":1")
 	}
 	const pullAlways = "image: {pullPolicy: Always}\n" // The node may have the image from another test.
-	require.Regexp(t, "JobImageUnusable: a job in fleet-default cannot pull .*imagePullSecrets", install(pullAlways).Output)
+	require.Regexp(t, "JobImageUnusable: a job in fleet-default cannot pull .*imagePullSecrets",
+		install(pullAlways).Output)
 	f.statusSays(0, "not installed")
 	require.NoError(t, install(pullAlways+"imagePullSecrets: [{name: login}]").Err())
 	assert.Regexp(t, "(?s)"+builtIn+".*exit code 0$", f.create(f.ofCluster("staging")))

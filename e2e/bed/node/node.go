@@ -119,7 +119,8 @@ func (n *Node) startRuntime(ctx context.Context) error {
 	}
 	// A container that is only killed would leave its cgroups on this machine, and a mount would keep the folder.
 	n.bed.OnClose(func() {
-		_ = n.shell(context.Background(), `ctr -n k8s.io tasks list --quiet | xargs -r ctr -n k8s.io tasks delete --force || :
+		_ = n.shell(context.Background(),
+			`ctr -n k8s.io tasks list --quiet | xargs -r ctr -n k8s.io tasks delete --force || :
 			findmnt --list --noheadings --output TARGET | grep "^$1/" | sort -r | xargs -r umount --lazy`, n.dir)
 	})
 	return bed.Eventually(ctx, time.Minute, func() error { return n.shell(ctx, "ctr version") })
@@ -133,7 +134,8 @@ func (n *Node) loadImages(ctx context.Context) error {
 	}
 	sandbox := n.file("sandbox")
 	err = errors.Join(
-		bed.WriteFiles(sandbox, map[string][]byte{bed.JobBin + "/entrypoint.sh": []byte("#!/bin/sh\nexec sleep 86400\n")}, 0o755),
+		bed.WriteFiles(sandbox,
+			map[string][]byte{bed.JobBin + "/entrypoint.sh": []byte("#!/bin/sh\nexec sleep 86400\n")}, 0o755),
 		os.MkdirAll(sandbox+bed.JobHome, 0o755))
 	for reference, files := range map[string]string{n.JobImage: job, n.Registry.Host + "/sandbox:1": sandbox} {
 		err = errors.Join(err,
@@ -149,7 +151,8 @@ func (n *Node) loadImages(ctx context.Context) error {
 func (n *Node) startKubelet(ctx context.Context) error {
 	kubeconfig := "--kubeconfig=" + n.bed.KubeconfigFile()
 	err := errors.Join(
-		n.bed.StartControllers("deployment-controller", "replicaset-controller", "job-controller", "disruption-controller",
+		n.bed.StartControllers("deployment-controller", "replicaset-controller", "job-controller",
+			"disruption-controller",
 			"serviceaccount-controller", "root-ca-certificate-publisher-controller"),
 		n.bed.Daemon(n.bed.Program("kube-scheduler"), kubeconfig, "--secure-port=0", "--leader-elect=false"),
 		n.bed.Daemon(n.bed.Program("kubelet"), kubeconfig, "--config="+n.file("kubelet.json"), "--node-ip="+address,

@@ -118,7 +118,8 @@ func (c *Cluster) RenewCredential(ctx context.Context) error {
 func (c *Cluster) RetryRemoval(ctx context.Context, name string) error {
 	reset := `{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`
 	return errors.Join(
-		c.rancher.Client.Status().Patch(ctx, harvesterMachine(name), client.RawPatch(types.MergePatchType, []byte(reset))),
+		c.rancher.Client.Status().Patch(ctx, harvesterMachine(name),
+			client.RawPatch(types.MergePatchType, []byte(reset))),
 		c.RunJobAnew(ctx, name))
 }
 

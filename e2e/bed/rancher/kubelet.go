@@ -125,7 +125,8 @@ func (k *Kubelet) runPod(ctx context.Context, pod *corev1.Pod) (bed.Result, core
 	for _, wanted := range pod.Spec.InitContainers {
 		result, message := k.execute(ctx, pod, wanted, volumes)
 		ended := &corev1.ContainerStateTerminated{ExitCode: int32(result.ExitCode), Message: message}
-		initial = append(initial, corev1.ContainerStatus{Name: wanted.Name, State: corev1.ContainerState{Terminated: ended}})
+		initial = append(initial,
+			corev1.ContainerStatus{Name: wanted.Name, State: corev1.ContainerState{Terminated: ended}})
 		if result.ExitCode != 0 {
 			return result, corev1.PodStatus{Phase: corev1.PodFailed, InitContainerStatuses: initial}
 		}

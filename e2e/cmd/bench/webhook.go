@@ -46,7 +46,8 @@ func (s *subject) webhook(ctx context.Context) error {
 	// With no hook, the API server never calls it.
 	registration := &admissionregistrationv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: chartsName}}
 	config := &corev1.ConfigMap{ObjectMeta: own, Data: map[string]string{"values.json": chartsValues}}
-	if err := s.Create(ctx, &corev1.Namespace{ObjectMeta: registration.ObjectMeta}, secret, config, registration); err != nil {
+	if err := s.Create(ctx, &corev1.Namespace{ObjectMeta: registration.ObjectMeta}, secret, config,
+		registration); err != nil {
 		return err
 	}
 	address := fmt.Sprintf("127.0.0.1:%d", bed.FreePort())
@@ -93,9 +94,11 @@ func (s *subject) burst(ctx context.Context, web *http.Client, address string, r
 	)
 	for n := range podsAtOnce {
 		name := fmt.Sprintf("burst-web-%05d-%05d", round, n)
-		machines = append(machines, s.rancher.MachineObjects(fleet.Machine{Cluster: "burst", Pool: "web", Name: name})[1])
+		machines = append(machines,
+			s.rancher.MachineObjects(fleet.Machine{Cluster: "burst", Pool: "web", Name: name})[1])
 		request := &admissionv1.AdmissionRequest{
-			UID: "1", Kind: metav1.GroupVersionKind{Kind: "Pod"}, Operation: admissionv1.Create, Namespace: fleet.Workspace,
+			UID: "1", Kind: metav1.GroupVersionKind{Kind: "Pod"}, Operation: admissionv1.Create,
+			Namespace: fleet.Workspace,
 		}
 		request.Object.Object = fleet.PodOf(fleet.Job("HarvesterMachine", name, "rancher/machine", false, userData))
 		review, err := json.Marshal(admissionv1.AdmissionReview{

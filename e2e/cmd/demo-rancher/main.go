@@ -64,7 +64,8 @@ func demonstrate() error {
 		project.Play(bed.Script{Guest: bed.Boots(2*time.Second, "127.0.0.1"), Shutdown: time.Second})
 		d.pools = append(d.pools, rancher.Pool{Name: "worker", Quantity: 1})
 	}
-	for _, step := range []func(context.Context) error{d.install, d.followStatus, d.provision, d.showCommands, d.delete} {
+	for _, step := range []func(context.Context) error{d.install, d.followStatus, d.provision, d.showCommands,
+		d.delete} {
 		if err := step(ctx); err != nil {
 			return err
 		}

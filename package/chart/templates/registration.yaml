@@ -17,7 +17,7 @@ webhooks:
     matchConditions:
       - name: may-be-of-a-chosen-cluster
         expression: {{ include "mayBeChosen" . | toJson }}
-    rules: &newPods
+    rules:
       - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
     sideEffects: None
     admissionReviewVersions: [v1]
@@ -32,6 +32,7 @@ webhooks:
     matchConditions:
       - name: fetch-for-other-drivers
         expression: {{ (.Values.fetch).otherDrivers | default false | toJson | quote }}
-    rules: *newPods
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
     sideEffects: None
     admissionReviewVersions: [v1]

@@ -73,7 +73,7 @@ func (c *chart) metadata() *metav1.ObjectMeta {
 }
 
 // isActive reports whether the API server has been told of the values.
-func (c *chart) isActive() bool { return c.values != nil && c.registration != nil }
+func (c *chart) isActive() bool { return c.config != nil && c.registration != nil }
 
 const releaseAnnotation = "meta.helm.sh/release-name"
 
@@ -81,8 +81,8 @@ func (c *chart) release() string {
 	return cmp.Or(cmp.Or(c.metadata(), &metav1.ObjectMeta{}).Annotations[releaseAnnotation], values.Name)
 }
 
-// requireOurs refuses a chart that something else would put back as it was.
-func (c *chart) requireOurs() error {
+// requireOurs refuses to change a chart that something else would put back as it was.
+func (r *run) requireOurs(c *chart) error {
 	meta := c.metadata()
 	by := ""
 	switch {
@@ -95,8 +95,9 @@ func (c *chart) requireOurs() error {
 	default:
 		return nil
 	}
-	return problem.New(problem.VariableTaken, "the chart in namespace %s was applied by %s", c.namespace, by).
-		Advise("Make the change there. rancher install --dry-run -o helm prints the new values.")
+	return r.refuseUnless(r.DryRun,
+		problem.New(problem.VariableTaken, "the chart in namespace %s was applied by %s", c.namespace, by).
+			Advise("Make the change there. rancher install --dry-run -o helm prints the new values."))
 }
 
 // alteration is what keeps the API server from acting on the values, or nil.

@@ -157,13 +157,9 @@ func (r *run) checkUndo(ctx context.Context, s *site) error {
 		return err
 	}
 	slices.Sort(busy)
-	refusal := problem.New(problem.MachinesBusy, "giving Rancher its own job image back makes it replace machines "+
-		"that have not joined, and restart removals: %s", strings.Join(busy, ", "))
-	if r.Force || r.DryRun {
-		r.warn(refusal)
-		return nil
-	}
-	return refusal
+	return r.refuseUnless(r.Force || r.DryRun, problem.New(problem.MachinesBusy,
+		"giving Rancher its own job image back makes it replace machines that have not joined, and restart removals: %s",
+		strings.Join(busy, ", ")))
 }
 
 // undoEarlierInstall returns a sentence that says how Rancher now stands.

@@ -3,8 +3,10 @@ package install
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,8 +32,8 @@ const (
 	abandonedAfter = time.Minute
 )
 
-// helm runs the program of that name on the PATH.
-func (r *run) helm(ctx context.Context, c *chart, args ...string) error {
+// helm runs the program of that name on the PATH. Its output may be nil.
+func (r *run) helm(ctx context.Context, c *chart, output io.Writer, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	args = append(args, "--namespace="+c.namespace, "--kubeconfig="+r.Kubeconfig, "--kube-context="+r.Context)
@@ -45,6 +47,7 @@ func (r *run) helm(ctx context.Context, c *chart, args ...string) error {
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = cleanupTimeout
 	var complaints bytes.Buffer
+	command.Stdout = output
 	command.Stderr = &complaints
 	switch err := command.Run(); {
 	case err == nil:
@@ -72,7 +75,7 @@ func (r *run) helmWith(ctx context.Context, c *chart, v *values.Values, args ...
 	if err := errors.Join(os.CopyFS(folder, packaged.Chart), os.WriteFile(file, []byte(toJSON(v)), 0o600)); err != nil {
 		return err
 	}
-	return r.helm(ctx, c, append(args, c.release(), filepath.Join(folder, "chart"), "--values="+file)...)
+	return r.helm(ctx, c, nil, append(args, c.release(), filepath.Join(folder, "chart"), "--values="+file)...)
 }
 
 // applyChart does not wait for the webhook.
@@ -89,7 +92,25 @@ func (r *run) applyChart(ctx context.Context, c *chart, v *values.Values) error 
 }
 
 func (r *run) removeChart(ctx context.Context, c *chart) error {
-	return r.helm(ctx, c, "uninstall", c.release(), "--ignore-not-found")
+	return r.helm(ctx, c, nil, "uninstall", c.release(), "--ignore-not-found")
+}
+
+// recoverValues asks Helm for those of a chart whose ConfigMap someone has deleted, so that no install starts from
+// none.
+func (r *run) recoverValues(ctx context.Context, c *chart) error {
+	if c.config != nil || c.registration == nil {
+		return nil
+	}
+	last, err := r.lastRevision(ctx, c)
+	if err != nil || last.status() != "deployed" {
+		return err
+	}
+	var text bytes.Buffer
+	if err := r.helm(ctx, c, &text, "get", "values", c.release(), "--output=json"); err != nil {
+		return err
+	}
+	c.values = &values.Values{}
+	return json.Unmarshal(text.Bytes(), c.values)
 }
 
 // revision is Helm's record of one. The zero value stands for none.

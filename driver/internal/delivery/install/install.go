@@ -85,6 +85,9 @@ func (r *run) plan(ctx context.Context, request Request) (p *plan, err error) {
 	if p.site, err = r.read(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.recoverValues(ctx, p.site.chart); err != nil {
+		return nil, err
+	}
 	if p.next, err = request.apply(p.site); err != nil {
 		return nil, err
 	}
@@ -115,7 +118,7 @@ func (r *run) plan(ctx context.Context, request Request) (p *plan, err error) {
 
 // checkInstall finds what would stop the plan halfway.
 func (r *run) checkInstall(ctx context.Context, p *plan) error {
-	if err := p.site.chart.requireOurs(); err != nil {
+	if err := r.requireOurs(p.site.chart); err != nil {
 		return err
 	}
 	if err := r.helmWith(ctx, p.site.chart, p.next, "template"); err != nil {
@@ -139,7 +142,7 @@ func (p *plan) describe() (lines []string) {
 }
 
 // change applies the values unless they hold already, and with Wait sees the webhook answer.
-// If it does not, the chosen clusters' jobs would wait, so the values from before are put back.
+// After a failure the chosen clusters' jobs might wait, so the values from before are put back.
 func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed bool, _ error) {
 	c := s.chart
 	last, err := r.lastRevision(ctx, c)
@@ -148,18 +151,15 @@ func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed
 	}
 	isNew := c.values == nil || len(changes(c.values, next)) > 0 || c.values.Pushed != next.Pushed
 	if changed = isNew || last.status() != "deployed" || c.alteration() != nil; changed {
-		if err := r.applyChart(ctx, c, next); err != nil {
-			return false, err
-		}
+		err = r.applyChart(ctx, c, next)
 	}
-	if !r.Wait {
-		return changed, nil
+	if err == nil && r.Wait {
+		err = r.awaitWebhook(ctx, s, next)
 	}
-	err = r.awaitWebhook(ctx, s, next)
-	if !isNew || !problem.Is(err, problem.WebhookDown) {
+	if !isNew || !problem.Is(err, problem.WebhookDown, problem.HelmFailed) {
 		return changed, err
 	}
-	r.Say("The webhook does not answer; putting the chart back as it was")
+	r.Say("That has failed; putting the chart back as it was")
 	failure := problem.From(err)
 	if c.values == nil {
 		err = r.removeChart(ctx, c)

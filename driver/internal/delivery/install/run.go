@@ -46,6 +46,15 @@ type run struct {
 
 func (r *run) warn(p *problem.Problem) { r.Say("Warning: " + p.Error()) }
 
+// refuseUnless only warns of a refusal that is waived.
+func (r *run) refuseUnless(isWaived bool, refusal *problem.Problem) error {
+	if !isWaived {
+		return refusal
+	}
+	r.warn(refusal)
+	return nil
+}
+
 // read gives up soon on a Rancher that is down. Later requests wait for one that is restarting.
 func (r *run) read(ctx context.Context) (*site, error) {
 	r.server.Attempts = 2

@@ -20,7 +20,7 @@ func Uninstall(
 	r := &run{Options: options, server: server}
 	s, err := r.read(ctx)
 	if err == nil {
-		err = s.chart.requireOurs()
+		err = r.requireOurs(s.chart)
 	}
 	if err != nil {
 		return "", err
