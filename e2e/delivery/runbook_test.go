@@ -127,7 +127,8 @@ func TestHelmValuesDoWhatInstallWould(t *testing.T) {
 	applyPrinted := func(flags string) {
 		values := f.writesNothing("install --dry-run -o helm " + flags)
 		require.NoError(t, f.Helm(f.ctx, "upgrade", "--install", "--create-namespace", "harvester-driver",
-			filepath.Join(testBed.Root, "package", "chart"), "--values", f.write("gitops.yaml", values), "--wait").Err())
+			filepath.Join(testBed.Root, "package", "chart"), "--wait",
+			"--values", f.write("gitops.yaml", values)).Err())
 	}
 	applyPrinted("--cluster shop --default vm-labels=yes=no" + f.prebuilt())
 	assert.Equal(t, "this stock stock", f.drivers())

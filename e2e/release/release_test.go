@@ -92,7 +92,7 @@ func (j job) run(f *rig.Fixture, url, checksum string, args ...string) bed.Resul
 		install -m 755 %s/package/entrypoint.sh %[1]s/package/download_driver.sh %s pod/bin/`,
 		machine, f.RancherMachine())
 	if j.delivered { // What the webhook adds.
-		script += "; " + f.Driver() + " rancher deliver pod/opt/harvester-driver; cp pod/opt/harvester-driver/*.sh pod/bin/"
+		script += "; " + f.Driver() + " rancher deliver pod/opt/harvester-driver; cp pod/opt/*/*.sh pod/bin/"
 	}
 	if j.trustsCA {
 		script += "; cp " + f.Write("ca.pem", f.CA.PEM()) + " pod/ssl/cacerts.pem"

@@ -117,6 +117,7 @@ func RancherObjects() []client.Object {
 		Object(Setting, "", "server-version", `{"default":"v2.11.5","value":""}`),
 		Object(NodeDriver, "", "harvester",
 			`{"spec":{"url":"https://example.com/download/v1.0.2/docker-machine-driver-harvester-amd64.tar.gz"}}`),
-		Object(DynamicSchema, "", "harvesterconfig", `{"spec":{"resourceFields":{"cpuCount":{"default":{"stringValue":"2"}}}}}`),
+		Object(DynamicSchema, "", "harvesterconfig",
+			`{"spec":{"resourceFields":{"cpuCount":{"default":{"stringValue":"2"}}}}}`),
 	}
 }

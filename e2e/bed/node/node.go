@@ -140,7 +140,9 @@ func (n *Node) loadImages(ctx context.Context) error {
 	for reference, files := range map[string]string{n.JobImage: job, n.Registry.Host + "/sandbox:1": sandbox} {
 		err = errors.Join(err,
 			n.shell(ctx, `cd "$1"; mkdir bin; mkdir -m 1777 tmp; cp "$(command -v busybox)" bin/
-				for applet in $(bin/busybox --list); do [ -e "bin/$applet" ] || ln -s busybox "bin/$applet"; done`, files),
+				for applet in $(bin/busybox --list); do
+					[ -e "bin/$applet" ] || ln -s busybox "bin/$applet"
+				done`, files),
 			n.Registry.PushBase(ctx, strings.TrimPrefix(reference, n.Registry.Host+"/"), files),
 			n.shell(ctx, `ctr -n k8s.io images pull --hosts-dir "$1" --user "$2" "$3"`,
 				n.file("docker/certs.d"), registry.User+":"+n.Registry.Password, reference))

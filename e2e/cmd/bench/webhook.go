@@ -44,7 +44,8 @@ func (s *subject) webhook(ctx context.Context) error {
 	own := metav1.ObjectMeta{Namespace: chartsName, Name: chartsName}
 	secret := &corev1.Secret{ObjectMeta: own}
 	// With no hook, the API server never calls it.
-	registration := &admissionregistrationv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: chartsName}}
+	registration := &admissionregistrationv1.MutatingWebhookConfiguration{}
+	registration.Name = chartsName
 	config := &corev1.ConfigMap{ObjectMeta: own, Data: map[string]string{"values.json": chartsValues}}
 	if err := s.Create(ctx, &corev1.Namespace{ObjectMeta: registration.ObjectMeta}, secret, config,
 		registration); err != nil {

@@ -25,7 +25,7 @@ metadata:
   {{- include "metadata" . | nindent 2 }}
 rules:
   # Only its machine tells a job's cluster and pool.
-  - {apiGroups: [rke-machine.cattle.io], resources: [harvestermachines], verbs: [get]}
+  - {apiGroups: [rke-machine.cattle.io], resources: [harvestermachines], verbs: [get, watch]}
   # To hand the API server its certificate.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]

@@ -158,7 +158,7 @@ func (r *run) checkUndo(ctx context.Context, s *site) error {
 	}
 	slices.Sort(busy)
 	return r.refuseUnless(r.Force || r.DryRun, problem.New(problem.MachinesBusy,
-		"giving Rancher its own job image back makes it replace machines that have not joined, and restart removals: %s",
+		"with its own job image back, Rancher would replace machines that have not joined, and restart removals: %s",
 		strings.Join(busy, ", ")))
 }
 

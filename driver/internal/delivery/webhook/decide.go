@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -20,13 +19,6 @@ const ChosenHook = "chosen.harvester-driver.local"
 // answers.
 const NoMachine = "so its cluster is not known"
 
-// facts is where a decision gets what it needs.
-type facts interface {
-	values(ctx context.Context) (*values.Values, error)
-	// labelsOf returns those of a HarvesterMachine, or nil if there is none.
-	labelsOf(ctx context.Context, machine spec.Ref) (map[string]string, error)
-}
-
 // decision is a change to a pod, which may be none, and its reason for the log.
 type decision struct {
 	patch  []kube.PatchStep
@@ -34,10 +26,10 @@ type decision struct {
 }
 
 // rule decides on a pod. An error means that it cannot.
-type rule func(ctx context.Context, known facts, pod *corev1.Pod) (decision, error)
+type rule func(ctx context.Context, known *facts, pod *corev1.Pod) (decision, error)
 
 // forChosen goes by the label of the pod's machine. A name only begins with its cluster's, and any pool can add a flag.
-func forChosen(ctx context.Context, known facts, pod *corev1.Pod) (decision, error) {
+func forChosen(ctx context.Context, known *facts, pod *corev1.Pod) (decision, error) {
 	if pod.Labels[rancher.JobKindLabel] != rancher.HarvesterMachineKind || isDelivered(pod) {
 		return decision{reason: "it needs nothing"}, nil
 	}
@@ -46,11 +38,11 @@ func forChosen(ctx context.Context, known facts, pod *corev1.Pod) (decision, err
 		return decision{}, err
 	}
 	machine := spec.Ref{Namespace: pod.Namespace, Name: pod.Labels[rancher.JobMachineLabel]}
-	labels, err := known.labelsOf(ctx, machine)
+	place, err := known.placeOf(ctx, machine)
 	if err != nil {
 		return decision{}, err
 	}
-	cluster := spec.Ref{Namespace: pod.Namespace, Name: labels[rancher.ClusterLabel]}
+	cluster := spec.Ref{Namespace: pod.Namespace, Name: place.cluster}
 	if cluster.Name == "" {
 		return decision{}, fmt.Errorf("there is no HarvesterMachine %s with the label %s, %s",
 			machine, rancher.ClusterLabel, NoMachine)
@@ -58,13 +50,13 @@ func forChosen(ctx context.Context, known facts, pod *corev1.Pod) (decision, err
 	if !v.Chooses(cluster) {
 		return decision{reason: fmt.Sprintf("cluster %s is not chosen", cluster)}, nil
 	}
-	job := v.JobOf(cluster, labels[rancher.PoolLabel])
+	job := v.JobOf(cluster, place.pool)
 	patch, err := patchFor(pod, job, v.ImagePullSecrets)
 	return decision{patch, fmt.Sprintf("cluster %s gets %s", cluster, job.Image)}, err
 }
 
 // forOthers comes after forChosen, and gives fetch to the jobs that are left.
-func forOthers(ctx context.Context, known facts, pod *corev1.Pod) (decision, error) {
+func forOthers(ctx context.Context, known *facts, pod *corev1.Pod) (decision, error) {
 	if pod.Labels[rancher.JobKindLabel] == "" || isDelivered(pod) {
 		return decision{reason: "it needs nothing"}, nil
 	}

@@ -31,12 +31,12 @@ const (
 
 // reviewer answers the API server.
 type reviewer struct {
-	facts
-	log  *log.Logger
-	room *semaphore.Weighted
+	facts *facts
+	log   *log.Logger
+	room  *semaphore.Weighted
 }
 
-func newHandler(known facts, logger *log.Logger) *http.ServeMux {
+func newHandler(known *facts, logger *log.Logger) *http.ServeMux {
 	r := &reviewer{facts: known, log: logger, room: semaphore.NewWeighted(maxBytesAtOnce)}
 	routes := http.NewServeMux()
 	routes.Handle("POST /chosen", r.handler(forChosen, false))

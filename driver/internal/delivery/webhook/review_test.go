@@ -42,7 +42,7 @@ func start(t *testing.T) (standin.Rancher, http.Handler) {
 	api.AddMachine("staging", "web", "staging-web-aaaaa-bbbbb")
 	api.AddMachine("staging", "eu-web", "staging-eu-web-aaaaa-ccccc")
 	api.AddMachine("staging-eu", "web", "staging-eu-web-aaaaa-ddddd")
-	known := &fromCluster{server: rancher.Server{Client: connect(t, api.API)}, namespace: "chart"}
+	known := newFacts(rancher.Server{Client: connect(t, api.API)}, "chart")
 	return api, newHandler(known, log.New(t.Output(), "", 0))
 }
 

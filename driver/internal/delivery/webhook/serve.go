@@ -27,7 +27,9 @@ func Serve(
 	ctx context.Context, server rancher.Server, namespace string, listener net.Listener, logger *log.Logger,
 ) error {
 	var certificate atomic.Pointer[tls.Certificate]
-	routes := newHandler(&fromCluster{server: server, namespace: namespace}, logger)
+	known := newFacts(server, namespace)
+	go known.followMachines(ctx)
+	routes := newHandler(known, logger)
 	routes.HandleFunc("GET /ready", func(w http.ResponseWriter, _ *http.Request) {
 		if time.Now().After(certificate.Load().Leaf.NotAfter) {
 			http.Error(w, "the certificate has expired", http.StatusServiceUnavailable)
