@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,18 +61,26 @@ func (s *subject) webhook(ctx context.Context) error {
 	}
 	defer stop()
 	web, err := s.awaitWebhook(ctx, secret, address)
-	for round := 0; err == nil && round < *rounds; round++ {
-		err = s.burst(ctx, web, address, round)
+	for round := 0; err == nil && round < 2**rounds; round++ {
+		// The API server keeps 25 idle connections, so a real burst lies between the two.
+		connections := "open connections"
+		if round%2 == 0 {
+			connections = "new connections"
+			web.CloseIdleConnections()
+		}
+		var took time.Duration
+		took, err = s.burst(ctx, web, address, round)
+		s.recordTime(fmt.Sprintf("the 99th of %d pods at once is admitted, on %s", podsAtOnce, connections), took, 0)
 	}
 	s.record("webhook's peak memory", "MiB", float64(peakKiB(strconv.Itoa(command.Process.Pid), "bench"))/1024)
 	return errors.Join(err, s.Admin.Delete(ctx, config), s.Admin.Delete(ctx, registration))
 }
 
-// awaitWebhook returns a client like the API server's, which speaks HTTP/1.1 to a Service and keeps 25 connections.
+// awaitWebhook returns a client like the API server's, which speaks HTTP/1.1 to a Service.
 func (s *subject) awaitWebhook(ctx context.Context, secret *corev1.Secret, address string) (*http.Client, error) {
 	roots := x509.NewCertPool()
 	web := &http.Client{Transport: &http.Transport{
-		MaxIdleConnsPerHost: 25,
+		MaxIdleConnsPerHost: podsAtOnce,
 		TLSClientConfig:     &tls.Config{RootCAs: roots, ServerName: chartsName + "." + chartsName + ".svc"},
 	}}
 	return web, bed.Eventually(ctx, time.Minute, func() error {
@@ -87,7 +96,8 @@ func (s *subject) awaitWebhook(ctx context.Context, secret *corev1.Secret, addre
 	})
 }
 
-func (s *subject) burst(ctx context.Context, web *http.Client, address string, round int) error {
+// burst returns how long after its start the 99th answer in a hundred came.
+func (s *subject) burst(ctx context.Context, web *http.Client, address string, round int) (time.Duration, error) {
 	userData := "--harvester-user-data=" + strings.Repeat("A", 4<<10)
 	var (
 		reviews  [][]byte
@@ -106,13 +116,17 @@ func (s *subject) burst(ctx context.Context, web *http.Client, address string, r
 			TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}, Request: request,
 		})
 		if err != nil {
-			return err
+			return 0, err
 		}
 		reviews = append(reviews, review)
 	}
 	if err := s.Create(ctx, machines...); err != nil {
-		return err
+		return 0, err
 	}
+
+	// The bed's own work on those writes, and its garbage, would be timed too.
+	runtime.GC()
+	bed.Sleep(ctx, time.Second/2)
 
 	var sending errgroup.Group
 	took := make([]time.Duration, podsAtOnce)
@@ -126,11 +140,10 @@ func (s *subject) burst(ctx context.Context, web *http.Client, address string, r
 	}
 	err := sending.Wait()
 	slices.Sort(took)
-	s.recordTime(fmt.Sprintf("%d pods at once: the 99th is admitted", podsAtOnce), took[podsAtOnce*99/100-1], 0)
 	for _, machine := range machines {
 		err = errors.Join(err, s.Admin.Delete(ctx, machine))
 	}
-	return err
+	return took[podsAtOnce*99/100-1], err
 }
 
 func expectPatch(web *http.Client, address string, review []byte) error {

@@ -2,9 +2,9 @@ package webhook
 
 import (
 	"context"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/singleflight"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/lru"
 
@@ -19,9 +19,12 @@ import (
 type facts struct {
 	server    rancher.Server
 	namespace string
-	reading   singleflight.Group
 	// places has the place of each machine that was seen lately. A machine never changes its place.
 	places *lru.Cache
+
+	mutex      sync.Mutex // Guards what follows.
+	readValues func() (*values.Values, error)
+	readSince  time.Time
 }
 
 // place is a machine's cluster and pool. The cluster is empty if it is not known.
@@ -48,25 +51,32 @@ func (f *facts) remember(machine *kube.Named) place {
 	return found
 }
 
-// values reads them anew each time, so a change holds from the next job on, and needs no restart.
-// Reviews that come together share one read.
+// sharedFor is how long reviews that come together share one read of the values.
+const sharedFor = 100 * time.Millisecond
+
+// values reads them anew for each job, so a change needs no restart.
 func (f *facts) values(ctx context.Context) (*values.Values, error) {
-	read, err, _ := f.reading.Do("", func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reviewTimeout)
-		defer cancel()
-		config, err := f.server.ConfigMaps(f.namespace).Get(ctx, values.Name)
-		if err != nil {
-			return nil, err
-		}
-		if config == nil {
-			return nil, problem.New(problem.InstallAltered, "ConfigMap %s/%s is gone", f.namespace, values.Name)
-		}
-		return values.Read(config)
-	})
+	f.mutex.Lock()
+	if time.Since(f.readSince) > sharedFor {
+		f.readSince = time.Now()
+		f.readValues = sync.OnceValues(func() (*values.Values, error) { return f.read(context.WithoutCancel(ctx)) })
+	}
+	read := f.readValues
+	f.mutex.Unlock()
+	return read()
+}
+
+func (f *facts) read(ctx context.Context) (*values.Values, error) {
+	ctx, cancel := context.WithTimeout(ctx, reviewTimeout)
+	defer cancel()
+	config, err := f.server.ConfigMaps(f.namespace).Get(ctx, values.Name)
 	if err != nil {
 		return nil, err
 	}
-	return read.(*values.Values), nil
+	if config == nil {
+		return nil, problem.New(problem.InstallAltered, "ConfigMap %s/%s is gone", f.namespace, values.Name)
+	}
+	return values.Read(config)
 }
 
 func (f *facts) placeOf(ctx context.Context, machine spec.Ref) (place, error) {

@@ -14,6 +14,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -59,7 +60,7 @@ func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
 		}
 		defer r.room.Release(size)
 
-		review, pod, err := readReview(http.MaxBytesReader(w, request.Body, maxReviewBytes))
+		review, err := readReview(http.MaxBytesReader(w, request.Body, maxReviewBytes))
 		if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
 			http.Error(w, fmt.Sprintf("the review is larger than the limit of %d MiB", maxReviewBytes>>20),
 				http.StatusRequestEntityTooLarge)
@@ -70,6 +71,7 @@ func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
 			return
 		}
 
+		pod := review.Request.Object
 		decided, err := decide(ctx, r.facts, pod)
 		response := &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: err == nil || failsOpen}
 		if err != nil {
@@ -88,21 +90,32 @@ func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
 	}
 }
 
-func readReview(body io.Reader) (review admissionv1.AdmissionReview, pod *corev1.Pod, _ error) {
+// podReview is an AdmissionReview whose pod is decoded with it. Kubernetes' own type would read the pod's text twice.
+type podReview struct {
+	metav1.TypeMeta
+	Request struct {
+		UID       types.UID
+		Kind      metav1.GroupVersionKind
+		Operation admissionv1.Operation
+		Namespace string
+		Object    *corev1.Pod
+	}
+}
+
+func readReview(body io.Reader) (review podReview, _ error) {
 	text, err := io.ReadAll(body)
 	if err == nil {
 		err = json.Unmarshal(text, &review)
 	}
 	switch request := review.Request; {
 	case err != nil:
-		return review, nil, err
-	case review.APIVersion != admissionv1.SchemeGroupVersion.String() || request == nil || request.UID == "":
-		return review, nil, errors.New("it needs the apiVersion admission.k8s.io/v1, and a request with a uid")
-	case request.Kind.Kind != "Pod" || request.Operation != admissionv1.Create || request.Object.Raw == nil:
-		return review, nil, errors.New("its request does not create a Pod")
+		return review, err
+	case review.APIVersion != admissionv1.SchemeGroupVersion.String() || request.UID == "":
+		return review, errors.New("it needs the apiVersion admission.k8s.io/v1, and a request with a uid")
+	case request.Kind.Kind != "Pod" || request.Operation != admissionv1.Create || request.Object == nil:
+		return review, errors.New("its request does not create a Pod")
+	default:
+		request.Object.Namespace = request.Namespace // A new pod may have none of its own.
+		return review, nil
 	}
-	pod = &corev1.Pod{}
-	err = json.Unmarshal(review.Request.Object.Raw, pod)
-	pod.Namespace = review.Request.Namespace // A new pod may have none of its own.
-	return review, pod, err
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -137,6 +138,7 @@ func TestAChangeOfValuesHoldsFromTheNextJobOn(t *testing.T) {
 	changed, _ := admit(t, handler, "/chosen", pod)
 	assert.NotEqual(t, pod, changed)
 	api.Put("chart/configmaps/harvester-driver", `{"data": {"values.json": "{}"}}`)
+	time.Sleep(2 * sharedFor)
 	for _, hook := range []string{"/chosen", "/others"} {
 		unchanged, _ := admit(t, handler, hook, pod)
 		assert.Equal(t, pod, unchanged, hook)

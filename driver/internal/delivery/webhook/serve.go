@@ -39,6 +39,9 @@ func Serve(
 		Handler: routes,
 		TLSConfig: &tls.Config{
 			MinVersion: tls.VersionTLS12,
+			// In a burst the API server opens a connection for each pod, and resumes no session.
+			CurvePreferences:       []tls.CurveID{tls.X25519, tls.CurveP256},
+			SessionTicketsDisabled: true,
 			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 				if current := certificate.Load(); current != nil {
 					return current, nil
