@@ -118,6 +118,7 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit.partReader).fail
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.review).find
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.review).add
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.Finding).showing
     lll:
       tab-width: 4

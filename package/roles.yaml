@@ -39,5 +39,6 @@ metadata:
   name: harvester-driver-examine # doctor and diagnose, together with the role above
 rules:
   - {apiGroups: [""], resources: [secrets], verbs: [list]} # Saved state and SSH keys.
-  - {apiGroups: [""], resources: [pods], verbs: [list]} # Jobs, for diagnose.
+  - {apiGroups: [""], resources: [pods, events], verbs: [list]} # Jobs, for diagnose.
+  - {apiGroups: [batch], resources: [jobs], verbs: [list]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}

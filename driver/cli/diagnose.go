@@ -20,7 +20,7 @@ func newDiagnose() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "diagnose [NAME...]",
-		Short: "Find why machines have not joined their cluster",
+		Short: "Find why a cluster is stuck or broken",
 		Long: "With --cluster, diagnose finds all in Rancher: conditions, jobs, the VMs in Harvester, " +
 			"the guest cluster and,\n" +
 			"with --ssh, the guests. Without Rancher it looks at whichever of the last three it is given. " +
@@ -56,7 +56,8 @@ func newDiagnose() *cobra.Command {
 	}
 	options.addFlags(command)
 	flags := command.Flags()
-	flags.BoolVar(&request.SSH, "ssh", false, "Look inside the guests that are stuck, with their keys from Rancher")
+	flags.BoolVar(&request.SSH, "ssh", false,
+		"Look inside the guests that are in trouble, with their keys from Rancher")
 	flags.StringVar(&guestKubeconfig, "guest-kubeconfig", "", "Kubeconfig file of the guest cluster")
 	flags.StringVar(&request.KeyFile, "ssh-key", "",
 		"The machine's private key, or the zip that Rancher offers for download")

@@ -35,12 +35,13 @@ func newRancher() *cobra.Command {
 	access := &rancherAccess{}
 	command := &cobra.Command{
 		Use:   "rancher",
-		Short: "Put this driver into Rancher, see who uses it, or take it out",
+		Short: "Put this driver into Rancher, see who uses it, take it out, or retry a job",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	access.addTo(command.PersistentFlags())
-	command.AddCommand(newInstall(access), newStatus(access), newUninstall(access), newWebhook(access), newDeliver())
+	command.AddCommand(newInstall(access), newStatus(access), newUninstall(access), newRetry(access),
+		newWebhook(access), newDeliver())
 	return command
 }
 

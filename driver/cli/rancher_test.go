@@ -56,7 +56,8 @@ func TestWhatABrokenInstallPrints(t *testing.T) {
 	const labels = `"labels": {"rke.cattle.io/infra-machine-kind": "HarvesterMachine",
 		"rke.cattle.io/infra-machine-name": "shop-%s", "rke.cattle.io/infra-remove": "true"}`
 	s.rancher.Put("fleet-default/jobs/waits", `{"metadata": {`+fmt.Sprintf(labels, "cp-1")+`}}`)
-	s.rancher.Put("fleet-default/events/waits", `{"reason": "FailedCreate", "involvedObject": {"uid": "fleet-default/jobs/waits"},
+	s.rancher.Put("fleet-default/events/waits", `{"type": "Warning", "reason": "FailedCreate",
+		"involvedObject": {"uid": "fleet-default/jobs/waits"},
 		"message": "failed calling webhook \"chosen.harvester-driver.local\""}`)
 	s.rancher.Put("fleet-default/pods/stuck", `{"metadata": {`+fmt.Sprintf(labels, "cp-2")+`},
 		"spec": {"initContainers": [{"name": "harvester-driver", "image": "driver:2"}]},

@@ -105,7 +105,7 @@ func (p printer) paint(status outcome, text string) string {
 
 func (p printer) report(r report) {
 	for _, finding := range r.Findings {
-		p.finding(finding)
+		fmt.Fprintln(p, p.paint(failed, "Cause:"), finding.Describe())
 	}
 	for _, check := range r.Checks {
 		wasShown := check.Status == failed && len(check.Warnings) == 0 && r.explains(check)
@@ -148,16 +148,4 @@ func (r report) explains(check checkReport) bool {
 		})
 	}
 	return !slices.ContainsFunc(check.Errors, isNew)
-}
-
-func (p printer) finding(f *diagnose.Finding) {
-	fmt.Fprintf(p, "%s %s: %s.\n", p.paint(failed, "Cause:"), f.Code, f.Seen)
-	for _, line := range f.Evidence {
-		fmt.Fprintf(p, "  | %s\n", line)
-	}
-	fmt.Fprintf(p, "  Remedy: %s\n", f.Remedy)
-	for _, consequence := range f.Consequences {
-		fmt.Fprintf(p, "  Leads to %s: %s.\n", consequence.Code, consequence.Seen)
-	}
-	fmt.Fprintln(p)
 }

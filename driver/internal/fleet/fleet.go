@@ -69,10 +69,11 @@ type Machine struct {
 	*rancher.HarvesterMachine
 	Place
 	// Workspace is its namespace in Rancher, and VMName its name in Harvester.
-	Workspace, VMName string
-	Joined            bool
-	// Awaited is what Rancher's planner waits for.
-	Awaited string
+	Workspace, VMName    string
+	Joined, ControlPlane bool
+	// Leaving also holds while Cluster API drains its node, before Rancher's remove job.
+	Leaving bool
+	Awaited rancher.Wait
 }
 
 // Machines returns those of all of the cluster's pools.
@@ -189,6 +190,8 @@ func assemble(
 			Workspace:        machine.Namespace,
 			VMName:           rancher.VMName(machine.Name),
 			Joined:           owner.Spec.ProviderID != "",
+			ControlPlane:     owner.RunsControlPlane(),
+			Leaving:          owner.DeletionTimestamp != nil || machine.DeletionTimestamp != nil,
 			Awaited:          owner.Awaited(),
 		})
 	}

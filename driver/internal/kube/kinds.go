@@ -1,7 +1,9 @@
 package kube
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	corev1 "k8s.io/api/core/v1"
@@ -174,6 +176,14 @@ func (c *Client) Events(namespace string) Resource[corev1.Event] {
 
 // Warnings selects the events that tell of trouble.
 var Warnings = Selector{Fields: fields.Set{typeField: corev1.EventTypeWarning}}
+
+// LastSeen is when an event last happened. Kubernetes' components record that in different fields.
+func LastSeen(event *corev1.Event) time.Time {
+	if event.Series != nil {
+		return event.Series.LastObservedTime.Time
+	}
+	return cmp.Or(event.LastTimestamp.Time, event.EventTime.Time, event.CreationTimestamp.Time)
+}
 
 // Quotas are a namespace's resource quotas.
 func (c *Client) Quotas(namespace string) Resource[corev1.ResourceQuota] {

@@ -214,6 +214,13 @@ func (r Resource[T]) SendPatch(ctx context.Context, name string, form types.Patc
 	return object, err
 }
 
+// PatchStatus applies a merge patch to an object's status.
+func (r Resource[T]) PatchStatus(ctx context.Context, name string, patch []byte) (*T, error) {
+	request := r.request(http.MethodPatch, name).SubResource("status").
+		SetHeader("Content-Type", string(types.MergePatchType)).Body(patch)
+	return r.object(ctx, r.action("update the status of", name), request)
+}
+
 // Delete deletes target, and never another object that has taken its name. It succeeds when target is gone or going.
 func (r Resource[T]) Delete(ctx context.Context, target metav1.Object) error {
 	err := r.delete(ctx, target.GetName(), metav1.Preconditions{UID: ptr.To(target.GetUID())})

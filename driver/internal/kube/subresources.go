@@ -69,11 +69,16 @@ func (c *Client) OwnNamespaces(ctx context.Context, anyOfThem string) (names []s
 	return names, nil
 }
 
-// Log returns the end of a container's log, or that of its previous run.
-func (c *Client) Log(ctx context.Context, pod *corev1.Pod, container string, previous bool) (string, error) {
+// Log returns the end of a container's log, or that of its previous run. If within is set, it leaves out what is older.
+func (c *Client) Log(
+	ctx context.Context, pod *corev1.Pod, container string, previous bool, within time.Duration,
+) (string, error) {
 	pods := c.Pods(pod.Namespace)
 	request := pods.request(http.MethodGet, pod.Name).SubResource("log").Param("container", container).
 		Param("previous", strconv.FormatBool(previous)).Param("tailLines", "200").Param("limitBytes", "262144")
+	if within > 0 {
+		request.Param("sinceSeconds", strconv.Itoa(int(within.Seconds())))
+	}
 	// One attempt: the nodes that get diagnosed are often out of the API server's reach.
 	result := request.Timeout(10 * time.Second).Do(ctx)
 	if err := result.Error(); err != nil {

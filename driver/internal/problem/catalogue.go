@@ -10,7 +10,7 @@ var (
 	lifecycleCodes   = &Group{Title: "A VM that does not come up, or does not go"}
 	downloadsCodes   = &Group{Title: "Downloads"}
 	installCodes     = &Group{Title: "Rancher, and the install"}
-	joiningCodes     = &Group{Title: "A machine that runs but does not join"}
+	joiningCodes     = &Group{Title: "A cluster that is stuck or broken"}
 )
 
 // Catalogue is every code, in the order of the manual.
@@ -251,12 +251,11 @@ var (
 		"Use kill, or raise --harvester-remove-timeout.")
 	RemoveTimeout = lifecycleCodes.define("RemoveTimeout",
 		"The VM, or its VMI, is still there",
-		"Run rm again once the VM's host is Ready. To see what holds the VM: kubectl -n NAMESPACE describe vm,vmi "+
-			"NAME")
+		"Bring back the VM's host, or see what else holds the VM, with kubectl describe vm,vmi. Then retry the removal.")
 	VolumeAtRisk = lifecycleCodes.define("VolumeAtRisk",
 		"Harvester would delete another volume with the VM, and refuses the update that prevents it",
 		"Remove from the VM what Harvester's refusal names, often a deleted network, or remove the annotation. "+
-			"Then run rm again.")
+			"Then retry the removal.")
 	OwnerUnknown = lifecycleCodes.define("OwnerUnknown",
 		"A VM has the machine's name, and nothing shows whether it is the machine's. The message gives the kubectl "+
 			"annotate command that decides",
@@ -336,7 +335,7 @@ var (
 		"Answer y, or pass --yes.")
 )
 
-// A machine that runs but does not join.
+// A cluster that is stuck or broken.
 var (
 	JobFailed = joiningCodes.define("JobFailed",
 		"Rancher's job failed, with no code of this driver's",
@@ -351,6 +350,32 @@ var (
 	NotJoined = joiningCodes.define("NotJoined",
 		"Rancher is still waiting for the machine; or (warning) is removing it",
 		"Look inside the guest: run this command with --ssh.")
+	RancherWaiting = joiningCodes.define("RancherWaiting",
+		"Rancher has long been waiting for the cluster, or for a machine that has joined it",
+		"Name a machine and add --ssh, which reads its services' logs.")
+	HostDown = joiningCodes.define("HostDown",
+		"A Harvester host does not answer, so its VMs are cut off",
+		"Bring the host back. If it is lost, delete it in Harvester, which starts its VMs on other hosts.")
+	GuestUnresponsive = joiningCodes.define("GuestUnresponsive",
+		"A guest that once worked has stopped answering, though its VM runs",
+		"Look at its console in Harvester: it may be in emergency mode, or hung. Then restart the VM.")
+	GuestAPIDown = joiningCodes.define("GuestAPIDown",
+		"The guest cluster's API does not answer, though machines have joined it",
+		"Run this command with --ssh, or with --guest-kubeconfig and the kubeconfig on a control-plane node.")
+	ComponentUnhealthy = joiningCodes.define("ComponentUnhealthy",
+		"A system component of the guest cluster is not healthy; the message has its own last words",
+		"")
+	HelmJobStuck = joiningCodes.define("HelmJobStuck",
+		"A job that installs a system component has no pod, or has given up",
+		"")
+	AddressConflict = joiningCodes.define("AddressConflict",
+		"Several machines have one address",
+		"Give each its own. With DHCP, empty /etc/machine-id in the image, or set dhcp-identifier to mac in the "+
+			"network data. Then replace the machines.")
+	CNIAddressMismatch = joiningCodes.define("CNIAddressMismatch",
+		"The CNI sends a node's traffic to another address than the node's",
+		"Have the CNI take the node's address, and restart its pod on that node. For Calico, set "+
+			"installation.calicoNetwork.nodeAddressAutodetectionV4 to {kubernetes: NodeInternalIP}.")
 	StrictWithoutCA = joiningCodes.define("StrictWithoutCA",
 		"Rancher's install script stops: it must verify strictly, and has no CA",
 		"Set Rancher's agent-tls-mode to system-store, or put its CA into the cacerts setting. Then replace the "+
@@ -368,7 +393,7 @@ var (
 		"Add a control-plane machine, or enlarge one. To see why no node fits: kubectl -n kube-system describe "+
 			"pods")
 	CloudProviderCrashing = joiningCodes.define("CloudProviderCrashing",
-		"The cloud provider does not stay up",
+		"The cloud provider does not stay up, or logs why it fails",
 		"Renew its cloud-provider-config, a kubeconfig for Harvester, or correct its image. Its log: kubectl -n "+
 			"kube-system logs -p deploy/harvester-cloud-provider")
 	CloudProviderCutOff = joiningCodes.define("CloudProviderCutOff",
@@ -398,6 +423,9 @@ var (
 	OutOfMemory = joiningCodes.define("OutOfMemory",
 		"Memory pressure, or OOM kills",
 		"Raise --harvester-memory-size.")
+	DiskFull = joiningCodes.define("DiskFull",
+		"A node is short of disk space, so its kubelet evicts pods",
+		"Free space in the guest, or give the pool a larger root disk.")
 	NoInternalAddress = joiningCodes.define("NoInternalAddress",
 		"The node has no address, or only an external one",
 		"Set --harvester-address-from, and the cloud provider's --management-network, to the network that nodes "+
@@ -425,7 +453,7 @@ var (
 		"The guest cannot resolve Rancher's name",
 		"Set --harvester-dns, or the DHCP server's DNS option, to a server that knows Rancher's name.")
 	RancherUnreachable = joiningCodes.define("RancherUnreachable",
-		"The guest cannot connect to Rancher",
+		"The guest cannot connect to Rancher, or gets an HTTP error from it",
 		"Allow the host and port of Rancher's server-url from the VM network in the firewall, or set HTTPS_PROXY "+
 			"in the cluster's agent variables.")
 	RancherUnverified = joiningCodes.define("RancherUnverified",
@@ -438,6 +466,6 @@ var (
 		"qemu-guest-agent, iptables or apparmor-parser is missing",
 		"Add it to the image, or let the guest reach its package mirror.")
 	ServiceFailed = joiningCodes.define("ServiceFailed",
-		"rancher-system-agent, RKE2 or K3s failed",
+		"rancher-system-agent, RKE2 or K3s failed, or logs why it cannot go on",
 		"Read the whole log in the guest: journalctl -u UNIT")
 )

@@ -20,6 +20,8 @@ import (
 type Cluster struct {
 	Namespace, Name string
 	Pools           []*Pool
+	// Awaited is what Rancher shows for the cluster, unless that is Active.
+	Awaited Wait
 }
 
 // ID tells a cluster from one of the same name in another Fleet workspace.
@@ -49,6 +51,7 @@ type clusterObject struct {
 			Pools []poolObject `json:"machinePools"`
 		} `json:"rkeConfig"`
 	} `json:"spec"`
+	Status struct{ Conditions []condition } `json:"status"`
 }
 
 type poolObject struct {
@@ -118,6 +121,7 @@ func assemble(objects []*clusterObject, configs []*configObject) (clusters []*Cl
 	}
 	for _, object := range objects {
 		c := &Cluster{Namespace: object.Namespace, Name: object.Name}
+		c.Awaited = firstWait(object.Status.Conditions, "Updated", "Provisioned", "Ready")
 		for _, pool := range object.Spec.RKEConfig.Pools {
 			if pool.Config.Kind == "HarvesterConfig" {
 				c.Pools = append(c.Pools, &Pool{

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	wranglername "github.com/rancher/wrangler/v3/pkg/name"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -43,41 +45,105 @@ func (s Server) JobPods(ctx context.Context, workspace string) (map[spec.Ref]Job
 	return newest, err
 }
 
-// RefusedJob is one for which Kubernetes could make no pod.
-type RefusedJob struct {
-	Workspace, Machine string
-	// Refusal is the API server's last answer.
-	Refusal string
-}
-
-type job struct {
+// Job is a machine's create or remove job.
+type Job struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
 		Active     int
 		Conditions []condition
 	} `json:"status"`
+	// Refusal is why Kubernetes can make no pod for it, or empty. Only the job's events say that.
+	Refusal string `json:"-"`
 }
 
-// RefusedJobs returns the Harvester driver's jobs that still wait. Only their events say why.
-func (s Server) RefusedJobs(ctx context.Context) (refused []RefusedJob, _ error) {
-	ofThisDriver := kube.Selector{Labels: map[string]string{JobKindLabel: HarvesterMachineKind}}
-	api := schema.GroupVersion{Group: "batch", Version: "v1"}
-	waiting, err := kube.Of[job](s.Client, api, "jobs", "").List(ctx, ofThisDriver, func(j *job) bool {
-		return j.Status.Active == 0 && len(j.Status.Conditions) == 0
+// Machine names the one that the job is for.
+func (j *Job) Machine() spec.Ref {
+	return spec.Ref{Namespace: j.Namespace, Name: j.Labels[JobMachineLabel]}
+}
+
+// Removes tells a remove job from a create job.
+func (j *Job) Removes() bool { return j.Labels[JobRemovesLabel] == "true" }
+
+// Has reports a condition of Kubernetes', such as Failed or Complete.
+func (j *Job) Has(kind string) bool {
+	return slices.ContainsFunc(j.Status.Conditions, func(c condition) bool {
+		return c.Type == kind && c.Status == string(metav1.ConditionTrue)
 	})
-	if err != nil || len(waiting) == 0 {
-		return nil, err
-	}
-	events, err := s.Events("").List(ctx, kube.Selector{Fields: fields.Set{"reason": "FailedCreate"}}, nil)
-	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return b.LastTimestamp.Compare(a.LastTimestamp.Time) })
-	for _, j := range waiting {
-		isOfJob := func(e *corev1.Event) bool { return e.InvolvedObject.UID == j.UID && e.Reason == "FailedCreate" }
-		if i := slices.IndexFunc(events, isOfJob); i >= 0 {
-			refused = append(refused, RefusedJob{j.Namespace, j.Labels[JobMachineLabel], events[i].Message})
+}
+
+// JobName is that of a machine's job.
+func JobName(machine string) string {
+	return wranglername.SafeConcatName(machine, "machine", "provision")
+}
+
+// JobsIn is for reading and deleting those of any cluster's namespace. An empty one means all.
+func JobsIn(client *kube.Client, namespace string) kube.Resource[Job] {
+	return kube.Of[Job](client, schema.GroupVersion{Group: "batch", Version: "v1"}, "jobs", namespace)
+}
+
+// Jobs returns those of every node driver, by their machines. An empty workspace means all.
+func (s Server) Jobs(ctx context.Context, workspace string) (map[spec.Ref]*Job, error) {
+	listed, err := JobsIn(s.Client, workspace).List(ctx, kube.Selector{Having: JobKindLabel}, nil)
+	jobs, podless := map[spec.Ref]*Job{}, map[types.UID]*Job{}
+	for _, job := range listed {
+		jobs[job.Machine()] = job
+		if job.Status.Active == 0 && len(job.Status.Conditions) == 0 {
+			podless[job.UID] = job
 		}
 	}
-	return refused, err
+	if len(podless) == 0 {
+		return jobs, err
+	}
+	events, err := s.Events(workspace).List(ctx, kube.Warnings, func(event *corev1.Event) bool {
+		return event.Reason == "FailedCreate" && podless[event.InvolvedObject.UID] != nil
+	})
+	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return kube.LastSeen(a).Compare(kube.LastSeen(b)) })
+	for _, event := range events {
+		podless[event.InvolvedObject.UID].Refusal = event.Message
+	}
+	return jobs, err
 }
+
+// longestInit is far above the seconds that the driver's init container takes, with the pull of its image.
+const longestInit = 5 * time.Minute
+
+// StuckOnInit tells of a pod that has not got past its init containers, and will not by itself, or is nil.
+// Rancher reads only the job's own container, so it shows no error for such a pod, and replaces nothing.
+func (p JobPod) StuckOnInit(now time.Time) *problem.Problem {
+	if p.Pod == nil || p.DeletionTimestamp != nil {
+		return nil
+	}
+	states := map[string]corev1.ContainerState{}
+	for _, status := range p.Status.InitContainerStatuses {
+		states[status.Name] = status.State
+	}
+	for _, container := range p.Spec.InitContainers {
+		reason, message := Obstacle(p.Pod)
+		code, first := problem.JobNotStarted, ""
+		switch ended := states[container.Name].Terminated; {
+		case ended != nil && ended.ExitCode == 0, container.RestartPolicy != nil: // The second is a sidecar.
+			continue
+		case ended != nil:
+			reason, message = cmp.Or(ended.Reason, "Error"), cmp.Or(ended.Message,
+				fmt.Sprint("exit code ", ended.ExitCode))
+		case p.Status.Phase == corev1.PodFailed:
+			reason, message = p.Status.Reason, p.Status.Message
+		case CannotPull(reason):
+			code, first = problem.JobImageUnusable, PullAdvice+" "
+		case p.Spec.NodeName == "" || now.Sub(p.CreationTimestamp.Time) < longestInit:
+			return nil
+		}
+		machine := p.Labels[JobMachineLabel]
+		return problem.New(code, "the job of %s/%s is stuck on its init container, %s: %s: %s",
+			p.Namespace, machine, container.Image, cmp.Or(reason, "it still runs"), message).
+			Advise("%sTo run the job anew: rancher retry %s", first, machine)
+	}
+	return nil
+}
+
+// PullAdvice is for a job that cannot pull the driver's image.
+const PullAdvice = "Give the nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. " +
+	"Or name a Secret in the chart's imagePullSecrets, and put it into each workspace and the chart's namespace."
 
 // Argument returns the value of one of the job's flags.
 func (p JobPod) Argument(flag string) string {

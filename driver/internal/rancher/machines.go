@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	wranglername "github.com/rancher/wrangler/v3/pkg/name"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -20,7 +22,32 @@ const (
 	PoolLabel    = "rke.cattle.io/rke-machine-pool-name"
 )
 
-type condition struct{ Type, Status, Reason, Message string }
+type condition struct {
+	Type, Status, Reason, Message string
+	// Cluster API writes the first time, and Rancher the second.
+	LastTransitionTime, LastUpdateTime string
+}
+
+// Wait is what Rancher says it is waiting for. Its message is empty if that is nothing, and its time zero if unknown.
+type Wait struct {
+	Message string
+	Since   time.Time
+}
+
+// firstWait goes through the types in their order.
+func firstWait(conditions []condition, types ...string) Wait {
+	for _, wanted := range types {
+		for _, c := range conditions {
+			// Of these types only Deleting tells of a wait by being true.
+			if isTrue := c.Status == string(metav1.ConditionTrue); c.Type == wanted &&
+				isTrue == (wanted == "Deleting") && c.Message != "" {
+				since, _ := time.Parse(time.RFC3339, cmp.Or(c.LastTransitionTime, c.LastUpdateTime))
+				return Wait{c.Message, since}
+			}
+		}
+	}
+	return Wait{}
+}
 
 // Machine is Cluster API's, in the fields that its v1beta1 and v1beta2 share.
 type Machine struct {
@@ -74,14 +101,19 @@ func (m *Machine) OnHarvester() bool { return m.Spec.Infrastructure.Kind == Harv
 // Busy reports a machine that has not joined its cluster, or is being removed. Rancher still holds a job for it.
 func (m *Machine) Busy() bool { return m.Spec.ProviderID == "" || m.DeletionTimestamp != nil }
 
-// Awaited is what Rancher's planner says it is waiting for, or empty.
-func (m *Machine) Awaited() string {
-	for _, c := range m.Status.Conditions {
-		if c.Type == "Reconciled" && c.Status != string(metav1.ConditionTrue) {
-			return c.Message
-		}
+// Awaited is what Rancher's planner waits for, or for a machine that is being deleted what holds that up.
+func (m *Machine) Awaited() Wait {
+	if m.DeletionTimestamp == nil {
+		return firstWait(m.Status.Conditions, "Reconciled", "PlanApplied")
 	}
-	return ""
+	held := firstWait(m.Status.Conditions, "DrainingSucceeded", "VolumeDetachSucceeded", "Deleting")
+	held.Since = m.DeletionTimestamp.Time
+	return held
+}
+
+// RunsControlPlane reports a machine with etcd, or with the API server.
+func (m *Machine) RunsControlPlane() bool {
+	return m.Labels["rke.cattle.io/etcd-role"] == "true" || m.Labels["rke.cattle.io/control-plane-role"] == "true"
 }
 
 // HarvesterMachine is the part of a machine that Rancher's jobs serve.
@@ -94,6 +126,10 @@ type HarvesterMachine struct {
 	// Created says that its create job has succeeded. Failure is the end of a failed job's output.
 	Created bool
 	Failure string
+	// These say that Rancher has set out to run that job, and has not seen it succeed.
+	CreationBegun, RemovalBegun bool
+	// NodeAddresses are those that its node had when it joined.
+	NodeAddresses []corev1.NodeAddress
 }
 
 // UnmarshalJSON reads the object as Rancher stores it.
@@ -108,6 +144,7 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 			namesCredential
 			FailureMessage string
 			Conditions     []condition
+			Addresses      []corev1.NodeAddress
 		}
 	}
 	if err := json.Unmarshal(data, &object); err != nil {
@@ -125,7 +162,10 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 	m.ManagedFields = nil
 	m.CloudCredential = credentialRef(m.Namespace, cmp.Or(rest.Common.Credential, object.Status.Credential))
 	m.Failure = object.Status.FailureMessage
+	m.NodeAddresses = object.Status.Addresses
 	for _, c := range object.Status.Conditions {
+		m.CreationBegun = m.CreationBegun || c.Type == "CreateJob" && c.Status == string(metav1.ConditionUnknown)
+		m.RemovalBegun = m.RemovalBegun || c.Type == "DeleteJob" && c.Status != string(metav1.ConditionTrue)
 		switch {
 		case c.Type == "CreateJob" && c.Status == string(metav1.ConditionTrue):
 			m.Created = true
@@ -143,9 +183,9 @@ func (s Server) HarvesterMachines(ctx context.Context) ([]*HarvesterMachine, err
 	return machines, s.requireKind(err)
 }
 
-// HarvesterMachineNames are a workspace's, with only their metadata.
-func (s Server) HarvesterMachineNames(workspace string) kube.Resource[kube.Named] {
-	return kube.Of[kube.Named](s.Client, machineAPI, "harvestermachines", workspace)
+// MachineNames are a workspace's machines of one node driver's kind, with only their metadata.
+func (s Server) MachineNames(kind, workspace string) kube.Resource[kube.Named] {
+	return kube.Of[kube.Named](s.Client, machineAPI, strings.ToLower(kind)+"s", workspace)
 }
 
 // VMName is the name that Rancher gives the driver for a machine.

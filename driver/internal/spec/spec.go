@@ -103,6 +103,11 @@ type Ref struct{ Namespace, Name string }
 
 func (r Ref) String() string { return r.Namespace + "/" + r.Name }
 
+// Compare sorts by namespace, and then by name.
+func (r Ref) Compare(other Ref) int {
+	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name))
+}
+
 // The least that RKE2 runs on.
 const (
 	MinimumCPUs      = 2

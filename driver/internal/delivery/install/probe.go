@@ -80,9 +80,6 @@ func (p *plan) probePod(u use, architecture string) *corev1.Pod {
 	return pod
 }
 
-const pullAdvice = "Give the nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. " +
-	"Or name a Secret in the chart's imagePullSecrets, and put it into each workspace and the chart's namespace."
-
 // judgeProbe reports whether the pod has run the driver, or why it never will.
 func judgeProbe(pod *corev1.Pod) (bool, error) {
 	if pod == nil {
@@ -93,7 +90,7 @@ func judgeProbe(pod *corev1.Pod) (bool, error) {
 	if reason, message := rancher.Obstacle(pod); rancher.CannotPull(reason) {
 		return false, problem.New(problem.JobImageUnusable, "a job in %s cannot pull %s: %s: %s",
 			pod.Namespace, image, reason, message).
-			Advise(pullAdvice)
+			Advise(rancher.PullAdvice)
 	}
 	if pod.Status.Phase == corev1.PodFailed {
 		return false, problem.New(problem.JobImageUnusable, "%s does not run this driver in Rancher's cluster: %s",

@@ -1,9 +1,7 @@
 package install
 
 import (
-	"encoding/json"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -11,7 +9,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -90,32 +87,6 @@ func TestValuesAreTriedOnThePoolsThatGetThem(t *testing.T) {
 			found := append(report.Errors, report.Warnings...)
 			require.Equal(t, says == "", len(found) == 0, found)
 			assert.Contains(t, found.Error(), says)
-		})
-	}
-}
-
-func TestWhichJobsAreStuckOnTheirInitContainer(t *testing.T) {
-	initially := func(state string) string {
-		return `"initContainerStatuses":[{"name":"harvester-driver","state":` + state + `}]`
-	}
-	for name, c := range map[string]struct {
-		status string
-		age    time.Duration
-		want   problem.Code
-	}{
-		"one that has got past it": {initially(`{"terminated":{"exitCode":0}}`), time.Hour, ""},
-		"one that has just begun":  {initially(`{"running":{}}`), time.Minute, ""},
-		"one that never ends":      {initially(`{"running":{}}`), time.Hour, problem.JobNotStarted},
-		"one that was killed":      {initially(`{"terminated":{"exitCode":137}}`), 0, problem.JobNotStarted},
-		"one that was evicted":     {`"phase":"Failed","reason":"Evicted"`, 0, problem.JobNotStarted},
-		"one that cannot pull":     {initially(`{"waiting":{"reason":"ImagePullBackOff"}}`), 0, problem.JobImageUnusable},
-	} {
-		t.Run(name, func(t *testing.T) {
-			pod := &corev1.Pod{}
-			require.NoError(t, json.Unmarshal([]byte(`{"spec":{"nodeName":"a","initContainers":[{"name":"harvester-driver"}]},
-				"status":{`+c.status+`}}`), pod))
-			err := judgeDelivery(spec.Ref{}, pod, pod.CreationTimestamp.Add(c.age))
-			assert.True(t, c.want == "" && err == nil || problem.Is(err, c.want), err)
 		})
 	}
 }

@@ -38,7 +38,7 @@ func newFacts(server rancher.Server, namespace string) *facts {
 // followMachines saves each review a read. Whatever it misses is still read, so it may fail in silence.
 func (f *facts) followMachines(ctx context.Context) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		f.server.HarvesterMachineNames("").Stream(ctx, kube.Selector{},
+		f.server.MachineNames(rancher.HarvesterMachineKind, "").Stream(ctx, kube.Selector{},
 			func(machine *kube.Named) { f.remember(machine) })
 	}, time.Minute)
 }
@@ -83,7 +83,7 @@ func (f *facts) placeOf(ctx context.Context, machine spec.Ref) (place, error) {
 	if known, isKnown := f.places.Get(machine); isKnown {
 		return known.(place), nil
 	}
-	found, err := f.server.HarvesterMachineNames(machine.Namespace).Get(ctx, machine.Name)
+	found, err := f.server.MachineNames(rancher.HarvesterMachineKind, machine.Namespace).Get(ctx, machine.Name)
 	if found == nil {
 		return place{}, err
 	}

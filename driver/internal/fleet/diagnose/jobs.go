@@ -1,69 +1,69 @@
 package diagnose
 
 import (
-	"cmp"
-	"context"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// judgeJob tells what Rancher and its job say of a machine. It reports whether the create job has succeeded.
-func (r *fleetRun) judgeJob(ctx context.Context, v *review, m *fleet.Machine) bool {
-	pod, hasPod := r.jobs[m.Workspace].pods[spec.Ref{Namespace: m.Workspace, Name: m.Name}]
-	output := m.Failure
-	job := "create"
-	if hasPod && pod.Status.Phase == corev1.PodFailed {
-		output = pod.Output()
-	}
-	if m.DeletionTimestamp != nil {
-		job = "remove"
+// judgeJob tells of a job that has failed or cannot start. It reports whether there is such a one.
+func (j *judging) judgeJob(m *machine) bool {
+	r, job := m.record, m.record.job
+	what := "the create job of " + r.name
+	if r.isRemoving {
+		what = "the remove job of " + r.name
 	}
 	var reason, message string
-	if hasPod && pod.Status.Phase == corev1.PodPending {
-		reason, message = rancher.Obstacle(pod.Pod)
+	if job.pod.Pod != nil && job.pod.Status.Phase == corev1.PodPending {
+		reason, message = rancher.Obstacle(job.pod.Pod)
 	}
-	switch hasSucceeded := m.Joined || m.Created; {
+	var found *Finding
+	switch stuck := job.pod.StuckOnInit(j.now); {
+	case stuck != nil:
+		found = j.jobs.add(m.name, stuck)
+	case job.refusal != "":
+		found = j.jobs.find(m.name, problem.JobNotStarted, "Kubernetes makes no pod for %s", what).showing(job.refusal)
+		found.Advise("Mend what refuses the pod, and the job starts by itself. For this driver's webhook, run rancher status.")
 	case rancher.CannotPull(reason):
-		v.find(m.VMName, problem.JobImageUnusable, "the %s job of %s cannot pull its image", job, m.Name).
-			showing(message).
-			Advise("Give Rancher's cluster that image and its registry's login. rancher status says more.")
-	case reason != "" && reason != "ContainerCreating" && reason != "PodInitializing":
-		v.find(m.VMName, problem.JobNotStarted, "the %s job of %s has not started: %s", job, m.Name, reason).
+		found = j.jobs.find(m.name, problem.JobImageUnusable, "%s cannot pull %s", what,
+			job.pod.Spec.Containers[0].Image).
 			showing(message)
-	case output != "" && (job == "remove" || !hasSucceeded):
-		r.judgeFailure(ctx, v, m, pod, "the "+job+" job of "+m.Name+" failed", output)
-	case job == "remove":
-		v.Warn(problem.NotJoined, "Rancher is removing machine %s", m.Name).
-			Advise("If that lasts, run doctor for its cluster.")
-	case !hasSucceeded:
-		v.find(m.VMName, problem.NotJoined, "the create job of %s has not finished", m.Name).
-			showing(r.jobLog(ctx, pod)).
-			Advise("Wait, or follow its log: kubectl -n %s logs -f -l rke.cattle.io/infra-machine-name=%s",
-				m.Workspace, m.Name)
-	case !m.Joined:
-		v.find(m.VMName, problem.NotJoined, "machine %s has not joined: Rancher is %s",
-			m.Name, cmp.Or(m.Awaited, "waiting for its node"))
+		found.Advise("Give Rancher's cluster that image, and its registry's login and CA.")
+	case reason != "" && reason != "ContainerCreating" && reason != "PodInitializing":
+		found = j.jobs.find(m.name, problem.JobNotStarted, "%s has not started: %s", what, reason).showing(message)
+	case job.failure != "" && (r.isRemoving || !r.isCreated && !r.hasJoined):
+		found = j.judgeFailure(m, what+" failed")
+	default:
+		return false
 	}
-	return m.Joined || m.Created
+	found.stage = failedJob
+	return true
 }
 
-func (r *fleetRun) jobLog(ctx context.Context, pod rancher.JobPod) string {
-	if pod.Pod == nil || pod.Status.Phase != corev1.PodRunning {
-		return ""
+func (j *judging) judgeFailure(m *machine, failed string) (found *Finding) {
+	r := m.record
+	switch cause := ownProblem(r.job.failure); {
+	case cause != nil:
+		cause.Seen = failed + ": " + cause.Seen
+		found = j.jobs.add(m.name, r.credential.Readvise(cause))
+	case r.job.download != nil:
+		found = j.jobs.add(m.name, r.job.download).showing(r.job.failure)
+		found.Seen = failed + " to download the driver, " + found.Seen
+	default:
+		found = j.jobs.find(m.name, problem.JobFailed, "%s", failed).showing(r.job.failure)
+		found.Advise("Read the job's whole log: kubectl -n %s logs -l %s=%s --tail=-1", r.workspace,
+			rancher.JobMachineLabel, r.name)
 	}
-	text, _ := r.fleet.Server.Log(ctx, pod.Pod, pod.Spec.Containers[0].Name, false) // It only adds detail.
-	return text
+	if r.isRemoving {
+		found.Advise(`Rancher does not try again until you run "rancher retry --cluster %s". First: %s`,
+			j.rancher.cluster, strings.TrimSuffix(found.Remedy, " Then retry the removal."))
+	}
+	return found
 }
 
 var (
@@ -85,7 +85,7 @@ func ownProblem(output string) *problem.Problem {
 				break
 			}
 			if code := problem.Code(match[1]); code.IsKnown() {
-				return readProblem(code, hideCredentials(match[2]))
+				return readProblem(code, match[2])
 			}
 			rest = match[2]
 		}
@@ -107,51 +107,4 @@ func readProblem(code problem.Code, text string) *problem.Problem {
 		remedy += "."
 	}
 	return problem.New(code, "%s", text[:end]).Advise("%s", remedy)
-}
-
-func (r *fleetRun) judgeFailure(
-	ctx context.Context, v *review, m *fleet.Machine, pod rancher.JobPod, failed, output string,
-) {
-	cause := ownProblem(output)
-	switch {
-	case cause != nil:
-		cause.Seen = failed + ": " + cause.Seen
-		v.add(m.VMName, m.Credential.Advice().Readvise(cause)).fromJob = true
-		return
-	case !failedDownload.MatchString(output):
-		cause = problem.New(problem.JobFailed, "%s", failed)
-	case pod.Pod == nil:
-		cause = problem.New(problem.DownloadFailed, "%s to download the driver, and its pod is gone", failed)
-	default:
-		cause = r.explainDownload(ctx, pod, failed+" to download the driver")
-	}
-	v.add(m.VMName, cause).showing(output).fromJob = true
-}
-
-// explainDownload tries it again with the job's CAs, since Rancher's script hides the cause.
-func (r *fleetRun) explainDownload(ctx context.Context, pod rancher.JobPod, failed string) *problem.Problem {
-	certificates, err := r.fleet.Server.JobCAs(ctx, pod)
-	source, parseErr := url.Parse(pod.Argument("--driver-download-url"))
-	if err = cmp.Or(err, parseErr); err != nil {
-		return problem.New(problem.DownloadFailed, "%s, which cannot be tried again: %s",
-			failed, problem.From(err).Seen)
-	}
-	sum, trusted := pod.Argument("--driver-hash"), string(trust.Inline(string(certificates)))
-	try, _ := r.downloads.LoadOrStore(source.String()+sum+trusted, sync.OnceValue(func() error {
-		return r.TryDownload(ctx, source, sum, trusted)
-	}))
-	err = try.(func() error)()
-	if err == nil {
-		return problem.New(problem.DownloadFailed,
-			"%s, which works from this computer; so the cause is in the DNS, route or proxy of Rancher's cluster",
-			failed)
-	}
-	cause := *problem.From(err)
-	cause.Seen = failed + ", and so does this computer with the job's CAs: " + cause.Seen
-	if cause.Code == problem.UnknownCA {
-		cause.Advise(
-			"Put that CA into Rancher's cacerts setting or the secret cattle-system/tls-additional, " +
-				"or use rancher install, whose jobs download nothing.")
-	}
-	return &cause
 }

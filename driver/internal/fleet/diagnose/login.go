@@ -34,14 +34,14 @@ type login struct {
 }
 
 // completed prefers what the user said, then what the VM reports now, then what was saved.
-func (l login) completed(request Request, s subject) (login, error) {
-	if s.VM != nil {
-		if addr := s.Addresses(s.policy, l.IPAddress).Primary(s.policy.Family); addr.IsValid() {
+func (l login) completed(request Request, m *machine) (login, error) {
+	if m.VM != nil {
+		if addr := m.Addresses(m.policy, l.IPAddress).Primary(m.policy.Family); addr.IsValid() {
 			l.IPAddress = addr.String()
 		}
 	}
-	if s.node != nil && len(s.node.Status.Addresses) > 0 && s.node.Status.Addresses[0].Type == corev1.NodeInternalIP {
-		l.IPAddress = cmp.Or(l.IPAddress, s.node.Status.Addresses[0].Address)
+	if m.node != nil && len(m.node.Status.Addresses) > 0 && m.node.Status.Addresses[0].Type == corev1.NodeInternalIP {
+		l.IPAddress = cmp.Or(l.IPAddress, m.node.Status.Addresses[0].Address)
 	}
 	port, _ := strconv.Atoi(request.Options[spec.OptSSHPort])
 	l.IPAddress = cmp.Or(request.Address, l.IPAddress)

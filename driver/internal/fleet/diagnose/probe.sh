@@ -23,10 +23,11 @@ hide_token() {
 }
 
 try_rancher() {
-	for name in HTTP_PROXY HTTPS_PROXY NO_PROXY; do
-		[ -z "$(setting $name)" ] || export "$name=$(setting $name)"
+	# The script's own curl sees only what is exported, and Rancher exports nothing before 2.13.7.
+	for name in HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy; do
+		if grep -qs "^export $name=" "$script"; then export "$name=$(setting $name)"; fi
 	done
-	set -- --silent --show-error --max-time 20
+	set -- --silent --show-error --fail --max-time 20
 	# Unless it is strict, Rancher's script drops its CA when the system's own will do.
 	if ! is_strict && curl "$@" --output /dev/null "$server/ping" 2>/dev/null; then
 		return

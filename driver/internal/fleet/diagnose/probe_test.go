@@ -17,7 +17,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -52,7 +51,7 @@ func probeHere(t *testing.T, files map[string]string, variables ...string) secti
 }
 
 func findingsOf(probed sections, checkName string) (found []*Finding) {
-	for _, v := range judgeGuest("a", probed, time.Now(), time.Now()) {
+	for _, v := range judgeVisit("a", &visit{sections: probed}) {
 		if v.Name == "a: "+checkName {
 			found = v.findings
 		}
@@ -99,8 +98,23 @@ func TestTheProbeVerifiesRancherAsItsScriptDoes(t *testing.T) {
 	}
 }
 
-func TestTheProbeTakesTheProxyInEitherForm(t *testing.T) {
-	for _, form := range []string{`HTTPS_PROXY="http://me:it's@%s"`, `export HTTPS_PROXY='http://me:it'\''s@%s'`} {
+func TestTheProbeNamesTheStatusOfRanchersIngress(t *testing.T) {
+	for _, status := range []int{http.StatusForbidden, http.StatusServiceUnavailable} {
+		server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		script := "CATTLE_SERVER=" + server.URL + "\nCATTLE_CA_CHECKSUM=0123\nSTRICT_VERIFY=true\n"
+		found := findingsOf(probeHere(t, map[string]string{"install.sh": script}), "Rancher's URL")
+		server.Close()
+		require.Len(t, found, 1)
+		assert.Equal(t, problem.RancherUnreachable, found[0].Code)
+		assert.Contains(t, found[0].Evidence[0], fmt.Sprint(status))
+	}
+}
+
+func TestTheProbeTakesAProxyOnlyIfTheScriptExportsIt(t *testing.T) {
+	for form, login := range map[string]string{
+		`HTTPS_PROXY="http://me:it's@%s"`:           "",
+		`export HTTPS_PROXY='http://me:it'\''s@%s'`: "Basic " + base64.StdEncoding.EncodeToString([]byte("me:it's")),
+	} {
 		logins := make(chan string, 8)
 		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			logins <- r.Header.Get("Proxy-Authorization")
@@ -111,7 +125,7 @@ func TestTheProbeTakesTheProxyInEitherForm(t *testing.T) {
 		})
 		proxy.Close()
 		close(logins)
-		assert.Equal(t, "Basic "+base64.StdEncoding.EncodeToString([]byte("me:it's")), <-logins, form)
+		assert.Equal(t, login, <-logins, form)
 	}
 }
 

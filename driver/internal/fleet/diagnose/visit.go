@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
-
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 //go:embed probe.sh
@@ -26,47 +23,40 @@ const (
 	maxProbeSize = 1 << 20
 )
 
-const visitName = "inside the guest"
-
-func skippedVisit(reason string) *review {
-	return &review{Check: problem.Check{Name: visitName, Skipped: reason}}
+// visit is what the probe printed in a guest, some time between began and ended, or why it could not.
+type visit struct {
+	sections
+	began, ended time.Time
+	err          error
 }
 
-// visitGuests gives the reviews of each guest that can be reached, and a skipped check for each other.
-func visitGuests(
-	ctx context.Context, request Request, subjects []subject, saved func(name string) (login, error),
-) []*review {
-	addressIsAmbiguous := request.Address != "" && len(subjects) > 1
-	if len(subjects) == 0 || addressIsAmbiguous {
-		return []*review{skippedVisit("give the NAME of the machine")}
+// visit looks inside guests. saved returns how to log in to one.
+func (s *snapshot) visit(
+	ctx context.Context, request Request, guests []*machine, saved func(name string) (login, error),
+) {
+	if request.Address != "" && len(guests) > 1 || len(s.machines) == 0 {
+		s.reads[visitCheck].Skip("give the NAME of the machine")
+		return
 	}
 	const atOnce = 16
-	reviews := make([][]*review, len(subjects))
 	var visits errgroup.Group
 	visits.SetLimit(atOnce)
-	for i, s := range subjects {
+	for _, m := range guests {
 		visits.Go(func() error {
-			l, err := saved(s.name)
+			l, err := saved(m.name)
 			if err == nil {
-				l, err = l.completed(request, s)
+				l, err = l.completed(request, m)
 			}
 			var output string
 			began := time.Now()
 			if err == nil {
 				output, err = probe(ctx, l)
 			}
-			if err != nil {
-				reviews[i] = []*review{
-					{Check: problem.Check{Name: s.name + ": " + visitName, Skipped: problem.OneLine(err.Error())}},
-				}
-			} else {
-				reviews[i] = judgeGuest(s.name, parseProbe(output), began, time.Now())
-			}
+			m.visit = &visit{parseProbe(output), began, time.Now(), err}
 			return nil
 		})
 	}
 	_ = visits.Wait()
-	return slices.Concat(reviews...)
 }
 
 func probe(ctx context.Context, l login) (string, error) {
@@ -109,7 +99,7 @@ func probe(ctx context.Context, l login) (string, error) {
 	if _, whole := parseProbe(string(output))["end"]; !whole {
 		first, _, _ := strings.Cut(string(output), "\n")
 		return "", fmt.Errorf("the checks need root or sudo with no password, and did not finish as %s: %.100s",
-			l.SSHUser, hideCredentials(first))
+			l.SSHUser, quote(first))
 	}
 	return string(output), nil
 }

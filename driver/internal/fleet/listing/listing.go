@@ -27,10 +27,11 @@ type Listing struct {
 	Problems problem.List `json:"problems"`
 }
 
-// The states of a machine whose VM has none to give.
+// The states of a machine whose VM has none to give, or a stale one.
 const (
 	noVM   = "NoVM"
 	unread = "Unknown"
+	cutOff = "NotReady"
 )
 
 // Machine is one row.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
@@ -109,6 +110,9 @@ func (row *machineRow) fill(held *inventory.Namespace) {
 		return
 	}
 	row.State = cmp.Or(string(now.VM.Status.PrintableStatus), unread)
+	if now.IsCutOff() && row.State == string(kubevirtv1.VirtualMachineStatusRunning) {
+		row.State = cutOff
+	}
 	if addresses := now.Addresses(row.policy); addresses.Primary(row.policy.Family).IsValid() {
 		row.Address = addresses.Primary(row.policy.Family).String()
 	} else if addresses.IPv6.IsValid() {

@@ -114,6 +114,12 @@ func (s Snapshot) Halted() bool {
 	return strategy == kubevirtv1.RunStrategyHalted
 }
 
+// IsCutOff reports a guest that KubeVirt still calls running, while its pod is not ready, as when its host is down.
+func (s Snapshot) IsCutOff() bool {
+	return s.VMI != nil && s.VMI.IsRunning() && !s.paused() &&
+		s.condition(string(kubevirtv1.VirtualMachineInstanceReady), corev1.ConditionFalse) != nil
+}
+
 func (s Snapshot) paused() bool {
 	return s.condition(string(kubevirtv1.VirtualMachineInstancePaused), corev1.ConditionTrue) != nil
 }

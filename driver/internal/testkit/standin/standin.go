@@ -38,7 +38,9 @@ type API struct {
 	Before func(request string)
 	// DryRuns has JSON to merge into the answer to a dry run, by plural.
 	DryRuns map[string]string
-	URL     string
+	// Logs are those of pods, by their names.
+	Logs map[string]string
+	URL  string
 
 	t       *testing.T
 	mutex   sync.Mutex
@@ -48,7 +50,10 @@ type API struct {
 
 // Start serves until the test ends. Each object is JSON; its kind and name are filled in.
 func Start(t *testing.T, objects map[string]string) *API {
-	api := &API{Refuse: map[string]int{}, DryRuns: map[string]string{}, t: t, objects: map[string]json.RawMessage{}}
+	api := &API{
+		Refuse: map[string]int{}, DryRuns: map[string]string{}, Logs: map[string]string{},
+		t: t, objects: map[string]json.RawMessage{},
+	}
 	for key, object := range objects {
 		api.Put(key, object)
 	}
@@ -152,6 +157,8 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Query().Has("dryRun"):
 		answer, _ := jsonpatch.MergePatch(body, []byte(cmp.Or(a.DryRuns[t.plural], `{"kind":"Any"}`)))
 		_, _ = w.Write(answer)
+	case strings.HasSuffix(r.URL.Path, "/log"):
+		fmt.Fprint(w, a.Logs[t.name])
 	case r.Method == http.MethodPost:
 		a.create(w, t, body)
 	case t.name == "":

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"context"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -16,11 +15,11 @@ import (
 )
 
 // readHarvester returns the VMs that may matter, or nil if it could not look.
-func readHarvester(
-	ctx context.Context, request Request, settings spec.Settings, guestCluster *clusterView, check *problem.Check,
-) []status.Snapshot {
+func (s *snapshot) readHarvester(ctx context.Context, request Request, settings spec.Settings) []status.Snapshot {
+	check := s.reads[vmCheck]
+	s.reads[hostCheck].Skip("it needs the VMs")
 	clusterName := request.Options[spec.OptClusterName]
-	if len(request.Names) == 0 && clusterName == "" && guestCluster == nil {
+	if len(request.Names) == 0 && clusterName == "" && s.guest == nil {
 		check.Skip("no NAME or --harvester-cluster-name is given")
 		return nil
 	}
@@ -30,7 +29,7 @@ func readHarvester(
 			vm.Labels[manifest.ClusterAPILabel] == "controlplane-"+clusterName
 		inCluster := clusterName != "" && hasClusterLabel
 		return inCluster || slices.Contains(request.Names, vm.Name) ||
-			slices.ContainsFunc(guestCluster.allNodes(), isNode)
+			slices.ContainsFunc(s.guest.allNodes(), isNode)
 	}
 	client, err := kube.ConnectImpatiently(settings.Access, problem.Harvester)
 	var vms []status.Snapshot
@@ -49,7 +48,31 @@ func readHarvester(
 	} else {
 		check.Add(err)
 	}
+	if len(vms) > 0 {
+		s.setClock(client)
+		s.noteHosts(readHosts(ctx, client))
+	}
 	return vms
+}
+
+func readHosts(ctx context.Context, client *kube.Client) ([]*corev1.Node, error) {
+	return client.Nodes().List(ctx, kube.Selector{}, func(host *corev1.Node) bool {
+		host.ManagedFields, host.Status.Images = nil, nil
+		return true
+	})
+}
+
+// noteHosts adds one Harvester's. A project member may not read them.
+func (s *snapshot) noteHosts(hosts []*corev1.Node, err error) {
+	s.reads[hostCheck].Skipped = ""
+	if err != nil {
+		s.reads[hostCheck].Skip("only the VMs on them were read: %s", problem.From(err).Seen)
+		return
+	}
+	s.hosts = map[string]*corev1.Node{}
+	for _, host := range hosts {
+		s.hosts[host.Name] = host
+	}
 }
 
 func readVMs(
@@ -82,36 +105,4 @@ func readVMs(
 		return false
 	})
 	return snapshots, nil
-}
-
-func (v *review) judgeVM(s subject) {
-	name := s.namespace + "/" + s.name
-	if s.VM == nil {
-		// A node with no VM is for the node's rules, unless it says that it had one.
-		if s.node == nil || strings.HasPrefix(s.node.Spec.ProviderID, providerScheme) {
-			v.find(s.name, problem.VMMissing, "there is no VM %s", name).
-				Advise(
-					"Correct --harvester-vm-namespace, or run this command with --cluster, " +
-						"which reads the machine's job.")
-		}
-		return
-	}
-	s.policy.Optional = s.policy.Optional || manifest.AgentIsOptional(s.VM)
-	obstacle := s.Boot(name, s.policy).Obstacle
-	switch {
-	case obstacle != nil || s.AgentConnected():
-	case s.policy.Optional && s.node != nil && isUninitialized(s.node):
-		obstacle = problem.New(problem.GuestAgentMissing,
-			"VM %s has no qemu-guest-agent, so Harvester's cloud provider finds no address for its node", name).
-			Advise("Run the agent in the guest, or set the cluster's cloud provider to RKE2's embedded one.")
-	// A static address is known without the guest's word, so it shows nothing of the guest.
-	case !s.policy.Optional && manifest.Allocated(s.VM) != nil:
-		obstacle = s.MissingAgent("VM %s runs with a static address, but qemu-guest-agent has not connected", name)
-	}
-	if obstacle != nil {
-		hasJoined := s.node != nil || s.joined
-		// A node that has joined has an address, in whichever family and on whichever NIC.
-		v.add(s.name, obstacle).incidental = hasJoined &&
-			problem.Is(obstacle, problem.NoAddress, problem.GuestAgentMissing)
-	}
 }

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,13 +15,14 @@ import (
 // toleratedSkew is well inside what certificates and tokens bear.
 const toleratedSkew = 2 * time.Minute
 
-var joinUnits = []string{"rancher-system-agent", "rke2-server", "rke2-agent", "k3s", "k3s-agent"}
+const systemAgent = "rancher-system-agent"
 
-// guest is what the probe printed, some time between began and ended.
+var joinUnits = []string{systemAgent, "rke2-server", "rke2-agent", "k3s", "k3s-agent"}
+
+// guest is a machine that was visited.
 type guest struct {
-	sections
-	name         string
-	began, ended time.Time
+	*visit
+	name string
 }
 
 // installUnit runs Rancher's script in an Ignition guest.
@@ -32,8 +34,11 @@ type guestRule struct {
 	judge                func(*review)
 }
 
-func judgeGuest(name string, probed sections, began, ended time.Time) []*review {
-	g := guest{probed, name, began, ended}
+func judgeVisit(name string, seen *visit) []*review {
+	if seen.err != nil {
+		return []*review{{Check: problem.Check{Name: name + ": " + visitCheck, Skipped: quote(seen.err.Error())}}}
+	}
+	g := guest{seen, name}
 	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit}
 	if g.has("ignition") {
 		firstBoot = guestRule{
@@ -47,9 +52,9 @@ func judgeGuest(name string, probed sections, began, ended time.Time) []*review 
 		{"clock", "time", "the guest has no date command", g.clock},
 		{"Rancher's URL", "rancher-exit", "the guest has no curl, or no install script that names Rancher", g.rancher},
 		firstBoot,
-		{"install script", "unit " + joinUnits[0], "the guest has no systemd", g.installScript},
+		{"install script", "unit " + systemAgent, "the guest has no systemd", g.installScript},
 		{"packages", "missing", "they could not be listed", g.packages},
-		{"services", "unit " + joinUnits[0], "the guest has no systemd", g.services},
+		{"services", "unit " + systemAgent, "the guest has no systemd", g.services},
 	} {
 		v := &review{Check: problem.Check{Name: name + ": " + rule.name}}
 		if g.has(rule.needs) {
@@ -79,7 +84,7 @@ func (g guest) memory(v *review) {
 			return strings.Contains(killed, "("+name)
 		})
 		v.find(g.name, problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name).
-			showing(killed).incidental = !vital
+			showing(killed).weight = weightIf(!vital, incidental)
 	}
 	var cpus, kibibytes int64
 	if _, err := fmt.Sscan(g.sections["size"], &cpus, &kibibytes); err == nil && g.has("control-plane") {
@@ -114,6 +119,12 @@ func (g guest) rancher(v *review) {
 	case "6":
 		code = problem.RancherUnresolved
 		verb = "resolve"
+	case "22":
+		status, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
+		v.find(g.name, code, "guest %s gets an HTTP error from Rancher at %s", g.name, g.sections["rancher-url"]).
+			showing(status).
+			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see that Rancher runs.")
+		return
 	case "35", "51", "60", "77":
 		code = problem.RancherUnverified
 		verb = "verify"
@@ -122,32 +133,50 @@ func (g guest) rancher(v *review) {
 	v.find(g.name, code, "guest %s cannot %s Rancher at %s", g.name, verb, g.sections["rancher-url"]).showing(reason)
 }
 
-// cloudInitStatus is /run/cloud-init/status.json: the current stage, and each stage's errors.
-func (g guest) cloudInitStatus() (running bool, failures []string, err error) {
+// cloudInitStatus is what /run/cloud-init/status.json says of all stages.
+type cloudInitStatus struct {
+	running bool
+	// failures are its errors. lost are the warnings with which it goes on without a part of the user data.
+	failures, lost []string
+}
+
+var lostUserData = regexp.MustCompile(`(?i)jinja|Failed loading yaml|Failed at merging|Unhandled (non-multipart|unknown)`)
+
+func (g guest) cloudInitStatus() (status cloudInitStatus, err error) {
 	var file struct {
 		V1 map[string]json.RawMessage
 	}
 	err = json.Unmarshal([]byte(g.sections["cloud-init"]), &file)
 	for _, name := range []string{"init-local", "init", "modules-config", "modules-final"} {
 		var stage struct {
-			Errors   []string
-			Finished *float64
+			Errors      []string
+			Recoverable map[string][]string `json:"recoverable_errors"`
+			Finished    *float64
 		}
 		_ = json.Unmarshal(file.V1[name], &stage) // A stage that is absent has not finished.
-		running = stage.Finished == nil
-		failures = append(failures, stage.Errors...)
+		status.running = stage.Finished == nil
+		status.failures = slices.Concat(status.failures, stage.Errors, stage.Recoverable["CRITICAL"],
+			stage.Recoverable["ERROR"])
+		for _, warning := range stage.Recoverable["WARNING"] {
+			if lostUserData.MatchString(warning) && !slices.Contains(status.lost, warning) {
+				status.lost = append(status.lost, warning)
+			}
+		}
 	}
-	return running, failures, err
+	return status, err
 }
 
 func (g guest) cloudInit(v *review) {
-	switch running, failures, err := g.cloudInitStatus(); {
+	switch status, err := g.cloudInitStatus(); {
 	case err != nil:
 		v.Skip("cloud-init's status cannot be read")
-	case len(failures) > 0:
+	case len(status.failures) > 0:
 		v.find(g.name, problem.CloudInitFailed, "cloud-init failed in guest %s", g.name).
-			showing(strings.Join(failures, "\n"))
-	case running:
+			showing(strings.Join(status.failures, "\n"))
+	case len(status.lost) > 0:
+		v.find(g.name, problem.CloudInitFailed, "cloud-init left out a part of the user data in guest %s", g.name).
+			showing(strings.Join(status.lost, "\n"))
+	case status.running:
 		v.Skip("cloud-init has not finished")
 	}
 }
@@ -174,12 +203,12 @@ func (g guest) installScript(v *review) {
 	if slices.ContainsFunc(joinUnits, func(name string) bool { return g.unit(name, "LoadState") == "loaded" }) {
 		return
 	}
-	running, _, err := g.cloudInitStatus()
+	status, err := g.cloudInitStatus()
 	reason := "the install script did not run, or ended early"
 	switch script := g.sections["install-script"]; {
 	case script == "running":
 		reason = "the install script is still running"
-	case running && err == nil:
+	case status.running && err == nil:
 		reason = "cloud-init is still busy with what comes before the install script"
 	case script == "":
 		reason = "the install script never arrived"
@@ -205,6 +234,23 @@ func (g guest) services(v *review) {
 		if active == "failed" || g.unit(name, "SubState") == "auto-restart" || isRestarting {
 			v.find(g.name, problem.ServiceFailed, "%s has failed in guest %s (restarts: %s)", name, g.name, restarts).
 				showing(g.sections["log "+name])
+		} else if name == systemAgent || active == "activating" {
+			g.errorsOf(v, name)
 		}
 	}
+}
+
+// aboutProbes is what rancher-system-agent logs until the control plane runs.
+var aboutProbes = regexp.MustCompile(`(?m)^.* for probe .*$`)
+
+// errorsOf is for a service that runs, and may fail at its work.
+func (g guest) errorsOf(v *review, unit string) {
+	log := aboutProbes.ReplaceAllString(g.sections["log "+unit], "")
+	if len(errorsIn(log)) == 0 {
+		return
+	}
+	found := v.find(g.name, problem.ServiceFailed, "%s runs in guest %s, and logs errors", unit,
+		g.name).showing(lastWords(log))
+	found.Advise("Mend what it says, and restart it. Its whole log: journalctl -u %s", unit)
+	found.stage, found.weight = serviceErrors, weightIf(!keepsFailing(log), incidental)
 }

@@ -1,0 +1,131 @@
+package diagnose
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+func ofType(addresses []corev1.NodeAddress, kind corev1.NodeAddressType) (found []string) {
+	for _, address := range addresses {
+		if address.Type == kind {
+			found = append(found, address.Address)
+		}
+	}
+	return found
+}
+
+// clusterAddress is the one by which the cluster knows a machine, or empty. It also says who holds that.
+func (m *machine) clusterAddress() (address, holder string) {
+	if m.node != nil {
+		if internal := ofType(m.node.Status.Addresses, corev1.NodeInternalIP); len(internal) > 0 {
+			return internal[0], "node " + m.node.Name + " has the internal address"
+		}
+	}
+	if m.record != nil {
+		if internal := ofType(m.record.addresses, corev1.NodeInternalIP); len(internal) > 0 {
+			return internal[0], "machine " + m.record.name + " joined with the address"
+		}
+	}
+	return "", ""
+}
+
+// judgeAddresses compares what Harvester, Rancher, the node and the CNI take for a machine's address.
+func (j *judging) judgeAddresses(m *machine) {
+	reported := m.reported()
+	onNICs := slices.DeleteFunc(slices.Sorted(maps.Keys(reported)), func(address string) bool {
+		return reported[address] == guestDevice
+	})
+	address, holder := m.clusterAddress()
+	if address != "" && len(onNICs) > 0 && reported[address] == "" {
+		found := j.reviewOfAddresses(m).find(m.name, problem.NodeAddressMismatch, "%s %s, and its VM now reports %s",
+			holder, address, strings.Join(onNICs, ", "))
+		if m.hasWorked() && m.isControlPlane() {
+			found.Advise("etcd knows its members by address. Give the VM %s again, as by a DHCP reservation, and restart it. "+
+				"Use --harvester-ip-range to prevent this.", address)
+		}
+	}
+	if m.node == nil {
+		return
+	}
+	switch external := ofType(m.node.Status.Addresses, corev1.NodeExternalIP); {
+	case len(ofType(m.node.Status.Addresses, corev1.NodeInternalIP)) > 0:
+		j.judgeCNIAddress(m, address)
+	case len(external) > 0:
+		j.nodes.find(m.name, problem.NoInternalAddress, "node %s has only the external address %s", m.node.Name,
+			external[0])
+	default:
+		j.nodes.find(m.name, problem.NoInternalAddress, "node %s has no internal address", m.node.Name).
+			weight = weightIf(j.isJoining(m), early)
+	}
+}
+
+func (j *judging) reviewOfAddresses(m *machine) *review {
+	if m.node == nil {
+		return j.vms
+	}
+	return j.nodes
+}
+
+// cniAnnotations are where Calico, and Flannel in Canal and K3s, note the address that they use.
+var cniAnnotations = []string{"projectcalico.org/IPv4Address", "flannel.alpha.coreos.com/public-ip"}
+
+// judgeCNIAddress allows for a CNI that is meant to use another NIC, or a tunnel inside the guest.
+func (j *judging) judgeCNIAddress(m *machine, own string) {
+	reported := m.reported()
+	for _, key := range cniAnnotations {
+		written := m.node.Annotations[key]
+		used, _, _ := strings.Cut(written, "/")
+		if used == "" || slices.ContainsFunc(m.node.Status.Addresses, func(a corev1.NodeAddress) bool {
+			return a.Type == corev1.NodeInternalIP && a.Address == used
+		}) {
+			continue
+		}
+		prefix, _ := netip.ParsePrefix(written)
+		address, _ := netip.ParseAddr(own)
+		isBesideIt := prefix.IsSingleIP() || prefix.Contains(address) || reported[used] != "" &&
+			reported[used] == reported[own]
+		isGone := len(reported) > 0 && reported[used] == "" &&
+			!slices.Contains(ofType(m.node.Status.Addresses, corev1.NodeExternalIP), used)
+		if address.Is4() && (isBesideIt || isGone) {
+			j.nodes.find(m.name, problem.CNIAddressMismatch, "node %s has the address %s, and its %s is %s",
+				m.node.Name, own, key, written)
+		}
+	}
+}
+
+// judgeConflicts compares each machine's own address, and not the floating ones that a guest may also report.
+func (j *judging) judgeConflicts() {
+	type seat struct{ network, address string }
+	holders := map[seat][]string{}
+	var seats []seat
+	for _, m := range j.machines {
+		known, _ := m.clusterAddress()
+		taken := seat{address: known}
+		if m.VM != nil {
+			own := m.Addresses(m.policy, known).Primary(m.policy.Family)
+			taken = seat{manifest.NetworkOf(m.VM, m.reported()[own.String()]), own.String()}
+			if taken.network == "" || !own.IsGlobalUnicast() { // On the pod network, each VM has the same.
+				continue
+			}
+		} else if known == "" || m.sawVMs {
+			continue
+		}
+		if holders[taken] = append(holders[taken], m.name); len(holders[taken]) == 2 {
+			seats = append(seats, taken)
+		}
+	}
+	for _, taken := range seats {
+		names := holders[taken]
+		if slices.ContainsFunc(j.asked, func(m *machine) bool { return slices.Contains(names, m.name) }) {
+			j.vms.find(names[0], problem.AddressConflict, "%s all have the address %s", some(names), taken.address).
+				Machines = names
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// snapshot is all that could be read of one cluster. The rules see nothing else.
+type snapshot struct {
+	now time.Time
+	// rancher is nil when Rancher was not asked.
+	rancher  *rancherView
+	machines []*machine
+	// hosts are Harvester's, by name. The map is nil if they could not be read.
+	hosts map[string]*corev1.Node
+	// guest is nil if the guest cluster could not be read. guestErr is set if it should have answered.
+	guest    *guestView
+	guestErr error
+	// reads say what was not read, and why, by the name of each check.
+	reads map[string]*problem.Check
+}
+
+// The names of the checks.
+const (
+	jobCheck   = "machines and jobs in Rancher"
+	hostCheck  = "hosts in Harvester"
+	vmCheck    = "VMs in Harvester"
+	nodeCheck  = "nodes and pods of the guest cluster"
+	logCheck   = "logs and events of the guest cluster"
+	visitCheck = "inside the guest"
+)
+
+func newSnapshot(now time.Time) *snapshot {
+	s := &snapshot{now: now, reads: map[string]*problem.Check{}}
+	for _, name := range []string{jobCheck, hostCheck, vmCheck, nodeCheck, logCheck, visitCheck} {
+		s.reads[name] = &problem.Check{Name: name}
+	}
+	return s
+}
+
+// setClock has ages go by the clock of a server that has answered, since this computer's may be off.
+func (s *snapshot) setClock(client *kube.Client) {
+	if told := client.ServerTime(); told.Unix() > 0 {
+		s.now = told
+	}
+}
+
+type rancherView struct {
+	cluster string
+	awaited rancher.Wait
+}
+
+// machine is one, as far as it could be seen.
+type machine struct {
+	// name and namespace are its VM's.
+	name, namespace string
+	policy          spec.AddressPolicy
+	// isNamed says that the user has asked about it. Then the others are only there to be compared with.
+	isNamed bool
+	// isForeign marks a node that belongs to none of Rancher's machines on Harvester.
+	isForeign bool
+	// sawVMs tells a VM that is absent from one that was not looked for.
+	sawVMs bool
+	status.Snapshot
+	node *corev1.Node
+	// record is nil when Rancher was not asked.
+	record *record
+	// visit is nil unless a look inside was tried.
+	visit *visit
+}
+
+// record is what Rancher holds of a machine.
+type record struct {
+	name, workspace string
+	created         time.Time
+	// isCreated says that its create job has succeeded, and isRemoving that the remove job's turn has come.
+	isCreated, hasJoined, isLeaving, isRemoving, isControlPlane bool
+	awaited                                                     rancher.Wait
+	// addresses are those that its node had when it joined.
+	addresses []corev1.NodeAddress
+	// credential is how to advise on its cloud credential.
+	credential problem.Server
+	job        jobView
+}
+
+// jobView is a machine's present job.
+type jobView struct {
+	// pod is the newest, and has none if there is none. refusal is why Kubernetes makes none.
+	pod     rancher.JobPod
+	refusal string
+	// failure is the end of what it has printed, if it has failed. log is the same while it runs.
+	failure, log string
+	// download is what came of trying a failed download again.
+	download *problem.Problem
+}
+
+// guestView is the guest cluster's nodes, and its system components.
+type guestView struct {
+	nodes []*corev1.Node
+	pods  []*corev1.Pod
+	// helmJobs are those by which RKE2 and K3s install their charts.
+	helmJobs   []*rancher.Job
+	daemonSets []*appsv1.DaemonSet
+	// warnings has the newest warning event of each object, and logs the end of some pods' logs.
+	warnings map[object]*corev1.Event
+	logs     map[object]string
+	// isPartial says that only the nodes could be read.
+	isPartial bool
+}
+
+// object names a pod, or what makes pods.
+type object struct{ kind, namespace, name string }
+
+func podObject(pod *corev1.Pod) object { return object{"Pod", pod.Namespace, pod.Name} }
+
+func (g *guestView) allNodes() []*corev1.Node {
+	if g == nil {
+		return nil
+	}
+	return g.nodes
+}
+
+func (m *machine) isCalled(name string) bool {
+	return m.name == name || m.node != nil && m.node.Name == name || m.record != nil && m.record.name == name
+}
+
+// isLeaving goes by Rancher's word, if there is that: a VM that is deleted behind its back is a fault.
+func (m *machine) isLeaving() bool {
+	if m.record != nil {
+		return m.record.isLeaving
+	}
+	return m.VM != nil && m.VM.DeletionTimestamp != nil
+}
+
+// leavingSince is for one that is leaving.
+func (m *machine) leavingSince() time.Time {
+	if m.record != nil {
+		return m.record.awaited.Since
+	}
+	return m.VM.DeletionTimestamp.Time
+}
+
+// hasWorked reports a machine that has once joined its cluster.
+func (m *machine) hasWorked() bool {
+	return m.record != nil && m.record.hasJoined || m.node != nil && m.node.Spec.ProviderID != "" &&
+		!isUninitialized(m.node)
+}
+
+func (m *machine) isControlPlane() bool {
+	return m.record != nil && m.record.isControlPlane || m.node != nil && hasControlPlaneRole(m.node)
+}
+
+// born is the zero time if it is not known.
+func (m *machine) born() time.Time {
+	switch {
+	case m.record != nil:
+		return m.record.created
+	case m.VM != nil:
+		return m.VM.CreationTimestamp.Time
+	case m.node != nil:
+		return m.node.CreationTimestamp.Time
+	default:
+		return time.Time{}
+	}
+}
+
+func (m *machine) isHealthy() bool {
+	if m.node != nil {
+		return readiness(m.node).Status == corev1.ConditionTrue && !isUninitialized(m.node)
+	}
+	return m.hasWorked()
+}
+
+// attachNodes gives each machine its node, and returns the nodes that are nobody's.
+func attachNodes(machines []*machine, nodes []*corev1.Node) (strays []*corev1.Node) {
+	var otherwiseNamed []*corev1.Node
+	for _, node := range nodes {
+		if i := slices.IndexFunc(machines, func(m *machine) bool { return m.name == node.Name }); i >= 0 {
+			machines[i].node = node
+		} else {
+			otherwiseNamed = append(otherwiseNamed, node)
+		}
+	}
+	for _, node := range otherwiseNamed {
+		if i := slices.IndexFunc(machines, func(m *machine) bool { return m.node == nil && m.runs(node) }); i >= 0 {
+			machines[i].node = node
+		} else {
+			strays = append(strays, node)
+		}
+	}
+	return strays
+}
+
+// runs recognises a node that is not named after its VM.
+func (m *machine) runs(node *corev1.Node) bool {
+	if m.VM == nil {
+		return false
+	}
+	reported := m.reported()
+	return node.Spec.ProviderID == providerID(m.VM) ||
+		slices.ContainsFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return reported[a.Address] != "" })
+}
+
+func providerID(vm *kubevirtv1.VirtualMachine) string { return providerScheme + string(vm.UID) }
+
+// reported has each address of the VM, with the name of its NIC, or "-" for a device that only the guest has.
+func (m *machine) reported() map[string]string {
+	nics := map[string]string{}
+	for nic, addr := range status.Reported(m.VMI) {
+		if !addr.IsLinkLocalUnicast() && (nic != "" || nics[addr.String()] == "") {
+			nics[addr.String()] = cmp.Or(nic, guestDevice)
+		}
+	}
+	return nics
+}
+
+const guestDevice = "-"

@@ -1,0 +1,170 @@
+// Package retry has Rancher run a machine's job anew, which it never does by itself.
+package retry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// Stuck is a machine whose job will not go on by itself.
+type Stuck struct {
+	Machine spec.Ref
+	// Why reads on from "whose ".
+	Why string
+
+	kind    string
+	removes bool
+	// job is nil if a run of this command was cut short after deleting it.
+	job *rancher.Job
+}
+
+// Choice is whose jobs to look at. It names machines or clusters.
+type Choice struct{ Machines, Clusters []string }
+
+// Find only reads. It fails for a name that Rancher does not know.
+func Find(ctx context.Context, server rancher.Server, choice Choice) ([]Stuck, error) {
+	clusters, err := server.Clusters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	machines, machineErr := server.HarvesterMachines(ctx)
+	jobs, jobErr := server.Jobs(ctx, "")
+	pods, podErr := server.JobPods(ctx, "")
+	if err := cmp.Or(machineErr, jobErr, podErr); err != nil {
+		return nil, err
+	}
+	chosen, err := choice.of(clusters, machines, jobs)
+	if err != nil {
+		return nil, err
+	}
+	var found []Stuck
+	for _, ref := range slices.SortedFunc(maps.Keys(chosen), spec.Ref.Compare) {
+		if stuck := judge(chosen[ref], jobs[ref], pods[ref], server.ServerTime()); stuck.Why != "" {
+			stuck.Machine = ref
+			found = append(found, stuck)
+		}
+	}
+	return found, nil
+}
+
+// of has nil for another driver's machine, whose job may have this driver's init container too.
+func (c Choice) of(
+	clusters []*rancher.Cluster, machines []*rancher.HarvesterMachine, jobs map[spec.Ref]*rancher.Job,
+) (map[spec.Ref]*rancher.HarvesterMachine, error) {
+	all := map[spec.Ref]*rancher.HarvesterMachine{}
+	for ref := range jobs {
+		all[ref] = nil
+	}
+	var (
+		report       problem.Report
+		known, named []string
+	)
+	for _, m := range machines {
+		all[spec.Ref{Namespace: m.Namespace, Name: m.Name}] = m
+	}
+	for _, name := range c.Clusters {
+		if cluster, err := rancher.Find(clusters, name); err == nil {
+			named = append(named, cluster.ID())
+		} else {
+			report.Add(err)
+		}
+	}
+	for ref := range all {
+		known = append(known, ref.Name, ref.String())
+	}
+	for _, name := range c.Machines {
+		if !slices.Contains(known, name) {
+			report.Fail(problem.InvalidOption, "Rancher has no machine %s", name).Suggest(name, known)
+		}
+	}
+	maps.DeleteFunc(all, func(ref spec.Ref, m *rancher.HarvesterMachine) bool {
+		inCluster := m != nil && slices.Contains(named, ref.Namespace+"/"+m.Labels[rancher.ClusterLabel])
+		return !inCluster && !slices.Contains(c.Machines, ref.Name) && !slices.Contains(c.Machines, ref.String())
+	})
+	return all, report.Err()
+}
+
+// judge leaves alone a job that runs, and a create that has failed: Rancher replaces that machine.
+func judge(m *rancher.HarvesterMachine, job *rancher.Job, pod rancher.JobPod, now time.Time) Stuck {
+	if job == nil {
+		stuck := Stuck{kind: rancher.HarvesterMachineKind, removes: m.DeletionTimestamp != nil}
+		if stuck.removes && m.RemovalBegun || !stuck.removes && !m.Created && m.Failure == "" && m.CreationBegun {
+			stuck.Why = "job is gone"
+		}
+		return stuck
+	}
+	stuck := Stuck{kind: job.Labels[rancher.JobKindLabel], removes: job.Removes(), job: job}
+	switch {
+	case job.Has("Complete"):
+	case pod.StuckOnInit(now) != nil:
+		stuck.Why = "job is stuck on its init container"
+	case job.Removes() && job.Has("Failed"):
+		stuck.Why = "remove job has failed"
+	}
+	return stuck
+}
+
+// notRemoved is the status of a machine whose removal has not begun.
+const notRemoved = `{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`
+
+// Retry returns once Rancher has made the new job, or has let the machine go.
+func (s Stuck) Retry(ctx context.Context, server rancher.Server) error {
+	machines := server.MachineNames(s.kind, s.Machine.Namespace)
+	// First, because Rancher takes a failed remove job that is gone for one that has succeeded, and the VM would run
+	// on.
+	if s.removes {
+		if _, err := machines.PatchStatus(ctx, s.Machine.Name, []byte(notRemoved)); err != nil {
+			return err
+		}
+	}
+	jobs := rancher.JobsIn(server.Client, s.Machine.Namespace)
+	var deleted types.UID
+	if s.job != nil {
+		deleted = s.job.UID
+		if err := jobs.Delete(ctx, s.job); err != nil {
+			return err
+		}
+	}
+	// Rancher does not notice a job that goes, only a machine that changes. Its cache may still hold the job at first.
+	for {
+		machine, err := machines.Get(ctx, s.Machine.Name)
+		if err != nil || machine == nil {
+			return err
+		}
+		nudge := kube.Change{Annotations: map[string]string{retriedAnnotation: time.Now().UTC().Format(time.RFC3339Nano)}}
+		if _, err := machines.Patch(ctx, machine, nudge); err != nil && !problem.Is(err, problem.Conflict) {
+			return err
+		}
+		waiting, cancel := context.WithTimeout(ctx, nudgeInterval)
+		err = jobs.Until(waiting, rancher.JobName(s.Machine.Name), func(job *rancher.Job) (bool, error) {
+			return job != nil && job.UID != deleted, nil
+		})
+		cancel()
+		switch {
+		case !errors.Is(err, kube.ErrTimeUp):
+			return err
+		case ctx.Err() != nil:
+			return problem.New(problem.JobNotStarted, "Rancher has made no new job for %s", s.Machine).
+				Advise("See that Rancher runs, and run this command again.")
+		}
+	}
+}
+
+const (
+	retriedAnnotation = "docker-machine-driver-harvester/retried"
+	nudgeInterval     = 5 * time.Second
+)
+
+func (s Stuck) String() string { return fmt.Sprintf("%s, whose %s", s.Machine, s.Why) }
