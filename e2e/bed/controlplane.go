@@ -113,7 +113,7 @@ func (b *Bed) startAPIServer(ctx context.Context) error {
 	}
 	err = b.Daemon(b.Program("kube-apiserver"), "--etcd-servers="+etcd,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+strconv.Itoa(port),
-		"--endpoint-reconciler-type=none",
+		"--endpoint-reconciler-type=none", "--kubelet-preferred-address-types=InternalIP",
 		"--tls-cert-file="+b.write("apiserver.crt", certificate), "--tls-private-key-file="+keyFile,
 		"--token-auth-file="+b.write("tokens.csv", []byte(token+",admin,admin,system:masters\n")),
 		"--authorization-mode=RBAC", "--enable-priority-and-fairness=false",

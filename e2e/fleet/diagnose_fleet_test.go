@@ -43,6 +43,15 @@ func (s *site) addJobPod(machine *rig.Fixture, ca *bed.CA, status func(*corev1.P
 	require.NoError(s.T, s.ChangeStatus(s.Ctx, pod, func() { pod.Status = status(pod) }))
 }
 
+// answerAsGuestCluster stands in for one that has only nodes.
+func answerAsGuestCluster(f *rig.Fixture, nodes ...*corev1.Node) {
+	none := rig.WithList[corev1.Pod]()
+	answerAll(f, map[string]bed.Interceptor{
+		"list nodes": rig.WithList(nodes...), "list pods": none, "list jobs": none, "list daemonsets": none,
+		"list events": none,
+	})
+}
+
 func TestDiagnoseByClusterName(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
@@ -58,9 +67,7 @@ func TestDiagnoseByClusterName(t *testing.T) {
 	s.enrol(healthy, joined)
 	s.enrol(unjoined, fleet.Machine{})
 	s.enrol(halted, fleet.Machine{Failure: failure})
-	answerAll(s.inside, map[string]bed.Interceptor{
-		"list nodes": rig.WithList(nodeOf(healthy.StoredVM(), "127.0.0.1")), "list pods": rig.WithList[corev1.Pod](),
-	})
+	answerAsGuestCluster(s.inside, nodeOf(healthy.StoredVM(), "127.0.0.1"))
 
 	assert.Equal(t, "passed", s.diagnoseMachine(0, healthy).Statuses()["nodes and pods of the guest cluster"])
 	s.FirstCause(s.diagnoseMachine(1, unjoined), "NodeMissing", "has not joined")
@@ -130,7 +137,7 @@ func TestDiagnoseWithoutRancherMissesNothing(t *testing.T) {
 
 	f.Env = map[string]string{"KUBECONFIG": f.Write("usual.yaml", []byte(f.Kubeconfig()))}
 	f.Options["cluster-name"] = ""
-	answerAll(f, map[string]bed.Interceptor{"list nodes": rig.WithList[corev1.Node](), "list pods": rig.WithList[corev1.Pod]()})
+	answerAsGuestCluster(f)
 	f.FirstCause(f.Diagnose("--guest-kubeconfig", f.Env["KUBECONFIG"]), "NodeMissing", "has no node")
 	f.RenewToken()
 	assert.Contains(t, f.Diagnose(f.Name).Text, "CredentialRejected")

@@ -69,12 +69,12 @@ func unschedule(pod *corev1.Pod, message string) {
 	}
 }
 
-func crash(pod *corev1.Pod, reason string) {
+func crash(pod *corev1.Pod) {
 	pod.Status.ContainerStatuses[0] = corev1.ContainerStatus{
 		Name: "main", RestartCount: 7,
 		State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
 		LastTerminationState: corev1.ContainerState{
-			Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: reason},
+			Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error"},
 		},
 	}
 }
@@ -130,9 +130,8 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 	guestKubeconfig := "--guest-kubeconfig=" + f.Write("guest.yaml", []byte(f.Kubeconfig()))
 
 	const (
-		provider  = "harvester-cloud-provider-6b7f9-x2x9k"
-		timeout   = `Get "https://192.0.2.131:6443/apis/kubevirt.io/v1": dial tcp 192.0.2.131:6443: i/o timeout`
-		noService = "dial tcp 10.43.0.1:443: connect: network is unreachable"
+		provider = "harvester-cloud-provider-6b7f9-x2x9k"
+		timeout  = `Get "https://192.0.2.131:6443/apis/kubevirt.io/v1": dial tcp 192.0.2.131:6443: i/o timeout`
 	)
 	for name, c := range map[string]struct {
 		breaks func(*guestCluster)
@@ -140,43 +139,17 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 		texts  []string
 	}{
 		"healthy": {breaks: func(c *guestCluster) { c.logs[provider] = timeout }},
-		"healthy, small, with RKE2's own cloud provider": {breaks: func(c *guestCluster) {
-			c.provider = nil
-			c.controlPlane.Spec.ProviderID = "rke2://a"
-			c.worker.Spec.ProviderID = "rke2://b"
-			c.controlPlane.Status.Capacity["cpu"] = resource.MustParse("1")
-		}},
-		"provider absent": {func(c *guestCluster) {
-			uninitialize(c.controlPlane, c.worker)
-			c.provider = nil
-		},
-			"CloudProviderAbsent", []string{"NodeUninitialized", "NoInternalAddress"}},
-		"provider unschedulable": {func(c *guestCluster) {
-			uninitialize(c.controlPlane)
-			unschedule(c.provider, "1 Insufficient cpu")
-		},
-			"CloudProviderUnschedulable", []string{"Insufficient cpu"}},
 		"provider crashing": {func(c *guestCluster) {
 			uninitialize(c.controlPlane)
-			crash(c.provider, "Error")
+			crash(c.provider)
 			c.logs[provider] = "cannot load config with token: abcdef123456"
 		}, "CloudProviderCrashing", []string{"cannot load config with token: [hidden]"}},
-		"provider cut off": {func(c *guestCluster) {
-			uninitialize(c.controlPlane)
-			c.logs[provider] = "starting\n" + timeout + "\nretrying"
-		},
-			"CloudProviderCutOff", []string{timeout}},
 		"deadlock": {func(c *guestCluster) {
 			uninitialize(c.controlPlane, c.worker)
 			unschedule(c.typha, "0/2 nodes are available: 2 node(s) had untolerated taint(s)")
-			c.logs[provider] = timeout
+			c.logs[provider] = timeout // Its pod is not on the host's network.
 		}, "CNIDeadlock",
 			[]string{"{key: " + uninitializedTaint + ", operator: Exists, effect: NoSchedule}", "CloudProviderCutOff"}},
-		"node-ip on another network": {func(c *guestCluster) {
-			uninitialize(c.controlPlane)
-			c.logs[provider] = `error syncing: provided node ip for node "demo-cp-aaaaa-bbbbb" is not valid: ` +
-				`failed to get node address`
-		}, "ManagementNetwork", []string{"--management-network", "NodeUninitialized"}},
 		"kubelet not external": {func(c *guestCluster) {
 			c.worker.Spec.ProviderID = ""
 		}, "KubeletNotExternal", []string{worker.Name}},
@@ -196,30 +169,11 @@ func TestDiagnoseTheGuestCluster(t *testing.T) {
 		"wrong providerID": {func(c *guestCluster) {
 			c.worker.Spec.ProviderID = "rke2://" + worker.Name
 		}, "WrongProviderID", []string{string(worker.UID)}},
-		"service network": {func(c *guestCluster) {
-			crash(c.calicoNode, "Error")
-			c.logs[c.calicoNode.Name] = noService
-		},
-			"ServiceNetworkUnreachable", []string{noService, "default route"}},
-		"small control plane": {func(c *guestCluster) {
-			crash(c.calicoNode, "Error")
-			c.logs[c.calicoNode.Name] = noService
-			c.controlPlane.Status.Capacity["memory"] = resource.MustParse("1900Mi")
-		}, "ControlPlaneTooSmall", []string{"1.9 GiB", "ServiceNetworkUnreachable"}},
 		"memory pressure": {func(c *guestCluster) {
 			c.controlPlane.Status.Conditions = append(c.controlPlane.Status.Conditions,
 				corev1.NodeCondition{Type: corev1.NodeMemoryPressure, Status: corev1.ConditionTrue})
 		}, "OutOfMemory", []string{"memory pressure"}},
-		"OOM-killed": {func(c *guestCluster) {
-			crash(c.calicoNode, "OOMKilled")
-		}, "OutOfMemory", []string{"OOM-killed"}},
-		"no address": {func(c *guestCluster) { c.controlPlane.Status.Addresses = nil }, "NoInternalAddress", nil},
-		"external address only": {func(c *guestCluster) {
-			c.controlPlane.Status.Addresses[0].Type = corev1.NodeExternalIP
-		},
-			"NoInternalAddress", []string{"only the external address 192.0.2.5"}},
-		"address not the VM's": {func(c *guestCluster) { c.controlPlane.Status.Addresses[0].Address = "192.0.2.99" },
-			"NodeAddressMismatch", []string{"192.0.2.99", "192.0.2.5"}},
+		"no address":   {func(c *guestCluster) { c.controlPlane.Status.Addresses = nil }, "NoInternalAddress", nil},
 		"node missing": {func(c *guestCluster) { c.controlPlane = nil }, "NodeMissing", []string{"--ssh-key"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -144,10 +144,30 @@ func TestARemovalWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {
 	f.Project.RenewToken()
 	f.scale(workers, 0)
 	f.shows("Machine", "failed deleting server", "CredentialRejected")
-	f.diagnoses("Cause: CredentialRejected: the remove job of " + worker + " failed")
+	f.diagnoses("Cause: CredentialRejected: the remove job of "+worker+" failed", "rancher retry --cluster "+f.Name)
+
+	// Before the cause is mended, the removal only fails again. The machine and its VM both stay.
+	attempts := len(f.jobs(removeJobs))
+	f.awaitRetryable(worker)
+	f.tool(0, "rancher", "retry", worker)
+	f.awaitRetryable(worker)
+	assert.Greater(t, len(f.jobs(removeJobs)), attempts)
 	f.vm(worker)
+
 	require.NoError(t, f.RenewCredential(f.ctx))
-	require.NoError(t, f.RetryRemoval(f.ctx, worker))
+	assert.Contains(t, f.tool(0, "rancher", "retry", "--cluster", f.Name), worker+", whose remove job has failed")
 	f.runs(1)
+	assert.Contains(t, f.tool(0, "rancher", "retry", "--cluster", f.Name), "Nothing to retry")
 	f.delete()
+}
+
+// awaitRetryable waits until Kubernetes has given up on a machine's job.
+func (f *fixture) awaitRetryable(machine string) {
+	f.t.Helper()
+	f.eventually(func() error {
+		if output := f.tool(0, "rancher", "retry", "--dry-run", machine); strings.Contains(output, "Nothing to retry") {
+			return errors.New(output)
+		}
+		return nil
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -166,7 +165,7 @@ func TestAFailedDownloadAndAnUpgradeOfRancher(t *testing.T) {
 	// With a new job image, Rancher itself runs the job again for a machine that has not joined, and replaces that.
 	const upgraded = "rancher/machine:upgraded"
 	require.NoError(t, server.Restart(t.Context(), map[string]string{"CATTLE_MACHINE_PROVISION_IMAGE": upgraded}))
-	chosen.shows("Machine", "already exists")
+	chosen.shows("HarvesterMachine", "already exists")
 	chosen.eventually(func() error {
 		if slices.Equal(first, chosen.runs(1)) {
 			return errors.New("the machine has not been replaced")
@@ -184,7 +183,7 @@ func without(names, unwanted []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unwanted, name) })
 }
 
-// Not parallel: there is one chart. The steps are those that "rancher status" prints.
+// Not parallel: there is one chart.
 func TestAJobThatIsStuckOnItsInitContainerCanBeRunAnew(t *testing.T) {
 	f := newFixture(t, "stuck")
 	image := server.Registry.Host + "/site/driver:1"
@@ -193,29 +192,24 @@ func TestAJobThatIsStuckOnItsInitContainerCanBeRunAnew(t *testing.T) {
 		require.NoError(t, os.WriteFile(values, []byte("{clusters: [stuck], overrides: {stuck: {image: {tag: "+tag+"}}}}"), 0o600))
 		f.tool(0, "rancher", "install", "--image", image, "--values", values, "--wait="+strconv.FormatBool(tag == "1"))
 	}
-	isStuck := func(remedy string) {
-		f.eventually(func() error {
-			output := server.Tool(f.ctx, "rancher", "status").Output
-			if !strings.Contains(output, "To run the job anew: kubectl -n fleet-default "+remedy) {
-				return errors.New(output)
-			}
-			return nil
-		})
+	isStuck := func(job string) {
+		f.diagnoses("Cause: JobImageUnusable", "is stuck on its init container", "rancher retry "+f.Name)
+		assert.Contains(t, f.tool(1, "rancher", "status"), "rancher retry "+f.Name, job)
 	}
 	setTag("1")
 	setTag("mistyped")
 	f.create(controlPlane)
-	isStuck("delete job")
+	isStuck("the create job")
 	machine := f.Runs()[0].Machine
 	setTag("1")
-	require.NoError(t, f.RunJobAnew(f.ctx, machine))
+	f.tool(0, "rancher", "retry", machine)
 	assert.Equal(t, []string{machine}, f.runs(1))
 
 	setTag("mistyped")
 	require.NoError(t, f.Delete(f.ctx))
-	isStuck("patch harvestermachine")
+	isStuck("the remove job")
 	setTag("1")
-	require.NoError(t, f.RetryRemoval(f.ctx, machine))
+	f.tool(0, "rancher", "retry", "--cluster", f.Name)
 	require.NoError(t, f.AwaitGone(f.ctx, waitTimeout))
 	f.tool(0, "rancher", "uninstall", "--yes")
 }

@@ -33,10 +33,10 @@ type Node struct {
 	dir, parts string
 }
 
-const (
-	name    = "node-1"
-	address = "192.0.2.1"
-)
+// Name is the node's.
+const Name = "node-1"
+
+const address = "192.0.2.1"
 
 // The runtime makes no cgroup of the kubelet's, and applies no limit.
 const containerdConfig = `version = 2
@@ -64,8 +64,11 @@ const networkConfig = `{"cniVersion": "0.4.0", "name": "bed", "plugins": [{"type
 	"isDefaultGateway": true, "ipam": {"type": "host-local", "subnet": "192.0.2.0/24"}}]}`
 
 // It must neither evict nor collect images because this machine's disk is full.
+// It asks nothing of the API server when that reads logs: the network is private.
 const kubeletConfig = `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
-	"address": "127.0.0.1", "resolvConf": "", "volumePluginDir": "DIR/volume-plugins",
+	"address": "` + address + `", "resolvConf": "", "volumePluginDir": "DIR/volume-plugins",
+	"authentication": {"anonymous": {"enabled": true}, "webhook": {"enabled": false}},
+	"authorization": {"mode": "AlwaysAllow"},
 	"failSwapOn": false, "makeIPTablesUtilChains": false, "cgroupsPerQOS": false, "enforceNodeAllocatable": [],
 	"featureGates": {"KubeletInUserNamespace": true},
 	"imageGCHighThresholdPercent": 100, "evictionHard": {"memory.available": "0%"}}`
@@ -92,6 +95,12 @@ func Start(ctx context.Context, b *bed.Bed) (n *Node, err error) {
 }
 
 func (n *Node) file(name string) string { return filepath.Join(n.dir, name) }
+
+// UnplugCNI takes the CNI's configuration away, as it is before a CNI is installed.
+func (n *Node) UnplugCNI() (plug func() error, _ error) {
+	used, aside := n.file("cni/bed.conflist"), n.file("bed.conflist")
+	return func() error { return os.Rename(aside, used) }, os.Rename(used, aside)
+}
 
 func (n *Node) shell(ctx context.Context, script string, args ...string) error {
 	return bed.Execute(exec.CommandContext(ctx, "sh", append([]string{"-ec", script, "sh"}, args...)...)).Err()
@@ -164,7 +173,7 @@ func (n *Node) startKubelet(ctx context.Context) error {
 	}
 	return bed.Eventually(ctx, 2*time.Minute, func() error {
 		node := &corev1.Node{}
-		err := n.bed.Admin.Get(ctx, client.ObjectKey{Name: name}, node)
+		err := n.bed.Admin.Get(ctx, client.ObjectKey{Name: Name}, node)
 		if err == nil && !slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
 		}) {

@@ -3,7 +3,6 @@ package rancher
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,12 +11,10 @@ import (
 
 	provisioningv1 "github.com/rancher/rancher/pkg/apis/provisioning.cattle.io/v1"
 	"github.com/rancher/wrangler/v3/pkg/summary"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/v1beta1"
@@ -112,32 +109,6 @@ func (c *Cluster) credential() *corev1.Secret {
 // RenewCredential puts the project's present token into the cloud credential.
 func (c *Cluster) RenewCredential(ctx context.Context) error {
 	return c.rancher.Client.Update(ctx, c.credential())
-}
-
-// RetryRemoval does what the troubleshooting page says for a machine whose remove job has failed for good.
-func (c *Cluster) RetryRemoval(ctx context.Context, name string) error {
-	reset := `{"status":{"jobName":"","conditions":[{"type":"CreateJob","status":"True"}]}}`
-	return errors.Join(
-		c.rancher.Client.Status().Patch(ctx, harvesterMachine(name),
-			client.RawPatch(types.MergePatchType, []byte(reset))),
-		c.RunJobAnew(ctx, name))
-}
-
-// RunJobAnew is the last two of those steps, which are all that a create job needs.
-func (c *Cluster) RunJobAnew(ctx context.Context, name string) error {
-	nudge := fmt.Appendf(nil, `{"metadata":{"annotations":{"retried":"%d"}}}`, time.Now().UnixNano())
-	return errors.Join(
-		c.rancher.Client.Delete(ctx, &batchv1.Job{ObjectMeta: c.meta(name + "-machine-provision")},
-			client.PropagationPolicy(metav1.DeletePropagationBackground)),
-		c.rancher.Client.Patch(ctx, harvesterMachine(name), client.RawPatch(types.MergePatchType, nudge)))
-}
-
-func harvesterMachine(name string) *unstructured.Unstructured {
-	machine := &unstructured.Unstructured{}
-	machine.SetGroupVersionKind(machineKind)
-	machine.SetNamespace(Namespace)
-	machine.SetName(name)
-	return machine
 }
 
 const formUserData = "#cloud-config\npackages:\n  - qemu-guest-agent\n"

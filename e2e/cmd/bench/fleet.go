@@ -49,20 +49,32 @@ func delayed(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Ha
 	forward.ServeHTTP(w, r)
 }
 
-func (s *subject) fleetCommands(ctx context.Context) (err error) {
-	if s.name != "ours" {
-		return nil
+func (s *subject) newSite(ctx context.Context) (_ *site, err error) {
+	if s.site != nil {
+		return s.site, nil
 	}
 	f := &site{subject: s}
 	if err = s.startRancher(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	if f.operator, err = s.project(ctx, "operator"); err != nil {
-		return err
+		return nil, err
 	}
 	f.operator.Intercept(delayed)
-	if err := cmp.Or(f.operator.Grant(ctx, "harvester-driver-list", "harvester-driver-examine"),
-		f.makeModel(ctx)); err != nil {
+	s.site = f
+	return f, errors.Join(
+		f.operator.Grant(ctx, "harvester-driver-list", "harvester-driver-examine"), f.makeModel(ctx),
+		os.WriteFile(f.kubeconfig(), []byte(f.operator.Kubeconfig()), 0o600))
+}
+
+func (f *site) kubeconfig() string { return filepath.Join(f.Dir, "operator.kubeconfig") }
+
+func (s *subject) fleetCommands(ctx context.Context) error {
+	if s.name != "ours" {
+		return nil
+	}
+	f, err := s.newSite(ctx)
+	if err != nil {
 		return err
 	}
 	for _, scale := range slices.Compact([]int{1, *fleetScale}) {
@@ -181,10 +193,17 @@ func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, po
 }
 
 func (f *site) measureCommand(ctx context.Context, name string, scale int) error {
-	kubeconfig := filepath.Join(f.Dir, "operator.kubeconfig")
-	if err := os.WriteFile(kubeconfig, []byte(f.operator.Kubeconfig()), 0o600); err != nil {
-		return err
+	output, err := f.measure(ctx, fmt.Sprintf("%s of %d machines", name, scale*fleetMachines), name, "--all")
+	// Each command has one line for each machine.
+	marker := map[string]string{"list": " host-1 ", "leftovers": "/volume/", "doctor": " would delete the VM, "}[name]
+	if lines := strings.Count(output, marker); err != nil || lines != scale*fleetMachines {
+		return fmt.Errorf("%s printed %d of its lines: %w\n%.2000s", name, lines, err, output)
 	}
+	return nil
+}
+
+// measure runs one of the commands as the operator, and records what it cost.
+func (f *site) measure(ctx context.Context, figure string, args ...string) (string, error) {
 	countRequests := func() (count int) {
 		for _, project := range append(f.projects, f.operator) {
 			count += len(project.TakeCalls())
@@ -193,28 +212,19 @@ func (f *site) measureCommand(ctx context.Context, name string, scale int) error
 	}
 	countRequests()
 	var output bytes.Buffer
-	command := exec.CommandContext(ctx, filepath.Join(f.dir, bed.DriverName), name, "--all", "--rancher-kubeconfig",
-		kubeconfig)
+	command := exec.CommandContext(ctx, filepath.Join(f.dir, bed.DriverName),
+		append(args, "--rancher-kubeconfig", f.kubeconfig())...)
 	command.Stdout = &output
 	command.Stderr = &output
 	began := time.Now()
 	if err := command.Start(); err != nil {
-		return err
+		return "", err
 	}
 	peak := followPeak(usualInterval, func() int64 { return peakKiB(strconv.Itoa(command.Process.Pid), "bench") })
 	err := command.Wait()
-	took := time.Since(began)
-	peakMiB := peak()
-
-	// Each command has one line for each machine.
-	marker := map[string]string{"list": " host-1 ", "leftovers": "/volume/", "doctor": " would delete the VM, "}[name]
-	if lines := strings.Count(output.String(), marker); err != nil || lines != scale*fleetMachines {
-		return fmt.Errorf("%s printed %d of its lines: %w\n%.2000s", name, lines, err, &output)
-	}
-	figure := fmt.Sprintf("%s of %d machines", name, scale*fleetMachines)
-	f.recordTime(figure, took, 0)
+	f.recordTime(figure, time.Since(began), 0)
 	f.record(figure+": CPU", "ms", (command.ProcessState.UserTime()+command.ProcessState.SystemTime()).Seconds()*1000)
-	f.record(figure+": peak memory", "MiB", peakMiB)
+	f.record(figure+": peak memory", "MiB", peak())
 	f.record(figure+": requests", "", float64(countRequests()))
-	return nil
+	return output.String(), err
 }

@@ -69,6 +69,7 @@ func benchmark() error {
 		{"many machines at once", (*subject).manyAtOnce},
 		{"a crowded namespace", (*subject).crowdedNamespace},
 		{"a fleet", (*subject).fleetCommands},
+		{"a guest cluster", (*subject).guestCluster},
 	} {
 		if !strings.Contains(part.name, *only) {
 			continue

@@ -35,6 +35,7 @@ type subject struct {
 	figures   []*figure
 	// rancher writes Rancher's objects, once a part has needed them.
 	rancher *fleet.Fleet
+	site    *site
 }
 
 const machineName = "demo-web-aaaaa-bbbbb"

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
+)
+
+// The guest cluster's size. At worst, as here, all of its pods are system components.
+const (
+	guestName  = "large"
+	guestNodes = 100
+	podsOfNode = 50
+)
+
+// guestCluster measures diagnose, for which the bed's API server is the guest cluster's too.
+func (s *subject) guestCluster(ctx context.Context) error {
+	if s.name != "ours" {
+		return nil
+	}
+	f, err := s.newSite(ctx)
+	if err != nil {
+		return err
+	}
+	project, err := f.project(ctx, guestName)
+	if err != nil {
+		return err
+	}
+	project.Intercept(delayed)
+	f.projects = append(f.projects, project)
+	kubeconfig := filepath.Join(f.Dir, "guest.kubeconfig")
+	pods, err := f.addGuestCluster(ctx, project)
+	if err := errors.Join(err, project.Grant(ctx, "cluster-admin"),
+		os.WriteFile(kubeconfig, []byte(project.Kubeconfig()), 0o600)); err != nil {
+		return err
+	}
+	for _, state := range []struct {
+		name, wanted string
+		status       corev1.ContainerStatus
+	}{
+		{"healthy", "passed  nodes and pods", corev1.ContainerStatus{Ready: true}},
+		{"with every pod failing", "likewise on", corev1.ContainerStatus{State: corev1.ContainerState{
+			Waiting: &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: "no such secret"},
+		}}},
+	} {
+		state.status.Name = "main"
+		err := inParallel(pods, func(pod *corev1.Pod) error {
+			pod.Status.Phase, pod.Status.ContainerStatuses = corev1.PodRunning, []corev1.ContainerStatus{state.status}
+			return f.Admin.Status().Update(ctx, pod)
+		})
+		if err != nil {
+			return err
+		}
+		for range 3 {
+			output, err := f.measure(ctx, fmt.Sprintf("diagnose of %d pods, %s", len(pods), state.name),
+				"diagnose", "--cluster", guestName, "--guest-kubeconfig", kubeconfig)
+			if !strings.Contains(output, state.wanted) {
+				return fmt.Errorf("diagnose has not printed %q: %w\n%.2000s", state.wanted, err, output)
+			}
+		}
+	}
+	return nil
+}
+
+func inParallel[T any](items []T, do func(T) error) error {
+	var doing errgroup.Group
+	doing.SetLimit(8)
+	for _, item := range items {
+		doing.Go(func() error { return do(item) })
+	}
+	return doing.Wait()
+}
+
+func (f *site) addGuestCluster(ctx context.Context, project *bed.Project) (pods []*corev1.Pod, _ error) {
+	pool := fleet.Pool{Name: "web", Fields: map[string]string{"vmNamespace": project.Namespace}}
+	err := f.Create(ctx, fleet.ClusterObjects(fleet.Workspace, guestName, project.Kubeconfig(), pool)...)
+	for i := range guestNodes {
+		err = errors.Join(err, f.addMachine(ctx, project, guestName, pool.Name, i))
+	}
+	var vms kubevirtv1.VirtualMachineList
+	err = errors.Join(err, f.Admin.List(ctx, &vms, client.InNamespace(project.Namespace)))
+	for _, vm := range vms.Items {
+		err = errors.Join(err, f.Create(ctx, &corev1.Node{
+			ObjectMeta: metav1.ObjectMeta{Name: vm.Name},
+			Spec:       corev1.NodeSpec{ProviderID: "harvester://" + string(vm.UID)},
+			Status: corev1.NodeStatus{Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP,
+				Address: "127.0.0.1"}}},
+		}))
+		for i := range podsOfNode {
+			pods = append(pods, daemonPod(fmt.Sprint("component-", i), vm.Name))
+		}
+	}
+	return pods, errors.Join(err, inParallel(pods, func(pod *corev1.Pod) error { return f.Create(ctx, pod) }))
+}
+
+// daemonPod is about 8 KB of JSON once it is stored, as a CNI's is.
+func daemonPod(component, node string) *corev1.Pod {
+	container := corev1.Container{Name: "main", Image: "registry.example.com/" + component}
+	for i := range 40 {
+		container.Env = append(container.Env,
+			corev1.EnvVar{Name: fmt.Sprint("SETTING_", i), Value: strings.Repeat("v", 60)})
+	}
+	// The owner's kind is unknown to the garbage collector, which therefore leaves the pod alone.
+	owner := metav1.OwnerReference{APIVersion: "example.com/v1", Kind: "DaemonSet", Name: component, UID: "1",
+		Controller: ptr.To(true)}
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: metav1.NamespaceSystem, Name: component + "-" + node,
+			OwnerReferences: []metav1.OwnerReference{owner},
+		},
+		Spec: corev1.PodSpec{NodeName: node, Containers: []corev1.Container{container}},
+	}
+}
