@@ -54,11 +54,11 @@ func TestAMachinesLife(t *testing.T) {
 		assert.Equal(t, wanted, power)
 	}
 	onPowerRequest := func(change func()) {
-		harvester.Before = func(request string) {
+		harvester.Before(func(request string) {
 			if request == "PUT virtualmachines" {
 				change()
 			}
-		}
+		})
 	}
 
 	t.Run("it runs at its address", func(t *testing.T) {
@@ -95,7 +95,7 @@ func TestAMachinesLife(t *testing.T) {
 
 func TestACreateThatHarvesterRefusesIsUndone(t *testing.T) {
 	harvester := standin.StartHarvester(t)
-	harvester.Refuse["POST virtualmachines"] = http.StatusUnprocessableEntity
+	harvester.Refuse("POST virtualmachines", http.StatusUnprocessableEntity)
 	before := harvester.Keys()
 	d, err := configured(t, harvester, "ubuntu")
 	require.NoError(t, err)
@@ -114,6 +114,6 @@ func TestInRanchersJobARefusalWaitsUntilTheStateIsSaved(t *testing.T) {
 	require.NoError(t, d.PreCreateCheck())
 	assert.ErrorContains(t, d.Create(), "ImageMissing")
 
-	harvester.Before = func(request string) { t.Errorf("the removal of a refused machine sent %s", request) }
+	harvester.Before(func(request string) { t.Errorf("the removal of a refused machine sent %s", request) })
 	assert.NoError(t, reopened(t, d).Remove())
 }

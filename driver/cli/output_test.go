@@ -63,7 +63,7 @@ func TestWhatMistakesPrint(t *testing.T) {
 func TestWhatALapsedCredentialPrints(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.harvester.Refuse["GET settings"] = http.StatusUnauthorized
+	s.harvester.Refuse("GET settings", http.StatusUnauthorized)
 	s.printsBoth(t, "doctor-lapsed", "doctor --all"+inRancher)
 	s.prints(t, "list-lapsed", "list --all"+inRancher)
 	s.prints(t, "leftovers-lapsed", "leftovers --all --delete --yes"+inRancher)

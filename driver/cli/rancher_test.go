@@ -32,7 +32,7 @@ func (s *site) installChart(values string) {
 		`{"spec": {"replicas": 2}, "status": {"replicas": 2, "updatedReplicas": 2, "availableReplicas": 2}}`)
 	s.rancher.Put("nodedrivers/harvester", `{"spec": {"url": "https://example.com/v1.0.6/driver.tar.gz"}}`)
 	s.rancher.Put("dynamicschemas/harvesterconfig", `{}`)
-	s.rancher.Refuse["POST pods"] = http.StatusForbidden
+	s.rancher.Refuse("POST pods", http.StatusForbidden)
 }
 
 func TestWhatTheChartsValuesPrint(t *testing.T) {
@@ -80,7 +80,7 @@ func TestWhatGoingBackPrints(t *testing.T) {
 	s.harvester.Put("persistentvolumeclaims/plugged", `{}`)
 	s.prints(t, "uninstall-cluster", "rancher uninstall --cluster shop --dry-run"+inRancher)
 
-	s.harvester.Refuse["GET settings"] = http.StatusUnauthorized
+	s.harvester.Refuse("GET settings", http.StatusUnauthorized)
 	s.prints(t, "uninstall-unchecked", "rancher uninstall --dry-run"+inRancher)
 }
 

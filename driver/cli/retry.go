@@ -20,7 +20,8 @@ func newRetry(access *rancherAccess) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "retry [MACHINE...]",
 		Short: "Run a failed removal, or a job that is stuck on its init container, anew",
-		Long: "Rancher gives up on a removal after four attempts, and never notices a stuck init container. Mend the\n" +
+		Long: "Rancher gives up on a removal after four attempts, and never notices a stuck init container. Mend " +
+			"the\n" +
 			"cause first. Retry touches no job that runs, and returns once Rancher has made the new one.",
 		Example: "  docker-machine-driver-harvester rancher retry shop-web-x7k2p-q9z4m\n" +
 			"  docker-machine-driver-harvester rancher retry --cluster shop",

@@ -8,9 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -87,7 +86,7 @@ func (c *Credential) Harvester() string { return cmp.Or(c.HarvesterID, c.Server(
 
 // connectChosen tries the credentials of the chosen clusters.
 func (f *Fleet) connectChosen(ctx context.Context) {
-	var trying errgroup.Group
+	var trying parallel.Group
 	trying.SetLimit(4 * atOnce)
 	seen := map[*Credential]bool{}
 	for _, place := range Places(f.Chosen) {
@@ -201,7 +200,7 @@ func Each[T any](ctx context.Context, items []T, harvester func(T) string, work 
 	var all sync.WaitGroup
 	for _, ofOneHarvester := range indexes {
 		all.Go(func() {
-			var working errgroup.Group
+			var working parallel.Group
 			working.SetLimit(atOnce)
 			for _, i := range ofOneHarvester {
 				working.Go(func() error {

@@ -31,11 +31,11 @@ func removal(t *testing.T, m *Machine) (string, error) {
 // once runs act before the first such request.
 func once(api *standin.API, request string, act func()) {
 	act = sync.OnceFunc(act)
-	api.Before = func(now string) {
+	api.Before(func(now string) {
 		if now == request {
 			act()
 		}
-	}
+	})
 }
 
 func TestARemovalMarksAndNamesWhatItLeaves(t *testing.T) {
@@ -52,7 +52,7 @@ func TestARemovalMarksAndNamesWhatItLeaves(t *testing.T) {
 func TestARootDiskThatCannotBeMarkedStopsTheRemoval(t *testing.T) {
 	m, api := machineOn(t, vmWith(ownID))
 	api.Put(vmKey, detachesAll)
-	api.Refuse["PATCH persistentvolumeclaims"] = http.StatusForbidden
+	api.Refuse("PATCH persistentvolumeclaims", http.StatusForbidden)
 	assert.Equal(t, problem.Forbidden, codeOf(m.Remove(t.Context())))
 	assert.Contains(t, api.Keys(), vmKey)
 }
@@ -164,12 +164,12 @@ func TestACopyThatARestoreOwnsIsFreedFromIt(t *testing.T) {
 
 func TestAVolumeThatTurnsUpWhileTheVMGoesIsMarked(t *testing.T) {
 	m, api := machineOn(t, vmWith(ownID))
-	api.Before = func(request string) {
+	api.Before(func(request string) {
 		if request == "DELETE virtualmachines" {
 			api.Put("persistentvolumeclaims/late", `{"metadata": {"labels": {`+ownID+`}}}`)
 			api.Put(diskKey, `{"metadata": {"deletionTimestamp": "2026-03-02T12:00:00Z"}}`)
 		}
-	}
+	})
 	m.settings.RemoveTimeout = time.Second
 	output, _ := removal(t, m)
 	assert.Contains(t, api.Object("persistentvolumeclaims/late"), keptMark, output)
@@ -180,7 +180,7 @@ func TestVolumesAreMarkedWhereHarvesterWouldNotDeleteThem(t *testing.T) {
 	for finalizer, isMarked := range map[string]bool{harvestersFinalizer: false, oldFinalizer: true} {
 		t.Run(finalizer, func(t *testing.T) {
 			m, api := machineOn(t, strings.Replace(vmWith(ownID), harvestersFinalizer, finalizer, 1))
-			api.Refuse["DELETE persistentvolumeclaims"] = http.StatusForbidden
+			api.Refuse("DELETE persistentvolumeclaims", http.StatusForbidden)
 			require.Error(t, m.Remove(t.Context()))
 			assert.Equal(t, isMarked, strings.Contains(api.Object(diskKey), "/deleting"))
 		})

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rancher/machine/libmachine/drivers"
 	"github.com/rancher/machine/libmachine/state"
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -70,7 +70,7 @@ func (m *Machine) begin(ctx context.Context, timeout time.Duration) (context.Con
 // read returns the objects that have the machine's name, whoever they belong to.
 func (m *Machine) read(ctx context.Context) (status.Snapshot, error) {
 	var now status.Snapshot
-	group, ctx := errgroup.WithContext(ctx)
+	var group parallel.Group
 	group.Go(func() (err error) {
 		now.VM, err = m.vms().Get(ctx, m.Name)
 		return err

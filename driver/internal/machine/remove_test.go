@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"maps"
 	"net/http"
 	"path"
 	"slices"
@@ -132,7 +131,9 @@ func TestWhatARemovalDeletes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, api := machineOn(t, c.vm)
-			maps.Copy(api.Refuse, c.refuse)
+			for request, status := range c.refuse {
+				api.Refuse(request, status)
+			}
 			before := api.Keys()
 
 			err := m.Remove(t.Context())

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -17,6 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -165,7 +165,7 @@ func (m *Machine) listForDeletion(
 
 func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) error {
 	const atOnce = 8
-	var deleting errgroup.Group
+	var deleting parallel.Group
 	deleting.SetLimit(atOnce)
 	for _, volume := range doomed {
 		if volume.PVC.DeletionTimestamp == nil {

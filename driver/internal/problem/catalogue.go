@@ -251,7 +251,8 @@ var (
 		"Use kill, or raise --harvester-remove-timeout.")
 	RemoveTimeout = lifecycleCodes.define("RemoveTimeout",
 		"The VM, or its VMI, is still there",
-		"Bring back the VM's host, or see what else holds the VM, with kubectl describe vm,vmi. Then retry the removal.")
+		"Bring back the VM's host, or see what else holds the VM, with kubectl describe vm,vmi. Then retry the "+
+			"removal.")
 	VolumeAtRisk = lifecycleCodes.define("VolumeAtRisk",
 		"Harvester would delete another volume with the VM, and refuses the update that prevents it",
 		"Remove from the VM what Harvester's refusal names, often a deleted network, or remove the annotation. "+

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -94,7 +94,7 @@ func (s Server) ClustersOfHandMadeNodes(ctx context.Context) (names []spec.Ref, 
 // Clusters returns those that have a Harvester pool, in order. It makes two requests.
 func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
 	var (
-		reading errgroup.Group
+		reading parallel.Group
 		objects []*clusterObject
 		configs []*configObject
 	)

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -38,7 +37,7 @@ func readSite(ctx context.Context, server rancher.Server) (*site, error) {
 	if err := s.requireProvisioning(ctx, server); err != nil {
 		return nil, err
 	}
-	var reading errgroup.Group
+	var reading parallel.Group
 	reading.Go(func() (err error) {
 		s.chart, err = readChart(ctx, server)
 		return err

@@ -119,7 +119,7 @@ func TestInDoubtAChosenJobWaitsAndAnotherRuns(t *testing.T) {
 	for name, spoil := range map[string]func(standin.Rancher){
 		"the values are gone":       func(api standin.Rancher) { api.Remove("chart/configmaps/harvester-driver") },
 		"the values are damaged":    func(api standin.Rancher) { api.Put("chart/configmaps/harvester-driver", `{"data": null}`) },
-		"the values cannot be read": func(api standin.Rancher) { api.Refuse["GET configmaps"] = http.StatusForbidden },
+		"the values cannot be read": func(api standin.Rancher) { api.Refuse("GET configmaps", http.StatusForbidden) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			api, handler := start(t)

@@ -47,7 +47,8 @@ func (j *judging) judgeAddresses(m *machine) {
 		found := j.reviewOfAddresses(m).find(m.name, problem.NodeAddressMismatch, "%s %s, and its VM now reports %s",
 			holder, address, strings.Join(onNICs, ", "))
 		if m.hasWorked() && m.isControlPlane() {
-			found.Advise("etcd knows its members by address. Give the VM %s again, as by a DHCP reservation, and restart it. "+
+			found.Advise("etcd knows its members by address. Give the VM %s again, as by a DHCP reservation, and "+
+				"restart it. "+
 				"Use --harvester-ip-range to prevent this.", address)
 		}
 	}

@@ -169,7 +169,8 @@ func (c *cluster) reports(name string, addresses ...string) {
 // waits sets what Rancher's planner has said of a machine, and so of the cluster, for that long.
 func (c *cluster) waits(name, message string, since time.Duration) {
 	const condition = `{"status": {"conditions": [{"type": %q, "status": "Unknown", "message": %q, %q: %q}]}}`
-	c.rancher.Put("fleet-default/machines/"+name, fmt.Sprintf(condition, "Reconciled", message, "lastTransitionTime", ago(since)))
+	c.rancher.Put("fleet-default/machines/"+name,
+		fmt.Sprintf(condition, "Reconciled", message, "lastTransitionTime", ago(since)))
 	c.rancher.Put("fleet-default/clusters/shop",
 		fmt.Sprintf(condition, "Updated", "configuring node(s) "+name+": "+message, "lastUpdateTime", ago(since)))
 }

@@ -114,7 +114,8 @@ func (j *judging) describe(a ailment, machine string) *Finding {
 		found.Advise("Give it a node that fits. All its events: kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
 	case rancher.CannotPull(a.state):
 		found.likeness = "pulling"
-		found.Advise("Let the nodes reach that registry, with its login and CA under the cluster's Registries in Rancher.")
+		found.Advise("Let the nodes reach that registry, with its login and CA under the cluster's Registries in " +
+			"Rancher.")
 	case code != problem.ComponentUnhealthy:
 	case a.container != "":
 		found.Advise("Mend what it says. Its whole log: kubectl -n %s logs %s -c %s%s",

@@ -123,7 +123,8 @@ func (g guest) rancher(v *review) {
 		status, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
 		v.find(g.name, code, "guest %s gets an HTTP error from Rancher at %s", g.name, g.sections["rancher-url"]).
 			showing(status).
-			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see that Rancher runs.")
+			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see " +
+				"that Rancher runs.")
 		return
 	case "35", "51", "60", "77":
 		code = problem.RancherUnverified
@@ -140,7 +141,8 @@ type cloudInitStatus struct {
 	failures, lost []string
 }
 
-var lostUserData = regexp.MustCompile(`(?i)jinja|Failed loading yaml|Failed at merging|Unhandled (non-multipart|unknown)`)
+var lostUserData = regexp.MustCompile(`(?i)jinja|Failed loading yaml|Failed at merging|Unhandled ` +
+	`(non-multipart|unknown)`)
 
 func (g guest) cloudInitStatus() (status cloudInitStatus, err error) {
 	var file struct {

@@ -43,7 +43,8 @@ func TestTheRulesForAGuest(t *testing.T) {
 		"CloudInitFailed": {"cloud-init": `{"v1": {"modules-final": {"finished": 1}, "init": {"recoverable_errors":
 			{"WARNING": ["Ignoring jinja template for part-001: Unable to parse Jinja template"]}}}}`},
 		"ServiceFailed > ServiceFailed": {
-			"unit rke2-server": "ActiveState=failed", "log rancher-system-agent": strings.Repeat("level=error no API\n", 3),
+			"unit rke2-server": "ActiveState=failed", "log rancher-system-agent": strings.Repeat("level=error no "+
+				"API\n", 3),
 		},
 		"RancherUnresolved":              {"rancher-exit": "6"},
 		"ClockSkew > RancherUnverified":  {"time": fmt.Sprint(now.Unix() - 200), "rancher-exit": "60"},
@@ -78,7 +79,8 @@ func TestAServiceThatRunsAndFailsIsQuoted(t *testing.T) {
 	}{
 		"rancher-53981": {sections{
 			"unit rancher-system-agent": running, "unit rke2-server": running,
-			"log rancher-system-agent": strings.Repeat(`level=error msg="secret received was too old, requeuing"`+"\n", 8),
+			"log rancher-system-agent": strings.Repeat(`level=error msg="secret received was too old, `+
+				`requeuing"`+"\n", 8),
 		}, "too old"},
 		"rancher-33207": {sections{
 			"unit rancher-system-agent": running, "unit rke2-server": absent,

@@ -28,7 +28,8 @@ func (j *judging) judgeJob(m *machine) bool {
 		found = j.jobs.add(m.name, stuck)
 	case job.refusal != "":
 		found = j.jobs.find(m.name, problem.JobNotStarted, "Kubernetes makes no pod for %s", what).showing(job.refusal)
-		found.Advise("Mend what refuses the pod, and the job starts by itself. For this driver's webhook, run rancher status.")
+		found.Advise("Mend what refuses the pod, and the job starts by itself. For this driver's webhook, run " +
+			"rancher status.")
 	case rancher.CannotPull(reason):
 		found = j.jobs.find(m.name, problem.JobImageUnusable, "%s cannot pull %s", what,
 			job.pod.Spec.Containers[0].Image).

@@ -11,7 +11,8 @@ import (
 var (
 	// credentials are the shapes in which logs leak them. The groups are what stays.
 	credentials = regexp.MustCompile(`(?i)` + strings.Join([]string{
-		`((?:token|passw(?:or)?d|secret|key-data|(?:access|api|private)[_-]?key)\\?["']?\s*[=:]\s*\\?["']?)[^\s"'\\]{4,}`,
+		`((?:token|passw(?:or)?d|secret|key-data|(?:access|api|private)[_-]?key)` +
+			`\\?["']?\s*[=:]\s*\\?["']?)[^\s"'\\]{4,}`,
 		`((?:bearer|basic|-token|-password)\s+["']?)[^\s"']{6,}`,
 		`((?:token|password)\s+["']?)[^\s"']*\d[^\s"']{4,}`, // In a sentence, only what is no word.
 		`(://)[^/:\s]+:[^/@\s]+@`,                           // A URL's user and password.

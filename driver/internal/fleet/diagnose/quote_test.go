@@ -38,7 +38,8 @@ func TestEvidenceHidesCredentials(t *testing.T) {
 
 func TestEvidenceKeepsWhatIsNoSecret(t *testing.T) {
 	for _, line := range []string{
-		"Get https://192.0.2.1:6443/api failed", `secret "absent" not found`, "the token has expired", "password required",
+		"Get https://192.0.2.1:6443/api failed", `secret "absent" not found`, "the token has expired", "password " +
+			"required",
 	} {
 		assert.Equal(t, line, quote(line))
 	}

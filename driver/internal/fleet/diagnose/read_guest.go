@@ -7,12 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -69,7 +69,7 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 }
 
 func (g *guestView) readComponents(ctx context.Context, client *kube.Client) error {
-	var reading errgroup.Group
+	var reading parallel.Group
 	pods := make([][]*corev1.Pod, len(systemNamespaces))
 	for i, namespace := range systemNamespaces {
 		reading.Go(func() (err error) {
@@ -109,7 +109,7 @@ func trim(pod *corev1.Pod) {
 // readLastWords reads the events and logs of what is not healthy. One that fails does not stop the others.
 func (g *guestView) readLastWords(ctx context.Context, client *kube.Client) error {
 	var (
-		reading errgroup.Group
+		reading parallel.Group
 		mutex   sync.Mutex // Guards the view's maps.
 	)
 	for _, namespace := range systemNamespaces {

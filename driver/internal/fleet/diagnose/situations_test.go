@@ -121,10 +121,12 @@ func TestAFirstMachineThatWaitsForTheCloudProvider(t *testing.T) {
 			c.pod(provider).is("too-large")
 		}, "Insufficient cpu"),
 		"provider-crashing": want("CloudProviderCrashing", func(c *cluster) {
-			c.pod(provider).is("crashing").logs("F0302 12:00:00.0 1 main.go:84] cannot load config with token: abcdef123456")
+			c.pod(provider).is("crashing").logs("F0302 12:00:00.0 1 main.go:84] cannot load config with token: " +
+				"abcdef123456")
 		}, "cannot load config with token: [hidden]"),
 		"provider-logs-errors": want("CloudProviderCrashing", func(c *cluster) {
-			c.pod(provider).logs(`E0302 11:59:00.0 1 node_controller.go:244] error syncing: Unauthorized, requeuing`, "I0302 tick")
+			c.pod(provider).logs(`E0302 11:59:00.0 1 node_controller.go:244] error syncing: Unauthorized, `+
+				`requeuing`, "I0302 tick")
 		}, "Unauthorized"),
 		"provider-no-image": want("ComponentUnhealthy", func(c *cluster) {
 			c.pod(provider).is("no-image")
@@ -174,7 +176,8 @@ func TestAClusterThatHasWorked(t *testing.T) {
 		}, "harvester-csi-driver", providerConfig, "likewise on "+web1),
 		"agent-cannot-resolve": want("ComponentUnhealthy", func(c *cluster) {
 			c.pod(clusterAgent).is("crashing").logs("INFO: Environment: CATTLE_TOKEN=abcdef123456",
-				"ERROR: https://rancher.example.com/ping is not accessible (Could not resolve host: rancher.example.com)")
+				"ERROR: https://rancher.example.com/ping is not accessible (Could not resolve host: "+
+					"rancher.example.com)")
 		}, clusterAgent, "Could not resolve host"),
 		"calico-takes-a-balancers-address": want("CNIAddressMismatch", func(c *cluster) {
 			c.reports(web1, "192.0.2.12", "192.0.2.200")
@@ -188,7 +191,7 @@ func TestAClusterThatHasWorked(t *testing.T) {
 		"host-down":      want("HostDown", (*cluster).losesHost2, "host-2", web1, web2),
 		"host-down-for-a-project-member": want("HostDown", func(c *cluster) {
 			c.losesHost2()
-			c.harvester.Refuse["GET nodes"] = http.StatusForbidden
+			c.harvester.Refuse("GET nodes", http.StatusForbidden)
 		}, "host-2"),
 		"one-address-twice": want("AddressConflict", func(c *cluster) {
 			c.reports(web2, "192.0.2.12")
@@ -243,9 +246,9 @@ func TestWhatOnlyRancherKnows(t *testing.T) {
 		}, "waiting for probes", "certificate"),
 		"etcd-has-another-address": want("NodeAddressMismatch", func(c *cluster) {
 			c.reports(cp, "192.0.2.99")
-			c.guest.Refuse["GET nodes"] = http.StatusServiceUnavailable
+			c.guest.Refuse("GET nodes", http.StatusServiceUnavailable)
 		}, "192.0.2.11", "192.0.2.99", "etcd"),
-		"api-down": want("GuestAPIDown", func(c *cluster) { c.guest.Refuse["GET nodes"] = http.StatusServiceUnavailable }),
+		"api-down": want("GuestAPIDown", func(c *cluster) { c.guest.Refuse("GET nodes", http.StatusServiceUnavailable) }),
 		"no-machine": want("NotJoined", func(c *cluster) {
 			for _, name := range c.machines {
 				c.removeMachine(name)
@@ -275,22 +278,24 @@ func TestWhatOnlyRancherKnows(t *testing.T) {
 			c.unjoin(web1, "waiting for infrastructure")
 			c.rancher.Put("fleet-default/harvestermachines/"+web1, `{"status": {"conditions": null}}`)
 			c.rancher.Put("fleet-default/jobs/"+web1+"-machine-provision", `{"metadata": {"labels": {
-				"rke.cattle.io/infra-machine-kind": "HarvesterMachine", "rke.cattle.io/infra-machine-name": "`+web1+`"}}}`)
-			c.rancher.Put("fleet-default/events/1", `{"type": "Warning", "reason": "FailedCreate", "message": "failed calling webhook",
+				"rke.cattle.io/infra-machine-kind": "HarvesterMachine",
+				"rke.cattle.io/infra-machine-name": "`+web1+`"}}}`)
+			c.rancher.Put("fleet-default/events/1", `{"type": "Warning", "reason": "FailedCreate",
+				"message": "failed calling webhook",
 				"involvedObject": {"uid": "fleet-default/jobs/`+web1+`-machine-provision"}}`)
 		}, "failed calling webhook"),
-		"harvester-refuses": want("", func(c *cluster) { c.harvester.Refuse["GET settings"] = http.StatusUnauthorized }),
-		"pods-forbidden":    want("", func(c *cluster) { c.guest.Refuse["GET pods"] = http.StatusForbidden }),
+		"harvester-refuses": want("", func(c *cluster) { c.harvester.Refuse("GET settings", http.StatusUnauthorized) }),
+		"pods-forbidden":    want("", func(c *cluster) { c.guest.Refuse("GET pods", http.StatusForbidden) }),
 	})
 }
 
 func TestWhatWasNotReadHasNotPassed(t *testing.T) {
 	for check, refuse := range map[string]func(*cluster){
-		"machines and jobs in Rancher":         func(c *cluster) { c.rancher.Refuse["GET jobs"] = http.StatusForbidden },
-		"hosts in Harvester":                   func(c *cluster) { c.harvester.Refuse["GET nodes"] = http.StatusForbidden },
-		"VMs in Harvester":                     func(c *cluster) { c.harvester.Refuse["GET virtualmachineinstances"] = http.StatusForbidden },
-		"nodes and pods of the guest cluster":  func(c *cluster) { c.guest.Refuse["GET pods in cattle-system"] = http.StatusForbidden },
-		"logs and events of the guest cluster": func(c *cluster) { c.guest.Refuse["GET events"] = http.StatusForbidden },
+		"machines and jobs in Rancher":         func(c *cluster) { c.rancher.Refuse("GET jobs", http.StatusForbidden) },
+		"hosts in Harvester":                   func(c *cluster) { c.harvester.Refuse("GET nodes", http.StatusForbidden) },
+		"VMs in Harvester":                     func(c *cluster) { c.harvester.Refuse("GET virtualmachineinstances", http.StatusForbidden) },
+		"nodes and pods of the guest cluster":  func(c *cluster) { c.guest.Refuse("GET pods in cattle-system", http.StatusForbidden) },
+		"logs and events of the guest cluster": func(c *cluster) { c.guest.Refuse("GET events", http.StatusForbidden) },
 	} {
 		t.Run(check, func(t *testing.T) {
 			c := newCluster(t, "RKE2", "Canal")

@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 )
 
 //go:embed probe.sh
@@ -39,7 +40,7 @@ func (s *snapshot) visit(
 		return
 	}
 	const atOnce = 16
-	var visits errgroup.Group
+	var visits parallel.Group
 	visits.SetLimit(atOnce)
 	for _, m := range guests {
 		visits.Go(func() error {

@@ -60,7 +60,8 @@ func (j *judging) judgeVM(m *machine) {
 	if m.VMI != nil && m.VMI.DeletionTimestamp != nil && !j.isWithin(startingTime, m.VMI.DeletionTimestamp.Time) {
 		j.vms.find(m.name, problem.StopTimeout, "VM %s has been stopping since %s, on host %s",
 			name, m.VMI.DeletionTimestamp.UTC().Format(time.RFC3339), m.VMI.Status.NodeName).
-			Advise("See what holds its pod, often a volume that does not detach: kubectl -n %s describe pod -l harvesterhci.io/vmName=%s",
+			Advise("See what holds its pod, often a volume that does not detach: kubectl -n %s describe pod -l "+
+				"harvesterhci.io/vmName=%s",
 				m.namespace, m.name)
 		return
 	}

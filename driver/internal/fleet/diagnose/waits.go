@@ -33,7 +33,8 @@ func (j *judging) judgeRecord(m *machine) bool {
 	case j.judgeJob(m):
 	case r.isLeaving && !r.isRemoving && r.awaited.Message != "" && !isRecent:
 		j.jobs.find(m.name, problem.RancherWaiting, "the removal of %s is held up: %s", r.name, r.awaited.Message).
-			Advise("Free what holds its node, such as a pod's disruption budget, or set the pool's drainBeforeDeleteTimeout.")
+			Advise("Free what holds its node, such as a pod's disruption budget, or set the pool's " +
+				"drainBeforeDeleteTimeout.")
 	case r.isLeaving:
 		j.jobs.Warn(problem.NotJoined, "Rancher is removing machine %s", r.name).
 			Advise("If that lasts, run doctor for its cluster.")

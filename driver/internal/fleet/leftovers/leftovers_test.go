@@ -101,8 +101,8 @@ func (s *site) sweep(meanwhile func(*site), names ...string) (gone []string, _ e
 func TestWhatADeletionTakes(t *testing.T) {
 	var (
 		nothing  = func(*site) {}
-		refuses  = func(s *site) { s.harvester.Refuse["GET virtualmachinebackups"] = http.StatusForbidden }
-		forgives = func(s *site) { clear(s.harvester.Refuse) }
+		refuses  = func(s *site) { s.harvester.Refuse("GET virtualmachinebackups", http.StatusForbidden) }
+		forgives = func(s *site) { s.harvester.Refuse("GET virtualmachinebackups", 0) }
 		example  = newSite(t)
 	)
 	dev, prod := example.devRoot, example.prodRoot
@@ -131,13 +131,13 @@ func TestWhatADeletionTakes(t *testing.T) {
 		"nothing after a failed read": {refuses, forgives, []string{stockDisk}, nil, "a read has failed"},
 		"or if the second look fails": {nothing, refuses, []string{stockDisk}, nil, "a read has failed"},
 		"or if a guest cannot be read": {
-			func(s *site) { s.guests["prod"].Refuse["GET persistentvolumes"] = http.StatusForbidden },
+			func(s *site) { s.guests["prod"].Refuse("GET persistentvolumes", http.StatusForbidden) },
 			nothing, nil, nil, "a read has failed",
 		},
 		"but all that is in another namespace": {
 			func(s *site) {
 				s.addCluster("far", "away")
-				s.harvester.Refuse["GET pods in away"] = http.StatusForbidden
+				s.harvester.Refuse("GET pods in away", http.StatusForbidden)
 			}, nothing, nil, []string{dev, prod}, "cannot list pods away",
 		},
 		"not one that gets a snapshot meanwhile": {
@@ -152,11 +152,11 @@ func TestWhatADeletionTakes(t *testing.T) {
 		},
 		"nor one that changes after the second look": {
 			nothing, func(s *site) {
-				s.harvester.Before = func(request string) {
+				s.harvester.Before(func(request string) {
 					if request == "DELETE persistentvolumeclaims" {
 						s.harvester.Put(pvcs+dev, "{}")
 					}
-				}
+				})
 			}, []string{dev}, nil, "Conflict",
 		},
 	} {
@@ -193,10 +193,10 @@ func TestWhenACSIVolumeIsListed(t *testing.T) {
 		}, false, ""},
 		"a guest of another namespace cannot be read": {func(s *site) {
 			s.addCluster("far", "away")
-			s.guests["far"].Refuse["GET persistentvolumes"] = http.StatusForbidden
+			s.guests["far"].Refuse("GET persistentvolumes", http.StatusForbidden)
 		}, true, ""},
 		"a guest of this one cannot be read": {func(s *site) {
-			s.guests["prod"].Refuse["GET persistentvolumes"] = http.StatusForbidden
+			s.guests["prod"].Refuse("GET persistentvolumes", http.StatusForbidden)
 		}, false, "cluster prod could own them"},
 		"a node of an unknown cluster is there": {func(s *site) {
 			s.harvester.Put("virtualmachines/node", `{"metadata": {"labels": {"`+manifest.ClusterLabel+`": "other"}}}`)

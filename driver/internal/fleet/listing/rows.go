@@ -5,13 +5,13 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -79,7 +79,7 @@ func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 }
 
 func (p *part) fill(ctx context.Context, client *kube.Client, namespace string, addresses *ipam.Reader) error {
-	var reading errgroup.Group
+	var reading parallel.Group
 	reading.Go(func() error {
 		held, err := inventory.Of(client, namespace).Read(ctx)
 		if err != nil {

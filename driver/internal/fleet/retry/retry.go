@@ -143,7 +143,8 @@ func (s Stuck) Retry(ctx context.Context, server rancher.Server) error {
 		if err != nil || machine == nil {
 			return err
 		}
-		nudge := kube.Change{Annotations: map[string]string{retriedAnnotation: time.Now().UTC().Format(time.RFC3339Nano)}}
+		now := time.Now().UTC().Format(time.RFC3339Nano)
+		nudge := kube.Change{Annotations: map[string]string{retriedAnnotation: now}}
 		if _, err := machines.Patch(ctx, machine, nudge); err != nil && !problem.Is(err, problem.Conflict) {
 			return err
 		}

@@ -64,13 +64,13 @@ func TestTheStatusIsResetBeforeTheJobGoes(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var writes []string
-	r.Before = func(request string) {
+	r.Before(func(request string) {
 		if !strings.HasPrefix(request, "GET") {
 			writes = append(writes, request)
 		} else if len(writes) == 3 {
 			cancel()
 		}
-	}
+	})
 	require.Error(t, found[0].Retry(ctx, server), "no new job has been seen")
 	assert.Equal(t, []string{"PATCH harvestermachines", "DELETE jobs", "PATCH harvestermachines"}, writes)
 }

@@ -4,12 +4,12 @@ package inventory
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 )
 
 // Namespace holds a namespace's objects by their names.
@@ -23,7 +23,7 @@ type Namespace struct {
 func (s Source) Read(ctx context.Context) (*Namespace, error) {
 	var (
 		n       Namespace
-		reading errgroup.Group
+		reading parallel.Group
 	)
 	reading.Go(func() error {
 		vms, err := list(ctx, s.VMs, nil)

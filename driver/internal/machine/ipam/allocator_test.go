@@ -34,7 +34,7 @@ var (
 func harvester(t *testing.T, objects map[string]string) (*standin.API, *kube.Client) {
 	api := standin.Start(t, objects)
 	for _, plural := range []string{"configmaps", "virtualmachines", "virtualmachineinstances"} {
-		api.Refuse["GET "+plural+" in all"] = http.StatusForbidden
+		api.Refuse("GET "+plural+" in all", http.StatusForbidden)
 	}
 	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: []byte(api.Kubeconfig())}, problem.Harvester)
 	require.NoError(t, err)
@@ -148,7 +148,7 @@ func TestWhoHoldsAnAddress(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			api, client := harvester(t, c.objects)
-			api.Refuse[c.refuse] = http.StatusForbidden
+			api.Refuse(c.refuse, http.StatusForbidden)
 			api.DryRuns["selfsubjectrulesreviews"] = `{"kind": "Any",
 				"status": {"resourceRules": [{"resources": ["namespaces"], "resourceNames": ["mine"]}]}}`
 			a := allocator(t, client)
@@ -169,7 +169,7 @@ func TestADHCPPoolThatCannotBeReadIsWarnedOf(t *testing.T) {
 	api, client := harvester(t, map[string]string{
 		"nets/network-attachment-definitions/vlan10": `{"metadata": {"labels": {"` + dhcpPoolNameLabel + `": "dhcp"}}}`,
 	})
-	api.Refuse["GET ippools"] = http.StatusForbidden
+	api.Refuse("GET ippools", http.StatusForbidden)
 	a := allocator(t, client)
 	var warnings problem.List
 	a.Warn = func(more ...*problem.Problem) { warnings = more }
@@ -200,13 +200,13 @@ func TestAJobThatMayNotShareItsLeaseGivesWayToOneThatItSees(t *testing.T) {
 	for name, hasRival := range map[string]bool{"alone": false, "with a rival in the same moment": true} {
 		t.Run(name, func(t *testing.T) {
 			api, client := harvester(t, nil)
-			api.Refuse["POST configmaps in nets"] = http.StatusForbidden
+			api.Refuse("POST configmaps in nets", http.StatusForbidden)
 			rival := sync.OnceFunc(func() { api.Put("nets/"+theLease, leaseWith(`"expires": "2026-03-02T13:00:00Z"`)) })
-			api.Before = func(request string) {
+			api.Before(func(request string) {
 				if hasRival && strings.HasPrefix(request, "POST configmaps") {
 					rival()
 				}
-			}
+			})
 			_, err := allocator(t, client).Allocate(t.Context())
 			assert.Equal(t, hasRival, problem.Is(err, problem.RangeFull), err)
 			assert.Equal(t, hasRival, api.Object(theLease) == "")
@@ -216,7 +216,7 @@ func TestAJobThatMayNotShareItsLeaseGivesWayToOneThatItSees(t *testing.T) {
 
 func TestTheLeaseInTheVMsNamespaceIsNeverLeftOut(t *testing.T) {
 	api, client := harvester(t, nil)
-	api.Refuse["POST configmaps in lab"] = http.StatusForbidden
+	api.Refuse("POST configmaps in lab", http.StatusForbidden)
 	_, err := allocator(t, client).Allocate(t.Context())
 	assert.True(t, problem.Is(err, problem.Forbidden), err)
 }
@@ -232,11 +232,11 @@ func TestOfTwoJobsThatWantOneLeaseTheLaterGivesWay(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			api, client := harvester(t, nil)
 			first := sync.OnceFunc(func() { api.Put("nets/"+theLease, c.lease) })
-			api.Before = func(request string) {
+			api.Before(func(request string) {
 				if request == "POST configmaps" {
 					first()
 				}
-			}
+			})
 			a := allocator(t, client)
 			_, err := a.Allocate(t.Context())
 			assert.Equal(t, c.isFree, err == nil, err)

@@ -44,7 +44,7 @@ func TestWhichPoolsMayOverlap(t *testing.T) {
 				networks + "storage": `{"spec": {"config": "{\"bridge\": \"storage-br\", \"vlan\": 10}"}}`,
 			}
 			api, client := harvester(t, objects)
-			api.Refuse[c.refuse] = http.StatusForbidden
+			api.Refuse(c.refuse, http.StatusForbidden)
 			theirClient := client
 			if c.onAnotherHarvester {
 				_, theirClient = harvester(t, objects)

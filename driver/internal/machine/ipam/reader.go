@@ -7,13 +7,13 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -46,7 +46,7 @@ type reading struct {
 func (r *Reader) Read(ctx context.Context, client *kube.Client, namespace string, nics []spec.NIC) (Book, error) {
 	nics = slices.DeleteFunc(slices.Clone(nics), func(nic spec.NIC) bool { return len(nic.Ranges) == 0 })
 	run := &reading{Reader: r, client: client, namespace: namespace, nics: nics, book: newBook()}
-	var group errgroup.Group
+	var group parallel.Group
 	group.Go(func() error { return run.readPools(ctx) })
 	group.Go(func() error { return run.readUsage(ctx) })
 	err := group.Wait()
@@ -58,7 +58,7 @@ func (r *reading) readUsage(ctx context.Context) (err error) {
 	if r.book.leasesReadIn, err = r.scan(ctx, &r.leases, r.readLeases, true); err != nil {
 		return err
 	}
-	var group errgroup.Group
+	var group parallel.Group
 	group.Go(func() error {
 		_, err := r.scan(ctx, &r.vmis, r.readVMIs, false)
 		return err
@@ -94,7 +94,7 @@ func (r *reading) scan(
 	if err != nil {
 		return nil, err
 	}
-	var group errgroup.Group
+	var group parallel.Group
 	group.SetLimit(readsAtOnce)
 	for _, namespace := range namespaces {
 		group.Go(func() error {
@@ -160,7 +160,7 @@ func (r *reading) readVMIs(ctx context.Context, namespace string) (usage, error)
 
 // readCopies costs a request for each, so it leaves out those of other namespaces that are on other networks.
 func (r *reading) readCopies(ctx context.Context) error {
-	var group errgroup.Group
+	var group parallel.Group
 	group.SetLimit(readsAtOnce)
 	for ref, networks := range r.book.used.copies {
 		isOnIt := func(nic spec.NIC) bool { return slices.Contains(networks, nic.Network.String()) }

@@ -101,7 +101,7 @@ func TestEachDiskGetsItsClassAndThatClassesModes(t *testing.T) {
 func TestAForbiddenReadSkipsACheckUnlessItIsOfTheImage(t *testing.T) {
 	api := standin.Start(t, harvester)
 	for _, plural := range []string{"settings", "network-attachment-definitions", "virtualmachineimages"} {
-		api.Refuse["GET "+plural] = http.StatusForbidden
+		api.Refuse("GET "+plural, http.StatusForbidden)
 	}
 	outcomes := map[string]string{}
 	for _, check := range inspect(t, api, "web-1", nil).Checks {

@@ -30,11 +30,11 @@ func StartHarvester(t *testing.T) *Harvester {
 	})}
 	h.DryRuns["virtualmachines"] = `{"kind": "Any", "spec": {"template": {"spec": {"domain": {"resources": {
 		"requests": {"cpu": "125m", "memory": "4Gi"}}}}}}}`
-	h.Before = func(request string) {
+	h.Before(func(request string) {
 		if request == "PATCH secrets" { // Create's next write after the VM.
 			h.bootNewVMs()
 		}
-	}
+	})
 	return h
 }
 

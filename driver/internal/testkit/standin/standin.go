@@ -28,30 +28,27 @@ const Namespace = "lab"
 var Now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
 // API holds objects by "plural/name", or "namespace/plural/name". An object's UID is its key.
-// Set its fields before the first request.
+// Set its fields before the first request. Its methods are safe at any time, which matters since a request that its
+// sender has cancelled may still arrive.
 type API struct {
-	// Refuse has the HTTP status for requests that are named like "PATCH virtualmachines",
-	// "GET secrets/a", "GET secrets in lab" or "GET pods in all". A refused verb is not allowed in an access review
-	// either.
-	Refuse map[string]int
-	// Before, if set, runs before each request, which is named like "DELETE virtualmachines". It may call Put.
-	Before func(request string)
 	// DryRuns has JSON to merge into the answer to a dry run, by plural.
 	DryRuns map[string]string
 	// Logs are those of pods, by their names.
 	Logs map[string]string
 	URL  string
 
-	t       *testing.T
-	mutex   sync.Mutex
-	objects map[string]json.RawMessage
-	version int
+	t        *testing.T
+	mutex    sync.Mutex
+	objects  map[string]json.RawMessage
+	version  int
+	refusals map[string]int
+	before   func(request string)
 }
 
 // Start serves until the test ends. Each object is JSON; its kind and name are filled in.
 func Start(t *testing.T, objects map[string]string) *API {
 	api := &API{
-		Refuse: map[string]int{}, DryRuns: map[string]string{}, Logs: map[string]string{},
+		refusals: map[string]int{}, DryRuns: map[string]string{}, Logs: map[string]string{},
 		t: t, objects: map[string]json.RawMessage{},
 	}
 	for key, object := range objects {
@@ -67,6 +64,21 @@ func Start(t *testing.T, objects map[string]string) *API {
 func (a *API) Kubeconfig() string {
 	return fmt.Sprintf("{clusters: [{name: a, cluster: {server: %q}}], contexts: [{name: a, context: {cluster: a}}]}",
 		a.URL)
+}
+
+// Refuse answers with an HTTP status, or as usual if that is 0. Requests are named like "PATCH virtualmachines",
+// "GET secrets/a", "GET secrets in lab" or "GET pods in all". A refused verb is not allowed in an access review either.
+func (a *API) Refuse(request string, status int) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.refusals[request] = status
+}
+
+// Before sets what runs before each request, which is named like "DELETE virtualmachines". It may call Put.
+func (a *API) Before(hook func(request string)) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.before = hook
 }
 
 // Keys lists the objects that it holds.
@@ -130,7 +142,8 @@ func (t target) key() string {
 
 func (a *API) refusal(verb string, t target) int {
 	request := verb + " " + t.plural
-	return cmp.Or(a.Refuse[request], a.Refuse[request+"/"+t.name], a.Refuse[request+" in "+cmp.Or(t.namespace, "all")])
+	return cmp.Or(a.refusals[request], a.refusals[request+"/"+t.name],
+		a.refusals[request+" in "+cmp.Or(t.namespace, "all")])
 }
 
 var resourcePath = regexp.MustCompile(`/v\d\w*(?:/namespaces/([^/]+))?/([^/]+)/?([^/]*)`)
@@ -138,8 +151,11 @@ var resourcePath = regexp.MustCompile(`/v\d\w*(?:/namespaces/([^/]+))?/([^/]+)/?
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	match := resourcePath.FindStringSubmatch(r.URL.Path)
 	t := target{match[1], match[2], match[3]}
-	if a.Before != nil {
-		a.Before(r.Method + " " + t.plural)
+	a.mutex.Lock()
+	before := a.before
+	a.mutex.Unlock()
+	if before != nil {
+		before(r.Method + " " + t.plural)
 	}
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
