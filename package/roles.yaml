@@ -20,7 +20,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: harvester-driver-list # list and leftovers
+  name: harvester-driver-list # list, leftovers, render and try
 rules:
   - {apiGroups: [management.cattle.io], resources: [settings], verbs: [list]}
   - {apiGroups: [provisioning.cattle.io], resources: [clusters], verbs: [list]}
@@ -42,3 +42,4 @@ rules:
   - {apiGroups: [""], resources: [pods, events], verbs: [list]} # Jobs, for diagnose.
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: [ext.cattle.io], resources: [tokens], verbs: [get]} # When a credential lapses.

@@ -37,12 +37,12 @@ func newDiagnose() *cobra.Command {
 			case !options.inRancher() && request.SSH:
 				return errors.New("--ssh needs --cluster; without Rancher, pass --ssh-key or --storage-path")
 			}
-			config := options.config(command.InOrStdin())
+			config, err := options.readFiles(command.InOrStdin()).One("")
+			config.Add(err)
 			request.Names = names
 			request.TryDownload = download.Try
 			request.Options = config.Values
 			if guestKubeconfig != "" {
-				var err error
 				request.GuestKubeconfig, err = readFile("--guest-kubeconfig", guestKubeconfig, command.InOrStdin())
 				config.Add(err)
 			}

@@ -14,52 +14,60 @@ import (
 
 func newDoctor() *cobra.Command {
 	var (
-		options  machineOptions
-		examiner doctor.Doctor
+		options                  machineOptions
+		examiner                 doctor.Doctor
+		offline, strict, details bool
 	)
 	command := &cobra.Command{
 		Use:   "doctor [NAME]",
 		Short: "Check whether pools can switch to this driver, and grow",
-		Long: "Doctor runs the pre-create check and more for each pool, and reports all results together. " +
-			"With Rancher,\n" +
-			"it also says what rm would do for each machine. It stores nothing, and exits with 1 if it finds a fault.",
+		Long: "Doctor runs the pre-create check and more for each pool, and checks each cluster's cloud provider. " +
+			"With\n" +
+			"Rancher, it also says what rm would do for each machine. It stores nothing, and exits with 1 for a fault.",
 		Example: "  docker-machine-driver-harvester doctor --all\n" +
 			"  docker-machine-driver-harvester doctor --cluster shop --count 5\n" +
-			"  docker-machine-driver-harvester doctor --kubeconfig harvester.yaml -f pools.yaml",
+			"  docker-machine-driver-harvester doctor --kubeconfig harvester.yaml -f pools.yaml\n" +
+			"  helm template shop ./chart | docker-machine-driver-harvester doctor --offline --strict -f -",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			const mostMachines = 10_000
-			switch {
+			var r report
+			switch name := append(args, doctor.ExampleName("doctor", "pool"))[0]; {
 			case examiner.Count < 1 || examiner.Count > mostMachines:
 				return fmt.Errorf("--count must be from 1 to %d", mostMachines)
+			case options.inRancher() && offline:
+				return errors.New("--offline checks the files of -f, and asks no Rancher")
 			case options.inRancher() && len(args) > 0:
 				return errors.New("NAME is for a machine of -f or of flags; name a cluster with --cluster")
 			case options.inRancher():
-				return examineFleet(command.Context(), &examiner, &options).
-					show(command.OutOrStdout(), options.wantsJSON())
+				r = examineFleet(command.Context(), &examiner, &options)
+			case offline:
+				r = reportOfFiles(examiner.ExamineOffline(options.readFiles(command.InOrStdin()), name))
+			default:
+				r = reportOfFiles(examiner.ExamineFiles(command.Context(), options.readFiles(command.InOrStdin()), name,
+					options.kubeconfig, options.context))
 			}
-			name := doctor.ExampleName("doctor", "pool")
-			if len(args) > 0 {
-				name = args[0]
+			r.isOffline, r.inDetail = offline, details
+			if strict {
+				r = r.strictly()
 			}
-			return examineConfigs(command, &examiner, &options, name).show(command.OutOrStdout(), options.wantsJSON())
+			return r.show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
 	options.addFlags(command)
-	command.Flags().IntVar(&examiner.Count, "count", 1, "How many more machines each pool must have room for")
+	flags := command.Flags()
+	flags.IntVar(&examiner.Count, "count", 1, "How many more machines each pool must have room for")
+	flags.BoolVar(&offline, "offline", false, "Check only what needs no cluster")
+	flags.BoolVar(&strict, "strict", false, "Exit with 1 for a warning or a skipped check too")
+	flags.BoolVar(&details, "details", false, "With several clusters, print each pool and machine too")
 	options.addTo(command, "text")
 	return command
 }
 
-func examineConfigs(command *cobra.Command, examiner *doctor.Doctor, options *machineOptions, name string) report {
-	var configs []doctor.Config
-	for _, config := range options.configs(command.InOrStdin()) {
-		in, local := options.load(config, name)
-		configs = append(configs, doctor.Config{Name: config.Name, Input: in, Checks: local})
-	}
-	pools := examiner.ExamineConfigs(command.Context(), configs, commandTimeout)
-	if len(pools) > 1 {
-		return newReport(nil, nil).withPools(pools)
+// reportOfFiles has a lone pool's checks as its own.
+func reportOfFiles(pools []*doctor.Pool, clusters []problem.Check) report {
+	if len(pools) > 1 || len(clusters) > 0 {
+		return newReport(clusters, nil).withPools(pools)
 	}
 	r := newReport(pools[0].Checks, nil)
 	r.Differences = pools[0].Differences
@@ -83,5 +91,6 @@ func examineFleet(ctx context.Context, examiner *doctor.Doctor, options *machine
 	if f.JobOptionsErr != nil {
 		variables.Skip("%s", problem.From(f.JobOptionsErr).Seen)
 	}
-	return newReport([]problem.Check{read, variables}, nil).withPools(examiner.ExamineFleet(ctx, f, given))
+	checks := append([]problem.Check{read, variables}, doctor.CheckProviders(ctx, f)...)
+	return newReport(checks, nil).withPools(examiner.ExamineFleet(ctx, f, given))
 }

@@ -37,7 +37,10 @@ func applyVariables(command *cobra.Command) error {
 	return report.Err()
 }
 
-func isTerminal(output io.Writer) bool {
-	file, isFile := output.(*os.File)
+func isTerminal(writer io.Writer) bool {
+	if guarded, isGuarded := writer.(*output); isGuarded {
+		writer = guarded.to
+	}
+	file, isFile := writer.(*os.File)
 	return isFile && term.IsTerminal(int(file.Fd()))
 }

@@ -32,7 +32,8 @@ func newInstall(access *rancherAccess) *cobra.Command {
 			"--cluster staging\n" +
 			"  docker-machine-driver-harvester rancher install --cluster shop --default guest-packages=off\n" +
 			"  docker-machine-driver-harvester rancher install --all",
-		Args: cobra.NoArgs,
+		Args:        cobra.NoArgs,
+		Annotations: cleansUp,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := f.complete(command); err != nil {
 				return err

@@ -56,7 +56,8 @@ func (f *leftoversFlags) run(ctx context.Context, command *cobra.Command, names 
 		return f.namespaces(ctx, f.given())
 	})
 	if err != nil {
-		return problem.All(err)
+		return f.failWith(command,
+			leftovers.Report{Items: []*leftovers.Item{}, Skipped: []string{}, Problems: problem.All(err)}, err)
 	}
 	switch {
 	case f.output == "table" && len(names) == 0:

@@ -22,7 +22,7 @@ func newList() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list [images|networks|classes]",
 		Short: "Show machines and what belongs to them, or what a pool may choose from",
-		Long: "List shows each machine's cluster, pool, state, address, host, volumes and driver, " +
+		Long: "List shows each machine's cluster, pool, state, address, host, volumes, driver and image, " +
 			"and the use of each address\n" +
 			"range. With only Harvester's kubeconfig it lists one namespace. It changes nothing.",
 		Example: "  docker-machine-driver-harvester list --all\n" +
@@ -38,7 +38,9 @@ func newList() *cobra.Command {
 			}
 			found, err := readListing(ctx, &options)
 			if err != nil {
-				return problem.All(err)
+				found = listing.Listing{Machines: []*listing.Machine{}, Ranges: []*listing.Range{},
+					Problems: problem.All(err)}
+				return options.failWith(command, found, err)
 			}
 			switch output := command.OutOrStdout(); options.output {
 			case "json":
@@ -86,25 +88,39 @@ func readListing(ctx context.Context, options *machineOptions) (listing.Listing,
 }
 
 func listChoices(ctx context.Context, command *cobra.Command, options *machineOptions, kind string) error {
-	_, namespaces, err := options.namespaces(ctx, options.given())
+	f, namespaces, err := options.namespaces(ctx, options.given())
 	if err != nil {
-		return problem.All(err)
+		return options.failWith(command, listing.Choices{Items: []listing.Choice{}, Problems: problem.All(err)}, err)
 	}
 	choices := listing.OfKind(ctx, kind, namespaces)
+	hasUsers := kind == listing.Images
+	if hasUsers && f != nil {
+		choices = choices.WithUsers(listing.OfFleet(ctx, f), f)
+	} else if hasUsers {
+		machines, err := listing.OfNamespace(ctx, namespaces[0].Credentials[0].Client, namespaces[0].Namespace)
+		if err != nil {
+			machines.Problems = problem.All(err)
+		}
+		choices = choices.WithUsers(machines, nil)
+	}
 	if options.wantsJSON() {
 		return endWith(choices.Problems, writeJSON(command.OutOrStdout(), choices))
 	}
 	table := newTable(command.OutOrStdout())
-	printRow(table, "NAME", "DETAIL", "HARVESTER")
+	columns := map[bool]int{false: 3, true: 5}[hasUsers]
+	printRow(table, []string{"NAME", "DETAIL", "HARVESTER", "MACHINES", "POOLS"}[:columns]...)
 	for _, choice := range choices.Items {
-		printRow(table, choice.Name, choice.Detail, choice.Harvester)
+		printRow(table, []string{
+			choice.Name, choice.Detail, choice.Harvester, strconv.Itoa(len(choice.Machines)),
+			strings.Join(choice.Pools, ", "),
+		}[:columns]...)
 	}
 	return endWith(choices.Problems, table.Flush())
 }
 
 func printMachines(output io.Writer, machines []*listing.Machine) error {
 	table := newTable(output)
-	printRow(table, "CLUSTER", "POOL", "MACHINE", "STATE", "ADDRESS", "HOST", "VOLUMES", "DRIVER")
+	printRow(table, "CLUSTER", "POOL", "MACHINE", "STATE", "ADDRESS", "HOST", "VOLUMES", "DRIVER", "IMAGE")
 	for _, m := range machines {
 		var bytes int64
 		for _, volume := range m.Volumes {
@@ -115,7 +131,7 @@ func printMachines(output io.Writer, machines []*listing.Machine) error {
 			volumes = fmt.Sprintf("%d (%s)", len(m.Volumes), size(bytes))
 		}
 		printRow(table, clusterName(m.Workspace, m.Cluster), m.Pool, m.Name, stateOf(m), m.Address, m.Host, volumes,
-			driverOf(m))
+			driverOf(m), m.Image)
 	}
 	return table.Flush()
 }
@@ -145,9 +161,10 @@ func printTree(output io.Writer, machines []*listing.Machine) error {
 			pool = m.Pool
 			fmt.Fprintf(&tree, "  %s\n", cmp.Or(pool, "(no pool)"))
 		}
-		details := slices.DeleteFunc([]string{stateOf(m), m.Address, m.Host, driverOf(m)}, func(detail string) bool {
-			return detail == ""
-		})
+		details := slices.DeleteFunc([]string{stateOf(m), m.Address, m.Host, driverOf(m), m.Image},
+			func(detail string) bool {
+				return detail == ""
+			})
 		fmt.Fprintf(&tree, "    %s: %s\n", m.Name, problem.OneLine(strings.Join(details, ", ")))
 		for _, volume := range m.Volumes {
 			fmt.Fprintf(&tree, "      %s: %s\n", problem.OneLine(volume.Name), size(volume.Bytes))

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -26,7 +26,7 @@ const commandTimeout = 3 * time.Minute
 type machineOptions struct {
 	scope
 	flags  *pflag.FlagSet
-	file   string
+	files  []string
 	output string
 }
 
@@ -37,10 +37,27 @@ var accessOptions = []string{
 
 // addTo gives a command all of the plugin's own flags, and -f. The first format is the default, and json is always one.
 func (o *machineOptions) addTo(command *cobra.Command, formats ...string) {
-	command.Flags().StringVarP(&o.file, "file", "f", "",
-		"HarvesterConfig to take options from, or - for standard input; flags and variables win")
+	command.Flags().StringArrayVarP(&o.files, "file", "f", nil,
+		"File with HarvesterConfigs and Clusters, or - for standard input; repeatable. Flags and variables win")
 	_ = command.MarkFlagFilename("file", "yaml", "yml", "json")
 	o.addSome(command, func(spec.Option) bool { return true }, formats)
+	showOptionsOnRequest(command)
+}
+
+// showOptionsOnRequest hides them from the help alone, so that a shell still completes them.
+func showOptionsOnRequest(command *cobra.Command) {
+	flags, areWanted := command.Flags(), false
+	flags.BoolFunc("help-options", "Help, with the driver's --harvester-* options", func(string) error {
+		areWanted = true
+		return flags.Set("help", "true")
+	})
+	usualHelp := command.HelpFunc()
+	command.SetHelpFunc(func(command *cobra.Command, args []string) {
+		for _, option := range spec.Options {
+			flags.Lookup(option.Flag()).Hidden = !areWanted
+		}
+		usualHelp(command, args)
+	})
 }
 
 // addAccessTo is addTo for a command that needs only the way into Harvester.
@@ -73,7 +90,7 @@ func (o *machineOptions) addSome(command *cobra.Command, wanted func(spec.Option
 		switch {
 		case !slices.Contains(formats, o.output):
 			return fmt.Errorf("--output must be %s", strings.Join(formats, " or "))
-		case o.file != "" && o.inRancher():
+		case len(o.files) > 0 && o.inRancher():
 			return errors.New("-f cannot be used with Rancher, which has the pools itself")
 		default:
 			return requireClusterName(o.flags, o.clusters)
@@ -82,6 +99,14 @@ func (o *machineOptions) addSome(command *cobra.Command, wanted func(spec.Option
 }
 
 func (o *machineOptions) wantsJSON() bool { return o.output == "json" }
+
+// failWith is for a command that could not begin. A program that has asked for JSON still gets it.
+func (o *machineOptions) failWith(command *cobra.Command, empty any, err error) error {
+	if o.wantsJSON() {
+		return endWith(problem.All(err), writeJSON(command.OutOrStdout(), empty))
+	}
+	return problem.All(err)
+}
 
 // given returns the options that were given as flags or variables.
 func (o *machineOptions) given() spec.Values {
@@ -97,45 +122,64 @@ func (o *machineOptions) given() spec.Values {
 	return values
 }
 
-// configs returns each pool of the file with the given options over its own, or with no file just those.
-func (o *machineOptions) configs(stdin io.Reader) []spec.Config {
-	if o.file == "" {
-		return []spec.Config{{Values: o.given()}}
+// readFiles returns the pools of the files with the given options over their own, or with no file just those options.
+// A file that cannot be read is a fault of the one pool that it then returns.
+func (o *machineOptions) readFiles(stdin io.Reader) doctor.Files {
+	only := doctor.Draft{Values: o.given()}
+	var contents [][]byte
+	for _, name := range o.files {
+		content, err := readFile("-f", name, stdin)
+		only.Add(err)
+		contents = append(contents, content)
 	}
-	saved, err := readFile("-f", o.file, stdin)
-	var configs []spec.Config
-	if err == nil {
-		configs, err = spec.ReadConfigs(saved)
+	if len(contents) > 0 && only.Err() == nil {
+		files, err := doctor.ReadFiles(contents, o.given())
+		if err == nil {
+			return files
+		}
+		only.Add(err)
 	}
-	if err != nil {
-		configs = []spec.Config{{Values: spec.Values{}}}
-		configs[0].Add(err)
-	}
-	for _, config := range configs {
-		maps.Copy(config.Values, o.given())
-	}
-	return configs
+	return doctor.Files{Drafts: []doctor.Draft{only}}
 }
 
-// config is for a command that takes one pool.
-func (o *machineOptions) config(stdin io.Reader) spec.Config {
-	configs := o.configs(stdin)
-	if len(configs) > 1 {
-		configs[0].Fail(problem.InvalidOption, "the file of -f holds %d HarvesterConfigs, and this command takes one",
-			len(configs)).
-			Advise("Save one with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
-	}
-	return configs[0]
+// onePool is the flags of a command that takes one pool.
+type onePool struct {
+	machineOptions
+	pool string
 }
 
-// load checks what can be checked without Harvester.
-func (o *machineOptions) load(config spec.Config, name string) (input.Input, []problem.Check) {
-	in, checks := input.Load(name, config.Values)
-	in.Spec.Access = in.Spec.Access.From(o.kubeconfig, o.context)
-	if o.file != "" {
-		checks = slices.Insert(checks, 0, problem.Check{Name: "HarvesterConfig", Report: config.Report})
+func (o *onePool) addTo(command *cobra.Command, format string) {
+	o.addFlags(command)
+	_ = command.Flags().MarkHidden("all")
+	command.Flags().StringVar(&o.pool, "pool", "",
+		"The pool of --cluster, with the chart's values; or one of several in -f")
+	o.machineOptions.addTo(command, format)
+}
+
+// load reads the pool for a machine of that name.
+func (o *onePool) load(ctx context.Context, command *cobra.Command, machine string) (doctor.Loaded, error) {
+	loaded, err := o.read(ctx, command.InOrStdin(), machine)
+	if described := (*problem.Problem)(nil); errors.As(err, &described) {
+		check := problem.Check{Name: "the pool"}
+		check.Add(err)
+		err = o.failWith(command, newReport([]problem.Check{check}, nil), err)
 	}
-	return in, checks
+	return loaded, err
+}
+
+func (o *onePool) read(ctx context.Context, stdin io.Reader, machine string) (doctor.Loaded, error) {
+	switch {
+	case o.inRancher() && (o.pool == "" || len(o.clusters) != 1), o.pool != "" && !o.inRancher() && len(o.files) == 0:
+		return doctor.Loaded{}, errors.New("a pool in Rancher needs one --cluster, and --pool")
+	case o.inRancher():
+		f, err := o.readFleet(ctx, o.given(), "")
+		if err != nil {
+			return doctor.Loaded{}, problem.All(err)
+		}
+		return doctor.LoadNamedPool(ctx, f, o.pool, machine, o.given())
+	default:
+		return o.readFiles(stdin).Load(ctx, o.pool, machine, o.kubeconfig, o.context)
+	}
 }
 
 // readFile reads the file that a flag names, or standard input for "-".

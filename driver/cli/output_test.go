@@ -1,12 +1,18 @@
 package cli_test
 
 import (
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/cli"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
 )
 
@@ -106,4 +112,65 @@ func TestWhatAPoolThatRancherHasLostPrints(t *testing.T) {
 	s.rancher.AddCluster("shop", s.harvester.API, controlPlane, standin.Pool{Name: "db", Fields: workers.Fields})
 	s.rancher.Remove("fleet-default/harvesterconfigs/nc-shop-db")
 	s.prints(t, "doctor-lost-pools", "doctor --cluster shop"+inRancher)
+}
+
+func TestWhatDoctorPrintsForCIAndForAFleet(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write(t, "pool.yaml", poolFile)
+	s.printsBoth(t, "doctor-offline", "doctor --offline --strict -f DIR/pool.yaml")
+	s.rancher.AddCluster("bank", s.harvester.API, controlPlane, workers)
+	s.prints(t, "doctor-fleet", "doctor --all"+inRancher)
+	s.harvester.Refuse("GET nodes", http.StatusForbidden)
+	s.prints(t, "doctor-strict",
+		"doctor --strict -f DIR/pool.yaml --harvester-host-devices example.com/none"+inHarvester)
+}
+
+func TestWhatAnUnreachableRancherPrintsAsJSON(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.rancher.Refuse("GET clusters", http.StatusUnauthorized)
+	for name, line := range map[string]string{
+		"list": "list --all", "list-images": "list images --all", "leftovers": "leftovers --all",
+		"try": "try --cluster shop --pool web",
+	} {
+		s.prints(t, name+"-unreachable-json", line+" -o json"+inRancher)
+	}
+}
+
+func TestWhatTryPrintsBeforeItBoots(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write(t, "mac.yaml", strings.Replace(poolFile, "networkName: lab/vlan10",
+		`networkInfo: '{"interfaces": [{"networkName": "vlan10", "macAddress": "02:00:00:00:00:01"}]}'`, 1))
+	s.prints(t, "try-fixed-mac", "try -f DIR/mac.yaml"+inHarvester)
+	s.prints(t, "try-declined", "try --cluster shop --pool web"+inRancher)
+	s.prints(t, "try-help", "try --help")
+}
+
+func TestDoctorTrustsWhatAJobTrustsAndWarnsOfATokenThatLapses(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	front := httptest.NewUnstartedServer(s.harvester)
+	front.Config.ErrorLog = log.New(io.Discard, "", 0)
+	front.StartTLS()
+	defer front.Close()
+	s.rancher.Put("cattle-global-data/secrets/cc-shop",
+		standin.SecretWith("harvestercredentialConfig-kubeconfigContent",
+			fmt.Sprintf(`{clusters: [{name: a, cluster: {server: %q}}], users: [{name: a, user: {token: "ext/token-1:s3cret"}}],
+  contexts: [{name: a, context: {cluster: a, user: a}}]}`, front.URL)))
+	doctor := func() string {
+		var shown strings.Builder
+		cli.Run([]string{"doctor", "--all", "--kubeconfig", s.folder + "/rancher.yaml"}, &shown, &shown)
+		assert.NotContains(t, shown.String(), "s3cret")
+		return shown.String()
+	}
+	assert.Contains(t, doctor(), "UnknownCA")
+
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})
+	s.rancher.Put("cattle-system/secrets/tls-additional", standin.SecretWith("ca-additional.pem", string(ca)))
+	assert.Regexp(t, `(?s)is of a kind that expires.*Pools: 2 passed`, doctor())
+
+	s.rancher.Put("tokens/token-1", `{"status": {"expiresAt": "2027-01-05T00:00:00Z"}}`)
+	assert.Contains(t, doctor(), "expires at 2027-01-05")
 }

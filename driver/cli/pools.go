@@ -48,12 +48,10 @@ func clusterName(workspace, name string) string {
 
 // pools leaves out the checks that have passed with nothing to tell.
 func (p printer) pools(pools []poolReport) {
-	failures := 0
 	for _, pool := range pools {
 		status := passed
 		if !pool.OK {
 			status = failed
-			failures++
 		}
 		title := "Pool " + pool.Name
 		if pool.Cluster != "" {
@@ -71,7 +69,22 @@ func (p printer) pools(pools []poolReport) {
 			p.removal(removal)
 		}
 	}
-	fmt.Fprintf(p, "\nPools: %d passed, %d failed.\n", len(pools)-failures, failures)
+}
+
+// totals ends the report, since its end may be all that is seen.
+func (p printer) totals(r report) {
+	failures := 0
+	for _, pool := range r.Pools {
+		if !pool.OK {
+			failures++
+		}
+	}
+	fmt.Fprintf(p, "\nPools: %d passed, %d failed.\n", len(r.Pools)-failures, failures)
+	for _, check := range r.Checks {
+		if check.Status == failed {
+			fmt.Fprintf(p, "Failed above: %s.\n", check.Name)
+		}
+	}
 }
 
 func printSources(output io.Writer, sources map[string]string) {
@@ -82,7 +95,7 @@ func printSources(output io.Writer, sources map[string]string) {
 
 func (p printer) differences(differences []string) {
 	for _, difference := range differences {
-		fmt.Fprintf(p, "%s %s\n", p.paint(warning, "differs"), difference)
+		fmt.Fprintf(p, "%s %s\n", p.paint(differs, string(differs)), difference)
 	}
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
@@ -19,8 +18,7 @@ import (
 
 func newRender() *cobra.Command {
 	var (
-		options     machineOptions
-		pool        string
+		options     onePool
 		showSecrets bool
 	)
 	command := &cobra.Command{
@@ -36,12 +34,9 @@ func newRender() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
 			defer cancel()
-			if options.inRancher() != (pool != "") || options.inRancher() && len(options.clusters) != 1 {
-				return errors.New("a pool in Rancher needs one --cluster, and --pool")
-			}
-			loaded, err := loadForRender(ctx, command, &options, pool, args[0])
+			loaded, err := options.load(ctx, command, args[0])
 			if err != nil {
-				return problem.All(err)
+				return err
 			}
 			checks := loaded.Checks
 			// A program that asks for JSON reads the checklist too. A file of YAML must not get it.
@@ -66,26 +61,8 @@ func newRender() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&showSecrets, "show-secrets", false, "Print the cloud-init data, with any passwords in it")
-	options.addFlags(command)
-	_ = command.Flags().MarkHidden("all")
-	command.Flags().StringVar(&pool, "pool", "", "The pool of --cluster to take options from, with the chart's values")
 	options.addTo(command, "yaml")
 	return command
-}
-
-func loadForRender(
-	ctx context.Context, command *cobra.Command, options *machineOptions, pool, machine string,
-) (doctor.Loaded, error) {
-	if options.inRancher() {
-		f, err := options.readFleet(ctx, options.given(), "")
-		if err != nil {
-			return doctor.Loaded{}, err
-		}
-		return doctor.LoadNamedPool(f, pool, machine, options.given())
-	}
-	in, checks := options.load(options.config(command.InOrStdin()), machine)
-	client, connection := doctor.Connect(ctx, in.Spec.Access)
-	return doctor.Loaded{Input: in, Client: client, Checks: append(checks, connection...)}, nil
 }
 
 func makeReadable(secret *corev1.Secret, show bool) {

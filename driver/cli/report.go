@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -28,6 +30,7 @@ type checkReport struct {
 	Status   outcome      `json:"status"`
 	Reason   string       `json:"reason,omitempty"`
 	Figures  string       `json:"figures,omitempty"`
+	Seconds  float64      `json:"seconds,omitempty"`
 	Errors   problem.List `json:"errors,omitempty"`
 	Warnings problem.List `json:"warnings,omitempty"`
 }
@@ -40,6 +43,26 @@ type report struct {
 	// Differences are doctor's for one pool, and Pools its report for several.
 	Differences []string     `json:"differences,omitempty"`
 	Pools       []poolReport `json:"pools,omitempty"`
+	// Machine is the one that try has made, and Login how to get into it if it was kept.
+	Machine string `json:"machine,omitempty"`
+	Login   string `json:"login,omitempty"`
+
+	isOffline, inDetail bool
+	// failsOnlyStrictly says that it has no fault but a warning or a skipped check.
+	failsOnlyStrictly bool
+}
+
+// strictly fails a report unless every check has passed.
+func (r report) strictly() report {
+	wasOK := r.OK
+	hasNotPassed := func(check checkReport) bool { return check.Status != passed }
+	r.OK = r.OK && !slices.ContainsFunc(r.Checks, hasNotPassed)
+	for _, pool := range r.Pools {
+		r.OK = r.OK && !slices.ContainsFunc(pool.Checks, hasNotPassed) &&
+			!slices.ContainsFunc(pool.Removals, func(removal *doctor.Removal) bool { return removal.Skipped != "" })
+	}
+	r.failsOnlyStrictly = wasOK && !r.OK
+	return r
 }
 
 func newReport(checks []problem.Check, findings []*diagnose.Finding) report {
@@ -50,6 +73,7 @@ func newReport(checks []problem.Check, findings []*diagnose.Finding) report {
 			Status:   passed,
 			Reason:   check.Skipped,
 			Figures:  check.Figures,
+			Seconds:  math.Ceil(check.Took.Seconds()*10) / 10,
 			Errors:   check.Errors,
 			Warnings: check.Warnings,
 		}
@@ -94,7 +118,7 @@ type printer struct {
 	coloured bool
 }
 
-var colours = map[outcome]int{failed: 31, passed: 32, warning: 33, skipped: 90}
+var colours = map[outcome]int{failed: 31, passed: 32, warning: 33, differs: 33, skipped: 90}
 
 func (p printer) paint(status outcome, text string) string {
 	if !p.coloured {
@@ -107,16 +131,34 @@ func (p printer) report(r report) {
 	for _, finding := range r.Findings {
 		fmt.Fprintln(p, p.paint(failed, "Cause:"), finding.Describe())
 	}
+	isBrief := !r.inDetail && isFleet(r.Pools)
 	for _, check := range r.Checks {
 		wasShown := check.Status == failed && len(check.Warnings) == 0 && r.explains(check)
-		p.check(check, !wasShown)
+		if !isBrief || check.Status != passed {
+			p.check(check, !wasShown)
+		}
 	}
 	p.differences(r.Differences)
-	if len(r.Pools) > 0 {
+	switch {
+	case isBrief:
+		p.fleet(r)
+	case len(r.Pools) > 0:
 		p.pools(r.Pools)
-		return
+	default:
+		fmt.Fprintf(p, "\nChecks: %s.\n", tally(r.Checks))
 	}
-	fmt.Fprintf(p, "\nChecks: %s.\n", tally(r.Checks))
+	if len(r.Pools) > 0 {
+		p.totals(r)
+	}
+	if r.Login != "" {
+		fmt.Fprintf(p, "VM %s stays, until you run this command with --clean. To log in: %s\n", r.Machine, r.Login)
+	}
+	if r.isOffline {
+		fmt.Fprintln(p, "This was offline: images, networks, rights and room were not checked.")
+	}
+	if r.failsOnlyStrictly {
+		fmt.Fprintln(p, "With --strict, a warning or a skipped check is a fault.")
+	}
 }
 
 func tally(checks []checkReport) string {
@@ -130,6 +172,9 @@ func tally(checks []checkReport) string {
 
 func (p printer) check(check checkReport, withProblems bool) {
 	line := strings.TrimSuffix(check.Name+": "+cmp.Or(check.Reason, check.Figures), ": ")
+	if check.Seconds > 0 {
+		line += fmt.Sprintf(" (%.1f s)", check.Seconds)
+	}
 	fmt.Fprintf(p, "%s %s\n", p.paint(check.Status, fmt.Sprintf("%-7s", check.Status)), line)
 	if !withProblems {
 		return

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -32,12 +34,65 @@ var errFaultShown = errors.New("a fault was found")
 func Run(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends even a command that cleans up.
+	return run(ctx, args, stdout, stderr)
+}
 
+// cleansUp marks a command that may take its time after a signal, and that tells of it itself.
+var cleansUp = map[string]string{"cleansUp": "true"}
+
+// grace is what any other command gets, such as to delete a temporary file.
+const grace = 500 * time.Millisecond
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := newRoot()
+	interrupted := ctx
+	if command, _, err := root.Find(args); err == nil && maps.Equal(command.Annotations, cleansUp) {
+		interrupted = context.Background()
+	}
+	results, messages := &output{to: stdout, until: interrupted}, &output{to: stderr, until: interrupted}
 	root.SetArgs(append([]string{}, args...))
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	command, err := root.ExecuteContextC(ctx)
+	root.SetOut(results)
+	root.SetErr(messages)
+
+	ended := make(chan int, 1)
+	go func() {
+		command, err := root.ExecuteContextC(ctx)
+		if failure := results.failure.Load(); failure != nil {
+			err = problem.New(problem.OutputFailed, "the results cannot be written: %v", *failure)
+		} else if err != nil && ctx.Err() != nil && !errors.Is(err, errFaultShown) &&
+			!problem.Is(err, problem.Interrupted) {
+			err = errInterrupted
+		}
+		ended <- exitCode(command, err, messages)
+	}()
+	select {
+	case code := <-ended:
+		if interrupted.Err() == nil {
+			return code
+		}
+	case <-interrupted.Done():
+		select {
+		case <-ended:
+		case <-time.After(grace):
+		}
+	}
+	said := make(chan struct{})
+	go func() { // Standard error may be blocked too.
+		defer close(said)
+		fmt.Fprintln(stderr, errInterrupted)
+	}()
+	select {
+	case <-said:
+	case <-time.After(grace):
+	}
+	return exitFault
+}
+
+var errInterrupted = problem.New(problem.Interrupted, "the command was interrupted")
+
+// exitCode prints an error that has not been shown.
+func exitCode(command *cobra.Command, err error, stderr io.Writer) int {
 	var described *problem.Problem
 	switch {
 	case err == nil:
@@ -74,7 +129,8 @@ func newRoot() *cobra.Command {
 		"Log each request and decision to standard error [$MACHINE_DEBUG]")
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newDoctor(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(), newRancher(),
+	root.AddCommand(newDoctor(), newTry(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(),
+		newRancher(),
 		&cobra.Command{
 			Use:   "version",
 			Short: "Print the version and commit",

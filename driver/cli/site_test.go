@@ -79,6 +79,7 @@ func (s *site) addMachine(t *testing.T, pool standin.Pool, name string) {
 // differsEachRun is what is random in an output, with what stands for it in the golden files.
 var differsEachRun = []struct{ pattern, standIn string }{
 	{`(-disk-\d|-check)-[a-z0-9]{5}\b`, "$1-xxxxx"},
+	{`\btry-[a-z2-7]{8}\b`, "try-xxxxxxxx"},
 	{`\b[a-z2-7]{26}\b`, "MACHINE-ID"},
 	{`\(\d+ bytes, hidden`, "(N bytes, hidden"},
 	{`(\b[0-9a-f]{2}:){5}[0-9a-f]{2}\b`, "MAC"},

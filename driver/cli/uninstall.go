@@ -21,7 +21,8 @@ func newUninstall(access *rancherAccess) *cobra.Command {
 			"removes the chart.",
 		Example: "  docker-machine-driver-harvester rancher uninstall --dry-run\n" +
 			"  docker-machine-driver-harvester rancher uninstall --cluster staging",
-		Args: cobra.NoArgs,
+		Args:        cobra.NoArgs,
+		Annotations: cleansUp,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := requireClusterName(command.Flags(), clusters); err != nil {
 				return err

@@ -19,10 +19,11 @@ import (
 func newWebhook(access *rancherAccess) *cobra.Command {
 	var namespace, address string
 	command := &cobra.Command{
-		Use:    "webhook",
-		Short:  "Put this driver into the pods of the chosen clusters' jobs",
-		Hidden: true,
-		Args:   cobra.NoArgs,
+		Use:         "webhook",
+		Short:       "Put this driver into the pods of the chosen clusters' jobs",
+		Hidden:      true,
+		Args:        cobra.NoArgs,
+		Annotations: cleansUp,
 		RunE: func(command *cobra.Command, _ []string) error {
 			debug.SetMemoryLimit(64 << 20) // Half of the chart's limit. The rest is for the program itself.
 			client, err := kube.ConnectFromPod(problem.Rancher)

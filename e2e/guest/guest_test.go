@@ -66,7 +66,7 @@ echo "install script: $(curl -sS --cacert /root/ca.pem "$CATTLE_SERVER/ping") ${
 // serveRancher serves the bed's CA as /cacerts, under a certificate from issuer.
 func (g *guestFixture) serveRancher(issuer *bed.CA) string {
 	listener, err := tls.Listen("tcp", qemu.Host+":0", &tls.Config{
-		Certificates: []tls.Certificate{issuer.Issue(qemu.Host)},
+		Certificates: []tls.Certificate{issuer.Issue(qemu.Host, qemu.HostName)},
 	})
 	require.NoError(g.T, err)
 	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0),

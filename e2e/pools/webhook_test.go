@@ -213,3 +213,27 @@ func TestAJobThatIsStuckOnItsInitContainerCanBeRunAnew(t *testing.T) {
 	require.NoError(t, f.AwaitGone(f.ctx, waitTimeout))
 	f.tool(0, "rancher", "uninstall", "--yes")
 }
+
+// Not parallel: there is one chart.
+func TestABadEditIsRefusedAndReplacesNoMachine(t *testing.T) {
+	shop, neighbour := newFixture(t, "till"), newFixture(t, "till-eu")
+	shop.tool(0, "rancher", "install", "--image", server.Registry.Host+"/site/driver:1", "--cluster", "till")
+	shop.create(controlPlane)
+	machines, sets := shop.runs(1), shop.machineSets()
+
+	const misspelt = "#cloud-config\n#harvester sprad: hard\n"
+	require.ErrorContains(t, shop.SetField(shop.ctx, controlPlane.Name, "userData", misspelt), "Did you mean spread")
+	require.ErrorContains(t, shop.SetField(shop.ctx, controlPlane.Name, "diskInfo", "{"), "--harvester-disk-info")
+	none := rancher.Pool{Name: "cp", ControlPlane: true, Fields: map[string]string{"userData": misspelt}}
+	neighbour.create(none) // It has the stock driver, to which that is a comment.
+
+	// Rancher has seen each write once it has acted on a later one.
+	shop.scale(controlPlane, 2)
+	assert.Subset(t, shop.runs(2), machines)
+	assert.Equal(t, sets, shop.machineSets())
+	assert.Empty(t, shop.jobs(removeJobs))
+
+	shop.delete()
+	neighbour.delete()
+	shop.tool(0, "rancher", "uninstall", "--yes")
+}

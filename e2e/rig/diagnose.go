@@ -3,6 +3,7 @@ package rig
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -33,10 +34,14 @@ func (d Diagnosis) Statuses() map[string]string {
 	return statuses
 }
 
+// progressLine is what try writes to standard error.
+var progressLine = regexp.MustCompile(`(?m)^\[ *[\d.]+s\] .*\n`)
+
 func (f *Fixture) Report(args ...string) (d Diagnosis) {
 	f.T.Helper()
 	result := f.Tool(f.Ctx, append(args, "--output=json")...)
 	d.Text = f.says(result, nil)
+	d.Text = progressLine.ReplaceAllString(d.Text, "")
 	require.NoError(f.T, json.Unmarshal([]byte(d.Text), &d), d.Text)
 	require.Equal(f.T, map[bool]int{true: 0, false: 1}[d.OK], result.ExitCode)
 	return d

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -39,7 +40,9 @@ type Fleet struct {
 	// VMNames are those of all of Rancher's machines, even of a cluster that is being deleted.
 	VMNames map[string]bool
 
-	given spec.Values
+	given         spec.Values
+	readCAs       sync.Once
+	additionalCAs []byte
 }
 
 // Cluster has at least one Harvester pool.
@@ -56,10 +59,9 @@ type Place struct {
 
 // Pool is a machine pool.
 type Pool struct {
-	Name string
+	*rancher.Pool
 	Place
-	// Fields is nil if its HarvesterConfig is gone. Removed says that only its machines are left.
-	Fields   spec.Fields
+	// Removed says that only its machines are left.
 	Removed  bool
 	Machines []*Machine
 }
@@ -156,11 +158,8 @@ func assemble(
 	for _, c := range clusters {
 		joined := &Cluster{Cluster: c}
 		for _, pool := range c.Pools {
-			joined.Pools = append(joined.Pools, &Pool{
-				Name:   pool.Name,
-				Place:  place(pool.Credential, pool.Fields["vmNamespace"]),
-				Fields: pool.Fields,
-			})
+			joined.Pools = append(joined.Pools,
+				&Pool{Pool: pool, Place: place(pool.CloudCredential, pool.Fields["vmNamespace"])})
 		}
 		all = append(all, joined)
 		byID[c.ID()] = joined
@@ -203,7 +202,7 @@ func (c *Cluster) pool(name string) *Pool {
 	if i := slices.IndexFunc(c.Pools, func(pool *Pool) bool { return pool.Name == name }); i >= 0 {
 		return c.Pools[i]
 	}
-	c.Pools = append(c.Pools, &Pool{Name: name, Place: c.Pools[0].Place, Removed: true})
+	c.Pools = append(c.Pools, &Pool{Pool: &rancher.Pool{Name: name}, Place: c.Pools[0].Place, Removed: true})
 	return c.Pools[len(c.Pools)-1]
 }
 

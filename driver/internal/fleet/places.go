@@ -36,6 +36,8 @@ type Credential struct {
 	HarvesterID string
 
 	tried sync.Once
+	// Expiry returns a warning, or nil. It is set for a credential of Rancher's that has been tried.
+	Expiry func() *problem.Problem
 }
 
 // Try connects to Harvester, and asks which one it is.
@@ -105,11 +107,16 @@ func (f *Fleet) connectChosen(ctx context.Context) {
 func (f *Fleet) connect(ctx context.Context, c *Credential) {
 	c.tried.Do(func() {
 		kubeconfig, err := f.Server.CloudCredential(ctx, c.Ref)
+		c.Expiry = sync.OnceValue(func() *problem.Problem {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), greetingTimeout)
+			defer cancel()
+			return f.Server.Expiry(ctx, c.Ref, kubeconfig)
+		})
 		access := spec.Access{Kubeconfig: kubeconfig, Untrusted: true}
 		access.Insecure, _ = strconv.ParseBool(cmp.Or(f.given[spec.OptInsecureSkipTLSVerify],
 			f.JobOptions(spec.Ref{}, "")[spec.OptInsecureSkipTLSVerify]))
 		if err == nil {
-			access.CACert, err = f.trustedBy(kubeconfig, f.given[spec.OptCACert])
+			access.CACert, err = f.trustedBy(ctx, kubeconfig, f.given[spec.OptCACert])
 		}
 		if c.Err = err; err == nil {
 			c.try(ctx, access)
@@ -117,10 +124,17 @@ func (f *Fleet) connect(ctx context.Context, c *Credential) {
 	})
 }
 
-func (f *Fleet) trustedBy(kubeconfig []byte, given string) (string, error) {
+func (f *Fleet) trustedBy(ctx context.Context, kubeconfig []byte, given string) (string, error) {
 	certificates := trust.Inline(f.JobOptions(spec.Ref{}, "")[spec.OptCACert])
 	if !rancher.NamesCA(kubeconfig) {
-		certificates = append(certificates, trust.Inline(f.Settings[rancher.CASetting].Effective())...)
+		// If that cannot be read and is needed, connecting says that a CA is unknown.
+		f.readCAs.Do(func() { f.additionalCAs, _ = f.Server.AdditionalCAs(ctx) })
+		for _, source := range []string{
+			f.Settings[rancher.CASetting].Effective(), f.Settings[rancher.InternalCASetting].Effective(),
+			string(f.additionalCAs),
+		} {
+			certificates = append(certificates, trust.Inline(source)...)
+		}
 	}
 	if given == "" {
 		return string(certificates), nil

@@ -165,6 +165,34 @@ func ServerOf(kubeconfig []byte) string {
 	return server.String()
 }
 
+// Target is where a kubeconfig's current context leads. It holds no secret.
+type Target struct {
+	Server, Namespace string
+	CA                []byte
+	Insecure          bool
+}
+
+// TargetOf reads no file that the kubeconfig names.
+func TargetOf(kubeconfig []byte) (Target, error) {
+	file, err := ParseKubeconfig(kubeconfig, problem.Harvester)
+	if err != nil {
+		return Target{}, err
+	}
+	current := file.Contexts[file.CurrentContext]
+	if current == nil || file.Clusters[current.Cluster] == nil {
+		return Target{}, problem.New(problem.InvalidKubeconfig, "the kubeconfig's current-context leads to no cluster")
+	}
+	cluster := file.Clusters[current.Cluster]
+	server, err := serverURL(&rest.Config{Host: cluster.Server})
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{
+		Server: server.String(), Namespace: cmp.Or(current.Namespace, metav1.NamespaceDefault),
+		CA: cluster.CertificateAuthorityData, Insecure: cluster.InsecureSkipTLSVerify,
+	}, nil
+}
+
 func serverURL(config *rest.Config) (*url.URL, error) {
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {

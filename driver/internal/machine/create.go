@@ -92,8 +92,9 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 
 // write creates the Secret before the VM, whose pod could not start without it.
 func (m *Machine) write(ctx context.Context, plan *Plan) error {
-	// Past this, another job may have been given the same addresses.
-	ctx, cancel := context.WithTimeout(ctx, ipam.LongestHold)
+	// Ctrl-C cuts off no write, which might then arrive after the removal. Past LongestHold, another job may have been
+	// given the same addresses.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(time.Until(plan.deadline), ipam.LongestHold))
 	defer cancel()
 	allocator := &ipam.Allocator{Client: m.client, Spec: plan.Spec, MachineID: m.ID, Warn: m.log.Warn}
 	addresses, err := allocator.Allocate(ctx)

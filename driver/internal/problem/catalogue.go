@@ -56,8 +56,10 @@ var (
 		"Set --harvester-gateway, or the NIC's gateway: without a default route, Kubernetes service addresses are "+
 			"unreachable.")
 	NoDNS = inputCodes.define("NoDNS",
-		"(warning) Every NIC is static, and none has a DNS server",
-		"Set --harvester-dns, or the NIC's dns, unless the user data or the image names a DNS server.")
+		"The guest has no DNS server, or none that knows a name it needs; or (warning) every NIC is static, and "+
+			"none has one",
+		"Set --harvester-dns, the NIC's dns or the DHCP server's option, unless the user data or the image names a "+
+			"DNS server.")
 	ManagementNetwork = inputCodes.define("ManagementNetwork",
 		"The node's address is not on its first network, the only one that the cloud provider reports unasked; a "+
 			"warning at create",
@@ -69,6 +71,24 @@ var (
 	SmallMachine = inputCodes.define("SmallMachine",
 		"(warning) Below RKE2's 2 CPUs and 4 GiB",
 		"RKE2 needs at least 2 CPUs and 4 GiB: raise --harvester-cpu-count or --harvester-memory-size.")
+	LargeMachine = inputCodes.define("LargeMachine",
+		"(warning) A size is so large that it was probably meant as MiB",
+		"Sizes are in GiB: write 16 for 16384 MiB.")
+	CheckSkipped = inputCodes.define("CheckSkipped",
+		"(warning) A pool was saved without the webhook's check",
+		"Run doctor.")
+	SharedByPool = inputCodes.define("SharedByPool",
+		"A pool gives all of its machines something that only one may have; a warning if it has only one",
+		"")
+	CloudProviderConfig = inputCodes.define("CloudProviderConfig",
+		"The cluster's cloud-provider-config is missing, may not be used, or is for another namespace",
+		"")
+	CloudProviderValues = inputCodes.define("CloudProviderValues",
+		"The values of the cloud provider's chart are wrong or lacking. The remedy has the right ones",
+		"")
+	CredentialExpires = inputCodes.define("CredentialExpires",
+		"(warning) The cloud credential holds a token that Rancher lets expire",
+		"Replace the token before then, with one that does not expire if Rancher allows that.")
 	InsecureTLS = inputCodes.define("InsecureTLS",
 		"(warning) A certificate is not verified",
 		"Pass the server's CA in --harvester-ca-cert or --ca-cert, and remove the insecure setting.")
@@ -261,6 +281,12 @@ var (
 		"A VM has the machine's name, and nothing shows whether it is the machine's. The message gives the kubectl "+
 			"annotate command that decides",
 		"")
+	Interrupted = lifecycleCodes.define("Interrupted",
+		"A command was ended by Ctrl-C or SIGTERM",
+		"")
+	OutputFailed = lifecycleCodes.define("OutputFailed",
+		"A command could not write its results, as on a full disk",
+		"Make room there, and run the command again.")
 	LeftInPlace = lifecycleCodes.define("LeftInPlace",
 		"(warning) Something stays: it is not the machine's, is in use, or could not be undone. Delete it in "+
 			"Harvester if you mean to",

@@ -1,6 +1,9 @@
 package problem
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Check is the outcome of looking at one thing.
 type Check struct {
@@ -10,6 +13,8 @@ type Check struct {
 	Skipped string
 	// Figures are the numbers behind the outcome.
 	Figures string
+	// Took is set for a stage of some work.
+	Took time.Duration
 }
 
 // Skip records that the check could not run.

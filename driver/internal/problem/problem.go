@@ -34,7 +34,12 @@ func New(code Code, format string, args ...any) *Problem {
 
 // Advise replaces the catalogue's remedy with a more exact one.
 func (p *Problem) Advise(format string, args ...any) *Problem {
-	p.Remedy = fmt.Sprintf(format, args...)
+	p.Remedy = strings.Map(func(r rune) rune { // It may suggest a name that a server has given.
+		if unicode.IsControl(r) && r != '\n' {
+			return ' '
+		}
+		return r
+	}, fmt.Sprintf(format, args...))
 	return p
 }
 

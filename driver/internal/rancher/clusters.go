@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
@@ -22,6 +27,7 @@ type Cluster struct {
 	Pools           []*Pool
 	// Awaited is what Rancher shows for the cluster, unless that is Active.
 	Awaited Wait
+	Setup   Setup
 }
 
 // ID tells a cluster from one of the same name in another Fleet workspace.
@@ -36,18 +42,43 @@ func (c *Cluster) String() string { return strings.TrimPrefix(c.ID(), DefaultWor
 // Pool is a machine pool on Harvester.
 type Pool struct {
 	Name string
-	// Credential names the cloud credential's Secret.
-	Credential spec.Ref
+	// CloudCredential names its Secret.
+	CloudCredential spec.Ref
 	// Config names the HarvesterConfig. Fields is nil if there is none of that name.
 	Config string
 	Fields spec.Fields
+	// Dropped names the fields of that config which Rancher passes to no machine of this pool.
+	Dropped []string
+	// Quantity is the most machines that it is meant to have.
+	Quantity int
+
+	// labels are those of its machines. schema has the fields that it knows, and is nil until Rancher has written it.
+	labels labels.Set
+	schema map[string]json.RawMessage
+}
+
+// SetFields drops what the pool's schema lacks, as Rancher does. That schema is of the day the pool was made.
+func (p *Pool) SetFields(fields spec.Fields) {
+	p.Fields, p.Dropped = maps.Clone(fields), nil
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if _, isKnown := p.schema[name]; isKnown || p.schema == nil {
+			continue
+		}
+		delete(p.Fields, name)
+		if fields.Sets(name) {
+			p.Dropped = append(p.Dropped, name)
+		}
+	}
 }
 
 type clusterObject struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
-		Credential string `json:"cloudCredentialSecretName"`
-		RKEConfig  struct {
+		Credential     string          `json:"cloudCredentialSecretName"`
+		Version        string          `json:"kubernetesVersion"`
+		AgentVariables []corev1.EnvVar `json:"agentEnvVars"`
+		RKEConfig      struct {
+			Setup
 			Pools []poolObject `json:"machinePools"`
 		} `json:"rkeConfig"`
 	} `json:"spec"`
@@ -55,10 +86,68 @@ type clusterObject struct {
 }
 
 type poolObject struct {
-	Name       string                      `json:"name"`
-	Credential string                      `json:"cloudCredentialSecretName"`
-	Config     struct{ Kind, Name string } `json:"machineConfigRef"`
+	Name                                   string                      `json:"name"`
+	Credential                             string                      `json:"cloudCredentialSecretName"`
+	Config                                 struct{ Kind, Name string } `json:"machineConfigRef"`
+	Schema                                 string                      `json:"dynamicSchemaSpec"`
+	Quantity                               *int
+	AutoscalingMaxSize                     int
+	Labels                                 labels.Set
+	EtcdRole, ControlPlaneRole, WorkerRole bool
 }
+
+func (o *clusterObject) cluster() *Cluster {
+	c := &Cluster{
+		Namespace: cmp.Or(o.Namespace, DefaultWorkspace), Name: o.Name, Setup: o.Spec.RKEConfig.Setup,
+		Awaited: firstWait(o.Status.Conditions, "Updated", "Provisioned", "Ready"),
+	}
+	c.Setup.Version, c.Setup.AgentVariables = o.Spec.Version, o.Spec.AgentVariables
+	for _, pool := range o.Spec.RKEConfig.Pools {
+		if pool.Config.Kind != spec.ConfigKind {
+			continue
+		}
+		var schema struct{ ResourceFields map[string]json.RawMessage }
+		_ = json.Unmarshal([]byte(pool.Schema), &schema) // Rancher writes one anew that it cannot read.
+		c.Pools = append(c.Pools, &Pool{
+			Name: pool.Name, Config: pool.Config.Name,
+			CloudCredential: credentialRef(c.Namespace, cmp.Or(pool.Credential, o.Spec.Credential)),
+			Quantity:        max(ptr.Deref(pool.Quantity, 1), pool.AutoscalingMaxSize),
+			labels:          pool.machineLabels(c.Name), schema: schema.ResourceFields,
+		})
+	}
+	return c
+}
+
+func (p poolObject) machineLabels(cluster string) labels.Set {
+	all := labels.Set{ClusterLabel: cluster, "rke.cattle.io/cluster-name": cluster, PoolLabel: p.Name,
+		"cattle.io/os": "linux"}
+	for role, has := range map[string]bool{etcdLabel: p.EtcdRole, controlPlaneLabel: p.ControlPlaneRole,
+		workerLabel: p.WorkerRole} {
+		if has {
+			all[role] = "true"
+		}
+	}
+	return labels.Merge(all, p.Labels)
+}
+
+// ClusterIn reads an object of a file. It returns nil for one that is no cluster with a Harvester pool.
+// The pools have no fields yet.
+func ClusterIn(object spec.Object) (*Cluster, error) {
+	if object.Kind != "Cluster" || !strings.HasPrefix(object.APIVersion, provisioningAPI.Group+"/") {
+		return nil, nil
+	}
+	var read clusterObject
+	if err := json.Unmarshal(object.JSON, &read); err != nil {
+		return nil, spec.UnusableFile(fmt.Sprintf("holds the Cluster %s, which Rancher would refuse: %v",
+			object.Metadata.Name, err))
+	}
+	if c := read.cluster(); len(c.Pools) > 0 {
+		return c, nil
+	}
+	return nil, nil
+}
+
+var provisioningAPI = schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"}
 
 // configObject is a HarvesterConfig, whose fields stand beside its metadata.
 type configObject struct {
@@ -75,8 +164,7 @@ func (c *configObject) UnmarshalJSON(data []byte) (err error) {
 }
 
 func (s Server) clusterObjects() kube.Resource[clusterObject] {
-	return kube.Of[clusterObject](s.Client, schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"},
-		"clusters", "")
+	return kube.Of[clusterObject](s.Client, provisioningAPI, "clusters", "")
 }
 
 // ClustersOfHandMadeNodes names the custom and imported clusters, whose nodes may be anyone's VMs.
@@ -120,17 +208,9 @@ func assemble(objects []*clusterObject, configs []*configObject) (clusters []*Cl
 		fields[spec.Ref{Namespace: config.Namespace, Name: config.Name}] = config.fields
 	}
 	for _, object := range objects {
-		c := &Cluster{Namespace: object.Namespace, Name: object.Name}
-		c.Awaited = firstWait(object.Status.Conditions, "Updated", "Provisioned", "Ready")
-		for _, pool := range object.Spec.RKEConfig.Pools {
-			if pool.Config.Kind == "HarvesterConfig" {
-				c.Pools = append(c.Pools, &Pool{
-					Name:       pool.Name,
-					Credential: credentialRef(c.Namespace, cmp.Or(pool.Credential, object.Spec.Credential)),
-					Config:     pool.Config.Name,
-					Fields:     fields[spec.Ref{Namespace: c.Namespace, Name: pool.Config.Name}],
-				})
-			}
+		c := object.cluster()
+		for _, pool := range c.Pools {
+			pool.SetFields(fields[spec.Ref{Namespace: c.Namespace, Name: pool.Config}])
 		}
 		if len(c.Pools) > 0 {
 			clusters = append(clusters, c)

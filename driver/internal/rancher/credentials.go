@@ -2,9 +2,13 @@ package rancher
 
 import (
 	"context"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -51,6 +55,50 @@ func NamesCA(kubeconfig []byte) bool {
 		}
 	}
 	return false
+}
+
+// AdditionalCAs are those that Rancher mounts in each job, beside the ones in its settings.
+func (s Server) AdditionalCAs(ctx context.Context) (certificates []byte, _ error) {
+	secret, err := s.Secrets(SystemNamespace).Get(ctx, "tls-additional")
+	return filesOf(secret), err
+}
+
+// filesOf joins those of a Secret, which may be nil.
+func filesOf(secret *corev1.Secret) (text []byte) {
+	if secret == nil {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
+		text = append(append(text, secret.Data[key]...), '\n')
+	}
+	return text
+}
+
+// Expiry warns of a token that will lapse, or is nil. Rancher makes its older kind of token permanent, but not this
+// one.
+func (s Server) Expiry(ctx context.Context, ref spec.Ref, kubeconfig []byte) *problem.Problem {
+	file, err := kube.ParseKubeconfig(kubeconfig, problem.Harvester)
+	if err != nil {
+		return nil
+	}
+	type token struct{ Status struct{ ExpiresAt string } }
+	for _, user := range file.AuthInfos {
+		id, _, _ := strings.Cut(user.Token, ":")
+		name, isExt := strings.CutPrefix(id, "ext/")
+		if !isExt || id == user.Token {
+			continue
+		}
+		api := schema.GroupVersion{Group: "ext.cattle.io", Version: "v1"}
+		switch found, _ := kube.Of[token](s.Client, api, "tokens", "").Get(ctx, name); {
+		case found == nil: // Only its owner and admins may read it.
+			return problem.New(problem.CredentialExpires,
+				"the token in the cloud credential %s is of a kind that expires, by default after 30 days", ref)
+		case found.Status.ExpiresAt != "":
+			return problem.New(problem.CredentialExpires, "the token in the cloud credential %s expires at %s", ref,
+				found.Status.ExpiresAt)
+		}
+	}
+	return nil
 }
 
 // GuestAccess is Rancher's own way into a cluster. Its kubeconfig names an address inside

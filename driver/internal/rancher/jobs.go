@@ -178,9 +178,7 @@ func (s Server) JobCAs(ctx context.Context, pod JobPod) (certificates []byte, _ 
 		if secret == nil {
 			return nil, problem.New(problem.Conflict, "Rancher has removed the job meanwhile")
 		}
-		for _, file := range secret.Data {
-			certificates = append(append(certificates, file...), '\n')
-		}
+		certificates = append(certificates, filesOf(secret)...)
 	}
 	return certificates, nil
 }

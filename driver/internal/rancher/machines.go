@@ -20,6 +20,10 @@ import (
 const (
 	ClusterLabel = "cluster.x-k8s.io/cluster-name"
 	PoolLabel    = "rke.cattle.io/rke-machine-pool-name"
+
+	etcdLabel         = "rke.cattle.io/etcd-role"
+	controlPlaneLabel = "rke.cattle.io/control-plane-role"
+	workerLabel       = "rke.cattle.io/worker-role"
 )
 
 type condition struct {
@@ -113,7 +117,7 @@ func (m *Machine) Awaited() Wait {
 
 // RunsControlPlane reports a machine with etcd, or with the API server.
 func (m *Machine) RunsControlPlane() bool {
-	return m.Labels["rke.cattle.io/etcd-role"] == "true" || m.Labels["rke.cattle.io/control-plane-role"] == "true"
+	return m.Labels[etcdLabel] == "true" || m.Labels[controlPlaneLabel] == "true"
 }
 
 // HarvesterMachine is the part of a machine that Rancher's jobs serve.

@@ -46,6 +46,8 @@ const (
 	PullSecretsSetting = "system-default-registry-pull-secrets" // Since Rancher 2.15.
 	URLSetting         = "server-url"
 	CASetting          = "cacerts"
+	InternalCASetting  = "internal-cacerts"
+	AgentTLSSetting    = "agent-tls-mode"
 	WhitelistSetting   = "whitelist-envvars"
 )
 

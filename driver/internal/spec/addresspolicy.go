@@ -98,25 +98,29 @@ func (r *reader) possibleSubnets(s *Spec) (subnets []netip.Prefix) {
 	return subnets
 }
 
-// warnOfManagementNetwork is for a node whose address may not be on its first NIC,
-// the only one that the cloud provider reports unasked.
-func (r *reader) warnOfManagementNetwork(s *Spec) {
-	if len(s.NICs) < 2 || !s.Address.Chosen() {
-		return
-	}
+// AddressNetwork is the one that the machine's address is on. It has no name if only DHCP can tell.
+func (s *Spec) AddressNetwork() Ref {
 	givesAddress := func(nic NIC) bool {
 		overlaps := func(addresses Range) bool {
 			return slices.ContainsFunc(s.Address.Prefixes, addresses.Subnet.Overlaps)
 		}
-		return nic.Name == s.Address.NIC || slices.ContainsFunc(nic.Ranges, overlaps)
+		return len(s.NICs) == 1 || !s.Address.Chosen() || nic.Name == s.Address.NIC ||
+			slices.ContainsFunc(nic.Ranges, overlaps)
 	}
-	network := "NAMESPACE/NETWORK"
 	if index := slices.IndexFunc(s.NICs, givesAddress); index >= 0 {
-		if s.NICs[index].Network == s.NICs[0].Network {
-			return
-		}
-		network = s.NICs[index].Network.String()
+		return s.NICs[index].Network
 	}
+	return Ref{}
+}
+
+// warnOfManagementNetwork is for a node whose address may not be on its first NIC,
+// the only one that the cloud provider reports unasked.
+func (r *reader) warnOfManagementNetwork(s *Spec) {
+	network := s.AddressNetwork()
+	if len(s.NICs) < 2 || network == s.NICs[0].Network {
+		return
+	}
+	network = cmp.Or(network, Ref{"NAMESPACE", "NETWORK"})
 	r.report.Warn(problem.ManagementNetwork,
 		"--harvester-address-from: Harvester's cloud provider reports only the first network, "+
 			"and a node with another address is never initialized").

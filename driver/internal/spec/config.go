@@ -82,6 +82,13 @@ func (f Fields) LackedByStock() (names []string) {
 	return names
 }
 
+// Sets reports a field of the driver's that has another value than it would have anyway.
+func (f Fields) Sets(name string) bool {
+	isDefault := func(option Option) bool { return option.Field() == name && option.Default == f[name] }
+	return f[name] != "" && f[name] != "false" && !slices.Contains(rancherFields, name) &&
+		!slices.ContainsFunc(Options, isDefault)
+}
+
 // Unknown names the fields that Rancher would pass as flags which this driver lacks.
 func (f Fields) Unknown() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
@@ -92,61 +99,59 @@ func (f Fields) Unknown() (names []string) {
 	return names
 }
 
+// ConfigKind is that of the object which holds a pool's fields.
+const ConfigKind = "HarvesterConfig"
+
 // Config is one HarvesterConfig of a file, with what is wrong with its fields.
 type Config struct {
-	Name   string
-	Values Values
+	Ref
+	Fields Fields
 	problem.Report
 }
 
-const (
-	configKind = "HarvesterConfig"
-	maxConfigs = 5000
-)
-
-// ReadConfigs returns each HarvesterConfig in a file, as "kubectl get -o yaml" or "helm template" writes it.
-// It skips other kinds.
-func ReadConfigs(saved []byte) ([]Config, error) {
-	configs, err := readConfigs(saved)
-	if len(configs) > maxConfigs {
-		err = fmt.Errorf("holds more than %d of %s", maxConfigs, configKind)
-	}
-	if err == nil && len(configs) == 0 {
-		err = errors.New("holds no " + configKind)
-	}
-	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "the file of -f %v", err).
-			Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
-	}
-	return configs, nil
+// Object is one of a file's.
+type Object struct {
+	APIVersion, Kind string
+	Metadata         Ref
+	JSON             []byte `json:"-"`
 }
 
-func readConfigs(saved []byte) (configs []Config, _ error) {
-	objects, err := decode.Objects(saved)
-	if err != nil {
-		return nil, err
-	}
-	// The items of a List join the objects.
-	for ; len(objects) > 0 && len(configs) <= maxConfigs; objects = objects[1:] {
-		fields, others, err := ReadFields(objects[0])
-		if err != nil {
-			return nil, errors.New("holds a document that is no Kubernetes object")
-		}
+const maxObjects = 20_000
+
+// ReadObjects returns those of a file, as "kubectl get -o yaml" or "helm template" writes it.
+func ReadObjects(saved []byte) (found []Object, _ error) {
+	documents, err := decode.Objects(saved, "Cluster")
+	for ; err == nil && len(documents) > 0; documents = documents[1:] {
 		var object struct {
-			Metadata struct{ Name string }
-			Items    []json.RawMessage
+			Object
+			Items []json.RawMessage
 		}
-		_ = json.Unmarshal(objects[0], &object) // Another kind may have other things under those keys.
-		if fields["kind"] == configKind {
-			configs = append(configs, newConfig(object.Metadata.Name, fields, others))
+		_ = json.Unmarshal(documents[0], &object) // Another kind may have other things under those keys.
+		object.JSON = documents[0]
+		found = append(found, object.Object)
+		documents = slices.Insert(documents, 1, object.Items...) // The items of a List join the objects.
+		if _, _, notObject := ReadFields(object.JSON); notObject != nil {
+			err = errors.New("holds a document that is no Kubernetes object")
+		} else if len(found) > maxObjects {
+			err = fmt.Errorf("holds more than %d objects", maxObjects)
 		}
-		objects = slices.Insert(objects, 1, object.Items...)
 	}
-	return configs, nil
+	if err != nil {
+		return nil, UnusableFile(err.Error())
+	}
+	return found, nil
 }
 
-func newConfig(name string, fields Fields, others []string) Config {
-	config := Config{Name: name, Values: fields.Values()}
+// UnusableFile is the error for a file of pools. The reason reads on from "the file of -f ".
+func UnusableFile(reason string) error {
+	return problem.New(problem.InvalidOption, "the file of -f %s", reason).
+		Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
+}
+
+// Config reads an object of the kind ConfigKind.
+func (o Object) Config() Config {
+	fields, others, _ := ReadFields(o.JSON) // ReadObjects has seen to that.
+	config := Config{Ref: o.Metadata, Fields: fields}
 	for _, option := range Options {
 		if slices.Contains(others, option.Field()) {
 			config.Fail(problem.InvalidOption, "the HarvesterConfig's %s must be text", option.Field()).

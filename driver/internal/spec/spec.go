@@ -39,6 +39,9 @@ type Spec struct {
 	// Ignition says that the guest is set up by Ignition, and not by cloud-init.
 	Ignition bool
 
+	// IsTrial marks a throw-away machine, which is no member of any pool.
+	IsTrial bool
+
 	// Given is the options that this was parsed from, with those set in comments.
 	Given Values
 	// fromComments and fromDefaults are as in the reader.
@@ -146,6 +149,7 @@ func Parse(name string, given Values) (*Spec, problem.Report) {
 	r.compute(s)
 	s.Firmware = r.firmware()
 	s.Disks = r.disks(s.Namespace)
+	r.warnOfMebibytes(s)
 	s.NICs = r.nics(s.Namespace)
 	r.settleAddressPolicy(s)
 	r.warnOfManagementNetwork(s)
@@ -191,6 +195,19 @@ func (r *reader) compute(s *Spec) {
 	s.ReservedMemoryMiB = r.integer("reserved-memory-size", -1, cmp.Or(s.MemoryGiB, maxMemoryGiB)*1024-1)
 	if s.CPU.Count > 0 && s.MemoryGiB > 0 && (s.CPU.Count < MinimumCPUs || s.MemoryGiB < MinimumMemoryGiB) {
 		r.report.Warn(problem.SmallMachine, "the machine has %d CPU and %d GiB", s.CPU.Count, s.MemoryGiB)
+	}
+}
+
+// warnOfMebibytes is for sizes that hardly any machine has in GiB, and many in MiB.
+func (r *reader) warnOfMebibytes(s *Spec) {
+	const memory, disk = 1 << 10, 10 << 10
+	if s.MemoryGiB >= memory {
+		r.report.Warn(problem.LargeMachine, "--harvester-memory-size: the machine has %d GiB of memory", s.MemoryGiB)
+	}
+	for _, each := range s.Disks {
+		if each.SizeGiB >= disk {
+			r.report.Warn(problem.LargeMachine, "%s has %d GiB", each.Name, each.SizeGiB)
+		}
 	}
 }
 

@@ -202,22 +202,32 @@ func TestHardSpreadWarnsOfAPoolOfOne(t *testing.T) {
 	}
 }
 
+func readConfigs(saved []byte) (configs []Config, _ error) {
+	objects, err := ReadObjects(saved)
+	for _, object := range objects {
+		if object.Kind == ConfigKind {
+			configs = append(configs, object.Config())
+		}
+	}
+	return configs, err
+}
+
 func TestReadConfigs(t *testing.T) {
 	const pool = "kind: HarvesterConfig\nmetadata: {name: first}\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\n" +
 		"memorySise: 8\nuserData:\n"
-	configs, err := ReadConfigs([]byte("---\n# Source: a chart\n---\nkind: Secret\ndata: {a: b}\n---\n" + pool +
+	configs, err := readConfigs([]byte("---\n# Source: a chart\n---\nkind: Secret\ndata: {a: b}\n---\n" + pool +
 		"---\nkind: List\nitems:\n- {kind: Cluster}\n- {kind: HarvesterConfig, diskInfo: {}}\n"))
 	require.NoError(t, err)
 	require.Len(t, configs, 2)
 	assert.Equal(t, "first", configs[0].Name)
-	assert.Equal(t, Values{"cpu-count": "4", "enable-tpm": "true", "ssh-password": "0123"}, configs[0].Values)
+	assert.Equal(t, Values{"cpu-count": "4", "enable-tpm": "true", "ssh-password": "0123"}, configs[0].Fields.Values())
 	assert.ErrorContains(t, configs[0].Warnings, "Did you mean memorySize?")
 	assert.ErrorContains(t, configs[1].Err(), "diskInfo must be text")
 
 	for saved, want := range map[string]string{
-		"kind: Secret": "holds no HarvesterConfig", "a: b\nsshPassword: [hunter2": "is broken YAML at line",
+		"- a": "no Kubernetes object", "a: b\nsshPassword: [hunter2": "is broken YAML at line",
 	} {
-		_, err := ReadConfigs([]byte(saved))
+		_, err := readConfigs([]byte(saved))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -262,10 +272,10 @@ func FuzzReadConfig(f *testing.F) {
 	f.Add([]byte("items:\n- {kind: HarvesterConfig, cpuCount: '2'}"))
 	f.Add([]byte("items: [null]"))
 	f.Fuzz(func(t *testing.T, saved []byte) {
-		configs, err := ReadConfigs(saved)
-		require.Equal(t, err != nil, len(configs) == 0, "a file gives pools or an error, never both or neither")
+		configs, err := readConfigs(saved)
+		require.False(t, err != nil && len(configs) > 0, "a file gives pools or an error, never both")
 		for _, config := range configs {
-			for name := range config.Values {
+			for name := range config.Fields.Values() {
 				require.True(t, slices.ContainsFunc(Options, func(option Option) bool {
 					return option.Name == name
 				}), name)
@@ -293,8 +303,8 @@ func TestNullIsAnOptionThatIsNotSet(t *testing.T) {
 }
 
 func TestReadConfigsFollowsMergeKeys(t *testing.T) {
-	configs, err := ReadConfigs(
+	configs, err := readConfigs(
 		[]byte("base: &base {kind: HarvesterConfig, cpuCount: 4, sshUser: a}\nitems:\n- {<<: *base, sshUser: b}\n"))
 	require.NoError(t, err)
-	assert.Equal(t, Values{"cpu-count": "4", "ssh-user": "b"}, configs[0].Values)
+	assert.Equal(t, Values{"cpu-count": "4", "ssh-user": "b"}, configs[0].Fields.Values())
 }

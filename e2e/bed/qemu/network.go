@@ -19,6 +19,7 @@ import (
 // The guests' network. Host is the bed's own address on it: their gateway, DHCP and DNS server.
 const (
 	Host       = "198.51.100.1"
+	HostName   = "rancher.test" // The only name that its DNS server knows.
 	bridge     = "guests"
 	dhcpRange  = "198.51.100.100,198.51.100.199,1h"
 	mirrorPort = "8080" // The image's apt source names it.
@@ -68,7 +69,7 @@ func Start(ctx context.Context, b *bed.Bed) (*Runner, error) {
 		run("ip", "link", "add", bridge, "address", "02:00:00:00:ff:01", "up", "type", "bridge"),
 		run("ip", "address", "add", Host+"/24", "dev", bridge),
 		b.Daemon("dnsmasq", "--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts", "--no-ping",
-			"--address=/#/",
+			"--address=/#/", "--host-record="+HostName+","+Host,
 			"--interface="+bridge, "--bind-interfaces", "--dhcp-range="+dhcpRange,
 			"--dhcp-leasefile="+filepath.Join(b.Dir, "leases")))
 	if err != nil {

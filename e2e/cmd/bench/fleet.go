@@ -193,7 +193,9 @@ func (f *site) addMachine(ctx context.Context, project *bed.Project, cluster, po
 }
 
 func (f *site) measureCommand(ctx context.Context, name string, scale int) error {
-	output, err := f.measure(ctx, fmt.Sprintf("%s of %d machines", name, scale*fleetMachines), name, "--all")
+	more := map[string][]string{"doctor": {"--details"}}[name]
+	output, err := f.measure(ctx, fmt.Sprintf("%s of %d machines", name, scale*fleetMachines),
+		append([]string{name, "--all"}, more...)...)
 	// Each command has one line for each machine.
 	marker := map[string]string{"list": " host-1 ", "leftovers": "/volume/", "doctor": " would delete the VM, "}[name]
 	if lines := strings.Count(output, marker); err != nil || lines != scale*fleetMachines {

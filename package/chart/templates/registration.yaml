@@ -36,3 +36,26 @@ webhooks:
       - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
     sideEffects: None
     admissionReviewVersions: [v1]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  {{- include "metadata" . | nindent 2 }}
+webhooks:
+  # While the webhook is down, pools are saved unchecked.
+  - name: pools.harvester-driver.local
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    clientConfig:
+      service: {namespace: {{ .Release.Namespace | quote }}, name: harvester-driver, path: /pools}
+    matchConditions:
+      - name: a-cluster-is-chosen
+        expression: {{ or .Values.allClusters .Values.clusters | empty | not | toJson | quote }}
+    rules:
+      - apiGroups: [rke-machine-config.cattle.io]
+        apiVersions: [v1]
+        resources: [harvesterconfigs]
+        operations: [CREATE, UPDATE]
+        scope: Namespaced
+    sideEffects: None
+    admissionReviewVersions: [v1]

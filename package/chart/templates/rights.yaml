@@ -26,9 +26,12 @@ metadata:
 rules:
   # Only its machine tells a job's cluster and pool.
   - {apiGroups: [rke-machine.cattle.io], resources: [harvestermachines], verbs: [get, watch]}
+  # To check a pool that is saved: whose it is, and the other pools' ranges.
+  - {apiGroups: [provisioning.cattle.io], resources: [clusters], verbs: [list]}
+  - {apiGroups: [rke-machine-config.cattle.io], resources: [harvesterconfigs], verbs: [list]}
   # To hand the API server its certificate.
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [harvester-driver]
     verbs: [get, patch]
 ---

@@ -20,7 +20,8 @@ const (
 	registryTimeout = time.Hour
 )
 
-var errInterrupted = problem.New(problem.OutOfTime, "interrupted").Advise("Run the command again to finish.")
+var errInterrupted = problem.New(problem.Interrupted,
+	"the command was interrupted").Advise("Run the command again to finish.")
 
 // Options are those that install and uninstall share.
 type Options struct {

@@ -33,11 +33,18 @@ const (
 // Registration is the object that has the API server call the webhook.
 type Registration = admissionregistrationv1.MutatingWebhookConfiguration
 
-// Registrations is where it is.
-func Registrations(client *kube.Client) kube.Resource[Registration] {
-	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, "mutatingwebhookconfigurations",
-		"")
+// The two kinds of registration are alike in all that is read of them.
+const (
+	jobHooks  = "mutatingwebhookconfigurations"
+	poolHooks = "validatingwebhookconfigurations"
+)
+
+func hooksOf(client *kube.Client, plural string) kube.Resource[Registration] {
+	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, plural, "")
 }
+
+// Registrations is where the one for jobs is.
+func Registrations(client *kube.Client) kube.Resource[Registration] { return hooksOf(client, jobHooks) }
 
 // HostIn is the name by which the API server knows the webhook of a namespace.
 func HostIn(namespace string) string { return values.Name + "." + namespace + ".svc" }
@@ -109,7 +116,12 @@ func keepCertificate(ctx context.Context, client *kube.Client, namespace string)
 		}
 	}
 	bundle := append(bytes.Clone(secret.Data[corev1.TLSCertKey]), secret.Data[previousKey]...)
-	return usable(secret.Data, host, time.Now()), register(ctx, client, namespace, bundle)
+	if err := register(ctx, client, jobHooks, namespace, bundle); err != nil {
+		return nil, err
+	}
+	// No job waits for the check of pools, which is skipped while it cannot be called.
+	_ = register(ctx, client, poolHooks, namespace, bundle)
+	return usable(secret.Data, host, time.Now()), nil
 }
 
 type versioned struct {
@@ -122,13 +134,13 @@ func encode[T any](patch T) []byte {
 }
 
 // register writes the certificates into each hook, unless the hooks lead to another namespace.
-func register(ctx context.Context, client *kube.Client, namespace string, bundle []byte) error {
-	registration, err := Registrations(client).Get(ctx, values.Name)
+func register(ctx context.Context, client *kube.Client, plural, namespace string, bundle []byte) error {
+	registration, err := hooksOf(client, plural).Get(ctx, values.Name)
 	if err != nil {
 		return err
 	}
 	if registration == nil {
-		return problem.New(problem.InstallAltered, "there is no MutatingWebhookConfiguration %s", values.Name)
+		return problem.New(problem.InstallAltered, "there is no %s/%s", plural, values.Name)
 	}
 	type hookPatch struct {
 		Name         string                                      `json:"name"`
@@ -150,7 +162,7 @@ func register(ctx context.Context, client *kube.Client, namespace string, bundle
 			hookPatch{hook.Name, admissionregistrationv1.WebhookClientConfig{CABundle: bundle}})
 	}
 	if !isCurrent {
-		_, err = Registrations(client).SendPatch(ctx, values.Name, types.StrategicMergePatchType, encode(patch))
+		_, err = hooksOf(client, plural).SendPatch(ctx, values.Name, types.StrategicMergePatchType, encode(patch))
 	}
 	return err
 }

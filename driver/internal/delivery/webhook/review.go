@@ -35,13 +35,17 @@ type reviewer struct {
 	facts *facts
 	log   *log.Logger
 	room  *semaphore.Weighted
+	// poolTurn lets one pool be checked at a time, which leaves the memory to the jobs.
+	poolTurn *semaphore.Weighted
 }
 
 func newHandler(known *facts, logger *log.Logger) *http.ServeMux {
-	r := &reviewer{facts: known, log: logger, room: semaphore.NewWeighted(maxBytesAtOnce)}
+	r := &reviewer{facts: known, log: logger, room: semaphore.NewWeighted(maxBytesAtOnce),
+		poolTurn: semaphore.NewWeighted(1)}
 	routes := http.NewServeMux()
 	routes.Handle("POST /chosen", r.handler(forChosen, false))
 	routes.Handle("POST /others", r.handler(forOthers, true))
+	routes.HandleFunc("POST /pools", r.reviewPool)
 	return routes
 }
 
@@ -84,10 +88,14 @@ func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
 		}
 		r.log.Print(problem.OneLine(
 			fmt.Sprintf("job of %s/%s: %s", pod.Namespace, pod.Labels[rancher.JobMachineLabel], decided.reason)))
-		w.Header().Set("Content-Type", "application/json")
-		// The API server reports an answer that does not arrive.
-		_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response})
+		answer(w, review.TypeMeta, response)
 	}
+}
+
+func answer(w http.ResponseWriter, kind metav1.TypeMeta, response *admissionv1.AdmissionResponse) {
+	w.Header().Set("Content-Type", "application/json")
+	// The API server reports an answer that does not arrive.
+	_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: kind, Response: response})
 }
 
 // podReview is an AdmissionReview whose pod is decoded with it. Kubernetes' own type would read the pod's text twice.

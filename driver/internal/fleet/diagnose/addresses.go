@@ -125,7 +125,8 @@ func (j *judging) judgeConflicts() {
 	for _, taken := range seats {
 		names := holders[taken]
 		if slices.ContainsFunc(j.asked, func(m *machine) bool { return slices.Contains(names, m.name) }) {
-			j.vms.find(names[0], problem.AddressConflict, "%s all have the address %s", some(names), taken.address).
+			j.vms.find(names[0], problem.AddressConflict, "%s all have the address %s", problem.Some(names),
+				taken.address).
 				Machines = names
 		}
 	}

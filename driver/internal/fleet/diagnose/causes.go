@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -47,8 +46,8 @@ var causes = []struct {
 	}},
 	{problem.AddressConflict, []stage{problem.RancherUnreachable, problem.NodeAddressMismatch, problem.ServiceFailed}},
 	{problem.NoAddress, []stage{problem.NoDefaultRoute, problem.NodeAddressMismatch, problem.NoInternalAddress}},
-	{problem.NoDefaultRoute,
-		[]stage{problem.RancherUnresolved, problem.RancherUnreachable, problem.ServiceNetworkUnreachable}},
+	{problem.NoDefaultRoute, []stage{problem.NoDNS, problem.RancherUnreachable, problem.ServiceNetworkUnreachable}},
+	{problem.NoDNS, []stage{problem.RancherUnresolved}},
 	{problem.ControlPlaneTooSmall, []stage{problem.OutOfMemory}},
 	{problem.OutOfMemory, []stage{problem.GuestUnresponsive, problem.ServiceFailed, problem.ServiceNetworkUnreachable}},
 	{problem.DiskFull, []stage{problem.ServiceFailed}},
@@ -206,24 +205,15 @@ func mergeAlike(findings []*Finding) (distinct []*Finding) {
 			}
 		}
 		if len(components) > 0 {
-			first.Seen += "; likewise " + some(components)
+			first.Seen += "; likewise " + problem.Some(components)
 		}
 		if len(others) > 0 {
 			first.Machines = slices.DeleteFunc(append([]string{first.Machine}, others...),
 				func(name string) bool { return name == "" })
 			first.Machine = first.Machines[0]
-			first.Seen += "; likewise on " + some(others)
+			first.Seen += "; likewise on " + problem.Some(others)
 		}
 		distinct = append(distinct, first)
 	}
 	return distinct
-}
-
-// some names a few, and counts the rest.
-func some(names []string) string {
-	const few = 3
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

@@ -274,9 +274,8 @@ func (c *cluster) warn(kind, namespace, name, shape string, replace func(string)
 	}
 }
 
-func (p pod) logs(lines ...string) pod {
+func (p pod) logs(lines ...string) {
 	p.in.guest.Logs[p.id] = strings.Join(lines, "\n") + "\n"
-	return p
 }
 
 func (c *cluster) viaRancher(names ...string) ([]problem.Check, []*diagnose.Finding) {

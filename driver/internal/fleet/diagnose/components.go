@@ -90,7 +90,8 @@ func (j *judging) describe(a ailment, machine string) *Finding {
 	found := j.nodes.find(machine, code, "pod %s/%s%s is %s", pod.Namespace, pod.Name, where, a.state)
 	found.stage, found.component = a.layer, a.component
 	found.isOwn = a.isOwn || a.state == unscheduled && strings.Contains(a.message, "Insufficient")
-	found.likeness = a.component + strings.TrimRight(a.state, "0123456789 restarts")
+	state, _, _ := strings.Cut(a.state, ", after ") // Each pod has its own count of restarts.
+	found.likeness = a.component + state
 
 	words := a.message
 	if log := j.guest.logs[podObject(pod)]; strings.TrimSpace(log) != "" {

@@ -45,21 +45,42 @@ func judgeVisit(name string, seen *visit) []*review {
 			"Ignition's install unit", "unit " + installUnit, "the guest has no systemd", g.ignitionUnit,
 		}
 	}
-	var reviews []*review
-	for _, rule := range []guestRule{
-		{"default route", "default-routes", "the guest has no ip command", g.route},
-		{"memory", "oom", "the kernel's log cannot be read", g.memory},
-		{"clock", "time", "the guest has no date command", g.clock},
-		{"Rancher's URL", "rancher-exit", "the guest has no curl, or no install script that names Rancher", g.rancher},
+	return g.apply(name+": ",
+		g.routeRule(),
+		guestRule{"memory", "oom", "the kernel's log cannot be read", g.memory},
+		g.clockRule(),
+		guestRule{rancherRule, "rancher-exit", "the guest has no curl, or no install script that names Rancher",
+			g.rancher},
 		firstBoot,
-		{"install script", "unit " + systemAgent, "the guest has no systemd", g.installScript},
-		{"packages", "missing", "they could not be listed", g.packages},
-		{"services", "unit " + systemAgent, "the guest has no systemd", g.services},
-	} {
-		v := &review{Check: problem.Check{Name: name + ": " + rule.name}}
-		if g.has(rule.needs) {
+		guestRule{"install script", "unit " + systemAgent, "the guest has no systemd", g.installScript},
+		g.packagesRule(),
+		guestRule{"services", "unit " + systemAgent, "the guest has no systemd", g.services})
+}
+
+const rancherRule = "Rancher's URL"
+
+func (g guest) routeRule() guestRule {
+	return guestRule{"default route", "default-routes", "the guest has no ip command", g.route}
+}
+
+func (g guest) clockRule() guestRule {
+	return guestRule{"clock", "time", "the guest has no date command", g.clock}
+}
+
+func (g guest) packagesRule() guestRule {
+	return guestRule{"packages", "missing", "they could not be listed", g.packages}
+}
+
+// apply puts prefix before the name of each rule's check.
+func (g guest) apply(prefix string, rules ...guestRule) (reviews []*review) {
+	for _, rule := range rules {
+		v := &review{Check: problem.Check{Name: prefix + rule.name}}
+		switch {
+		case g.err != nil:
+			v.Skip("it needs SSH")
+		case g.has(rule.needs):
 			rule.judge(v)
-		} else {
+		default:
 			v.Skip("%s", rule.without)
 		}
 		reviews = append(reviews, v)
@@ -113,26 +134,29 @@ func (g guest) rancher(v *review) {
 	}
 	code := problem.RancherUnreachable
 	verb := "reach"
-	switch g.sections["rancher-exit"] { // curl's exit codes.
-	case "0":
+	switch exit := g.sections["rancher-exit"]; { // curl's exit codes.
+	case exit == "0":
 		return
-	case "6":
+	case exit == "6":
 		code = problem.RancherUnresolved
 		verb = "resolve"
-	case "22":
+	case exit == "22":
 		status, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
 		v.find(g.name, code, "guest %s gets an HTTP error from Rancher at %s", g.name, g.sections["rancher-url"]).
 			showing(status).
 			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see " +
 				"that Rancher runs.")
 		return
-	case "35", "51", "60", "77":
+	case isUnverified(exit):
 		code = problem.RancherUnverified
 		verb = "verify"
 	}
 	reason, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
 	v.find(g.name, code, "guest %s cannot %s Rancher at %s", g.name, verb, g.sections["rancher-url"]).showing(reason)
 }
+
+// isUnverified reports one of curl's exit codes for a failure of TLS.
+func isUnverified(exit string) bool { return slices.Contains([]string{"35", "51", "60", "77"}, exit) }
 
 // cloudInitStatus is what /run/cloud-init/status.json says of all stages.
 type cloudInitStatus struct {

@@ -1,5 +1,7 @@
 # shellcheck shell=sh
 # Prints what diagnose judges, under headings. It runs as root, and changes and stores nothing.
+# For a throw-away machine, these are set above this line. The first stands for Rancher's script.
+: "${rehearsal=}" "${is_patient=}" "${dns_name=}" "${harvester=}" "${harvester_ca=}" "${harvester_is_insecure=}"
 PATH=$PATH:/usr/sbin:/sbin
 script=/usr/local/custom_script/install.sh
 ignition=/etc/harvester-driver
@@ -7,10 +9,11 @@ if [ -e "$ignition/machine-id" ]; then script=$ignition/install.sh; else ignitio
 
 have() { command -v "$1" >/dev/null; }
 heading() { printf '\n@@ %s\n' "$1"; }
+script_text() { if [ -n "$rehearsal" ]; then printf '%s\n' "$rehearsal"; else cat "$script" 2>/dev/null; fi; }
 # Reads one of the assignments that Rancher puts at the top of its script, without running it.
 # That is NAME=value, NAME="value" or, from Rancher 2.13.7, export NAME='value' with each quote in it as '\''.
 setting() {
-	sed -n -E "s/^(export )?$1=//p" "$script" 2>/dev/null | head -n 1 |
+	script_text | sed -n -E "s/^(export )?$1=//p" | head -n 1 |
 		sed -E -e 's/^"(.*)"$/\1/;t' -e "s/^'(.*)'\$/\\1/" -e "s/'\\\\''/'/g"
 }
 is_strict() { { setting CATTLE_AGENT_STRICT_VERIFY && setting STRICT_VERIFY; } | grep -E -i -m 1 '^(true|false)$' | grep -qi true; }
@@ -25,7 +28,7 @@ hide_token() {
 try_rancher() {
 	# The script's own curl sees only what is exported, and Rancher exports nothing before 2.13.7.
 	for name in HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy; do
-		if grep -qs "^export $name=" "$script"; then export "$name=$(setting $name)"; fi
+		if script_text | grep -q "^export $name="; then export "$name=$(setting $name)"; fi
 	done
 	set -- --silent --show-error --fail --max-time 20
 	# Unless it is strict, Rancher's script drops its CA when the system's own will do.
@@ -42,12 +45,55 @@ try_rancher() {
 	fi
 }
 
+# Any HTTP status will do: the provider's token is never sent to a guest that is only tried.
+try_harvester() {
+	set -- --silent --show-error --max-time 20 --noproxy '*' --output /dev/null "$harvester/version"
+	if [ -n "$harvester_is_insecure" ]; then
+		curl --insecure "$@"
+	elif [ -n "$harvester_ca" ]; then
+		printf '%s\n' "$harvester_ca" | curl --cacert /dev/stdin "$@"
+	else
+		curl "$@"
+	fi
+}
+
+is_setting_up() {
+	{ [ -z "$ignition" ] && [ -d /run/cloud-init ] && [ ! -e /run/cloud-init/result.json ]; } ||
+		systemctl show --property=ActiveState harvester-packages 2>/dev/null | grep -q activating
+}
+
+report_for_rehearsal() {
+	heading nameservers
+	# Behind systemd-resolved, the usual file names only its stub.
+	servers=/etc/resolv.conf
+	if grep -qs '^nameserver 127.0.0.53' $servers; then servers=/run/systemd/resolve/resolv.conf; fi
+	awk '$1 == "nameserver" { print $2 }' $servers 2>/dev/null
+	if [ -n "$dns_name" ] && have getent; then
+		heading resolved
+		getent hosts "$dns_name"
+	fi
+
+	if [ -n "$harvester" ] && have curl; then
+		heading harvester-error
+		try_harvester
+		code=$?
+		heading harvester-exit
+		echo "$code"
+	fi
+}
+
 is_control_plane() {
 	chosen=$(cat /etc/rancher/*/config.yaml /etc/rancher/*/config.yaml.d/* 2>/dev/null | sed -n -E 's/.*data-dir"?: *"?([^",]*).*/\1/p' | tail -n 1)
 	[ -d /var/lib/rancher/rke2/server ] || [ -d /var/lib/rancher/k3s/server ] || { [ -n "$chosen" ] && [ -d "$chosen/server" ]; }
 }
 
 report() {
+	if [ -n "$is_patient" ] && is_setting_up; then
+		heading setting-up
+		heading end
+		return
+	fi
+
 	heading time
 	date +%s
 
@@ -78,6 +124,8 @@ report() {
 	heading install-script
 	if grep -qsaE "^(/bin/)?sh.$script" /proc/[0-9]*/cmdline; then echo running; elif [ -e "$script" ]; then echo saved; fi
 
+	if [ -n "$rehearsal" ]; then report_for_rehearsal; fi
+
 	server=$(setting CATTLE_SERVER)
 	if [ -n "$server" ] && have curl; then
 		if is_strict && [ -z "$(setting CATTLE_CA_CHECKSUM)" ]; then heading strict-without-ca; fi
@@ -92,6 +140,7 @@ report() {
 
 	heading missing
 	have qemu-ga || [ -n "$ignition" ] || echo qemu-guest-agent # There it may run in a container, or not be wanted.
+	have curl || echo curl
 	have iptables || echo iptables
 	if grep -qs Y /sys/module/apparmor/parameters/enabled && grep -qis '^ID.*suse' /etc/os-release; then
 		have apparmor_parser || echo apparmor-parser

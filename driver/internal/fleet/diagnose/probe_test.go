@@ -26,6 +26,10 @@ import (
 
 // probeHere runs the real script and curl, with a folder in place of the guest's files, and a stand-in for systemd.
 func probeHere(t *testing.T, files map[string]string, variables ...string) sections {
+	return probeAfter(t, "", files, variables...)
+}
+
+func probeAfter(t *testing.T, assignments string, files map[string]string, variables ...string) sections {
 	if _, err := exec.LookPath("curl"); err != nil {
 		t.Skip("this needs curl")
 	}
@@ -43,7 +47,7 @@ func probeHere(t *testing.T, files map[string]string, variables ...string) secti
 		"/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib")
 	command := exec.CommandContext(t.Context(), "sh", "-s")
 	command.Dir = root
-	command.Stdin = strings.NewReader(moved.Replace(probeScript))
+	command.Stdin = strings.NewReader(assignments + moved.Replace(probeScript))
 	command.Env = append(variables, "PATH="+root+"/bin:"+os.Getenv("PATH"))
 	output, err := command.Output()
 	require.NoError(t, err)

@@ -233,9 +233,9 @@ func TestAClusterThatHasWorked(t *testing.T) {
 	})
 }
 
-func (c *cluster) beginsToRemove(name string, since time.Duration, kinds ...string) {
+func (c *cluster) beginsToRemoveWeb1(since time.Duration, kinds ...string) {
 	for _, kind := range kinds {
-		c.rancher.Put("fleet-default/"+kind+"/"+name, fmt.Sprintf(`{"metadata": {"deletionTimestamp": %q}}`, ago(since)))
+		c.rancher.Put("fleet-default/"+kind+"/"+web1, fmt.Sprintf(`{"metadata": {"deletionTimestamp": %q}}`, ago(since)))
 	}
 }
 
@@ -263,12 +263,12 @@ func TestWhatOnlyRancherKnows(t *testing.T) {
 			c.unjoin(web1, "waiting for agent to check in and apply initial plan")
 		}, "--ssh"),
 		"removal-failed": want("RemoveTimeout", func(c *cluster) {
-			c.beginsToRemove(web1, time.Hour, "machines", "harvestermachines")
+			c.beginsToRemoveWeb1(time.Hour, "machines", "harvestermachines")
 			c.rancher.Put("fleet-default/harvestermachines/"+web1, fmt.Sprintf(`{"status": {"failureMessage": %q}}`,
 				problem.New(problem.RemoveTimeout, "VM lab/%s is still there", web1)))
 		}, "rancher retry --cluster shop"),
 		"drain-held-up": want("RancherWaiting", func(c *cluster) {
-			c.beginsToRemove(web1, time.Hour, "machines")
+			c.beginsToRemoveWeb1(time.Hour, "machines")
 			c.rancher.Put("fleet-default/machines/"+web1, `{"status": {"conditions": [{"type": "DrainingSucceeded",
 				"status": "False", "message": "Cannot evict pod as it would violate the pod's disruption budget"}]}}`)
 		}, "disruption budget"),
@@ -340,12 +340,12 @@ var rollingSteps = []func(c *cluster, web3 string){
 		}
 	},
 	func(c *cluster, _ string) { // The old one is drained.
-		c.beginsToRemove(web1, time.Minute, "machines")
+		c.beginsToRemoveWeb1(time.Minute, "machines")
 		c.node(web1, `{"spec": {"unschedulable": true}}`)
 		c.addPod(component{"cattle-system", "ReplicaSet", clusterAgent}, web2).is("tainted").put(createdAgo(time.Minute))
 	},
 	func(c *cluster, _ string) { // Its VM shuts down.
-		c.beginsToRemove(web1, time.Minute, "harvestermachines")
+		c.beginsToRemoveWeb1(time.Minute, "harvestermachines")
 		c.harvester.Put("virtualmachines/"+web1, fmt.Sprintf(`{"metadata": {"deletionTimestamp": %q}}`, ago(time.Minute)))
 		c.goesSilent(web1)
 	},

@@ -51,7 +51,7 @@ func (s *snapshot) visit(
 			var output string
 			began := time.Now()
 			if err == nil {
-				output, err = probe(ctx, l)
+				output, err = probe(ctx, l, "")
 			}
 			m.visit = &visit{parseProbe(output), began, time.Now(), err}
 			return nil
@@ -60,7 +60,11 @@ func (s *snapshot) visit(
 	_ = visits.Wait()
 }
 
-func probe(ctx context.Context, l login) (string, error) {
+// unreachable is the error of a probe that has got no connection.
+type unreachable struct{ error }
+
+// probe runs the script, with the shell's variables before it.
+func probe(ctx context.Context, l login, variables string) (string, error) {
 	signer, err := ssh.ParsePrivateKey(l.key)
 	if err != nil {
 		return "", fmt.Errorf("its key is not usable: %w", err)
@@ -70,7 +74,7 @@ func probe(ctx context.Context, l login) (string, error) {
 	defer cancel()
 	connection, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
 	if err != nil {
-		return "", err
+		return "", unreachable{err}
 	}
 	context.AfterFunc(ctx, func() { _ = connection.Close() })
 
@@ -88,7 +92,7 @@ func probe(ctx context.Context, l login) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	session.Stdin = strings.NewReader(probeScript)
+	session.Stdin = strings.NewReader(variables + probeScript)
 	stdout, err := session.StdoutPipe()
 	if err == nil {
 		err = session.Start(`sh -c 'if [ "$(id -u)" = 0 ]; then exec sh -s; else exec sudo -n sh -s; fi' 2>&1`)

@@ -42,7 +42,7 @@ func (j *judging) judgeHosts() {
 			continue
 		}
 		found := j.onHosts.find(guests[0], problem.HostDown, "Harvester's host %s is down, and with it %s", name,
-			some(guests))
+			problem.Some(guests))
 		found.likeness = name
 		if len(guests) > 1 {
 			found.Machines = guests

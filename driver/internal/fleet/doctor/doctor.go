@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
@@ -25,11 +25,8 @@ var connectionChecks = []string{"connection", "certificate", "credential"}
 
 // Connect tries Harvester once, and tells how far it got. The client is nil unless it is usable.
 func Connect(ctx context.Context, access spec.Access) (*kube.Client, []problem.Check) {
-	client, err := kube.ConnectImpatiently(access, problem.Harvester)
-	if err == nil {
-		_, err = client.Allowed(ctx, authorizationv1.ResourceAttributes{Verb: "get", Resource: "pods"})
-	}
-	return judgeConnection(client, err)
+	credential := fleet.Try(ctx, access)
+	return judgeConnection(credential.Client, credential.Err)
 }
 
 // judgeConnection is for a client whose first request has ended with err.

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -8,21 +9,26 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // Loaded is a machine's options, and the way to its Harvester, with the checks of both.
 type Loaded struct {
+	Draft Draft
 	Input input.Input
 	// Client is nil unless it is usable.
 	Client *kube.Client
 	Checks []problem.Check
 	// Sources are as in Result.
 	Sources map[string]string
+	// Settings are Rancher's, if it was asked. Secrets reads those that are beside the pool.
+	Settings map[string]rancher.Setting
+	Secrets  rancher.SecretReader
 }
 
 // LoadNamedPool is for a pool of the one cluster that was chosen. It fails unless all that its job gets is known.
-func LoadNamedPool(f *fleet.Fleet, name, machine string, overrides spec.Values) (Loaded, error) {
+func LoadNamedPool(ctx context.Context, f *fleet.Fleet, name, machine string, overrides spec.Values) (Loaded, error) {
 	c := f.Chosen[0]
 	var names []string
 	for _, pool := range c.Pools {
@@ -30,7 +36,9 @@ func LoadNamedPool(f *fleet.Fleet, name, machine string, overrides spec.Values) 
 			continue
 		}
 		if pool.Name == name {
-			return loadPool(f, c, pool, machine, overrides), f.JobOptionsErr
+			loaded := loadPool(f, c, pool, machine, overrides)
+			loaded.Settings, loaded.Secrets = f.Settings, f.Server.SecretReader(ctx)
+			return loaded, f.JobOptionsErr
 		}
 		names = append(names, pool.Name)
 	}
@@ -38,47 +46,63 @@ func LoadNamedPool(f *fleet.Fleet, name, machine string, overrides spec.Values) 
 		SuggestOrList(name, names)
 }
 
-// The options that name files. Those are the job's, and must not make this program read the user's own.
-var fileOptions = []string{spec.OptCloudConfig, spec.OptSSHPrivateKeyPath}
-
 // loadPool reads the options as the pool's next job would. For a pool with no fields, it has only a check.
 func loadPool(f *fleet.Fleet, c *fleet.Cluster, pool *fleet.Pool, machine string, overrides spec.Values) Loaded {
-	config := problem.Check{Name: "HarvesterConfig"}
-	switch unknown := pool.Fields.Unknown(); {
+	draft := DraftOf(c.Cluster, pool.Pool, f.JobOptions(c.Ref(), pool.Name))
+	switch {
 	case pool.Removed:
-		config.Skip("the pool has been removed, and only its machines are left")
+		return Loaded{Checks: []problem.Check{
+			{Name: spec.ConfigKind, Skipped: "the pool has been removed, and only its machines are left"},
+		}}
 	case pool.Fields == nil:
-		config.Fail(problem.InvalidOption, "the pool's HarvesterConfig does not exist").
-			Advise("Save the pool again in Rancher.")
-	case len(unknown) > 0:
-		config.Fail(problem.Unsupported, "the pool sets %s, which this driver lacks", strings.Join(unknown, ", ")).
-			Advise("Use a later release of this driver.")
-	}
-	if pool.Fields == nil {
-		return Loaded{Checks: []problem.Check{config}}
-	}
-
-	values := f.Options(c, pool)
-	for _, name := range fileOptions {
-		if values[name] != "" {
-			config.Skip("%s names a file in Rancher's job, which cannot be read from here", name)
-			values[name] = ""
-			values[spec.OptKeyPairName] = ""
-		}
+		_, checks := draft.Load(machine, 1)
+		return Loaded{Checks: checks}
 	}
 	for name, value := range overrides {
 		if !slices.Contains([]string{spec.OptKubeconfigContent, spec.OptClusterName, spec.OptVMNamespace}, name) {
-			values[name] = value
+			draft.Values[name] = value
 		}
 	}
-	in, checks := input.Load(machine, values)
+	in, checks := draft.Load(machine, 1)
 	in.Spec.Access = pool.Credential.Access
-	warnOfMixedNames(&config, in.Spec, f, c)
+	warnOfMixedNames(&checks[0], in.Spec, f, c)
 	client, connection := judgeConnection(pool.Credential.Client, pool.Credential.Err)
-	return Loaded{
-		Input: in, Client: client, Sources: f.Sources(c, pool, in.Spec),
-		Checks: slices.Concat([]problem.Check{config}, checks, connection),
+	if client != nil && pool.Credential.Expiry() != nil {
+		connection[len(connection)-1].Warnings = problem.List{pool.Credential.Expiry()}
 	}
+	return Loaded{
+		Draft: draft, Input: in, Client: client, Sources: f.Sources(c, pool, in.Spec),
+		Checks: append(checks, connection...),
+	}
+}
+
+// DraftOf is for a pool in Rancher, whose jobs are given those options.
+func DraftOf(c *rancher.Cluster, pool *rancher.Pool, given spec.Values) Draft {
+	draft := Draft{Name: pool.Config, Cluster: c, Pool: pool, IsJobs: true}
+	if pool.Fields == nil {
+		draft.Fail(problem.InvalidOption,
+			"the pool's HarvesterConfig does not exist").Advise("Save the pool again in Rancher.")
+		return draft
+	}
+	if unknown := pool.Fields.Unknown(); len(unknown) > 0 {
+		draft.Fail(problem.Unsupported, "the pool sets %s, which this driver lacks", strings.Join(unknown, ", ")).
+			Advise("Use a later release of this driver.")
+	}
+	draft.Values = fleet.OptionsOf(c.Name, pool.Fields, given)
+	return draft
+}
+
+// Load is for one pool of the files. file and kubeContext are kubectl's flags.
+func (f Files) Load(ctx context.Context, pool, machine, file, kubeContext string) (Loaded, error) {
+	draft, err := f.One(pool)
+	if err != nil {
+		return Loaded{}, err
+	}
+	in, checks := draft.Load(machine, 1)
+	in.Spec.Access = in.Spec.Access.From(file, kubeContext)
+	client, connection := Connect(ctx, in.Spec.Access)
+	return Loaded{Draft: draft, Input: in, Client: client, Checks: append(checks, connection...),
+		Secrets: f.Secret}, nil
 }
 
 // warnOfMixedNames is for a pool whose NICs the driver names eth0 and so on, beside one that keeps the image's names.

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	wranglername "github.com/rancher/wrangler/v3/pkg/name"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -35,7 +33,8 @@ func (p *Pool) OK() bool {
 // Losses says what going back to the stock driver would change for the pool, and what could not be checked.
 func (p *Pool) Losses() []string {
 	losses := slices.Clone(p.Differences)
-	if failed := problem.Combine(p.Checks).Errors; len(failed) > 0 {
+	isWithEitherDriver := func(p *problem.Problem) bool { return p.Code == problem.SharedByPool }
+	if failed := slices.DeleteFunc(problem.Combine(p.Checks).Errors, isWithEitherDriver); len(failed) > 0 {
 		losses = append(losses, "it could not be checked in full: "+failed[0].Seen)
 	}
 	for _, removal := range p.Removals {
@@ -118,42 +117,20 @@ func (d *Doctor) examinePool(
 }
 
 func (d *Doctor) checkOverlaps(ctx context.Context, pool *ipam.Pool, all []*ipam.Pool) problem.Check {
-	return problem.Check{Name: "other pools' ranges", Report: d.shared.Addresses.CheckOverlaps(ctx, pool, all)}
+	return problem.Check{Name: rangesCheck, Report: d.shared.Addresses.CheckOverlaps(ctx, pool, all)}
 }
 
-// Config is a pool that was given in a file or by flags, with the checks that need no Harvester.
-type Config struct {
-	Name   string
-	Input  input.Input
-	Checks []problem.Check
-}
-
-// ExamineConfigs gives each pool the time of timeout.
-func (d *Doctor) ExamineConfigs(ctx context.Context, configs []Config, timeout time.Duration) (pools []*Pool) {
-	var (
-		addressPools []*ipam.Pool
-		checked      []*Pool
-	)
-	for _, config := range configs {
-		ctx, cancel := context.WithTimeout(ctx, timeout)
-		s := config.Input.Spec
-		client, connection := Connect(ctx, s.Access)
-		pool := &Pool{Name: config.Name}
-		pool.Result = d.examine(ctx, client, config.Input, slices.Concat(config.Checks, connection))
-		cancel()
-		pools = append(pools, pool)
-		if client != nil && s.HasRanges() && len(configs) > 1 {
-			checked = append(checked, pool)
-			addressPools = append(addressPools, &ipam.Pool{
-				Name: config.Name, Namespace: s.Namespace, NICs: s.NICs,
-				Connect: func() (*kube.Client, string, error) { return client, "", nil },
-			})
+// CheckProviders has a check for each chosen cluster.
+func CheckProviders(ctx context.Context, f *fleet.Fleet) []problem.Check {
+	checks := make([]problem.Check, len(f.Chosen))
+	fleet.Each(ctx, f.Chosen, func(*fleet.Cluster) string { return "" }, func(ctx context.Context, i int) {
+		c, specs := f.Chosen[i], map[string]*spec.Spec{}
+		for _, pool := range c.Pools {
+			if pool.Fields != nil {
+				specs[pool.Name] = spec.ParseLeniently(f.Options(c, pool))
+			}
 		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	for i, pool := range checked {
-		pool.Checks = append(pool.Checks, d.checkOverlaps(ctx, addressPools[i], addressPools))
-	}
-	return pools
+		checks[i] = CheckProvider(c.Cluster, specs, f.Server.SecretReader(ctx))
+	})
+	return checks
 }

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // Choices are the images, networks or classes that a pool may name.
@@ -25,11 +27,54 @@ type Choice struct {
 	Harvester string `json:"harvester"`
 	Name      string `json:"name"`
 	Detail    string `json:"detail"`
+	// Machines have a disk from an image, and Pools would make their next machines from it.
+	Machines []string `json:"machines,omitempty"`
+	Pools    []string `json:"pools,omitempty"`
+}
+
+// Images is the kind whose users are listed.
+const Images = "images"
+
+// WithUsers is for images. f may be nil, and then no pool is known.
+func (c Choices) WithUsers(machines Listing, f *fleet.Fleet) Choices {
+	type image struct{ harvester, name string }
+	byName := map[image]*Choice{}
+	for i, choice := range c.Items {
+		byName[image{choice.Harvester, choice.Name}] = &c.Items[i]
+	}
+	for _, m := range machines.Machines {
+		for _, volume := range m.Volumes {
+			if choice := byName[image{m.Harvester, volume.image}]; choice != nil &&
+				!slices.Contains(choice.Machines, m.Name) {
+				choice.Machines = append(choice.Machines, m.Name)
+			}
+		}
+	}
+	for _, cluster := range cmp.Or(f, &fleet.Fleet{}).Chosen {
+		for _, pool := range cluster.Pools {
+			name := cluster.String() + "/" + pool.Name
+			for _, disk := range spec.ParseLeniently(f.Options(cluster, pool)).Disks {
+				if choice := byName[image{pool.Credential.Server(), disk.Image.String()}]; choice != nil &&
+					!slices.Contains(choice.Pools, name) {
+					choice.Pools = append(choice.Pools, name)
+				}
+			}
+		}
+	}
+	// An image must not seem unused because its machines could not be read.
+	report := problem.Report{Errors: c.Problems}
+	for _, unread := range machines.Problems {
+		if unread.Code != problem.RangeOverlap {
+			report.Add(unread)
+		}
+	}
+	c.Problems, c.OK = report.Errors, report.Err() == nil
+	return c
 }
 
 // Kinds are what there are choices of.
 var Kinds = map[string]func(ctx context.Context, client *kube.Client, namespace string) ([]Choice, error){
-	"images": images, "networks": networks, "classes": classes,
+	Images: images, "networks": networks, "classes": classes,
 }
 
 // OfKind lists what each namespace's credential can see.
@@ -54,7 +99,8 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 	slices.SortFunc(choices.Items, func(a, b Choice) int {
 		return strings.Compare(a.Harvester+" "+a.Name, b.Harvester+" "+b.Name)
 	})
-	choices.Items = slices.Compact(choices.Items)
+	choices.Items = slices.CompactFunc(choices.Items,
+		func(a, b Choice) bool { return a.Harvester == b.Harvester && a.Name == b.Name })
 	choices.OK = report.Err() == nil
 	choices.Problems = append(choices.Problems, report.Errors...)
 	return choices

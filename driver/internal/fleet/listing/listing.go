@@ -48,6 +48,8 @@ type Machine struct {
 	Address string   `json:"address"`
 	Host    string   `json:"host"`
 	Volumes []Volume `json:"volumes"`
+	// Image is the one that its first disk with any was made from, as NAMESPACE/NAME.
+	Image string `json:"image"`
 	// Driver is the one that made the VM: this or stock.
 	Driver  string `json:"driver"`
 	Version string `json:"version,omitempty"`
@@ -57,6 +59,7 @@ type Machine struct {
 type Volume struct {
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`
+	image string
 }
 
 // Range is the use of a pool's static addresses. Without Rancher, it is that of a network, and its ends are not known.

@@ -130,6 +130,8 @@ func (row *machineRow) fill(held *inventory.Namespace) {
 		volume := Volume{Name: name}
 		if pvc := held.PVCs[name]; pvc != nil {
 			volume.Bytes = pvc.Spec.Resources.Requests.Storage().Value()
+			volume.image = pvc.Annotations[manifest.ImageAnnotation]
+			row.Image = cmp.Or(row.Image, volume.image)
 		}
 		row.Volumes = append(row.Volumes, volume)
 	}

@@ -166,7 +166,7 @@ func TestShellVariablesStayText(t *testing.T) {
 		for range random.IntN(8) {
 			value += pieces[random.IntN(len(pieces))]
 		}
-		script += shellVariables(map[string]string{"value": value}) + `printf '%s|' "$value"` + "\n"
+		script += ShellVariables(map[string]string{"value": value}) + `printf '%s|' "$value"` + "\n"
 		want += value + "|"
 	}
 	got, err := exec.Command("sh", "-ec", script).Output()

@@ -43,7 +43,7 @@ const (
 func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte) []part {
 	parts := []part{
 		driverConfig(s, machineID, publicKey),
-		script(loginPart, shellVariables(map[string]string{
+		script(loginPart, ShellVariables(map[string]string{
 			"user":        s.SSH.User,
 			"password":    s.SSH.Password,
 			"machine_key": publicKey,
@@ -51,7 +51,7 @@ func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte
 		})+loginScript),
 	}
 	if s.GuestPackages {
-		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+shellVariables(map[string]string{
+		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+ShellVariables(map[string]string{
 			"packages": packagesScript, "exports": exportsFile,
 		})+backgroundScript))
 	}
@@ -79,7 +79,8 @@ func driverConfig(s *spec.Spec, machineID, publicKey string) part {
 
 func script(name, body string) part { return newPart(spec.ScriptForm, name, "#!/bin/sh\n"+body) }
 
-func shellVariables(variables map[string]string) string {
+// ShellVariables writes an assignment for each, whatever its value holds.
+func ShellVariables(variables map[string]string) string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		fmt.Fprintf(&text, "%s=%s\n", name, shellQuote(variables[name]))

@@ -36,6 +36,9 @@ const (
 	sshNamesAnnotation       = "harvesterhci.io/sshNames"
 	waitForLeaseAnnotation   = "harvesterhci.io/waitForLeaseInterfaceNames"
 
+	// StaticIPPrefix, with a NIC's name, is the annotation by which a VM asks an overlay network for an address.
+	StaticIPPrefix = "static-ip.harvesterhci.io/"
+
 	// ClusterNetworkLabel is on a VM network.
 	ClusterNetworkLabel = "network.harvesterhci.io/clusternetwork"
 	// NetworkTypeLabel is on a VM network too. On an OverlayNetwork, the network assigns each address.
@@ -70,6 +73,9 @@ const (
 	// OwnerAnnotation is where a user says Take or Leave of a VM whose owner the driver cannot tell.
 	OwnerAnnotation = Prefix + "owner"
 	Take, Leave     = "take", "leave"
+
+	// TrialLabel marks a throw-away machine, and the record of it.
+	TrialLabel = Prefix + "trial"
 
 	// These tell whose an object is. Harvester's own cluster label would have it deleted with the cluster.
 	OwnClusterLabel = Prefix + "cluster"

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // applyPatch returns vm with the user's merge patch, or as it was if the patch is refused.
@@ -130,4 +132,33 @@ func identityOf(vm *kubevirtv1.VirtualMachine) map[string]string {
 		}
 	}
 	return identity
+}
+
+// PatchedSingulars names what vm-patch gives a VM that no other may have too.
+func PatchedSingulars(s *spec.Spec) (found []string) {
+	vm, err := decodeVM(s.Patch)
+	if err != nil {
+		return nil
+	}
+	template := cmp.Or(vm.Spec.Template, &kubevirtv1.VirtualMachineInstanceTemplateSpec{})
+	for _, key := range slices.Sorted(maps.Keys(merged(vm.Annotations, template.ObjectMeta.Annotations))) {
+		if strings.HasPrefix(key, StaticIPPrefix) || strings.HasSuffix(key, "kubernetes.io/ip_address") {
+			found = append(found, "the annotation "+key)
+		}
+	}
+	for _, nic := range template.Spec.Domain.Devices.Interfaces {
+		if nic.MacAddress != "" {
+			found = append(found, "the MAC address "+nic.MacAddress)
+		}
+	}
+	if firmware := template.Spec.Domain.Firmware; firmware != nil && firmware.UUID != "" {
+		found = append(found, "one firmware UUID")
+	}
+	if template.Spec.Hostname != "" {
+		found = append(found, "the hostname "+template.Spec.Hostname)
+	}
+	for _, pvc := range AttachedPVCs(vm) {
+		found = append(found, "the volume "+pvc)
+	}
+	return found
 }

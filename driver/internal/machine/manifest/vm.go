@@ -47,10 +47,23 @@ func buildVM(
 	var report problem.Report
 	checkUsersMetadata(s, &report)
 	vm = applyPatch(vm, s.Patch, &report)
+	if s.IsTrial {
+		setApart(vm)
+	}
 	if err := apivalidation.ValidateAnnotationsSize(vm.Annotations); err != nil {
 		report.Fail(problem.InvalidOption, "--harvester-vm-annotations: with the VM's own, %v", err)
 	}
 	return vm, report.Err()
+}
+
+// setApart makes a VM a member of nothing. Load balancers and other VMs' affinities select by the VMI's labels.
+func setApart(vm *kubevirtv1.VirtualMachine) {
+	delete(vm.Labels, machineSetLabel)
+	vm.Labels[TrialLabel] = "true"
+	vm.Spec.Template.ObjectMeta.Labels = map[string]string{VMNameLabel: vm.Name}
+	if affinity := vm.Spec.Template.Spec.Affinity; affinity != nil {
+		affinity.PodAffinity, affinity.PodAntiAffinity = nil, nil
+	}
 }
 
 func vmAnnotations(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) map[string]string {

@@ -21,7 +21,8 @@ const MaxBytes = 16 << 20
 // maxLines bounds the same, since each line costs time however short it is.
 const maxLines = 500_000
 
-var gzipMagic = []byte{0x1f, 0x8b}
+// IsGzip goes by the first two bytes.
+func IsGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b}) }
 
 // Base64 returns the bytes that value encodes, or value itself when it is not base64.
 // JSON, PEM and YAML mappings all hold characters that base64 lacks.
@@ -40,7 +41,7 @@ func Base64(value string) []byte {
 func Document(value string) []byte {
 	decoded := Base64(value)
 	// Text in another encoding is decoded, so that the refusal can name the cause.
-	if !utf8.Valid(decoded) && !bytes.HasPrefix(decoded, gzipMagic) && !bytes.ContainsAny(decoded, "\n\x00 ") {
+	if !utf8.Valid(decoded) && !IsGzip(decoded) && !bytes.ContainsAny(decoded, "\n\x00 ") {
 		return []byte(value)
 	}
 	return decoded
@@ -63,7 +64,7 @@ func Text(saved []byte) ([]byte, error) {
 
 // UserData is Text for data that may be compressed with gzip.
 func UserData(saved []byte) ([]byte, error) {
-	if bytes.HasPrefix(saved, gzipMagic) {
+	if IsGzip(saved) {
 		unpacker, err := gzip.NewReader(bytes.NewReader(saved))
 		if err == nil {
 			saved, err = io.ReadAll(io.LimitReader(unpacker, MaxBytes+1))

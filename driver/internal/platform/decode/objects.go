@@ -12,9 +12,9 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 )
 
-// Objects returns each document of a file of Kubernetes objects as JSON, in which every value but null is text.
-// The conversion is kubectl's own.
-func Objects(saved []byte) (objects []json.RawMessage, _ error) {
+// Objects returns each document of a file of Kubernetes objects as JSON, in which every value but null is text,
+// unless its object is of typedKind. The conversion is kubectl's own.
+func Objects(saved []byte, typedKind string) (objects []json.RawMessage, _ error) {
 	text, err := Text(saved)
 	if err == nil {
 		err = CheckEntries(string(text))
@@ -33,7 +33,7 @@ func Objects(saved []byte) (objects []json.RawMessage, _ error) {
 		if err := expansion.Add(&document); err != nil {
 			return nil, err
 		}
-		if err := guardConversion(&document); err != nil {
+		if err := guardConversion(&document, typedKind); err != nil {
 			return nil, err
 		}
 		object, err := yaml.Marshal(&document)
@@ -49,7 +49,7 @@ func Objects(saved []byte) (objects []json.RawMessage, _ error) {
 
 // guardConversion keeps it from changing a value in silence: it would read 0123 as 83 and off as false,
 // and let the second of two keys win.
-func guardConversion(node *yaml.Node) error {
+func guardConversion(node *yaml.Node, typedKind string) error {
 	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
 	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
 		node.Tag, node.Style = "!!str", yaml.DoubleQuotedStyle
@@ -57,6 +57,9 @@ func guardConversion(node *yaml.Node) error {
 	if node.Kind == yaml.MappingNode {
 		seen, repeatedAt := map[string]bool{}, 0
 		for pair := range slices.Chunk(node.Content, 2) {
+			if pair[0].Value == "kind" && pair[1].Value == typedKind {
+				return nil
+			}
 			if seen[pair[0].Value] {
 				repeatedAt = pair[0].Line
 			}
@@ -67,7 +70,7 @@ func guardConversion(node *yaml.Node) error {
 		}
 	}
 	for _, child := range node.Content {
-		if err := guardConversion(child); err != nil {
+		if err := guardConversion(child, typedKind); err != nil {
 			return err
 		}
 	}

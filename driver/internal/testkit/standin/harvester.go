@@ -40,21 +40,29 @@ func StartHarvester(t *testing.T) *Harvester {
 
 func (h *Harvester) bootNewVMs() {
 	for _, key := range h.Keys() {
-		name, isVM := strings.CutPrefix(key, "virtualmachines/")
-		if !isVM || h.booted[name] {
-			continue
+		if name, isVM := strings.CutPrefix(key, "virtualmachines/"); isVM {
+			h.Boot(name, fmt.Sprintf("192.0.2.%d", 11+len(h.booted)))
 		}
-		h.booted[name] = true
-		var claims []json.RawMessage
-		templates := metadataOf([]byte(h.Object(key))).Annotations["harvesterhci.io/volumeClaimTemplates"]
-		_ = json.Unmarshal([]byte(templates), &claims) // A VM that a test has written may have none.
-		for _, claim := range claims {
-			h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, string(claim))
-			h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, fmt.Sprintf(
-				`{"metadata": {"creationTimestamp": %q}, "status": {"phase": "Bound"}}`, Now.Format(time.RFC3339)))
-		}
-		h.Run(name, fmt.Sprintf("192.0.2.%d", 10+len(h.booted)))
 	}
+}
+
+// Boot gives a VM its PVCs and runs it, and reports whether that was the first time.
+func (h *Harvester) Boot(vm, address string) bool {
+	if h.booted[vm] {
+		return false
+	}
+	h.booted[vm] = true
+	var claims []json.RawMessage
+	stored := metadataOf([]byte(h.Object("virtualmachines/" + vm)))
+	templates := stored.Annotations["harvesterhci.io/volumeClaimTemplates"]
+	_ = json.Unmarshal([]byte(templates), &claims) // A VM that a test has written may have none.
+	for _, claim := range claims {
+		h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, string(claim))
+		h.Put("persistentvolumeclaims/"+metadataOf(claim).Name, fmt.Sprintf(
+			`{"metadata": {"creationTimestamp": %q}, "status": {"phase": "Bound"}}`, Now.Format(time.RFC3339)))
+	}
+	h.Run(vm, address)
+	return true
 }
 
 // Run gives a VM a guest that reports an address.

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/trial"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+)
+
+func newTry() *cobra.Command {
+	var (
+		options    onePool
+		run        trial.Trial
+		yes, clean bool
+	)
+	command := &cobra.Command{
+		Use:   "try",
+		Short: "Boot one throw-away machine of a pool, and check what RKE2 will need",
+		Long: "Try makes a real VM with the pool's credential, image, networks and user data, but without Rancher's\n" +
+			"script, so it joins nothing. It looks inside over SSH, then stops, starts and removes the VM.",
+		Example: "  docker-machine-driver-harvester try --cluster shop --pool web\n" +
+			"  docker-machine-driver-harvester try -f pool.yaml --harvester-image-name lab/ubuntu-26.04",
+		Args:        cobra.NoArgs,
+		Annotations: cleansUp,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if clean && run.Keep {
+				return errors.New("--clean boots nothing that --keep could keep")
+			}
+			ctx := command.Context()
+			loading, cancel := context.WithTimeout(ctx, commandTimeout)
+			defer cancel()
+			var err error
+			if run.Pool, err = options.load(loading, command, trial.NewName()); err != nil {
+				return err
+			}
+			isAdmitted := !clean && run.Admit()
+			if !yes && (isAdmitted || clean && run.Pool.Client != nil) {
+				if err := confirm(command, tryQuestion(&run, clean)); err != nil {
+					return err
+				}
+			}
+			run.Log = machine.NewLog(command.ErrOrStderr())
+			if clean {
+				run.Clean(ctx)
+			} else if isAdmitted {
+				run.Run(ctx)
+			}
+			r := newReport(run.Checks, run.Findings)
+			r.Machine, r.Login = run.Machine, run.Login
+			return r.show(command.OutOrStdout(), options.wantsJSON())
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVarP(&yes, "yes", "y", false, "Do not ask")
+	flags.BoolVar(&run.Keep, "keep", false, "Leave the VM for a look, and print how to log in")
+	flags.BoolVar(&clean, "clean", false, "Only remove the VMs that earlier runs have kept or left in the namespace")
+	flags.DurationVar(&run.ReachWithin, "ssh-timeout", 2*time.Minute, "How long to try for a first SSH connection")
+	options.addTo(command, "text")
+	return command
+}
+
+func tryQuestion(run *trial.Trial, clean bool) string {
+	s := run.Pool.Input.Spec
+	if clean {
+		return fmt.Sprintf("Remove the VMs of earlier trials in namespace %s on %s?", s.Namespace,
+			run.Pool.Client.Server)
+	}
+	return fmt.Sprintf("Boot VM %s/%s on %s? The pool's user data will run in it, on the pool's networks.",
+		s.Namespace, s.Name, run.Pool.Client.Server)
+}

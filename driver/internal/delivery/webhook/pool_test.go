@@ -1,0 +1,134 @@
+package webhook
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
+)
+
+func fieldsWith(more ...string) map[string]string {
+	fields := map[string]string{"vmNamespace": "lab", "imageName": "lab/ubuntu", "diskSize": "20", "networkName": "lab/a"}
+	for i := 0; i < len(more); i += 2 {
+		fields[more[i]] = more[i+1]
+	}
+	return fields
+}
+
+func ranged(addresses string) string {
+	return "#harvester ip-range: " + addresses + "/24\n#harvester gateway: 192.0.2.1\n#harvester dns: 192.0.2.1\n"
+}
+
+// saving is a request to store a HarvesterConfig.
+type saving struct {
+	values, user, metadata string
+	fields, before         map[string]string
+	prepare                func(standin.Rancher)
+}
+
+func (s saving) send(t *testing.T) *admissionv1.AdmissionResponse {
+	api, handler := start(t)
+	values := `{"image": {"repository": "r", "tag": 1}, ` + cmp.Or(s.values, `"clusters": ["shop", "bank"]`) + `}`
+	api.Put("chart/configmaps/harvester-driver", fmt.Sprintf(`{"data": {"values.json": %q}}`, values))
+	api.AddCluster("shop", api.API, standin.Pool{Name: "web", Fields: fieldsWith()})
+	api.AddCluster("shop-eu", api.API, standin.Pool{Name: "web", Fields: fieldsWith()})
+	api.AddCluster("bank", api.API,
+		standin.Pool{Name: "db", Fields: fieldsWith("vmNamespace", "vault", "userData", ranged("192.0.2.10-192.0.2.19"))})
+	if s.prepare != nil {
+		s.prepare(api)
+	}
+	object := func(fields map[string]string) []byte {
+		if fields == nil {
+			return []byte("null")
+		}
+		text, _ := json.Marshal(fields)
+		return fmt.Appendf(nil, `{"metadata": {%s}, %s`, cmp.Or(s.metadata, `"name": "nc-shop-web"`), text[1:])
+	}
+	var review admissionv1.AdmissionReview
+	require.NoError(t, json.Unmarshal(post(handler, "/pools", fmt.Sprintf(`{"apiVersion": "admission.k8s.io/v1",
+		"kind": "AdmissionReview", "request": {"uid": "1", "namespace": "fleet-default", "kind": {"kind": "HarvesterConfig"},
+		"userInfo": {"username": %q}, "object": %s, "oldObject": %s}}`,
+		cmp.Or(s.user, "u-1"), object(s.fields), object(s.before))).Body.Bytes(), &review))
+	require.EqualValues(t, "1", review.Response.UID)
+	return review.Response
+}
+
+var (
+	broken   = fieldsWith("userData", "#cloud-config\npassword: s3cret\n\tpackages: [a")
+	clashing = fieldsWith("userData", ranged("192.0.2.15-192.0.2.25"))
+)
+
+func TestWhatCouldNotMakeAMachineIsRefused(t *testing.T) {
+	for name, c := range map[string]struct {
+		saving
+		cause string
+	}{
+		"broken user data":         {saving{fields: broken, before: fieldsWith()}, "InvalidUserData"},
+		"a misspelt option":        {saving{fields: fieldsWith("userData", "#harvester sprad: hard")}, "Did you mean spread"},
+		"a field that it lacks":    {saving{fields: fieldsWith("newField", "1"), before: fieldsWith()}, "newField"},
+		"another pool's range":     {saving{fields: clashing}, "pool bank/db"},
+		"a new pool of the form":   {saving{fields: broken, metadata: `"name": "x", "generateName": "nc-shop-db-"`}, "InvalidUserData"},
+		"any pool, with all":       {saving{fields: broken, metadata: `"name": "x"`, values: `"allClusters": true`}, "InvalidUserData"},
+		"an edit that Fleet makes": {saving{fields: broken, user: "system:serviceaccount:cattle-fleet-local-system:fleet-agent"}, "InvalidUserData"},
+		"with the chart's values": {saving{
+			fields: fieldsWith("networkData", "{version: 2}"),
+			values: `"clusters": ["shop"], "overrides": {"shop": {"pools": {"web": {"options": {"ip-range": "192.0.2.9/24"}}}}}`,
+		}, "cannot be combined"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			response := c.send(t)
+			require.False(t, response.Allowed)
+			assert.Contains(t, response.Result.Message, c.cause)
+			assert.NotContains(t, response.Result.Message, "s3cret")
+		})
+	}
+}
+
+func TestAllElseGetsWarningsAtMost(t *testing.T) {
+	defaulted := maps.Clone(broken)
+	defaulted["enableTpm"] = "false"
+	for name, c := range map[string]struct {
+		saving
+		warning string
+	}{
+		"a good pool":                   {saving{fields: fieldsWith("cpuCount", "4")}, ""},
+		"a small machine":               {saving{fields: fieldsWith("cpuCount", "1")}, "SmallMachine"},
+		"a range in the same namespace": {saving{fields: fieldsWith("vmNamespace", "vault", "userData", clashing["userData"])}, ""},
+		"no change of a field":          {saving{fields: defaulted, before: broken}, ""},
+		"a deletion":                    {saving{fields: broken, metadata: `"name": "nc-shop-web", "deletionTimestamp": "2026-01-01T00:00:00Z"`}, ""},
+		"Rancher's own update":          {saving{fields: broken, user: "system:serviceaccount:cattle-system:rancher"}, ""},
+		"a restore":                     {saving{fields: broken, user: "system:serviceaccount:cattle-resources-system:rancher-backup"}, ""},
+		"a cluster on the stock driver": {saving{fields: broken, metadata: `"name": "nc-shop-eu-web"`}, "InvalidUserData"},
+		"its new pool":                  {saving{fields: broken, metadata: `"name": "x", "generateName": "nc-shop-eu-db-"`}, "InvalidUserData"},
+		"a pool of no known cluster":    {saving{fields: broken, metadata: `"name": "x"`}, "InvalidUserData"},
+		"one that may be an exception":  {saving{fields: broken, metadata: `"name": "x"`, values: `"allClusters": true, "exceptClusters": ["a"]`}, "InvalidUserData"},
+		"a cluster on another version":  {saving{fields: broken, values: `"clusters": ["shop"], "overrides": {"shop": {"image": {"tag": 2}}}`}, "InvalidUserData"},
+		"a clash that was there before": {saving{fields: clashing, prepare: func(api standin.Rancher) {
+			api.AddCluster("shop", api.API, standin.Pool{Name: "web", Fields: clashing})
+		}}, "RangeOverlap"},
+		"a huge pool":     {saving{fields: fieldsWith("userData", strings.Repeat("\t[", maxPoolBytes))}, "CheckSkipped"},
+		"compressed data": {saving{fields: fieldsWith("userData", "H4sIAAAA")}, "CheckSkipped"},
+		"clusters that cannot be read": {saving{fields: broken, prepare: func(api standin.Rancher) {
+			api.Refuse("GET clusters", http.StatusForbidden)
+		}}, "CheckSkipped"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			response := c.send(t)
+			assert.True(t, response.Allowed, response.Result)
+			if c.warning == "" {
+				assert.Empty(t, response.Warnings)
+			} else if assert.Len(t, response.Warnings, 1) {
+				assert.Contains(t, response.Warnings[0], c.warning)
+			}
+		})
+	}
+}

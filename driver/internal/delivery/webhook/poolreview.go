@@ -1,0 +1,84 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// poolTimeout is below the chart's timeoutSeconds. After either, the pool is saved unchecked.
+const poolTimeout = 4 * time.Second
+
+// ownWriters are Rancher, which copies and adopts configs, and its backup operator, which restores them.
+var ownWriters = regexp.MustCompile(`^system:serviceaccount:(cattle-system:[^:]*rancher|cattle-resources-system:)`)
+
+// reviewPool answers for a HarvesterConfig. The API server goes on without it after any HTTP error.
+func (r *reviewer) reviewPool(w http.ResponseWriter, request *http.Request) {
+	ctx, cancel := context.WithTimeout(request.Context(), poolTimeout)
+	defer cancel()
+	if r.poolTurn.Acquire(ctx, 1) != nil {
+		http.Error(w, "other pools are being checked", http.StatusServiceUnavailable)
+		return
+	}
+	defer r.poolTurn.Release(1)
+
+	var review admissionv1.AdmissionReview
+	err := json.NewDecoder(http.MaxBytesReader(w, request.Body, maxReviewBytes)).Decode(&review)
+	if err != nil || review.Request == nil || review.Request.Kind.Kind != spec.ConfigKind {
+		http.Error(w, "this is no AdmissionReview of a "+spec.ConfigKind, http.StatusBadRequest)
+		return
+	}
+	response := &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}
+	if saved, isChange := changeIn(review.Request); isChange {
+		found := r.checkPool(ctx, saved)
+		for _, each := range found.Warnings {
+			response.Warnings = append(response.Warnings, "Harvester driver: "+each.Error())
+		}
+		if err := found.Err(); err != nil {
+			response.Allowed = false
+			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: err.Error()}
+			r.log.Print(problem.OneLine(fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref,
+				found.Errors[0].Code)))
+		}
+	}
+	answer(w, review.TypeMeta, response)
+}
+
+// changeIn leaves out what changes no machine, and what is not a user's doing.
+func changeIn(request *admissionv1.AdmissionRequest) (_ savedPool, isChange bool) {
+	var object kube.Named
+	fields, _, err := spec.ReadFields(request.Object.Raw)
+	before, _, _ := spec.ReadFields(request.OldObject.Raw) // A new one has none.
+	isSame := before != nil && maps.Equal(before.Flags(), fields.Flags()) &&
+		slices.Equal(before.Unknown(), fields.Unknown())
+	if err != nil || json.Unmarshal(request.Object.Raw, &object) != nil || object.DeletionTimestamp != nil ||
+		ownWriters.MatchString(request.UserInfo.Username) || isSame {
+		return savedPool{}, false
+	}
+	return savedPool{spec.Ref{Namespace: request.Namespace, Name: object.Name}, object.GenerateName, fields}, true
+}
+
+func (r *reviewer) checkPool(ctx context.Context, saved savedPool) (unchecked problem.Report) {
+	v, err := r.facts.values(ctx)
+	if err == nil {
+		var clusters []*rancher.Cluster
+		if clusters, err = r.facts.server.Clusters(ctx); err == nil {
+			return saved.judge(v, clusters)
+		}
+	}
+	unchecked.Warn(problem.CheckSkipped, "the pool was not checked: %s", problem.From(err).Seen)
+	return unchecked
+}

@@ -1,0 +1,175 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+)
+
+// Rehearsal is the visit to a new machine that has no script of Rancher's, to see whether it could join.
+type Rehearsal struct {
+	Machine, Address, User string
+	Port                   int
+	Key                    []byte
+	IsIgnition             bool
+
+	// Agent is how the guest would call Rancher, and Provider how it would call Harvester.
+	Agent    rancher.AgentCall
+	Provider kube.Target
+	// WithoutAgent and WithoutProvider say why one of those is not known. With neither a provider nor a reason, the
+	// cluster has none.
+	WithoutAgent, WithoutProvider string
+
+	// ReachWithin bounds the wait for a first connection, and SettleWithin that for the end of the first boot.
+	ReachWithin, SettleWithin time.Duration
+}
+
+// Run waits until the guest has set itself up, and judges it.
+func (r Rehearsal) Run(ctx context.Context) ([]problem.Check, []*Finding) {
+	began := time.Now()
+	seen := r.await(ctx)
+	checks, findings := r.judge(seen)
+	checks[0].Took = time.Since(began)
+	return checks, findings
+}
+
+// await outlasts a reboot, and a login that the guest has not made yet.
+func (r Rehearsal) await(ctx context.Context) *visit {
+	const pause = 2 * time.Second
+	l := login{IPAddress: r.Address, SSHUser: r.User, SSHPort: r.Port, key: r.Key}
+	if r.Address == "" {
+		return &visit{err: errors.New("the guest's address is not known")}
+	}
+	for began, wasReached := time.Now(), false; ; {
+		isPatient := time.Since(began) < r.SettleWithin
+		seen := &visit{began: time.Now()}
+		output, err := probe(ctx, l, r.variables(isPatient))
+		seen.sections, seen.ended, seen.err = parseProbe(output), time.Now(), err
+		wasReached = wasReached || !errors.As(err, &unreachable{})
+		hasSettled := err == nil && !seen.has("setting-up")
+		if hasSettled || !isPatient || !wasReached && time.Since(began) >= r.ReachWithin {
+			return seen
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return &visit{err: errors.New("the wait was interrupted")}
+		}
+	}
+}
+
+func ifSet(isSet bool) string {
+	if isSet {
+		return "true"
+	}
+	return ""
+}
+
+func (r Rehearsal) variables(isPatient bool) string {
+	script := "# As Rancher would write it.\n"
+	if r.Agent.URL != "" {
+		for line := range strings.Lines(cloudinit.ShellVariables(r.Agent.Variables())) {
+			script += "export " + line
+		}
+	}
+	return cloudinit.ShellVariables(map[string]string{
+		"rehearsal": script, "is_patient": ifSet(isPatient), "dns_name": r.dnsName(),
+		"harvester": strings.TrimSuffix(r.Provider.Server, "/"), "harvester_ca": string(r.Provider.CA),
+		"harvester_is_insecure": ifSet(r.Provider.Insecure),
+	})
+}
+
+// dnsName is one that a node must resolve, or is empty. A proxy would resolve Rancher's for it.
+func (r Rehearsal) dnsName() string {
+	servers := []string{r.Provider.Server}
+	if len(r.Agent.Proxies) == 0 {
+		servers = []string{r.Agent.URL, r.Provider.Server}
+	}
+	for _, server := range servers {
+		if parsed, err := url.Parse(server); err == nil && parsed.Hostname() != "" {
+			if _, err := netip.ParseAddr(parsed.Hostname()); err != nil {
+				return parsed.Hostname()
+			}
+		}
+	}
+	return ""
+}
+
+func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
+	g := guest{seen, r.Machine}
+	login := &review{Check: problem.Check{Name: "SSH, until the first boot has ended"}}
+	if errors.As(seen.err, &unreachable{}) {
+		login.Skip("%s; this computer may have no way to that network, or the guest no way back",
+			quote(seen.err.Error()))
+	} else if seen.err != nil {
+		login.Skip("%s", quote(seen.err.Error()))
+	}
+	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status",
+		func(v *review) { r.cloudInit(g, v) }}
+	if r.IsIgnition {
+		// A guest in which it fails never gets as far as SSH.
+		firstBoot = guestRule{"Ignition", "ignition", "Ignition has not written the driver's files", func(*review) {}}
+	}
+	const noCurl = "the guest has no curl"
+	rules := []guestRule{
+		firstBoot, g.packagesRule(), g.routeRule(),
+		{"DNS", "nameservers", "its servers could not be listed", func(v *review) { r.dns(g, v) }},
+		g.clockRule(),
+		{rancherRule, "rancher-exit", cmp.Or(r.WithoutAgent, noCurl), g.rancher},
+	}
+	if r.Provider.Server != "" || r.WithoutProvider != "" {
+		rules = append(rules, guestRule{
+			"Harvester's API, for the cloud provider", "harvester-exit", cmp.Or(r.WithoutProvider, noCurl),
+			func(v *review) { r.harvester(g, v) },
+		})
+	}
+	reviews := append([]*review{login}, g.apply("", rules...)...)
+	checks, findings := conclude(reviews, nil)
+	return checks[:len(reviews)], findings // A guest that was not reached has still booted.
+}
+
+// cloudInit has had all its time. Rancher's script would run only at its end.
+func (r Rehearsal) cloudInit(g guest, v *review) {
+	g.cloudInit(v)
+	if status, err := g.cloudInitStatus(); err == nil && status.running && len(v.findings) == 0 {
+		v.Skipped = ""
+		v.find(g.name, problem.CloudInitFailed, "cloud-init has not finished in guest %s after %s", g.name,
+			r.SettleWithin)
+	}
+}
+
+func (r Rehearsal) dns(g guest, v *review) {
+	servers := strings.Join(strings.Fields(g.sections["nameservers"]), ", ")
+	switch name := r.dnsName(); {
+	case servers == "":
+		v.find(g.name, problem.NoDNS, "guest %s has no DNS server", g.name)
+	case !g.has("resolved"):
+		v.Skip("it has the servers %s, and there is no name to try on them", quote(servers))
+	case g.sections["resolved"] == "":
+		v.find(g.name, problem.NoDNS, "guest %s cannot resolve %s with its DNS servers, %s", g.name, name, servers).
+			Advise("See that the VM network reaches those servers, and that they know the name.")
+	}
+}
+
+func (r Rehearsal) harvester(g guest, v *review) {
+	reason, _, _ := strings.Cut(g.sections["harvester-error"], "\n")
+	switch exit := g.sections["harvester-exit"]; {
+	case exit == "0":
+	case isUnverified(exit):
+		v.find(g.name, problem.CloudProviderConfig, "guest %s cannot verify Harvester at %s", g.name,
+			r.Provider.Server).
+			showing(reason).Advise("Generate the cloud provider's kubeconfig again, with Harvester's present CA.")
+	default:
+		v.find(g.name, problem.CloudProviderCutOff, "guest %s cannot reach Harvester at %s", g.name, r.Provider.Server).
+			showing(reason)
+	}
+}

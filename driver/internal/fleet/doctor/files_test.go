@@ -1,0 +1,118 @@
+package doctor
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+const rightValues = `harvester-cloud-provider: {cloudConfigPath: /var/lib/rancher/rke2/etc/config-files/cloud-provider-config, ` +
+	`global: {cattle: {clusterName: "shop"}}}`
+
+// rightFile is a cluster as Rancher's form would make it.
+const rightFile = `apiVersion: provisioning.cattle.io/v1
+kind: Cluster
+metadata: {name: shop}
+spec:
+  kubernetesVersion: v1.34.1+rke2r1
+  rkeConfig:
+    chartValues:
+      ` + rightValues + `
+    machineSelectorConfig:
+      - config:
+          cloud-provider-name: harvester
+          cloud-provider-config: secret://fleet-default:provider
+    machinePools:
+      - {name: web, quantity: 3, machineConfigRef: {kind: HarvesterConfig, name: nc-web}}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: provider
+  annotations: {v2prov-secret-authorized-for-cluster: shop}
+stringData:
+  credential: |
+    current-context: a
+    contexts: [{name: a, context: {cluster: a, namespace: lab}}]
+    clusters: [{name: a, cluster: {server: "https://192.0.2.5:6443"}}]
+---
+apiVersion: rke-machine-config.cattle.io/v1
+kind: HarvesterConfig
+metadata: {name: nc-web}
+vmNamespace: lab
+imageName: lab/ubuntu
+diskSize: "20"
+networkInfo: '{"interfaces": [{"networkName": "lab/a"}, {"networkName": "lab/b"}]}'
+`
+
+func examineOffline(t *testing.T, file string) problem.Report {
+	files, err := ReadFiles([][]byte{[]byte(file)}, nil)
+	require.NoError(t, err)
+	pools, checks := (&Doctor{Count: 1}).ExamineOffline(files, "shop-web-aaaaa-bbbbb")
+	for _, pool := range pools {
+		checks = append(checks, pool.Checks...)
+	}
+	return problem.Combine(checks)
+}
+
+func TestOneChangeToARightCluster(t *testing.T) {
+	const (
+		lastField = `diskSize: "20"`
+		secondNIC = lastField + "\nuserData: '#harvester address-from: nic-1'"
+		schema    = `dynamicSchemaSpec: '{"resourceFields": {"vmNamespace": {}, "imageName": {}, "diskSize": {}, "networkInfo": {}}}', quantity`
+	)
+	field := func(name, value string) []string {
+		return []string{lastField, fmt.Sprintf("%s\n%s: %q", lastField, name, value)}
+	}
+	staticData := field("networkData", `{version: 2, ethernets: {eth0: {addresses: [192.0.2.9/24], gateway4: 192.0.2.1}}}`)
+	for name, c := range map[string]struct {
+		replaced         []string
+		failure, warning string
+	}{
+		"none":                            {},
+		"no cloud-provider-config":        {[]string{"cloud-provider-config: secret://fleet-default:provider", ""}, "no cloud-provider-config", ""},
+		"K3s has no such provider":        {[]string{"cloud-provider-config: secret://fleet-default:provider", "", "rke2r1", "k3s1"}, "", ""},
+		"a slash in the reference":        {[]string{"fleet-default:provider", "fleet-default/provider"}, "with a colon", ""},
+		"the Secret is another cluster's": {[]string{"for-cluster: shop", "for-cluster: bank"}, "for-cluster=bank,shop", ""},
+		"the Secret has another key":      {[]string{"credential: |", "value: |"}, "nothing under the key credential", ""},
+		"another namespace":               {[]string{"namespace: lab}", "namespace: default}"}, "in namespace default, and those of pool web are in lab", ""},
+		"a dotted key":                    {[]string{"chartValues:", "chartValues:\n      harvester-cloud-provider.cloudConfigPath: /a"}, rightValues, ""},
+		"no clusterName":                  {[]string{`clusterName: "shop"`, ""}, "", rightValues},
+		"another cloudConfigPath":         {[]string{"/var/lib/rancher/rke2/etc/config-files/", "/etc/"}, rightValues, ""},
+		"address-from another NIC":        {[]string{lastField, secondNIC}, "extraArgs: [--management-network=lab/b]", ""},
+		"that, with the right values":     {[]string{lastField, secondNIC, "global:", "extraArgs: [--management-network=lab/b], global:"}, "", ""},
+		"one static address for three":    {staticData, "each of the pool's 3 machines gets the address 192.0.2.9", ""},
+		"one static address for one":      {append([]string{"quantity: 3", "quantity: 1"}, staticData...), "", "the address 192.0.2.9"},
+		"one MAC for three":               {[]string{`"lab/a"`, `"lab/a", "macAddress": "02:00:00:00:00:01"`}, "the MAC address", ""},
+		"a range of two for three":        {field("userData", "#harvester ip-range: 192.0.2.8-192.0.2.9/24"), "has 2 addresses, and the pool 3", ""},
+		"memory in MiB":                   {field("memorySize", "16384"), "", "16384 GiB of memory"},
+		"a field that Rancher drops":      {append(field("enableSecureBoot", "true"), "quantity", schema), "", "Rancher drops enableSecureBoot"},
+		"that field, where it applies":    {field("enableSecureBoot", "true"), "needs --harvester-enable-efi", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			found := examineOffline(t, strings.NewReplacer(c.replaced...).Replace(rightFile))
+			for wanted, list := range map[*string]problem.List{&c.failure: found.Errors, &c.warning: found.Warnings} {
+				if *wanted == "" {
+					assert.Empty(t, list)
+				} else if assert.Len(t, list, 1) {
+					assert.Contains(t, list[0].Error(), *wanted)
+				}
+			}
+		})
+	}
+}
+
+func TestRangesClashOfflineOnlyAcrossNamespaces(t *testing.T) {
+	pool := func(name, namespace string) string {
+		return fmt.Sprintf(`{kind: HarvesterConfig, metadata: {name: %s}, vmNamespace: %s, imageName: a, diskSize: "20",
+  networkName: lab/a, userData: "#harvester ip-range: 192.0.2.8-192.0.2.9/24"}`, name, namespace)
+	}
+	assert.Empty(t, examineOffline(t, pool("a", "lab")+"\n---\n"+pool("b", "lab")).Errors)
+	across := examineOffline(t, pool("a", "lab")+"\n---\n"+pool("b", "other"))
+	assert.ErrorContains(t, across.Err(), "overlaps that of pool b")
+}

@@ -1,0 +1,116 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+// addressInScript finds one that user data sets by systemd-networkd, NetworkManager, sysconfig or the ip command.
+var addressInScript = regexp.MustCompile(
+	`(?:\b[Aa]ddress\d*(?:=|%3D)|IPADDR=['"]?|\bip +a(?:ddr(?:ess)?)? +add +)((?:\d+\.){3}\d+)(?:/|%2F)\d`)
+
+// Singular is something that only one machine may have.
+type Singular struct {
+	What, Remedy string
+	// IsGuessed marks one that was only seen in the text of the user data.
+	IsGuessed bool
+}
+
+// Singulars are those among a machine's options.
+func Singulars(s *spec.Spec) (found []Singular) {
+	const useRange = "Use --harvester-ip-range, which gives each machine its own."
+	add := func(remedy, format string, args ...any) {
+		found = append(found, Singular{What: fmt.Sprintf(format, args...), Remedy: remedy})
+	}
+	for _, address := range cloudinit.StaticAddresses(s.NetworkData) {
+		add(useRange, "the address %s of network-data", address)
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Annotations)) {
+		if strings.HasPrefix(key, manifest.StaticIPPrefix) || key == manifest.MACsAnnotation {
+			add(useRange, "the annotation %s", key)
+		}
+	}
+	for _, nic := range s.NICs {
+		if nic.MAC != "" {
+			add("Leave macAddress empty.", "the MAC address %s", nic.MAC)
+		}
+	}
+	for _, what := range manifest.PatchedSingulars(s) {
+		add("Remove that from --harvester-vm-patch.", "%s, from vm-patch", what)
+	}
+	if match := addressInScript.FindSubmatch(s.UserData); match != nil {
+		found = append(found, Singular{fmt.Sprintf("the address %s in its user data", match[1]), useRange, true})
+	}
+	return found
+}
+
+// checkSharing is for a pool of that many machines. earlier are the checks of its options.
+func checkSharing(s *spec.Spec, quantity int, earlier []problem.Check) problem.Check {
+	check := problem.Check{Name: "what only one machine may have"}
+	for _, singular := range Singulars(s) {
+		if quantity > 1 && !singular.IsGuessed {
+			check.Fail(problem.SharedByPool, "each of the pool's %d machines gets %s", quantity, singular.What).
+				Advise("%s", singular.Remedy)
+		} else {
+			check.Warn(problem.SharedByPool,
+				"each machine gets %s, also the one that replaces another while that still runs",
+				singular.What).Advise("%s", singular.Remedy)
+		}
+	}
+	fixesHostname := slices.ContainsFunc(problem.Combine(earlier).Warnings, func(p *problem.Problem) bool {
+		return p.Code == problem.FixedHostname
+	})
+	if fixesHostname && quantity > 1 {
+		check.Fail(problem.SharedByPool, "each of the pool's %d machines gets the same hostname", quantity).
+			Advise("Remove hostname and fqdn from the user data.")
+	}
+	for _, nic := range s.NICs {
+		for _, ranges := range nic.RangesByFamily() {
+			if size := ranges.CountUpTo(quantity); size < quantity {
+				check.Fail(problem.RangeFull, "%s has %d addresses, and the pool %d machines", ranges, size, quantity)
+			}
+		}
+	}
+	return check
+}
+
+// Ranged is a pool, as far as its ranges go.
+type Ranged struct {
+	Name string
+	*spec.Spec
+}
+
+// Clashes is for when Harvester cannot be asked. Pools of one namespace share their leases, and so may share a range.
+// Nothing here can show that for two namespaces.
+func Clashes(pool Ranged, others []Ranged) problem.Check {
+	check := problem.Check{Name: rangesCheck}
+	for _, other := range others {
+		for _, nic := range pool.NICs {
+			for _, theirs := range other.NICs {
+				overlaps := func(r spec.Range) bool { return slices.ContainsFunc(theirs.Ranges, r.Overlaps) }
+				if other.Namespace == pool.Namespace || !slices.ContainsFunc(nic.Ranges, overlaps) {
+					continue
+				}
+				note := check.Warn // Two networks may be one VLAN.
+				if nic.Network == theirs.Network {
+					note = check.Fail
+				}
+				note(problem.RangeOverlap,
+					"its range on %s overlaps that of pool %s (%s on %s), which is in another namespace",
+					nic.Network, other.Name, spec.Ranges(theirs.Ranges), theirs.Network).
+					Advise("Give the pools ranges that do not overlap.")
+			}
+		}
+	}
+	return check
+}
+
+const rangesCheck = "other pools' ranges"

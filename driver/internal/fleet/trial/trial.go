@@ -1,0 +1,232 @@
+// Package trial boots one throw-away machine of a pool, to see whether the pool's machines could join a cluster.
+package trial
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/saved"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/sshkey"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// namePrefix begins the name of every such machine.
+const namePrefix = "try-"
+
+var namePattern = regexp.MustCompile("^" + namePrefix + "[a-z2-7]{8}$")
+
+// NewName is for a machine that no other has the name of.
+func NewName() string { return namePrefix + input.NewMachineID()[:8] }
+
+// Trial is one run.
+type Trial struct {
+	// Pool was loaded for a machine with a NewName.
+	Pool doctor.Loaded
+	// Keep leaves the machine, and ReachWithin bounds the wait for a first SSH connection.
+	Keep        bool
+	ReachWithin time.Duration
+	Log         *machine.Log
+
+	Result
+}
+
+// Result is what a run has found. Each stage is a check.
+type Result struct {
+	Checks   []problem.Check
+	Findings []*diagnose.Finding
+	// Machine is set once it may exist, and Login if it was kept.
+	Machine, Login string
+}
+
+func (t *Trial) hasFailed() bool { return len(problem.Combine(t.Checks).Errors) > 0 }
+
+// stage times a piece of work, and reports whether it has succeeded.
+func (t *Trial) stage(ctx context.Context, name string, work func(*problem.Check) error) bool {
+	check, began := problem.Check{Name: name}, time.Now()
+	if ctx.Err() == nil {
+		check.Add(work(&check))
+		check.Took = time.Since(began)
+	}
+	if ctx.Err() != nil { // Whatever has failed, that is why.
+		check = problem.Check{Name: name, Skipped: "the run was interrupted"}
+	}
+	t.Checks = append(t.Checks, check)
+	return check.Err() == nil && ctx.Err() == nil
+}
+
+// Admit reports whether the pool may be tried. It writes nothing.
+func (t *Trial) Admit() bool {
+	t.Checks = slices.Clone(t.Pool.Checks)
+	if s := t.Pool.Input.Spec; s != nil {
+		apart := problem.Check{Name: "nothing of a live machine's"}
+		for _, singular := range doctor.Singulars(s) {
+			apart.Fail(problem.SharedByPool, "the trial would get %s, which a live machine may have", singular.What).
+				Advise("%s", singular.Remedy)
+		}
+		t.Checks = append(t.Checks, apart)
+	}
+	return t.Pool.Client != nil && !t.hasFailed()
+}
+
+// Run goes through all stages. However it ends, it removes the machine, unless that is to be kept.
+func (t *Trial) Run(ctx context.Context) {
+	t.run(ctx)
+	if ctx.Err() != nil {
+		interrupted := problem.Check{Name: "the whole run"}
+		interrupted.Fail(problem.Interrupted, "the run was interrupted")
+		t.Checks = append(t.Checks, interrupted)
+	}
+}
+
+func (t *Trial) run(ctx context.Context) {
+	in, store := t.Pool.Input, t.records()
+	in.Spec.IsTrial, in.Spec.ClusterName = true, ""
+	t.sweep(ctx, false)
+
+	var (
+		m    *machine.Machine
+		plan *machine.Plan
+		key  = in.Key
+	)
+	isFit := t.stage(ctx, "pre-create check", func(check *problem.Check) (err error) {
+		if m, err = machine.New(in.Spec.Settings, t.Log); err != nil {
+			return err
+		}
+		if plan, err = m.Check(ctx, in); err == nil && key == nil {
+			key, err = sshkey.Generate()
+		}
+		check.Warnings = problem.Combine(plan.Checks).Warnings
+		return err
+	})
+	if !isFit {
+		return
+	}
+	state := saved.State{SSHPublicKey: key.Public, HarvesterID: plan.HarvesterID}
+	state.MachineName = in.Spec.Name
+	state.Describe(in.Spec, input.NewMachineID())
+	m.Record = state.Record(false)
+
+	var (
+		own     *record
+		address netip.Addr
+	)
+	isUp := t.stage(ctx, "create", func(check *problem.Check) (err error) {
+		if own, err = store.open(ctx, m.Record); err != nil {
+			return err
+		}
+		t.Machine = m.String()
+		addresses, err := m.Create(ctx, plan)
+		if address = addresses.Primary(m.AddressPolicy().Family); address.IsValid() {
+			check.Figures = "it is at " + address.String()
+		}
+		return err
+	})
+	if own == nil {
+		return
+	}
+	defer own.stopBeating()
+	if isUp {
+		t.Log.Stage("Waiting for the guest to finish its first boot, to look inside")
+		checks, findings := t.rehearsal(address, key).Run(ctx)
+		t.Checks, t.Findings = append(t.Checks, checks...), findings
+	}
+	if t.Keep && ctx.Err() == nil && t.keep(ctx, m, own, address, key) {
+		return
+	}
+	if isUp && t.stage(ctx, "stop", func(*problem.Check) error { return m.Stop(ctx, false) }) {
+		t.stage(ctx, "start", func(*problem.Check) error {
+			_, err := m.Start(ctx)
+			return err
+		})
+	}
+	t.remove(context.WithoutCancel(ctx), m, own)
+}
+
+func (t *Trial) remove(ctx context.Context, m *machine.Machine, own *record) {
+	isRemoved := t.stage(ctx, "remove", func(*problem.Check) error { return m.Remove(ctx) })
+	t.stage(ctx, "nothing is left", func(*problem.Check) error {
+		if !isRemoved {
+			return problem.New(problem.LeftInPlace, "VM %s may be left", m).Advise("Run this command with --clean.")
+		}
+		return t.records().closeOnceGone(ctx, own)
+	})
+}
+
+// keep reports whether there is a machine, and it now stays.
+func (t *Trial) keep(ctx context.Context, m *machine.Machine, own *record, address netip.Addr, key *sshkey.Pair) bool {
+	if _, err := m.State(ctx); problem.Is(err, problem.VMMissing) {
+		return false
+	}
+	return t.stage(ctx, "keep", func(*problem.Check) error {
+		ssh, host := t.Pool.Input.Spec.SSH, "ADDRESS"
+		if address.IsValid() {
+			host = address.String()
+		}
+		folder, err := os.MkdirTemp("", m.Name+"-")
+		file := filepath.Join(folder, "id_rsa")
+		if err == nil {
+			err = key.Store(file)
+		}
+		if err != nil {
+			return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).
+				Advise("Set TMPDIR to a folder that this user can write to.")
+		}
+		if err := t.records().markKept(ctx, own); err != nil {
+			return err
+		}
+		t.Login = fmt.Sprintf("ssh -i %s -p %d %s@%s", file, ssh.Port, ssh.User, host)
+		return nil
+	})
+}
+
+// Clean removes every trial in the pool's namespace that has ended, the kept ones too.
+func (t *Trial) Clean(ctx context.Context) {
+	if t.Pool.Client == nil {
+		t.Checks = t.Pool.Checks
+		return
+	}
+	t.sweep(ctx, true)
+}
+
+func (t *Trial) sweep(ctx context.Context, takesKept bool) {
+	t.stage(ctx, "earlier trials", func(check *problem.Check) error {
+		ended, others, err := t.records().ended(ctx, takesKept)
+		removed := 0
+		for _, earlier := range ended {
+			if err := t.removeEarlier(ctx, earlier); err == nil {
+				removed++
+			} else if takesKept {
+				check.Add(err)
+			} else {
+				check.Warnings = append(check.Warnings, problem.From(err))
+			}
+		}
+		check.Figures = fmt.Sprintf("%d removed, %d kept or still running", removed, others)
+		return err
+	})
+}
+
+func (t *Trial) removeEarlier(ctx context.Context, earlier *record) error {
+	m, err := machine.New(t.Pool.Input.Spec.Settings, t.Log)
+	if err == nil {
+		m.Record, err = t.records().proven(ctx, earlier)
+	}
+	if err == nil {
+		t.Log.Stage("Removing %s, of an earlier trial", m)
+		err = m.Remove(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return t.records().closeOnceGone(ctx, earlier)
+}
