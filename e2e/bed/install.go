@@ -133,6 +133,7 @@ func (b *Bed) seed(ctx context.Context) error {
 	read := []string{"get", "list", "watch"}
 	defaultClass := named(LonghornClass)
 	defaultClass.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
+	migratable := map[string]string{"migratable": "true"}
 	objects := []client.Object{
 		&corev1.Namespace{ObjectMeta: named(harvesterNamespace)},
 		&harvesterv1.Setting{ObjectMeta: named("server-version"), Value: "v1.8.0"},
@@ -141,8 +142,10 @@ func (b *Bed) seed(ctx context.Context) error {
 		},
 		&harvesterv1.Setting{ObjectMeta: named("additional-guest-memory-overhead-ratio"), Default: "1.5"},
 		&harvesterv1.Setting{ObjectMeta: named("default-vm-termination-grace-period-seconds"), Default: "120"},
-		&storagev1.StorageClass{ObjectMeta: named(ImageClass), Provisioner: "driver.longhorn.io"},
-		&storagev1.StorageClass{ObjectMeta: defaultClass, Provisioner: "driver.longhorn.io"},
+		&storagev1.StorageClass{
+			ObjectMeta: named(ImageClass), Provisioner: "driver.longhorn.io", Parameters: migratable,
+		},
+		&storagev1.StorageClass{ObjectMeta: defaultClass, Provisioner: "driver.longhorn.io", Parameters: migratable},
 		&storagev1.StorageClass{ObjectMeta: named(LVMClass), Provisioner: "lvm.driver.harvesterhci.io"},
 		&storagev1.StorageClass{ObjectMeta: named(SharedClass), Provisioner: "san.example.com"},
 		&rbacv1.ClusterRole{

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -73,17 +74,15 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 		"Gateway=2001:db8::1",
 		"DNS=198.51.100.53", "Domains=corp.example.com example.com",
 		"Destination=203.0.113.0/24\nGateway=198.51.100.2\nMetric=50",
-		"Destination=2001:db8:1::/48\nGateway=2001:db8::2",
-		"Destination=0.0.0.0/0\nGateway=192.0.2.1\nMetric=2001")
+		"Destination=2001:db8:1::/48\nGateway=2001:db8::2")
 
-	// This renderer drops each route's metric. NetworkManager then ranks the NICs itself.
 	const profiles = "/etc/NetworkManager/system-connections/cloud-init-"
 	files := render("NetworkManager")
 	assertHasAll(t, readByNetworkManager(f, files[profiles+"eth0.nmconnection"]),
 		"mtu=9000", "address1=198.51.100.10/24,198.51.100.1", "address1=2001:db8::10/64,2001:db8::1",
 		"dns=198.51.100.53;", "dns-search=corp.example.com;example.com;",
 		"route1=203.0.113.0/24,198.51.100.2", "route1=2001:db8:1::/48,2001:db8::2")
-	assertHasAll(t, readByNetworkManager(f, files[profiles+"eth1.nmconnection"]), "0.0.0.0/0,192.0.2.1")
+	assert.NotContains(t, files[profiles+"eth1.nmconnection"], "192.0.2.1\n", "this renderer would drop its metric")
 
 	const scripts = "/etc/sysconfig/network-scripts/"
 	files = render("sysconfig")
@@ -93,7 +92,37 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 		"DNS1=198.51.100.53", `DOMAIN="corp.example.com example.com"`)
 	assertHasAll(t, files[scripts+"route-eth0"], "ADDRESS0=203.0.113.0", "GATEWAY0=198.51.100.2", "METRIC0=50")
 	assertHasAll(t, files[scripts+"route6-eth0"], "2001:db8:1::/48 via 2001:db8::2")
-	assertHasAll(t, files[scripts+"ifcfg-eth1"], "GATEWAY=192.0.2.1", "METRIC=2001")
+	assert.NotContains(t, files[scripts+"ifcfg-eth1"], "GATEWAY")
+
+	files = render("suse")
+	assertHasAll(t, files["/etc/sysconfig/network/ifcfg-eth0"], "MTU=9000", "IPADDR=198.51.100.10", "2001:db8::10/64")
+	assertHasAll(t, files["/etc/resolv.conf"], "nameserver 198.51.100.53", "search corp.example.com example.com")
+}
+
+// The NICs have only their addresses, as SUSE's flavour of sysconfig leaves them. nmcli is a stand-in.
+func TestGuestGetsEachRouteThatItsRendererHasLost(t *testing.T) {
+	f := rig.SetUp(t)
+	createOnASiteNetwork(f)
+	hook := regexp.MustCompile(`(?s)filename=harvester-routes.*?\n\n(.*?\nexit 0\n)`).FindSubmatch(f.StoredSecret().Data["userdata"])
+	require.NotNil(t, hook)
+	shown := runIn(f, "root", string(hook[1]), "sh", "-ec", `
+		ip link add eth0 up type veth peer name eth1; ip link set eth1 up
+		ip address add 198.51.100.10/24 dev eth0; ip address add 2001:db8::10/64 dev eth0 nodad
+		ip address add 192.0.2.10/24 dev eth1
+		printf '#!/bin/sh\ncase $1 in -g) echo "cloud-init $5" ;; *) echo nmcli "$@" ;; esac\n' >/tmp/nmcli
+		chmod +x /tmp/nmcli
+		cat >/tmp/hook; sh /tmp/hook; PATH=/tmp:$PATH sh /tmp/hook; ip -4 route; ip -6 route`)
+	assert.Regexp(t, `default via 198.51.100.1 dev eth0 \ndefault via 192.0.2.1 dev eth1 metric 2001 \n1`, shown)
+	assertHasAll(t, shown, "203.0.113.0/24 via 198.51.100.2 dev eth0 metric 50", "default via 2001:db8::1 dev eth0",
+		"2001:db8:1::/48 via 2001:db8::2")
+
+	// NetworkManager's own parser takes what the hook has asked for.
+	profile := "[connection]\nid=a\ntype=ethernet\n[ipv4]\nmethod=manual\naddress1=192.0.2.10/24\n"
+	modification := regexp.MustCompile(`nmcli connection modify cloud-init eth1 (.*)`)
+	for _, settings := range modification.FindAllStringSubmatch(shown, -1) {
+		profile = runIn(f, "programs", profile, append([]string{"nmcli", "--offline", "connection", "modify"}, strings.Fields(settings[1])...)...)
+	}
+	assertHasAll(t, profile, "address1=192.0.2.10/24,192.0.2.1", "route-metric=2001")
 }
 
 func TestGuestNetworkOfCoreOSThroughNetworkManager(t *testing.T) {

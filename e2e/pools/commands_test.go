@@ -69,6 +69,7 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 	left := machines[1][:len(machines[1])-5] + "zzzzz-disk-0-9zxpj"
 	require.NoError(t, testBed.Create(f.ctx, f.Project.PVC(left, nil), f.Project.PVC(machines[1]+"-disk-0-9zxpj", nil)))
 	assert.Equal(t, 1, strings.Count(f.tool(0, "leftovers", "--cluster", f.Name), "/volume/"))
-	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "--yes"),
+	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "--yes"), "1 of 1 will stay")
+	assert.Contains(t, f.tool(0, "leftovers", "--cluster", f.Name, "--delete", "store/volume/"+left),
 		"Harvester is deleting store/volume/"+left)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
@@ -20,7 +21,7 @@ import (
 
 // attachCSIVolume does what a guest cluster's CSI driver does, and returns the volume as an inventory names it.
 func (f *fixture) attachCSIVolume(machine string) string {
-	pvc := f.Project.PVC("pvc-of-"+machine, nil)
+	pvc := f.Project.PVC("pvc-"+string(uuid.NewUUID()), nil)
 	vm := f.vm(machine)
 	require.NoError(f.t, testBed.Create(f.ctx, pvc))
 	require.NoError(f.t, testBed.Change(f.ctx, vm, func() { bed.Attach(vm, pvc.Name, true) }))

@@ -193,7 +193,8 @@ func TestAJobThatIsStuckOnItsInitContainerCanBeRunAnew(t *testing.T) {
 		f.tool(0, "rancher", "install", "--image", image, "--values", values, "--wait="+strconv.FormatBool(tag == "1"))
 	}
 	isStuck := func(job string) {
-		f.diagnoses("Cause: JobImageUnusable", "is stuck on its init container", "rancher retry "+f.Name)
+		// The stand-in kubelet fails a pod whose image it cannot pull. A real one leaves it pending.
+		f.diagnoses("Cause: JobNotStarted", "is stuck on its init container", "rancher retry "+f.Name)
 		assert.Contains(t, f.tool(1, "rancher", "status"), "rancher retry "+f.Name, job)
 	}
 	setTag("1")

@@ -31,7 +31,7 @@ const MaxBytes = 1_000_000
 
 // Check finds what is wrong with a machine's user and network data, before it has a key or an address.
 func Check(s *spec.Spec) problem.Report {
-	_, report := secretData(s, spec.Login{}, spec.Links(s.NICs, exampleAddresses(s)), MaxBytes)
+	_, report := secretData(s, spec.Login{}, spec.Links(s.NICs, exampleAddresses(s), s.Address), MaxBytes)
 	if !s.Ignition && !problem.Is(report.Err(), problem.CloudInitTooLarge) {
 		report.Merge(cloudinit.CheckNetworkData(s.NetworkData))
 	}
@@ -71,9 +71,13 @@ func secretData(
 
 func tooLarge(s *spec.Spec, size int) error {
 	if s.Ignition {
-		return problem.New(problem.CloudInitTooLarge, "the Ignition config takes %d bytes, and its Secret can hold %d",
-			size, MaxBytes).
-			Advise("Give large files by URL, or use ignition.config.merge.")
+		fault := problem.New(problem.CloudInitTooLarge,
+			"the Ignition config takes %d bytes, and its Secret can hold %d",
+			size, MaxBytes)
+		if !s.HasDHCP() {
+			return fault.Advise("Compress large files, or fetch them from a unit.")
+		}
+		return fault.Advise("Give large files by URL, or use ignition.config.merge.")
 	}
 	return problem.New(problem.CloudInitTooLarge,
 		"user and network data take %d bytes even when compressed, and their Secret can hold %d", size, MaxBytes)

@@ -28,7 +28,7 @@ func TestDataThatPassesTheCheckFitsItsSecret(t *testing.T) {
 			assert.True(t, problem.Is(report.Err(), problem.CloudInitTooLarge), size)
 			continue
 		}
-		data, err := SecretData(s, login, spec.Links(s.NICs, exampleAddresses(s)))
+		data, err := SecretData(s, login, spec.Links(s.NICs, exampleAddresses(s), s.Address))
 		require.NoError(t, err, size)
 		assert.LessOrEqual(t, len(data[UserDataKey])+len(data[NetworkDataKey]), corev1.MaxSecretSize)
 	}

@@ -51,7 +51,7 @@ func delivered(t *testing.T, values spec.Values) ([]byte, types.Config) {
 	require.NoError(t, report.Err(), "%q", values)
 	require.NotNil(t, VolumeSource(s, "secret").CloudInitConfigDrive)
 	data, err := SecretData(s, spec.Login{MachineID: "machine1", PublicKey: machineKey},
-		spec.Links(s.NICs, exampleAddresses(s)))
+		spec.Links(s.NICs, exampleAddresses(s), s.Address))
 	require.NoError(t, err)
 	parsed, findings, err := v35.ParseCompatibleVersion(data[UserDataKey])
 	require.NoError(t, err, findings.String())

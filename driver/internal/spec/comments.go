@@ -2,32 +2,22 @@ package spec
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-var (
-	optionComment = regexp.MustCompile(`^#harvester\s+([\w-]+)\s*[:=](.*)$`)
-	// A comment of another form is prose, unless it comes close to setting a real option.
-	nearComment = regexp.MustCompile(`(?i)^#+\s*harvester[\s:-]+([\w-]+)(\s*[:=])?`)
-)
-
-// IsOptionComment reports whether a line of user data has the form that sets an option.
-func IsOptionComment(line string) bool { return optionComment.MatchString(strings.TrimSpace(line)) }
-
-// applyComments takes options from the leading comments of user data, which is the one field that Rancher's
+// applyComments takes options from the comments of user data, which is the one field that Rancher's
 // form and Terraform pass through whole. A flag wins, unless it has its default: Rancher sends those unasked.
 func (r *reader) applyComments(userData []byte) {
-	commented := r.readComments(userData)
+	commented := r.readComments(string(userData))
 	for _, option := range Options {
-		comment := commented[option.Name]
+		comment, isCommented := commented[option.Name]
 		given := r.text(option.Name)
 		switch {
-		case comment == "" || comment == given:
-		case given == "" || given == option.Default:
+		case !isCommented || comment == given && given != "":
+		case comment == "" && (given == "" || given == option.Default):
+			r.cleared[option.Name] = true
+		case !r.cleared[option.Name] && (given == "" || given == option.Default):
 			r.values[option.Name] = comment
 			r.fromComments = append(r.fromComments, option.Name)
 		default:
@@ -49,33 +39,45 @@ func CommentableNames() (names []string) {
 	return names
 }
 
-func (r *reader) readComments(userData []byte) Values {
-	allowed := CommentableNames()
-	commented := Values{}
-	leading := true
-	number := 0
-	for line := range strings.Lines(string(userData)) {
-		number++
-		line = strings.TrimSpace(line)
-		if !strings.HasPrefix(line, "#") {
-			leading = leading && (line == "" || line == "---")
-			continue
+func (r *reader) readComments(userData string) Values {
+	if text := strings.TrimSpace(userData); strings.HasPrefix(text, "#") && !strings.Contains(text, "\n") &&
+		strings.Contains(text, `\n`) {
+		// The stock driver makes a machine of it, and so must this one, unless it was meant to set an option.
+		note := r.ignored
+		if strings.Contains(text, "#harvester") {
+			note = r.invalid
 		}
-		where := fmt.Sprintf("user-data line %d", number)
-		if match := optionComment.FindStringSubmatch(line); match != nil && leading {
-			r.takeComment(where, match[1], unquote(strings.TrimSpace(match[2])), allowed, commented)
-		} else if near := nearComment.FindStringSubmatch(line); near != nil {
-			r.warnOfNearComment(where, near[1], near[2] != "", allowed)
+		note(OptUserData, `it is one line, with \n as two characters, and so all of it is a comment`).
+			Advise("Write real line breaks, as a heredoc or a YAML block does.")
+		return nil
+	}
+	commented := Values{}
+	lines, err := optionLines(userData)
+	if err != nil {
+		r.invalid(OptUserData, "%v", err)
+	}
+	for _, line := range lines {
+		where := fmt.Sprintf("user-data line %d", line.number)
+		switch {
+		case line.isProse:
+			r.ignored(where, "this comment does not set %s", line.name).Advise(rightForm, line.name)
+		case line.fault != "":
+			r.invalid(where, "%s", line.fault).Advise(rightForm+" To turn it off, put \"# \" before that.", line.name)
+		default:
+			r.takeComment(where, line.name, line.value, commented)
 		}
 	}
 	return commented
 }
 
-func (r *reader) takeComment(where, name, value string, allowed []string, commented Values) {
+const rightForm = `Write "#harvester %s: VALUE" on one line of its own, at the margin of the user data.`
+
+func (r *reader) takeComment(where, name, value string, commented Values) {
+	allowed := CommentableNames()
 	_, repeated := commented[name]
 	switch _, exists := r.values[name]; {
-	case !exists && problem.IsTypoOf(name, allowed):
-		r.invalid(where, "there is no option %q", name).Suggest(name, allowed)
+	case !exists && meantOption(name) != "":
+		r.invalid(where, "there is no option %q", name).Advise("Did you mean %s?", meantOption(name))
 	// To the stock driver, these are notes like any other, and pools may have them.
 	case !exists:
 		r.ignored(where, "there is no option %q, so this is only a comment", name).Suggest(name, allowed)
@@ -92,22 +94,13 @@ func (r *reader) takeComment(where, name, value string, allowed []string, commen
 	}
 }
 
-func (r *reader) warnOfNearComment(where, name string, hasValue bool, allowed []string) {
-	isMisspelt := hasValue && problem.IsTypoOf(name, allowed)
-	if slices.Contains(allowed, name) || isMisspelt {
-		meant := problem.Nearest(name, allowed)[0]
-		r.ignored(where, "this comment does not set %s", meant).
-			Advise(`Write "#harvester %s: VALUE" among the leading comments.`, meant)
-	}
-}
-
-// unquote drops the quotes that YAML habits put around a value.
-func unquote(value string) string {
-	for _, quote := range []string{`"`, `'`} {
-		if len(value) >= 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) &&
-			strings.Count(value, quote) == 2 {
-			return value[1 : len(value)-1]
+// MisplacedOption names one that a line of text is meant to set, where no option is read. It is empty if there is none.
+func MisplacedOption(text string) string {
+	lines, _ := optionLines(text)
+	for _, line := range lines {
+		if meant := meantOption(line.name); meant != "" && !line.isProse {
+			return meant
 		}
 	}
-	return value
+	return ""
 }

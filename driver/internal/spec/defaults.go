@@ -26,7 +26,10 @@ func (r *reader) applyDefaults(layer string) {
 			r.invalid(layer, "%s belongs to one pool or cluster", name).Advise("Set it for that pool or cluster.")
 		case !isAllowed:
 			r.invalid(layer, "%q is not an option that can have a default", name).Suggest(name, allowed)
-		case r.text(name) == "" && defaults[name] != "":
+		case r.text(name) != "" || r.cleared[name]:
+		case defaults[name] == "" || defaults[name] == Nothing:
+			r.cleared[name] = true
+		default:
 			r.values[name] = defaults[name]
 			r.fromDefaults[name] = layer
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,9 +68,7 @@ func (r *reader) disks(namespace string) []Disk {
 	if r.text("disk-info") == "" {
 		return r.singleDisk(namespace)
 	}
-	if r.text("image-name") != "" {
-		r.ignored("image-name", "is ignored, because --harvester-disk-info is given")
-	}
+	r.warnOfOverruled(OptImageName, "disk-info")
 	var info struct {
 		Disks []json.RawMessage `json:"disks"`
 	}
@@ -97,6 +96,10 @@ func (r *reader) disks(namespace string) []Disk {
 		}
 		disks = append(disks, disk)
 	})
+	if len(disks) > 0 {
+		r.warnOfOverruled(OptDiskSize, "disk-info", "0", strconv.Itoa(disks[0].SizeGiB))
+		r.warnOfOverruled(OptDiskBus, "disk-info", string(disks[0].Bus))
+	}
 	// Most likely a misspelt imageName, which would give a VM that never boots.
 	namesSource := func(disk Disk) bool { return !disk.DefaultClass }
 	if len(disks) > 0 && len(disks) == len(info.Disks) && !slices.ContainsFunc(disks, namesSource) {

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
@@ -25,11 +26,23 @@ func (r *reader) decode(name string, decoder func([]byte) ([]byte, error)) []byt
 	return decoded
 }
 
+// withLineFeeds is for a text whose lines end in CR alone. No guest would find its first line.
+func withLineFeeds(text []byte) []byte {
+	if first, _, _ := bytes.Cut(text, []byte("\n")); !bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")) {
+		return text
+	}
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+}
+
 // networkData is not decoded as text, because the guest gets its very bytes.
 func (r *reader) networkData(s *Spec) []byte {
 	data := decode.Document(r.values["network-data"])
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
+	}
+	if name := MisplacedOption(string(data)); name != "" {
+		r.invalid("network-data", "it has a #harvester line for %s, and only user data can set options", name).
+			Advise(rightForm, name)
 	}
 	if s.HasRanges() {
 		r.invalid("network-data",

@@ -23,9 +23,34 @@ func (r *reader) jsonOption(name string, target any) bool {
 	return r.report.Errors.Count() == faults && r.decodeJSON(name, document, target)
 }
 
-// decodeJSON fills target, a pointer. Unknown keys only warn, because
-// Rancher's form keeps keys that it does not know.
+// decodeJSON fills target, a pointer, from a whole document.
 func (r *reader) decodeJSON(where string, data []byte, target any) bool {
+	if !r.decodeEntry(where, data, target) {
+		return false
+	}
+	repeats := strictFaults(data, new(any))
+	if _, hasFreeKeys := target.(*map[string]string); len(repeats) == 0 && !hasFreeKeys {
+		repeats = strictFaults(bytes.ToLower(data), new(any)) // A field is found in any case.
+	}
+	for _, path := range repeats {
+		r.misread(where, "the key %q is given twice, and only the last would count", path)
+	}
+	return true
+}
+
+// strictFaults returns the path of each key that target lacks, or that stands twice.
+func strictFaults(data []byte, target any, only ...strictjson.StrictOption) (paths []string) {
+	faults, _ := strictjson.UnmarshalStrict(data, target, only...)
+	for _, fault := range faults {
+		if field := strictjson.FieldError(nil); errors.As(fault, &field) {
+			paths = append(paths, field.FieldPath())
+		}
+	}
+	return paths
+}
+
+// decodeEntry is decodeJSON for a part of a document that has been through that.
+func (r *reader) decodeEntry(where string, data []byte, target any) bool {
 	if err := decode.CheckJSON(data); err != nil {
 		r.invalid(where, "%v", err)
 		return false
@@ -54,27 +79,19 @@ func (r *reader) decodeJSON(where string, data []byte, target any) bool {
 		r.invalid(where, "%v", err)
 		return false
 	}
-	r.warnOfStrayKeys(where, data, reflect.TypeOf(target).Elem())
+	r.checkKeys(where, data, reflect.TypeOf(target).Elem())
 	return true
 }
 
-// warnOfStrayKeys decodes again, strictly. That alone would not do: the stock driver takes a key in any case.
-func (r *reader) warnOfStrayKeys(where string, data []byte, shape reflect.Type) {
-	faults, _ := strictjson.UnmarshalStrict(data, reflect.New(shape).Interface())
-	for _, fault := range faults {
-		var field strictjson.FieldError
-		if !errors.As(fault, &field) {
-			continue
-		}
-		path := strings.Split(field.FieldPath(), ".")
+// checkKeys decodes again, strictly. That alone would not do: the stock driver takes a key in any case.
+func (r *reader) checkKeys(where string, data []byte, shape reflect.Type) {
+	for _, unknown := range strictFaults(data, reflect.New(shape).Interface(), strictjson.DisallowUnknownFields) {
+		path := strings.Split(unknown, ".")
 		parents, key := path[:len(path)-1], path[len(path)-1]
 		known := keysAt(shape, parents)
-		place := strings.Replace(strings.Join(append([]string{where}, parents...), "."), ".[", "[", 1)
-		switch isKey := func(name string) bool { return strings.EqualFold(name, key) }; {
-		case strings.HasPrefix(fault.Error(), "duplicate"):
-			r.ignored(where, "the key %q is given twice, and only the last counts", field.FieldPath())
-		case !slices.ContainsFunc(known, isKey):
-			r.ignored(place, "the unknown key %q is ignored", key).Suggest(key, known)
+		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
+			place := strings.Replace(strings.Join(append([]string{where}, parents...), "."), ".[", "[", 1)
+			r.misread(place, "the unknown key %q has no effect", key).Suggest(key, known)
 		}
 	}
 }
@@ -122,7 +139,7 @@ func eachEntry[T any](r *reader, list string, entries []json.RawMessage, use fun
 	}
 	for i, raw := range entries {
 		var entry T
-		if where := fmt.Sprintf("%s[%d]", list, i); r.decodeJSON(where, raw, &entry) {
+		if where := fmt.Sprintf("%s[%d]", list, i); r.decodeEntry(where, raw, &entry) {
 			use(i, where, entry)
 		}
 	}

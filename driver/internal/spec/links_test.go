@@ -47,7 +47,7 @@ func TestAMachineGetsTheGatewayAndRoutesOfItsOwnSubnet(t *testing.T) {
 	addr := netip.MustParseAddr
 	links := Links(s.NICs, Allocation{
 		"nic-0": {prefix("198.51.100.9/24")}, "nic-2": {prefix("203.0.113.9/24"), prefix("2001:db8::9/64")},
-	})
+	}, s.Address)
 
 	assert.Equal(t, []Subnet{{
 		Address: prefix("198.51.100.9/24"),
@@ -58,9 +58,12 @@ func TestAMachineGetsTheGatewayAndRoutesOfItsOwnSubnet(t *testing.T) {
 	assert.Equal(t, []Subnet{
 		{
 			Address: prefix("203.0.113.9/24"),
-			Routes:  []Route{{To: prefix("0.0.0.0/0"), Via: addr("203.0.113.1"), Metric: ptr.To(2002)}},
+			Spare:   &Route{To: prefix("0.0.0.0/0"), Via: addr("203.0.113.1"), Metric: ptr.To(2002)},
 		},
-		{Address: prefix("2001:db8::9/64"), Gateway: addr("fe80::1")},
+		{
+			Address: prefix("2001:db8::9/64"),
+			Spare:   &Route{To: prefix("::/0"), Via: addr("fe80::1"), Metric: ptr.To(2002)},
+		},
 	}, links[2].Subnets)
 }
 

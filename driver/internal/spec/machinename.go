@@ -23,8 +23,34 @@ func SplitMachineName(name string) MachineName {
 	return MachineName{Pool: name}
 }
 
+// Cluster API cuts what goes before each of its five drawn characters to 58, so a name has at most 63.
+const keptByClusterAPI = 58
+
+var (
+	drawnOnly = regexp.MustCompile(`^[bcdfghjklmnpqrstvwxz2456789]*$`)
+	wholeSet  = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{5}-$`)
+)
+
+// PoolOf is CLUSTER-POOL, or its first 58 characters, also for a name from which Cluster API has cut the set.
+func PoolOf(name, cluster string) string {
+	if len(name) != keptByClusterAPI+5 || !drawnOnly.MatchString(name[keptByClusterAPI:]) {
+		return SplitMachineName(name).Pool
+	}
+	head := name[:keptByClusterAPI]
+	end := strings.LastIndex(head, "-")
+	if set := wholeSet.FindStringIndex(head); set != nil && set[0] > len(cluster) {
+		end = set[0]
+	} else if rest := head[end+1:]; end <= len(cluster) || len(rest) > 5 || !drawnOnly.MatchString(rest) {
+		return head
+	}
+	return head[:end]
+}
+
 // PoolIn returns the pool's own name, if the name begins with that of the cluster.
 func (n MachineName) PoolIn(cluster string) (pool string, isInCluster bool) {
+	if n.Set != "" {
+		n.Pool = PoolOf(n.Pool+"-"+n.Set+"-"+n.Machine, cluster)
+	}
 	return strings.CutPrefix(n.Pool, cluster+"-")
 }
 

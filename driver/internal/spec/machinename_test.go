@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,5 +26,19 @@ func TestThePartsOfAMachinesName(t *testing.T) {
 			assert.Equal(t, c.hasForm, parts.HasRanchersForm())
 			assert.Equal(t, c.looksDrawn, parts.LooksDrawn())
 		})
+	}
+}
+
+func TestThePoolOfANameThatClusterAPIHasCut(t *testing.T) {
+	drawn := func(base, random string) string { return (base + "-")[:min(len(base)+1, 58)] + random }
+	for _, pool := range []string{"cp", "db", "web", "worker", "gpu-nodes"} {
+		for length := 40; length <= 58; length++ {
+			cluster := strings.Repeat("a", length-len(pool)-1)
+			whole := cluster + "-" + pool
+			for _, set := range []string{"x7k2p", "bbbbb"} {
+				name := drawn(drawn(whole, set), "q9z4m")
+				assert.Equal(t, whole, PoolOf(name, cluster), name)
+			}
+		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
@@ -28,8 +27,10 @@ func (r *reader) pairs(name string) map[string]string {
 	} else {
 		for item := range strings.FieldsFuncSeq(value, func(c rune) bool { return c == ',' || c == '\n' }) {
 			key, value, isPair := strings.Cut(item, "=")
-			if isPair {
-				pairs[strings.TrimSpace(key)] = strings.TrimSpace(value)
+			if _, isRepeated := pairs[strings.TrimSpace(key)]; isRepeated {
+				r.invalid(name, "the key %q is given twice", strings.TrimSpace(key))
+			} else if isPair {
+				pairs[strings.TrimSpace(key)] = unquote(strings.TrimSpace(value))
 			} else if strings.TrimSpace(item) != "" {
 				r.invalid(name, "%q is not key=value", item).Advise("Use JSON for a value that holds a comma.")
 			}
@@ -57,13 +58,9 @@ func (r *reader) patch() []byte {
 	if document == nil {
 		return nil
 	}
-	if err := decode.CheckYAML(document, maxPatchBytes); err != nil {
-		r.invalid("vm-patch", "%v", err)
-		return nil
-	}
-	patch, err := k8syaml.YAMLToJSON(document)
+	patch, err := decode.YAMLToJSON(document, maxPatchBytes)
 	if err != nil {
-		r.invalid("vm-patch", "has a key or a value that JSON cannot hold%s", decode.WhereYAMLBreaks(err, ""))
+		r.invalid("vm-patch", "%v", err)
 		return nil
 	}
 	if !bytes.HasPrefix(patch, []byte("{")) {

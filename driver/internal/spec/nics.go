@@ -49,6 +49,11 @@ func (s *Spec) HasRanges() bool {
 	return slices.ContainsFunc(s.NICs, func(nic NIC) bool { return len(nic.Ranges) > 0 })
 }
 
+// HasDHCP reports whether any NIC has no range.
+func (s *Spec) HasDHCP() bool {
+	return slices.ContainsFunc(s.NICs, func(nic NIC) bool { return len(nic.Ranges) == 0 })
+}
+
 // ConfiguresNetwork reports whether the driver writes the guest's network settings.
 func (s *Spec) ConfiguresNetwork() bool {
 	return s.HasRanges() || slices.ContainsFunc(s.NICs, func(nic NIC) bool { return nic.MTU != 0 })
@@ -128,9 +133,7 @@ func (r *reader) singleNIC(namespace string) []NIC {
 }
 
 func (r *reader) listedNICs(namespace string) []NIC {
-	if r.text("network-name") != "" {
-		r.ignored("network-name", "is ignored, because --harvester-network-info is given")
-	}
+	r.warnOfOverruled(OptNetworkName, "network-info")
 	var info struct {
 		Interfaces []json.RawMessage `json:"interfaces"`
 	}
@@ -159,6 +162,9 @@ func (r *reader) listedNICs(namespace string) []NIC {
 		}
 		nics = append(nics, nic)
 	})
+	if len(nics) > 0 {
+		r.warnOfOverruled(OptNetworkModel, "network-info", nics[0].Model)
+	}
 	return nics
 }
 

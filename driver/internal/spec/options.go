@@ -165,6 +165,7 @@ var Options = []Option{
 	commentable(OptVMAnnotations, "Annotations for the VM and its VMI: k=v,k=v or JSON"),
 	commentable("host-devices", "PCI and USB devices to pass through: RESOURCE or NAME=RESOURCE, comma-separated"),
 	commentable("spread", "Keeps a pool's machines on different hosts: soft if empty, hard or off"),
+	commentable("spread-by", "Label of the hosts over whose values spread works, such as topology.kubernetes.io/zone"),
 	commentable("node-selector", "Labels that the host must have: k=v,k=v or JSON"),
 	commentable("eviction-strategy", "LiveMigrateIfPossible if empty, LiveMigrate, None or External"),
 	commentable("maintenance-strategy",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
 
@@ -24,6 +25,8 @@ type Placement struct {
 	Affinity     *corev1.Affinity
 	AffinityJSON string
 	Spread       Spread
+	// SpreadBy is a label of the hosts. It is empty for a spread over the hosts themselves.
+	SpreadBy     string
 	NodeSelector map[string]string
 	Eviction     kubevirtv1.EvictionStrategy
 	Maintenance  string
@@ -38,6 +41,13 @@ func (r *reader) placement() Placement {
 			"None", "External")),
 		Maintenance: r.choice("maintenance-strategy", "", "Migrate", "Shutdown", "ShutdownAndRestartAfterEnable",
 			"ShutdownAndRestartAfterDisable"),
+	}
+	if key := r.text("spread-by"); key != "" && key != corev1.LabelHostname &&
+		r.check("spread-by", key, validation.IsQualifiedName) {
+		p.SpreadBy = key
+	}
+	if p.SpreadBy != "" && p.Spread == SpreadOff && r.fromDefaults["spread-by"] == "" {
+		r.invalid("spread-by", "does nothing while --harvester-spread is off").Advise("Set spread to soft or hard.")
 	}
 	if p.AffinityJSON != "" {
 		p.Affinity = &corev1.Affinity{}
@@ -69,7 +79,7 @@ func (r *reader) warnOfDroppedTerms(affinity *corev1.NodeAffinity) {
 
 // warnOfLoneSpread is for names such as web-1 and web-2. Rancher's are CLUSTER-POOL-xxxxx-yyyyy.
 func (r *reader) warnOfLoneSpread(s *Spec) {
-	if s.Placement.Spread == SpreadHard && SplitMachineName(s.Name).Set == "" {
+	if s.Placement.Spread == SpreadHard && PoolOf(s.Name, s.ClusterName) == s.Name {
 		r.ignored("spread",
 			"hard keeps %s apart from no other machine, because a pool is the machines whose names differ only in "+
 				"their last two parts", s.Name).

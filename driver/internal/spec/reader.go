@@ -28,11 +28,16 @@ type reader struct {
 	fromComments []string
 	// fromDefaults has the layer of defaults that an option's value is from.
 	fromDefaults map[string]string
+	// cleared has the options that were set to nothing, so that no default applies.
+	cleared map[string]bool
 }
+
+// Nothing is the value that keeps a default from applying. An empty one cannot be told from none.
+const Nothing = `""`
 
 // newReader is where every command's options begin: those given, then the comments in user data, then the defaults.
 func newReader(given Values) *reader {
-	r := &reader{values: Values{}, fromDefaults: map[string]string{}}
+	r := &reader{values: Values{}, fromDefaults: map[string]string{}, cleared: map[string]bool{}}
 	for _, option := range Options {
 		value := given[option.Name]
 		if len(value) > maxOptionBytes {
@@ -43,9 +48,12 @@ func newReader(given Values) *reader {
 		if option.Structured && strings.TrimSpace(string(decode.Document(value))) == "null" {
 			value = ""
 		}
+		if option.InComment && value == Nothing {
+			value, r.cleared[option.Name] = "", true
+		}
 		r.values[option.Name] = cmp.Or(value, option.Default)
 	}
-	r.userData = r.decode("user-data", decode.UserData)
+	r.userData = withLineFeeds(r.decode("user-data", decode.UserData))
 	r.applyComments(r.userData)
 	r.applyDefaults(OptClusterDefaults)
 	r.applyDefaults(OptSiteDefaults)
@@ -57,8 +65,25 @@ func (r *reader) invalid(where, format string, args ...any) *problem.Problem {
 	return r.report.Fail(problem.InvalidOption, "--harvester-%s: %s", where, fmt.Sprintf(format, args...))
 }
 
+// misread is for what would lose its meaning. Rancher shows no warning, so that is a fault. But a pool that the stock
+// driver takes must go on working.
+func (r *reader) misread(where, format string, args ...any) *problem.Problem {
+	name := where[:strings.IndexAny(where+" ", " .[")]
+	if isStockOption(name) && !slices.Contains(r.fromComments, name) {
+		return r.ignored(where, format, args...)
+	}
+	return r.invalid(where, format, args...)
+}
+
 func (r *reader) ignored(where, format string, args ...any) *problem.Problem {
 	return r.report.Warn(problem.IgnoredOption, "--harvester-%s: %s", where, fmt.Sprintf(format, args...))
+}
+
+// warnOfOverruled is for an older option beside the one that replaces it, unless its value changes nothing.
+func (r *reader) warnOfOverruled(name, by string, harmless ...string) {
+	if value := r.text(name); value != "" && !slices.Contains(harmless, value) {
+		r.ignored(name, "is ignored, because --harvester-%s is given", by)
+	}
 }
 
 // check applies one of Kubernetes' validators.
@@ -151,10 +176,15 @@ func (r *reader) ref(where, value, namespace string, validateName func(string) [
 	return ref
 }
 
-// splitList stops just past maxEntries, which withinLimit then refuses.
+// splitList takes a list with or without the brackets and quotes of JSON or YAML.
+// It stops just past maxEntries, which withinLimit then refuses.
 func splitList(value string) (items []string) {
-	for item := range strings.FieldsFuncSeq(value, func(c rune) bool { return c == ',' || unicode.IsSpace(c) }) {
-		items = append(items, item)
+	if strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
+		value = value[1 : len(value)-1]
+	}
+	for item := range strings.FieldsFuncSeq(value,
+		func(c rune) bool { return c == ',' || c == ';' || unicode.IsSpace(c) }) {
+		items = append(items, unquote(item))
 		if len(items) > maxEntries {
 			break
 		}

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -183,12 +184,17 @@ func (s *Spec) Addressable() bool {
 	return isMachineName(s.Name) && len(validation.IsDNS1123Label(s.Namespace)) == 0
 }
 
+var cpuModel = regexp.MustCompile(`^[\w.+-]*$`)
+
 func (r *reader) compute(s *Spec) {
 	s.CPU = CPU{
 		Count:                 r.integer("cpu-count", 1, maxCPUs),
 		Model:                 r.text("cpu-model"),
 		Pinned:                r.boolean("cpu-pinning"),
 		IsolateEmulatorThread: r.boolean("isolate-emulator-thread"),
+	}
+	if !cpuModel.MatchString(s.CPU.Model) {
+		r.misread("cpu-model", "%q is not the name of a model, such as host-passthrough", s.CPU.Model)
 	}
 	r.needs("isolate-emulator-thread", s.CPU.IsolateEmulatorThread, "cpu-pinning", s.CPU.Pinned)
 	s.MemoryGiB = r.integer("memory-size", 1, maxMemoryGiB)

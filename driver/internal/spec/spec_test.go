@@ -74,7 +74,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		`"windows" is not one of: linux`:     {"guest-os": "windows"},
 		"cannot be a Linux user's name":      {"ssh-user": "-o root"},
 		"holds a line break":                 {"ssh-password": "a\nroot:b"},
-		"entry 2 is not a public key":        {"ssh-authorized-keys": publicKey + "\nnonsense"},
+		"entry 2 is not one public key":      {"ssh-authorized-keys": publicKey + "\nnonsense"},
 		`cluster-name: "a,b=c" is not valid`: {"cluster-name": "a,b=c"},
 		`"b" is not key=value`:               {"vm-annotations": "note=a,b"},
 		"named by its resource name":         {"host-devices": "0000:01:00.0"},
@@ -109,7 +109,19 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"line 3: spread is set twice": {
 			"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n",
 		},
-		"larger than the limit of 16 MiB": {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
+		`routes[0]: the unknown key "metrik"`:          {"ip-range": "192.0.2.9/24", "routes": `[{"to":"default","via":"192.0.2.1","metrik":1}]`},
+		`routes: the key "[0].to" is given twice`:      {"ip-range": "192.0.2.9/24", "routes": `[{"to":"10.0.0.0/8","To":"default","via":"192.0.2.1"}]`},
+		`vm-labels: the key "a" is given twice`:        {"vm-labels": "a=b, a =c"},
+		`node-selector: the key "a" is given twice`:    {"node-selector": `{"a": "b", "a": "c"}`},
+		"has more text after its end":                  {"vm-patch": `{"spec": {}}}, "metadata": {}}`},
+		"or a second document":                         {"vm-patch": "spec: {}\n---\nmetadata: {}"},
+		"has a key twice":                              {"vm-patch": "spec: {}\nspec: {}"},
+		"entry 1 is not one public key":                {"ssh-authorized-keys": publicKey + " " + publicKey},
+		"entry 3 is not one public key":                {"ssh-authorized-keys": publicKey + "," + publicKey + "\nkey: " + publicKey},
+		"more than the limit of 2000 keys":             {"ssh-authorized-keys": strings.Repeat(publicKey+"\n", 50_000)},
+		"does nothing while --harvester-spread is off": {"spread": "off", "spread-by": "rack"},
+		"only user data can set options":               {"network-data": "#harvester ip-range: 192.0.2.9/24\nversion: 2"},
+		"larger than the limit of 16 MiB":              {"user-data": savedas.Gzip(strings.Repeat("#", 17<<20))},
 	} {
 		_, report := parse(values)
 		if assert.Len(t, report.Errors, 1, want) {
@@ -123,15 +135,17 @@ func TestWarnings(t *testing.T) {
 		"": {
 			"user-data": "# harvester nodes: three\n#harvester is where this runs\n",
 		},
-		"has 1 CPU and 4 GiB":               {"cpu-count": "1"},
-		`line 2: this comment does not set`: {"user-data": "packages: [jq]\n#harvester spread: off\n"},
-		`line 1: this comment does not set`: {"user-data": "# harvester spread: off\n"},
-		"none has a DNS server":             {"ip-range": "192.0.2.9/24", "gateway": "192.0.2.1"},
-		"192.0.3.9 is in none":              {"ip-range": "192.0.2.9/24", "exclude": "192.0.3.9"},
-		`routes[0]: the unknown key "metrik"`: {
-			"ip-range": "192.0.2.9/24", "routes": `[{"to":"default","via":"192.0.2.1","metrik":1}]`,
+		"has 1 CPU and 4 GiB":                                {"cpu-count": "1"},
+		`line 1: this comment does not set`:                  {"user-data": "# Harvester DNS: ask the network team\n"},
+		"none has a DNS server":                              {"ip-range": "192.0.2.9/24", "gateway": "192.0.2.1"},
+		"192.0.3.9 is in none":                               {"ip-range": "192.0.2.9/24", "exclude": "192.0.3.9"},
+		"disk-size: is ignored":                              {"disk-size": "200"},
+		`the key "interfaces[0].networkName" is given twice`: {"network-info": `{"interfaces":[{"networkName":"a","networkName":"b"}]}`},
+		`the unknown key "matchLabel" has no effect. Did you mean matchLabels?`: {
+			"vm-affinity": `{"podAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":[{"labelSelector":{"matchLabel":{}}}]}}`,
 		},
-		"HARVESTER_SPREAD wins": {"spread": "soft", "user-data": "#harvester spread: hard\n"},
+		"all of it is a comment": {"user-data": `#cloud-config\npackages: [jq]`},
+		"HARVESTER_SPREAD wins":  {"spread": "soft", "user-data": "#harvester spread: hard\n"},
 		"--management-network=lab/b": {
 			"network-info": `{"interfaces":[{"networkName":"a"},{"networkName":"b"}]}`, "address-from": "nic-1",
 		},

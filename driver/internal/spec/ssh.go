@@ -3,11 +3,14 @@ package spec
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/crypto/ssh"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
 func (r *reader) ssh(namespace string) SSH {
@@ -35,23 +38,53 @@ func (r *reader) ssh(namespace string) SSH {
 // commaBeforeKey splits a list without splitting a key's options or comment.
 var commaBeforeKey = regexp.MustCompile(`,\s*((?:sk-)?(?:ssh|ecdsa)-\S+ AAAA)`)
 
-func (r *reader) authorizedKeys() []string {
-	var keys []string
-	for line := range strings.Lines(commaBeforeKey.ReplaceAllString(string(r.document("ssh-authorized-keys")),
-		"\n$1")) {
-		line = strings.TrimSpace(line)
-		if line == "" || strings.HasPrefix(line, "#") {
-			continue
+// keyOption is one that sshd takes before a key. It would skip a line with any other word there.
+var keyOption = regexp.MustCompile(`(?i)^(` +
+	`(no-)?(agent-forwarding|port-forwarding|pty|user-rc|x11-forwarding|touch-required)|` +
+	`restrict|cert-authority|verify-required|` +
+	`(command|environment|expiry-time|from|permitlisten|permitopen|principals|tunnel)=".*")$`)
+
+const maxKeys = 2000
+
+func (r *reader) authorizedKeys() (keys []string) {
+	const option = "ssh-authorized-keys"
+	text := strings.TrimSpace(string(r.document(option)))
+	var entries []string
+	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "- ") {
+		list, err := decode.YAMLToJSON([]byte(text), decode.MaxBytes)
+		if err != nil {
+			r.invalid(option, "%v", err)
+		} else {
+			r.decodeJSON(option, list, &entries)
 		}
-		if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err != nil {
+	} else {
+		entries = []string{commaBeforeKey.ReplaceAllString(text, "\n$1")}
+	}
+	for line := range strings.Lines(strings.Join(entries, "\n")) {
+		line = strings.TrimSpace(line)
+		switch {
+		case line == "" || strings.HasPrefix(line, "#"):
+			continue
+		case len(keys) == maxKeys:
+			r.invalid(option, "has more than the limit of %d keys", maxKeys)
+			return nil
+		case !isOneKey(line):
 			// Not quoted: it may be a private key, pasted by mistake.
-			r.invalid("ssh-authorized-keys", "entry %d is not a public key such as \"ssh-ed25519 AAAA...\"",
-				len(keys)+1)
+			r.invalid(option, "entry %d is not one public key such as \"ssh-ed25519 AAAA...\"", len(keys)+1).
+				Advise("Put a comma or a line break between two keys.")
 			return nil
 		}
 		keys = append(keys, line)
 	}
 	return keys
+}
+
+func isOneKey(line string) bool {
+	key, comment, options, _, err := ssh.ParseAuthorizedKey([]byte(line))
+	isUnknown := func(option string) bool { return !keyOption.MatchString(option) }
+	return err == nil && slices.Contains(strings.Fields(line), key.Type()) &&
+		!slices.ContainsFunc(options, isUnknown) &&
+		!strings.Contains(comment, " AAAA")
 }
 
 // Login is what the guest gets of one machine's identity.

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
@@ -48,7 +49,9 @@ func (v *Values) OptionsOf(cluster spec.Ref, pool string) spec.Values {
 		spec.OptSiteDefaults:          v.Defaults.String(),
 		spec.OptClusterDefaults:       override.Options.String(),
 	}
-	maps.Copy(options, override.Pools[pool].Options)
+	for name, value := range override.Pools[pool].Options {
+		options[name] = cmp.Or(value, spec.Nothing)
+	}
 	return withoutEmpty(options)
 }
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
@@ -34,7 +33,7 @@ func Singulars(s *spec.Spec) (found []Singular) {
 		add(useRange, "the address %s of network-data", address)
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Annotations)) {
-		if strings.HasPrefix(key, manifest.StaticIPPrefix) || key == manifest.MACsAnnotation {
+		if manifest.IsAddressAnnotation(key) {
 			add(useRange, "the annotation %s", key)
 		}
 	}

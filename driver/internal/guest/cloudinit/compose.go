@@ -31,7 +31,7 @@ func Compose(s *spec.Spec, login spec.Login, links []spec.Link, room int) ([]byt
 	}
 	report.Merge(ranchers.report)
 
-	userData := encodeMultipart(slices.Concat(parts, routeParts(links),
+	userData := encodeMultipart(slices.Concat(parts, routeParts(s, links),
 		driverParts(s, login.MachineID, login.PublicKey, file.InstallScript)))
 	if len(userData) > room {
 		userData = compress(userData)

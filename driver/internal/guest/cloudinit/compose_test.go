@@ -216,11 +216,8 @@ func TestWhatTheStockDriverForgives(t *testing.T) {
 		"#harvester cluster-name: site-a\n" + body: {
 			spec.CloudConfigForm, "#cloud-config\n" + body, "cannot be set in a comment",
 		},
-		"#harvester: spread: hard\n" + body: {
-			spec.CloudConfigForm, "#cloud-config\n#harvester: spread: hard\n" + body, "does not set spread",
-		},
-		"# harvester iprange: 192.0.2.5/24\n" + body: {
-			spec.CloudConfigForm, "#cloud-config\n# harvester iprange: 192.0.2.5/24\n" + body, "does not set ip-range",
+		"# Harvester DNS: see the wiki\n" + body: {
+			spec.CloudConfigForm, "#cloud-config\n# Harvester DNS: see the wiki\n" + body, "does not set dns",
 		},
 		"# Harvester nodes: see the wiki\n" + body: {
 			spec.CloudConfigForm, "#cloud-config\n# Harvester nodes: see the wiki\n" + body, "",

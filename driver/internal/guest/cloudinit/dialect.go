@@ -13,13 +13,17 @@ import (
 
 // onlyPyYAMLReads is what Go's parser would refuse, each with a stand-in that keeps lines in place.
 var onlyPyYAMLReads = []struct {
+	// mark is in every match. To look for it is far quicker than the pattern.
+	mark    string
 	pattern *regexp.Regexp
 	standIn string
 }{
 	// JSON's escaped slash and surrogates.
-	{regexp.MustCompile(`(\\\\)|\\(/|u[dD][89a-fA-F])`), "$1$2"},
-	{regexp.MustCompile(`(?m)^%YAML 1\.\d+`), "%YAML 1.1"},                          // Any minor version.
-	{regexp.MustCompile(`(\s[|>][-+]?(?: +#.*)? *\r?\n(?: *\r?\n)* +)\t`), "${1}x"}, // A block that begins with a tab.
+	{`\`, regexp.MustCompile(`(\\\\)|\\(/|u[dD][89a-fA-F])`), "$1$2"},
+	// Any minor version.
+	{"%YAML", regexp.MustCompile(`(?m)^%YAML 1\.\d+`), "%YAML 1.1"},
+	// A block that begins with a tab.
+	{" \t", regexp.MustCompile(`(\s[|>][-+]?(?: +#.*)? *\r?\n(?: *\r?\n)* +)\t`), "${1}x"},
 }
 
 // checkYAML is parseYAML for a document that is passed on as it is. The values in its result may be altered.
@@ -28,7 +32,9 @@ func checkYAML(text string, skipped int) (*yaml.Node, error) {
 		return nil, err
 	}
 	for _, difference := range onlyPyYAMLReads {
-		text = difference.pattern.ReplaceAllString(text, difference.standIn)
+		if strings.Contains(text, difference.mark) {
+			text = difference.pattern.ReplaceAllString(text, difference.standIn)
+		}
 	}
 	return parseYAML(text, skipped)
 }

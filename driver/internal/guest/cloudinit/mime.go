@@ -70,6 +70,7 @@ func (r *partReader) readMIME(text string) []part {
 					"and end with the closing boundary.")
 		return nil
 	}
+	entries := 0
 	for _, leaf := range leaves {
 		declared, _, _ := mime.ParseMediaType(cmp.Or(leaf.header.Get("Content-Type"), "text/plain"))
 		decoded, err := decode.Text(leaf.body)
@@ -78,6 +79,17 @@ func (r *partReader) readMIME(text string) []part {
 		if err != nil || !strings.HasPrefix(declared, "text/") || isOfUnknownForm {
 			parts = append(parts, leaf) // Not ours to judge: compressed, or for a part handler.
 			continue
+		}
+		if name := spec.MisplacedOption(string(decoded)); name != "" && !strings.Contains(text, string(leaf.body)) {
+			r.fail("", "an encoded part has a #harvester line for %s, which is not read there", name).
+				Advise("Put that line before the message's first header.")
+		}
+		if declared != spec.ScriptForm {
+			entries += decode.CountEntries(body)
+		}
+		if err := decode.CheckCount(entries); err != nil {
+			r.fail("", "in all its parts together, it %v", err)
+			return nil
 		}
 		parts = append(parts, r.readText(leaf.header, declared, body, skipped)...)
 	}

@@ -2,7 +2,7 @@ package cloudinit
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,8 +13,14 @@ import (
 // deprecated, and with ifupdown its default route needs a "route" command that images lack.
 type (
 	networkV1 struct {
-		Version int        `yaml:"version"`
-		Config  []physical `yaml:"config"`
+		Version int `yaml:"version"`
+		// Config has each physical, and then perhaps nameservers.
+		Config []any `yaml:"config"`
+	}
+	nameservers struct {
+		Type    string   `yaml:"type"`
+		Address []quoted `yaml:"address"`
+		Search  []quoted `yaml:"search"`
 	}
 	physical struct {
 		Type    string   `yaml:"type"`
@@ -47,24 +53,47 @@ func (q quoted) MarshalYAML() (any, error) {
 
 // StaticNetworkData gives each NIC its allocated addresses, or else DHCP. Every NIC must have a MAC.
 func StaticNetworkData(links []spec.Link) ([]byte, error) {
-	network := networkV1{Version: 1}
+	network, all := networkV1{Version: 1}, nameservers{Type: "nameserver"}
 	for i, link := range links {
-		network.Config = append(network.Config, physical{
+		nic := physical{
 			Type:    "physical",
 			Name:    interfaceName(i),
 			MAC:     quoted(link.MAC),
 			MTU:     link.MTU,
 			Subnets: subnets(link),
-		})
+		}
+		network.Config = append(network.Config, nic)
+		all.Address, all.Search = union(all.Address, nic.Subnets[0].DNS), union(all.Search, nic.Subnets[0].DNSSearch)
+	}
+	// SUSE's sysconfig takes no DNS from a subnet, and older NetworkManager renderers none from here.
+	// With sysconfig, these replace what DHCP names, which must stay for a first NIC.
+	if len(all.Address) > 0 && len(links[0].Subnets) > 0 {
+		network.Config = append(network.Config, all)
 	}
 	return yaml.Marshal(network)
+}
+
+func union(first, more []quoted) []quoted {
+	for _, each := range more {
+		if !slices.Contains(first, each) {
+			first = append(first, each)
+		}
+	}
+	return first
 }
 
 func interfaceName(index int) string { return fmt.Sprintf("eth%d", index) }
 
 func subnets(link spec.Link) []subnet {
 	if len(link.Subnets) == 0 {
-		return []subnet{{Type: "dhcp4"}}
+		var asked []subnet
+		if link.WantsIPv4 {
+			asked = append(asked, subnet{Type: "dhcp4"})
+		}
+		if link.WantsIPv6 { // Router advertisements count too.
+			asked = append(asked, subnet{Type: "dhcp6"})
+		}
+		return asked
 	}
 	all := make([]subnet, len(link.Subnets))
 	for i, static := range link.Subnets {
@@ -90,28 +119,4 @@ func subnets(link spec.Link) []subnet {
 		all[0].DNSSearch = append(all[0].DNSSearch, quoted(domain))
 	}
 	return all
-}
-
-// routeParts make up for a silent failure: under ifupdown, cloud-init adds routes with a "route"
-// command that images may lack.
-// A boothook runs at every boot, before the user's packages and commands.
-func routeParts(links []spec.Link) []part {
-	var commands strings.Builder
-	for i, link := range links {
-		for _, static := range link.Subnets {
-			for _, r := range static.Routes {
-				fmt.Fprintf(&commands, "ip route append %s via %s dev %s", r.To, r.Via, interfaceName(i))
-				if r.Metric != nil {
-					fmt.Fprintf(&commands, " metric %d", *r.Metric)
-				}
-				commands.WriteString("\n")
-			}
-		}
-	}
-	if commands.Len() == 0 {
-		return nil
-	}
-	const onlyIfNeeded = "#!/bin/sh\n! command -v route >/dev/null && grep -qs ' route add ' " +
-		"/etc/network/interfaces.d/50-cloud-init* || exit 0\n"
-	return []part{newPart(spec.BoothookForm, "harvester-routes", onlyIfNeeded+commands.String())}
 }

@@ -18,7 +18,8 @@ import (
 	v33 "github.com/coreos/ignition/v2/config/v3_3"
 	v34 "github.com/coreos/ignition/v2/config/v3_4"
 	v35 "github.com/coreos/ignition/v2/config/v3_5"
-	newest "github.com/coreos/ignition/v2/config/v3_5/types"
+	v36 "github.com/coreos/ignition/v2/config/v3_6"
+	newest "github.com/coreos/ignition/v2/config/v3_6/types"
 	validation "github.com/coreos/vcontext/report"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -36,6 +37,7 @@ var mergers = map[string]func(drivers, users []byte) ([]byte, error){
 	"3.3.0": merger(v33.ParseCompatibleVersion, v33.Merge),
 	"3.4.0": merger(v34.ParseCompatibleVersion, v34.Merge),
 	"3.5.0": merger(v35.ParseCompatibleVersion, v35.Merge),
+	"3.6.0": merger(v36.ParseCompatibleVersion, v36.Merge),
 }
 
 // merger lets the user's config win wherever both set a value.
@@ -60,7 +62,7 @@ func Compose(s *spec.Spec, additions Additions) ([]byte, problem.Report) {
 		text = []byte(emptyConfig)
 	}
 	version, users := readUsersConfig(text, &report)
-	checkUsersConfig(users, s.SSH.User, &report)
+	checkUsersConfig(users, s, &report)
 	drivers, err := driversConfig(s, additions, pathsOf(users))
 	report.Add(err)
 	if report.Err() != nil {
@@ -73,7 +75,7 @@ func Compose(s *spec.Spec, additions Additions) ([]byte, problem.Report) {
 		return nil, report
 	}
 	// Two valid configs can make an invalid one, as with a link where the driver needs a folder.
-	_, validated, _ := v35.ParseCompatibleVersion(merged)
+	_, validated, _ := v36.ParseCompatibleVersion(merged)
 	for _, entry := range validated.Entries {
 		if entry.Kind.IsFatal() {
 			_ = refuse(&report, "with the driver's additions, %s: %s", entry.Context, withoutValues(entry.Message))
@@ -103,7 +105,7 @@ func readUsersConfig(text []byte, report *problem.Report) (version string, _ new
 		return "", newest.Config{}
 	}
 
-	config, validated, err := v35.ParseCompatibleVersion(text)
+	config, validated, err := v36.ParseCompatibleVersion(text)
 	for _, entry := range validated.Entries {
 		if entry.Kind.IsFatal() {
 			_ = refuse(report, "%s", describe(entry))
@@ -131,10 +133,18 @@ func withoutValues(message string) string {
 	return message
 }
 
-func checkUsersConfig(config newest.Config, sshUser string, report *problem.Report) {
+func checkUsersConfig(config newest.Config, s *spec.Spec, report *problem.Report) {
+	sshUser := s.SSH.User
 	if config.Ignition.Config.Replace.Source != nil {
-		refuse(report, "ignition.config.replace would discard the machine's key and Rancher's script").
-			Advise("List that config under ignition.config.merge instead.")
+		refused := refuse(report, "ignition.config.replace would discard the machine's key and Rancher's script")
+		if refused.Advise("Put that config's content here instead."); s.HasDHCP() {
+			refused.Advise("List that config under ignition.config.merge instead.")
+		}
+	}
+	if !s.HasDHCP() && needsNetwork(config) {
+		refuse(report, "the config has a remote source or a Tang server, and every NIC is static. "+
+			"Ignition fetches before the guest has its addresses, and would wait for ever").
+			Advise("Put the content into the config as a data: URL, fetch it from a unit, or add a NIC with DHCP.")
 	}
 	for _, user := range config.Passwd.Users {
 		if user.Name == sshUser && util.IsFalse(user.ShouldExist) {
@@ -145,6 +155,22 @@ func checkUsersConfig(config newest.Config, sshUser string, report *problem.Repo
 	if pathsOf(config)[hostnamePath] {
 		report.Warn(problem.FixedHostname, "--harvester-user-data sets %s", hostnamePath)
 	}
+}
+
+func needsNetwork(config newest.Config) bool {
+	sources := slices.Concat(config.Ignition.Config.Merge, config.Ignition.Security.TLS.CertificateAuthorities)
+	for _, file := range config.Storage.Files {
+		sources = append(append(sources, file.Contents), file.Append...)
+	}
+	for _, encrypted := range config.Storage.Luks {
+		if len(encrypted.Clevis.Tang) > 0 {
+			return true
+		}
+		sources = append(sources, encrypted.KeyFile)
+	}
+	return slices.ContainsFunc(sources, func(resource newest.Resource) bool {
+		return !util.NilOrEmpty(resource.Source) && !strings.HasPrefix(strings.ToLower(*resource.Source), "data:")
+	})
 }
 
 func pathsOf(config newest.Config) map[string]bool {

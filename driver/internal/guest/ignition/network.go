@@ -64,7 +64,7 @@ func networkdFile(link spec.Link) string {
 		text.add("Domains=%s", strings.Join(link.DNSSearch, " "))
 	}
 	for _, subnet := range link.Subnets {
-		for _, route := range subnet.Routes {
+		for _, route := range subnet.AllRoutes() {
 			text.add("\n[Route]\nDestination=%s\nGateway=%s", route.To, route.Via)
 			if route.Metric != nil {
 				text.add("Metric=%d", *route.Metric)
@@ -122,7 +122,7 @@ func addNetworkManagerSubnet(text *lines, subnet spec.Subnet) {
 	if subnet.Gateway.IsValid() {
 		text.add("gateway=%s", subnet.Gateway)
 	}
-	for i, route := range subnet.Routes {
+	for i, route := range subnet.AllRoutes() {
 		metric := ""
 		if route.Metric != nil {
 			metric = fmt.Sprintf(",%d", *route.Metric)

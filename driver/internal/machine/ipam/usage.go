@@ -56,6 +56,7 @@ func (u usage) add(addresses []netip.Addr) {
 func (u usage) addVM(vm *kubevirtv1.VirtualMachine) {
 	u.machineIDs[vm.Annotations[manifest.MachineID]] = true
 	u.vms[spec.Ref{Namespace: vm.Namespace, Name: vm.Name}] = true
+	u.add(manifest.AskedOfOverlays(vm))
 	allocated := manifest.Allocated(vm)
 	for _, prefixes := range allocated {
 		for _, prefix := range prefixes {

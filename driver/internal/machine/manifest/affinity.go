@@ -14,13 +14,24 @@ import (
 
 // affinity is the user's own, with the pool's spread and node-selector.
 func affinity(s *spec.Spec) *corev1.Affinity {
-	return requireHostLabels(spreadAffinity(s), s.Placement.NodeSelector)
+	var needed []corev1.NodeSelectorRequirement
+	for _, key := range slices.Sorted(maps.Keys(s.Placement.NodeSelector)) {
+		needed = append(needed, corev1.NodeSelectorRequirement{
+			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{s.Placement.NodeSelector[key]},
+		})
+	}
+	// The scheduler would put any number of VMs on a host without the label.
+	if s.Placement.SpreadBy != "" && s.Placement.Spread == spec.SpreadHard {
+		needed = append(needed,
+			corev1.NodeSelectorRequirement{Key: s.Placement.SpreadBy, Operator: corev1.NodeSelectorOpExists})
+	}
+	return requireOfHost(spreadAffinity(s), needed)
 }
 
-// requireHostLabels adds the labels to each required term, since a host need match only one of those.
+// requireOfHost adds to each required term, since a host need match only one of those.
 // With a nodeSelector instead, Harvester would count the VM as unable to migrate, and refuse to upgrade.
-func requireHostLabels(affinity *corev1.Affinity, labels map[string]string) *corev1.Affinity {
-	if len(labels) == 0 {
+func requireOfHost(affinity *corev1.Affinity, needed []corev1.NodeSelectorRequirement) *corev1.Affinity {
+	if len(needed) == 0 {
 		return affinity
 	}
 	affinity = cmp.Or(affinity, &corev1.Affinity{})
@@ -32,14 +43,7 @@ func requireHostLabels(affinity *corev1.Affinity, labels map[string]string) *cor
 	}
 	for i := range required.NodeSelectorTerms {
 		term := &required.NodeSelectorTerms[i]
-		for _, key := range slices.Sorted(maps.Keys(labels)) {
-			hasLabel := corev1.NodeSelectorRequirement{
-				Key:      key,
-				Operator: corev1.NodeSelectorOpIn,
-				Values:   []string{labels[key]},
-			}
-			term.MatchExpressions = append(term.MatchExpressions, hasLabel)
-		}
+		term.MatchExpressions = append(term.MatchExpressions, needed...)
 	}
 	return affinity
 }
@@ -48,7 +52,7 @@ func requireHostLabels(affinity *corev1.Affinity, labels map[string]string) *cor
 // The soft ones never work against the user's podAffinity.
 func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	drawsTogether := s.Placement.Affinity != nil && hasTerms(s.Placement.Affinity.PodAffinity)
-	wouldWorkAgainstUser := s.Placement.Spread == spec.SpreadSoft && drawsTogether
+	wouldWorkAgainstUser := s.Placement.Spread == spec.SpreadSoft && drawsTogether && s.Placement.SpreadBy == ""
 	if s.Placement.Spread == spec.SpreadOff || wouldWorkAgainstUser {
 		return s.Placement.Affinity.DeepCopy()
 	}
@@ -56,7 +60,8 @@ func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	result.PodAntiAffinity = cmp.Or(result.PodAntiAffinity, &corev1.PodAntiAffinity{})
 	apart := result.PodAntiAffinity
 
-	samePool := perHost(metav1.LabelSelector{MatchLabels: map[string]string{machineSetLabel: machineSet(s)}})
+	key, value := poolMark(s)
+	samePool := perHost(metav1.LabelSelector{MatchLabels: map[string]string{key: value}})
 	preferred := corev1.WeightedPodAffinityTerm{Weight: 1, PodAffinityTerm: samePool}
 	if s.Placement.Affinity == nil {
 		anyNode := metav1.LabelSelectorRequirement{Key: CreatorLabel, Operator: metav1.LabelSelectorOpExists}
@@ -69,6 +74,18 @@ func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	}
 	apart.PreferredDuringSchedulingIgnoredDuringExecution = append(
 		apart.PreferredDuringSchedulingIgnoredDuringExecution, preferred)
+	if s.Placement.SpreadBy != "" {
+		// A VM that migrates has two pods for a while, and must be free to stay in its zone.
+		notItself := metav1.LabelSelectorRequirement{Key: VMNameLabel, Operator: metav1.LabelSelectorOpNotIn,
+			Values: []string{s.Name}}
+		samePool = corev1.PodAffinityTerm{TopologyKey: s.Placement.SpreadBy, LabelSelector: &metav1.LabelSelector{
+			MatchLabels:      samePool.LabelSelector.MatchLabels,
+			MatchExpressions: []metav1.LabelSelectorRequirement{notItself},
+		}}
+		apart.PreferredDuringSchedulingIgnoredDuringExecution = append(
+			apart.PreferredDuringSchedulingIgnoredDuringExecution, corev1.WeightedPodAffinityTerm{Weight: 100,
+				PodAffinityTerm: samePool})
+	}
 	if s.Placement.Spread == spec.SpreadHard {
 		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(
 			apart.RequiredDuringSchedulingIgnoredDuringExecution, samePool)

@@ -23,6 +23,8 @@ type Facts struct {
 	// Server is Harvester's version, or nil to assume the newest.
 	Server  *utilversion.Version
 	Volumes map[string]Volume // By disk name.
+	// OnOverlay has the NICs with a range whose network must be told of their addresses.
+	OnOverlay map[string]bool
 }
 
 // Since reports whether Harvester is at least version 1.minor.
@@ -44,7 +46,7 @@ func Build(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocati
 	}
 	var report problem.Report
 	login := spec.Login{MachineID: identity.MachineID, PublicKey: identity.PublicKey}
-	data, err := guest.SecretData(s, login, spec.Links(NICs(s, identity.MachineID), addresses))
+	data, err := guest.SecretData(s, login, spec.Links(NICs(s, identity.MachineID), addresses, s.Address))
 	report.Add(err)
 	vm, err := buildVM(s, identity, facts, addresses)
 	report.Add(err)

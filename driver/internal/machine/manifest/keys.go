@@ -7,6 +7,7 @@ import (
 	"encoding/base32"
 	"encoding/json"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -74,6 +75,10 @@ const (
 	OwnerAnnotation = Prefix + "owner"
 	Take, Leave     = "take", "leave"
 
+	// longPoolLabel holds CLUSTER-POOL on a VM and its VMI, if that is too long for a machine's name to have all its
+	// parts.
+	longPoolLabel = Prefix + "long-pool"
+
 	// TrialLabel marks a throw-away machine, and the record of it.
 	TrialLabel = Prefix + "trial"
 
@@ -104,6 +109,21 @@ func Allocated(vm *kubevirtv1.VirtualMachine) spec.Allocation {
 		return nil
 	}
 	return allocated
+}
+
+// AskedOfOverlays returns the addresses that any VM asks its overlay networks for.
+func AskedOfOverlays(vm *kubevirtv1.VirtualMachine) (addresses []netip.Addr) {
+	for key, list := range vm.Annotations {
+		if !strings.HasPrefix(key, StaticIPPrefix) {
+			continue
+		}
+		for text := range strings.SplitSeq(list, ",") {
+			if address, err := netip.ParseAddr(strings.TrimSpace(text)); err == nil {
+				addresses = append(addresses, address)
+			}
+		}
+	}
+	return addresses
 }
 
 // OwnedBy is the reference that makes an object go when vm does.

@@ -29,6 +29,8 @@ func vmLabels(s *spec.Spec) map[string]string {
 			own[poolLabel] = labelValue(pool)
 		}
 	}
+	key, value := poolMark(s)
+	own[key] = value
 	if s.HasRanges() {
 		own[StaticLabel] = "true"
 	}
@@ -87,6 +89,16 @@ func machineSet(s *spec.Spec) string {
 	return labelValue(s.Namespace + "-" + spec.SplitMachineName(s.Name).Pool)
 }
 
+// poolMark is the label that tells a pool's VMIs from all others. Where Cluster API has cut the name, the stock
+// driver's label is the same for several pools. That one stays as it is, for users' selectors.
+func poolMark(s *spec.Spec) (key, value string) {
+	pool := spec.PoolOf(s.Name, s.ClusterName)
+	if pool == spec.SplitMachineName(s.Name).Pool {
+		return machineSetLabel, machineSet(s)
+	}
+	return longPoolLabel, labelValue(pool)
+}
+
 // labelValue hashes what cannot be a label as the stock driver does, because users' selectors hold the result.
 func labelValue(value string) string {
 	if len(validation.IsValidLabelValue(value)) == 0 {
@@ -107,16 +119,20 @@ func merged(layers ...map[string]string) map[string]string {
 
 // reserved reports whether Harvester or the driver relies on a label or annotation.
 func reserved(key string) bool {
-	return strings.HasPrefix(key, Prefix) || slices.Contains([]string{
+	return strings.HasPrefix(key, Prefix) || strings.HasPrefix(key, StaticIPPrefix) || slices.Contains([]string{
 		CreatorLabel, ClusterLabel, VMNameLabel, machineSetLabel, poolLabel,
-		PVCTemplatesAnnotation, RemovedPVCsAnnotation, RemoveAllAnnotation, QuotaAnnotation,
+		PVCTemplatesAnnotation, RemovedPVCsAnnotation, RemoveAllAnnotation, QuotaAnnotation, MACsAnnotation,
 	}, key)
 }
 
 func checkUsersMetadata(s *spec.Spec, report *problem.Report) {
 	check := func(option string, pairs map[string]string) {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
-			if reserved(key) {
+			if strings.HasPrefix(key, StaticIPPrefix) {
+				report.Fail(problem.InvalidOption,
+					"--harvester-%s: with %s, every machine of a pool would ask for one address", option, key).
+					Advise("Use --harvester-ip-range, which may be a single address.")
+			} else if reserved(key) {
 				report.Fail(problem.InvalidOption,
 					"--harvester-%s: %s cannot be set, because Harvester or the driver relies on it", option, key)
 			}

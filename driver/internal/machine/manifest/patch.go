@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -29,15 +30,42 @@ func applyPatch(vm *kubevirtv1.VirtualMachine, patch []byte, report *problem.Rep
 		report.Fail(problem.InvalidOption, "--harvester-vm-patch: %v", err)
 		return vm
 	}
-	before := identityOf(vm)
-	after := identityOf(patched)
+	keepMACs(vm, patched)
+	before := identityOf(vm, vm)
+	after := identityOf(patched, vm)
 	for _, aspect := range slices.Sorted(maps.Keys(merged(before, after))) {
 		if before[aspect] != after[aspect] {
-			report.Fail(problem.InvalidOption, "--harvester-vm-patch: cannot change %s", aspect)
+			report.Fail(problem.InvalidOption, "--harvester-vm-patch: cannot change %s", aspect).
+				Advise("Leave that out. A list in a patch replaces the whole list.")
 		}
 	}
 	return patched
 }
+
+// keepMACs is for a patch that replaces the interfaces. Its author cannot know the MACs by which the guest finds them.
+func keepMACs(from, to *kubevirtv1.VirtualMachine) {
+	interfaces := to.Spec.Template.Spec.Domain.Devices.Interfaces
+	for _, was := range from.Spec.Template.Spec.Domain.Devices.Interfaces {
+		if i := slices.IndexFunc(interfaces,
+			func(nic kubevirtv1.Interface) bool { return nic.Name == was.Name }); i >= 0 {
+			interfaces[i].MacAddress = cmp.Or(interfaces[i].MacAddress, was.MacAddress)
+		}
+	}
+}
+
+// strictVM is a VM whose template is decoded field by field. KubeVirt's own method would hide an unknown one.
+type strictVM struct {
+	kubevirtv1.VirtualMachine `json:",inline"`
+	Spec                      struct {
+		kubevirtv1.VirtualMachineSpec `json:",inline"`
+		Template                      struct {
+			Metadata metav1.ObjectMeta `json:"metadata"`
+			Spec     strictVMI         `json:"spec"`
+		} `json:"template"`
+	} `json:"spec"`
+}
+
+type strictVMI kubevirtv1.VirtualMachineInstanceSpec
 
 func mergePatch(vm *kubevirtv1.VirtualMachine, patch []byte) (*kubevirtv1.VirtualMachine, error) {
 	document, err := jsonpatch.MergePatch([]byte(toJSON(vm)), patch)
@@ -48,13 +76,9 @@ func mergePatch(vm *kubevirtv1.VirtualMachine, patch []byte) (*kubevirtv1.Virtua
 	if err != nil {
 		return nil, err
 	}
-	// KubeVirt's types decode themselves, so a strict decoder would not see a misspelt field.
-	var asked, kept any
-	if err := errors.Join(json.Unmarshal(patch, &asked), json.Unmarshal([]byte(toJSON(patched)), &kept)); err != nil {
-		return nil, err
-	}
-	if lost := lostFields(asked, kept, ""); len(lost) > 0 {
-		return nil, fmt.Errorf("unknown field %s", strings.Join(lost, ", "))
+	unknown, _ := strictjson.UnmarshalStrict(patch, &strictVM{}) // decodeVM has seen to the values.
+	if len(unknown) > 0 {
+		return nil, errors.Join(unknown...)
 	}
 	if patched.Spec.Template == nil {
 		return nil, errors.New("cannot remove spec.template")
@@ -88,31 +112,9 @@ func decodeVM(document []byte) (*kubevirtv1.VirtualMachine, error) {
 	}
 }
 
-// lostFields lists the paths that have a value in asked and none in kept.
-// Zero values are not encoded, so they do not count.
-func lostFields(asked, kept any, at string) (lost []string) {
-	switch asked := asked.(type) {
-	case map[string]any:
-		fields, _ := kept.(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(asked)) {
-			lost = append(lost, lostFields(asked[key], fields[key], at+"."+key)...)
-		}
-	case []any:
-		items, _ := kept.([]any)
-		items = append(items, make([]any, len(asked))...)
-		for i, item := range asked {
-			lost = append(lost, lostFields(item, items[i], fmt.Sprintf("%s[%d]", at, i))...)
-		}
-	default:
-		if kept == nil && asked != nil && !reflect.ValueOf(asked).IsZero() {
-			lost = []string{strings.TrimPrefix(at, ".")}
-		}
-	}
-	return lost
-}
-
-// identityOf lists what makes a VM this machine's, and decides what goes with it.
-func identityOf(vm *kubevirtv1.VirtualMachine) map[string]string {
+// identityOf lists what makes a VM this machine's, and decides what goes with it. Of its disks and NICs, it takes
+// those that built has too.
+func identityOf(vm, built *kubevirtv1.VirtualMachine) map[string]string {
 	identity := map[string]string{
 		"the kind":                 vm.APIVersion + " " + vm.Kind,
 		"metadata.name":            vm.Name,
@@ -131,8 +133,31 @@ func identityOf(vm *kubevirtv1.VirtualMachine) map[string]string {
 			}
 		}
 	}
+	vmi, own := vm.Spec.Template.Spec, built.Spec.Template.Spec
+	for _, volume := range vmi.Volumes {
+		if slices.ContainsFunc(own.Volumes, func(v kubevirtv1.Volume) bool { return v.Name == volume.Name }) {
+			identity["the volume "+volume.Name] = toJSON(volume)
+		}
+	}
+	for _, disk := range vmi.Domain.Devices.Disks {
+		if slices.ContainsFunc(own.Volumes, func(v kubevirtv1.Volume) bool { return v.Name == disk.Name }) {
+			identity["the disk "+disk.Name] = "attached"
+		}
+	}
+	for _, nic := range vmi.Domain.Devices.Interfaces {
+		for _, was := range own.Domain.Devices.Interfaces {
+			if was.Name == nic.Name {
+				keepsMAC := was.MacAddress == "" || was.MacAddress == nic.MacAddress
+				identity["the network or the MAC of "+nic.Name] = fmt.Sprint(NetworkOf(vm, nic.Name), keepsMAC,
+					nic.State)
+			}
+		}
+	}
 	return identity
 }
+
+// IsAddressAnnotation reports one by which a pod asks Kube-OVN for a fixed address.
+func IsAddressAnnotation(key string) bool { return strings.Contains(key, "kubernetes.io/ip_address") }
 
 // PatchedSingulars names what vm-patch gives a VM that no other may have too.
 func PatchedSingulars(s *spec.Spec) (found []string) {
@@ -142,7 +167,7 @@ func PatchedSingulars(s *spec.Spec) (found []string) {
 	}
 	template := cmp.Or(vm.Spec.Template, &kubevirtv1.VirtualMachineInstanceTemplateSpec{})
 	for _, key := range slices.Sorted(maps.Keys(merged(vm.Annotations, template.ObjectMeta.Annotations))) {
-		if strings.HasPrefix(key, StaticIPPrefix) || strings.HasSuffix(key, "kubernetes.io/ip_address") {
+		if IsAddressAnnotation(key) {
 			found = append(found, "the annotation "+key)
 		}
 	}

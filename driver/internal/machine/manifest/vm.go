@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -79,6 +80,13 @@ func vmAnnotations(s *spec.Spec, identity Identity, facts Facts, addresses spec.
 	}
 	if len(addresses) > 0 {
 		own[addressesAnnotation] = toJSON(addresses)
+	}
+	for nic := range facts.OnOverlay {
+		var given []string
+		for _, address := range addresses[nic] {
+			given = append(given, address.Addr().String())
+		}
+		own[StaticIPPrefix+nic] = strings.Join(given, ",")
 	}
 	return merged(s.Annotations, own)
 }

@@ -15,6 +15,8 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 )
 
 // mostOvercommittedCPUs is how far a VM may exceed its host.
@@ -29,10 +31,16 @@ type demand struct {
 	selector  map[string]string
 	affinity  *corev1.Affinity
 	tolerated []corev1.Toleration
-	// apart selects the VMs that it must not share a host with.
-	apart []labels.Selector
+	// apart are its required terms of anti-affinity.
+	apart []separation
 	// unchecked says that it has further required terms about other pods.
 	unchecked bool
+}
+
+// separation keeps a VM from the hosts that have the same value for a label as the host of a selected VM.
+type separation struct {
+	label string
+	from  labels.Selector
 }
 
 // demandOf follows KubeVirt's rendering of a VM's pod, without that pod's own overhead.
@@ -79,11 +87,11 @@ func (d *demand) readPodTerms() {
 		corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
 		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
 		namesNamespaces := len(term.Namespaces) > 0 || term.NamespaceSelector != nil
-		if err != nil || namesNamespaces || term.TopologyKey != corev1.LabelHostname {
+		if err != nil || namesNamespaces {
 			d.unchecked = true
 			continue
 		}
-		d.apart = append(d.apart, selector)
+		d.apart = append(d.apart, separation{term.TopologyKey, selector})
 	}
 }
 
@@ -96,9 +104,42 @@ func (d demand) String() string {
 	return strings.Join(amounts, ", ")
 }
 
-func (d demand) avoids(other metav1.ObjectMeta) bool {
-	selects := func(selector labels.Selector) bool { return selector.Matches(labels.Set(other.Labels)) }
-	return other.Namespace == d.vm.Namespace && slices.ContainsFunc(d.apart, selects)
+// spreadOver returns a roomOn that also counts the VMs to stay apart from: those that run, and those that it has
+// found room for on earlier hosts.
+func (d demand) spreadOver(all []*host) func(*host) (int, string) {
+	type domain struct {
+		term  int
+		value string
+	}
+	domainOf := func(term int, h *host) domain { return domain{term, cmp.Or(h.Labels[d.apart[term].label], h.Name)} }
+	taken := map[domain]bool{}
+	for _, h := range all {
+		for term, apart := range d.apart {
+			for _, vm := range h.vms {
+				if vm.Namespace == d.vm.Namespace && apart.from.Matches(labels.Set(vm.Labels)) {
+					taken[domainOf(term, h)] = true
+				}
+			}
+		}
+	}
+	sibling := labels.Merge(d.vm.Labels, labels.Set{manifest.VMNameLabel: "another"})
+	return func(h *host) (int, string) {
+		fits, limit := d.roomOn(h)
+		for term, apart := range d.apart {
+			if fits > 0 && taken[domainOf(term, h)] && apart.label == corev1.LabelHostname {
+				return 0, "hard spread, and it has such a VM"
+			} else if fits > 0 && taken[domainOf(term, h)] {
+				return 0, "hard spread allows one for each " + apart.label
+			}
+		}
+		for term, apart := range d.apart {
+			if fits > 0 && apart.from.Matches(sibling) {
+				taken[domainOf(term, h)] = true
+				fits, limit = 1, "hard spread allows one"
+			}
+		}
+		return fits, limit
+	}
 }
 
 // roomOn returns how many such VMs fit on a host, and what keeps it from more.
@@ -115,9 +156,6 @@ func (d demand) roomOn(h *host) (fits int, limit string) {
 			fits = times
 			limit = fmt.Sprintf("%s %s free", &free, name)
 		}
-	}
-	if fits > 1 && d.avoids(d.vm) {
-		return 1, "hard spread allows one"
 	}
 	return fits, limit
 }
@@ -145,8 +183,6 @@ func (d demand) refusedBy(h *host) string {
 		return cmp.Or(d.labelLackedBy(h), "not on the VM's networks, or not matched by vm-affinity")
 	case d.vCPUs > max(cpus, mostOvercommittedCPUs):
 		return fmt.Sprintf("%d CPUs cannot carry %d", cpus, d.vCPUs)
-	case len(d.apart) > 0 && slices.ContainsFunc(h.vms, d.avoids):
-		return "hard spread, and it has such a VM"
 	default:
 		return ""
 	}
@@ -158,6 +194,10 @@ func (d demand) labelLackedBy(h *host) string {
 	asked := map[string]int{}
 	for _, term := range terms {
 		for _, wanted := range term.MatchExpressions {
+			if _, has := h.Labels[wanted.Key]; !has && wanted.Operator == corev1.NodeSelectorOpExists &&
+				len(terms) == 1 {
+				return "no label " + wanted.Key
+			}
 			isOneValue := wanted.Operator == corev1.NodeSelectorOpIn && len(wanted.Values) == 1
 			if !isOneValue || h.Labels[wanted.Key] == wanted.Values[0] {
 				continue

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -95,8 +96,9 @@ func (found hosts) check(d demand, count int) problem.Check {
 	room := 0
 	mostCPUs := int64(0)
 	limits := map[string][]string{} // Hosts, by what limits them.
+	roomOn := d.spreadOver(found.all)
 	for _, h := range found.all {
-		fits, limit := d.roomOn(h)
+		fits, limit := roomOn(h)
 		room += fits
 		limits[limit] = append(limits[limit], h.Name)
 		if fits > 0 {
@@ -109,6 +111,15 @@ func (found hosts) check(d demand, count int) problem.Check {
 	}
 	slices.Sort(details)
 	check.Figures = fmt.Sprintf("%d more fit, at %s each", room, d)
+	for _, wish := range ptr.Deref(d.affinity.PodAntiAffinity,
+		corev1.PodAntiAffinity{}).PreferredDuringSchedulingIgnoredDuringExecution {
+		label := wish.PodAffinityTerm.TopologyKey
+		if label != corev1.LabelHostname &&
+			!slices.ContainsFunc(found.all, func(h *host) bool { return h.Labels[label] != "" }) {
+			check.Warn(problem.IgnoredOption, "no host has the label %s, so nothing is spread by it", label).
+				Advise("Label the hosts, or correct --harvester-spread-by.")
+		}
+	}
 	switch {
 	case room < count:
 		check.Fail(problem.Unschedulable, "%d of %d machines fit, at %s each (%s)",

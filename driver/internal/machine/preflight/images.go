@@ -124,5 +124,7 @@ func (i *inspector) imageVolume(
 			disk.Name, disk.Class, ref).
 			Advise("Upload the image again with the class that you want.")
 	}
+	// Harvester makes the image's class from these, and has it migratable unless they say otherwise.
+	setLonghornModes(check, disk, &volume, cmp.Or(image.Spec.StorageClassParameters[migratableParameter], "true"))
 	return volume, false
 }

@@ -70,7 +70,9 @@ func Inspect(ctx context.Context, client *kube.Client, in input.Input, depth Dep
 func (s *Shared) Inspect(ctx context.Context, client *kube.Client, in input.Input, depth Depth, count int) Result {
 	i := &inspector{Input: in, client: client, shared: s, count: count}
 	i.result.Facts.Volumes = map[string]manifest.Volume{}
+	i.result.Facts.OnOverlay = map[string]bool{}
 	checks := runAtOnce(ctx, i.steps(depth))
+	i.checkOverlays(checks)
 	i.result.Checks = append(checks, runAtOnce(ctx, i.laterSteps(depth))...)
 	return i.result
 }

@@ -3,6 +3,7 @@ package preflight
 import (
 	"maps"
 	"net/http"
+	"net/netip"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,7 +32,7 @@ var harvester = map[string]string{
 		`"OverlayNetwork"}}}`,
 	"storageclasses/lvm": `{"provisioner": "lvm.driver.harvesterhci.io"}`,
 	"storageclasses/san": `{"provisioner": "san.example.com"}`,
-	"storageclasses/longhorn": `{"provisioner": "driver.longhorn.io",
+	"storageclasses/longhorn": `{"provisioner": "driver.longhorn.io", "parameters": {"migratable": "true"},
 		"metadata": {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}}`,
 	"storageprofiles/san": `{"status": {"claimPropertySets": [
 		{"accessModes": ["ReadWriteOnce"], "volumeMode": "Block"}, {"accessModes": ["ReadWriteMany"], "volumeMode": "Filesystem"}]}}`,
@@ -91,10 +92,10 @@ func TestEachDiskGetsItsClassAndThatClassesModes(t *testing.T) {
 	disks := `{"disks": [{"imageName": "img", "size": 11}, {"storageClassName": "lvm", "size": 1}, ` +
 		`{"storageClassName": "san", "size": 1}, {"size": 1}]}`
 	assert.Equal(t, map[string]manifest.Volume{
-		"disk-0": {Image: "lab/img", Class: "image-class", ImageClass: "image-class"},
+		"disk-0": {Image: "lab/img", Class: "image-class", ImageClass: "image-class", AccessMode: "ReadWriteMany", VolumeMode: "Block"},
 		"disk-1": {Class: "lvm", AccessMode: "ReadWriteOnce", VolumeMode: "Block"},
 		"disk-2": {Class: "san", AccessMode: "ReadWriteMany", VolumeMode: "Filesystem"},
-		"disk-3": {Class: "longhorn"},
+		"disk-3": {Class: "longhorn", AccessMode: "ReadWriteMany", VolumeMode: "Block"},
 	}, inspect(t, standin.Start(t, harvester), "web-1", spec.Values{"disk-info": disks}).Facts.Volumes)
 }
 
@@ -116,4 +117,17 @@ func TestAForbiddenReadSkipsACheckUnlessItIsOfTheImage(t *testing.T) {
 		"nic-0 network":          "skipped",
 		"disk-1 image and class": "failed",
 	}, outcomes)
+}
+
+func TestFromHarvester19AnOverlayIsToldOfALeasedAddress(t *testing.T) {
+	api := standin.Start(t, harvester)
+	api.Put("settings/server-version", `{"value": "v1.9.0-rc6"}`)
+	values := spec.Values{"network-name": "overlay", "ip-range": "198.51.100.10/24, 2001:db8::10/64", "image-name": "img", "disk-size": "20"}
+	found := inspect(t, api, "web-1", values)
+	require.Empty(t, problem.Combine(found.Checks).Errors)
+	leased := spec.Allocation{"nic-0": {netip.MustParsePrefix("198.51.100.10/24"), netip.MustParsePrefix("2001:db8::10/64")}}
+	objects, err := manifest.Build(spec.ParseLeniently(values), manifest.Identity{MachineID: "id", PublicKey: "key"}, found.Facts, leased)
+	require.NoError(t, err)
+	assert.Equal(t, "198.51.100.10,2001:db8::10", objects.VM.Annotations["static-ip.harvesterhci.io/nic-0"])
+	assert.Len(t, manifest.AskedOfOverlays(objects.VM), 2)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -20,7 +21,7 @@ const (
 	modesAnnotation = "cdi.harvesterhci.io/storageProfileVolumeModeAccessModes"
 )
 
-// modes are those that a storage class offers. With none, Longhorn's apply: Block and ReadWriteMany.
+// modes are those that a storage class offers. With none, a disk is Block and ReadWriteMany.
 type modes map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode
 
 // modesOfClass reports whether the class itself tells them.
@@ -31,7 +32,7 @@ func modesOfClass(class *storagev1.StorageClass) (offered modes, isKnown bool) {
 	case class.Provisioner == lvmProvisioner:
 		return modes{corev1.PersistentVolumeBlock: {corev1.ReadWriteOnce}}, true
 	default:
-		return nil, class.Provisioner == manifest.LonghornProvisioner
+		return nil, false
 	}
 }
 
@@ -56,6 +57,32 @@ func bestModes(offered modes) (corev1.PersistentVolumeAccessMode, corev1.Persist
 		}
 	}
 	return "", ""
+}
+
+const migratableParameter = "migratable"
+
+// setLonghornModes completes those that a disk asks for. Longhorn shares a migratable volume as a block device, and any
+// other over NFS. migratable is the class's parameter.
+func setLonghornModes(check *problem.Check, disk spec.Disk, volume *manifest.Volume, migratable string) {
+	isMigratable, _ := strconv.ParseBool(migratable) // Longhorn's default is false.
+	shared := corev1.PersistentVolumeFilesystem
+	if isMigratable {
+		shared = corev1.PersistentVolumeBlock
+	}
+	volume.VolumeMode = cmp.Or(disk.VolumeMode, corev1.PersistentVolumeBlock)
+	if disk.AccessMode == corev1.ReadWriteMany {
+		volume.VolumeMode = cmp.Or(disk.VolumeMode, shared)
+	}
+	volume.AccessMode = cmp.Or(disk.AccessMode, corev1.ReadWriteOnce)
+	if isMigratable && volume.VolumeMode == shared {
+		volume.AccessMode = cmp.Or(disk.AccessMode, corev1.ReadWriteMany)
+	}
+	if volume.AccessMode == corev1.ReadOnlyMany || volume.AccessMode == corev1.ReadWriteMany &&
+		volume.VolumeMode != shared {
+		check.Fail(problem.Unsupported, "Longhorn cannot serve %s as %s and %s from class %s, whose migratable is %t",
+			disk.Name, volume.VolumeMode, volume.AccessMode, volume.Class, isMigratable).
+			Advise("Leave out the disk's accessMode.")
+	}
 }
 
 func accessOf(disk spec.Disk, volume manifest.Volume) corev1.PersistentVolumeAccessMode {

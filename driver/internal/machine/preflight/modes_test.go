@@ -21,10 +21,9 @@ func TestTheModesOfAClass(t *testing.T) {
 		{AccessModes: []corev1.PersistentVolumeAccessMode{"ReadWriteMany"}},
 	}
 	for name, c := range map[string]struct{ provisioner, annotation, want string }{
-		"Longhorn's are left to the default": {manifest.LonghornProvisioner, "", " "},
-		"LVM":                                {lvmProvisioner, "", "ReadWriteOnce Block"},
-		"an annotation wins":                 {lvmProvisioner, `{"Filesystem":["ReadWriteOnce"]}`, "ReadWriteOnce Filesystem"},
-		"of a profile's, what can migrate":   {"san.example.com", "", "ReadWriteMany Filesystem"},
+		"LVM":                              {lvmProvisioner, "", "ReadWriteOnce Block"},
+		"an annotation wins":               {lvmProvisioner, `{"Filesystem":["ReadWriteOnce"]}`, "ReadWriteOnce Filesystem"},
+		"of a profile's, what can migrate": {"san.example.com", "", "ReadWriteMany Filesystem"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			class := &storagev1.StorageClass{Provisioner: c.provisioner}
@@ -46,5 +45,32 @@ func TestADiskThatCannotMigrateMayNotBlockADrain(t *testing.T) {
 			checkModes(&check, spec.Disk{}, manifest.Volume{AccessMode: corev1.ReadWriteOnce}, true, eviction)
 			assert.Len(t, check.Errors, errors)
 		})
+	}
+}
+
+func TestTheModesThatLonghornCanServe(t *testing.T) {
+	for _, c := range []struct{ migratable, access, mode, want string }{
+		{"true", "", "", "ReadWriteMany Block"},
+		{"true", "ReadWriteOnce", "", "ReadWriteOnce Block"},
+		{"true", "", "Filesystem", "ReadWriteOnce Filesystem"},
+		{"true", "ReadWriteMany", "Filesystem", "refused"},
+		{"true", "ReadOnlyMany", "", "refused"},
+		{"false", "", "", "ReadWriteOnce Block"},
+		{"", "", "", "ReadWriteOnce Block"},
+		{"false", "ReadWriteMany", "", "ReadWriteMany Filesystem"},
+		{"false", "", "Filesystem", "ReadWriteOnce Filesystem"},
+		{"false", "ReadWriteMany", "Block", "refused"},
+	} {
+		var (
+			check  problem.Check
+			volume manifest.Volume
+		)
+		disk := spec.Disk{AccessMode: corev1.PersistentVolumeAccessMode(c.access), VolumeMode: corev1.PersistentVolumeMode(c.mode)}
+		setLonghornModes(&check, disk, &volume, c.migratable)
+		got := fmt.Sprintf("%s %s", volume.AccessMode, volume.VolumeMode)
+		if check.Err() != nil {
+			got = "refused"
+		}
+		assert.Equal(t, c.want, got, c)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -36,10 +37,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 			Advise("Correct its name, or make the credential's user a member of its project.")
 	}
 	if network != nil && network.Labels[manifest.NetworkTypeLabel] == manifest.OverlayNetwork && len(nic.Ranges) > 0 {
-		check.Fail(problem.Unsupported,
-			"%s has an address range, but %s is an overlay network, which assigns each address itself and carries "+
-				"no other", nic.Name, nic.Network).
-			Advise("Remove --harvester-ip-range, or the NIC's ipRange.")
+		i.note(func(f *Result) { f.Facts.OnOverlay[nic.Name] = true })
 	}
 	if nic.MAC == "" {
 		return
@@ -56,6 +54,20 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 		if !i.apart(ctx, network, networkOfMAC(vm, nic.MAC)) {
 			check.Fail(problem.MACInUse, "VM %s/%s has the MAC address %s already", vm.Namespace, vm.Name, nic.MAC)
 		}
+	}
+}
+
+// checkOverlays needs both the version and the networks, which are read side by side.
+func (i *inspector) checkOverlays(checks []problem.Check) {
+	for _, nic := range i.Spec.NICs {
+		if !i.result.Facts.OnOverlay[nic.Name] || i.result.Facts.Since(9) {
+			continue
+		}
+		at := slices.IndexFunc(checks, func(check problem.Check) bool { return check.Name == nic.Name+NetworkCheck })
+		checks[at].Fail(problem.Unsupported,
+			"%s has an address range, but %s is an overlay network, which before Harvester 1.9 assigns each address "+
+				"itself", nic.Name, nic.Network).
+			Advise("Remove --harvester-ip-range, or the NIC's ipRange.")
 	}
 }
 

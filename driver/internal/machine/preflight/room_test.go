@@ -1,8 +1,10 @@
 package preflight
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -76,8 +79,40 @@ func TestHowManyMachinesFitOnAHost(t *testing.T) {
 		if c.change != nil {
 			c.change(h)
 		}
-		fits, limit := demandOf(objects.VM).roomOn(h)
+		fits, limit := demandOf(objects.VM).spreadOver([]*host{h})(h)
 		assert.Equal(t, c.fits, fits, name)
 		assert.Equal(t, c.limit, limit, name)
 	}
+}
+
+func TestSpreadOverRacks(t *testing.T) {
+	vmOf := func(name, spread, label string) *kubevirtv1.VirtualMachine {
+		s, report := spec.Parse(name, spec.Values{
+			"image-name": "img", "disk-size": "20", "network-name": "net", "spread": spread, "spread-by": label,
+		})
+		require.NoError(t, report.Err())
+		facts := manifest.Facts{Volumes: map[string]manifest.Volume{spec.SingleDiskName: {}}}
+		objects, err := manifest.Build(s, manifest.Identity{MachineID: "id", PublicKey: "key"}, facts, nil)
+		require.NoError(t, err)
+		return objects.VM
+	}
+	var found hosts
+	for i, rack := range []string{"r1", "r1", "r2", "r2", "r3", ""} {
+		h := &host{Node: &corev1.Node{}}
+		h.Name, h.Status.Allocatable = fmt.Sprint("host-", i), amounts("cpu", "16", "memory", "16Gi")
+		if rack != "" {
+			h.Labels = map[string]string{"rack": rack}
+		}
+		found.all = append(found.all, h)
+	}
+	runOn := func(h *host, name string) { h.vms = append(h.vms, demandOf(vmOf(name, "hard", "rack")).vm) }
+	long := strings.Repeat("a", 48)
+	runOn(found.all[1], long+"-web-bbbbbccccc")
+	runOn(found.all[2], long+"-app-bbbbbccccc")
+
+	check := found.check(demandOf(vmOf(long+"-web-bbbbbddddd", "hard", "rack")), 3)
+	assert.Regexp(t, "2 of 3 machines fit.*host-0, host-1, host-3: hard spread allows one for each rack.*host-5: no "+
+		"label rack", check.Err())
+	check = found.check(demandOf(vmOf("shop-web-bbbbb-ddddd", "soft", "rak")), 3)
+	assert.ErrorContains(t, check.Warnings, "no host has the label rak")
 }

@@ -29,7 +29,11 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 	if classDecides {
 		if class := i.findClass(ctx, check, volume.Class); class != nil {
 			volume.Class = class.Name
-			volume.AccessMode, volume.VolumeMode = bestModes(i.offeredModes(ctx, class, volume.Image != ""))
+			if class.Provisioner == manifest.LonghornProvisioner {
+				setLonghornModes(check, disk, &volume, class.Parameters[migratableParameter])
+			} else {
+				volume.AccessMode, volume.VolumeMode = bestModes(i.offeredModes(ctx, class, volume.Image != ""))
+			}
 		}
 	}
 	checkModes(check, disk, volume, classDecides, i.Spec.Placement.Eviction)

@@ -20,15 +20,18 @@ const (
 )
 
 // CheckEntries refuses a document before it is parsed.
-func CheckEntries(text string) error {
-	if countEntries(text) > maxEntries {
+func CheckEntries(text string) error { return CheckCount(CountEntries(text)) }
+
+// CheckCount is the same for the entries of several documents.
+func CheckCount(entries int) error {
+	if entries > maxEntries {
 		return fmt.Errorf("has more than %d keys and list entries, counting each comma as one", maxEntries)
 	}
 	return nil
 }
 
-// countEntries counts each mark that could begin an entry, also inside strings, which only a parser could tell apart.
-func countEntries(text string) (entries int) {
+// CountEntries counts each mark that could begin an entry, also inside strings, which only a parser could tell apart.
+func CountEntries(text string) (entries int) {
 	for i := range len(text) {
 		switch text[i] {
 		case ',', '[', '{':

@@ -49,7 +49,7 @@ func FuzzCountEntries(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var document yaml.Node
 		if utf8.ValidString(text) && yaml.Unmarshal([]byte(text), &document) == nil {
-			require.LessOrEqual(t, countNodes(&document), 2+3*countEntries(text))
+			require.LessOrEqual(t, countNodes(&document), 2+3*CountEntries(text))
 		}
 	})
 }

@@ -1,9 +1,15 @@
 package decode
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
+	k8syaml "sigs.k8s.io/yaml"
 )
 
 var lineNumber = regexp.MustCompile(`line \d+`)
@@ -35,4 +41,25 @@ func BrokenYAML(err error, text string) error {
 		return errTooDeep
 	}
 	return fmt.Errorf("is broken YAML%s", WhereYAMLBreaks(err, text))
+}
+
+// YAMLToJSON takes one document, with no key twice and nothing after its end. Its errors quote nothing of the text.
+func YAMLToJSON(text []byte, maxBytes int) ([]byte, error) {
+	if err := CheckYAML(text, maxBytes); err != nil {
+		return nil, err
+	}
+	documents := yaml.NewDecoder(bytes.NewReader(text))
+	for i := 0; ; i++ {
+		var document yaml.Node
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil || i > 0 && document.Content[0].Tag != "!!null" {
+			return nil, errors.New("has more text after its end, such as a bracket too many or a second document")
+		}
+	}
+	converted, err := k8syaml.YAMLToJSONStrict(text)
+	if err != nil {
+		return nil, fmt.Errorf("has a key twice, or a key or a value that JSON cannot hold%s", WhereYAMLBreaks(err, ""))
+	}
+	return converted, nil
 }

@@ -23,7 +23,7 @@ func StartHarvester(t *testing.T) *Harvester {
 			"virtualSize": 3758096384, "conditions": [{"type": "Imported", "status": "True"}]}}`,
 		"network-attachment-definitions/vlan10": `{"metadata": {"labels": {
 			"network.harvesterhci.io/clusternetwork": "mgmt", "network.harvesterhci.io/vlan-id": "10"}}}`,
-		"storageclasses/longhorn": `{"provisioner": "driver.longhorn.io",
+		"storageclasses/longhorn": `{"provisioner": "driver.longhorn.io", "parameters": {"migratable": "true"},
 			"metadata": {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}}`,
 		"nodes/host-1": `{"metadata": {"labels": {"kubevirt.io/schedulable": "true"}}, "status": {
 			"conditions": [{"type": "Ready", "status": "True"}], "allocatable": {"cpu": "16", "memory": "64Gi"}}}`,

@@ -1,0 +1,30 @@
+# shellcheck shell=sh
+# Makes up for what cloud-init's renderers lose. The driver puts the calls below these functions.
+
+# route FAMILY TO VIA NIC [METRIC] adds one that is missing. Under ifupdown, cloud-init needs a "route" command that
+# images may lack, and SUSE's flavour of sysconfig writes routes only where SUSE has patched it.
+route() {
+	ip "-$1" route show "$2" via "$3" dev "$4" | grep -q . || ip "-$1" route append "$2" via "$3" dev "$4" ${5:+metric "$5"}
+}
+
+# manage NIC SETTING... changes its profile, if the guest has NetworkManager.
+manage() {
+	nic=$1
+	shift
+	profile=$(timeout 20 nmcli -g GENERAL.CONNECTION device show "$nic" 2>/dev/null)
+	[ -z "$profile" ] || { timeout 20 nmcli connection modify "$profile" "$@" && timeout 20 nmcli device reapply "$nic"; }
+}
+
+# rank NIC METRIC is needed since NetworkManager ranks NICs in the order that they happen to come up in.
+rank() { manage "$1" ipv4.route-metric "$2" ipv6.route-metric "$2"; }
+
+# spare is route for a later NIC's gateway. In the network data, a renderer that drops its metric could make it the
+# default route. Each network manager is told of it, or would delete it when it sets the NIC up again.
+spare() {
+	manage "$4" "ipv$1.gateway" "$3"
+	if [ -e "/run/systemd/network/10-netplan-$4.network" ]; then
+		mkdir -p "/etc/systemd/network/10-netplan-$4.network.d"
+		printf '[Route]\nGateway=%s\nMetric=%s\n' "$3" "$5" >"/etc/systemd/network/10-netplan-$4.network.d/harvester-$1.conf"
+	fi
+	route "$@"
+}

@@ -1,0 +1,48 @@
+package cloudinit
+
+import (
+	_ "embed"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+)
+
+//go:embed guest/routes.sh
+var routesScript string
+
+// routeParts is a boothook, which runs at every boot, before the user's packages and commands.
+func routeParts(s *spec.Spec, links []spec.Link) []part {
+	var calls strings.Builder
+	call := func(function string, r spec.Route, index int) {
+		family, metric := 4, ""
+		if r.Via.Is6() {
+			family = 6
+		}
+		if r.Metric != nil {
+			metric = fmt.Sprint(" ", *r.Metric)
+		}
+		fmt.Fprintf(&calls, "%s %d %s %s %s%s\n", function, family, r.To, r.Via, interfaceName(index), metric)
+	}
+	for i, link := range links {
+		if i > 0 && s.ConfiguresNetwork() {
+			fmt.Fprintf(&calls, "rank %s %d\n", interfaceName(i), spec.LaterMetric(i))
+		}
+		for _, static := range link.Subnets {
+			if static.Gateway.IsValid() {
+				call("route", spec.Route{To: netip.PrefixFrom(static.Gateway, 0).Masked(), Via: static.Gateway}, i)
+			} else if static.Spare != nil {
+				call("spare", *static.Spare, i)
+			}
+			for _, r := range static.Routes {
+				call("route", r, i)
+			}
+		}
+	}
+	if calls.Len() == 0 {
+		return nil
+	}
+	// A route that cannot be added is in cloud-init's log, and must not fail the boot.
+	return []part{newPart(spec.BoothookForm, "harvester-routes", "#!/bin/sh\n"+routesScript+calls.String()+"exit 0\n")}
+}
