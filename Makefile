@@ -100,8 +100,8 @@ test-faults: bed
 	$(E2E) -v -run '^TestFaults$$' ./machine -all-faults
 
 test-guest: bed guest-image
-	@echo "Booting real guests under emulation (about 5 minutes)"
-	$(E2E) -v -tags guest -exec "$(PRIVATE_NETWORK)" ./guest
+	@echo "Booting real guests under emulation (about 10 minutes)"
+	$(E2E) -parallel=3 -v -tags guest -exec "$(PRIVATE_NETWORK)" ./guest
 
 install-tools: rancher-needs
 	@scripts/install-tools.sh "$(CACHE)/install"

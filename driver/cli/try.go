@@ -59,7 +59,7 @@ func newTry() *cobra.Command {
 	flags.BoolVarP(&yes, "yes", "y", false, "Do not ask")
 	flags.BoolVar(&run.Keep, "keep", false, "Leave the VM for a look, and print how to log in")
 	flags.BoolVar(&clean, "clean", false, "Only remove the VMs that earlier runs have kept or left in the namespace")
-	flags.DurationVar(&run.ReachWithin, "ssh-timeout", 2*time.Minute, "How long to try for a first SSH connection")
+	flags.DurationVar(&run.ReachWithin, "ssh-timeout", 3*time.Minute, "How long to try for a first SSH connection")
 	options.addTo(command, "text")
 	return command
 }

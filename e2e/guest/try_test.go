@@ -49,7 +49,8 @@ func (g *guestFixture) tries(issuer *bed.CA, userData string) rig.Diagnosis {
 		fleet.Object(fleet.Setting, "", "server-url", `{"value": %q}`, strings.Replace(g.serveRancher(issuer), qemu.Host, qemu.HostName, 1)),
 		fleet.Object(fleet.Setting, "", "cacerts", `{"value": %q}`, g.CA.PEM()),
 		fleet.Object(fleet.Setting, "", "agent-tls-mode", `{"value": "strict"}`)))
-	ran := operator.CLI("y\n", "try", "--cluster", name, "--pool=web", "-o=json", operator.KubeconfigFlag())
+	ran := operator.CLI("y\n", "try", "--cluster", name, "--pool=web", "-o=json", "--ssh-timeout=10m",
+		operator.KubeconfigFlag())
 	found := rig.Diagnosis{Text: ran.Stderr + ran.Stdout}
 	require.NoError(g.T, json.Unmarshal([]byte(ran.Stdout), &found), found.Text)
 	g.Holds()

@@ -11,7 +11,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/golden"
 )
 
-// The network data in these files has been through the renderers that docs/guests.md names.
+// The network data in these files has been through the renderers that docs/testing.md names.
 func TestNetworkDataForEachRenderer(t *testing.T) {
 	const (
 		static = `"ipRange": "198.51.100.10/24", "gateway": "198.51.100.1", "dns": ["198.51.100.53"], "dnsSearch": ["example.com"]`

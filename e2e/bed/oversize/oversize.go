@@ -126,8 +126,18 @@ var Refused = []Input{
 	{"user data, 10 MB that do not compress", "CloudInitTooLarge", field("userData", fixed(noise))},
 	{"Ignition of 9,000 levels", "nested more than 100 levels",
 		field("userData", fixed(func() string { return `{"ignition":{"version":"3.4.0"},"a":` + nested(9000) + "}" }))},
-	{"10,000 bad comments", "9980 more are not listed",
+	{"10,000 bad comments", "more than 1000 lines",
 		field("userData", fixed(func() string { return numbered("#harvester option-%d: x\n", 10_000) }))},
+	{"25 MIME parts of 250,000 entries", "in all its parts together",
+		field("userData", fixed(func() string {
+			part := "--b\nContent-Type: text/cloud-config\n\na: [" + strings.Repeat("1,", 250_000) + "]\n"
+			return "Content-Type: multipart/mixed; boundary=b\n\n" + strings.Repeat(part, 25) + "--b--\n"
+		}))},
+	{"50,000 SSH keys", "more than the limit of 2000 keys",
+		func(folder string, _ int) []string {
+			const key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f,"
+			return doctorOf(folder, "guestOs: flatcar\nsshAuthorizedKeys: "+strings.Repeat(key, 50_000)+"\n")
+		}},
 	{"10,000 bad labels", "9980 more are not listed",
 		func(folder string, _ int) []string {
 			return doctorOf(folder, "vmLabels: "+numbered("a b%d=c,", 10_000)+"\n")
@@ -163,6 +173,10 @@ var Large = []Input{
 	{"user data, a script of 1.5 MB", "passed  cloud-init",
 		field("userData", func(size int) string {
 			return "#!/bin/sh\n" + strings.Repeat("echo the same line once more, and again\n", size*37_500)
+		})},
+	{"user data, 6,000 long comments", "passed  cloud-init",
+		field("userData", func(size int) string {
+			return strings.Repeat("# "+strings.Repeat("word ", 50)+"\n", size*6000) + "packages: [jq]\n"
 		})},
 	{"Ignition, 1,000 files", "passed  Ignition",
 		field("userData", func(size int) string {

@@ -149,7 +149,18 @@ func (t *Trial) run(ctx context.Context) {
 			return err
 		})
 	}
-	t.remove(context.WithoutCancel(ctx), m, own)
+	ctx = context.WithoutCancel(ctx)
+	if isUp {
+		cutPower(ctx, m)
+	}
+	t.remove(ctx, m, own)
+}
+
+// cutPower saves the removal two minutes: a guest that is still booting does not answer a request to shut down.
+func cutPower(ctx context.Context, m *machine.Machine) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	_ = m.Stop(ctx, true) // The removal does without.
 }
 
 func (t *Trial) remove(ctx context.Context, m *machine.Machine, own *record) {

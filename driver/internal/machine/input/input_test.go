@@ -1,7 +1,6 @@
 package input
 
 import (
-	"fmt"
 	"maps"
 	mathrand "math/rand/v2"
 	"net/netip"
@@ -139,11 +138,4 @@ func TestWhatWouldGiveAnotherMachineThanTheOneReported(t *testing.T) {
 	}
 	_, report := machineOf(spec.Values{"image-name": "a", "disk-size": "20", "network-name": "a", "user-data": remote})
 	assert.NoError(t, report.Err(), "with DHCP, Ignition can fetch")
-}
-
-func BenchmarkLongComments(b *testing.B) {
-	userData := savedas.Gzip("#cloud-config\n" + strings.Repeat(fmt.Sprintf("# %0250d\n", 1), 60_000) + "packages: [jq]\n")
-	for b.Loop() {
-		Load("a", spec.Values{"image-name": "a", "disk-size": "20", "network-name": "a", "user-data": userData})
-	}
 }
