@@ -76,7 +76,11 @@ func causesOf(found rig.Diagnosis) (codes []string) {
 
 func TestTryNamesNoDNS(t *testing.T) {
 	g := setUpGuest(t, qemu.Complete)
-	found := g.tries(g.CA, "#cloud-config\n#harvester ip-range: 198.51.100.60/24\n#harvester gateway: "+qemu.Host)
+	found := g.tries(g.CA, `#cloud-config
+#harvester ip-range: 198.51.100.60/24
+#harvester gateway: `+qemu.Host+`
+# The test's image names a server, which real ones do not.
+bootcmd: ['rm /etc/resolvconf/resolv.conf.d/base; resolvconf -u']`)
 	g.FirstCause(found, "NoDNS", "RancherUnresolved")
 }
 

@@ -24,6 +24,8 @@ const (
 	nameService   stage = "DNS"
 	agent         stage = "Rancher's agent"
 	addOn         stage = "add-on"
+	// usersCommands are what fails in a guest that has no script of Rancher's, whose own failure would show there too.
+	usersCommands stage = "the user's commands"
 	// serviceErrors are those of a service that keeps running. It logs some whatever holds it up.
 	serviceErrors stage = "errors of a running service"
 	clusterWaits  stage = "a cluster that Rancher waits for"
@@ -48,6 +50,7 @@ var causes = []struct {
 	{problem.NoAddress, []stage{problem.NoDefaultRoute, problem.NodeAddressMismatch, problem.NoInternalAddress}},
 	{problem.NoDefaultRoute, []stage{problem.NoDNS, problem.RancherUnreachable, problem.ServiceNetworkUnreachable}},
 	{problem.NoDNS, []stage{problem.RancherUnresolved}},
+	{usersCommands, nil},
 	{problem.ControlPlaneTooSmall, []stage{problem.OutOfMemory}},
 	{problem.OutOfMemory, []stage{problem.GuestUnresponsive, problem.ServiceFailed, problem.ServiceNetworkUnreachable}},
 	{problem.DiskFull, []stage{problem.ServiceFailed}},

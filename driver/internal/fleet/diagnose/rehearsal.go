@@ -145,6 +145,9 @@ func (r Rehearsal) cloudInit(g guest, v *review) {
 		v.find(g.name, problem.CloudInitFailed, "cloud-init has not finished in guest %s after %s", g.name,
 			r.SettleWithin)
 	}
+	for _, found := range v.findings {
+		found.stage = usersCommands
+	}
 }
 
 func (r Rehearsal) dns(g guest, v *review) {

@@ -103,3 +103,10 @@ func TestTheProbeRehearsesTheAgentsAndTheProvidersCalls(t *testing.T) {
 	assert.Equal(t, [2]string{"0", "0"}, exits(strings.TrimSpace(string(ca)), ca))
 	assert.Equal(t, [2]string{"60", "60"}, exits("another's $(exit 1) '", nil))
 }
+
+func TestWithoutRanchersScriptItsURLExplainsNoFailedCommand(t *testing.T) {
+	_, roots := Rehearsal{Machine: "try-a"}.judge(&visit{sections: sections{
+		"cloud-init": `{"v1": {"modules-final": {"finished": 1, "errors": ["runcmd"]}}}`, "rancher-exit": "60",
+	}})
+	assert.Len(t, roots, 2)
+}
