@@ -203,7 +203,7 @@ func TestDoctorChecksEveryPoolOfAFile(t *testing.T) {
 	assert.Regexp(t,
 		`(?s)Pool good: passed.*Pool broken: failed.*there is no image \S+windows. Choose one of: img, img.qcow2.`,
 		result.Stdout)
-	assert.Contains(t, f.CLI("", "render", "a", "-f", file, f.KubeconfigFlag()).Stderr, "holds 2 HarvesterConfigs")
+	assert.Contains(t, f.CLI("", "render", "a", "-f", file, f.KubeconfigFlag()).Stderr, "holds 2 pools")
 	assert.Contains(t, f.CLI("", "doctor", "-f", file, f.KubeconfigFlag(), "-n", "misspelt").Stdout,
 		"Correct --harvester-vm-namespace")
 }

@@ -54,17 +54,19 @@ func TestListShowsWhatBelongsToWhom(t *testing.T) {
 	s.Add(s.Bystander("not-a-machine"))
 
 	table := s.run(0, "list").Stdout
-	assert.Regexp(t, s.cluster+` +web +`+ours.Name+` +Running +198\.51\.100\.1\d +host-1 +1 \(20Gi\) +this \S+\n`,
+	assert.Regexp(t,
+		s.cluster+` +web +`+ours.Name+` +Running +198\.51\.100\.1\d +host-1 +1 \(20Gi\) +this \S+ +\S+/img\n`,
 		table)
-	assert.Regexp(t, `ccccc +NoVM,Failed +- +- +- +-\n`, table)
+	assert.Regexp(t, `ccccc +NoVM,Failed +- +- +- +- +-\n`, table)
 	assert.Regexp(t, s.Namespace+`/net-a +198.51.100.10-198.51.100.14/24 +1 +4 +`+s.cluster+"/web\n", table)
 	assert.Regexp(t, "^"+s.cluster+"\n  web\n    "+ours.Name+": Running, .*\n      "+ours.Disk(0).Name+": 20Gi\n",
 		s.run(0, "list", "-o", "tree").Stdout)
 	assert.NotContains(t, s.run(0, "list", "-n", "elsewhere").Stdout, ours.Name)
 
 	alone := s.CLI("", "list", s.KubeconfigFlag(), "-n", s.Namespace).Stdout
-	assert.Regexp(t, `demo +web +`+stock.Name+` +Running +127.0.0.1 +host-1 +1 \(20Gi\) +stock\n`+s.cluster+` +web +`+
-		ours.Name, alone)
+	assert.Regexp(t,
+		`demo +web +`+stock.Name+` +Running +127.0.0.1 +host-1 +1 \(20Gi\) +stock +\S+/img\n`+s.cluster+` +web +`+
+			ours.Name, alone)
 	assert.Regexp(t, s.Namespace+`/net-a +- +1 +-`, alone)
 	assert.NotContains(t, alone, "not-a-machine")
 
@@ -112,7 +114,7 @@ func TestAHarvesterThatIsDownSpoilsOnlyItsOwnRows(t *testing.T) {
 
 	listed := s.run(1, append(clusters, "list")...)
 	left := s.run(1, append(clusters, "leftovers")...)
-	examined := s.run(1, append(clusters, "doctor")...)
+	examined := s.run(1, append(clusters, "doctor", "--details")...)
 	diagnosed := s.run(1, append(clusters, "diagnose")...)
 	assert.Regexp(t, healthy.Name+` +Running`, listed.Stdout)
 	assert.Equal(t, 3, strings.Count(listed.Stdout, "Unknown"))

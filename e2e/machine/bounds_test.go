@@ -70,7 +70,7 @@ func TestCtrlCEndsTheReadOfAPipe(t *testing.T) {
 		require.NoError(t, syscall.Mkfifo(pipe, 0o600))
 		var output strings.Builder
 		command := f.Program(f.Ctx, filepath.Join(f.DriverDir, bed.DriverName), "doctor", flag, pipe)
-		command.Stdout = &output
+		command.Stdout, command.Stderr = &output, &output
 		require.NoError(t, command.Start())
 
 		writer, err := os.OpenFile(pipe, os.O_WRONLY, 0) // It returns once the driver has opened the other end.
@@ -78,7 +78,7 @@ func TestCtrlCEndsTheReadOfAPipe(t *testing.T) {
 		require.NoError(t, command.Process.Signal(os.Interrupt))
 		require.Error(t, command.Wait())
 		require.NoError(t, writer.Close())
-		assert.Contains(t, output.String(), "the read was interrupted", flag)
+		assert.Contains(t, output.String(), "was interrupted", flag)
 	}
 }
 

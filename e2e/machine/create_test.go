@@ -54,7 +54,7 @@ func TestBareNamesAreInTheVMsNamespace(t *testing.T) {
 	f := rig.SetUp(t)
 	f.Options["network-info"] = `{"interfaces":[{"networkName":"net-a"}]}`
 	f.Options["disk-info"] = `{"disks":[{"imageName":"img","size":20,"bootOder":1}]}`
-	f.MustCreate(`the unknown key "bootOder" is ignored. Did you mean bootOrder?`)
+	f.MustCreate(`the unknown key "bootOder" has no effect. Did you mean bootOrder?`)
 	assert.Equal(t, f.Namespace+"/net-a", f.VMISpec().Networks[0].Multus.NetworkName)
 }
 

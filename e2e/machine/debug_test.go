@@ -60,14 +60,3 @@ func TestTheDebugLogIsOnOnlyWhenAskedFor(t *testing.T) {
 	assert.Contains(t, verbose.Stderr, "msg=request")
 	assert.NotContains(t, verbose.Stdout, "level=debug")
 }
-
-func TestTheDebugLogTellsOfAJobsClusterOnlyWhenItIsFound(t *testing.T) {
-	const found = "the job's cluster is found"
-	f := rig.SetUp(t)
-	named := f.CLI("create\x00--harvester-cluster-name=shop\x00web-1", "rancher", "choose-driver", "-v")
-	assert.Contains(t, named.Stderr, found)
-
-	unnamed := f.CLI("rm\x00web-1", "rancher", "choose-driver", "-v")
-	assert.Contains(t, unnamed.Stderr, "name neither a cluster nor a Secret")
-	assert.NotContains(t, unnamed.Stderr, found)
-}

@@ -48,7 +48,8 @@ func TestTheSecretOfAnIgnitionGuestStaysForItsCopy(t *testing.T) {
 }
 
 func TestASnapshotWithAVolumeThatIsGoneIsNamed(t *testing.T) {
-	f := rig.SetUp(t)
+	// Harvester finds a VM's snapshots by its name alone, in any namespace, so no other test's VM may have this one.
+	f := rig.SetUp(t).Sibling("demo-snapped-aaaaa-bbbbb")
 	f.MustCreate()
 	csi := f.PVC(csiVolume, nil)
 	f.Add(csi)

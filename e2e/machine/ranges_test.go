@@ -56,7 +56,8 @@ func TestRangesOnSeveralNICs(t *testing.T) {
 		  {type: static, address: 198.51.100.10/24, gateway: 198.51.100.1, dns_nameservers: [198.51.100.53]},
 		  {type: static6, address: "2001:db8::10/64", gateway: "fe80::1"}]},
 		{type: physical, name: eth1, mac_address: %q, subnets: [{type: dhcp4}]},
-		{type: physical, name: eth2, mac_address: %q, subnets: [{type: static, address: 203.0.113.1/24}]}]}`,
+		{type: physical, name: eth2, mac_address: %q, subnets: [{type: static, address: 203.0.113.1/24}]},
+		{type: nameserver, address: [198.51.100.53]}]}`,
 		nics[0].MacAddress, nics[1].MacAddress, nics[2].MacAddress), string(f.StoredSecret().Data["networkdata"]))
 	f.MustRemove()
 }
@@ -208,7 +209,8 @@ func TestSeveralRangesWithExclusions(t *testing.T) {
 	assert.YAMLEq(t,
 		fmt.Sprintf(`{version: 1, config: [{type: physical, name: eth0, mac_address: %q, mtu: 9000, subnets: [
 		{type: static, address: 192.0.2.10/24, gateway: 192.0.2.1, dns_nameservers: [192.0.2.53], dns_search: [corp.example.com],
-		 routes: [{network: 203.0.113.0/24, gateway: 192.0.2.2, metric: 50}]}]}]}`,
+		 routes: [{network: 203.0.113.0/24, gateway: 192.0.2.2, metric: 50}]}]},
+		{type: nameserver, address: [192.0.2.53], search: [corp.example.com]}]}`,
 			second.VMISpec().Domain.Devices.Interfaces[0].MacAddress), string(second.StoredSecret().Data["networkdata"]))
 	f.Fails(member("demo-a-aaaaa-ccccc").Create(f.Ctx), "RangeFull")
 }
@@ -245,5 +247,5 @@ func TestWarningsOfOptionsThatDoHarm(t *testing.T) {
 		{"networkName":"net-a","ipRange":"198.51.100.10/24","gateway":"198.51.100.1"},
 		{"networkName":"net-b","ipRange":"192.0.2.10/24","gateway":"192.0.2.1"}]}`
 	f.MustCreate("NoDNS", "--management-network="+f.Namespace+"/net-b", "IgnoredOption: --harvester-spread")
-	assert.Regexp(t, `gateway: "192.0.2.1"\s+metric: 2001`, string(f.StoredSecret().Data["networkdata"]))
+	assert.Contains(t, string(f.StoredSecret().Data["userdata"]), "spare 4 0.0.0.0/0 192.0.2.1 eth1 2001")
 }

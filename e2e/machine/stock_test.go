@@ -154,7 +154,7 @@ func TestUserDataThatTheStockDriverForgives(t *testing.T) {
 		"#!cloud-config\npackages: [jq]\n":                 "what follows is cloud-config",
 		"#include the agent\npackages: [jq]\n":             "what follows is cloud-config",
 		"#harvester cluster: site-a\npackages: [jq]\n":     "Warning: IgnoredOption",
-		"#harvester: spread: hard\npackages: [jq]\n":       "does not set spread",
+		"#harvester: spread: hard\npackages: [jq]\n":       "is ready",
 		"# harvester iprange: 192.0.2.5\npackages: [jq]\n": "does not set ip-range",
 	} {
 		t.Run(userData, func(t *testing.T) {

@@ -57,17 +57,33 @@ func (r *reader) readComments(userData string) Values {
 		r.invalid(OptUserData, "%v", err)
 	}
 	for _, line := range lines {
-		where := fmt.Sprintf("user-data line %d", line.number)
 		switch {
-		case line.isProse:
-			r.ignored(where, "this comment does not set %s", line.name).Advise(rightForm, line.name)
+		case line.isProse || line.needsRange:
+			r.notes = append(r.notes, line)
 		case line.fault != "":
-			r.invalid(where, "%s", line.fault).Advise(rightForm+" To turn it off, put \"# \" before that.", line.name)
+			r.refuseLine(line)
 		default:
-			r.takeComment(where, line.name, line.value, commented)
+			r.takeComment(line.place(), line.name, line.value, commented)
 		}
 	}
 	return commented
+}
+
+func (l optionLine) place() string { return fmt.Sprintf("user-data line %d", l.number) }
+
+func (r *reader) refuseLine(line optionLine) {
+	r.invalid(line.place(), "%s", line.fault).Advise(rightForm+` To turn it off, put "# " before that.`, line.name)
+}
+
+// judgeNotes lets a pool of the stock driver's keep a comment such as "# Harvester gateway: 192.0.2.1".
+func (r *reader) judgeNotes(s *Spec) {
+	for _, line := range r.notes {
+		if !line.isProse && s.HasRanges() {
+			r.refuseLine(line)
+		} else {
+			r.ignored(line.place(), "this comment does not set %s", line.name).Advise(rightForm, line.name)
+		}
+	}
 }
 
 const rightForm = `Write "#harvester %s: VALUE" on one line of its own, at the margin of the user data.`
@@ -98,7 +114,7 @@ func (r *reader) takeComment(where, name, value string, commented Values) {
 func MisplacedOption(text string) string {
 	lines, _ := optionLines(text)
 	for _, line := range lines {
-		if meant := meantOption(line.name); meant != "" && !line.isProse {
+		if meant := meantOption(line.name); meant != "" && !line.isProse && !line.needsRange {
 			return meant
 		}
 	}

@@ -17,12 +17,14 @@ type optionLine struct {
 	// fault says why it is not understood. isProse marks a sentence that only begins like such a line.
 	fault   string
 	isProse bool
+	// needsRange marks a near miss that would set nothing in a pool with no range, and so may be a note.
+	needsRange bool
 }
 
 const nearStart = `(?i)(?:^|(?:^| )#+ *)(?:harvester[ :._-]*|harv[ester]{3,6}[ :._-]+)(?:harvester-)?`
 
 var (
-	optionComment = regexp.MustCompile(`^#harvester +([\w-]+) *[:=](.*)$`)
+	optionComment = regexp.MustCompile(`^#harvester:? +([\w-]+) *[:=](.*)$`)
 	// nearComments have a name, perhaps a mark, and a value. The first takes a name with spaces for its hyphens.
 	nearComments = []*regexp.Regexp{
 		regexp.MustCompile(nearStart + `([\w-]+(?: [\w-]+){1,2}) *([:=])(.*)$`),
@@ -34,6 +36,8 @@ var (
 	moreOfAValue = regexp.MustCompile(`^(?:[-,] *)?(?:[\[\]{}"]|(?:ssh|ecdsa|sk)-\S+ ` +
 		`AAAA|(?:[\w-]+(?:(?:[.=/]|::?)[\w-]+)+[ ,;]*)+$)`)
 )
+
+var rangeCompanions = []string{"gateway", "dns", "dns-search", "exclude", "routes"}
 
 // plain trims a line, and turns what only looks like a space into one.
 func plain(line string) string {
@@ -138,6 +142,8 @@ func readOptionLine(text, next string, searches *int) (line optionLine, isOne bo
 	value, isGiven := readValue(near[3])
 	isComment, hasMark := strings.Contains(text, "#"), near[2] != ""
 	line.isProse = !isGiven && !hasMark || twoWords.MatchString(value)
+	line.needsRange = slices.Contains(rangeCompanions, line.name) || line.name == OptIPRange &&
+		!strings.Contains(value, "/")
 	line.fault = "this looks like a line that sets " + line.name + ", and is none"
 	// Outside a comment, only the likeness of the whole line tells it from a command or a key.
 	return line, isComment && (hasMark || strings.EqualFold(near[1], line.name)) ||

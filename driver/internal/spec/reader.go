@@ -28,6 +28,8 @@ type reader struct {
 	fromComments []string
 	// fromDefaults has the layer of defaults that an option's value is from.
 	fromDefaults map[string]string
+	// notes are the comments that may have been meant to set an option.
+	notes []optionLine
 	// cleared has the options that were set to nothing, so that no default applies.
 	cleared map[string]bool
 }

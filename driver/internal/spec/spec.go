@@ -152,6 +152,7 @@ func Parse(name string, given Values) (*Spec, problem.Report) {
 	s.Disks = r.disks(s.Namespace)
 	r.warnOfMebibytes(s)
 	s.NICs = r.nics(s.Namespace)
+	r.judgeNotes(s)
 	r.settleAddressPolicy(s)
 	r.warnOfManagementNetwork(s)
 	s.VGPUs = r.vgpus()

@@ -144,6 +144,7 @@ func TestWarnings(t *testing.T) {
 		`the unknown key "matchLabel" has no effect. Did you mean matchLabels?`: {
 			"vm-affinity": `{"podAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":[{"labelSelector":{"matchLabel":{}}}]}}`,
 		},
+		"does not set gateway":   {"user-data": "# Harvester gateway: 192.0.2.1\n"},
 		"all of it is a comment": {"user-data": `#cloud-config\npackages: [jq]`},
 		"HARVESTER_SPREAD wins":  {"spread": "soft", "user-data": "#harvester spread: hard\n"},
 		"--management-network=lab/b": {

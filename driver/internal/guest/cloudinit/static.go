@@ -20,7 +20,7 @@ type (
 	nameservers struct {
 		Type    string   `yaml:"type"`
 		Address []quoted `yaml:"address"`
-		Search  []quoted `yaml:"search"`
+		Search  []quoted `yaml:"search,omitempty"`
 	}
 	physical struct {
 		Type    string   `yaml:"type"`
