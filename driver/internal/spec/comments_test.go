@@ -81,7 +81,7 @@ func TestListsAsPeopleWriteThem(t *testing.T) {
 		s := valid(t, Values{"ip-range": "192.0.2.9/24", "dns": strings.NewReplacer("A", "192.0.2.1", "B", "2001:db8::1").Replace(list)})
 		assert.Len(t, s.NICs[0].DNS, 2, list)
 	}
-	for _, list := range []string{"K,K", `["K", "K"]`, "[K, K]", "- K\n- K\n", "[\n  \"K\",\n  \"K\"\n]"} {
+	for _, list := range []string{"K,K", "K\rK\r", `["K", "K"]`, "[K, K]", "- K\n- K\n", "[\n  \"K\",\n  \"K\"\n]"} {
 		s := valid(t, Values{"ssh-authorized-keys": strings.ReplaceAll(list, "K", publicKey+" me@example.com")})
 		assert.Equal(t, slices.Repeat([]string{publicKey + " me@example.com"}, 2), s.SSH.AuthorizedKeys, list)
 	}

@@ -11,7 +11,7 @@ import (
 func (r *reader) document(name string) []byte {
 	return r.decode(name, func(saved []byte) ([]byte, error) {
 		text, err := decode.Text(saved)
-		return []byte(decode.Dedent(string(text))), err
+		return []byte(decode.Dedent(string(withLineFeeds(text)))), err
 	})
 }
 

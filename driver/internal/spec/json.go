@@ -73,7 +73,7 @@ func (r *reader) decodeEntry(where string, data []byte, target any) bool {
 		if mismatch.Field != "" {
 			where += " " + mismatch.Field
 		}
-		r.invalid(where, "must be %s, not a JSON %s", describeType(mismatch.Type), mismatch.Value)
+		r.invalid(where, "must be %s, not a JSON %s", DescribeType(mismatch.Type), mismatch.Value)
 		return false
 	case err != nil:
 		r.invalid(where, "%v", err)
@@ -117,7 +117,8 @@ func keysAt(shape reflect.Type, path []string) (keys []string) {
 	return keys
 }
 
-func describeType(t reflect.Type) string {
+// DescribeType says what a value must be, in the words of JSON.
+func DescribeType(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.String:
 		return "text in quotes"

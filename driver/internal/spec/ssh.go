@@ -84,7 +84,7 @@ func isOneKey(line string) bool {
 	isUnknown := func(option string) bool { return !keyOption.MatchString(option) }
 	return err == nil && slices.Contains(strings.Fields(line), key.Type()) &&
 		!slices.ContainsFunc(options, isUnknown) &&
-		!strings.Contains(comment, " AAAA")
+		!strings.Contains(comment, " AAAA") && !strings.Contains(line, "\r")
 }
 
 // Login is what the guest gets of one machine's identity.

@@ -104,7 +104,7 @@ func decodeVM(document []byte) (*kubevirtv1.VirtualMachine, error) {
 	var mismatch *json.UnmarshalTypeError
 	switch {
 	case errors.As(err, &mismatch):
-		return nil, fmt.Errorf("%s must be of the type %s", mismatch.Field, mismatch.Type)
+		return nil, fmt.Errorf("%s must be %s", mismatch.Field, spec.DescribeType(mismatch.Type))
 	case err != nil:
 		return nil, errors.New("a quantity, time or duration in it is malformed or out of range")
 	default:
