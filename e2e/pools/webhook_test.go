@@ -218,7 +218,8 @@ func TestAJobThatIsStuckOnItsInitContainerCanBeRunAnew(t *testing.T) {
 // Not parallel: there is one chart.
 func TestABadEditIsRefusedAndReplacesNoMachine(t *testing.T) {
 	shop, neighbour := newFixture(t, "till"), newFixture(t, "till-eu")
-	shop.tool(0, "rancher", "install", "--image", server.Registry.Host+"/site/driver:1", "--cluster", "till")
+	shop.tool(0, "rancher", "install", "--image", server.Registry.Host+"/site/driver:1", "--cluster",
+		"fleet-default/till")
 	shop.create(controlPlane)
 	machines, sets := shop.runs(1), shop.machineSets()
 

@@ -20,6 +20,7 @@ func TestOptionLinesThatAreUnderstood(t *testing.T) {
 		"a note":                    "#harvester cpu-model: EPYC # for AVX, it's faster",
 		"quotes and a note":         "#harvester cpu-model: 'EPYC'  #AVX",
 		"a sentence after it":       "#harvester cpu-model: EPYC\n# 2 of these are enough.\n# https://example.com/a",
+		"a file's name after it":    "#harvester cpu-model: EPYC\n# pools/web.yaml",
 		"in a heredoc":              "\n    #cloud-config\n    packages: [jq]\n    #harvester cpu-model: EPYC\n",
 		"one that is turned off":    "# #harvester cpu-model: other\n#harvester cpu-model: EPYC\n",
 		"beside other mentions": "#harvester cpu-model: EPYC\nruncmd:\n  - echo harvester dns: up\n" +

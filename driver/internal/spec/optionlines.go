@@ -33,11 +33,18 @@ var (
 	turnedOff = regexp.MustCompile(`^#+ +#`)
 	twoWords  = regexp.MustCompile(`(?:^| )\pL+,? \pL+(?:[ .,]|$)`)
 	// moreOfAValue is JSON, an SSH key, or only words such as 192.0.2.1, a=b or example.com/gpu.
-	moreOfAValue = regexp.MustCompile(`^(?:[-,] *)?(?:[\[\]{}"]|(?:ssh|ecdsa|sk)-\S+ ` +
-		`AAAA|(?:[\w-]+(?:(?:[.=/]|::?)[\w-]+)+[ ,;]*)+$)`)
+	moreOfAValue = regexp.MustCompile(`^(?:[-,] *)?(?:[\[\]{}"]|(?:ssh|ecdsa|sk)-\S+ AAAA|` +
+		`(?:[\w-]+(?:(?:[.=/]|::?)[\w-]+)+[ ,;]*)+$)`)
 )
 
-var rangeCompanions = []string{"gateway", "dns", "dns-search", "exclude", "routes"}
+var (
+	rangeCompanions = []string{"gateway", "dns", "dns-search", "exclude", "routes"}
+	// otherLists are the other options whose first line would be valid without the rest.
+	otherLists = []string{
+		OptIPRange, "address-from", OptVMLabels, OptVMAnnotations, "host-devices", "node-selector",
+		"ssh-authorized-keys",
+	}
+)
 
 // plain trims a line, and turns what only looks like a space into one.
 func plain(line string) string {
@@ -122,7 +129,7 @@ func readOptionLine(text, next string, searches *int) (line optionLine, isOne bo
 			line.fault = line.name + ` has no value on its line; for none at all, write ""`
 		case strings.Contains(match[2], " #harvester "):
 			line.fault = "this line has a second #harvester in it"
-		case isContinued(line.value, next):
+		case isContinued(line, next):
 			line.fault = "the value of " + line.name + " goes on in the next line, which is not read"
 		}
 		return line, true
@@ -180,13 +187,16 @@ func unquote(value string) string {
 	return value
 }
 
-func isContinued(value, next string) bool {
+func isContinued(line optionLine, next string) bool {
+	value := line.value
 	if strings.HasSuffix(value, `\`) || slices.Contains([]string{"|", "|-", ">", ">-"}, value) {
 		return true
 	}
 	rest, isComment := strings.CutPrefix(next, "#")
 	rest = strings.TrimSpace(rest)
-	if !isComment || rest == "" || strings.HasPrefix(rest, "#") || IsOptionComment(next) || MarkedForm(next) != "" {
+	isList := slices.Contains(rangeCompanions, line.name) || slices.Contains(otherLists, line.name)
+	if !isList || !isComment || rest == "" || strings.HasPrefix(rest, "#") || IsOptionComment(next) ||
+		MarkedForm(next) != "" {
 		return false
 	}
 	return strings.HasSuffix(value, ",") || moreOfAValue.MatchString(rest)
