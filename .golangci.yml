@@ -116,6 +116,7 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).SuggestOrList
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).invalid
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).misread
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit.partReader).fail
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.review).find
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.review).add

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"log"
-	"net/http"
 	"os"
 	"testing"
 
@@ -60,7 +59,7 @@ func run(m *testing.M) (err error) {
 	}, &clientcmdapi.AuthInfo{Token: project.Token()})
 
 	const nextAddress = "10.53.0.3"
-	server := bed.ServeTLS(testBed.CA.Issue(nextAddress), http.HandlerFunc(rig.Serves(rig.Program())))
+	server := bed.ServeTLS(testBed.CA.Issue(nextAddress), rig.Serves(rig.Program()))
 	defer server.Close()
 	assets = "https://" + host.Services.Expose(server.URL) + rig.AssetPath
 
