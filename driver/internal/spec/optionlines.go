@@ -75,13 +75,14 @@ func meantOption(name string) string {
 	return ""
 }
 
-// maxOptionLines is far more than there are options.
-const maxOptionLines = 1000
+const (
+	// maxOptionLines is far more than there are options.
+	maxOptionLines = 1000
+	// longestStart is how much of a line is searched for a near miss. Embedded files make lines of megabytes.
+	longestStart = 1000
+)
 
 func optionLines(text string) (found []optionLine, _ error) {
-	if !strings.Contains(strings.ToLower(text), "harv") {
-		return nil, nil
-	}
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)+"\n", "\n")
 	isAtTop, margin, candidates := true, "", 0
 	for i, written := range lines {
@@ -90,10 +91,10 @@ func optionLines(text string) (found []optionLine, _ error) {
 		}
 		trimmed := strings.TrimSpace(written)
 		isAtTop = isAtTop && (trimmed == "" || trimmed == "---" || strings.HasPrefix(trimmed, "#"))
-		if !strings.Contains(strings.ToLower(written), "harv") {
+		if !strings.Contains(strings.ToLower(written[:min(len(written), longestStart)]), "harv") {
 			continue
 		}
-		line, isCandidate := readOptionLine(plain(written), plain(lines[min(i+1, len(lines)-1)]), &candidates)
+		line, isCandidate := readOptionLine(plain(written), lines[min(i+1, len(lines)-1)], &candidates)
 		if candidates > maxOptionLines {
 			return nil, fmt.Errorf("has more than %d lines that begin like #harvester lines", maxOptionLines)
 		}
@@ -116,7 +117,8 @@ func indentOf(line string) string {
 	return strings.TrimSuffix(line, strings.TrimLeftFunc(line, unicode.IsSpace))
 }
 
-// readOptionLine takes a plain line, and the one after it. It counts each that costs a search for its option.
+// readOptionLine takes a plain line, and the one after it as it is written. It counts each that costs a search for its
+// option.
 func readOptionLine(text, next string, searches *int) (line optionLine, isOne bool) {
 	if match := optionComment.FindStringSubmatch(text); match != nil {
 		*searches++
@@ -129,12 +131,13 @@ func readOptionLine(text, next string, searches *int) (line optionLine, isOne bo
 			line.fault = line.name + ` has no value on its line; for none at all, write ""`
 		case strings.Contains(match[2], " #harvester "):
 			line.fault = "this line has a second #harvester in it"
-		case isContinued(line, next):
+		case isContinued(line, plain(next)):
 			line.fault = "the value of " + line.name + " goes on in the next line, which is not read"
 		}
 		return line, true
 	}
 	var near []string
+	text = text[:min(len(text), longestStart)]
 	for _, pattern := range nearComments {
 		if near = pattern.FindStringSubmatch(text); near != nil && !turnedOff.MatchString(text) {
 			*searches++

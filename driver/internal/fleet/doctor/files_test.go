@@ -90,6 +90,7 @@ func TestOneChangeToARightCluster(t *testing.T) {
 		"one static address for one":      {append([]string{"quantity: 3", "quantity: 1"}, staticData...), "", "the address 192.0.2.9"},
 		"one MAC for three":               {[]string{`"lab/a"`, `"lab/a", "macAddress": "02:00:00:00:00:01"`}, "the MAC address", ""},
 		"a range of two for three":        {field("userData", "#harvester ip-range: 192.0.2.8-192.0.2.9/24"), "has 2 addresses, and the pool 3", ""},
+		"an address in a script":          {field("userData", "#!/bin/sh\nip addr add 192.0.2.9/24 dev eth0"), "", "192.0.2.9 in its user data"},
 		"memory in MiB":                   {field("memorySize", "16384"), "", "16384 GiB of memory"},
 		"a field that Rancher drops":      {append(field("enableSecureBoot", "true"), "quantity", schema), "", "Rancher drops enableSecureBoot"},
 		"that field, where it applies":    {field("enableSecureBoot", "true"), "needs --harvester-enable-efi", ""},

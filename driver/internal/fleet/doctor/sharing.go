@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"regexp"
@@ -45,8 +46,15 @@ func Singulars(s *spec.Spec) (found []Singular) {
 	for _, what := range manifest.PatchedSingulars(s) {
 		add("Remove that from --harvester-vm-patch.", "%s, from vm-patch", what)
 	}
-	if match := addressInScript.FindSubmatch(s.UserData); match != nil {
-		found = append(found, Singular{fmt.Sprintf("the address %s in its user data", match[1]), useRange, true})
+	for line := range bytes.Lines(s.UserData) {
+		// The pattern is slow on megabytes.
+		if !bytes.Contains(line, []byte("ddress")) && !bytes.Contains(line, []byte("IPADDR")) &&
+			!bytes.Contains(line, []byte(" add ")) {
+			continue
+		}
+		if match := addressInScript.FindSubmatch(line); match != nil {
+			return append(found, Singular{fmt.Sprintf("the address %s in its user data", match[1]), useRange, true})
+		}
 	}
 	return found
 }
