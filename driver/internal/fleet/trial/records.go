@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,7 @@ var (
 const (
 	beatAnnotation = manifest.Prefix + "beat"
 	recordKey      = "machine"
+	beatTimeout    = 10 * time.Second
 	requestTimeout = time.Minute
 )
 
@@ -84,16 +86,24 @@ func (r records) open(ctx context.Context, m ownership.Record) (*record, error) 
 	if err != nil {
 		return nil, err
 	}
-	ctx, own.stopBeating = context.WithCancel(ctx)
-	beats := 0
-	go wait.UntilWithContext(ctx, func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, beatInterval)
+	beating, stop := context.WithCancel(ctx)
+	var (
+		heart sync.WaitGroup
+		beats int
+	)
+	beat := func() {
+		ctx, cancel := context.WithTimeout(ctx, beatTimeout)
 		defer cancel()
 		beats++
 		// The next one makes up for one that fails.
 		_, _ = r.store().Patch(ctx, own,
 			kube.Change{Annotations: map[string]string{beatAnnotation: strconv.Itoa(beats)}})
-	}, beatInterval)
+	}
+	heart.Go(func() { wait.Until(beat, beatInterval, beating.Done()) })
+	own.stopBeating = func() {
+		stop()
+		heart.Wait()
+	}
 	return own, nil
 }
 
