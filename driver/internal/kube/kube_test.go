@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -228,4 +229,23 @@ func TestKubeconfigFilesAreMergedAsKubectlDoes(t *testing.T) {
 
 	_, err = connect(strings.Replace(kubeconfig("https://127.0.0.1:1"), "token: "+token, "tokenFile: /dev/zero", 1))
 	assert.ErrorContains(t, err, "no plain file")
+}
+
+// The stand-in ends a watch as Kubernetes 1.34 does when its storage sends no progress, as etcd 3.4.16 does not.
+func TestStreamNeedsNoProgressFromTheServersStorage(t *testing.T) {
+	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if query := r.URL.Query(); query.Get("resourceVersion") == "" || query.Get("allowWatchBookmarks") == "true" {
+			fmt.Fprint(w, `{"type":"ERROR","object":{"kind":"Status","code":500}}`)
+			return
+		}
+		fmt.Fprint(w, `{"type":"ADDED","object":{"metadata":{"name":"a"}}}`)
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+	defer cancel()
+	seen := ""
+	client.Secrets("lab").Stream(ctx, Selector{}, func(secret *corev1.Secret) {
+		seen = secret.Name
+		cancel()
+	})
+	assert.Equal(t, "a", seen)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -96,9 +97,9 @@ func (r Resource[T]) Until(ctx context.Context, name string, done func(*T) (bool
 // Stream calls each with the selected objects, and with those that come or change later.
 // It is for extra detail only, so it gives up quietly where it is not allowed.
 func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T)) {
-	const never = math.MaxInt64 // Events have no bookmarks.
+	const never = math.MaxInt64 // It gets no bookmarks.
 	for backoff := newBackoff(); ; {
-		err := r.watch(ctx, selector, "", never, func(object *T) {
+		err := r.watch(ctx, selector, anyVersion, never, func(object *T) {
 			if object != nil {
 				each(object)
 			}
@@ -111,6 +112,10 @@ func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T
 	}
 }
 
+// anyVersion starts a watch with what the server has cached. With no version, or with bookmarks, Kubernetes 1.34 first
+// needs a sign of progress from its storage, and ends the watch where that gives none.
+const anyVersion = "0"
+
 // watch always ends with an error: why the stream ended.
 func (r Resource[T]) watch(
 	ctx context.Context, selector Selector, version string, silence time.Duration, each func(*T),
@@ -120,8 +125,8 @@ func (r Resource[T]) watch(
 	stalled := time.AfterFunc(silence, cancel)
 	defer stalled.Stop()
 
-	body, err := r.listRequest(selector).Param("watch", "true").Param("allowWatchBookmarks", "true").
-		Param("resourceVersion", version).
+	body, err := r.listRequest(selector).Param("watch", "true").Param("resourceVersion", version).
+		Param("allowWatchBookmarks", strconv.FormatBool(version != anyVersion)).
 		Stream(context.WithValue(ctx, streamKey{}, true))
 	if err != nil {
 		return err
