@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -29,9 +31,11 @@ import (
 )
 
 const (
-	podsAtOnce   = 100
-	chartsName   = "harvester-driver"
-	chartsValues = `{"image": {"repository": "registry.example.com/driver", "tag": "1"}, "clusters": ["burst"]}`
+	podsAtOnce = 100
+	// keptConnections is how many the API server keeps open to a webhook: idleConnsPerHost in client-go.
+	keptConnections = 25
+	chartsName      = "harvester-driver"
+	chartsValues    = `{"image": {"repository": "registry.example.com/driver", "tag": "1"}, "clusters": ["burst"]}`
 )
 
 // webhook sends bursts of reviews, each for machines that are new, as the API server would.
@@ -62,15 +66,14 @@ func (s *subject) webhook(ctx context.Context) error {
 	defer stop()
 	web, err := s.awaitWebhook(ctx, secret, address)
 	for round := 0; err == nil && round < 2**rounds; round++ {
-		// The API server keeps 25 idle connections, so a real burst lies between the two.
-		connections := "open connections"
+		connections := fmt.Sprint(keptConnections, " connections open")
 		if round%2 == 0 {
-			connections = "new connections"
+			connections = "no connection open"
 			web.CloseIdleConnections()
 		}
 		var took time.Duration
 		took, err = s.burst(ctx, web, address, round)
-		s.recordTime(fmt.Sprintf("the 99th of %d pods at once is admitted, on %s", podsAtOnce, connections), took, 0)
+		s.recordTime(fmt.Sprintf("the 99th of %d pods at once is admitted, with %s", podsAtOnce, connections), took, 0)
 	}
 	s.record("webhook's peak memory", "MiB", float64(peakKiB(strconv.Itoa(command.Process.Pid), "bench"))/1024)
 	return errors.Join(err, s.Admin.Delete(ctx, config), s.Admin.Delete(ctx, registration))
@@ -80,7 +83,7 @@ func (s *subject) webhook(ctx context.Context) error {
 func (s *subject) awaitWebhook(ctx context.Context, secret *corev1.Secret, address string) (*http.Client, error) {
 	roots := x509.NewCertPool()
 	web := &http.Client{Transport: &http.Transport{
-		MaxIdleConnsPerHost: podsAtOnce,
+		MaxIdleConnsPerHost: keptConnections,
 		TLSClientConfig:     &tls.Config{RootCAs: roots, ServerName: chartsName + "." + chartsName + ".svc"},
 	}}
 	return web, bed.Eventually(ctx, time.Minute, func() error {
@@ -129,31 +132,35 @@ func (s *subject) burst(ctx context.Context, web *http.Client, address string, r
 	bed.Sleep(ctx, time.Second/2)
 
 	var sending errgroup.Group
-	took := make([]time.Duration, podsAtOnce)
+	took, answers := make([]time.Duration, podsAtOnce), make([][]byte, podsAtOnce)
 	began := time.Now()
 	for n, review := range reviews {
-		sending.Go(func() error {
-			err := expectPatch(web, address, review)
+		sending.Go(func() (err error) {
+			answers[n], err = send(web, address, review)
 			took[n] = time.Since(began)
 			return err
 		})
 	}
 	err := sending.Wait()
 	slices.Sort(took)
-	for _, machine := range machines {
-		err = errors.Join(err, s.Admin.Delete(ctx, machine))
+	for n, machine := range machines {
+		err = cmp.Or(err, expectPatch(answers[n]), s.Admin.Delete(ctx, machine))
 	}
 	return took[podsAtOnce*99/100-1], err
 }
 
-func expectPatch(web *http.Client, address string, review []byte) error {
+func send(web *http.Client, address string, review []byte) ([]byte, error) {
 	response, err := web.Post("https://"+address+"/chosen", "application/json", bytes.NewReader(review))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
+	return io.ReadAll(response.Body)
+}
+
+func expectPatch(text []byte) error {
 	var answer admissionv1.AdmissionReview
-	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
+	if err := json.Unmarshal(text, &answer); err != nil {
 		return err
 	}
 	if !answer.Response.Allowed || answer.Response.Patch == nil {
