@@ -56,9 +56,12 @@ func (r *reader) readComments(userData string) Values {
 	if err != nil {
 		r.invalid(OptUserData, "%v", err)
 	}
+	hasOptionLines := slices.ContainsFunc(lines, func(line optionLine) bool {
+		return line.fault == "" && meantOption(line.name) != ""
+	})
 	for _, line := range lines {
 		switch {
-		case line.isProse || line.needsRange:
+		case line.isProse || line.needsRange || line.isInPlainWords && !hasOptionLines:
 			r.notes = append(r.notes, line)
 		case line.fault != "":
 			r.refuseLine(line)
@@ -78,7 +81,7 @@ func (r *reader) refuseLine(line optionLine) {
 // judgeNotes lets a pool of the stock driver's keep a comment such as "# Harvester gateway: 192.0.2.1".
 func (r *reader) judgeNotes(s *Spec) {
 	for _, line := range r.notes {
-		if !line.isProse && s.HasRanges() {
+		if line.needsRange && !line.isProse && s.HasRanges() {
 			r.refuseLine(line)
 		} else {
 			r.ignored(line.place(), "this comment does not set %s", line.name).Advise(rightForm, line.name)
@@ -114,7 +117,7 @@ func (r *reader) takeComment(where, name, value string, commented Values) {
 func MisplacedOption(text string) string {
 	lines, _ := optionLines(text)
 	for _, line := range lines {
-		if meant := meantOption(line.name); meant != "" && !line.isProse && !line.needsRange {
+		if meant := meantOption(line.name); meant != "" && !line.mayBeNote() {
 			return meant
 		}
 	}

@@ -46,6 +46,9 @@ func TestOptionLinesThatAreRefused(t *testing.T) {
 		"#harvester vm-annotations: a=b \\":                         "goes on in the next line",
 		"#harvester vm-patch: |":                                    "goes on in the next line",
 		"# harvester spread: hard":                                  "looks like a line that sets spread",
+		"# Harvester ip-range 192.0.2.9/24":                         "looks like a line that sets ip-range",
+		"# harvester ipRange: 192.0.2.9/24":                         "looks like a line that sets ip-range",
+		"#harvester ip range: 192.0.2.9/24":                         "looks like a line that sets ip-range",
 		"##harvester spread: hard":                                  "looks like a line that sets spread",
 		"#Harvester spread: hard":                                   "looks like a line that sets spread",
 		"#harvester spread hard":                                    "looks like a line that sets spread",
@@ -64,6 +67,24 @@ func TestOptionLinesThatAreRefused(t *testing.T) {
 	} {
 		_, report := parse(Values{"user-data": userData})
 		assert.ErrorContains(t, report.Err(), cause, "%.60q", userData)
+	}
+}
+
+// A pool of the stock driver's may have any of these, and must go on making the same machine.
+func TestANoteInPlainWordsIsRefusedOnlyBesideAnOptionLine(t *testing.T) {
+	for _, note := range []string{
+		"# Harvester MTU: 9000", "#Harvester MTU: 9000", "# harvester mtu 1500", "# Harvester IP range: 192.0.2.0/24",
+		"# harvester ip range: 192.0.2.0/24", "# Harvester CPU model: EPYC", "## Harvester guest OS: ubuntu",
+		"# Harvester VM labels: team=shop", "# Harvester Node Selector = rack1", "mtu: 1450 # harvester mtu: 1500",
+		"bootcmd:\n  # Harvester MTU: 9000\n  - ip link set eth0 mtu 9000",
+	} {
+		s, report := parse(Values{"user-data": "#cloud-config\n" + note, "network-data": "version: 2\n" + note})
+		if assert.NoError(t, report.Err(), note) {
+			assert.ErrorContains(t, report.Warnings, "this comment does not set", note)
+			assert.Equal(t, valid(t, nil).NICs, s.NICs, note)
+		}
+		_, report = parse(Values{"user-data": "#harvester spread: hard\n" + note})
+		assert.ErrorContains(t, report.Err(), "user-data line", note)
 	}
 }
 

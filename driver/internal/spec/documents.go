@@ -31,8 +31,10 @@ func withLineFeeds(text []byte) []byte {
 	if first, _, _ := bytes.Cut(text, []byte("\n")); !bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")) {
 		return text
 	}
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	return []byte(lineEnds.Replace(string(text)))
 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // networkData is not decoded as text, because the guest gets its very bytes.
 func (r *reader) networkData(s *Spec) []byte {

@@ -19,7 +19,11 @@ type optionLine struct {
 	isProse bool
 	// needsRange marks a near miss that would set nothing in a pool with no range, and so may be a note.
 	needsRange bool
+	// isInPlainWords marks one such as "# Harvester MTU: 9000", which someone who never heard of this driver may write.
+	isInPlainWords bool
 }
+
+func (l optionLine) mayBeNote() bool { return l.isProse || l.needsRange || l.isInPlainWords }
 
 const nearStart = `(?i)(?:^|(?:^| )#+ *)(?:harvester[ :._-]*|harv[ester]{3,6}[ :._-]+)(?:harvester-)?`
 
@@ -31,7 +35,9 @@ var (
 		regexp.MustCompile(nearStart + `([\w-]+) *([:=]?)(.*)$`),
 	}
 	turnedOff = regexp.MustCompile(`^#+ +#`)
-	twoWords  = regexp.MustCompile(`(?:^| )\pL+,? \pL+(?:[ .,]|$)`)
+	// spelledAsKey is a name that no one writes in a sentence: ip-range, ip_range or ipRange.
+	spelledAsKey = regexp.MustCompile(`[-_]|^[a-z]{2,}[A-Z]`)
+	twoWords     = regexp.MustCompile(`(?:^| )\pL+,? \pL+(?:[ .,]|$)`)
 	// moreOfAValue is JSON, an SSH key, or only words such as 192.0.2.1, a=b or example.com/gpu.
 	moreOfAValue = regexp.MustCompile(`^(?:[-,] *)?(?:[\[\]{}"]|(?:ssh|ecdsa|sk)-\S+ AAAA|` +
 		`(?:[\w-]+(?:(?:[.=/]|::?)[\w-]+)+[ ,;]*)+$)`)
@@ -83,7 +89,7 @@ const (
 )
 
 func optionLines(text string) (found []optionLine, _ error) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)+"\n", "\n")
+	lines := strings.Split(lineEnds.Replace(text)+"\n", "\n")
 	isAtTop, margin, candidates := true, "", 0
 	for i, written := range lines {
 		if i == 0 || strings.TrimSpace(lines[i-1]) == "" && isAtTop {
@@ -154,6 +160,9 @@ func readOptionLine(text, next string, searches *int) (line optionLine, isOne bo
 	line.isProse = !isGiven && !hasMark || twoWords.MatchString(value)
 	line.needsRange = slices.Contains(rangeCompanions, line.name) || line.name == OptIPRange &&
 		!strings.Contains(value, "/")
+	isOneSlipAway := strings.Contains(text, "#harvester ") || !isComment ||
+		near[1] == line.name && hasMark && strings.HasPrefix(text, "#")
+	line.isInPlainWords = !isOneSlipAway && !spelledAsKey.MatchString(near[1])
 	line.fault = "this looks like a line that sets " + line.name + ", and is none"
 	// Outside a comment, only the likeness of the whole line tells it from a command or a key.
 	return line, isComment && (hasMark || strings.EqualFold(near[1], line.name)) ||
