@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
@@ -84,7 +85,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 				c.OnRetry(last)
 			}
 		}
-		if !sleep(ctx, max(backoff.Step(), serverDelay)) {
+		if !bounded.Sleep(ctx, max(backoff.Step(), serverDelay)) {
 			return last
 		}
 	}
@@ -122,13 +123,4 @@ func timeoutWithin(ctx context.Context, longest time.Duration) time.Duration {
 		return min(longest, max(shortest, time.Until(deadline)/3))
 	}
 	return longest
-}
-
-func sleep(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-time.After(delay):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
@@ -57,7 +58,7 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 			backoff = newBackoff()
 		}
 		// Listing again mends a cut, an expired and a stalled watch alike.
-		if !sleep(ctx, max(backoff.Step(), serverDelay)) {
+		if !bounded.Sleep(ctx, max(backoff.Step(), serverDelay)) {
 			return ctx.Err()
 		}
 	}
@@ -106,7 +107,7 @@ func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T
 		})
 		failure := r.client.explain("watch", err)
 		mayPass := problem.Transient(failure) || r.client.mayBeRestarting(failure)
-		if !mayPass || !sleep(ctx, 10*backoff.Step()) {
+		if !mayPass || !bounded.Sleep(ctx, 10*backoff.Step()) {
 			return
 		}
 	}
@@ -168,7 +169,7 @@ func (r Resource[T]) poll(ctx context.Context, name string, each func(*T)) error
 			return err
 		}
 		each(object)
-		if !sleep(ctx, backoff.Step()) {
+		if !bounded.Sleep(ctx, backoff.Step()) {
 			return ctx.Err()
 		}
 	}

@@ -80,6 +80,18 @@ func (l *List) record(code Code, format string, args []any) *Problem {
 	return &Problem{Code: code, unseen: true}
 }
 
+// Add appends those problems that are not there yet.
+func (l *List) Add(problems ...*Problem) {
+	for _, p := range problems {
+		isSame := func(known *Problem) bool {
+			return known.Code == p.Code && known.Seen == p.Seen && known.Remedy == p.Remedy
+		}
+		if !slices.ContainsFunc(*l, isSame) {
+			*l = append(*l, p)
+		}
+	}
+}
+
 // Report collects what is wrong, so that the user learns it all in one run.
 type Report struct {
 	Errors   List
@@ -98,16 +110,8 @@ func (r *Report) Warn(code Code, format string, args ...any) *Problem {
 
 // Add records err, unless it is nil or already there.
 func (r *Report) Add(err error) {
-	if err == nil {
-		return
-	}
-	for _, p := range All(err) {
-		isSame := func(known *Problem) bool {
-			return known.Code == p.Code && known.Seen == p.Seen && known.Remedy == p.Remedy
-		}
-		if !slices.ContainsFunc(r.Errors, isSame) {
-			r.Errors = append(r.Errors, p)
-		}
+	if err != nil {
+		r.Errors.Add(All(err)...)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
@@ -38,17 +39,16 @@ func (s savedPool) judge(v *values.Values, clusters []*rancher.Cluster) (found p
 		found.Warn(problem.CheckSkipped, "the pool is too large to be checked here, or has compressed data")
 		return found
 	}
-	var warnings problem.Report
+	others := sync.OnceValue(func() []doctor.Ranged { return s.otherPools(v, clusters) })
 	for _, u := range s.uses(v, clusters) {
-		each := s.judgeUse(v, u, clusters)
+		each := s.judgeUse(v, u, others)
 		if u.isSure {
-			found.Add(each.Err())
+			found.Errors.Add(each.Errors...)
 		} else {
-			warnings.Add(each.Err())
+			found.Warnings.Add(each.Errors...)
 		}
-		warnings.Add((&problem.Report{Errors: each.Warnings}).Err())
+		found.Warnings.Add(each.Warnings...)
 	}
-	found.Warnings = warnings.Errors
 	return found
 }
 
@@ -101,11 +101,25 @@ func (s savedPool) uses(v *values.Values, clusters []*rancher.Cluster) (uses []u
 
 var madeByForm = regexp.MustCompile(`^nc-(.+)-([^-]+)-$`)
 
-func (s savedPool) judgeUse(v *values.Values, u use, clusters []*rancher.Cluster) (found problem.Report) {
-	rangedAs := func(c *rancher.Cluster, pool *rancher.Pool) doctor.Ranged {
-		options := fleet.OptionsOf(c.Name, pool.Fields, v.OptionsOf(c.Ref(), pool.Name))
-		return doctor.Ranged{Name: c.String() + "/" + pool.Name, Spec: spec.ParseLeniently(options)}
+func rangesOf(v *values.Values, c *rancher.Cluster, pool *rancher.Pool) doctor.Ranged {
+	options := fleet.OptionsOf(c.Name, pool.Fields, v.OptionsOf(c.Ref(), pool.Name))
+	return doctor.Ranged{Name: c.String() + "/" + pool.Name, Spec: spec.ParseLeniently(options)}
+}
+
+func (s savedPool) otherPools(v *values.Values, clusters []*rancher.Cluster) (others []doctor.Ranged) {
+	for _, c := range clusters {
+		for _, other := range c.Pools {
+			isThis := c.Namespace == s.Namespace && other.Config == s.Name
+			if !isThis && other.Fields != nil && v.Chooses(c.Ref()) && isSmall(other.Fields) {
+				others = append(others, rangesOf(v, c, other))
+			}
+		}
 	}
+	return others
+}
+
+// judgeUse asks for the other pools only if this one has a range, since they are costly to parse.
+func (s savedPool) judgeUse(v *values.Values, u use, others func() []doctor.Ranged) (found problem.Report) {
 	pool := *u.pool
 	pool.SetFields(s.fields)
 	draft := doctor.DraftOf(u.cluster, &pool, v.OptionsOf(u.cluster.Ref(), pool.Name))
@@ -123,20 +137,11 @@ func (s savedPool) judgeUse(v *values.Values, u use, clusters []*rancher.Cluster
 		return found
 	}
 
-	var others []doctor.Ranged
-	for _, c := range clusters {
-		for _, other := range c.Pools {
-			isThis := c.Namespace == s.Namespace && other.Config == s.Name
-			if !isThis && other.Fields != nil && v.Chooses(c.Ref()) && isSmall(other.Fields) {
-				others = append(others, rangedAs(c, other))
-			}
-		}
-	}
-	clashes := doctor.Clashes(doctor.Ranged{Spec: in.Spec}, others)
+	clashes := doctor.Clashes(doctor.Ranged{Spec: in.Spec}, others())
 	// A clash that was there before is no reason to refuse another change, such as a new image.
 	var before problem.List
 	if u.pool.Fields != nil && isSmall(u.pool.Fields) {
-		before = doctor.Clashes(rangedAs(u.cluster, u.pool), others).Errors
+		before = doctor.Clashes(rangesOf(v, u.cluster, u.pool), others()).Errors
 	}
 	for _, clash := range clashes.Errors {
 		if slices.ContainsFunc(before, func(old *problem.Problem) bool { return old.Seen == clash.Seen }) {

@@ -48,7 +48,7 @@ try_rancher() {
 # Any HTTP status will do: the provider's token is never sent to a guest that is only tried.
 try_harvester() {
 	set -- --silent --show-error --max-time 20 --noproxy '*' --output /dev/null "$harvester/version"
-	if [ -n "$harvester_is_insecure" ]; then
+	if [ "$harvester_is_insecure" = true ]; then
 		curl --insecure "$@"
 	elif [ -n "$harvester_ca" ]; then
 		printf '%s\n' "$harvester_ca" | curl --cacert /dev/stdin "$@"
@@ -88,7 +88,7 @@ is_control_plane() {
 }
 
 report() {
-	if [ -n "$is_patient" ] && is_setting_up; then
+	if [ "$is_patient" = true ] && is_setting_up; then
 		heading setting-up
 		heading end
 		return

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
@@ -59,19 +61,10 @@ func (r Rehearsal) await(ctx context.Context) *visit {
 		if hasSettled || !isPatient || !wasReached && time.Since(began) >= r.ReachWithin {
 			return seen
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !bounded.Sleep(ctx, pause) {
 			return &visit{err: errors.New("the wait was interrupted")}
 		}
 	}
-}
-
-func ifSet(isSet bool) string {
-	if isSet {
-		return "true"
-	}
-	return ""
 }
 
 func (r Rehearsal) variables(isPatient bool) string {
@@ -82,9 +75,9 @@ func (r Rehearsal) variables(isPatient bool) string {
 		}
 	}
 	return cloudinit.ShellVariables(map[string]string{
-		"rehearsal": script, "is_patient": ifSet(isPatient), "dns_name": r.dnsName(),
+		"rehearsal": script, "is_patient": strconv.FormatBool(isPatient), "dns_name": r.dnsName(),
 		"harvester": strings.TrimSuffix(r.Provider.Server, "/"), "harvester_ca": string(r.Provider.CA),
-		"harvester_is_insecure": ifSet(r.Provider.Insecure),
+		"harvester_is_insecure": strconv.FormatBool(r.Provider.Insecure),
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -134,9 +135,8 @@ func (r records) ended(ctx context.Context, withKept bool) (ended []*record, oth
 		}
 	}
 	for missed := 0; len(silent) > 0 && missed < beatsMissed; missed++ {
-		select {
-		case <-time.After(beatInterval):
-		case <-ctx.Done():
+		if !bounded.Sleep(ctx, beatInterval) {
+			return nil, 0, ctx.Err()
 		}
 		now, err := list()
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package bounded reads files and servers' answers, and stops at a limit while it reads.
+// Package bounded reads files and servers' answers, and waits. Each stops at a limit.
 package bounded
 
 import (
