@@ -57,19 +57,32 @@ func assertHasAll(t *testing.T, text string, parts ...string) {
 	}
 }
 
+// rendered has the files that one of cloud-init's renderers makes of the machine's network data.
+func rendered(f *rig.Fixture, renderer string) (files map[string]string) {
+	script := string(f.Read("testdata/render_network.py"))
+	output := runIn(f, "root", string(f.StoredSecret().Data["networkdata"]), "python3", "-B", "-c", script, renderer)
+	require.NoError(f.T, json.Unmarshal([]byte(output), &files))
+	return files
+}
+
+// generatedByNetplan returns those of its files for networkd that match a pattern.
+func generatedByNetplan(f *rig.Fixture, pattern string) string {
+	const generate = `mkdir -p /tmp/etc/netplan; umask 077; cat >/tmp/etc/netplan/50.yaml
+		/lib/netplan/generate --root-dir /tmp; cat /tmp/run/systemd/network/`
+	return runIn(f, "programs", rendered(f, "netplan")["/etc/netplan/50-cloud-init.yaml"], "sh", "-ec", generate+pattern)
+}
+
+func routesHook(f *rig.Fixture) string {
+	part := regexp.MustCompile(`(?s)filename=harvester-routes.*?\n\n(.*?\nexit 0\n)`)
+	hook := part.FindSubmatch(f.StoredSecret().Data["userdata"])
+	require.NotNil(f.T, hook)
+	return string(hook[1])
+}
+
 func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 	f := rig.SetUp(t)
 	createOnASiteNetwork(f)
-	render := func(renderer string) (files map[string]string) {
-		script := string(f.Read("testdata/render_network.py"))
-		output := runIn(f, "root", string(f.StoredSecret().Data["networkdata"]), "python3", "-B", "-c", script, renderer)
-		require.NoError(t, json.Unmarshal([]byte(output), &files))
-		return files
-	}
-
-	const generate = `mkdir -p /tmp/etc/netplan; umask 077; cat >/tmp/etc/netplan/50.yaml
-		/lib/netplan/generate --root-dir /tmp; cat /tmp/run/systemd/network/*.network`
-	assertHasAll(t, runIn(f, "programs", render("netplan")["/etc/netplan/50-cloud-init.yaml"], "sh", "-ec", generate),
+	assertHasAll(t, generatedByNetplan(f, "*.network"),
 		"MTUBytes=9000", "Address=198.51.100.10/24", "Address=2001:db8::10/64", "Gateway=198.51.100.1",
 		"Gateway=2001:db8::1",
 		"DNS=198.51.100.53", "Domains=corp.example.com example.com",
@@ -77,7 +90,7 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 		"Destination=2001:db8:1::/48\nGateway=2001:db8::2")
 
 	const profiles = "/etc/NetworkManager/system-connections/cloud-init-"
-	files := render("NetworkManager")
+	files := rendered(f, "NetworkManager")
 	assertHasAll(t, readByNetworkManager(f, files[profiles+"eth0.nmconnection"]),
 		"mtu=9000", "address1=198.51.100.10/24,198.51.100.1", "address1=2001:db8::10/64,2001:db8::1",
 		"dns=198.51.100.53;", "dns-search=corp.example.com;example.com;",
@@ -85,7 +98,7 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 	assert.NotContains(t, files[profiles+"eth1.nmconnection"], "192.0.2.1\n", "this renderer would drop its metric")
 
 	const scripts = "/etc/sysconfig/network-scripts/"
-	files = render("sysconfig")
+	files = rendered(f, "sysconfig")
 	assertHasAll(t, files[scripts+"ifcfg-eth0"],
 		"MTU=9000", "IPADDR=198.51.100.10", "GATEWAY=198.51.100.1", "IPV6ADDR=2001:db8::10/64",
 		"IPV6_DEFAULTGW=2001:db8::1",
@@ -94,7 +107,7 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 	assertHasAll(t, files[scripts+"route6-eth0"], "2001:db8:1::/48 via 2001:db8::2")
 	assert.NotContains(t, files[scripts+"ifcfg-eth1"], "GATEWAY")
 
-	files = render("suse")
+	files = rendered(f, "suse")
 	assertHasAll(t, files["/etc/sysconfig/network/ifcfg-eth0"], "MTU=9000", "IPADDR=198.51.100.10", "2001:db8::10/64")
 	assertHasAll(t, files["/etc/resolv.conf"], "nameserver 198.51.100.53", "search corp.example.com example.com")
 }
@@ -103,9 +116,7 @@ func TestGuestNetworkThroughCloudInitsRenderers(t *testing.T) {
 func TestGuestGetsEachRouteThatItsRendererHasLost(t *testing.T) {
 	f := rig.SetUp(t)
 	createOnASiteNetwork(f)
-	hook := regexp.MustCompile(`(?s)filename=harvester-routes.*?\n\n(.*?\nexit 0\n)`).FindSubmatch(f.StoredSecret().Data["userdata"])
-	require.NotNil(t, hook)
-	shown := runIn(f, "root", string(hook[1]), "sh", "-ec", `
+	shown := runIn(f, "root", routesHook(f), "sh", "-ec", `
 		ip link add eth0 up type veth peer name eth1; ip link set eth1 up
 		ip address add 198.51.100.10/24 dev eth0; ip address add 2001:db8::10/64 dev eth0 nodad
 		ip address add 192.0.2.10/24 dev eth1
@@ -123,6 +134,25 @@ func TestGuestGetsEachRouteThatItsRendererHasLost(t *testing.T) {
 		profile = runIn(f, "programs", profile, append([]string{"nmcli", "--offline", "connection", "modify"}, strings.Fields(settings[1])...)...)
 	}
 	assertHasAll(t, profile, "address1=192.0.2.10/24,192.0.2.1", "route-metric=2001")
+}
+
+// As on Ubuntu: netplan writes its files, the hook runs, and then the real networkd sets the NIC up anew.
+func TestGuestKeepsALaterNICsGatewayUnderNetworkd(t *testing.T) {
+	f := rig.SetUp(t)
+	createOnASiteNetwork(f)
+	const file = "10-netplan-eth1.network"
+	// With /sys read-only, networkd waits for no udev. A veth has no permanent address to be matched by.
+	shown := runIn(f, "root", routesHook(f), "sh", "-ec", `
+		mount -t proc none /proc; mount -t sysfs -o ro none /sys
+		mount -t tmpfs none /run; mount -t tmpfs none /etc/systemd/network; mkdir -p /run/systemd/network
+		printf '%032d\n' 1 >/tmp/id; mount --bind /tmp/id /etc/machine-id
+		ip link add eth0 up type veth peer name eth1
+		echo "$1" | grep -v MACAddress= >"/run/systemd/network/$0"
+		sh
+		/lib/systemd/systemd-networkd &
+		for _ in $(seq 100); do ip -4 route show default | grep -q . || sleep 0.1; done
+		ip -4 route; kill $!`, file, generatedByNetplan(f, file))
+	assert.Contains(t, shown, "default via 192.0.2.1 dev eth1 proto static metric 2001")
 }
 
 func TestGuestNetworkOfCoreOSThroughNetworkManager(t *testing.T) {
