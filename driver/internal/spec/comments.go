@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,12 +62,13 @@ func (r *reader) readComments(userData string) Values {
 	})
 	for _, line := range lines {
 		switch {
+		case line.name == "" && !hasOptionLines: // Such as "#harvester is where this runs".
 		case line.isProse || line.needsRange || line.isInPlainWords && !hasOptionLines:
 			r.notes = append(r.notes, line)
 		case line.fault != "":
 			r.refuseLine(line)
 		default:
-			r.takeComment(line.place(), line.name, line.value, commented)
+			r.takeComment(line, hasOptionLines, commented)
 		}
 	}
 	return commented
@@ -75,7 +77,8 @@ func (r *reader) readComments(userData string) Values {
 func (l optionLine) place() string { return fmt.Sprintf("user-data line %d", l.number) }
 
 func (r *reader) refuseLine(line optionLine) {
-	r.invalid(line.place(), "%s", line.fault).Advise(rightForm+` To turn it off, put "# " before that.`, line.name)
+	r.invalid(line.place(), "%s", line.fault).Advise(rightForm+` To turn it off, put "# " before that.`,
+		cmp.Or(line.name, "NAME"))
 }
 
 // judgeNotes lets a pool of the stock driver's keep a comment such as "# Harvester gateway: 192.0.2.1".
@@ -91,16 +94,19 @@ func (r *reader) judgeNotes(s *Spec) {
 
 const rightForm = `Write "#harvester %s: VALUE" on one line of its own, at the margin of the user data.`
 
-func (r *reader) takeComment(where, name, value string, commented Values) {
-	allowed := CommentableNames()
+func (r *reader) takeComment(line optionLine, hasOptionLines bool, commented Values) {
+	where, name, allowed := line.place(), line.name, CommentableNames()
 	_, repeated := commented[name]
 	switch _, exists := r.values[name]; {
 	case !exists && meantOption(name) != "":
 		r.invalid(where, "there is no option %q", name).Advise("Did you mean %s?", meantOption(name))
-	// To the stock driver, these are notes like any other, and pools may have them.
+	case !exists && hasOptionLines:
+		r.invalid(where, "there is no option %q", name).Advise(`If the line is a note, put "# " before it.`).
+			Suggest(name, allowed)
+	// To the stock driver, these are notes like any other, and its pools may have them.
 	case !exists:
 		r.ignored(where, "there is no option %q, so this is only a comment", name).Suggest(name, allowed)
-	case isStockOption(name) && !slices.Contains(allowed, name):
+	case isStockOption(name) && !slices.Contains(allowed, name) && !hasOptionLines:
 		r.ignored(where, "%s cannot be set in a comment", name).
 			Advise("Use --harvester-%s, or its field in Rancher.", name)
 	case !slices.Contains(allowed, name):
@@ -109,7 +115,7 @@ func (r *reader) takeComment(where, name, value string, commented Values) {
 	case repeated:
 		r.invalid(where, "%s is set twice", name).Advise("Put the whole value on one line.")
 	default:
-		commented[name] = value
+		commented[name] = line.value
 	}
 }
 

@@ -32,9 +32,12 @@ var (
 	// nearComments have a name, perhaps a mark, and a value. The first takes a name with spaces for its hyphens.
 	nearComments = []*regexp.Regexp{
 		regexp.MustCompile(nearStart + `([\w-]+(?: [\w-]+){1,2}) *([:=])(.*)$`),
-		regexp.MustCompile(nearStart + `([\w-]+) *([:=]?)(.*)$`),
+		regexp.MustCompile(nearStart + `"?([\w-]+)"? *([:=]?)(.*)$`),
 	}
-	turnedOff = regexp.MustCompile(`^#+ +#`)
+	// lookalikes are what an editor, or another language's habits, put in the place of a line's own characters.
+	lookalikes = strings.NewReplacer("\uff03", "#", "// ", "# ", "\u2010", "-", "\u2011", "-", "\u2013", "-")
+	strayLine  = regexp.MustCompile(`^#harvester(?:[ :]|$)`)
+	turnedOff  = regexp.MustCompile(`^#+ +#`)
 	// spelledAsKey is a name that no one writes in a sentence: ip-range, ip_range or ipRange.
 	spelledAsKey = regexp.MustCompile(`[-_]|^[a-z]{2,}[A-Z]`)
 	twoWords     = regexp.MustCompile(`(?:^| )\pL+,? \pL+(?:[ .,]|$)`)
@@ -70,8 +73,9 @@ func IsOptionComment(line string) bool { return optionComment.MatchString(plain(
 // meantOption returns the one that a name is, or is a slip for, if that can be in a comment.
 func meantOption(name string) string {
 	allowed := CommentableNames()
-	name = strings.TrimPrefix(strings.ToLower(strings.TrimLeft(name, "-")), "harvester-")
-	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace
+	name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
+	name = strings.TrimPrefix(strings.TrimLeft(name, "-"), "harvester-")
+	bare := strings.NewReplacer("-", "", " ", "").Replace
 	if i := slices.IndexFunc(allowed, func(each string) bool { return bare(each) == bare(name) }); i >= 0 {
 		return allowed[i]
 	}
@@ -142,8 +146,19 @@ func readOptionLine(text, next string, searches *int) (line optionLine, isOne bo
 		}
 		return line, true
 	}
-	var near []string
 	text = text[:min(len(text), longestStart)]
+	if strings.TrimSuffix(text, ":") == "#harvester" && strings.HasPrefix(next, "#") { // As if it were a heading.
+		text += " " + strings.TrimLeft(plain(next[:min(len(next), longestStart)]), "# ")
+	}
+	if line, isOne = readNearMiss(lookalikes.Replace(text), searches); isOne || !strayLine.MatchString(text) {
+		return line, isOne
+	}
+	*searches++
+	return optionLine{fault: "this line begins with #harvester, and sets no option", isInPlainWords: true}, true
+}
+
+func readNearMiss(text string, searches *int) (line optionLine, isOne bool) {
+	var near []string
 	for _, pattern := range nearComments {
 		if near = pattern.FindStringSubmatch(text); near != nil && !turnedOff.MatchString(text) {
 			*searches++
