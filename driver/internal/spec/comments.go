@@ -63,7 +63,7 @@ func (r *reader) readComments(userData string) Values {
 	for _, line := range lines {
 		switch {
 		case line.name == "" && !hasOptionLines: // Such as "#harvester is where this runs".
-		case line.isProse || line.needsRange || line.isInPlainWords && !hasOptionLines:
+		case line.isProse || line.needsRange || line.isOrdinaryNote && !hasOptionLines:
 			r.notes = append(r.notes, line)
 		case line.fault != "":
 			r.refuseLine(line)

@@ -86,6 +86,8 @@ func TestANoteInPlainWordsIsRefusedOnlyBesideAnOptionLine(t *testing.T) {
 		"# Harvester MTU: 9000", "#Harvester MTU: 9000", "# harvester mtu 1500", "# Harvester IP range: 192.0.2.0/24",
 		"# harvester ip range: 192.0.2.0/24", "# Harvester CPU model: EPYC", "## Harvester guest OS: ubuntu",
 		"# Harvester VM labels: team=shop", "# Harvester Node Selector = rack1", "mtu: 1450 # harvester mtu: 1500",
+		"# Harvester - MTU: 9000", "# Harvester mtu: 1450", "# harvester mtu:", "bootcmd:\n  # " +
+			"HARVESTER_CPU_MODEL=EPYC",
 		"bootcmd:\n  # Harvester MTU: 9000\n  - ip link set eth0 mtu 9000",
 	} {
 		s, report := parse(Values{"user-data": "#cloud-config\n" + note, "network-data": "version: 2\n" + note})

@@ -19,11 +19,11 @@ type optionLine struct {
 	isProse bool
 	// needsRange marks a near miss that would set nothing in a pool with no range, and so may be a note.
 	needsRange bool
-	// isInPlainWords marks one such as "# Harvester MTU: 9000", which someone who never heard of this driver may write.
-	isInPlainWords bool
+	// isOrdinaryNote marks one such as "# Harvester MTU: 9000", which a user of the stock driver may write.
+	isOrdinaryNote bool
 }
 
-func (l optionLine) mayBeNote() bool { return l.isProse || l.needsRange || l.isInPlainWords }
+func (l optionLine) mayBeNote() bool { return l.isProse || l.needsRange || l.isOrdinaryNote }
 
 const nearStart = `(?i)(?:^|(?:^| )#+ *)(?:harvester[ :._-]*|harv[ester]{3,6}[ :._-]+)(?:harvester-)?`
 
@@ -39,7 +39,7 @@ var (
 	strayLine  = regexp.MustCompile(`^#harvester(?:[ :]|$)`)
 	turnedOff  = regexp.MustCompile(`^#+ +#`)
 	// spelledAsKey is a name that no one writes in a sentence: ip-range, ip_range or ipRange.
-	spelledAsKey = regexp.MustCompile(`[-_]|^[a-z]{2,}[A-Z]`)
+	spelledAsKey = regexp.MustCompile(`\w[-_]\w|^[a-z]{2,}[A-Z]`)
 	twoWords     = regexp.MustCompile(`(?:^| )\pL+,? \pL+(?:[ .,]|$)`)
 	// moreOfAValue is JSON, an SSH key, or only words such as 192.0.2.1, a=b or example.com/gpu.
 	moreOfAValue = regexp.MustCompile(`^(?:[-,] *)?(?:[\[\]{}"]|(?:ssh|ecdsa|sk)-\S+ AAAA|` +
@@ -115,6 +115,7 @@ func optionLines(text string) (found []optionLine, _ error) {
 			if meantOption(line.name) == "" {
 				continue
 			}
+			line.isOrdinaryNote = !IsOptionComment(written)
 			line.fault = "this line is indented, so it may be part of a file or a script"
 		}
 		line.number = i + 1
@@ -154,7 +155,7 @@ func readOptionLine(text, next string, searches *int) (line optionLine, isOne bo
 		return line, isOne
 	}
 	*searches++
-	return optionLine{fault: "this line begins with #harvester, and sets no option", isInPlainWords: true}, true
+	return optionLine{fault: "this line begins with #harvester, and sets no option", isOrdinaryNote: true}, true
 }
 
 func readNearMiss(text string, searches *int) (line optionLine, isOne bool) {
@@ -175,9 +176,11 @@ func readNearMiss(text string, searches *int) (line optionLine, isOne bool) {
 	line.isProse = !isGiven && !hasMark || twoWords.MatchString(value)
 	line.needsRange = slices.Contains(rangeCompanions, line.name) || line.name == OptIPRange &&
 		!strings.Contains(value, "/")
-	isOneSlipAway := strings.Contains(text, "#harvester ") || !isComment ||
-		near[1] == line.name && hasMark && strings.HasPrefix(text, "#")
-	line.isInPlainWords = !isOneSlipAway && !spelledAsKey.MatchString(near[1])
+	hasRightStart := strings.Contains(text, "#harvester ")
+	hasRightRest := near[1] == line.name && hasMark && isGiven
+	hasOneSlipInStart := strings.HasPrefix(text, "#") && !strings.Contains(text, "# Harvester")
+	isOneSlipAway := hasRightStart || hasRightRest && hasOneSlipInStart || !isComment
+	line.isOrdinaryNote = !isOneSlipAway && !spelledAsKey.MatchString(near[1])
 	line.fault = "this looks like a line that sets " + line.name + ", and is none"
 	// Outside a comment, only the likeness of the whole line tells it from a command or a key.
 	return line, isComment && (hasMark || strings.EqualFold(near[1], line.name)) ||
