@@ -10,6 +10,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -67,7 +68,7 @@ func (s *site) checkPools(v *values.Values) (report problem.Report) {
 	return report
 }
 
-// checkValues finds the options that would fail a create, or reach no pool. A pool's own faults are doctor's to report.
+// checkValues finds the options that would fail a create, or reach no pool.
 func (s *site) checkValues(v *values.Values) (report problem.Report) {
 	if report.Add(spec.CheckSiteDefaults(v.Defaults.String())); report.Err() != nil {
 		return report
@@ -111,6 +112,24 @@ func addedFaults(c *rancher.Cluster, pool *rancher.Pool, v *values.Values) probl
 	return slices.DeleteFunc(faults, func(fault *problem.Problem) bool {
 		return slices.ContainsFunc(own, func(known *problem.Problem) bool { return known.Seen == fault.Seen })
 	})
+}
+
+// checkCreates names the chosen pools for which this release would create no machine.
+// They stop no install, since the driver that they have now may refuse them too.
+func (s *site) checkCreates(v *values.Values) (report problem.Report) {
+	for _, c := range s.chosenBy(v) {
+		for _, pool := range c.Pools {
+			draft := doctor.DraftOf(c, pool, v.OptionsOf(c.Ref(), pool.Name))
+			_, checks := draft.Load(doctor.ExampleName(c.Name, pool.Name), 1)
+			faults := problem.Combine(checks).Errors
+			if i := slices.IndexFunc(faults, doctor.StopsCreate); i >= 0 {
+				report.Warn(faults[i].Code, "pool %s of cluster %s would get no new machine: %s",
+					pool.Name, c, faults[i].Seen).
+					Advise("Run doctor --cluster %s.", c)
+			}
+		}
+	}
+	return report
 }
 
 // checkNames finds the clusters that the values name and Rancher lacks.

@@ -94,6 +94,9 @@ func (r *run) plan(ctx context.Context, request Request) (p *plan, err error) {
 	report := p.site.checkRancher()
 	report.Merge(p.site.checkPools(p.next))
 	report.Merge(p.site.checkValues(p.next))
+	if report.Err() == nil {
+		report.Merge(p.site.checkCreates(p.next))
+	}
 	for _, warning := range report.Warnings {
 		r.warn(warning)
 	}

@@ -90,3 +90,15 @@ func TestValuesAreTriedOnThePoolsThatGetThem(t *testing.T) {
 		})
 	}
 }
+
+func TestAPoolThatWouldGetNoMachineIsNamedBeforeItsClusterSwitches(t *testing.T) {
+	s, next := siteWith(t, `{"clusters":["staging"]}`), &values.Values{AllClusters: true}
+	assert.Empty(t, s.checkCreates(next))
+
+	s.clusters[0].Pools[0].Fields["userData"] = "# harvester spread: hard"
+	report := s.checkCreates(next)
+	require.NoError(t, report.Err())
+	assert.ErrorContains(t, report.Warnings, "pool web of cluster shop would get no new machine: --harvester-user-data")
+
+	assert.Empty(t, s.checkCreates(s.chart.values), "its cluster is not chosen")
+}

@@ -126,10 +126,10 @@ func (s savedPool) judgeUse(v *values.Values, u use, others func() []doctor.Rang
 	in, checks := draft.Load(doctor.ExampleName(cmp.Or(u.cluster.Name, "cluster"), "pool"), 1)
 	all := problem.Combine(checks)
 	for _, each := range all.Errors {
-		if problem.Is(each, problem.SharedByPool, problem.RangeFull) { // It would still create a machine.
-			found.Warnings = append(found.Warnings, each)
-		} else {
+		if doctor.StopsCreate(each) {
 			found.Add(each)
+		} else {
+			found.Warnings = append(found.Warnings, each)
 		}
 	}
 	found.Warnings = append(found.Warnings, all.Warnings...)

@@ -79,6 +79,11 @@ func (d Draft) Load(machine string, count int) (input.Input, []problem.Check) {
 	return in, checks
 }
 
+// StopsCreate is false for a fault that Load finds only in a pool as a whole, whose first machine is still made.
+func StopsCreate(fault *problem.Problem) bool {
+	return !problem.Is(fault, problem.SharedByPool, problem.RangeFull)
+}
+
 // Files is what a user has written or exported.
 type Files struct {
 	Drafts   []Draft
