@@ -26,6 +26,7 @@ func newWebhook(access *rancherAccess) *cobra.Command {
 		Annotations: cleansUp,
 		RunE: func(command *cobra.Command, _ []string) error {
 			debug.SetMemoryLimit(64 << 20) // Half of the chart's limit. The rest is for the program itself.
+			debug.SetGCPercent(200)        // The heap is small, and a burst would spend its time collecting it.
 			client, err := kube.ConnectFromPod(problem.Rancher)
 			if access.File != "" {
 				client, err = kube.Connect(access.Access, problem.Rancher)
