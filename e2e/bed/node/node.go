@@ -119,7 +119,9 @@ func (n *Node) configure(ctx context.Context) error {
 			"docker/certs.d/" + n.Registry.Host + "/hosts.toml": []byte(fill(registryConfig)),
 			"kubelet.json": []byte(fill(kubeletConfig)),
 		}, 0o600),
-		n.shell(ctx, `ip link add pods type bridge; ip address add "$1/24" dev pods; ip link set pods up`, address))
+		// A bridge with no MAC of its own takes the lowest of its ports'. Each change cuts the running pods off.
+		n.shell(ctx, `ip link add pods address 02:00:00:00:00:01 type bridge
+			ip address add "$1/24" dev pods; ip link set pods up`, address))
 }
 
 func (n *Node) startRuntime(ctx context.Context) error {
