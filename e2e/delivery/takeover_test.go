@@ -19,7 +19,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
 )
 
-// earlierCommit is the release that gave Rancher a job image.
+// earlierCommit is the release that gave Rancher a job image. "make test-rancher" fetches its modules.
 const earlierCommit = "78341cf"
 
 var earlierDriver = sync.OnceValues(func() (string, error) { return testBed.BuildRelease(context.Background(), earlierCommit) })
