@@ -20,7 +20,7 @@ E2E  := $(GO) test -C e2e -vet=off -count=1 -timeout=40m -parallel=8
 FAULT_SEED ?= 1
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
-.PHONY: build install sbom-tool dist control-plane bed guest-image rancher-bed rancher-needs install-tools node-tools demo demo-rancher
+.PHONY: build install sbom-tool dist control-plane bed-modules bed guest-image rancher-bed rancher-needs install-tools node-tools demo demo-rancher
 .PHONY: test test-unit test-e2e test-race test-release test-faults test-guest test-rancher test-life test-node test-images
 .PHONY: fuzz bench lint docs plans clean
 
@@ -42,11 +42,17 @@ dist: sbom-tool
 control-plane:
 	@scripts/control-plane.sh "$(CACHE)/control-plane"
 
+RANCHER_MACHINE := github.com/rancher/machine/cmd/rancher-machine
+BED_PACKAGES    := $(RANCHER_MACHINE) ./rig ./bed/fleet ./bed/oversize
+
+bed-modules:
+	@$(GO) list -C e2e -deps $(BED_PACKAGES) >/dev/null
+
+# One command compiles all, which keeps every core busy. The suites' own "go test -p 1" would use only one.
 bed: build control-plane
 	@echo "Building rancher-machine and the test bed (about 5 minutes the first time)"
-	$(GO) build -C e2e -ldflags '-s -w' -o "$(CACHE)/bin/" github.com/rancher/machine/cmd/rancher-machine
-	@# The suites run one by one, and "go test -p 1" would also compile on one core.
-	$(GO) build -C e2e ./rig ./bed/fleet ./bed/oversize
+	$(GO) list -C e2e -export $(BED_PACKAGES) >/dev/null
+	$(GO) build -C e2e -ldflags '-s -w' -o "$(CACHE)/bin/" $(RANCHER_MACHINE)
 
 guest-image:
 	@scripts/guest-tools.sh
@@ -79,7 +85,11 @@ demo-rancher: rancher-bed
 	$(GO) run -C e2e -exec "$(PRIVATE_NETWORK)" ./cmd/demo-rancher
 endif
 
-test: test-unit test-e2e
+# Downloads and unit tests leave the cores idle, so each runs beside a build.
+test:
+	@$(MAKE) --no-print-directory -j3 build control-plane bed-modules
+	@$(MAKE) --no-print-directory -j2 -o build -o control-plane test-unit bed
+	@$(MAKE) --no-print-directory -o build -o bed test-e2e
 
 test-unit:
 	@echo "Running the unit tests"
