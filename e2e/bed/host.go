@@ -2,10 +2,12 @@ package bed
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/utils/ptr"
@@ -34,8 +36,11 @@ func (b *Bed) startHost(ctx context.Context) error {
 			h.provide(ctx, object.(client.Object), h.clone)
 		}},
 		&kubevirtv1.VirtualMachineInstance{}: {
-			AddFunc:    func(object any) { h.launch(ctx, object.(*kubevirtv1.VirtualMachineInstance)) },
-			UpdateFunc: func(_, object any) { h.heed(object.(*kubevirtv1.VirtualMachineInstance)) },
+			AddFunc: func(object any) { h.launch(ctx, object.(*kubevirtv1.VirtualMachineInstance)) },
+			UpdateFunc: func(_, object any) {
+				h.heed(object.(*kubevirtv1.VirtualMachineInstance))
+				h.releaseOrphan(ctx, object.(*kubevirtv1.VirtualMachineInstance))
+			},
 			DeleteFunc: h.forget,
 		},
 	} {
@@ -87,6 +92,22 @@ func (h *host) heed(object *kubevirtv1.VirtualMachineInstance) {
 	default:
 		i.stop()
 	}
+}
+
+// releaseOrphan does as KubeVirt's VMI controller: a VMI that has outlived its VM loses that VM's finalizer.
+func (h *host) releaseOrphan(ctx context.Context, object *kubevirtv1.VirtualMachineInstance) {
+	const finalizer = kubevirtv1.VirtualMachineControllerFinalizer
+	isRunning := h.vmis[object.UID] != nil && !object.IsFinal()
+	if object.DeletionTimestamp == nil || isRunning || !slices.Contains(object.Finalizers, finalizer) {
+		return
+	}
+	h.working.Go(func() {
+		vmi := object.DeepCopy()
+		if apierrors.IsNotFound(h.Admin.Get(ctx, client.ObjectKeyFromObject(vmi), &kubevirtv1.VirtualMachine{})) {
+			vmi.Finalizers = slices.DeleteFunc(vmi.Finalizers, func(name string) bool { return name == finalizer })
+			_ = h.Admin.Update(ctx, vmi) // After a conflict, the other change calls this again.
+		}
+	})
 }
 
 func (h *host) forget(deleted any) {
