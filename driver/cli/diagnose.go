@@ -10,7 +10,6 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/download"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -20,6 +19,7 @@ func newDiagnose() *cobra.Command {
 		options         machineOptions
 		request         diagnose.Request
 		guestKubeconfig string
+		details         bool
 	)
 	command := &cobra.Command{
 		Use:   "diagnose [NAME...]",
@@ -51,18 +51,24 @@ func newDiagnose() *cobra.Command {
 				request.GuestKubeconfig, err = readFile("--guest-kubeconfig", guestKubeconfig, command.InOrStdin())
 				config.Add(err)
 			}
-			checks := []problem.Check{config}
-			findings := []*diagnose.Finding(nil)
+			diagnoses := []diagnose.Diagnosis{{Checks: []problem.Check{config}}}
 			if config.Err() == nil {
-				checks, findings = runDiagnosis(command.Context(), &options.scope, request)
+				diagnoses = runDiagnosis(command.Context(), &options.scope, request)
 			}
-			return newReport(checks, findings).show(command.OutOrStdout(), options.wantsJSON())
+			gather := diagnose.Summarize
+			if options.wantsJSON() {
+				gather = diagnose.Join
+			}
+			shown := newReport(gather(diagnoses))
+			shown.hidesPassed = !details
+			return shown.show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
 	options.addFlags(command)
 	flags := command.Flags()
 	flags.BoolVar(&request.SSH, "ssh", false,
 		"Look inside the guests that are in trouble, with their keys from Rancher")
+	flags.BoolVar(&details, "details", false, "Print the checks that passed too")
 	flags.StringVar(&guestKubeconfig, "guest-kubeconfig", "", "Kubeconfig file of the guest cluster")
 	flags.StringVar(&request.KeyFile, "ssh-key", "",
 		"The machine's private key, or the zip that Rancher offers for download")
@@ -83,13 +89,13 @@ func (o *machineOptions) ownPool(command *cobra.Command) (pool *fleet.Pool, _ er
 	return cmp.Or(pool, &fleet.Pool{}), err
 }
 
-func runDiagnosis(ctx context.Context, where *scope, request diagnose.Request) ([]problem.Check, []*diagnose.Finding) {
+func runDiagnosis(ctx context.Context, where *scope, request diagnose.Request) []diagnose.Diagnosis {
 	if !where.inRancher() {
 		ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 		defer cancel()
 		request.Kubeconfig = where.kubeconfig
 		request.Context = where.context
-		return diagnose.Run(ctx, request)
+		return []diagnose.Diagnosis{diagnose.Run(ctx, request)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, fleetTimeout)
 	defer cancel()
@@ -98,8 +104,7 @@ func runDiagnosis(ctx context.Context, where *scope, request diagnose.Request) (
 	if err != nil {
 		read := problem.Check{Name: "Rancher"}
 		read.Add(err)
-		return []problem.Check{read}, nil
+		return []diagnose.Diagnosis{{Checks: []problem.Check{read}}}
 	}
-	checks, findings := diagnose.RunFleet(ctx, f, request)
-	return append(checks, (&doctor.Doctor{Fleet: f, Has: doctor.Reads}).Risks(ctx)), findings
+	return diagnose.RunFleet(ctx, f, request)
 }

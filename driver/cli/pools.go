@@ -37,7 +37,7 @@ func (p printer) pools(pools []*doctor.Exam) {
 		fmt.Fprintf(p, "\n%s: %s (%s)\n", problem.OneLine(title), p.paint(status, string(status)), tally(pool.Checks))
 		for _, check := range pool.Checks {
 			if check.Status() != problem.Passed || check.Figures != "" {
-				p.check(check, true)
+				p.check(check)
 			}
 		}
 		if pool.Driver != "" {

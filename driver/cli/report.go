@@ -26,7 +26,7 @@ type report struct {
 	Machine string `json:"machine,omitempty"`
 	Login   string `json:"login,omitempty"`
 
-	isOffline, inDetail bool
+	isOffline, inDetail, hidesPassed bool
 	// failsOnlyStrictly says that it has no fault but a warning or a skipped check.
 	failsOnlyStrictly bool
 }
@@ -89,9 +89,8 @@ func (p printer) report(r report) {
 	}
 	isBrief := !r.inDetail && isFleet(r.Pools)
 	for _, check := range r.Checks {
-		wasShown := check.Status() == problem.Failed && len(check.Warnings) == 0 && r.explains(check)
-		if !isBrief || check.Status() != problem.Passed {
-			p.check(check, !wasShown)
+		if !isBrief && !r.hidesPassed || check.Status() != problem.Passed {
+			p.check(check, r.Findings...)
 		}
 	}
 	p.differences(r.Differences)
@@ -126,27 +125,16 @@ func tally(checks []problem.Check) string {
 		counts[problem.Passed], counts[problem.Warning], counts[problem.Failed], counts[problem.Skipped])
 }
 
-func (p printer) check(check problem.Check, withProblems bool) {
+// check leaves out the faults that were printed as findings.
+func (p printer) check(check problem.Check, findings ...*diagnose.Finding) {
 	line := strings.TrimSuffix(check.Name+": "+cmp.Or(check.Skipped, check.Figures), ": ")
 	if check.Seconds() > 0 {
 		line += fmt.Sprintf(" (%.1f s)", check.Seconds())
 	}
 	fmt.Fprintf(p, "%s %s\n", p.paint(check.Status(), fmt.Sprintf("%-7s", check.Status())), line)
-	if !withProblems {
-		return
-	}
 	for _, fault := range slices.Concat(check.Errors, check.Warnings) {
-		fmt.Fprintf(p, "        %v\n", fault)
+		if !slices.ContainsFunc(findings, func(f *diagnose.Finding) bool { return f.Tells(fault) }) {
+			fmt.Fprintf(p, "        %v\n", fault)
+		}
 	}
-}
-
-// explains reports whether a check's errors were printed already, as findings.
-func (r report) explains(check problem.Check) bool {
-	isNew := func(fault *problem.Problem) bool {
-		isFault := func(f *diagnose.Finding) bool { return f.Problem == fault }
-		return !slices.ContainsFunc(r.Findings, func(root *diagnose.Finding) bool {
-			return isFault(root) || slices.ContainsFunc(root.Consequences, isFault)
-		})
-	}
-	return !slices.ContainsFunc(check.Errors, isNew)
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,7 +38,8 @@ func (c *cluster) sources() []source {
 		}},
 		{"harvester", c.Project.Namespace, testBed.Admin, []string{
 			"kubevirt.io/v1 VirtualMachine", "kubevirt.io/v1 VirtualMachineInstance",
-			"v1 PersistentVolumeClaim", "v1 ConfigMap", "v1 Event",
+			"v1 PersistentVolumeClaim", "v1 ConfigMap", "v1 Event", "storage.k8s.io/v1 StorageClass",
+			"harvesterhci.io/v1beta1 VirtualMachineImage", "k8s.cni.cncf.io/v1 NetworkAttachmentDefinition",
 		}},
 		{"guest", "", c.rke2.API, []string{"v1 Node", "v1 Pod", "policy/v1 PodDisruptionBudget", "v1 Event"}},
 	}
@@ -52,8 +52,9 @@ func (c *cluster) record(name string) {
 	for _, from := range c.sources() {
 		for _, kind := range from.kinds {
 			for _, object := range c.list(from, kind) {
-				resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
-				key := path.Join(object.GetNamespace(), resource.Resource, object.GetName())
+				mapping, err := from.client.RESTMapper().RESTMapping(object.GroupVersionKind().GroupKind())
+				c.must(err)
+				key := path.Join(object.GetNamespace(), mapping.Resource.Resource, object.GetName())
 				trim(&object)
 				c.must(lines.Encode(struct {
 					API    string         `json:"api"`

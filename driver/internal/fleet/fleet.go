@@ -34,6 +34,8 @@ type Fleet struct {
 	// Machines are all of Rancher's, even those of a cluster that is gone. VMNames are their names in Harvester.
 	Machines []*rancher.HarvesterMachine
 	VMNames  map[string]bool
+	// Owners are Cluster API's machines, of every node driver.
+	Owners []*rancher.Machine
 	// Public is the same fleet without the values that a plan marks as sensitive, or nil if there are none.
 	Public *Fleet
 
@@ -89,7 +91,8 @@ type Machine struct {
 	Joined, ControlPlane bool
 	// Leaving also holds while Cluster API drains its node, before Rancher's remove job.
 	Leaving bool
-	Awaited rancher.Wait
+	// Owner is Cluster API's Machine, and is empty if there is none.
+	Owner *rancher.Machine
 }
 
 // Machines returns those of all of the clusters' pools.

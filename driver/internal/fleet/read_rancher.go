@@ -90,7 +90,7 @@ func VMNames(machines []*rancher.HarvesterMachine) map[string]bool {
 }
 
 func (f *Fleet) addMachines(machines []*rancher.HarvesterMachine, owners []*rancher.Machine) {
-	f.Machines, f.VMNames = machines, VMNames(machines)
+	f.Machines, f.VMNames, f.Owners = machines, VMNames(machines), owners
 	byRef := map[spec.Ref]*Cluster{}
 	for _, c := range f.All {
 		byRef[c.Ref()] = c
@@ -123,7 +123,7 @@ func (f *Fleet) addMachines(machines []*rancher.HarvesterMachine, owners []*ranc
 			Joined:           owner.Spec.ProviderID != "",
 			ControlPlane:     owner.RunsControlPlane(),
 			Leaving:          owner.DeletionTimestamp != nil || machine.DeletionTimestamp != nil,
-			Awaited:          owner.Awaited(),
+			Owner:            owner,
 		})
 	}
 }

@@ -385,21 +385,37 @@ var (
 		"Read the events of the job's pod: kubectl -n fleet-default describe pods")
 	DownloadFailed = joiningCodes.define("DownloadFailed",
 		"The job could not download the driver, and this computer can",
-		"Run the download inside Rancher's cluster with package/fetch-pod.yaml, or use rancher install, whose jobs "+
-			"download nothing.")
+		"See that Rancher's cluster reaches the node driver's URL, and that every replica there serves the same file. "+
+			"package/fetch-pod.yaml tries that. Or use rancher install, whose jobs download nothing.")
 	NotJoined = joiningCodes.define("NotJoined",
 		"Rancher is still waiting for the machine; or (warning) is removing it",
 		"Look inside the guest: run this command with --ssh.")
 	RancherWaiting = joiningCodes.define("RancherWaiting",
-		"Rancher has long been waiting for the cluster, or for a machine that has joined it",
-		"Name a machine and add --ssh, which reads its services' logs.")
+		"Rancher has long been waiting for the cluster, for a machine that has joined it, or for a removal",
+		"")
+	RancherError = joiningCodes.define("RancherError",
+		"Rancher or Cluster API reports an error for the cluster, a pool or a machine",
+		"")
+	PoolFailing = joiningCodes.define("PoolFailing",
+		"A pool's new machines keep failing and being replaced, or it gets none",
+		"")
+	VMUnhealthy = joiningCodes.define("VMUnhealthy",
+		"A VM runs, and KubeVirt reports that it or its pod is not healthy",
+		"")
+	VolumeStuck = joiningCodes.define("VolumeStuck",
+		"A workload's volume is not provisioned, attached, mounted, resized or released. The message says at "+
+			"which step it stops",
+		"")
+	LoadBalancerStuck = joiningCodes.define("LoadBalancerStuck",
+		"A Service of the type LoadBalancer gets no address, or cannot be updated or deleted",
+		"")
 	HostDown = joiningCodes.define("HostDown",
 		"A Harvester host does not answer, so its VMs are cut off",
-		"Bring the host back. If it is lost for good, delete it in Harvester: its VMs then start on other hosts, "+
-			"but a volume with no replica elsewhere is gone.")
+		"Have an admin of Harvester check the host's power and network, and bring it back. If it is lost, follow "+
+			"\"A host is down\" in the manual.")
 	GuestUnresponsive = joiningCodes.define("GuestUnresponsive",
 		"A guest that once worked has stopped answering, though its VM runs",
-		"Look at its console in Harvester: it may be in emergency mode, or hung. Then restart the VM.")
+		"Look at its console in Harvester: it may be in emergency mode, or hung.")
 	GuestAPIDown = joiningCodes.define("GuestAPIDown",
 		"The guest cluster's API does not answer, though machines have joined it",
 		"Run this command with --ssh, or with --guest-kubeconfig and the kubeconfig on a control-plane node.")
@@ -431,18 +447,17 @@ var (
 			"helm-install-harvester-cloud-provider job.")
 	CloudProviderUnschedulable = joiningCodes.define("CloudProviderUnschedulable",
 		"The cloud provider has no node to run on",
-		"Add a control-plane machine, or enlarge one. To see why no node fits: kubectl -n kube-system describe "+
-			"pods")
+		"")
 	CloudProviderCrashing = joiningCodes.define("CloudProviderCrashing",
 		"The cloud provider does not stay up, or logs why it fails",
-		"Renew its cloud-provider-config, a kubeconfig for Harvester, or correct its image. Its log: kubectl -n "+
-			"kube-system logs -p deploy/harvester-cloud-provider")
+		"")
 	RegistryUnreachable = joiningCodes.define("RegistryUnreachable",
 		"The guest cannot reach the registry from which a node pulls RKE2's images",
 		"Let the VM network reach it, or give the cluster a system-default-registry, a mirror or a proxy that it can.")
 	CloudProviderCutOff = joiningCodes.define("CloudProviderCutOff",
 		"The cloud provider cannot reach Harvester's VIP on port 6443",
-		"Allow TCP port 6443 from the VM network to Harvester's VIP in the firewall.")
+		"Allow TCP port 6443 from the VM network to Harvester's VIP, and check that this is the server in the "+
+			"cluster's cloud-provider-config.")
 	NodeUninitialized = joiningCodes.define("NodeUninitialized",
 		"The node keeps the cloud provider's taint",
 		"Read the cloud provider's log: kubectl -n kube-system logs deploy/harvester-cloud-provider")
@@ -459,16 +474,16 @@ var (
 		"A providerID cannot change: disable any other cloud controller, and replace the node.")
 	ServiceNetworkUnreachable = joiningCodes.define("ServiceNetworkUnreachable",
 		"The CNI cannot reach the Kubernetes service",
-		"Run this command with --ssh or --ssh-key, which checks the guest's default route and the control plane's "+
-			"memory.")
+		"")
 	ControlPlaneTooSmall = joiningCodes.define("ControlPlaneTooSmall",
-		"A control-plane machine is below 2 CPUs or 4 GiB, and something fails",
+		"A control-plane machine is below 2 CPUs or 4 GiB. It is a warning unless the machine has run out of "+
+			"memory",
 		"Set the control-plane pool's CPUs to at least 2, and its memory to at least 4 GiB.")
 	OutOfMemory = joiningCodes.define("OutOfMemory",
 		"Memory pressure, or OOM kills",
-		"Raise --harvester-memory-size.")
+		"Raise the pool's memory.")
 	DiskFull = joiningCodes.define("DiskFull",
-		"A node is short of disk space, so its kubelet evicts pods",
+		"A node is short of disk space",
 		"Free space in the guest, or give the pool a larger root disk.")
 	NoInternalAddress = joiningCodes.define("NoInternalAddress",
 		"The node has no address, or only an external one",
@@ -482,14 +497,14 @@ var (
 		"The machine has no node",
 		"Look inside the guest: run this command with --ssh, --ssh-key or --storage-path.")
 	NodeNotReady = joiningCodes.define("NodeNotReady",
-		"The node is not ready",
-		"Read the node's conditions and the CNI's pods: kubectl describe node NAME")
+		"The node is not ready, or has another bad condition",
+		"")
 	CloudInitFailed = joiningCodes.define("CloudInitFailed",
 		"cloud-init reports errors",
-		"Read /var/log/cloud-init-output.log in the guest, and correct the user data.")
+		"Read /var/log/cloud-init-output.log in the guest, which shows the step that failed.")
 	InstallScriptFailed = joiningCodes.define("InstallScriptFailed",
-		"Rancher's script failed in an Ignition guest",
-		"In the guest, run: journalctl -u harvester-install; systemctl restart harvester-install")
+		"Rancher's install script has failed in the guest, or keeps failing",
+		"")
 	InstallScriptNotRun = joiningCodes.define("InstallScriptNotRun",
 		"Neither rancher-system-agent nor RKE2 or K3s is installed",
 		"Read /var/log/cloud-init-output.log in the guest: a command before it may hang.")
@@ -511,5 +526,5 @@ var (
 		"Add it to the image, or let the guest reach its package mirror.")
 	ServiceFailed = joiningCodes.define("ServiceFailed",
 		"rancher-system-agent, RKE2 or K3s failed, or logs why it cannot go on",
-		"Read the whole log in the guest: journalctl -u UNIT")
+		"")
 )

@@ -27,8 +27,9 @@ import (
 type Cluster struct {
 	Namespace, Name string
 	Pools           []*Pool
-	// Awaited is what Rancher shows for the cluster, unless that is Active.
-	Awaited Wait
+	Troubles        []Condition
+	// Deleted is nil unless Rancher is removing the cluster.
+	Deleted *metav1.Time
 	// Setup is empty if any of it is unknown.
 	Setup Setup
 	spec.Origin
@@ -88,7 +89,11 @@ type clusterObject struct {
 			Pools []PoolEntry `json:"machinePools"`
 		} `json:"rkeConfig"`
 	} `json:"spec"`
-	Status struct{ Conditions []condition } `json:"status"`
+	Status struct {
+		Conditions
+		// ID is the cluster's in Rancher's URLs.
+		ID string `json:"clusterName"`
+	} `json:"status"`
 }
 
 // PoolEntry is a pool as a Cluster lists it.
@@ -107,7 +112,7 @@ type PoolEntry struct {
 func (o *clusterObject) cluster() *Cluster {
 	c := &Cluster{
 		Namespace: cmp.Or(o.Namespace, DefaultWorkspace), Name: o.Name, Setup: o.Spec.RKEConfig.Setup,
-		Awaited: firstWait(o.Status.Conditions, "Updated", "Provisioned", "Ready"),
+		Troubles: o.Status.Troubles(), Deleted: o.DeletionTimestamp,
 	}
 	c.Setup.Version, c.Setup.AgentVariables = o.Spec.Version, o.Spec.AgentVariables
 	for _, pool := range o.Spec.RKEConfig.Pools {
@@ -192,6 +197,16 @@ func (s Server) ClustersOfHandMadeNodes(ctx context.Context) (names []spec.Ref, 
 	for _, object := range objects {
 		names = append(names, spec.Ref{Namespace: object.Namespace, Name: object.Name})
 	}
+	return names, err
+}
+
+// ClusterNames returns the name that Rancher shows for each cluster, Harvesters included, by the ID in its URL.
+func (s Server) ClusterNames(ctx context.Context) (map[string]string, error) {
+	names := map[string]string{}
+	_, err := s.clusterObjects().List(ctx, kube.Selector{}, func(c *clusterObject) bool {
+		names[c.Status.ID] = cmp.Or(c.Annotations["provisioning.cattle.io/management-cluster-display-name"], c.Name)
+		return false
+	})
 	return names, err
 }
 

@@ -37,7 +37,7 @@ type Job struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
 		Active     int
-		Conditions []condition
+		Conditions []Condition
 	} `json:"status"`
 	// Refusal is why Kubernetes can make no pod for it, or empty. Only the job's events say that.
 	Refusal string `json:"-"`
@@ -53,7 +53,7 @@ func (j *Job) Removes() bool { return j.Labels[JobRemovesLabel] == "true" }
 
 // Has reports a condition of Kubernetes', such as Failed or Complete.
 func (j *Job) Has(kind string) bool {
-	return slices.ContainsFunc(j.Status.Conditions, func(c condition) bool {
+	return slices.ContainsFunc(j.Status.Conditions, func(c Condition) bool {
 		return c.Type == kind && c.Status == string(metav1.ConditionTrue)
 	})
 }
@@ -163,6 +163,9 @@ func (p JobPod) Argument(flag string) string {
 	}
 	return ""
 }
+
+// HasFailed is false if there is no pod.
+func (p JobPod) HasFailed() bool { return p.Pod != nil && p.Status.Phase == corev1.PodFailed }
 
 // Output is the end of what a pod printed, once it has ended.
 func (p JobPod) Output() string {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"time"
 
 	wranglername "github.com/rancher/wrangler/v3/pkg/name"
 	corev1 "k8s.io/api/core/v1"
@@ -26,33 +25,6 @@ const (
 	workerLabel       = "rke.cattle.io/worker-role"
 )
 
-type condition struct {
-	Type, Status, Reason, Message string
-	// Cluster API writes the first time, and Rancher the second.
-	LastTransitionTime, LastUpdateTime string
-}
-
-// Wait is what Rancher says it is waiting for. Its message is empty if that is nothing, and its time zero if unknown.
-type Wait struct {
-	Message string
-	Since   time.Time
-}
-
-// firstWait goes through the types in their order.
-func firstWait(conditions []condition, types ...string) Wait {
-	for _, wanted := range types {
-		for _, c := range conditions {
-			// Of these types only Deleting tells of a wait by being true.
-			if isTrue := c.Status == string(metav1.ConditionTrue); c.Type == wanted &&
-				isTrue == (wanted == "Deleting") && c.Message != "" {
-				since, _ := time.Parse(time.RFC3339, cmp.Or(c.LastTransitionTime, c.LastUpdateTime))
-				return Wait{c.Message, since}
-			}
-		}
-	}
-	return Wait{}
-}
-
 // Machine is Cluster API's, in the fields that its v1beta1 and v1beta2 share.
 type Machine struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -66,9 +38,7 @@ type Machine struct {
 			Name       string `json:"name"`
 		} `json:"infrastructureRef"`
 	} `json:"spec"`
-	Status struct {
-		Conditions []condition `json:"conditions"`
-	} `json:"status"`
+	Status Conditions `json:"status"`
 }
 
 const machineGroup = "rke-machine.cattle.io"
@@ -79,21 +49,25 @@ const HarvesterMachineKind = "HarvesterMachine"
 var machineAPI = schema.GroupVersion{Group: machineGroup, Version: "v1"}
 
 // Machines returns those of every node driver.
-func (s Server) Machines(ctx context.Context) (machines []*Machine, err error) {
+func (s Server) Machines(ctx context.Context) ([]*Machine, error) {
 	hasNodeDriver := func(m *Machine) bool {
 		m.ManagedFields = nil
 		group, _, _ := strings.Cut(m.Spec.Infrastructure.APIVersion, "/")
 		return group == machineGroup || m.Spec.Infrastructure.APIGroup == machineGroup
 	}
+	return listClusterAPI(ctx, s, "machines", hasNodeDriver)
+}
+
+func listClusterAPI[T any](ctx context.Context, s Server, plural string, keep func(*T) bool) (kept []*T, err error) {
 	// Rancher serves v1beta2 from 2.14, and needs a conversion webhook for the older form there.
 	for _, version := range []string{"v1beta2", "v1beta1"} {
 		api := schema.GroupVersion{Group: "cluster.x-k8s.io", Version: version}
-		machines, err = kube.Of[Machine](s.Client, api, "machines", "").List(ctx, kube.Selector{}, hasNodeDriver)
+		kept, err = kube.Of[T](s.Client, api, plural, "").List(ctx, kube.Selector{}, keep)
 		if !kube.NotServed(err) {
 			break
 		}
 	}
-	return machines, s.requireKind(err)
+	return kept, s.requireKind(err)
 }
 
 // OnHarvester reports whether the Harvester driver serves the machine.
@@ -101,16 +75,6 @@ func (m *Machine) OnHarvester() bool { return m.Spec.Infrastructure.Kind == Harv
 
 // Busy reports a machine that has not joined its cluster, or is being removed. Rancher still holds a job for it.
 func (m *Machine) Busy() bool { return m.Spec.ProviderID == "" || m.DeletionTimestamp != nil }
-
-// Awaited is what Rancher's planner waits for, or for a machine that is being deleted what holds that up.
-func (m *Machine) Awaited() Wait {
-	if m.DeletionTimestamp == nil {
-		return firstWait(m.Status.Conditions, "Reconciled", "PlanApplied")
-	}
-	held := firstWait(m.Status.Conditions, "DrainingSucceeded", "VolumeDetachSucceeded", "Deleting")
-	held.Since = m.DeletionTimestamp.Time
-	return held
-}
 
 // RunsControlPlane reports a machine with etcd, or with the API server.
 func (m *Machine) RunsControlPlane() bool {
@@ -131,6 +95,7 @@ type HarvesterMachine struct {
 	CreationBegun, RemovalBegun bool
 	// NodeAddresses are those that its node had when it joined.
 	NodeAddresses []corev1.NodeAddress
+	Troubles      []Condition
 }
 
 // UnmarshalJSON reads the object as Rancher stores it.
@@ -143,8 +108,8 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 		Spec     json.RawMessage
 		Status   struct {
 			namesCredential
+			Conditions
 			FailureMessage string
-			Conditions     []condition
 			Addresses      []corev1.NodeAddress
 		}
 	}
@@ -163,8 +128,8 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 	m.ManagedFields = nil
 	m.CloudCredential = credentialRef(m.Namespace, cmp.Or(rest.Common.Credential, object.Status.Credential))
 	m.Failure = object.Status.FailureMessage
-	m.NodeAddresses = object.Status.Addresses
-	for _, c := range object.Status.Conditions {
+	m.NodeAddresses, m.Troubles = object.Status.Addresses, object.Status.Troubles()
+	for _, c := range object.Status.Conditions.Conditions {
 		m.CreationBegun = m.CreationBegun || c.Type == "CreateJob" && c.Status == string(metav1.ConditionUnknown)
 		m.RemovalBegun = m.RemovalBegun || c.Type == "DeleteJob" && c.Status != string(metav1.ConditionTrue)
 		switch {

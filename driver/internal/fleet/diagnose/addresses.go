@@ -36,49 +36,46 @@ func (m *machine) clusterAddress() (address, holder string) {
 	return "", ""
 }
 
-// judgeAddresses compares what Harvester, Rancher, the node and the CNI take for a machine's address.
-func (j *judging) judgeAddresses(m *machine) {
+// observeAddresses compares what Harvester, Rancher, the node and the CNI take for a machine's address.
+func (j *judging) observeAddresses(m *machine) {
 	reported := m.reported()
 	onNICs := slices.DeleteFunc(slices.Sorted(maps.Keys(reported)), func(address string) bool {
 		return reported[address] == guestDevice
 	})
 	address, holder := m.clusterAddress()
 	if address != "" && len(onNICs) > 0 && reported[address] == "" {
-		found := j.reviewOfAddresses(m).find(m.name, problem.NodeAddressMismatch, "%s %s, and its VM now reports %s",
+		changed := problem.New(problem.NodeAddressMismatch, "%s %s, and its VM now reports %s",
 			holder, address, strings.Join(onNICs, ", "))
 		if m.hasWorked() && m.isControlPlane() {
-			found.Advise("etcd knows its members by address. Give the VM %s again, as by a DHCP reservation, and "+
-				"restart it. "+
-				"Use --harvester-ip-range to prevent this.", address)
+			changed.Advise("etcd knows its members by address. Give the VM %s again, as by a DHCP reservation, "+
+				"and restart it. Use --harvester-ip-range to prevent this.", address)
 		}
+		j.reviews[vmCheck].seeOn(m.name, observation{Problem: changed, part: guestPart, awaits: []part{conflictPart}})
 	}
 	if m.node == nil {
 		return
 	}
+	o := observation{part: guestPart}
 	switch external := ofType(m.node.Status.Addresses, corev1.NodeExternalIP); {
 	case len(ofType(m.node.Status.Addresses, corev1.NodeInternalIP)) > 0:
-		j.judgeCNIAddress(m, address)
+		j.observeCNIAddress(m, address)
+		return
+	case isUninitialized(m.node): // The cloud provider sets the addresses when it lifts that taint.
+		return
 	case len(external) > 0:
-		j.nodes.find(m.name, problem.NoInternalAddress, "node %s has only the external address %s", m.node.Name,
-			external[0])
+		o.Problem = problem.New(problem.NoInternalAddress, "node %s has only the external address %s", m.node.Name, external[0])
 	default:
-		j.nodes.find(m.name, problem.NoInternalAddress, "node %s has no internal address", m.node.Name).
-			weight = weightIf(j.isJoining(m), early)
+		o.Problem = problem.New(problem.NoInternalAddress, "node %s has no internal address", m.node.Name)
+		o.kind, o.awaits = waitIf(j.isJoining(m)), []part{providerPart, vmPart}
 	}
-}
-
-func (j *judging) reviewOfAddresses(m *machine) *review {
-	if m.node == nil {
-		return j.vms
-	}
-	return j.nodes
+	j.reviews[nodeCheck].seeOn(m.name, o)
 }
 
 // cniAnnotations are where Calico, and Flannel in Canal and K3s, note the address that they use.
 var cniAnnotations = []string{"projectcalico.org/IPv4Address", "flannel.alpha.coreos.com/public-ip"}
 
-// judgeCNIAddress allows for a CNI that is meant to use another NIC, or a tunnel inside the guest.
-func (j *judging) judgeCNIAddress(m *machine, own string) {
+// observeCNIAddress allows for a CNI that is meant to use another NIC, or a tunnel inside the guest.
+func (j *judging) observeCNIAddress(m *machine, own string) {
 	reported := m.reported()
 	for _, key := range cniAnnotations {
 		written := m.node.Annotations[key]
@@ -95,14 +92,17 @@ func (j *judging) judgeCNIAddress(m *machine, own string) {
 		isGone := len(reported) > 0 && reported[used] == "" &&
 			!slices.Contains(ofType(m.node.Status.Addresses, corev1.NodeExternalIP), used)
 		if address.Is4() && (isBesideIt || isGone) {
-			j.nodes.find(m.name, problem.CNIAddressMismatch, "node %s has the address %s, and its %s is %s",
-				m.node.Name, own, key, written)
+			j.reviews[nodeCheck].seeOn(m.name, observation{
+				Problem: problem.New(problem.CNIAddressMismatch, "node %s has the address %s, and its %s is %s",
+					m.node.Name, own, key, written),
+				part: cniPart, awaits: []part{guestPart},
+			})
 		}
 	}
 }
 
-// judgeConflicts compares each machine's own address, and not the floating ones that a guest may also report.
-func (j *judging) judgeConflicts() {
+// observeConflicts compares each machine's own address, and not the floating ones that a guest may also report.
+func (j *judging) observeConflicts() {
 	type seat struct{ network, address string }
 	holders := map[seat][]string{}
 	var seats []seat
@@ -115,7 +115,7 @@ func (j *judging) judgeConflicts() {
 			if taken.network == "" || !own.IsGlobalUnicast() { // On the pod network, each VM has the same.
 				continue
 			}
-		} else if known == "" || m.sawVMs {
+		} else if known == "" || m.harvester != nil {
 			continue
 		}
 		if holders[taken] = append(holders[taken], m.name); len(holders[taken]) == 2 {
@@ -125,9 +125,10 @@ func (j *judging) judgeConflicts() {
 	for _, taken := range seats {
 		names := holders[taken]
 		if slices.ContainsFunc(j.asked, func(m *machine) bool { return slices.Contains(names, m.name) }) {
-			j.vms.find(names[0], problem.AddressConflict, "%s all have the address %s", problem.Some(names),
-				taken.address).
-				Machines = names
+			j.reviews[vmCheck].see(observation{
+				Problem:  problem.New(problem.AddressConflict, "%s all have the address %s", problem.Some(names), taken.address),
+				machines: names, part: conflictPart,
+			})
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ type cluster struct {
 	components []component
 	pods       []pod
 	machines   []string
+	insides    map[string]inside
+	hasSSH     bool
 }
 
 // component is one that runs in a guest cluster. Its owner's kind says on which nodes.
@@ -59,6 +62,7 @@ var (
 	everywhere = []component{
 		{"kube-system", "ReplicaSet", provider},
 		{"kube-system", "DaemonSet", "harvester-csi-driver"},
+		{"kube-system", "ReplicaSet", "harvester-csi-driver-controllers"},
 		{"kube-system", "Job", "helm-install-harvester-cloud-provider"},
 		{"cattle-system", "ReplicaSet", clusterAgent},
 		{"cattle-system", "ReplicaSet", "rancher-webhook"},
@@ -68,6 +72,7 @@ var (
 			{"kube-system", "Node", "etcd"},
 			{"kube-system", "Node", "kube-apiserver"},
 			{"kube-system", "Node", "kube-scheduler"},
+			{"kube-system", "Node", "kube-controller-manager"},
 			{"kube-system", "ReplicaSet", "rke2-coredns-rke2-coredns"},
 			{"kube-system", "DaemonSet", "rke2-ingress-nginx-controller"},
 			{"kube-system", "Job", "helm-install-rke2-coredns"},
@@ -91,19 +96,33 @@ var (
 	}
 )
 
+var poolFields = map[string]string{
+	"vmNamespace": standin.Namespace, "cpuCount": "2", "memorySize": "4", "sshUser": "ubuntu",
+	"diskInfo":    `{"disks": [{"imageName": "lab/ubuntu", "size": 40, "bootOrder": 1}]}`,
+	"networkInfo": `{"interfaces": [{"networkName": "lab/vlan10"}]}`,
+}
+
 // newCluster has cp on host-1, and both workers on host-2.
 func newCluster(t *testing.T, distribution, cni string) *cluster {
 	c := &cluster{
 		t: t, rancher: standin.StartRancher(t), harvester: standin.StartHarvester(t), guest: standin.Start(t, nil),
-		components: slices.Concat(everywhere, distributions[distribution], cnis[cni]),
+		components: slices.Concat(everywhere, distributions[distribution], cnis[cni]), insides: map[string]inside{},
 	}
-	fields := map[string]string{"vmNamespace": standin.Namespace}
-	c.rancher.AddCluster("shop", c.harvester.API, standin.Pool{Name: "cp", Fields: fields}, standin.Pool{Name: "web", Fields: fields})
+	c.rancher.AddCluster("shop", c.harvester.API, standin.Pool{Name: "cp", Fields: poolFields}, standin.Pool{Name: "web", Fields: poolFields})
 	c.rancher.AddGuest("shop", c.guest)
 	c.harvester.Put("nodes/host-2", `{"status": `+c.shape("ready")+`}`)
 	for _, name := range []string{cp, web1, web2} {
 		c.addMachine(name)
 	}
+	return c
+}
+
+// newFurnishedCluster is the one that fixtures change.
+func newFurnishedCluster(t *testing.T) *cluster {
+	c := newCluster(t, "RKE2", "Calico")
+	c.hasSSH = true
+	c.addPod(component{"kube-system", "DaemonSet", "kube-vip"}, cp)
+	c.applyFile("testdata/furnished.yaml")
 	return c
 }
 
@@ -190,6 +209,12 @@ func (c *cluster) removeNode(name string) {
 	}
 }
 
+// scaleWorkers changes the quantity of the pool web.
+func (c *cluster) scaleWorkers(quantity int) {
+	counts := fmt.Sprintf(`{"spec": {"replicas": %d}, "status": {"replicas": %[1]d, "readyReplicas": %[1]d}}`, quantity)
+	c.rancher.Put("fleet-default/machinedeployments/shop-web", counts)
+}
+
 func (c *cluster) removeMachine(name string) {
 	c.removeNode(name)
 	c.harvester.Remove("virtualmachines/" + name)
@@ -201,6 +226,7 @@ func (c *cluster) removeMachine(name string) {
 func (c *cluster) awaitsProvider() {
 	c.removeMachine(web1)
 	c.removeMachine(web2)
+	c.scaleWorkers(0)
 	c.unjoin(cp, "waiting for probes: calico")
 	c.node(cp, `{"spec": {"providerID": null, "taints": [`+uninitialized+`]}, "status": {"addresses": null}}`)
 	for _, p := range c.pods {
@@ -236,8 +262,9 @@ func (c *cluster) addPod(of component, node string) pod {
 		c.guest.Put("kube-system/jobs/"+of.name, `{"status": {"conditions": [{"type": "Complete", "status": "True"}]}}`)
 	}
 	c.pods = append(c.pods, p)
+	onHostNetwork := of.owner == "Node" || slices.Contains([]string{provider, "calico-node", "kube-vip"}, of.name)
 	return p.put(fmt.Sprintf(`{"metadata": {"ownerReferences": [{"kind": %q, "name": %q, "controller": true}]},
-		"spec": {"hostNetwork": %t, "containers": [{"name": "main"}]}}`, of.owner, owner, of.name == provider)).is(shape)
+		"spec": {"hostNetwork": %t, "containers": [{"name": "main"}]}}`, of.owner, owner, onHostNetwork)).is(shape)
 }
 
 // pod is the component's on that node, or else on the control plane.
@@ -279,6 +306,10 @@ func (p pod) logs(lines ...string) {
 }
 
 func (c *cluster) viaRancher(names ...string) ([]problem.Check, []*diagnose.Finding) {
+	return diagnose.Join(c.diagnoseAll(names...))
+}
+
+func (c *cluster) diagnoseAll(names ...string) []diagnose.Diagnosis {
 	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: []byte(c.rancher.Kubeconfig())}, problem.Rancher)
 	require.NoError(c.t, err)
 	f, err := fleet.Read(c.t.Context(), rancher.Server{Client: client}, fleet.Choice{},
@@ -289,15 +320,22 @@ func (c *cluster) viaRancher(names ...string) ([]problem.Check, []*diagnose.Find
 			}, nil
 		})
 	require.NoError(c.t, err)
-	return diagnose.RunFleet(c.t.Context(), f, diagnose.Request{Names: names})
+	request := diagnose.Request{Names: names, TryDownload: func(context.Context, *url.URL, string, string) error {
+		return problem.New(problem.DownloadFailed, "the stand-in downloads nothing")
+	}}
+	if c.hasSSH || len(c.insides) > 0 {
+		request = request.WithGuests(c.probe)
+	}
+	return diagnose.RunFleet(c.t.Context(), f, request)
 }
 
 func (c *cluster) withoutRancher() ([]problem.Check, []*diagnose.Finding) {
-	return diagnose.Run(c.t.Context(), diagnose.Request{
+	found := diagnose.Run(c.t.Context(), diagnose.Request{
 		GuestKubeconfig: []byte(c.guest.Kubeconfig()),
 		Options: spec.Values{
 			spec.OptKubeconfigContent: c.harvester.Kubeconfig(), spec.OptVMNamespace: standin.Namespace,
 			spec.OptClusterName: "shop",
 		},
 	})
+	return found.Checks, found.Findings
 }

@@ -2,127 +2,269 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-func (j *judging) judgeGuestCluster() {
+func (j *judging) observeGuestCluster() {
+	v := j.reviews[nodeCheck]
 	switch {
 	case j.guestErr != nil:
-		j.nodes.find("", problem.GuestAPIDown, "the guest cluster does not answer: %s", problem.From(j.guestErr).Seen)
+		o := observation{
+			Problem: problem.New(problem.GuestAPIDown, "the guest cluster does not answer: %s", problem.From(j.guestErr).Seen),
+			kind:    overdue, part: apiPart, awaits: []part{apiPart, plannerPart},
+		}
+		for _, m := range j.machines {
+			if m.isControlPlane() || j.rancher == nil {
+				o.awaitsOthers = append(o.awaitsOthers, needsOf([]string{m.name}, runningGuest)...)
+			}
+		}
+		v.see(o)
 	case j.guest == nil:
 	case len(j.guest.nodes) == 0 && len(j.machines) == 0 && j.rancher == nil:
-		j.nodes.find("", problem.NodeMissing, "the guest cluster has no node")
+		v.see(observation{Problem: problem.New(problem.NodeMissing, "the guest cluster has no node"), part: nodePart})
 	case !j.guest.isPartial:
-		ailments := j.guest.ailments()
-		j.judgeComponents(ailments)
-		j.judgeHelmJobs()
-		j.judgeRefusedPods()
-		j.judgeDaemonSets()
-		j.judgeCloudProvider(ailments)
+		for _, a := range j.guest.ailments(j.now) {
+			j.observeAilment(a)
+		}
+		j.observeHelmJobs()
+		j.observeRefusedPods()
+		j.observeDaemonSets()
+		j.observeAbsentProvider()
+		j.observeSandboxes()
+		j.observeLogs()
+		j.observeAbsentCSI()
+		j.observeClaims()
+		j.observeVolumes()
+		j.observeBalancers()
 	}
 }
 
-// machineOf is the one that a pod runs on, or nil.
-func (j *judging) machineOf(pod *corev1.Pod) *machine {
-	runsIt := func(m *machine) bool { return m.node != nil && m.node.Name == pod.Spec.NodeName }
-	if i := slices.IndexFunc(j.machines, runsIt); i >= 0 {
-		return j.machines[i]
-	}
-	return nil
-}
-
-var (
-	serviceUnreachable = regexp.MustCompile(`.*dial tcp (\S+:443): connect: network is unreachable.*`)
-	// ownEvents are a kubelet's reasons that no other component of the cluster can have caused.
-	ownEvents = []string{"FailedMount", "FailedAttachVolume"}
-	// The kubelet cannot mount a service account while the API server is slow.
-	passingMount = regexp.MustCompile(`failed to sync \w+ cache|kube-api-access`)
-)
-
-// judgeComponents is the general rule: whatever is wrong with a component, it is named with its own last words.
-func (j *judging) judgeComponents(ailments []ailment) {
-	told := map[[2]string]bool{}
-	for _, a := range ailments {
-		m := cmp.Or(j.machineOf(a.pod), &machine{})
-		spreads := a.layer != addOn && (a.layer == controlPlane || !isOnEachNode(a.pod))
-		isAsked := m.name == "" || slices.Contains(j.asked, m)
-		if told[[2]string{a.component, m.name}] || m.isLeaving() || !isAsked && !spreads {
+// machinesOf names those that run the pods. isAsked says that the pods matter to the machines that were asked about.
+func (j *judging) machinesOf(pods ...*corev1.Pod) (names []string, isAsked bool) {
+	for _, pod := range pods {
+		m := j.byNode[pod.Spec.NodeName]
+		if m != nil && m.isLeaving() {
 			continue
 		}
-		told[[2]string{a.component, m.name}] = true
-		found := j.describe(a, m.name)
-		found.spreads = spreads
-		isYoung := j.isWithin(startingTime, a.pod.CreationTimestamp.Time)
-		if a.mayPass && isYoung && (j.rolling || !found.isOwn) || !isAsked {
-			found.weight = incidental
+		if m != nil {
+			names = append(names, m.name)
 		}
-		if match := serviceUnreachable.FindStringSubmatch(j.guest.logs[podObject(a.pod)]); match != nil &&
-			a.layer == network {
-			j.nodes.find("", problem.ServiceNetworkUnreachable,
-				"%s on node %s cannot reach the Kubernetes service at %s",
-				a.pod.Name, a.pod.Spec.NodeName, match[1]).showing(match[0])
-		}
+		isAsked = isAsked || m == nil || m.isNamed || j.asksAboutAll()
+	}
+	return distinct(names), isAsked
+}
+
+func podName(pod *corev1.Pod) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s/%s on node %s", pod.Namespace, pod.Name, pod.Spec.NodeName), " on node ")
+}
+
+// aboutPod is the start of any observation of a component.
+func (j *judging) aboutPod(pod *corev1.Pod, machines []string) observation {
+	component := componentOf(pod)
+	return observation{
+		name: podName(pod), machines: machines, part: partOf(component), log: j.guest.logs[podObject(pod)],
+		origin: fromPod, subject: component,
+		facts: facts{
+			"namespace": pod.Namespace, "pod": pod.Name, "component": component, "node": pod.Spec.NodeName,
+			"usesPodNetwork": factIf(!pod.Spec.HostNetwork),
+		},
 	}
 }
 
-func (j *judging) describe(a ailment, machine string) *Finding {
-	pod := a.pod
-	code, where := problem.ComponentUnhealthy, " on node "+pod.Spec.NodeName
-	isProvider := a.layer == cloudProvider && strings.HasPrefix(a.component, "harvester-")
+// passingMount is what the kubelet says of a service account's volume while the API server is slow.
+var passingMount = regexp.MustCompile(`failed to sync \w+ cache|kube-api-access`)
+
+// observeAilment is the general rule: whatever is wrong with a component, it is named with its own last words.
+func (j *judging) observeAilment(a *ailment) {
+	pod := a.pods[0]
+	machines, isAsked := j.machinesOf(a.pods...)
+	o := j.aboutPod(pod, machines)
+	if !isAsked && (len(machines) == 0 || !slices.Contains(sharedParts, o.part) || o.part == addOnPart) {
+		return
+	}
+	code, isProvider := problem.ComponentUnhealthy, a.component == providerComponent
 	switch {
-	case a.state == unscheduled:
-		where = ""
-		if isProvider {
-			code = problem.CloudProviderUnschedulable
-		}
+	case a.state == unscheduled && isProvider:
+		code = problem.CloudProviderUnschedulable
 	case a.state == oomKilled:
 		code = problem.OutOfMemory
 	case isProvider && a.container != "":
 		code = problem.CloudProviderCrashing
 	}
-	found := j.nodes.find(machine, code, "pod %s/%s%s is %s", pod.Namespace, pod.Name, where, a.state)
-	found.stage, found.component = a.layer, a.component
-	found.isOwn = a.isOwn || a.state == unscheduled && strings.Contains(a.message, "Insufficient")
-	state, _, _ := strings.Cut(a.state, ", after ") // Each pod has its own count of restarts.
-	found.likeness = a.component + state
-
-	words := a.message
-	if log := j.guest.logs[podObject(pod)]; strings.TrimSpace(log) != "" {
-		words = lastWords(a.message + "\n" + log)
+	o.Problem = problem.New(code, "pod %s is %s", o.name, a.state)
+	o.said = joinLines(a.message, describeEvent(a.event))
+	if previous := ""; a.container != "" {
+		if a.hasRestarted {
+			previous = " --previous"
+		}
+		readMore(o.Problem, "run in the guest cluster: kubectl -n %s logs %s -c %s%s", pod.Namespace, pod.Name, a.container, previous)
+	} else {
+		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
 	}
-	event := j.guest.warnings[podObject(pod)]
-	if event != nil && event.Reason != "BackOff" && (words == "" || a.mayPass && a.state != unscheduled) {
-		words = event.Reason + ": " + event.Message + "\n" + words
-		found.isOwn = found.isOwn || slices.Contains(ownEvents, event.Reason) &&
-			!passingMount.MatchString(event.Message)
-	}
-	found.showing(words)
 
+	hasErrorEvent := a.event != nil && strings.HasPrefix(a.event.Reason, "Failed") && !passingMount.MatchString(a.event.Message)
+	isJoining := len(machines) > 0 && !slices.ContainsFunc(a.pods, func(p *corev1.Pod) bool {
+		return j.byNode[p.Spec.NodeName] == nil || !j.isJoining(j.byNode[p.Spec.NodeName])
+	})
 	switch {
-	case code == problem.CloudProviderUnschedulable:
-		found.stage = ""
-	case code == problem.OutOfMemory:
-		found.Advise("Raise the memory limit of %s in its chart's values, or the pool's memory.", a.component)
-	case a.state == unscheduled:
-		found.likeness = a.message
-		found.Advise("Give it a node that fits. All its events: kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
-	case rancher.CannotPull(a.state):
-		found.likeness = "pulling"
-		found.Advise("Let the nodes reach that registry, with its login and CA under the cluster's Registries in " +
-			"Rancher.")
-	case code != problem.ComponentUnhealthy:
-	case a.container != "":
-		found.Advise("Mend what it says. Its whole log: kubectl -n %s logs %s -c %s%s",
-			pod.Namespace, pod.Name, a.container, map[bool]string{true: " --previous"}[a.hasRestarted])
+	case a.isYoung && strings.HasPrefix(a.component, helmJobPrefix): // It fails until what its chart needs is there.
+		o.kind = usual
+	case a.isError, hasErrorEvent && !a.isYoung:
+		o.kind, o.awaits = failure, j.awaitedByFailing(o.part, pod, a.event)
 	default:
-		found.Advise("Mend what it says. All its events: kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
+		o.kind, o.awaits = waitIf(a.isYoung || isJoining), awaitedByStarting(o.part)
 	}
-	return found
+	if a.state == unscheduled {
+		j.explainScheduling(&o, pod, a.message)
+	}
+	if !isAsked {
+		o.kind = max(o.kind, risk)
+	}
+	j.reviews[nodeCheck].see(o)
+}
+
+// awaitedByStarting are the parts without which a component's pod does not become ready.
+func awaitedByStarting(p part) []part {
+	switch p {
+	case apiPart:
+		return []part{runningGuest, apiPart}
+	case providerPart:
+		return []part{runningGuest, apiPart, providerConfigPart}
+	case cniPart, cniControlPart:
+		return []part{runningGuest, apiPart, cniControlPart}
+	default:
+		return []part{runningGuest, apiPart, podNetwork, dnsPart}
+	}
+}
+
+// awaitedByFailing are the parts whose own errors would make a pod fail, whatever it says.
+func (j *judging) awaitedByFailing(p part, pod *corev1.Pod, event *corev1.Event) []part {
+	awaited := []part{guestPart}
+	if p == providerPart || p == csiPart {
+		awaited = append(awaited, providerConfigPart)
+	}
+	if event != nil && event.Reason == sandboxFailed {
+		awaited = append(awaited, podNetwork)
+	}
+	// Until the cloud provider has initialized a node, that has no address.
+	if m := j.byNode[pod.Spec.NodeName]; m != nil && isUninitialized(m.node) && p != providerPart && p != apiPart {
+		awaited = append(awaited, providerPart)
+	}
+	return awaited
+}
+
+const sandboxFailed = "FailedCreatePodSandBox"
+
+// observeSandboxes finds a CNI that fails only for new pods, which the components that already run do not show.
+func (j *judging) observeSandboxes() {
+	for _, pod := range j.guest.workloads {
+		event := j.guest.warnings.about("Pod", &pod.ObjectMeta)
+		machines, isAsked := j.machinesOf(pod)
+		if event == nil || event.Reason != sandboxFailed || !isCreating(pod) || !isAsked || j.isWithin(startingTime, pod.CreationTimestamp.Time) {
+			continue
+		}
+		o := j.aboutPod(pod, machines)
+		o.Problem = readMore(problem.New(problem.ComponentUnhealthy, "pod %s gets no network", o.name),
+			"run in the guest cluster: kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
+		o.part, o.awaits, o.said = addOnPart, []part{guestPart, podNetwork}, describeEvent(event)
+		j.reviews[nodeCheck].see(o)
+	}
+}
+
+// observeLogs is for the components that stay ready whatever they fail to do.
+func (j *judging) observeLogs() {
+	for _, pod := range j.guest.watchedPods(j.now) {
+		o, code := j.aboutPod(pod, nil), problem.ComponentUnhealthy
+		if o.subject == providerComponent {
+			code = problem.CloudProviderCrashing
+		}
+		o.kind = hint
+		o.Problem = readMore(problem.New(code, "pod %s runs, and logs errors", o.name),
+			"run in the guest cluster: kubectl -n %s logs %s --all-containers", pod.Namespace, pod.Name)
+		o.facts[onlyKnownErrors] = factIf(!slices.Contains([]part{providerPart, csiPart, kubeVIPPart, agentPart}, o.part))
+		if m := j.byNode[pod.Spec.NodeName]; m != nil && o.part == cniPart {
+			o.machines = []string{m.name}
+		}
+		if o.log != "" {
+			j.reviews[logCheck].see(o)
+		}
+	}
+}
+
+// logsOf joins those of a part's pods.
+func (j *judging) logsOf(p part) string {
+	if _, isJoined := j.joinedLogs[p]; !isJoined {
+		j.joinedLogs[p] = ""
+		for _, pod := range j.guest.pods {
+			if log := j.guest.logs[podObject(pod)]; log != "" && partOf(componentOf(pod)) == p {
+				j.joinedLogs[p] += log
+			}
+		}
+	}
+	return j.joinedLogs[p]
+}
+
+func (j *judging) observeAbsentProvider() {
+	hasOne := slices.ContainsFunc(j.guest.pods, func(pod *corev1.Pod) bool {
+		return strings.Contains(pod.Name, providerComponent) && pod.Status.Phase != corev1.PodSucceeded
+	})
+	if !hasOne && slices.ContainsFunc(j.guest.nodes, isUninitialized) {
+		j.reviews[nodeCheck].see(observation{
+			Problem: problem.New(problem.CloudProviderAbsent, "nodes wait for a cloud provider, and there is no %s pod", providerComponent),
+			kind:    risk, part: providerPart, awaits: []part{providerPart},
+		})
+	}
+}
+
+// observeHelmJobs finds those that have no pod to speak for them.
+func (j *judging) observeHelmJobs() {
+	for _, job := range j.guest.helmJobs {
+		if job.Has("Complete") || len(j.guest.podsOf(job.Name)) > 0 {
+			continue
+		}
+		state := "has made no pod"
+		if job.Has("Failed") {
+			state = "has given up"
+		}
+		o := observation{
+			Problem: problem.New(problem.HelmJobStuck, "job %s/%s %s", job.Namespace, job.Name, state),
+			name:    job.Name, part: partOf(job.Name), awaits: []part{apiPart},
+			said: describeEvent(j.guest.warnings.about("Job", &job.ObjectMeta)),
+		}
+		o.Advise("Fix what its event says, if it has one. Then delete the job in the guest cluster, and it is made again: "+
+			"kubectl -n %s delete job %s", job.Namespace, job.Name)
+		if j.isWithin(startingTime, job.CreationTimestamp.Time) {
+			o.kind = usual
+		}
+		j.reviews[nodeCheck].see(o)
+	}
+}
+
+// observeRefusedPods finds the components whose pods the API server refuses, as for Pod Security or a quota.
+func (j *judging) observeRefusedPods() {
+	byName := func(a, b object) int { return cmp.Compare(a.name, b.name) }
+	for _, owner := range slices.SortedFunc(maps.Keys(j.guest.warnings), byName) {
+		event, component := j.guest.warnings[owner], componentOwnedBy(owner.kind, owner.name)
+		isRefusal := event.Reason == "FailedCreate" && j.isWithin(recentLog, kube.LastSeen(event))
+		if !isRefusal || owner.kind == "Job" || !slices.Contains(systemNamespaces, owner.namespace) {
+			continue
+		}
+		isLater := func(pod *corev1.Pod) bool { return !pod.CreationTimestamp.Time.Before(kube.LastSeen(event)) }
+		if !slices.ContainsFunc(j.guest.podsOf(component), isLater) {
+			j.reviews[nodeCheck].see(observation{
+				Problem: problem.New(problem.ComponentUnhealthy, "%s %s/%s can make no pod", owner.kind, owner.namespace, owner.name).
+					Advise("Fix what refuses its pods, and it tries again by itself."),
+				name: owner.name, part: partOf(component), said: event.Message, origin: fromPod, subject: component,
+			})
+		}
+	}
 }

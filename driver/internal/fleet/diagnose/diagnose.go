@@ -1,8 +1,10 @@
 // Package diagnose finds why a cluster is stuck or broken. It takes one snapshot of what Rancher, Harvester,
-// the guest cluster and the guests show, and then applies rules that do no I/O.
+// the guest cluster and the guests show. Then, with no I/O, it observes each object that is not in its good state,
+// looks its words up in the table of known causes, and orders the findings by what each one awaits.
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -27,25 +29,29 @@ type Request struct {
 	SSH bool
 	// Kubeconfig and Context are kubectl's flags, for Harvester.
 	Kubeconfig, Context string
+
+	// probe, if set, stands in for SSH in tests.
+	probe func(machine string) (output string, _ error)
 }
 
-// Run returns what was and was not looked at, and the root causes with their consequences. It does without Rancher.
-func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
+// Run diagnoses a cluster without Rancher.
+func Run(ctx context.Context, request Request) Diagnosis {
 	settings, report := spec.ParseSettings(request.Options)
 	if report.Err() != nil {
-		return []problem.Check{{Name: "options", Report: report}}, nil
+		return Diagnosis{Checks: []problem.Check{{Name: "options", Report: report}}}
 	}
 	settings.Access = settings.Access.From(request.Kubeconfig, request.Context)
 	s := newSnapshot(time.Now())
 	s.readGivenCluster(ctx, request.GuestKubeconfig)
-	vms := s.readHarvester(ctx, request, settings)
+	harvester := s.readHarvester(ctx, request, settings)
+	vms := cmp.Or(harvester, &harvesterView{}).vms
 	s.pair(request.Names, vms)
 	// A pool's ranges decide its IP family too. Its other faults are doctor's to report.
 	policy := spec.ParseLeniently(request.Options).Address
 	for _, m := range s.machines {
-		m.namespace, m.policy, m.sawVMs = settings.Namespace, policy, vms != nil
+		m.namespace, m.policy, m.harvester = settings.Namespace, policy, harvester
 	}
-	switch hasNone := vms != nil && len(vms) == 0; {
+	switch hasNone := harvester != nil && len(vms) == 0; {
 	case hasNone && s.guest != nil:
 		s.reads[vmCheck].Skip("no VM is known to be the cluster's")
 	case hasNone && len(s.machines) == 0:
@@ -54,6 +60,7 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 			Advise("Correct --harvester-vm-namespace or --harvester-cluster-name.")
 	}
 
+	s.readBalancersInHarvester(ctx)
 	if request.KeyFile == "" && request.Store == "" {
 		s.reads[visitCheck].Skip("no --ssh-key or --storage-path is given")
 	} else {
@@ -61,7 +68,8 @@ func Run(ctx context.Context, request Request) ([]problem.Check, []*Finding) {
 		s.visit(ctx, request, guests,
 			func(name string) (login, error) { return savedLogin(request, name, len(guests) > 1) })
 	}
-	return judge(s)
+	checks, findings := conclude(observe(s))
+	return Diagnosis{Checks: checks, Findings: findings}
 }
 
 // pair makes a machine of each VM with its node, of each node that has no VM, and of each name that is neither's.

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -15,28 +16,48 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-func TestCausesRunFromRootToSymptom(t *testing.T) {
-	for _, cause := range causes {
-		for _, effect := range cause.leadsTo {
-			assert.Greater(t, places()[effect].rank, places()[cause.stage].rank, "%s leads to %s", cause.stage, effect)
-		}
-	}
-}
-
 func TestOneMachinesFaultDoesNotExplainAnothers(t *testing.T) {
 	var v review
-	v.find("b", problem.NodeMissing, "b")
-	v.find("a", problem.NodeMissing, "a")
-	v.find("b", problem.ControlPlaneTooSmall, "b").weight = incidental
-	v.find("c", problem.ControlPlaneTooSmall, "c").weight = incidental
-	v.find("a", problem.QuotaExceeded, "a")
-	roots := arrange(v.findings, nil)
-	var got []string
-	for _, root := range roots {
-		require.Len(t, root.Consequences, 1)
-		got = append(got, fmt.Sprint(root.Code, " ", root.Machine, root.Consequences[0].Machine))
+	see := func(machine string, code problem.Code, k kind, broken part, awaits ...part) {
+		v.seeOn(machine, observation{Problem: problem.New(code, "of %s", machine), kind: k, part: broken, awaits: awaits})
 	}
-	assert.Equal(t, []string{"QuotaExceeded aa", "ControlPlaneTooSmall bb"}, got)
+	see("b", problem.NodeMissing, overdue, nodePart, runningGuest)
+	see("a", problem.NodeMissing, overdue, nodePart, runningGuest)
+	see("b", problem.ControlPlaneTooSmall, risk, sizePart)
+	see("a", problem.QuotaExceeded, failure, vmPart)
+	assert.Equal(t, "QuotaExceeded > NodeMissing, NodeMissing", causesOf([]*review{&v}))
+}
+
+// Whatever awaits what, each fault is told once, and no error stands behind a wait or a guess.
+func TestNoFaultIsLostOrHiddenInAnyOrder(t *testing.T) {
+	parts := []part{hostPart, vmPart, guestPart, nodePart, cniPart, providerPart}
+	random := rand.New(rand.NewPCG(30, 1))
+	for range 3000 {
+		var findings []*Finding
+		for i := range 1 + random.IntN(8) {
+			o := observation{
+				Problem: problem.New(problem.Code(fmt.Sprint("Code", i)), "it"), kind: kind(random.IntN(int(usual) + 1)),
+				machines: []string{fmt.Sprint(random.IntN(2))}, part: parts[random.IntN(len(parts))],
+			}
+			for range random.IntN(4) {
+				o.awaits = append(o.awaits, parts[random.IntN(len(parts))])
+			}
+			findings = append(findings, interpret(o))
+		}
+		told := map[*Finding]int{}
+		for _, root := range arrange(findings) {
+			told[root]++
+			require.NotEqual(t, usual, root.kind)
+			for _, effect := range root.Consequences {
+				told[effect]++
+				require.True(t, root.kind.mayExplain(effect.kind), "%d explains %d", root.kind, effect.kind)
+			}
+		}
+		for _, f := range findings {
+			require.LessOrEqual(t, told[f], 1)
+			require.True(t, told[f] == 1 || !f.kind.isFault())
+		}
+	}
 }
 
 func FuzzJudgeGuest(f *testing.F) {
@@ -44,8 +65,9 @@ func FuzzJudgeGuest(f *testing.F) {
 		"@@ unit rancher-system-agent\nActiveState=failed\n@@ rancher-exit\n6")
 	f.Add("")
 	f.Fuzz(func(t *testing.T, output string) {
-		reviews := judgeVisit("a", &visit{sections: parseProbe(output)})
-		require.Len(t, reviews, 8)
+		reviews := visited(parseProbe(output))
+		require.Len(t, reviews, 9)
+		conclude(reviews)
 		if !strings.Contains(output, "@@ ") {
 			for _, v := range reviews {
 				require.NotEmpty(t, v.Skipped, "a check that could not run must not pass")
@@ -59,7 +81,6 @@ func TestANodesNameMattersOnlyIfTheCloudProviderCannotFindItsVM(t *testing.T) {
 		ObjectMeta: metav1.ObjectMeta{Name: "ubuntu"},
 		Spec:       corev1.NodeSpec{Taints: []corev1.Taint{uninitializedTaint}},
 	}
-	view := &guestView{pods: []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "harvester-cloud-provider-x2x9k"}}}}
 	for creator, mismatches := range map[string]int{manifest.Creator: 0, "harvester": 1} {
 		s := &machine{name: "a", node: node}
 		s.VM = &kubevirtv1.VirtualMachine{}
@@ -68,8 +89,8 @@ func TestANodesNameMattersOnlyIfTheCloudProviderCannotFindItsVM(t *testing.T) {
 		s.VMI.Status.Conditions = []kubevirtv1.VirtualMachineInstanceCondition{
 			{Type: kubevirtv1.VirtualMachineInstanceAgentConnected, Status: corev1.ConditionTrue},
 		}
-		j := judging{snapshot: &snapshot{guest: view}, nodes: &review{}}
-		j.judgeProviderID(s)
-		assert.Len(t, j.nodes.findings, mismatches, creator)
+		j := judging{usesProvider: true, reviews: map[string]*review{nodeCheck: {}}}
+		j.observeProviderID(s)
+		assert.Len(t, j.reviews[nodeCheck].observations, mismatches, creator)
 	}
 }

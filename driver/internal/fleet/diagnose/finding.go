@@ -1,7 +1,9 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -10,6 +12,9 @@ import (
 // Finding is a fault, with what shows it and what follows from it.
 type Finding struct {
 	*problem.Problem
+	// KnownCause names the row of the table that has matched, and Meaning is what that row says.
+	KnownCause string `json:"knownCause,omitempty"`
+	Meaning    string `json:"meaning,omitempty"`
 	// Cluster is set when Rancher was asked.
 	Cluster string `json:"cluster,omitempty"`
 	// Machine is empty for a fault of the whole cluster. Machines is set if several have it, and then Machine is the
@@ -19,90 +24,163 @@ type Finding struct {
 	Evidence     []string   `json:"evidence,omitempty"`
 	Consequences []*Finding `json:"consequences,omitempty"`
 
-	// stage is its place among the causes, if that is not its code's.
-	stage  stage
-	weight weight
-	// spreads marks a fault on one machine that all of them feel, such as the cloud provider's.
-	spreads bool
-	// isOwn marks one with a reason of its own, such as a wrong image, which no other component can have caused.
-	isOwn bool
-	// likeness is equal for faults that are one, on several machines. If empty, it is the text without the machine's
-	// name.
-	likeness string
-	// component is set for a fault of one of the guest cluster's.
-	component string
+	observed observation
+	// kind and needs are the observation's, as its known cause has changed them.
+	kind  kind
+	needs []need
+	// keepsHappening says that its log has the error several times.
+	keepsHappening bool
+	// alike are the findings that are told as part of this one.
+	alike []*Finding
+}
 
-	// These are what arrange has made of it.
-	isShown    bool
-	mergedInto *Finding
+const (
+	// enoughRepeats tells an error that lasts from one that has passed.
+	enoughRepeats = 3
+	// lastLines is the end of a log, in which an error counts as current.
+	lastLines = 5
+	// mostSaid is the most lines of evidence from conditions and events.
+	mostSaid = 6
+)
+
+// interpret makes a finding of an observation, with its known cause if it has one.
+// It returns nil for a hint that shows nothing.
+func interpret(o observation) *Finding {
+	own := *o.Problem
+	own.Seen = quote(own.Seen) // It may quote any component.
+	f := &Finding{Problem: &own, observed: o, kind: o.kind}
+	f.needs = append(needsOf(o.machines, o.awaits...), o.awaitsOthers...)
+	f.setMachines(o.machines)
+
+	said, whole := o.significant(o.said), o.significant(o.log)
+	log := sinceLastFatal(whole)
+	errors := errorsIn(log)
+	known, matches := o.recognize(slices.Concat([]string{o.Seen}, said, log))
+	if o.kind == hint && o.origin != "" && known == nil && (len(errors) == 0 || o.facts[onlyKnownErrors] != "") {
+		return nil
+	}
+	f.keepsHappening = len(errors) >= enoughRepeats
+	evidence := slices.Concat(last(said, mostSaid), lastWords(whole))
+	if known != nil {
+		proof := matches[len(matches)-1]
+		f.keepsHappening = len(matches) >= enoughRepeats
+		f.apply(known, f.keepsHappening && slices.Contains(last(log, lastLines), proof))
+		if proof != o.Seen {
+			evidence = append(slices.DeleteFunc(evidence, known.Match.MatchString), proof)
+		}
+	}
+	for _, line := range evidence {
+		if line = quote(line); !slices.Contains(f.Evidence, line) {
+			f.Evidence = append(f.Evidence, line)
+		}
+	}
+	f.Remedy = strings.TrimSpace(f.Remedy + "\n" + o.nextStep)
+	return f
+}
+
+// onlyKnownErrors is a fact of a log that has errors even when all is well.
+const onlyKnownErrors = "onlyKnownErrors"
+
+func last[T any](items []T, count int) []T { return items[max(0, len(items)-count):] }
+
+func (f *Finding) apply(known *knownCause, isCurrent bool) {
+	o := f.observed
+	f.KnownCause, f.Meaning, f.Code = known.Name, o.facts.fillIn(known.Means), cmp.Or(known.Code, f.Code)
+	if known.Remedy != "" {
+		f.Advise("%s", o.facts.fillIn(known.Remedy))
+	} else {
+		f.Remedy = strings.TrimPrefix(f.Remedy, unknownCause)
+	}
+	awaited := needsOf(o.machines, known.Awaits...)
+	switch {
+	case known.Is == isSymptom:
+		f.kind, f.needs = max(f.kind, symptom), append(f.needs, awaited...)
+	case o.kind == hint && !isCurrent:
+		f.kind, f.needs = risk, awaited
+	default:
+		f.kind, f.needs = failure, awaited
+	}
+}
+
+func (f *Finding) setMachines(names []string) {
+	f.Machine, f.Machines = "", nil
+	if len(names) > 0 {
+		f.Machine = names[0]
+	}
+	if len(names) > 1 {
+		f.Machines = names
+	}
+}
+
+func (f *Finding) concerns(machine string) bool {
+	return machine != "" && f.Machine == machine || slices.Contains(f.Machines, machine)
+}
+
+// Tells reports whether the problem is this finding's, or that of a consequence.
+func (f *Finding) Tells(p *problem.Problem) bool {
+	tells := func(other *Finding) bool { return other.Tells(p) }
+	return f.Problem == p || slices.ContainsFunc(f.alike, tells) || slices.ContainsFunc(f.Consequences, tells)
 }
 
 // Describe is the finding as people read it. Each consequence has its last line of evidence.
 func (f *Finding) Describe() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s.\n", f.Code, f.Seen)
+	fmt.Fprintf(&text, "%s: %s%s.\n", f.Code, f.Seen, f.likewise())
 	for _, line := range f.Evidence {
 		fmt.Fprintf(&text, "  | %s\n", line)
 	}
-	fmt.Fprintf(&text, "  Remedy: %s\n", f.Remedy)
+	if clusters := f.clusters(); len(clusters) > 1 {
+		fmt.Fprintf(&text, "  Affects %d clusters: %s.\n", len(clusters), strings.Join(clusters, ", "))
+	}
+	if f.Meaning != "" {
+		fmt.Fprintf(&text, "  Meaning: %s\n", f.Meaning)
+	}
+	fmt.Fprintf(&text, "  Remedy: %s\n", strings.ReplaceAll(f.Remedy, "\n", "\n          "))
 	for _, consequence := range f.Consequences {
-		fmt.Fprintf(&text, "  Leads to %s: %s.\n", consequence.Code, consequence.Seen)
-		if lines := consequence.Evidence; len(lines) > 0 {
-			fmt.Fprintf(&text, "    | %s\n", lines[len(lines)-1])
+		fmt.Fprintf(&text, "  Leads to %s: %s%s.\n", consequence.Code, consequence.Seen, consequence.likewise())
+		for _, line := range last(consequence.Evidence, 1) {
+			fmt.Fprintf(&text, "    | %s\n", line)
 		}
 	}
 	return text.String()
 }
 
-// weight says when a finding counts.
-type weight int
-
-const (
-	certain weight = iota
-	// incidental is what a healthy cluster may have too. It counts only when it explains something certain.
-	incidental
-	// early is what any machine has on its way in. It counts only when something explains it.
-	early
-)
-
-func weightIf(condition bool, w weight) weight {
-	if condition {
-		return w
-	}
-	return certain
-}
-
-// review is a check, with the findings of the rules that it ran.
-type review struct {
-	problem.Check
-	findings  []*Finding
-	hasMerged *Finding
-}
-
-func (v *review) find(machine string, code problem.Code, format string, args ...any) *Finding {
-	return v.add(machine, problem.New(code, format, args...))
-}
-
-// add hides credentials, since a message may quote any component.
-func (v *review) add(machine string, p *problem.Problem) *Finding {
-	own := *p
-	own.Seen = quote(p.Seen)
-	v.findings = append(v.findings, &Finding{Problem: &own, Machine: machine})
-	return v.findings[len(v.findings)-1]
-}
-
-const evidenceLines = 8
-
-// showing adds the last lines of text as evidence.
-func (f *Finding) showing(text string) *Finding {
-	var lines []string
-	for line := range strings.Lines(hideKeys(text)) {
-		if strings.TrimSpace(line) != "" {
-			lines = append(lines, line)
+// likewise names the other objects, or else the other machines, that have the same fault.
+func (f *Finding) likewise() string {
+	var objects []string
+	for _, other := range f.alike {
+		if name := other.observed.name; name != f.observed.name && name != other.Machine {
+			objects = append(objects, name)
 		}
 	}
-	for _, line := range lines[max(0, len(lines)-evidenceLines):] {
-		f.Evidence = append(f.Evidence, quote(line))
+	machines := slices.DeleteFunc(slices.Clone(f.Machines), func(name string) bool { return strings.Contains(f.Seen, name) })
+	switch {
+	case len(objects) > 0:
+		return "; likewise " + quote(problem.Some(distinct(objects)))
+	case len(machines) == 0:
+		return ""
+	case len(machines) == len(f.Machines):
+		return "; this affects " + problem.Some(machines)
+	default:
+		return "; likewise on " + problem.Some(machines)
 	}
-	return f
+}
+
+func (f *Finding) clusters() []string {
+	names := []string{f.Cluster}
+	for _, other := range f.alike {
+		names = append(names, other.Cluster)
+	}
+	return distinct(names)
+}
+
+// distinct keeps the order, and leaves out empty names.
+func distinct(names []string) (kept []string) {
+	has := map[string]bool{"": true}
+	for _, name := range names {
+		if !has[name] {
+			has[name], kept = true, append(kept, name)
+		}
+	}
+	return kept
 }

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,6 +22,20 @@ var joinUnits = []string{systemAgent, "rke2-server", "rke2-agent", "k3s", "k3s-a
 type guest struct {
 	*visit
 	name string
+	// isJoining says that it may still be setting itself up.
+	isJoining bool
+}
+
+// lookInside is the remedy for a wait that only the guest can explain.
+func (m *machine) lookInside(p *problem.Problem) *problem.Problem {
+	switch {
+	case m.visit == nil:
+		return p.Advise("Look inside the guest: run this command with --ssh, --ssh-key or --storage-path.")
+	case m.visit.err != nil:
+		return p.Advise("SSH does not get into the guest. Open the console of VM %s in Harvester, and check its network there.", m.name)
+	default:
+		return readMore(p, "run in the guest: journalctl -u rancher-system-agent -u 'rke2-*' -u 'k3s*'")
+	}
 }
 
 // installUnit runs Rancher's script in an Ignition guest.
@@ -34,20 +47,20 @@ type guestRule struct {
 	judge                func(*review)
 }
 
-func judgeVisit(name string, seen *visit) []*review {
-	if seen.err != nil {
-		return []*review{{Check: problem.Check{Name: name + ": " + visitCheck, Skipped: quote(seen.err.Error())}}}
+func (g guest) observe() []*review {
+	if g.err != nil {
+		return []*review{{Check: problem.Check{Name: g.name + ": " + visitCheck, Skipped: quote(g.err.Error())}}}
 	}
-	g := guest{seen, name}
 	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit}
 	if g.has("ignition") {
 		firstBoot = guestRule{
 			"Ignition's install unit", "unit " + installUnit, "the guest has no systemd", g.ignitionUnit,
 		}
 	}
-	return g.apply(name+": ",
+	return g.apply(g.name+": ",
 		g.routeRule(),
 		guestRule{"memory", "oom", "the kernel's log cannot be read", g.memory},
+		guestRule{"disk", "disk", "the guest has no df command", g.disk},
 		g.clockRule(),
 		guestRule{rancherRule, "rancher-exit", "the guest has no curl, or no install script that names Rancher",
 			g.rancher},
@@ -93,23 +106,48 @@ func (s sections) has(heading string) bool {
 	return present
 }
 
+// fault adds a failure of one of the guest's parts.
+func (g guest) fault(v *review, broken part, p *problem.Problem, said string, awaits ...part) {
+	v.seeOn(g.name, observation{Problem: p, part: broken, said: said, awaits: awaits})
+}
+
 func (g guest) route(v *review) {
 	if g.sections["default-routes"] == "" {
-		v.find(g.name, problem.NoDefaultRoute, "guest %s has no default route", g.name).showing(g.sections["routes"])
+		g.fault(v, guestPart, problem.New(problem.NoDefaultRoute, "guest %s has no default route", g.name), g.sections["routes"])
 	}
 }
 
+// vitalProcess is one of Kubernetes' own, as the kernel names it.
+var vitalProcess = regexp.MustCompile(`\((kube|etcd|rke2|k3s|containerd)`)
+
 func (g guest) memory(v *review) {
 	if killed := g.sections["oom"]; killed != "" {
-		vital := slices.ContainsFunc([]string{"kube", "etcd", "rke2", "k3s", "containerd"}, func(name string) bool {
-			return strings.Contains(killed, "("+name)
-		})
-		v.find(g.name, problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name).
-			showing(killed).weight = weightIf(!vital, incidental)
+		o := observation{
+			Problem: problem.New(problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name),
+			kind:    hint, part: guestPart, awaits: []part{sizePart}, said: killed,
+		}
+		if vitalProcess.MatchString(killed) {
+			o.kind = failure
+		}
+		v.seeOn(g.name, o)
 	}
 	var cpus, kibibytes int64
 	if _, err := fmt.Sscan(g.sections["size"], &cpus, &kibibytes); err == nil && g.has("control-plane") {
-		v.judgeSize(g.name, cpus, kibibytes<<10)
+		v.observeSize(g.name, cpus, kibibytes<<10)
+	}
+}
+
+var fullDisk = regexp.MustCompile(`(?m)^.* (99|100)% .*$`)
+
+func (g guest) disk(v *review) {
+	if full := fullDisk.FindString(g.sections["disk"]); full != "" {
+		g.fault(v, guestPart, problem.New(problem.DiskFull, "the disk of guest %s is full", g.name), full)
+	}
+	if errors := g.sections["kernel"]; errors != "" {
+		v.seeOn(g.name, observation{
+			Problem: readMore(problem.New(problem.GuestUnresponsive, "the kernel of %s has logged errors or stalls", g.name), "run in the guest: dmesg"),
+			kind:    hint, part: guestPart, awaits: []part{hostPart, vmPart}, said: errors,
+		})
 	}
 }
 
@@ -120,163 +158,37 @@ func (g guest) clock(v *review) {
 		return
 	}
 	if now := time.Unix(seconds, 0); now.Before(g.began.Add(-toleratedSkew)) || now.After(g.ended.Add(toleratedSkew)) {
-		v.find(g.name, problem.ClockSkew, "the clock of %s shows %s, which is %s from this machine's",
-			g.name, now.UTC().Format(time.RFC3339), now.Sub(g.began).Abs().Round(time.Minute))
+		g.fault(v, clockPart, problem.New(problem.ClockSkew, "the clock of %s is %s off this computer's",
+			g.name, now.Sub(g.began).Abs().Round(time.Minute)), "")
 	}
 }
 
 func (g guest) rancher(v *review) {
-	if g.has("strict-without-ca") {
-		v.find(g.name, problem.StrictWithoutCA,
-			"the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting "+
-				"is empty", g.name)
-		return
-	}
-	code := problem.RancherUnreachable
-	verb := "reach"
-	switch exit := g.sections["rancher-exit"]; { // curl's exit codes.
-	case exit == "0":
-		return
-	case exit == "6":
-		code = problem.RancherUnresolved
-		verb = "resolve"
-	case exit == "22":
-		status, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
-		v.find(g.name, code, "guest %s gets an HTTP error from Rancher at %s", g.name, g.sections["rancher-url"]).
-			showing(status).
-			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see " +
-				"that Rancher runs.")
-		return
-	case isUnverified(exit):
-		code = problem.RancherUnverified
-		verb = "verify"
-	}
+	url, exit := g.sections["rancher-url"], g.sections["rancher-exit"]
 	reason, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
-	v.find(g.name, code, "guest %s cannot %s Rancher at %s", g.name, verb, g.sections["rancher-url"]).showing(reason)
+	switch { // These are curl's exit codes.
+	case g.has("strict-without-ca"):
+		g.fault(v, rancherURLPart, problem.New(problem.StrictWithoutCA,
+			"the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting is empty", g.name), "")
+	case exit == "0":
+	case exit == "6":
+		g.fault(v, rancherURLPart, problem.New(problem.RancherUnresolved, "guest %s cannot resolve Rancher at %s", g.name, url), reason, guestPart, dnsServerPart)
+	case exit == "22":
+		g.fault(v, rancherURLPart, problem.New(problem.RancherUnreachable, "guest %s gets an HTTP error from Rancher at %s", g.name, url).
+			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see that Rancher runs."), reason)
+	case isUnverified(exit):
+		g.fault(v, rancherURLPart, problem.New(problem.RancherUnverified, "guest %s cannot verify Rancher at %s", g.name, url), reason, clockPart)
+	default:
+		g.fault(v, rancherURLPart, problem.New(problem.RancherUnreachable, "guest %s cannot reach Rancher at %s", g.name, url), reason, guestPart, conflictPart)
+	}
 }
 
 // isUnverified reports one of curl's exit codes for a failure of TLS.
 func isUnverified(exit string) bool { return slices.Contains([]string{"35", "51", "60", "77"}, exit) }
 
-// cloudInitStatus is what /run/cloud-init/status.json says of all stages.
-type cloudInitStatus struct {
-	running bool
-	// failures are its errors. lost are the warnings with which it goes on without a part of the user data.
-	failures, lost []string
-}
-
-var lostUserData = regexp.MustCompile(`(?i)jinja|Failed loading yaml|Failed at merging|Unhandled ` +
-	`(non-multipart|unknown)`)
-
-func (g guest) cloudInitStatus() (status cloudInitStatus, err error) {
-	var file struct {
-		V1 map[string]json.RawMessage
-	}
-	err = json.Unmarshal([]byte(g.sections["cloud-init"]), &file)
-	for _, name := range []string{"init-local", "init", "modules-config", "modules-final"} {
-		var stage struct {
-			Errors      []string
-			Recoverable map[string][]string `json:"recoverable_errors"`
-			Finished    *float64
-		}
-		_ = json.Unmarshal(file.V1[name], &stage) // A stage that is absent has not finished.
-		status.running = stage.Finished == nil
-		status.failures = slices.Concat(status.failures, stage.Errors, stage.Recoverable["CRITICAL"],
-			stage.Recoverable["ERROR"])
-		for _, warning := range stage.Recoverable["WARNING"] {
-			if lostUserData.MatchString(warning) && !slices.Contains(status.lost, warning) {
-				status.lost = append(status.lost, warning)
-			}
-		}
-	}
-	return status, err
-}
-
-func (g guest) cloudInit(v *review) {
-	switch status, err := g.cloudInitStatus(); {
-	case err != nil:
-		v.Skip("cloud-init's status cannot be read")
-	case len(status.failures) > 0:
-		v.find(g.name, problem.CloudInitFailed, "cloud-init failed in guest %s", g.name).
-			showing(strings.Join(status.failures, "\n"))
-	case len(status.lost) > 0:
-		v.find(g.name, problem.CloudInitFailed, "cloud-init left out a part of the user data in guest %s", g.name).
-			showing(strings.Join(status.lost, "\n"))
-	case status.running:
-		v.Skip("cloud-init has not finished")
-	}
-}
-
-// ignitionUnit need not look at Ignition itself: a guest in which that fails never gets as far as SSH.
-func (g guest) ignitionUnit(v *review) {
-	if g.unit(installUnit, "ActiveState") == "failed" {
-		v.find(g.name, problem.InstallScriptFailed, "Rancher's install script failed in guest %s", g.name).
-			showing(g.sections["log "+installUnit])
-	}
-}
-
-func (g guest) unit(name, property string) string {
-	for line := range strings.Lines(g.sections["unit "+name]) {
-		if value, found := strings.CutPrefix(line, property+"="); found {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
-}
-
-// installScript goes by its result, so that it suits nodes that Cluster API set up, with no such script.
-func (g guest) installScript(v *review) {
-	if slices.ContainsFunc(joinUnits, func(name string) bool { return g.unit(name, "LoadState") == "loaded" }) {
-		return
-	}
-	status, err := g.cloudInitStatus()
-	reason := "the install script did not run, or ended early"
-	switch script := g.sections["install-script"]; {
-	case script == "running":
-		reason = "the install script is still running"
-	case status.running && err == nil:
-		reason = "cloud-init is still busy with what comes before the install script"
-	case script == "":
-		reason = "the install script never arrived"
-	}
-	finding := v.find(g.name, problem.InstallScriptNotRun,
-		"guest %s has neither rancher-system-agent nor RKE2 or K3s: %s", g.name, reason)
-	if g.has("ignition") {
-		finding.Advise("In the guest, run: journalctl -u %s; systemctl list-jobs", installUnit)
-	}
-}
-
 func (g guest) packages(v *review) {
 	if missing := strings.Fields(g.sections["missing"]); len(missing) > 0 {
-		v.find(g.name, problem.PackageMissing, "guest %s lacks %s", g.name, strings.Join(missing, " and "))
+		g.fault(v, packagesPart, problem.New(problem.PackageMissing, "guest %s lacks %s", g.name, strings.Join(missing, " and ")), "",
+			guestPart, dnsServerPart)
 	}
-}
-
-func (g guest) services(v *review) {
-	for _, name := range joinUnits {
-		active := g.unit(name, "ActiveState")
-		restarts := g.unit(name, "NRestarts")
-		isRestarting := active == "activating" && restarts != "0"
-		if active == "failed" || g.unit(name, "SubState") == "auto-restart" || isRestarting {
-			v.find(g.name, problem.ServiceFailed, "%s has failed in guest %s (restarts: %s)", name, g.name, restarts).
-				showing(g.sections["log "+name])
-		} else if name == systemAgent || active == "activating" {
-			g.errorsOf(v, name)
-		}
-	}
-}
-
-// aboutProbes is what rancher-system-agent logs until the control plane runs.
-var aboutProbes = regexp.MustCompile(`(?m)^.* for probe .*$`)
-
-// errorsOf is for a service that runs, and may fail at its work.
-func (g guest) errorsOf(v *review, unit string) {
-	log := aboutProbes.ReplaceAllString(g.sections["log "+unit], "")
-	if len(errorsIn(log)) == 0 {
-		return
-	}
-	found := v.find(g.name, problem.ServiceFailed, "%s runs in guest %s, and logs errors", unit,
-		g.name).showing(lastWords(log))
-	found.Advise("Mend what it says, and restart it. Its whole log: journalctl -u %s", unit)
-	found.stage, found.weight = serviceErrors, weightIf(!keepsFailing(log), incidental)
 }

@@ -13,10 +13,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
+func visited(probed sections) []*review {
+	return guest{visit: &visit{sections: probed}, name: "a"}.observe()
+}
+
 // causesOf lists the root causes, each with what it leads to.
 func causesOf(checks []*review) string {
 	var lines []string
-	_, roots := conclude(checks, nil)
+	_, roots := conclude(checks)
 	for _, root := range roots {
 		line := string(root.Code)
 		for _, consequence := range root.Consequences {
@@ -42,15 +46,12 @@ func TestTheRulesForAGuest(t *testing.T) {
 		"RancherUnreachable":                  {"rancher-exit": "22", "rancher-error": "curl: (22) The requested URL returned error: 403"},
 		"CloudInitFailed": {"cloud-init": `{"v1": {"modules-final": {"finished": 1}, "init": {"recoverable_errors":
 			{"WARNING": ["Ignoring jinja template for part-001: Unable to parse Jinja template"]}}}}`},
-		"ServiceFailed > ServiceFailed": {
-			"unit rke2-server": "ActiveState=failed", "log rancher-system-agent": strings.Repeat("level=error no "+
-				"API\n", 3),
-		},
-		"RancherUnresolved":              {"rancher-exit": "6"},
-		"ClockSkew > RancherUnverified":  {"time": fmt.Sprint(now.Unix() - 200), "rancher-exit": "60"},
-		"StrictWithoutCA":                {"strict-without-ca": ""},
-		"PackageMissing > ServiceFailed": {"missing": "iptables", "unit rke2-server": "ActiveState=failed"},
-		"ServiceFailed":                  {"unit k3s": "ActiveState=activating\nNRestarts=4"},
+		"DiskFull > ServiceFailed":      {"disk": "/dev/vda1 40G 40G 0 100% /", "unit rke2-server": "ActiveState=failed"},
+		"RancherUnresolved":             {"rancher-exit": "6"},
+		"ClockSkew > RancherUnverified": {"time": fmt.Sprint(now.Unix() - 200), "rancher-exit": "60"},
+		"StrictWithoutCA":               {"strict-without-ca": ""},
+		"PackageMissing, ServiceFailed": {"missing": "iptables", "unit rke2-server": "ActiveState=failed"},
+		"ServiceFailed":                 {"unit k3s": "ActiveState=activating\nNRestarts=4"},
 		"ControlPlaneTooSmall > OutOfMemory": {
 			"oom":           "Killed process 7 (etcd)",
 			"size":          "2 2000000",
@@ -66,7 +67,7 @@ func TestTheRulesForAGuest(t *testing.T) {
 	} {
 		probed := maps.Clone(healthy)
 		maps.Copy(probed, changes)
-		assert.Equal(t, want, causesOf(judgeVisit("web-1", &visit{sections: probed, began: now, ended: now})))
+		assert.Equal(t, want, causesOf(guest{visit: &visit{sections: probed, began: now, ended: now}, name: "a"}.observe()))
 	}
 }
 
@@ -94,12 +95,14 @@ func TestAServiceThatRunsAndFailsIsQuoted(t *testing.T) {
 		}, "runtime image"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			reviews := judgeVisit("web-1", &visit{sections: c.probed})
+			reviews := visited(c.probed)
 			waits := &review{}
-			waits.find("web-1", problem.NotJoined, "it has not joined")
-			_, roots := conclude(append(reviews, waits), nil)
+			waits.seeOn("a", observation{
+				Problem: problem.New(problem.NotJoined, "it has not joined"), kind: overdue, awaits: []part{wholeMachine},
+			})
+			_, roots := conclude(append(reviews, waits))
 			require.Len(t, roots, 1)
-			assert.Equal(t, problem.ServiceFailed, roots[0].Code)
+			assert.NotEqual(t, problem.NotJoined, roots[0].Code)
 			assert.Contains(t, roots[0].Describe(), c.words)
 		})
 	}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// judgeJob tells of a job that has failed or cannot start. It reports whether there is such a one.
-func (j *judging) judgeJob(m *machine) bool {
+// observeJob tells of a job that has failed or cannot start. hasOwnCode says that this driver has said why.
+func (j *judging) observeJob(m *machine) (hasFailed, hasOwnCode bool) {
 	r, job := m.record, m.record.job
 	what := "the create job of " + r.Name
 	if r.isRemoving() {
@@ -22,54 +23,64 @@ func (j *judging) judgeJob(m *machine) bool {
 	if job.pod.Pod != nil && job.pod.Status.Phase == corev1.PodPending {
 		reason, message = rancher.Obstacle(job.pod.Pod)
 	}
-	var found *Finding
+	isSlow := reason == "ContainerCreating" || reason == "PodInitializing"
+	o := observation{part: jobPart}
 	switch stuck := job.pod.StuckOnInit(j.now); {
 	case stuck != nil:
-		found = j.jobs.add(m.name, stuck)
+		o.Problem = stuck
 	case job.isCutOff && (r.isRemoving() || !r.Joined):
-		found = j.jobs.find(m.name, problem.JobFailed,
+		o.Problem = problem.New(problem.JobFailed,
 			"the create job of %s has lost its pod, as in an eviction, and Rancher waits for it for ever", r.Name).
-			showing(job.failure)
-		found.Advise("To have Rancher remove the machine and its VM, run: rancher retry %s", r.Name)
+			Advise("To have Rancher remove the machine and its VM, run: rancher retry %s", r.Name)
+		o.said = job.failure
 	case job.refusal != "":
-		found = j.jobs.find(m.name, problem.JobNotStarted, "Kubernetes makes no pod for %s", what).showing(job.refusal)
-		found.Advise("Mend what refuses the pod, and the job starts by itself. For this driver's webhook, run " +
-			"rancher status.")
+		o.Problem = problem.New(problem.JobNotStarted, "Kubernetes makes no pod for %s", what).
+			Advise("Fix what refuses the pod, and the job starts by itself. For this driver's webhook, run rancher status.")
+		o.said = job.refusal
 	case rancher.CannotPull(reason):
-		found = j.jobs.find(m.name, problem.JobImageUnusable, "%s cannot pull %s", what,
-			job.pod.Spec.Containers[0].Image).
-			showing(message)
-		found.Advise("Give Rancher's cluster that image, and its registry's login and CA.")
-	case reason != "" && reason != "ContainerCreating" && reason != "PodInitializing":
-		found = j.jobs.find(m.name, problem.JobNotStarted, "%s has not started: %s", what, reason).showing(message)
+		o.Problem = problem.New(problem.JobImageUnusable, "%s cannot pull %s", what, job.pod.Spec.Containers[0].Image).
+			Advise("Give Rancher's cluster that image, and its registry's login and CA.")
+		o.said = message
+	case reason != "" && (!isSlow || !j.isWithin(startingTime, job.pod.CreationTimestamp.Time)):
+		o.Problem = problem.New(problem.JobNotStarted, "%s has not started: %s", what, reason).
+			Advise("Read its events: kubectl -n %s describe pod %s", r.Workspace, job.pod.Name)
+		o.said = joinLines(message, describeEvent(j.jobs.warnings.about("Pod", &job.pod.ObjectMeta)))
 	case job.failure != "" && (r.isRemoving() || !r.Created && !r.Joined):
-		found = j.judgeFailure(m, what+" failed")
+		o = j.failureOf(m, what+" failed")
 	default:
-		return false
+		return false, false
 	}
-	found.stage = failedJob
-	return true
+	j.reviews[jobCheck].seeOn(m.name, o)
+	return true, o.origin == ""
 }
 
-func (j *judging) judgeFailure(m *machine, failed string) (found *Finding) {
+func (j *judging) failureOf(m *machine, failed string) observation {
 	r := m.record
+	o := observation{part: jobPart}
 	switch cause := ownProblem(r.job.failure); {
 	case cause != nil:
 		cause.Seen = failed + ": " + cause.Seen
-		found = j.jobs.add(m.name, r.Credential.Advice().Readvise(cause))
+		o.Problem = r.Credential.Advice().Readvise(cause)
+		o.Remedy = strings.TrimSuffix(o.Remedy, " Then retry the removal.")
+		if problem.Is(cause, problem.RemoveTimeout, problem.StopTimeout) {
+			o.kind, o.awaits = symptom, []part{hostPart, vmPart}
+		} else if problem.Is(cause, credentialFaults...) {
+			o.awaits = []part{credentialPart}
+		}
 	case r.job.download != nil:
-		found = j.jobs.add(m.name, r.job.download).showing(r.job.failure)
-		found.Seen = failed + " to download the driver, " + found.Seen
+		cause := *r.job.download
+		cause.Seen = failed + " to download the driver, " + cause.Seen
+		o.Problem, o.log = &cause, r.job.failure
 	default:
-		found = j.jobs.find(m.name, problem.JobFailed, "%s", failed).showing(r.job.failure)
-		found.Advise("Read the job's whole log: kubectl -n %s logs -l %s=%s --tail=-1", r.Workspace,
-			rancher.JobMachineLabel, r.Name)
+		o.Problem = readMore(problem.New(problem.JobFailed, "%s", failed),
+			"run: kubectl -n %s logs -l %s=%s --tail=-1", r.Workspace, rancher.JobMachineLabel, r.Name)
+		o.log, o.origin, o.awaits = r.job.failure, fromJob, []part{credentialPart}
 	}
 	if r.isRemoving() {
-		found.Advise(`Rancher does not try again until you run "rancher retry --cluster %s". First: %s`,
-			j.rancher.String(), strings.TrimSuffix(found.Remedy, " Then retry the removal."))
+		o.nextStep = strings.TrimSpace(fmt.Sprintf(`Rancher does not try again until you run "rancher retry --cluster %s".`+"\n%s",
+			j.rancher, r.wayOutWithoutHarvester()))
 	}
-	return found
+	return o
 }
 
 var (

@@ -12,6 +12,8 @@ import (
 const (
 	joiningTime  = 15 * time.Minute
 	startingTime = 5 * time.Minute
+	// retryingTime is how long an error may last that a controller's next attempt usually ends.
+	retryingTime = 2 * time.Minute
 )
 
 func (s *snapshot) isWithin(limit time.Duration, since time.Time) bool {
@@ -20,127 +22,136 @@ func (s *snapshot) isWithin(limit time.Duration, since time.Time) bool {
 
 // asked are the machines that the user has named, or else all.
 func (s *snapshot) asked() []*machine {
-	if named := slices.DeleteFunc(slices.Clone(s.machines),
-		func(m *machine) bool { return !m.isNamed }); len(named) > 0 {
+	if named := slices.DeleteFunc(slices.Clone(s.machines), func(m *machine) bool { return !m.isNamed }); len(named) > 0 {
 		return named
 	}
 	return s.machines
 }
 
-// isRolling reports a cluster that works, and is getting or losing a machine.
-func (s *snapshot) isRolling() bool {
-	has := func(matches func(*machine) bool) bool { return slices.ContainsFunc(s.machines, matches) }
-	isNew := func(m *machine) bool { return s.isWithin(joiningTime, m.born()) }
-	return has(func(m *machine) bool { return m.isLeaving() && s.isWithin(joiningTime, m.leavingSince()) }) ||
-		has(isNew) && has(func(m *machine) bool { return m.isHealthy() && !isNew(m) })
-}
-
 // judging is one application of the rules.
 type judging struct {
 	*snapshot
-	rolling bool
-	// asked are the machines to report on.
-	asked                     []*machine
-	jobs, onHosts, vms, nodes *review
+	// asked are the machines to report on, and byNode has each machine that has a node.
+	asked  []*machine
+	byNode map[string]*machine
+	// failingPools are those whose machines keep being replaced.
+	failingPools map[string]bool
+	usesProvider bool
+	joinedLogs   map[part]string
+	reviews      map[string]*review
 }
 
-// isJoining reports a machine that may yet lack what each one lacks on its way in. One that is named gets no such
-// patience.
+func (j *judging) asksAboutAll() bool {
+	return !slices.ContainsFunc(j.asked, func(m *machine) bool { return m.isNamed })
+}
+
+// isJoining reports a machine that may yet lack what each one lacks on its way in.
 func (j *judging) isJoining(m *machine) bool {
-	return j.rolling && !m.isNamed && j.isWithin(joiningTime, m.born())
+	switch {
+	case m.isNamed, !j.isWithin(joiningTime, m.born()):
+		return false
+	case m.record != nil:
+		return !j.failingPools[m.record.pool] || j.isWithin(startingTime, m.born())
+	default: // Without Rancher, a machine's youth excuses it only in a cluster that has worked.
+		return slices.ContainsFunc(j.machines, func(other *machine) bool {
+			return other.isHealthy() && !j.isWithin(joiningTime, other.born())
+		})
+	}
 }
 
-// judge returns what was and was not looked at, and the root causes with their consequences. It does no I/O.
-func judge(s *snapshot) ([]problem.Check, []*Finding) {
-	reviewOf := func(name string) *review { return &review{Check: *s.reads[name]} }
+// observe applies every rule, from the hosts upwards. It does no I/O.
+func observe(s *snapshot) (reviews []*review) {
 	j := &judging{
-		snapshot: s, rolling: s.isRolling(), asked: s.asked(),
-		jobs: reviewOf(jobCheck), onHosts: reviewOf(hostCheck), vms: reviewOf(vmCheck), nodes: reviewOf(nodeCheck),
+		snapshot: s, asked: s.asked(), byNode: map[string]*machine{}, failingPools: map[string]bool{},
+		usesProvider: s.guest.usesProvider(), joinedLogs: map[part]string{}, reviews: map[string]*review{},
 	}
-	reviews := []*review{j.onHosts, j.vms, j.nodes, reviewOf(logCheck)}
+	for _, name := range checkNames {
+		j.reviews[name] = &review{Check: *s.reads[name]}
+	}
+	for _, m := range s.machines {
+		if m.node != nil {
+			j.byNode[m.node.Name] = m
+		}
+	}
 	if s.rancher != nil {
-		reviews = slices.Insert(reviews, 0, j.jobs)
-		j.judgeCluster()
+		j.observeCredentials()
+		j.observePools()
+		j.observeRisks()
 	}
-	j.judgeHosts()
+	j.observeHosts()
+	j.observeConflicts()
 	for _, m := range j.asked {
-		j.judgeMachine(m)
+		j.observeMachine(m)
 	}
-	j.judgeConflicts()
-	j.judgeGuestCluster()
+	j.observeGuestCluster()
+	if s.rancher != nil {
+		j.observeCluster()
+	}
 
-	hasVisited := false
+	var visits []*review
 	for _, m := range j.asked {
 		if m.visit != nil {
-			reviews, hasVisited = append(reviews, judgeVisit(m.name, m.visit)...), true
+			visits = append(visits, guest{m.visit, m.name, j.isJoining(m)}.observe()...)
 		}
 	}
-	if !hasVisited {
-		reviews = append(reviews, reviewOf(visitCheck))
+	for _, name := range checkNames {
+		switch {
+		case name == visitCheck && len(visits) > 0:
+			reviews = append(reviews, visits...)
+		case s.rancher != nil || !slices.Contains(checksOfRancher, name):
+			reviews = append(reviews, j.reviews[name])
+		}
 	}
-	return conclude(reviews, j.controlPlanes())
+	return reviews
 }
 
-func (j *judging) judgeMachine(m *machine) {
-	isMade := true
-	if m.record != nil {
-		isMade = j.judgeRecord(m) || m.VM != nil
-	}
-	if m.record == nil && m.isLeaving() && !j.isWithin(joiningTime, m.leavingSince()) {
-		j.vms.find(m.name, problem.RemoveTimeout, "VM %s/%s was deleted at %s, and is still there",
-			m.namespace, m.name, m.leavingSince().UTC().Format(time.RFC3339))
-	}
-	if !isMade || m.isLeaving() {
+func (j *judging) observeMachine(m *machine) {
+	if m.record != nil && !j.observeRecord(m) {
 		return
 	}
-	if m.sawVMs {
-		j.judgeVM(m)
+	if m.isLeaving() {
+		j.observeLeavingVM(m)
+		return
+	}
+	if m.harvester != nil {
+		j.observeVM(m)
 	}
 	if j.guest != nil {
-		j.judgeNode(m)
+		j.observeNode(m)
 	}
-	j.judgeAddresses(m)
+	j.observeAddresses(m)
 }
 
-func (j *judging) controlPlanes() (names []string) {
-	for _, m := range j.machines {
-		if m.isControlPlane() {
-			names = append(names, m.name)
-		}
-	}
-	return names
-}
-
-func conclude(reviews []*review, controlPlanes []string) (checks []problem.Check, _ []*Finding) {
+// conclude gives each check its outcome, and returns the root causes.
+func conclude(reviews []*review) (checks []problem.Check, roots []*Finding) {
 	var all []*Finding
+	findingsOf := map[*review][]*Finding{}
 	for _, v := range reviews {
-		all = append(all, v.findings...)
-	}
-	roots := arrange(all, controlPlanes)
-	for _, v := range reviews {
-		for _, f := range v.findings {
-			switch {
-			case f.mergedInto != nil:
-				v.hasMerged = f.mergedInto
-			case f.isShown:
-				v.Errors = append(v.Errors, f.Problem)
-				debuglog.Decision("a finding", f.Seen,
-					debuglog.Fields{"code": f.Code, "root": slices.Contains(roots, f)})
-			case f.weight == early && f.Code == problem.NotJoined:
-				v.Warn(f.Code, "%s", f.Seen).Advise("That is usual for a new machine.")
-			default:
-				debuglog.Decision("a finding is left out", "a healthy cluster may have it too",
-					debuglog.Fields{"code": f.Code, "machine": f.Machine})
+		for _, o := range v.observations {
+			if f := interpret(o); f != nil {
+				all, findingsOf[v] = append(all, f), append(findingsOf[v], f)
 			}
 		}
-		// A check whose findings are all told with another machine's has still not passed.
-		if len(v.Errors) == 0 && v.hasMerged != nil {
-			v.Errors = problem.List{v.hasMerged.Problem}
+	}
+	roots = arrange(all)
+	toldAs, quoted := map[*Finding]*Finding{}, map[string]bool{}
+	for _, root := range roots {
+		for _, told := range append([]*Finding{root}, root.Consequences...) {
+			for _, f := range append([]*Finding{told}, told.alike...) {
+				toldAs[f] = told
+				for _, line := range f.Evidence {
+					quoted[line] = true
+				}
+			}
+		}
+	}
+	for _, v := range reviews {
+		for _, f := range findingsOf[v] {
+			v.record(f, toldAs[f], slices.ContainsFunc(f.Evidence, func(line string) bool { return quoted[line] }))
 		}
 		checks = append(checks, v.Check)
 	}
-	if len(roots) == 0 &&
-		!slices.ContainsFunc(checks, func(c problem.Check) bool { return c.Skipped == "" || c.Err() != nil }) {
+	if !slices.ContainsFunc(checks, func(c problem.Check) bool { return c.Status() != problem.Skipped }) {
 		nothing := problem.Check{Name: "sources"}
 		nothing.Fail(problem.InvalidOption, "nothing could be looked at").
 			Advise("Give Harvester's kubeconfig, --guest-kubeconfig or --ssh-key.")
@@ -149,18 +160,38 @@ func conclude(reviews []*review, controlPlanes []string) (checks []problem.Check
 	return checks, roots
 }
 
-// worthAVisit are the machines that were named, or else those that run and have a finding.
-// If the guest cluster's API is down, its control plane has one.
+// record adds a finding to the check's outcome. told is the finding that it is reported as, or nil.
+// isQuoted says that another finding has its words already.
+func (v *review) record(f, told *Finding, isQuoted bool) {
+	switch {
+	case told != nil:
+		v.Errors.Add(told.Problem)
+		debuglog.Decision("a finding", f.Seen, debuglog.Fields{"code": f.Code, "knownCause": f.KnownCause})
+	case f.kind == usual && f.Code == problem.NotJoined:
+		v.Warn(f.Code, "%s", f.Seen).Advise("That has not yet taken longer than usual.")
+	case f.kind == risk && f.observed.log == "":
+		v.Warn(f.Code, "%s", f.Seen).Advise("%s", f.Remedy)
+	case f.kind != usual && f.keepsHappening && !isQuoted:
+		v.Warn(f.Code, "%s: %s", f.Seen, f.Evidence[len(f.Evidence)-1]).Advise("%s", f.Remedy)
+	default:
+		debuglog.Decision("a finding is left out", "a healthy cluster may have it too",
+			debuglog.Fields{"code": f.Code, "machine": f.Machine})
+	}
+}
+
+// worthAVisit are the machines that were named, or else those that run and that something is waiting for.
 func (s *snapshot) worthAVisit() []*machine {
-	_, roots := judge(s)
-	findings := slices.Clone(roots)
-	for _, root := range roots {
-		findings = append(findings, root.Consequences...)
+	troubled := map[string]bool{}
+	for _, v := range observe(s) {
+		for _, o := range v.observations {
+			for _, name := range o.machines {
+				troubled[name] = troubled[name] || o.kind.isFault() || o.part == joinPart
+			}
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.asked()), func(m *machine) bool {
-		isTroubled := s.guestErr != nil && m.isControlPlane() ||
-			slices.ContainsFunc(findings, func(f *Finding) bool { return f.concerns(m.name) })
-		isDown := m.sawVMs && (m.VMI == nil || !m.VMI.IsRunning() || m.IsCutOff())
+		isTroubled := troubled[m.name] || s.guestErr != nil && m.isControlPlane()
+		isDown := m.harvester != nil && (m.VMI == nil || !m.VMI.IsRunning() || m.IsCutOff())
 		return !m.isNamed && (!isTroubled || isDown || m.isLeaving())
 	})
 }

@@ -45,81 +45,107 @@ func readiness(node *corev1.Node) corev1.NodeCondition {
 // isSilent reports a node whose kubelet has stopped reporting, so that the status of its pods is stale.
 func isSilent(node *corev1.Node) bool { return readiness(node).Status == corev1.ConditionUnknown }
 
-func (j *judging) judgeNode(m *machine) {
-	whileJoining := weightIf(j.isJoining(m), early)
+var badWhenTrue = []corev1.NodeConditionType{
+	corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure, corev1.NodeNetworkUnavailable,
+}
+
+func (j *judging) observeNode(m *machine) {
+	v, whileJoining := j.reviews[nodeCheck], waitIf(j.isJoining(m))
 	if m.node == nil {
-		found := j.nodes.find(m.name, problem.NodeMissing, "machine %s has no node in the guest cluster", m.name)
-		found.weight = whileJoining
-		if m.hasWorked() {
-			found.Advise("Its node was deleted. Restart the VM, which registers it again, or " + replaceMachine)
+		o := observation{
+			Problem: m.lookInside(problem.New(problem.NodeMissing, "machine %s has no node in the guest cluster", m.name)),
+			kind:    whileJoining, part: nodePart, awaits: []part{runningGuest, apiPart, joinPart},
 		}
+		if m.hasWorked() {
+			o.Advise("Its node was deleted. Restart the VM, which registers it again, or " + replaceMachine)
+			o.awaits = []part{runningGuest, providerPart}
+		}
+		v.seeOn(m.name, o)
 		return
 	}
-	j.judgeProviderID(m)
+	j.observeProviderID(m)
 	if isUninitialized(m.node) {
-		j.nodes.find(m.name, problem.NodeUninitialized, "node %s still has the taint %s", m.node.Name,
-			uninitializedTaint.Key).
-			weight = whileJoining
-	}
-	if ready := readiness(m.node); ready.Status != corev1.ConditionTrue {
-		found := j.nodes.find(m.name, problem.NodeNotReady, "node %s is not ready: %s", m.node.Name, ready.Message)
-		if isSilent(m.node) {
-			found.isOwn = true
-			found.Advise("Its kubelet has stopped, or cannot reach the API server. Name the machine and add --ssh.")
-		} else {
-			found.weight = whileJoining
-		}
+		v.seeOn(m.name, observation{
+			Problem: problem.New(problem.NodeUninitialized, "node %s still has the taint %s", m.node.Name, uninitializedTaint.Key),
+			kind:    whileJoining, part: nodePart, awaits: []part{providerPart, providerConfigPart, nodeNamePart, vmPart},
+		})
 	}
 	for _, condition := range m.node.Status.Conditions {
-		switch {
-		case condition.Status != corev1.ConditionTrue:
-		case condition.Type == corev1.NodeMemoryPressure:
-			j.nodes.find(m.name, problem.OutOfMemory, "node %s is under memory pressure",
-				m.node.Name).showing(condition.Message)
-		case condition.Type == corev1.NodeDiskPressure:
-			j.nodes.find(m.name, problem.DiskFull, "node %s is under disk pressure",
-				m.node.Name).showing(condition.Message)
+		isTrue := condition.Status == corev1.ConditionTrue
+		if condition.Type == corev1.NodeReady && !isTrue || slices.Contains(badWhenTrue, condition.Type) && isTrue {
+			v.seeOn(m.name, j.aboutCondition(m, condition))
 		}
 	}
 	if hasControlPlaneRole(m.node) {
-		j.nodes.judgeSize(m.name, m.node.Status.Capacity.Cpu().Value(), m.node.Status.Capacity.Memory().Value())
+		v.observeSize(m.name, m.node.Status.Capacity.Cpu().Value(), m.node.Status.Capacity.Memory().Value())
 	}
 }
 
-func (v *review) judgeSize(machine string, cpus, memory int64) {
+func (j *judging) aboutCondition(m *machine, c corev1.NodeCondition) observation {
+	node := m.node.Name
+	o := observation{part: guestPart, said: c.Message}
+	switch c.Type {
+	case corev1.NodeMemoryPressure:
+		o.Problem, o.awaits = problem.New(problem.OutOfMemory, "node %s is under memory pressure", node), []part{sizePart}
+	case corev1.NodeDiskPressure:
+		o.Problem = problem.New(problem.DiskFull, "node %s is under disk pressure", node)
+	case corev1.NodeReady:
+		o.Problem, o.said = problem.New(problem.NodeNotReady, "node %s is not ready: %s", node, c.Message), ""
+		o.kind, o.part, o.awaits = waitIf(j.isJoining(m)), nodePart, []part{runningGuest, podNetwork}
+		readMore(o.Problem, "run in the guest cluster: kubectl describe node %s", node)
+		if isSilent(m.node) {
+			o.kind, o.awaits = overdue, []part{runningGuest, apiPart}
+			m.lookInside(o.Problem)
+		}
+	default:
+		o.Problem = readMore(problem.New(problem.NodeNotReady, "node %s has the condition %s", node, c.Type),
+			"run in the guest cluster: kubectl describe node %s", node)
+		o.kind, o.part, o.awaits = waitIf(j.isJoining(m)), nodePart, []part{podNetwork}
+	}
+	return o
+}
+
+func (v *review) observeSize(machine string, cpus, memory int64) {
 	if cpus > 0 && (cpus < spec.MinimumCPUs || memory < leastMemory) {
-		v.find(machine, problem.ControlPlaneTooSmall, "the control plane %s has %d CPU and %.1f GiB",
-			machine, cpus, float64(memory)/(1<<30)).weight = incidental
+		v.seeOn(machine, observation{
+			Problem: problem.New(problem.ControlPlaneTooSmall, "the control plane %s has %d CPU and %.1f GiB",
+				machine, cpus, float64(memory)/(1<<30)),
+			kind: risk, part: sizePart,
+		})
 	}
 }
 
-func (j *judging) judgeProviderID(m *machine) {
-	id := m.node.Spec.ProviderID
-	// Without Harvester's cloud provider, a cluster is free to have other IDs or none.
-	usesProvider := len(j.guest.podsOf(cloudProvider)) > 0 ||
-		slices.ContainsFunc(j.guest.nodes, func(node *corev1.Node) bool {
-			return strings.HasPrefix(node.Spec.ProviderID, providerScheme)
-		})
+func (j *judging) observeProviderID(m *machine) {
+	id, node := m.node.Spec.ProviderID, m.node.Name
+	o := observation{part: nodePart}
 	switch {
-	case !usesProvider, m.isForeign && !isUninitialized(m.node):
-	case id == "" && (m.isForeign || m.sawVMs && m.VM == nil):
-		found := j.nodes.find(m.name, problem.NodeNameMismatch, "node %s has no providerID, and no VM has its name",
-			m.node.Name)
-		found.Advise("%s If it is no Harvester VM at all, start its kubelet without cloud-provider=external.",
-			found.Remedy)
-	case id == "" && m.VM != nil && m.VM.Name != m.node.Name && !foundByHostname(m):
-		j.nodes.find(m.name, problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s",
-			m.node.Name, m.VM.Name)
+	case !j.usesProvider, m.isForeign && !isUninitialized(m.node):
+	case id == "" && (m.isForeign || m.harvester != nil && m.VM == nil):
+		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and no VM has its name", node)
+		o.nextStep = "If it is no Harvester VM at all, start its kubelet without cloud-provider=external."
+	case id == "" && m.VM != nil && m.VM.Name != node && !foundByHostname(m):
+		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s", node, m.VM.Name)
 	case id == "" && !isUninitialized(m.node):
-		j.nodes.find(m.name, problem.KubeletNotExternal,
-			"node %s has neither a providerID nor the taint that asks the cloud provider for one", m.node.Name)
+		o.Problem = problem.New(problem.KubeletNotExternal,
+			"node %s has neither a providerID nor the taint that asks the cloud provider for one", node)
 	case id != "" && m.VM != nil && id != providerID(m.VM):
-		j.nodes.find(m.name, problem.WrongProviderID, "node %s has the providerID %s, and its VM's is %s",
-			m.node.Name, id, providerID(m.VM))
+		o.Problem = problem.New(problem.WrongProviderID, "node %s has the providerID %s, and its VM's is %s", node, id, providerID(m.VM))
 	case id != "" && !strings.HasPrefix(id, providerScheme):
-		j.nodes.find(m.name, problem.WrongProviderID, "node %s has the providerID %s, which is not %s<VM UID>",
-			m.node.Name, id, providerScheme)
+		o.Problem = problem.New(problem.WrongProviderID, "node %s has the providerID %s, which is not %s<VM UID>", node, id, providerScheme)
 	}
+	if o.Problem == nil {
+		return
+	}
+	if o.Code == problem.NodeNameMismatch { // A provider that works can still find the VM, as under Rancher's hostname limit.
+		o.part, o.awaits = nodeNamePart, []part{providerPart}
+	}
+	j.reviews[nodeCheck].seeOn(m.name, o)
+}
+
+// usesProvider is false for a cluster that is free to have other provider IDs, or none.
+func (g *guestView) usesProvider() bool {
+	hasItsID := func(node *corev1.Node) bool { return strings.HasPrefix(node.Spec.ProviderID, providerScheme) }
+	return g != nil && (len(g.podsOf(providerComponent)) > 0 || slices.ContainsFunc(g.nodes, hasItsID))
 }
 
 // foundByHostname reports a VM that the cloud provider matches with its node by what the guest agent calls it.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,38 +19,58 @@ var systemNamespaces = []string{
 	metav1.NamespaceSystem, "calico-system", "tigera-operator", "kube-flannel", "cattle-system", "cattle-fleet-system",
 }
 
-const helmJobPrefix = "helm-install-"
+const (
+	helmJobPrefix     = "helm-install-"
+	providerComponent = "harvester-cloud-provider"
+	csiComponent      = "harvester-csi-driver"
+	kubeVIPComponent  = "kube-vip"
+)
 
-// layers tell a component's layer by its name. A Helm job has that of its chart.
-var layers = []struct {
-	stage stage
+// componentParts are in the order in which a cluster comes up.
+var componentParts = []part{apiPart, providerPart, cniControlPart, cniPart, dnsPart, agentPart, csiPart, kubeVIPPart, addOnPart}
+
+// partsByName tell a component's part by its name. A Helm job has that of its chart.
+var partsByName = []struct {
+	part  part
 	names *regexp.Regexp
 }{
-	{controlPlane, regexp.MustCompile(`^(etcd|kube-apiserver|kube-scheduler|kube-controller-manager)\b`)},
-	{cloudProvider, regexp.MustCompile(`^(harvester-cloud-provider|cloud-controller-manager)`)},
-	{addOn, regexp.MustCompile(`^calico-kube-controllers`)},
-	{network, regexp.MustCompile(`^(rke2-)?(calico|tigera|canal|cilium|(kube-)?flannel|multus|kube-proxy)`)},
-	{nameService, regexp.MustCompile(`^(rke2-)?(coredns$|coredns-rke2-coredns$|node-local-dns)`)},
-	{agent, regexp.MustCompile(`^cattle-cluster-agent`)},
+	{apiPart, regexp.MustCompile(`^(etcd|kube-apiserver|kube-scheduler|kube-controller-manager)\b`)},
+	{providerPart, regexp.MustCompile(`^(harvester-cloud-provider|cloud-controller-manager)`)},
+	{csiPart, regexp.MustCompile(`^harvester-csi-driver`)},
+	{kubeVIPPart, regexp.MustCompile(`^kube-vip`)},
+	{addOnPart, regexp.MustCompile(`^calico-kube-controllers`)},
+	{cniControlPart, regexp.MustCompile(`^(calico-typha|tigera|cilium-operator)`)},
+	{cniPart, regexp.MustCompile(`^(rke2-)?(calico|canal|cilium|(kube-)?flannel|multus|kube-proxy)`)},
+	{dnsPart, regexp.MustCompile(`^(rke2-)?(coredns$|coredns-rke2-coredns$|node-local-dns)`)},
+	{agentPart, regexp.MustCompile(`^cattle-cluster-agent`)},
 }
 
-func layerOf(component string) stage {
-	for _, layer := range layers {
-		if layer.names.MatchString(strings.TrimPrefix(component, helmJobPrefix)) {
-			return layer.stage
+func partOf(component string) part {
+	chart, isHelmJob := strings.CutPrefix(component, helmJobPrefix)
+	for _, known := range partsByName {
+		if !known.names.MatchString(chart) {
+			continue
 		}
+		if isHelmJob && known.part == cniPart { // It installs the CNI for every node.
+			return cniControlPart
+		}
+		return known.part
 	}
-	return addOn
+	return addOnPart
 }
 
 var drawnEnding = regexp.MustCompile(`(-[0-9b-df-hj-np-tv-z]{5,10})?-[0-9a-z]{5}$`)
 
+func ownerOf(pod *corev1.Pod) metav1.OwnerReference {
+	return *cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{})
+}
+
 // componentOf is the name that a pod shares with its replicas.
 func componentOf(pod *corev1.Pod) string {
-	switch owner := metav1.GetControllerOf(pod); {
-	case owner == nil:
+	switch owner := ownerOf(pod); owner.Kind {
+	case "":
 		return drawnEnding.ReplaceAllString(strings.TrimSuffix(pod.Name, "-"+pod.Spec.NodeName), "")
-	case owner.Kind == "Node":
+	case "Node":
 		return strings.TrimSuffix(pod.Name, "-"+owner.Name)
 	default:
 		return componentOwnedBy(owner.Kind, owner.Name)
@@ -63,11 +84,9 @@ func componentOwnedBy(kind, name string) string {
 	return name
 }
 
-// podsOf leaves out the Helm jobs that install the layer, and RKE2's own cloud controller.
-func (g *guestView) podsOf(layer stage) []*corev1.Pod {
+func (g *guestView) podsOf(component string) []*corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(g.pods), func(pod *corev1.Pod) bool {
-		return strings.HasPrefix(pod.Name, helmJobPrefix) || strings.HasPrefix(pod.Name, "cloud-controller-manager") ||
-			layerOf(componentOf(pod)) != layer
+		return !strings.HasPrefix(pod.Name, component) || componentOf(pod) != component
 	})
 }
 
@@ -75,85 +94,108 @@ func (g *guestView) podsOf(layer stage) []*corev1.Pod {
 type trouble struct {
 	// state reads as in "the pod is ...". message is Kubernetes' own.
 	state, message string
-	// container is the one whose log may say more, and hasRestarted says that its last run's does.
+	// isError is false for a state that any pod has while it starts.
+	isError bool
+	// container is the one whose log may say more. hasRestarted says that it is the log of its last run.
 	container    string
 	hasRestarted bool
-	// isOwn and mayPass are as for a finding, and for one that any pod has while it starts.
-	isOwn, mayPass bool
+	endedAt      time.Time
 }
 
+// The states that rules ask for.
 const (
 	unscheduled = "not scheduled"
 	oomKilled   = "OOM-killed"
+	notReady    = "running, and not ready"
+)
+
+const (
 	// restartsOfAStart is how often a component may fail while it waits for those that it needs.
 	restartsOfAStart = 2
+	// manyRestarts is more than upgrades and reboots usually cause.
+	manyRestarts = 5
 )
 
 // aboutPreemption ends each message of the scheduler's, and adds nothing.
 var aboutPreemption = regexp.MustCompile(`(?s) (no new claims to deallocate|preemption:).*`)
 
 // troubleOf returns nil for a pod that is healthy, or has done its work.
-func troubleOf(pod *corev1.Pod) *trouble {
+func troubleOf(pod *corev1.Pod, now time.Time) *trouble {
 	switch {
 	case pod.Status.Phase == corev1.PodSucceeded:
 		return nil
 	case pod.Spec.NodeName == "":
 		_, message := rancher.Obstacle(pod)
-		return &trouble{state: unscheduled, message: aboutPreemption.ReplaceAllString(message, ""), mayPass: true}
+		return &trouble{state: unscheduled, message: aboutPreemption.ReplaceAllString(message, "")}
 	case pod.Status.Phase == corev1.PodFailed && pod.Status.Reason != "":
-		return &trouble{state: pod.Status.Reason, message: pod.Status.Message}
+		return &trouble{state: pod.Status.Reason, message: pod.Status.Message, isError: true}
 	}
 	var starting *trouble
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if found := troubleOfContainer(container); found != nil && !found.mayPass {
+		found := troubleOfContainer(container, now)
+		if found != nil && found.isError {
 			return found
-		} else if starting == nil {
-			starting = found
 		}
+		starting = cmp.Or(starting, found)
 	}
 	if starting == nil && pod.Status.Phase == corev1.PodPending {
-		return &trouble{state: "Pending", mayPass: true}
+		return &trouble{state: "Pending"}
 	}
 	return starting
 }
 
-func troubleOfContainer(c corev1.ContainerStatus) *trouble {
+func troubleOfContainer(c corev1.ContainerStatus, now time.Time) *trouble {
 	waiting, ended := c.State.Waiting, cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
+	// A reboot of the node ends containers with the reason Unknown.
+	hasJustFailed := ended != nil && ended.ExitCode != 0 && ended.Reason != "Unknown" && now.Sub(ended.FinishedAt.Time) < joiningTime
 	switch {
-	case c.Ready, c.State.Terminated != nil && ended.ExitCode == 0 && c.RestartCount == 0:
+	case c.Ready && (c.RestartCount < manyRestarts || !hasJustFailed):
+		return nil
+	case c.State.Terminated != nil && ended.ExitCode == 0 && c.RestartCount == 0:
 		return nil
 	case waiting != nil && (waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing"):
-		return &trouble{state: waiting.Reason, mayPass: true}
+		return &trouble{state: waiting.Reason}
 	case waiting != nil && waiting.Reason != "CrashLoopBackOff":
-		return &trouble{state: waiting.Reason, message: waiting.Message, isOwn: true}
-	case waiting == nil && ended == nil:
-		return &trouble{state: "running, and not ready", container: c.Name, mayPass: true}
+		return &trouble{state: waiting.Reason, message: waiting.Message, isError: true}
+	case waiting == nil && (ended == nil || c.State.Running != nil && now.Sub(c.State.Running.StartedAt.Time) > joiningTime):
+		return &trouble{state: notReady, container: c.Name}
 	}
 	found := &trouble{
-		state: fmt.Sprintf("crashing, after %d restarts", c.RestartCount), container: c.Name,
-		hasRestarted: c.State.Terminated == nil && c.RestartCount > 0, mayPass: c.RestartCount <= restartsOfAStart &&
-			waiting == nil,
+		state: "crashing", message: fmt.Sprintf("Container %s has restarted %d times", c.Name, c.RestartCount),
+		isError: c.RestartCount > restartsOfAStart, container: c.Name,
+		hasRestarted: c.State.Terminated == nil && c.RestartCount > 0,
 	}
 	if ended != nil {
-		found.message = ended.Message
+		found.message = fmt.Sprintf("%s, and last ended with code %d. %s", found.message, ended.ExitCode, ended.Message)
+		found.endedAt = ended.FinishedAt.Time
 		if ended.Reason == "OOMKilled" {
-			found.state, found.isOwn, found.mayPass = oomKilled, true, false
+			found.state, found.isError = oomKilled, true
 		}
 	}
 	return found
 }
 
-// ailment is a pod that is not healthy, and that matters.
-type ailment struct {
-	*trouble
-	pod       *corev1.Pod
-	component string
-	layer     stage
+// isCreating reports a pod that has a node, and none of whose containers has started.
+func isCreating(pod *corev1.Pod) bool {
+	hasBegun := func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting == nil || c.State.Waiting.Reason != "ContainerCreating" && c.State.Waiting.Reason != "PodInitializing"
+	}
+	return pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil &&
+		!slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), hasBegun)
 }
 
-// ailments are in the order of their layers. It leaves out the pods that another has replaced or can stand in for,
-// and those of a node that is silent.
-func (g *guestView) ailments() (found []ailment) {
+// ailment is the pods of one component that are unhealthy in the same way. The first stands for them all.
+type ailment struct {
+	*trouble
+	component string
+	pods      []*corev1.Pod
+	// event is the first pod's warning, if that is about its present state.
+	event   *corev1.Event
+	isYoung bool
+}
+
+// ailments leaves out the pods that another has replaced or can stand in for, and those of a node that is silent.
+func (g *guestView) ailments(now time.Time) (found []*ailment) {
 	silent, works, done := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, node := range g.nodes {
 		silent[node.Name] = isSilent(node)
@@ -161,58 +203,82 @@ func (g *guestView) ailments() (found []ailment) {
 	for _, job := range g.helmJobs {
 		done[job.Name] = job.Has("Complete")
 	}
+	alike := map[string]*ailment{}
 	for _, pod := range g.pods {
-		component := componentOf(pod)
-		if t := troubleOf(pod); t != nil && !silent[pod.Spec.NodeName] && !done[component] && !isOneOff(pod) {
-			found = append(found, ailment{t, pod, component, layerOf(component)})
-		} else if t == nil && !silent[pod.Spec.NodeName] {
-			works[component] = true
+		a := &ailment{trouble: troubleOf(pod, now), component: componentOf(pod)}
+		if silent[pod.Spec.NodeName] || done[a.component] || isOneOff(pod) {
+			continue
 		}
+		if a.trouble == nil {
+			works[a.component] = true
+			continue
+		}
+		a.isYoung = now.Sub(pod.CreationTimestamp.Time) < startingTime
+		reason := ""
+		if event := g.warnings.about("Pod", &pod.ObjectMeta); event != nil && (isCreating(pod) || event.Reason == "Unhealthy") {
+			a.event, reason = event, event.Reason
+		}
+		key := fmt.Sprint(a.component, a.state, reason, a.isYoung, a.isError)
+		if alike[key] == nil {
+			alike[key], found = a, append(found, a)
+		}
+		alike[key].pods = append(alike[key].pods, pod)
 	}
-	found = slices.DeleteFunc(found, func(a ailment) bool {
-		return works[a.component] &&
-			(a.pod.Status.Phase == corev1.PodFailed || a.state == unscheduled && !isOnEachNode(a.pod))
+	slices.SortStableFunc(found, func(a, b *ailment) int {
+		return slices.Index(componentParts, partOf(a.component)) - slices.Index(componentParts, partOf(b.component))
 	})
-	slices.SortStableFunc(found, func(a, b ailment) int { return places()[a.layer].rank - places()[b.layer].rank })
-	return found
-}
-
-func ownerKind(pod *corev1.Pod) string {
-	return cmp.Or(metav1.GetControllerOf(pod), &metav1.OwnerReference{}).Kind
+	return slices.DeleteFunc(found, func(a *ailment) bool {
+		isSpare := a.pods[0].Status.Phase == corev1.PodFailed || a.state == unscheduled && !isOnEachNode(a.pods[0])
+		return works[a.component] && isSpare
+	})
 }
 
 // isOneOff reports a pod of some task that is no component, such as a backup or one of Rancher's helm-operations.
 func isOneOff(pod *corev1.Pod) bool {
-	return ownerKind(pod) == "Job" && !strings.HasPrefix(pod.Name, helmJobPrefix) ||
-		ownerKind(pod) == "" && pod.Spec.RestartPolicy == corev1.RestartPolicyNever
+	owner := ownerOf(pod).Kind
+	return owner == "Job" && !strings.HasPrefix(pod.Name, helmJobPrefix) || owner == "" && pod.Spec.RestartPolicy == corev1.RestartPolicyNever
 }
 
 func isOnEachNode(pod *corev1.Pod) bool {
-	return ownerKind(pod) == "DaemonSet" || ownerKind(pod) == "Node"
+	return ownerOf(pod).Kind == "DaemonSet" || ownerOf(pod).Kind == "Node"
 }
 
-// wantedLog is one that the rules will ask for.
+// wantedLog is one that the rules will ask for. within is 0 for the end of the log, however old.
 type wantedLog struct {
-	pod          *corev1.Pod
-	container    string
-	hasRestarted bool
+	pod        *corev1.Pod
+	container  string
+	isPrevious bool
+	within     time.Duration
 }
 
-// wantedLogs are one for each component that is not healthy, and those of the cloud provider,
-// which stays ready whatever it fails to do.
-func (g *guestView) wantedLogs() (wanted []wantedLog) {
-	const enough = 16
-	for _, pod := range g.podsOf(cloudProvider) {
-		if troubleOf(pod) == nil && len(pod.Spec.Containers) > 0 {
-			wanted = append(wanted, wantedLog{pod: pod, container: pod.Spec.Containers[0].Name})
+// watchedPods are some of each component that stays ready whatever it fails to do.
+func (g *guestView) watchedPods(now time.Time) (watched []*corev1.Pod) {
+	const podsOfEach, podsOfCSI = 3, 16 // Any pod of the CSI driver may be the one that serves its controller.
+	counts := map[string]int{}
+	for _, pod := range g.pods {
+		component := componentOf(pod)
+		hasEnough := counts[component] >= podsOfCSI || counts[component] >= podsOfEach && component != csiComponent
+		isWatched := !strings.HasPrefix(component, helmJobPrefix) && !hasEnough
+		if isWatched && troubleOf(pod, now) == nil && len(pod.Spec.Containers) > 0 && partOf(component) != addOnPart {
+			counts[component]++
+			watched = append(watched, pod)
 		}
 	}
-	has := map[string]bool{}
-	for _, a := range g.ailments() {
-		if a.container != "" && !has[a.component] {
-			has[a.component] = true
-			wanted = append(wanted, wantedLog{a.pod, a.container, a.hasRestarted})
+	return watched
+}
+
+// wantedLogs are one for each ailment, and those of the watched pods.
+func (g *guestView) wantedLogs(now time.Time) (wanted []wantedLog) {
+	const mostAilments = 24
+	for _, a := range g.ailments(now) {
+		if a.container != "" && (len(wanted) < mostAilments || partOf(a.component) != addOnPart) {
+			wanted = append(wanted, wantedLog{pod: a.pods[0], container: a.container, isPrevious: a.hasRestarted})
 		}
 	}
-	return wanted[:min(len(wanted), enough)]
+	for _, pod := range g.watchedPods(now) {
+		for _, container := range pod.Spec.Containers {
+			wanted = append(wanted, wantedLog{pod: pod, container: container.Name, within: recentLog})
+		}
+	}
+	return wanted
 }

@@ -26,6 +26,43 @@ hide_token() {
 	}'
 }
 
+# Prints the end of a log, and its earlier errors with the lines that tell of a recovery.
+# A line that repeats is kept three times, so that it cannot push out the one that matters.
+digest() {
+	hide_token | cut -c 1-1000 | awk '!/^@@ / { line[++count] = $0 } END {
+		for (i = count; i > 0; i--) {
+			shape = tolower(line[i])
+			gsub(/[0-9]+/, "", shape)
+			if (seen[shape]++ < 3 && (lines++ < 60 || (shape ~ /err|fatal|panic|fail|running/ && errors++ < 60))) kept[i] = 1
+		}
+		for (i = 1; i <= count; i++) if (i in kept) print line[i]
+	}'
+}
+
+# Of several files, it takes the newest. A container's lines begin with a time and a stream, which it drops.
+report_file() {
+	heading "log $1"
+	shift
+	# shellcheck disable=SC2012 # The names have no spaces, and only ls sorts by time.
+	newest=$(ls -t "$@" 2>/dev/null | head -n 1)
+	[ -z "$newest" ] || tail -n 2000 "$newest" | sed -E 's/^[0-9TZ:.+-]+ std(out|err) [FP] //' | digest
+}
+
+report_programs() {
+	report_file cloud-init /var/log/cloud-init-output.log
+	report_file kubelet /var/lib/rancher/rke2/agent/logs/kubelet.log
+	report_file containerd /var/lib/rancher/*/agent/containerd/containerd.log
+	for program in etcd kube-apiserver; do report_file $program /var/log/pods/kube-system_"$program"-*/"$program"/*.log; done
+
+	have openssl || return 0
+	heading expired
+	for program in kube-scheduler kube-controller-manager; do
+		for file in /var/lib/rancher/*/server/tls/"$program/$program.crt"; do
+			[ ! -s "$file" ] || openssl x509 -checkend 0 -noout -in "$file" >/dev/null || echo $program
+		done
+	done
+}
+
 try_rancher() {
 	# The script's own curl sees only what is exported, and Rancher exports nothing before 2.13.7, or in 2.14.0 to 2.14.2.
 	for name in HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy; do
@@ -137,6 +174,13 @@ report() {
 	if kernel_log=$(dmesg); then
 		heading oom
 		printf '%s\n' "$kernel_log" | grep 'Out of memory: Kill'
+		heading kernel
+		printf '%s\n' "$kernel_log" | grep -E 'I/O error|-fs error|XFS .*[Cc]orrupt|read-only$|soft lockup|blocked for more than|not responding' | tail -n 20
+	fi
+
+	if have df; then
+		heading disk
+		df -Ph /var/lib /var/lib/rancher 2>/dev/null
 	fi
 
 	if [ -r /run/cloud-init/status.json ]; then
@@ -174,9 +218,10 @@ report() {
 			heading "unit $unit"
 			systemctl show --property=LoadState,ActiveState,SubState,NRestarts "$unit"
 			heading "log $unit"
-			journalctl --quiet --no-pager --output=cat --lines=8 --unit="$unit"
+			journalctl --quiet --no-pager --output=cat --lines=20000 --unit="$unit" | digest
 		done
 	fi
+	report_programs
 	heading end
 }
 

@@ -45,7 +45,8 @@ func probeAfter(t *testing.T, assignments string, files map[string]string, varia
 			0o700))
 	}
 	moved := strings.NewReplacer("/usr/local/custom_script", root, "/etc/harvester-driver", root+"/ignition",
-		"/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib", "/proc/sys/net/bridge", root+"/bridge")
+		"/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib", "/proc/sys/net/bridge", root+"/bridge",
+		"/var/log", root+"/log")
 	command := exec.CommandContext(t.Context(), "sh", "-s")
 	command.Dir = root
 	command.Stdin = strings.NewReader(assignments + moved.Replace(cloudinit.PackagesScript+probeScript))
@@ -56,9 +57,9 @@ func probeAfter(t *testing.T, assignments string, files map[string]string, varia
 }
 
 func findingsOf(probed sections, checkName string) (found []*Finding) {
-	for _, v := range judgeVisit("a", &visit{sections: probed}) {
+	for _, v := range visited(probed) {
 		if v.Name == "a: "+checkName {
-			found = v.findings
+			_, found = conclude([]*review{v})
 		}
 	}
 	return found
@@ -138,7 +139,7 @@ func TestK3sIsJudgedAsRKE2Is(t *testing.T) {
 	for _, unit := range []string{"k3s", "k3s-agent", "rke2-agent"} {
 		found := findingsOf(probeHere(t, map[string]string{}, "CRASHING="+unit), "services")
 		require.Len(t, found, 1, unit)
-		assert.Equal(t, []string{"--unit=" + unit + " says no"}, found[0].Evidence)
+		assert.Equal(t, []string{"It has restarted 9 times", "--unit=" + unit + " says no"}, found[0].Evidence)
 	}
 	for name, c := range map[string]struct {
 		files          map[string]string

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -41,26 +42,72 @@ func quote(text string) string {
 	return problem.OneLine(credentials.ReplaceAllString(hideKeys(text), "$1$2$3$4[hidden]"))
 }
 
-// errorLine is how klog, logrus, zap, CoreDNS, Go and shell scripts mark one.
-var errorLine = regexp.MustCompile(`^[EF]\d{4} |level"?[=:]"?(?:error|fatal|panic)|\[(?:ERROR|FATAL|PANIC)\]|` +
-	`(?i:^\W*(?:error|fatal|panic)\b)|\s(?:ERROR|FATAL)\b`)
+var (
+	// errorLine is how klog, logrus, zap, CoreDNS, Go, apt and shell scripts mark one.
+	errorLine = regexp.MustCompile(`^[EF]\d{4} |level"?[=:]"?(?:error|fatal|panic)|\[(?:ERROR|FATAL|PANIC|FAILED)\]|` +
+		`(?i:^\W*(?:error|fatal|panic)(?:[^\w(]|$))|\s(?:ERROR|FATAL)\b|^E: |^curl: \(`)
+	fatalLine   = regexp.MustCompile(`^F\d{4} |level"?[=:]"?(?:fatal|panic)|^(?:panic|fatal error): `)
+	warningLine = regexp.MustCompile(`^W\d{4} |level"?[=:]"?warn|\[WARN(?:ING)?\]`)
+	digits      = regexp.MustCompile(`\d+`)
+)
 
-// errorsIn returns the lines of a log that tell of one.
-func errorsIn(log string) (lines []string) {
-	for line := range strings.Lines(escapes.ReplaceAllString(log, "")) {
-		if errorLine.MatchString(line) {
-			lines = append(lines, strings.TrimSpace(line))
+// errorsIn returns the lines that tell of one.
+func errorsIn(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !errorLine.MatchString(line) })
+}
+
+// sinceLastFatal leaves out the errors that a program has outlived, if a later one has ended it.
+func sinceLastFatal(lines []string) []string {
+	for i, line := range slices.Backward(lines) {
+		if fatalLine.MatchString(line) && (i == 0 || !fatalLine.MatchString(lines[i-1])) {
+			return lines[i:]
 		}
 	}
 	return lines
 }
 
-// lastWords are a log's last errors, or else its end.
-func lastWords(log string) string {
-	const enough = 3
-	lines := errorsIn(log)
-	if len(lines) == 0 {
-		lines = strings.Split(strings.TrimSpace(hideKeys(log)), "\n")
+// lastWords are a log's last few different errors, with the warnings just before them. Without an error, they are its end.
+func lastWords(lines []string) (words []string) {
+	const mostErrors, mostWarnings, justBefore = 3, 2, 6
+	errors, warnings, lastTaken, has := 0, 0, -1, map[string]bool{}
+	for i, line := range slices.Backward(lines) {
+		shape := digits.ReplaceAllString(line, "")
+		switch {
+		case has[shape]:
+			continue
+		case errorLine.MatchString(line) && errors < mostErrors:
+			errors, lastTaken = errors+1, i
+		case warningLine.MatchString(line) && warnings < mostWarnings && lastTaken >= 0 && lastTaken-i <= justBefore:
+			warnings++
+		default:
+			continue
+		}
+		has[shape], words = true, append(words, line)
 	}
-	return strings.Join(lines[max(0, len(lines)-enough):], "\n")
+	if errors == 0 {
+		return last(lines, mostErrors)
+	}
+	slices.Reverse(words)
+	return words
+}
+
+// errorsAbout returns those of a controller's errors that mention an object, or that follow a line which does.
+func errorsAbout(log string, mentions *regexp.Regexp, mayFollow bool) (about string) {
+	follows := false
+	for line := range strings.Lines(log) {
+		isAbout := mentions.MatchString(line)
+		if (isAbout || follows) && errorLine.MatchString(line) {
+			about += line
+		}
+		follows = isAbout && mayFollow && !errorLine.MatchString(line)
+	}
+	return about
+}
+
+// anyOf matches the names, but not as parts of longer ones.
+func anyOf(names ...string) *regexp.Regexp {
+	for i, name := range names {
+		names[i] = regexp.QuoteMeta(name)
+	}
+	return regexp.MustCompile(`(?:^|[^\w-])(?:` + strings.Join(names, "|") + `)(?:[^\w-]|$)`)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 func TestEvidenceHidesCredentials(t *testing.T) {
@@ -29,7 +31,7 @@ func TestEvidenceHidesCredentials(t *testing.T) {
 		"behind a colour":   "token\x1b[0m=" + secret,
 	} {
 		t.Run(name, func(t *testing.T) {
-			evidence := fmt.Sprint((&Finding{}).showing(text).Evidence)
+			evidence := fmt.Sprint(interpret(observation{Problem: &problem.Problem{}, said: text}).Evidence)
 			assert.NotContains(t, evidence, "s3cr3t")
 			assert.Contains(t, evidence, "[hidden]")
 		})

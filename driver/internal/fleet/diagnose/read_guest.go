@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -24,7 +24,6 @@ const recentLog = 30 * time.Minute
 
 // readGivenCluster is for a kubeconfig of the user's, which may be nil.
 func (s *snapshot) readGivenCluster(ctx context.Context, kubeconfig []byte) {
-	s.reads[logCheck].Skip("it needs the guest cluster")
 	if kubeconfig == nil {
 		s.reads[nodeCheck].Skip("no --guest-kubeconfig is given")
 		return
@@ -52,87 +51,98 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 	if s.rancher == nil {
 		s.setClock(client)
 	}
-	g := &guestView{nodes: nodes, warnings: map[object]*corev1.Event{}, logs: map[object]string{}}
-	s.reads[logCheck].Skipped = ""
-	if err := g.readComponents(ctx, client); err != nil {
-		// Half of the pods would make a component seem absent.
-		g.pods, g.helmJobs, g.isPartial = nil, nil, true
-		s.reads[nodeCheck].Skip("only the nodes were read: %s", problem.From(err).Seen)
-		s.reads[logCheck].Skip("it needs the pods")
-	} else if err := g.readLastWords(ctx, client); err != nil {
-		s.reads[logCheck].Skip("not all were read: %s", quote(problem.From(err).Seen))
-	}
+	g := &guestView{nodes: nodes, warnings: warnings{}}
 	s.guest = g
+	var podErr, workloadErr, eventErr error
+	together(
+		func() { podErr = g.readPods(ctx, client) },
+		func() { workloadErr = g.readWorkloads(ctx, client) },
+		func() { eventErr = g.warnings.read(ctx, client, metav1.NamespaceAll) })
+	if podErr != nil {
+		// Half of the pods would make a component seem absent.
+		g.pods, g.workloads, g.helmJobs, g.isPartial = nil, nil, nil, true
+		s.reads[nodeCheck].Skip("only the nodes were read: %s", problem.From(podErr).Seen)
+		s.reads[workloadCheck].Skip("it needs the pods")
+		s.reads[logCheck].Skip("it needs the pods")
+		return nil
+	}
+	if workloadErr != nil {
+		g.claims, g.volumes, g.attachments = nil, nil, nil // The same holds for half of a volume's objects.
+	}
+	s.noteRead(workloadCheck, workloadErr)
+	g.logs, err = readLogs(ctx, client, g.wantedLogs(s.now))
+	s.noteRead(logCheck, cmp.Or(eventErr, err))
 	return nil
 }
 
-func (g *guestView) readComponents(ctx context.Context, client *kube.Client) error {
-	pods := make([][]*corev1.Pod, len(systemNamespaces))
-	var reads []func() error
-	for i, namespace := range systemNamespaces {
-		reads = append(reads, func() (err error) {
-			pods[i], err = client.Pods(namespace).List(ctx, kube.Selector{}, func(pod *corev1.Pod) bool {
-				trim(pod)
-				return pod.DeletionTimestamp == nil
-			})
-			return err
-		})
+// noteRead records that a check's objects were read, or why not all were.
+func (s *snapshot) noteRead(check string, err error) {
+	s.reads[check].Skipped = ""
+	if err != nil {
+		s.reads[check].Skip("not all could be read: %s", quote(problem.From(err).Seen))
 	}
+}
+
+func (g *guestView) readPods(ctx context.Context, client *kube.Client) error {
+	isSystems := func(pod *corev1.Pod) bool { return slices.Contains(systemNamespaces, pod.Namespace) }
+	matters := func(pod *corev1.Pod) bool {
+		trim(pod)
+		return isSystems(pod) || len(pod.Spec.Volumes) > 0 || isCreating(pod)
+	}
+	var pods []*corev1.Pod
 	isHelms := func(job *rancher.Job) bool { return strings.HasPrefix(job.Name, helmJobPrefix) }
 	sets := kube.Of[appsv1.DaemonSet](client, appsv1.SchemeGroupVersion, "daemonsets", metav1.NamespaceSystem)
-	failures := parallel.All(append(reads,
+	err := parallel.All(
+		kube.ListInto(ctx, &pods, client.Pods(metav1.NamespaceAll), matters),
 		kube.ListInto(ctx, &g.helmJobs, rancher.JobsIn(client, metav1.NamespaceSystem), isHelms),
-		kube.ListInto(ctx, &g.daemonSets, sets, nil))...)
-	g.pods = slices.Concat(pods...)
-	return failures.First()
+		kube.ListInto(ctx, &g.daemonSets, sets, nil)).First()
+	for _, pod := range pods {
+		if !isSystems(pod) {
+			g.workloads = append(g.workloads, pod)
+		} else if pod.DeletionTimestamp == nil {
+			g.pods = append(g.pods, pod)
+		}
+	}
+	return err
 }
 
 // trim drops what no rule reads, which is most of a pod.
 func trim(pod *corev1.Pod) {
-	pod.ManagedFields, pod.Annotations, pod.Labels = nil, nil, nil
-	pod.Spec.Volumes, pod.Spec.InitContainers, pod.Spec.Affinity = nil, nil, nil
+	pod.ManagedFields, pod.Annotations, pod.Labels, pod.Spec.InitContainers = nil, nil, nil, nil
+	pod.Spec.Volumes = slices.Clone(slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
+		return v.PersistentVolumeClaim == nil && v.Ephemeral == nil
+	}))
+	if pod.Spec.NodeName != "" {
+		pod.Spec.Affinity, pod.Spec.Tolerations = nil, nil
+	}
 	for i, container := range pod.Spec.Containers {
 		pod.Spec.Containers[i] = corev1.Container{Name: container.Name}
 	}
 }
 
-// readLastWords reads the events and logs of what is not healthy. One that fails does not stop the others.
-func (g *guestView) readLastWords(ctx context.Context, client *kube.Client) error {
-	var mutex sync.Mutex // Guards the view's logs and warnings.
-	readEvents := func(namespace string) error {
-		_, err := client.Events(namespace).List(ctx, kube.Warnings, func(event *corev1.Event) bool {
-			mutex.Lock()
-			defer mutex.Unlock()
-			g.note(event)
-			return false
-		})
-		return err
-	}
-	readLog := func(wanted wantedLog) error {
-		within := recentLog
-		if troubleOf(wanted.pod) != nil {
-			within = 0
-		}
-		text, err := client.Log(ctx, wanted.pod, wanted.container, wanted.hasRestarted, within)
-		mutex.Lock()
-		defer mutex.Unlock()
-		g.logs[podObject(wanted.pod)] = client.Redact(text)
-		return err
-	}
-	return cmp.Or(parallel.Try(systemNamespaces, parallel.Unlimited, readEvents).First(),
-		parallel.Try(g.wantedLogs(), parallel.Unlimited, readLog).First())
+// readWorkloads reads the volumes and load balancers.
+func (g *guestView) readWorkloads(ctx context.Context, client *kube.Client) error {
+	attachments := kube.Of[storagev1.VolumeAttachment](client, storagev1.SchemeGroupVersion, "volumeattachments", "")
+	services := kube.Of[corev1.Service](client, corev1.SchemeGroupVersion, "services", metav1.NamespaceAll)
+	return parallel.All(
+		kube.ListInto(ctx, &g.claims, client.PVCs(metav1.NamespaceAll), keepSlim),
+		kube.ListInto(ctx, &g.volumes, client.Volumes(), keepSlim),
+		kube.ListInto(ctx, &g.attachments, attachments, keepSlim),
+		kube.ListInto(ctx, &g.balancers, services, func(service *corev1.Service) bool {
+			return service.Spec.Type == corev1.ServiceTypeLoadBalancer && keepSlim(service)
+		})).First()
 }
 
-// note keeps the event that says most: the newest, and of a kubelet's the one that is not just its backing off.
-func (g *guestView) note(event *corev1.Event) {
-	about := object{event.InvolvedObject.Kind, event.Namespace, event.InvolvedObject.Name}
-	isVague := func(e *corev1.Event) bool {
-		return e.Reason == "BackOff" || strings.HasPrefix(e.Message, "Unable to attach or mount volumes")
-	}
-	known := g.warnings[about]
-	if known == nil || isVague(known) && !isVague(event) ||
-		isVague(known) == isVague(event) && !kube.LastSeen(event).Before(kube.LastSeen(known)) {
-		event.ManagedFields = nil
-		g.warnings[about] = event
-	}
+// keepSlim keeps each object of a list, without the part that is often its largest.
+func keepSlim[T metav1.Object](object T) bool {
+	object.SetManagedFields(nil)
+	return true
+}
+
+func (w warnings) read(ctx context.Context, client *kube.Client, namespace string) error {
+	_, err := client.Events(namespace).List(ctx, kube.Warnings, func(event *corev1.Event) bool {
+		w.note(event)
+		return false
+	})
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -14,10 +15,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// readHarvester returns the VMs that may matter, or nil if it could not look.
-func (s *snapshot) readHarvester(ctx context.Context, request Request, settings spec.Settings) []status.Snapshot {
+// readHarvester reads the VMs that may matter. It returns nil if it could not look.
+func (s *snapshot) readHarvester(ctx context.Context, request Request, settings spec.Settings) *harvesterView {
 	check := s.reads[vmCheck]
-	s.reads[hostCheck].Skip("it needs the VMs")
 	clusterName := request.Options[spec.OptClusterName]
 	if len(request.Names) == 0 && clusterName == "" && s.guest == nil {
 		check.Skip("no NAME or --harvester-cluster-name is given")
@@ -32,9 +32,9 @@ func (s *snapshot) readHarvester(ctx context.Context, request Request, settings 
 			slices.ContainsFunc(s.guest.allNodes(), isNode)
 	}
 	client, err := kube.ConnectImpatiently(settings.Access, problem.Harvester)
-	var vms []status.Snapshot
+	var view *harvesterView
 	if err == nil {
-		vms, err = readVMs(ctx, client, settings.Namespace, wanted)
+		view, err = readNamespace(ctx, client, settings.Namespace, wanted)
 	}
 	// With another source, the usual kubeconfig may not be meant for Harvester at all.
 	isNamed := settings.Access.Kubeconfig != nil || settings.Access.File != "" || settings.Access.Context != ""
@@ -48,11 +48,11 @@ func (s *snapshot) readHarvester(ctx context.Context, request Request, settings 
 	} else {
 		check.Add(err)
 	}
-	if len(vms) > 0 {
+	if view != nil && len(view.vms) > 0 {
 		s.setClock(client)
-		s.noteHosts(readNodes(ctx, client))
+		s.noteHarvester(view)
 	}
-	return vms
+	return view
 }
 
 func readNodes(ctx context.Context, client *kube.Client) ([]*corev1.Node, error) {
@@ -62,47 +62,117 @@ func readNodes(ctx context.Context, client *kube.Client) ([]*corev1.Node, error)
 	})
 }
 
-// noteHosts adds one Harvester's. A project member may not read them.
-func (s *snapshot) noteHosts(hosts []*corev1.Node, err error) {
+// noteHarvester records what could be read beside the VMs.
+func (s *snapshot) noteHarvester(view *harvesterView) {
+	s.noteRead(vmPodCheck, view.podErr)
 	s.reads[hostCheck].Skipped = ""
-	if err != nil {
-		s.reads[hostCheck].Skip("only the VMs on them were read: %s", problem.From(err).Seen)
-		return
-	}
-	s.hosts = map[string]*corev1.Node{}
-	for _, host := range hosts {
-		s.hosts[host.Name] = host
+	if view.hostErr != nil {
+		s.reads[hostCheck].Skip("only the VMs on them were read: %s", problem.From(view.hostErr).Seen)
 	}
 }
 
-func readVMs(
+// readNamespace fails only if the VMs or their VMIs cannot be read.
+func readNamespace(
 	ctx context.Context, client *kube.Client, namespace string, wanted func(*kubevirtv1.VirtualMachine) bool,
-) ([]status.Snapshot, error) {
-	vms, err := client.VMs(namespace).List(ctx, kube.Selector{}, wanted)
-	if err != nil {
-		return nil, err
-	}
-	snapshots := make([]status.Snapshot, len(vms))
-	byName := map[string]int{}
-	for i, vm := range vms {
-		snapshots[i].VM = vm
-		byName[vm.Name] = i
-	}
-	_, err = client.VMIs(namespace).List(ctx, kube.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
-		if i, known := byName[vmi.Name]; known && manifest.HasOwner(vmi, vms[i]) {
-			snapshots[i].VMI = vmi
+) (*harvesterView, error) {
+	view := &harvesterView{client: client, title: "Harvester", holders: map[string][]string{}, warnings: warnings{}}
+	vms, err := client.VMs(namespace).List(ctx, kube.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
+		for _, claim := range manifest.AttachedPVCs(vm) {
+			view.holders[claim] = append(view.holders[claim], vm.Name)
 		}
-		return false
+		return keepSlim(vm) && wanted(vm)
 	})
 	if err != nil {
 		return nil, err
 	}
-	// Events only add detail to a fault that shows without them.
-	_, _ = client.Events(namespace).List(ctx, kube.Warnings, func(event *corev1.Event) bool {
-		for i := range snapshots {
-			snapshots[i] = snapshots[i].WithWarning(event)
+	var (
+		vmis   []*kubevirtv1.VirtualMachineInstance
+		events []*corev1.Event
+		isVM   = map[string]bool{}
+	)
+	for _, vm := range vms {
+		isVM[vm.Name] = true
+	}
+	isWanted := func(vmi *kubevirtv1.VirtualMachineInstance) bool { return isVM[vmi.Name] && keepSlim(vmi) }
+	together(
+		func() { vmis, err = client.VMIs(namespace).List(ctx, kube.Selector{}, isWanted) },
+		// Events only add detail to a fault that shows without them.
+		func() { events, _ = client.Events(namespace).List(ctx, kube.Warnings, keepSlim) },
+		func() { view.hostErr = view.readHosts(ctx, client) },
+		func() { view.podErr = view.readPodsAndClaims(ctx, client, namespace) })
+	if err != nil {
+		return nil, err
+	}
+	view.assemble(vms, vmis, events)
+	view.readConsoles(ctx)
+	return view, nil
+}
+
+func (h *harvesterView) assemble(
+	vms []*kubevirtv1.VirtualMachine, vmis []*kubevirtv1.VirtualMachineInstance, events []*corev1.Event,
+) {
+	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return kube.LastSeen(a).Compare(kube.LastSeen(b)) })
+	for _, event := range events {
+		h.warnings.note(event)
+	}
+	for _, vm := range vms {
+		snapshot := status.Snapshot{VM: vm}
+		for _, vmi := range vmis {
+			if vmi.Name == vm.Name && manifest.HasOwner(vmi, vm) {
+				snapshot.VMI = vmi
+			}
 		}
-		return false
+		for _, event := range events {
+			snapshot = snapshot.WithWarning(event)
+		}
+		h.vms = append(h.vms, snapshot)
+	}
+}
+
+func (h *harvesterView) readHosts(ctx context.Context, client *kube.Client) error {
+	hosts, err := readNodes(ctx, client)
+	if err == nil {
+		h.hosts = byName(hosts)
+	}
+	return err
+}
+
+func (h *harvesterView) readPodsAndClaims(ctx context.Context, client *kube.Client, namespace string) error {
+	claims, claimErr := client.PVCs(namespace).List(ctx, kube.Selector{}, keepSlim)
+	if claimErr == nil {
+		h.claims = byName(claims)
+	}
+	pods, err := client.Pods(namespace).List(ctx, kube.Selector{Having: kubevirtv1.AppLabel}, func(pod *corev1.Pod) bool {
+		trim(pod)
+		return true
 	})
-	return snapshots, nil
+	if err != nil {
+		return err
+	}
+	h.pods = map[string][]*corev1.Pod{}
+	launchers := byName(pods)
+	for _, pod := range pods {
+		owner := ownerOf(pod)
+		if launcher := launchers[owner.Name]; launcher != nil && isHotPlugger(pod) {
+			owner = ownerOf(launcher)
+		}
+		h.pods[owner.Name] = append(h.pods[owner.Name], pod)
+	}
+	return claimErr
+}
+
+func byName[T metav1.Object](objects []T) map[string]T {
+	named := make(map[string]T, len(objects))
+	for _, object := range objects {
+		named[object.GetName()] = object
+	}
+	return named
+}
+
+// vm has neither a VM nor a VMI if there is none of that name.
+func (h *harvesterView) vm(name string) status.Snapshot {
+	if i := slices.IndexFunc(h.vms, func(s status.Snapshot) bool { return s.VM.Name == name }); i >= 0 {
+		return h.vms[i]
+	}
+	return status.Snapshot{}
 }

@@ -9,24 +9,33 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
+// workspaceJobs are the machines' jobs, with the events that outlive them.
 type workspaceJobs struct {
-	works map[spec.Ref]rancher.Work
-	err   error
+	works    map[spec.Ref]rancher.Work
+	warnings warnings
+	err      error
 }
 
 func (r *fleetRun) readJobs(ctx context.Context, clusters []*fleet.Cluster) {
-	r.jobs = map[string]workspaceJobs{}
 	for _, c := range clusters {
-		if _, read := r.jobs[c.Namespace]; !read {
-			works, err := r.fleet.Server.Works(ctx, c.Namespace)
-			r.jobs[c.Namespace] = workspaceJobs{works, err}
+		if r.jobs[c.Namespace] != nil {
+			continue
 		}
+		jobs := &workspaceJobs{warnings: warnings{}}
+		jobs.err = parallel.All(
+			func() (err error) {
+				jobs.works, err = r.fleet.Server.Works(ctx, c.Namespace)
+				return err
+			},
+			func() error { return jobs.warnings.read(ctx, r.fleet.Server.Client, c.Namespace) }).First()
+		r.jobs[c.Namespace] = jobs
 	}
 }
 
@@ -37,7 +46,7 @@ func (r *fleetRun) jobOf(ctx context.Context, m *fleet.Machine) jobView {
 	if len(r.Names) > 0 && !r.isNamed(m) {
 		return job
 	}
-	if pod := job.pod; pod.Pod != nil && pod.Status.Phase == corev1.PodFailed {
+	if pod := job.pod; pod.HasFailed() {
 		job.failure = pod.Output()
 	} else if pod.Pod != nil && pod.Status.Phase == corev1.PodRunning {
 		job.log, _ = r.fleet.Server.Log(ctx, pod.Pod, pod.Spec.Containers[0].Name, false, 0) // It only adds detail.

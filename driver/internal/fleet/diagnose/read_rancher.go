@@ -1,9 +1,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,17 +14,23 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 // fleetRun is one diagnosis of the chosen clusters. What all of them need is read once.
 type fleetRun struct {
 	Request
-	fleet      *fleet.Fleet
-	jobs       map[string]workspaceJobs
-	namespaces map[fleet.Where]*namespace
+	fleet       *fleet.Fleet
+	doctor      *doctor.Doctor
+	jobs        map[string]*workspaceJobs
+	scaling     *rancher.Scaling
+	scalingErr  error
+	namespaces  map[fleet.Where]*namespaceRead
+	ranchersLog func() string
 	// logins are by the VMs' names.
 	logins   map[string]login
 	loginErr error
@@ -29,45 +38,43 @@ type fleetRun struct {
 	downloads sync.Map
 }
 
-// namespace is one in Harvester, with the hosts as its credential sees them.
-type namespace struct {
-	vms          map[string]status.Snapshot
-	hosts        []*corev1.Node
-	err, hostErr error
+// namespaceRead has a view or an error.
+type namespaceRead struct {
+	view *harvesterView
+	err  error
 }
 
-// RunFleet is Run for clusters of Rancher's, which gives all the sources.
-// With several, each check begins with its cluster's name.
-func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) (checks []problem.Check, findings []*Finding) {
-	r := &fleetRun{Request: request, fleet: f}
+// RunFleet diagnoses each of the chosen clusters of Rancher's, which gives all the sources.
+func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) []Diagnosis {
+	r := &fleetRun{
+		Request: request, fleet: f, doctor: &doctor.Doctor{Fleet: f, Has: doctor.Reads}, jobs: map[string]*workspaceJobs{},
+		ranchersLog: sync.OnceValue(func() string { return readRanchersLog(ctx, f.Server) }),
+	}
 	clusters, names := r.choose()
 	if names.Err() != nil {
-		return []problem.Check{names}, nil
+		return []Diagnosis{{Checks: []problem.Check{names}}}
 	}
-	r.readJobs(ctx, clusters)
-	r.readHarvesters(ctx, clusters)
-	r.readLogins(ctx, clusters)
+	together(
+		func() { r.readJobs(ctx, clusters) },
+		func() { r.scaling, r.scalingErr = f.Server.Scaling(ctx) },
+		func() { r.readHarvesters(ctx, clusters) },
+		func() { r.readLogins(ctx, clusters) })
 
-	checksOf := make([][]problem.Check, len(clusters))
-	findingsOf := make([][]*Finding, len(clusters))
-	fleet.Each(ctx, clusters, func(c *fleet.Cluster) string {
-		return c.Pools[0].Credential.Harvester()
-	}, func(ctx context.Context, i int) {
-		checksOf[i], findingsOf[i] = judge(r.snapshotOf(ctx, clusters[i]))
+	diagnoses := make([]Diagnosis, len(clusters))
+	harvesterOf := func(c *fleet.Cluster) string { return c.Pools[0].Credential.Harvester() }
+	fleet.Each(ctx, clusters, harvesterOf, func(ctx context.Context, i int) {
+		checks, findings := conclude(observe(r.snapshotOf(ctx, clusters[i])))
+		for _, finding := range findings {
+			finding.Cluster = clusters[i].String()
+		}
+		diagnoses[i] = Diagnosis{clusters[i].String(), checks, findings}
 	})
-	for i, c := range clusters {
-		for _, check := range checksOf[i] {
-			if len(clusters) > 1 {
-				check.Name = c.String() + ": " + check.Name
-			}
-			checks = append(checks, check)
-		}
-		for _, finding := range findingsOf[i] {
-			finding.Cluster = c.String()
-			findings = append(findings, finding)
-		}
-	}
-	return checks, findings
+	return diagnoses
+}
+
+// together runs reads that keep their own errors.
+func together(reads ...func()) {
+	parallel.Each(reads, parallel.Unlimited, func(_ int, read func()) { read() })
 }
 
 // choose leaves out the clusters that have none of the named machines.
@@ -110,24 +117,25 @@ func (r *fleetRun) readHarvesters(ctx context.Context, clusters []*fleet.Cluster
 		wanted[machine.VMName] = true
 	}
 	namespaces := fleet.Namespaces(places)
-	r.namespaces = map[fleet.Where]*namespace{}
+	r.namespaces = map[fleet.Where]*namespaceRead{}
 	for _, n := range namespaces {
-		r.namespaces[n.Where] = &namespace{vms: map[string]status.Snapshot{}}
+		r.namespaces[n.Where] = &namespaceRead{}
 	}
+	names, _ := r.fleet.Server.ClusterNames(ctx) // Without them, a Harvester goes by its URL.
+	isWanted := func(vm *kubevirtv1.VirtualMachine) bool { return wanted[vm.Name] }
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
-		found := r.namespaces[namespaces[i].Where]
-		found.err = namespaces[i].Read(func(client *kube.Client) error {
-			snapshots, err := readVMs(ctx, client, namespaces[i].Namespace, func(vm *kubevirtv1.VirtualMachine) bool {
-				return wanted[vm.Name]
-			})
-			for _, snapshot := range snapshots {
-				found.vms[snapshot.VM.Name] = snapshot
-			}
-			if err == nil {
-				found.hosts, found.hostErr = readNodes(ctx, client)
-			}
+		n, read := namespaces[i], r.namespaces[namespaces[i].Where]
+		read.err = n.Read(func(client *kube.Client) (err error) {
+			read.view, err = readNamespace(ctx, client, n.Namespace, isWanted)
 			return err
 		})
+		title := strings.TrimSpace("Harvester " + cmp.Or(names[path.Base(n.Server())], n.Server()))
+		if read.err == nil {
+			read.view.title = title
+		} else if name := names[path.Base(n.Server())]; name != "" {
+			cause := problem.From(read.err)
+			read.err = problem.New(cause.Code, "%s: %s", title, cause.Seen).Advise("%s", cause.Remedy).Because(cause)
+		}
 	})
 }
 
@@ -148,19 +156,28 @@ func (r *fleetRun) readLogins(ctx context.Context, clusters []*fleet.Cluster) {
 func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 	s := newSnapshot(time.Now())
 	s.setClock(r.fleet.Server.Client)
-	s.rancher = c
-	if err := r.jobs[c.Namespace].err; err != nil {
-		s.reads[jobCheck].Skip("not all jobs were read: %s", problem.From(err).Seen)
+	s.rancher, s.scaling, s.jobs = c, r.scaling, r.jobs[c.Namespace]
+	s.noteRead(jobCheck, s.jobs.err)
+	s.noteRead(poolCheck, r.scalingErr)
+	for _, pool := range c.Pools {
+		for _, m := range pool.Machines {
+			r.addMachine(ctx, s, pool, m)
+		}
 	}
-	s.reads[hostCheck].Skip("it needs the VMs")
-	for _, m := range fleet.Machines(c) {
-		r.addMachine(ctx, s, c, m)
+	for _, owner := range r.fleet.Owners {
+		isItsMachine := func(m *rancher.HarvesterMachine) bool {
+			return m.Namespace == owner.Namespace && m.Name == owner.Spec.Infrastructure.Name
+		}
+		isOfCluster := owner.OnHarvester() && owner.Namespace == c.Namespace && owner.Spec.ClusterName == c.Name
+		if isOfCluster && !slices.ContainsFunc(r.fleet.Machines, isItsMachine) {
+			s.ownersWithoutMachine = append(s.ownersWithoutMachine, owner)
+		}
 	}
-	if !slices.ContainsFunc(s.asked(),
-		func(m *machine) bool { return m.sawVMs && (m.VM != nil || m.record.Created) }) {
+	shouldHaveVM := func(m *machine) bool { return m.harvester != nil && (m.VM != nil || m.record.Created) }
+	if !slices.ContainsFunc(s.asked(), shouldHaveVM) {
 		s.reads[vmCheck].Skip("no machine has a VM to look at")
 	}
-	r.readGuestCluster(ctx, s, c)
+	together(func() { r.readGuestCluster(ctx, s, c) }, func() { r.examine(ctx, s, c) })
 	for _, node := range attachNodes(s.machines, s.guest.allNodes()) {
 		// Another driver's node is none of our business while it works. A removed machine's outlasts it for a moment.
 		ready := readiness(node)
@@ -169,24 +186,40 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 			s.machines = append(s.machines, &machine{name: node.Name, node: node, isForeign: true})
 		}
 	}
+	s.readBalancersInHarvester(ctx)
+	isBusy := func(m *machine) bool { return m.record != nil && (m.record.Leaving || !m.record.Joined) }
+	if len(c.Troubles)+len(s.ownersWithoutMachine) > 0 || slices.ContainsFunc(s.machines, isBusy) {
+		s.ranchersLog = r.ranchersLog()
+	}
 	r.visitTroubled(ctx, s)
 	return s
 }
 
-func (r *fleetRun) addMachine(ctx context.Context, s *snapshot, c *fleet.Cluster, m *fleet.Machine) {
-	held := r.namespaces[m.Where()]
-	// Another cluster's credential may have read the namespace, and this machine's jobs need their own.
-	s.reads[vmCheck].Add(m.Credential.Err)
-	s.reads[vmCheck].Add(held.err)
-	if held.err == nil && s.hosts == nil {
-		s.noteHosts(held.hosts, held.hostErr)
+func (r *fleetRun) addMachine(ctx context.Context, s *snapshot, pool *fleet.Pool, m *fleet.Machine) {
+	read := r.namespaces[m.Where()]
+	added := &machine{
+		name: m.VMName, namespace: m.Namespace, isNamed: r.isNamed(m), harvester: read.view,
+		policy: r.fleet.SpecOf(pool.Cluster, m).Address, record: &record{m, pool.Name, r.jobOf(ctx, m)},
 	}
-	s.machines = append(s.machines, &machine{
-		name: m.VMName, namespace: m.Namespace, isNamed: r.isNamed(m), sawVMs: held.err == nil,
-		Snapshot: held.vms[m.VMName],
-		policy:   r.fleet.SpecOf(c.Cluster, m).Address,
-		record:   &record{m, r.jobOf(ctx, m)},
-	})
+	s.machines = append(s.machines, added)
+	// Another cluster's credential may have read the namespace, and this machine's jobs need their own.
+	if !errors.Is(read.err, m.Credential.Err) {
+		s.reads[vmCheck].Add(m.Credential.Err)
+	}
+	s.reads[vmCheck].Add(read.err)
+	if read.view != nil {
+		added.Snapshot = read.view.vm(m.VMName)
+		s.noteHarvester(read.view)
+	}
+}
+
+// examine runs doctor's checks.
+func (r *fleetRun) examine(ctx context.Context, s *snapshot, c *fleet.Cluster) {
+	s.clusterFaults = problem.Combine(r.doctor.ExamineCluster(ctx, c)).Errors
+	s.poolFaults = map[string]problem.List{}
+	for _, pool := range c.Pools {
+		s.poolFaults[pool.Name] = r.doctor.Examine(ctx, pool).Faults()
+	}
 }
 
 // readGuestCluster takes one that does not answer for normal until a machine has joined it.
@@ -195,12 +228,11 @@ func (r *fleetRun) readGuestCluster(ctx context.Context, s *snapshot, c *fleet.C
 		s.readGivenCluster(ctx, r.GuestKubeconfig)
 		return
 	}
-	s.reads[logCheck].Skip("it needs the guest cluster")
 	client, err := r.fleet.Guest(ctx, c.Ref())
 	if err == nil {
 		err = s.readGuestCluster(ctx, client)
 	}
-	switch hasJoined := slices.ContainsFunc(s.machines, (*machine).hasWorked); {
+	switch hasJoined := slices.ContainsFunc(s.machines, (*machine).hasWorked) && c.Deleted == nil; {
 	case err == nil:
 	case hasJoined && isOutage(err):
 		s.guestErr = err

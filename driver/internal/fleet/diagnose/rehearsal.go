@@ -101,7 +101,7 @@ func (r Rehearsal) dnsName() string {
 }
 
 func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
-	g := guest{seen, r.Machine}
+	g := guest{visit: seen, name: r.Machine}
 	login := &review{Check: problem.Check{Name: "SSH, until the first boot has ended"}}
 	if errors.As(seen.err, &unreachable{}) {
 		login.Skip("%s; this computer may have no way to that network, or the guest no way back",
@@ -134,20 +134,17 @@ func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
 		})
 	}
 	reviews := append([]*review{login}, g.apply("", rules...)...)
-	checks, findings := conclude(reviews, nil)
+	checks, findings := conclude(reviews)
 	return checks[:len(reviews)], findings // A guest that was not reached has still booted.
 }
 
 // cloudInit has had all its time. Rancher's script would run only at its end.
 func (r Rehearsal) cloudInit(g guest, v *review) {
 	g.cloudInit(v)
-	if status, err := g.cloudInitStatus(); err == nil && status.running && len(v.findings) == 0 {
+	if status, err := g.cloudInitStatus(); err == nil && status.running && len(v.observations) == 0 {
 		v.Skipped = ""
-		v.find(g.name, problem.CloudInitFailed, "cloud-init has not finished in guest %s after %s", g.name,
-			r.SettleWithin)
-	}
-	for _, found := range v.findings {
-		found.stage = usersCommands
+		g.fault(v, firstBootPart, problem.New(problem.CloudInitFailed, "cloud-init has not finished in guest %s after %s",
+			g.name, r.SettleWithin), "")
 	}
 }
 
@@ -155,12 +152,12 @@ func (r Rehearsal) dns(g guest, v *review) {
 	servers := strings.Join(strings.Fields(g.sections["nameservers"]), ", ")
 	switch name := r.dnsName(); {
 	case servers == "":
-		v.find(g.name, problem.NoDNS, "guest %s has no DNS server", g.name)
+		g.fault(v, dnsServerPart, problem.New(problem.NoDNS, "guest %s has no DNS server", g.name), "", guestPart)
 	case !g.has("resolved"):
 		v.Skip("it has the servers %s, and there is no name to try on them", quote(servers))
 	case g.sections["resolved"] == "":
-		v.find(g.name, problem.NoDNS, "guest %s cannot resolve %s with its DNS servers, %s", g.name, name, servers).
-			Advise("See that the VM network reaches those servers, and that they know the name.")
+		g.fault(v, dnsServerPart, problem.New(problem.NoDNS, "guest %s cannot resolve %s with its DNS servers, %s", g.name, name, servers).
+			Advise("See that the VM network reaches those servers, and that they know the name."), "", guestPart)
 	}
 }
 
@@ -169,21 +166,22 @@ func (r Rehearsal) harvester(g guest, v *review) {
 	switch exit := g.sections["harvester-exit"]; {
 	case exit == "0":
 	case isUnverified(exit):
-		v.find(g.name, problem.CloudProviderConfig, "guest %s cannot verify Harvester at %s", g.name,
-			r.Provider.Server).
-			showing(reason).Advise("Generate the cloud provider's kubeconfig again, with Harvester's present CA.")
+		g.fault(v, providerPart, problem.New(problem.CloudProviderConfig, "guest %s cannot verify Harvester at %s", g.name, r.Provider.Server).
+			Advise("Generate the cloud provider's kubeconfig again, with Harvester's present CA."), reason, clockPart)
 	default:
-		v.find(g.name, problem.CloudProviderCutOff, "guest %s cannot reach Harvester at %s", g.name, r.Provider.Server).
-			showing(reason)
+		g.fault(v, providerPart, problem.New(problem.CloudProviderCutOff, "guest %s cannot reach Harvester at %s", g.name, r.Provider.Server),
+			reason, guestPart)
 	}
 }
 
 func (r Rehearsal) registry(g guest, v *review) {
-	if exit := g.sections["registry-exit"]; exit != "0" {
-		found := v.find(g.name, problem.RegistryUnreachable, "guest %s cannot pull from %s", g.name,
-			strings.Join(r.Registry.Endpoints, " or ")).showing(g.sections["registry-error"])
-		if isUnverified(exit) {
-			found.Advise("Give the cluster that registry's CA, as its caBundle in rkeConfig.registries.configs.")
-		}
+	exit := g.sections["registry-exit"]
+	if exit == "0" {
+		return
 	}
+	unreachable := problem.New(problem.RegistryUnreachable, "guest %s cannot pull from %s", g.name, strings.Join(r.Registry.Endpoints, " or "))
+	if isUnverified(exit) {
+		unreachable.Advise("Give the cluster that registry's CA, as its caBundle in rkeConfig.registries.configs.")
+	}
+	g.fault(v, servicePart, unreachable, g.sections["registry-error"], guestPart, dnsServerPart)
 }

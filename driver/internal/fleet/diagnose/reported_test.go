@@ -12,7 +12,7 @@ func TestSituationsThatUsersHaveReported(t *testing.T) {
 		c.node(name, `{"spec": {"providerID": null, "taints": [`+uninitialized+`]}}`)
 	}
 	play(t, false, map[string]situation{
-		"harvester-6003": want("CloudProviderCrashing", func(c *cluster) {
+		"harvester-6003": want("CloudProviderConfig", func(c *cluster) {
 			awaitsProvider(c, web1)
 			c.pod(provider).logs("I0302 11:59:00.0 1 node_controller.go:415] Initializing node",
 				"E0302 11:59:00.1 1 node_controller.go:229] failed to get instance metadata: an empty namespace may "+

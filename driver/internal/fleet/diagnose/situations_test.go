@@ -50,8 +50,6 @@ func reportOf(checks []problem.Check, findings []*diagnose.Finding) string {
 			fmt.Fprintf(&text, "skipped %s: %s\n", check.Name, check.Skipped)
 		case len(check.Warnings) > 0:
 			fmt.Fprintf(&text, "warning %s: %v\n", check.Name, check.Warnings)
-		default:
-			fmt.Fprintln(&text, "passed", check.Name)
 		}
 	}
 	return regexp.MustCompile(`127\.0\.0\.1:\d+`).ReplaceAllString(text.String(), "SERVER")
@@ -90,7 +88,7 @@ const (
 
 func TestAFirstMachineThatWaitsForTheCloudProvider(t *testing.T) {
 	situations := map[string]situation{
-		"provider-unmounted": want("ComponentUnhealthy", func(c *cluster) {
+		"provider-unmounted": want("CloudProviderConfig", func(c *cluster) {
 			c.pod(provider).is("unmounted", "/no/such/file", providerConfig)
 		}, provider, "FailedMount", providerConfig),
 		"provider-firewalled": want("CloudProviderCutOff", func(c *cluster) {
@@ -169,7 +167,7 @@ func TestAClusterThatHasWorked(t *testing.T) {
 				c.node(name, `{"spec": {"providerID": "rke2://a"}, "status": {"capacity": {"cpu": "1"}}}`)
 			}
 		}),
-		"csi-unmounted": want("ComponentUnhealthy", func(c *cluster) {
+		"csi-unmounted": want("CloudProviderConfig", func(c *cluster) {
 			for _, name := range c.machines {
 				c.pod("harvester-csi-driver", name).is("unmounted", "/no/such/file", providerConfig)
 			}
@@ -210,9 +208,12 @@ func TestAClusterThatHasWorked(t *testing.T) {
 		"no-route-to-services": want("ServiceNetworkUnreachable", func(c *cluster) {
 			c.pod("calico-node").is("crashing").logs(noServiceRoute)
 		}, "default route"),
-		"small-control-plane": want("ControlPlaneTooSmall", func(c *cluster) {
+		"small-control-plane": want("ServiceNetworkUnreachable", func(c *cluster) {
 			c.pod("calico-node").is("crashing").logs(noServiceRoute)
 			c.node(cp, `{"status": {"capacity": {"memory": "1900Mi"}}}`)
+		}),
+		"small-control-plane-without-memory": want("ControlPlaneTooSmall", func(c *cluster) {
+			c.node(cp, `{"status": {"capacity": {"memory": "1900Mi"}, "conditions": [{"type": "MemoryPressure", "status": "True"}]}}`)
 		}, "1.9 GiB"),
 		"oom-killed": want("OutOfMemory", func(c *cluster) {
 			c.pod("calico-node").is("crashing", `"Error"`, `"OOMKilled"`)
@@ -243,7 +244,7 @@ func TestWhatOnlyRancherKnows(t *testing.T) {
 	play(t, true, map[string]situation{
 		"scheduler-probe": want("RancherWaiting", func(c *cluster) {
 			c.waits(cp, "waiting for probes: kube-controller-manager, kube-scheduler", time.Hour)
-		}, "waiting for probes", "certificate"),
+		}, "waiting for probes"),
 		"etcd-has-another-address": want("NodeAddressMismatch", func(c *cluster) {
 			c.reports(cp, "192.0.2.99")
 			c.guest.Refuse("GET nodes", http.StatusServiceUnavailable)
@@ -253,7 +254,9 @@ func TestWhatOnlyRancherKnows(t *testing.T) {
 			for _, name := range c.machines {
 				c.removeMachine(name)
 			}
-		}, "has no machine"),
+			c.rancher.Put("fleet-default/clusters/shop", `{"spec": {"rkeConfig": {"machinePools": [
+				{"name": "cp", "quantity": 0, "machineConfigRef": {"kind": "HarvesterConfig", "name": "nc-shop-cp"}}]}}}`)
+		}, "has no machine", "quantity"),
 		"vm-deleted": want("VMMissing", func(c *cluster) {
 			c.harvester.Remove("virtualmachines/" + web1)
 			c.nodeIs(web1, "silent")
@@ -284,24 +287,37 @@ func TestWhatOnlyRancherKnows(t *testing.T) {
 				"message": "failed calling webhook",
 				"involvedObject": {"uid": "fleet-default/jobs/`+web1+`-machine-provision"}}`)
 		}, "failed calling webhook"),
-		"harvester-refuses": want("", func(c *cluster) { c.harvester.Refuse("GET settings", http.StatusUnauthorized) }),
+		"harvester-refuses": want("CredentialRejected", func(c *cluster) { c.harvester.Refuse("GET settings", http.StatusUnauthorized) }),
 		"pods-forbidden":    want("", func(c *cluster) { c.guest.Refuse("GET pods", http.StatusForbidden) }),
 	})
 }
 
+func statusOf(checks []problem.Check, name string) problem.Status {
+	return checks[slices.IndexFunc(checks, func(c problem.Check) bool { return c.Name == name })].Status()
+}
+
 func TestWhatWasNotReadHasNotPassed(t *testing.T) {
-	for check, refuse := range map[string]func(*cluster){
-		"machines and jobs in Rancher":         func(c *cluster) { c.rancher.Refuse("GET jobs", http.StatusForbidden) },
-		"hosts in Harvester":                   func(c *cluster) { c.harvester.Refuse("GET nodes", http.StatusForbidden) },
-		"VMs in Harvester":                     func(c *cluster) { c.harvester.Refuse("GET virtualmachineinstances", http.StatusForbidden) },
-		"nodes and pods of the guest cluster":  func(c *cluster) { c.guest.Refuse("GET pods in cattle-system", http.StatusForbidden) },
-		"logs and events of the guest cluster": func(c *cluster) { c.guest.Refuse("GET events", http.StatusForbidden) },
+	for check, refused := range map[string]map[string]string{
+		"machines and jobs in Rancher":                    {"rancher": "GET jobs"},
+		"pools and control plane in Rancher":              {"rancher": "GET machinesets"},
+		"hosts in Harvester":                              {"harvester": "GET nodes"},
+		"VMs in Harvester":                                {"harvester": "GET virtualmachineinstances"},
+		"the VMs' pods and volumes in Harvester":          {"harvester": "GET pods"},
+		"nodes and pods of the guest cluster":             {"guest": "GET pods"},
+		"volumes and load balancers of the guest cluster": {"guest": "GET volumeattachments"},
+		"logs and events of the guest cluster":            {"guest": "GET events"},
 	} {
 		t.Run(check, func(t *testing.T) {
-			c := newCluster(t, "RKE2", "Canal")
-			assert.Contains(t, reportOf(c.viaRancher()), "passed "+check)
-			refuse(c)
-			assert.NotContains(t, reportOf(c.viaRancher()), "passed "+check)
+			t.Parallel()
+			c := newFurnishedCluster(t)
+			checks, _ := c.viaRancher()
+			assert.Equal(t, problem.Passed, statusOf(checks, check))
+			for api, request := range refused {
+				c.apply(fixture{Refuse: map[string]map[string]int{api: {request: http.StatusForbidden}}})
+			}
+			checks, findings := c.viaRancher()
+			assert.NotEqual(t, problem.Passed, statusOf(checks, check))
+			assert.Empty(t, codesOf(findings))
 		})
 	}
 }
@@ -362,7 +378,7 @@ func TestAHealthyClusterHasNoCauseEvenWhileItRolls(t *testing.T) {
 					step(c, "shop-web-hhhhh-jjjjj")
 					for _, report := range []string{reportOf(c.viaRancher()), reportOf(c.withoutRancher())} {
 						assert.NotRegexp(t, `(?m)^(Cause|failed)`, report, "after step %d", i)
-						assert.Contains(t, report, "passed nodes and pods of the guest cluster")
+						assert.NotContains(t, report, "skipped nodes and pods of the guest cluster")
 					}
 				}
 			})

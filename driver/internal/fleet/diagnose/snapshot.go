@@ -3,10 +3,13 @@ package diagnose
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
@@ -19,34 +22,61 @@ import (
 
 // snapshot is all that could be read of one cluster. The rules see nothing else.
 type snapshot struct {
-	now time.Time
-	// rancher is nil when Rancher was not asked.
-	rancher  *fleet.Cluster
+	now      time.Time
 	machines []*machine
-	// hosts are Harvester's, by name. The map is nil if they could not be read.
-	hosts map[string]*corev1.Node
 	// guest is nil if the guest cluster could not be read. guestErr is set if it should have answered.
 	guest    *guestView
 	guestErr error
+	// These are Harvester's side of the load balancers. They are read only if a Service lacks its address.
+	balancers   []*harvesterBalancer
+	balancerLog string
 	// reads say what was not read, and why, by the name of each check.
 	reads map[string]*problem.Check
+
+	// rancher is nil when Rancher was not asked, and then the fields below it are empty.
+	rancher *fleet.Cluster
+	scaling *rancher.Scaling
+	jobs    *workspaceJobs
+	// ranchersLog is read only if Rancher is waiting for something in this cluster.
+	ranchersLog string
+	// ownersWithoutMachine are Cluster API's machines whose HarvesterMachine is not there.
+	ownersWithoutMachine []*rancher.Machine
+	// These are what doctor has found in the cluster's settings, and in each pool.
+	clusterFaults problem.List
+	poolFaults    map[string]problem.List
 }
 
 // The names of the checks.
 const (
-	jobCheck   = "machines and jobs in Rancher"
-	hostCheck  = "hosts in Harvester"
-	vmCheck    = "VMs in Harvester"
-	nodeCheck  = "nodes and pods of the guest cluster"
-	logCheck   = "logs and events of the guest cluster"
-	visitCheck = "inside the guest"
+	jobCheck      = "machines and jobs in Rancher"
+	poolCheck     = "pools and control plane in Rancher"
+	doctorCheck   = "what doctor checks of the pools"
+	hostCheck     = "hosts in Harvester"
+	vmCheck       = "VMs in Harvester"
+	vmPodCheck    = "the VMs' pods and volumes in Harvester"
+	nodeCheck     = "nodes and pods of the guest cluster"
+	workloadCheck = "volumes and load balancers of the guest cluster"
+	logCheck      = "logs and events of the guest cluster"
+	visitCheck    = "inside the guest"
+)
+
+var (
+	// checkNames are in the order in which findings of equal strength count as causes.
+	checkNames = []string{
+		hostCheck, vmPodCheck, vmCheck, visitCheck, nodeCheck, workloadCheck, logCheck, jobCheck, poolCheck, doctorCheck,
+	}
+	checksOfRancher = []string{jobCheck, poolCheck, doctorCheck}
 )
 
 func newSnapshot(now time.Time) *snapshot {
 	s := &snapshot{now: now, reads: map[string]*problem.Check{}}
-	for _, name := range []string{jobCheck, hostCheck, vmCheck, nodeCheck, logCheck, visitCheck} {
+	for _, name := range checkNames {
 		s.reads[name] = &problem.Check{Name: name}
 	}
+	s.reads[hostCheck].Skip("it needs the VMs")
+	s.reads[vmPodCheck].Skip("it needs the VMs")
+	s.reads[workloadCheck].Skip("it needs the guest cluster")
+	s.reads[logCheck].Skip("it needs the guest cluster")
 	return s
 }
 
@@ -55,6 +85,14 @@ func (s *snapshot) setClock(client *kube.Client) {
 	if told := client.ServerTime(); told.Unix() > 0 {
 		s.now = told
 	}
+}
+
+// anyWithVM returns a machine in whose namespace the CSI driver and the cloud provider make their objects, or nil.
+func (s *snapshot) anyWithVM() *machine {
+	if i := slices.IndexFunc(s.machines, func(m *machine) bool { return m.VM != nil }); i >= 0 {
+		return s.machines[i]
+	}
+	return nil
 }
 
 // machine is one, as far as it could be seen.
@@ -66,8 +104,8 @@ type machine struct {
 	isNamed bool
 	// isForeign marks a node that belongs to none of Rancher's machines on Harvester.
 	isForeign bool
-	// sawVMs tells a VM that is absent from one that was not looked for.
-	sawVMs bool
+	// harvester is nil unless the VMs of its namespace were read.
+	harvester *harvesterView
 	status.Snapshot
 	node *corev1.Node
 	// record is nil when Rancher was not asked.
@@ -79,7 +117,8 @@ type machine struct {
 // record is what Rancher holds of a machine.
 type record struct {
 	*fleet.Machine
-	job jobView
+	pool string
+	job  jobView
 }
 
 // isRemoving says that the remove job's turn has come.
@@ -98,19 +137,86 @@ type jobView struct {
 	download *problem.Problem
 }
 
-// guestView is the guest cluster's nodes, and its system components.
+// guestView is what was read of the guest cluster.
 type guestView struct {
 	nodes []*corev1.Node
-	pods  []*corev1.Pod
+	// pods are the system components'. workloads are those other pods that have a claim, or have not started.
+	pods, workloads []*corev1.Pod
 	// helmJobs are those by which RKE2 and K3s install their charts.
 	helmJobs   []*rancher.Job
 	daemonSets []*appsv1.DaemonSet
-	// warnings has the newest warning event of each object, and logs the end of some pods' logs.
-	warnings map[object]*corev1.Event
-	logs     map[object]string
 	// isPartial says that only the nodes could be read.
 	isPartial bool
+
+	claims      []*corev1.PersistentVolumeClaim
+	volumes     []*corev1.PersistentVolume
+	attachments []*storagev1.VolumeAttachment
+	balancers   []*corev1.Service
+
+	warnings warnings
+	// logs has the end of some pods' logs.
+	logs map[object]string
 }
+
+// harvesterView is what was read of one namespace in Harvester.
+type harvesterView struct {
+	// client is for the reads that depend on what the guest cluster shows.
+	client *kube.Client
+	// title is the word Harvester, with that Harvester's name in Rancher if it is known.
+	title string
+	vms   []status.Snapshot
+	// hosts is nil if they could not be read, as by a project member.
+	hosts map[string]*corev1.Node
+	// pods are by the names of their VMs, and claims by their own. Each is nil if it could not be read.
+	pods   map[string][]*corev1.Pod
+	claims map[string]*corev1.PersistentVolumeClaim
+	// holders names the VMs, of any cluster, that list each claim.
+	holders  map[string][]string
+	warnings warnings
+	// consoles has the end of some guests' serial consoles, by their pods.
+	consoles map[object]string
+	// These say what could not be read.
+	hostErr, podErr error
+}
+
+// warnings has the warning event that says most about each object.
+type warnings map[object]*corev1.Event
+
+// note keeps the newest event, but prefers one that does more than sum up a kubelet's retries.
+func (w warnings) note(event *corev1.Event) {
+	about := object{event.InvolvedObject.Kind, event.Namespace, event.InvolvedObject.Name}
+	if about.kind == "PersistentVolume" { // It has no namespace, and its events need one.
+		about.namespace = ""
+	}
+	isVague := func(e *corev1.Event) bool { return strings.HasPrefix(e.Message, "Unable to attach or mount volumes") }
+	known := w[about]
+	isBetter := known == nil || isVague(known) && !isVague(event) ||
+		isVague(known) == isVague(event) && !kube.LastSeen(event).Before(kube.LastSeen(known))
+	// A pod's status repeats these two, and says whether they still hold.
+	if isBetter && event.Reason != "BackOff" && event.Reason != "FailedScheduling" {
+		event.ManagedFields = nil
+		w[about] = event
+	}
+}
+
+// about returns an object's warning, unless that was for an earlier object of its name.
+func (w warnings) about(kind string, meta *metav1.ObjectMeta) *corev1.Event {
+	about := object{kind, meta.Namespace, meta.Name}
+	if event := w[about]; event != nil && !kube.LastSeen(event).Before(meta.CreationTimestamp.Time) {
+		return event
+	}
+	return nil
+}
+
+// describeEvent is empty for nil.
+func describeEvent(event *corev1.Event) string {
+	if event == nil {
+		return ""
+	}
+	return event.Reason + ": " + problem.OneLine(event.Message)
+}
+
+func joinLines(lines ...string) string { return strings.Join(lines, "\n") }
 
 // object names a pod, or what makes pods.
 type object struct{ kind, namespace, name string }
@@ -139,9 +245,16 @@ func (m *machine) isLeaving() bool {
 // leavingSince is for one that is leaving.
 func (m *machine) leavingSince() time.Time {
 	if m.record != nil {
-		return m.record.Awaited.Since
+		return cmp.Or(m.record.Owner.DeletionTimestamp, m.record.DeletionTimestamp).Time
 	}
 	return m.VM.DeletionTimestamp.Time
+}
+
+func (m *machine) nodeName() string {
+	if m.node != nil {
+		return m.node.Name
+	}
+	return m.name
 }
 
 // hasWorked reports a machine that has once joined its cluster.

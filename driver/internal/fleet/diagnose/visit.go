@@ -22,7 +22,7 @@ var probeScript string
 const (
 	dialTimeout  = 15 * time.Second
 	probeTimeout = 90 * time.Second
-	maxProbeSize = 1 << 20
+	maxProbeSize = 2 << 20
 )
 
 // visit is what the probe printed in a guest, some time between began and ended, or why it could not.
@@ -48,7 +48,9 @@ func (s *snapshot) visit(
 		}
 		var output string
 		began := time.Now()
-		if err == nil {
+		if request.probe != nil {
+			output, err = request.probe(m.name)
+		} else if err == nil {
 			output, err = probe(ctx, l, "")
 		}
 		m.visit = &visit{parseProbe(output), began, time.Now(), err}

@@ -1,127 +1,234 @@
 package diagnose
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// judgeHosts goes by the host's own condition. A project member cannot read that, and then the VMs on it must tell.
-func (j *judging) judgeHosts() {
-	onHost := map[string][]*machine{}
-	for _, m := range j.machines {
-		if m.VMI != nil && m.VMI.IsRunning() && m.VMI.Status.NodeName != "" {
-			onHost[m.VMI.Status.NodeName] = append(onHost[m.VMI.Status.NodeName], m)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(onHost)) {
-		var (
-			guests    []string
-			allSilent = true
-		)
-		for _, m := range onHost[name] {
-			if slices.Contains(j.asked, m) {
-				guests = append(guests, m.name)
-			}
-			allSilent = allSilent && m.IsCutOff() && (m.node == nil || isSilent(m.node))
-		}
-		evidence := "KubeVirt calls each of the cluster's VMs there running, and none ready"
-		host := j.hosts[name]
-		if host != nil {
-			evidence = readiness(host).Message
-		}
-		if len(guests) == 0 || host != nil && readiness(host).Status == corev1.ConditionTrue || host == nil &&
-			!allSilent {
+// observeHosts goes by each host's own condition. A project member cannot read that, and then the VMs on it must tell.
+func (j *judging) observeHosts() {
+	for _, m := range j.asked {
+		if m.VMI == nil || m.VMI.IsFinal() || m.VMI.Status.NodeName == "" {
 			continue
 		}
-		found := j.onHosts.find(guests[0], problem.HostDown, "Harvester's host %s is down, and with it %s", name,
-			problem.Some(guests))
-		found.likeness = name
-		if len(guests) > 1 {
-			found.Machines = guests
+		name := m.VMI.Status.NodeName
+		o := observation{part: hostPart}
+		if host := m.harvester.hosts[name]; host != nil && readiness(host).Status != corev1.ConditionTrue {
+			o.Problem = problem.New(problem.HostDown, "host %s of %s is down", name, m.harvester.title)
+			o.said = readiness(host).Message
+		} else if host == nil && m.harvester.areAllCutOffOn(name) {
+			o.Problem = problem.New(problem.HostDown, "host %s of %s may be down", name, m.harvester.title)
+			o.said = "The host cannot be read. KubeVirt calls each of the known VMs there running, and none ready"
+		} else {
+			continue
 		}
-		found.showing(evidence)
+		j.reviews[hostCheck].seeOn(m.name, o)
 	}
 }
 
-func (j *judging) judgeVM(m *machine) {
-	name := m.namespace + "/" + m.name
-	if m.VM == nil {
-		j.judgeMissingVM(m, name)
+// areAllCutOffOn needs several VMs, since one alone may have a fault of its own.
+func (h *harvesterView) areAllCutOffOn(host string) bool {
+	there := slices.DeleteFunc(slices.Clone(h.vms), func(vm status.Snapshot) bool {
+		return vm.VMI == nil || !vm.VMI.IsRunning() || vm.VMI.Status.NodeName != host
+	})
+	return len(there) > 1 && !slices.ContainsFunc(there, func(vm status.Snapshot) bool { return !vm.IsCutOff() })
+}
+
+func (m *machine) vmName() string { return m.namespace + "/" + m.name }
+
+// aboutVM has the VM's recent warnings as its words.
+func (j *judging) aboutVM(m *machine, p *problem.Problem, k kind) observation {
+	o := observation{
+		Problem: p, kind: k, part: vmPart, awaits: []part{hostPart}, origin: fromVM,
+		facts: facts{"namespace": m.namespace, "vm": m.name},
+	}
+	for _, event := range m.Warnings {
+		isCurrent := m.VMI == nil || !m.VMI.IsRunning() || j.isWithin(recentLog, kube.LastSeen(&event))
+		if isCurrent && event.Reason != "FailedScheduling" && !strings.Contains(p.Seen, problem.OneLine(event.Message)) {
+			o.said = joinLines(o.said, describeEvent(&event))
+		}
+	}
+	return o
+}
+
+func (m *machine) readMoreOfVM(p *problem.Problem) *problem.Problem {
+	return readMore(p, "run in Harvester: kubectl -n %s describe vm,vmi,pod -l harvesterhci.io/vmName=%s", m.namespace, m.name)
+}
+
+// observeLeavingVM only looks for what holds up its end.
+func (j *judging) observeLeavingVM(m *machine) {
+	if m.VM == nil || j.observeVMPods(m) || j.observeStop(m) {
 		return
 	}
-	if m.VMI != nil && m.VMI.DeletionTimestamp != nil && !j.isWithin(startingTime, m.VMI.DeletionTimestamp.Time) {
-		j.vms.find(m.name, problem.StopTimeout, "VM %s has been stopping since %s, on host %s",
-			name, m.VMI.DeletionTimestamp.UTC().Format(time.RFC3339), m.VMI.Status.NodeName).
-			Advise("See what holds its pod, often a volume that does not detach: kubectl -n %s describe pod -l "+
-				"harvesterhci.io/vmName=%s",
-				m.namespace, m.name)
+	if deleted := m.VM.DeletionTimestamp; deleted != nil && !j.isWithin(joiningTime, deleted.Time) {
+		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.RemoveTimeout, "VM %s was deleted at %s, and is still there",
+			m.vmName(), stamp(deleted.Time))), symptom)
+		o.said = joinLines(o.said, "Its finalizers: "+strings.Join(m.VM.Finalizers, ", "))
+		o.facts["nothingRuns"] = factIf(m.VMI == nil && m.harvester.pods != nil && len(m.harvester.pods[m.name]) == 0)
+		j.reviews[vmCheck].seeOn(m.name, o)
+	}
+}
+
+func (j *judging) observeStop(m *machine) bool {
+	if m.VMI == nil || m.VMI.DeletionTimestamp == nil || j.isWithin(startingTime, m.VMI.DeletionTimestamp.Time) {
+		return false
+	}
+	j.reviews[vmCheck].seeOn(m.name, j.aboutVM(m, m.readMoreOfVM(problem.New(problem.StopTimeout,
+		"VM %s has been stopping since %s, on host %s", m.vmName(), stamp(m.VMI.DeletionTimestamp.Time),
+		m.VMI.Status.NodeName)), symptom))
+	return true
+}
+
+// isHotPlugger tells the pod that brings volumes to a running VM from the one that runs the VM.
+func isHotPlugger(pod *corev1.Pod) bool { return ownerOf(pod).Kind == "Pod" }
+
+// observeVMPods reports whether the pod that runs the VM has a fault that the VM's status would only echo.
+func (j *judging) observeVMPods(m *machine) (hasFault bool) {
+	for _, pod := range m.harvester.pods[m.name] {
+		t, event := troubleOf(pod, j.now), m.harvester.warnings.about("Pod", &pod.ObjectMeta)
+		o := observation{
+			part: vmPart, awaits: []part{hostPart}, origin: fromVM, said: describeEvent(event),
+			facts: facts{"namespace": m.namespace, "vm": m.name, "pod": pod.Name},
+		}
+		isRunning := func(c corev1.ContainerStatus) bool { return c.State.Terminated == nil }
+		switch deleted := pod.DeletionTimestamp; {
+		case deleted != nil && !j.isWithin(startingTime, deleted.Time):
+			o.Problem = problem.New(problem.VMUnhealthy, "pod %s of VM %s has been terminating since %s, on host %s",
+				pod.Name, m.vmName(), stamp(deleted.Time), pod.Spec.NodeName)
+			o.facts["hasEnded"] = factIf(len(pod.Status.ContainerStatuses) > 0 &&
+				!slices.ContainsFunc(pod.Status.ContainerStatuses, isRunning))
+		case t == nil, deleted != nil, m.isLeaving():
+			continue
+		case isHotPlugger(pod) && !j.isWithin(startingTime, pod.CreationTimestamp.Time):
+			o.Problem = problem.New(problem.VolumeStuck, "pod %s, which plugs volumes into VM %s, is %s", pod.Name, m.vmName(), t.state)
+			o.said = joinLines(t.message, o.said)
+		case t.state == oomKilled && j.isWithin(time.Hour, t.endedAt):
+			o.Problem = problem.New(problem.OutOfMemory, "pod %s, which runs VM %s, was OOM-killed", pod.Name, m.vmName())
+		case t.isError && t.container == "" && pod.Status.Phase == corev1.PodPending:
+			o.Problem = problem.New(problem.VMUnhealthy, "pod %s, which runs VM %s, is %s", pod.Name, m.vmName(), t.state)
+			o.said = joinLines(t.message, o.said)
+		default:
+			continue
+		}
+		readMore(o.Problem, "run in Harvester: kubectl -n %s describe pod %s", m.namespace, pod.Name)
+		if isHotPlugger(pod) {
+			o.part = hotPlugPart
+		}
+		// The pod of an earlier run or of a migration says nothing of the present one.
+		hasFault = hasFault || o.part == vmPart && (m.VMI == nil || !m.VMI.IsRunning() || m.IsCutOff() || m.isLeaving())
+		j.reviews[vmPodCheck].seeOn(m.name, o)
+	}
+	return hasFault
+}
+
+func (j *judging) observeVM(m *machine) {
+	if m.VM == nil {
+		j.observeMissingVM(m)
+		return
+	}
+	if j.observeVMPods(m) || j.observeStop(m) {
 		return
 	}
 	policy := m.policy
 	policy.Optional = policy.Optional || manifest.AgentIsOptional(m.VM)
-	progress := m.Boot(name, policy)
-	obstacle := progress.Obstacle
-	lacksAgent := !m.AgentConnected() && (obstacle == nil || obstacle.Code == problem.GuestAgentMissing)
-	switch {
+	progress := m.Boot(m.vmName(), policy)
+	isBooting := j.isJoining(m) || m.VMI != nil && !m.isNamed && m.hasWorked() && j.isWithin(retryingTime, m.VMI.CreationTimestamp.Time)
+	switch obstacle := progress.Obstacle; {
+	case obstacle == nil, obstacle.Code == problem.NoAddress, obstacle.Code == problem.GuestAgentMissing:
+		j.observeRunningVM(m, obstacle, policy.Optional, isBooting)
+	case obstacle.Code == problem.VMStopped && m.hasWorked():
+		obstacle.Advise("Start it in Harvester. Its events there say who or what has stopped it.")
+		fallthrough
+	default:
+		if problem.Is(obstacle, problem.BootTimeout, problem.VolumeNotReady, problem.CrashLoop, problem.Unschedulable) {
+			m.readMoreOfVM(obstacle)
+		}
+		o := j.aboutVM(m, obstacle, failure)
+		if progress.Urgency == status.Normal {
+			o.kind = waitIf(isBooting)
+		}
+		j.reviews[vmCheck].seeOn(m.name, o)
+	}
+}
+
+// observeRunningVM is given what a create would still wait for, or nil.
+func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentIsOptional, isBooting bool) {
+	j.observeVMIConditions(m)
+	k, isSilent := waitIf(isBooting), m.node != nil && isSilent(m.node)
+	switch lacksAgent := !m.AgentConnected() && (obstacle == nil || obstacle.Code == problem.GuestAgentMissing); {
+	case lacksAgent && m.hasWorked() && isSilent:
+		obstacle = problem.New(problem.GuestUnresponsive, "VM %s runs, and neither its kubelet nor a guest agent answers", m.vmName())
+	case lacksAgent && m.hasWorked() && m.node == nil && !agentIsOptional:
+		obstacle, k = problem.New(problem.GuestUnresponsive, "VM %s runs, and its guest agent has stopped answering", m.vmName()), risk
 	case lacksAgent && m.hasWorked():
-		j.judgeSilence(m, name, policy.Optional)
 		return
-	case obstacle != nil || m.AgentConnected():
-	case policy.Optional && m.node != nil && isUninitialized(m.node):
+	case lacksAgent && m.node != nil && isUninitialized(m.node):
 		obstacle = problem.New(problem.GuestAgentMissing,
-			"VM %s has no qemu-guest-agent, so Harvester's cloud provider finds no address for its node", name).
+			"VM %s has no qemu-guest-agent, so Harvester's cloud provider finds no address for its node", m.vmName()).
 			Advise("Run the agent in the guest, or set the cluster's cloud provider to RKE2's embedded one.")
 	// A static address is known without the guest's word, so it shows nothing of the guest.
-	case !policy.Optional && manifest.Allocated(m.VM) != nil:
-		obstacle = m.MissingAgent("VM %s runs with a static address, but qemu-guest-agent has not connected", name)
-	}
-	if obstacle == nil {
+	case lacksAgent && obstacle == nil && !agentIsOptional && manifest.Allocated(m.VM) != nil:
+		obstacle = m.MissingAgent("VM %s runs with a static address, but qemu-guest-agent has not connected", m.vmName())
+	case obstacle == nil:
 		return
-	}
-	found := j.vms.add(m.name, obstacle)
-	switch isAboutAddress := problem.Is(obstacle, problem.NoAddress, problem.GuestAgentMissing); {
 	case obstacle.Code == problem.NoAddress && m.hasWorked() && !m.hasAnyAddress():
-		found.Seen += "; it had one when it joined"
-		found.Advise("It has lost its DHCP lease, or its NIC is down. Mend the DHCP server or the VM network, " +
+		obstacle.Seen += "; it had one when it joined"
+		obstacle.Advise("It has lost its DHCP lease, or its NIC is down. Fix the DHCP server or the VM network, " +
 			"and restart the VM. Reserve its old address for its MAC.")
-	case isAboutAddress && (m.node != nil || m.hasWorked()):
-		found.weight = incidental // Its node has an address, in whichever family and on whichever NIC.
-	case progress.Urgency == status.Normal && j.isJoining(m):
-		found.weight = early
-	case obstacle.Code == problem.VMStopped && m.hasWorked():
-		found.Advise("Start it in Harvester. Its events there say who or what has stopped it.")
+	case m.node != nil || m.hasWorked():
+		return // Its node has an address, in whichever family and on whichever NIC.
+	}
+	o := j.aboutVM(m, obstacle, k)
+	o.awaits = []part{hostPart, vmPart, guestPart, packagesPart, firstBootPart}
+	for _, pod := range m.harvester.pods[m.name] {
+		o.log += m.harvester.consoles[podObject(pod)]
+	}
+	j.reviews[vmCheck].seeOn(m.name, o)
+}
+
+// observeVMIConditions tells what KubeVirt says of a VM that runs.
+func (j *judging) observeVMIConditions(m *machine) {
+	for _, c := range m.VMI.Status.Conditions {
+		isVital := c.Type == kubevirtv1.VirtualMachineInstanceReady || c.Type == kubevirtv1.VirtualMachineInstanceSynchronized
+		if !isVital || c.Status != corev1.ConditionFalse || j.isWithin(retryingTime, c.LastTransitionTime.Time) {
+			continue
+		}
+		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.VMUnhealthy, "VM %s runs on host %s, and its condition %s is false",
+			m.vmName(), m.VMI.Status.NodeName, c.Type)), failure)
+		o.said = joinLines(o.said, strings.Trim(c.Reason+": "+c.Message, ": "))
+		if c.Type == kubevirtv1.VirtualMachineInstanceSynchronized { // The guest runs on, and cannot be changed.
+			o.part = hotPlugPart
+		}
+		j.reviews[vmCheck].seeOn(m.name, o)
+	}
+	migration := cmp.Or(m.VMI.Status.MigrationState, &kubevirtv1.VirtualMachineInstanceMigrationState{})
+	if began := migration.StartTimestamp; began != nil && migration.EndTimestamp == nil && !j.isWithin(time.Hour, began.Time) {
+		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.VMUnhealthy, "VM %s has been migrating to host %s since %s",
+			m.vmName(), migration.TargetNode, stamp(began.Time))), overdue)
+		o.part = hotPlugPart
+		j.reviews[vmCheck].seeOn(m.name, o)
 	}
 }
 
 func (m *machine) hasAnyAddress() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.reported())),
-		func(nic string) bool { return nic != guestDevice })
-}
-
-// judgeSilence is for a machine that has worked, and whose guest agent does not answer. That alone may mean nothing.
-func (j *judging) judgeSilence(m *machine, name string, agentIsOptional bool) {
-	switch {
-	case m.node != nil && isSilent(m.node):
-		j.vms.find(m.name, problem.GuestUnresponsive, "VM %s runs, and neither its kubelet nor a guest agent answers",
-			name)
-	case m.node == nil && !agentIsOptional:
-		j.vms.find(m.name, problem.GuestUnresponsive, "VM %s runs, and its guest agent has stopped answering", name).
-			weight = incidental
-	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.reported())), func(nic string) bool { return nic != guestDevice })
 }
 
 const replaceMachine = "delete the machine in Rancher, which makes a new one. Do not delete the only etcd machine " +
 	"unless you have a snapshot to restore."
 
-func (j *judging) judgeMissingVM(m *machine, name string) {
+func (j *judging) observeMissingVM(m *machine) {
 	advice := "Correct --harvester-vm-namespace, or run this command with --cluster, which reads the machine's job."
 	switch {
 	case m.record != nil:
@@ -129,5 +236,7 @@ func (j *judging) judgeMissingVM(m *machine, name string) {
 	case m.node != nil && !strings.HasPrefix(m.node.Spec.ProviderID, providerScheme):
 		return // That is for the node's rules, since it does not say that it had a VM.
 	}
-	j.vms.find(m.name, problem.VMMissing, "there is no VM %s", name).Advise("%s", advice)
+	j.reviews[vmCheck].seeOn(m.name, observation{
+		Problem: problem.New(problem.VMMissing, "there is no VM %s", m.vmName()).Advise("%s", advice), part: vmPart,
+	})
 }

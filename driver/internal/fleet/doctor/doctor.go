@@ -110,15 +110,8 @@ func (d *Doctor) ExaminePools(ctx context.Context) []*Exam {
 func (d *Doctor) ExamineClusters(ctx context.Context) []problem.Check {
 	checks := make([][]problem.Check, len(d.Fleet.All))
 	fleet.Each(ctx, d.Fleet.All, func(*fleet.Cluster) string { return "" }, func(ctx context.Context, i int) {
-		c := d.Fleet.All[i]
-		for _, row := range table {
-			if row.ofCluster != nil && row.needs <= d.Has && c.Name != "" && d.Fleet.IsChosen(c) {
-				check := problem.Check{Name: c.String() + ": " + row.name}
-				if c.Resource != "" {
-					check.Name += ", in " + c.Resource
-				}
-				checks[i] = append(checks[i], row.ofCluster(ctx, d.Fleet, c, check)...)
-			}
+		if c := d.Fleet.All[i]; c.Name != "" && d.Fleet.IsChosen(c) {
+			checks[i] = d.ExamineCluster(ctx, c)
 		}
 	})
 	all := slices.Concat(checks...)
@@ -126,6 +119,20 @@ func (d *Doctor) ExamineClusters(ctx context.Context) []problem.Check {
 		censor(all, public.ExamineClusters(ctx))
 	}
 	return all
+}
+
+// ExamineCluster returns the checks of one cluster as a whole.
+func (d *Doctor) ExamineCluster(ctx context.Context, c *fleet.Cluster) (checks []problem.Check) {
+	for _, row := range table {
+		if row.ofCluster != nil && row.needs <= d.Has {
+			check := problem.Check{Name: c.String() + ": " + row.name}
+			if c.Resource != "" {
+				check.Name += ", in " + c.Resource
+			}
+			checks = append(checks, row.ofCluster(ctx, d.Fleet, c, check)...)
+		}
+	}
+	return checks
 }
 
 func (e *Exam) count() int { return max(e.doctor.Count, 1) }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -103,14 +102,4 @@ func (e *Exam) Losses() []string {
 		}
 	}
 	return losses
-}
-
-// Risks is for diagnose, to which a fault of a pool is no proof of why its cluster is stuck.
-// So they are the warnings of one check.
-func (d *Doctor) Risks(ctx context.Context) problem.Check {
-	checks := d.ExamineClusters(ctx)
-	for _, exam := range d.ExaminePools(ctx) {
-		checks = append(checks, problem.Check{Name: "pool " + exam.Pool.String(), Report: problem.Combine(exam.Checks)})
-	}
-	return problem.Check{Name: "what doctor checks of the pools", Report: problem.AsWarnings(checks)}
 }

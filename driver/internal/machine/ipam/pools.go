@@ -21,7 +21,8 @@ const (
 )
 
 var (
-	balancerAPI = schema.GroupVersion{Group: "loadbalancer.harvesterhci.io", Version: "v1beta1"}
+	// BalancerAPI is that of Harvester's load balancers and their IPPools.
+	BalancerAPI = schema.GroupVersion{Group: "loadbalancer.harvesterhci.io", Version: "v1beta1"}
 	dhcpAPI     = schema.GroupVersion{Group: "network.harvesterhci.io", Version: "v1alpha1"}
 )
 
@@ -102,7 +103,7 @@ func (r *reading) readPools(ctx context.Context) error {
 
 func (r *reading) balancerSpans(ctx context.Context, nic spec.NIC) (spans []spec.Span, _ error) {
 	pools, err := r.balancerPools.Common(r.client, "", func() ([]*balancerPool, error) {
-		return kube.Of[balancerPool](r.client, balancerAPI, "ippools", "").List(ctx, kube.Selector{}, nil)
+		return kube.Of[balancerPool](r.client, BalancerAPI, "ippools", "").List(ctx, kube.Selector{}, nil)
 	})
 	if kube.Forbidden(err) || kube.NotServed(err) {
 		return nil, nil

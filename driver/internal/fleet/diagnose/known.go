@@ -1,0 +1,90 @@
+package diagnose
+
+import (
+	_ "embed"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+//go:embed known.yaml
+var knownText []byte
+
+// knownCause is a row of known.yaml, which explains its fields.
+type knownCause struct {
+	Name      string
+	In        []origin
+	Of, Match *regexp.Regexp
+	Needs     []string
+	Repeats   int
+
+	Is            role
+	Code          problem.Code
+	Means, Remedy string
+	Awaits        []part
+	Source        string
+}
+
+// role is what a line that matches a row stands for.
+type role string
+
+const (
+	isCause    role = ""
+	isSymptom  role = "symptom"
+	isNoise    role = "noise"
+	isRecovery role = "recovery"
+)
+
+var knownCauses = sync.OnceValue(func() (rows []*knownCause) {
+	if err := yaml.UnmarshalStrict(knownText, &rows); err != nil {
+		panic(err) // It is part of the program, and each test reads it.
+	}
+	return rows
+})
+
+func (k *knownCause) appliesTo(o observation) bool {
+	return slices.Contains(k.In, o.origin) && (k.Of == nil || k.Of.MatchString(o.subject)) &&
+		!slices.ContainsFunc(k.Needs, func(fact string) bool { return o.facts[fact] == "" })
+}
+
+// significant returns the lines of a text, without its noise and without all that a recovery has followed.
+func (o observation) significant(text string) (lines []string) {
+	filters := slices.DeleteFunc(slices.Clone(knownCauses()), func(k *knownCause) bool {
+		return k.Is != isNoise && k.Is != isRecovery || !k.appliesTo(o)
+	})
+	for line := range strings.Lines(hideKeys(escapes.ReplaceAllString(text, ""))) {
+		line = strings.TrimSpace(line)
+		switch i := slices.IndexFunc(filters, func(k *knownCause) bool { return k.Match.MatchString(line) }); {
+		case i >= 0 && filters[i].Is == isRecovery:
+			lines = nil
+		case i < 0 && line != "":
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// recognize returns the first row that the lines match, with the lines that match it.
+func (o observation) recognize(lines []string) (*knownCause, []string) {
+	for _, k := range knownCauses() {
+		if k.Is != isCause && k.Is != isSymptom || !k.appliesTo(o) {
+			continue
+		}
+		matches := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !k.Match.MatchString(line) })
+		if len(matches) >= max(k.Repeats, 1) {
+			return k, matches
+		}
+	}
+	return nil, nil
+}
+
+var placeholder = regexp.MustCompile(`\{[a-zA-Z]+\}`)
+
+func (f facts) fillIn(text string) string {
+	return placeholder.ReplaceAllStringFunc(text, func(name string) string { return f[strings.Trim(name, "{}")] })
+}

@@ -1,0 +1,1005 @@
+# The known causes. For each observation, the first row that matches counts.
+# Each row has a fixture of its name in testdata/known.yaml, and "make docs" lists the rows in docs/known-causes.md.
+#
+# in       Where to look: rancher (conditions), job (its output), vm (status and events in Harvester), script (Rancher's
+#          install script), service (logs in the guest), pod (a system component), volume or balancer.
+# of       A regular expression for the name of the component or service. Without it, any will do.
+# match    A regular expression for one line of the object's words, or for what diagnose itself has seen.
+# needs    Further evidence: facts that the observation must have.
+# repeats  How many lines must match, if more than one.
+# is       Empty for a cause. A symptom is known to follow from other faults, so it stays behind any that it awaits.
+#          Noise is never shown. A recovery cancels all earlier lines of a log.
+# code     The code to report, if not the observation's own.
+# means    What the text proves, and no more.
+# remedy   What to do. {name} stands for a fact. Without a remedy, diagnose says where to read more.
+# awaits   The parts whose faults can produce this text. observation.go lists them.
+# source   The public report or source that shows all this.
+
+# What Rancher says.
+
+- name: etcd-must-be-restored
+  in: [rancher]
+  match: Restoration from etcd snapshot is required
+  code: RancherError
+  means: Every etcd machine has been replaced, so Rancher will not go on by itself.
+  remedy: >-
+    Restore an etcd snapshot from the cluster's Snapshots tab in Rancher. Local snapshots were on the old VMs, so keep any
+    of their disks that remain. A cluster that has never worked holds no data, and can be made again.
+  source: https://github.com/harvester/harvester/issues/4358
+
+- name: version-unknown
+  in: [rancher]
+  match: KDM release data is empty|error semver parsing kubernetes version
+  code: RancherError
+  means: Rancher has no data for the cluster's Kubernetes version, so it makes no plans.
+  remedy: Choose a version that Rancher lists, or refresh its Kubernetes metadata.
+  source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/planner.go
+
+- name: cluster-paused
+  in: [rancher]
+  match: CAPI cluster or RKEControlPlane is paused
+  is: symptom
+  means: The cluster is paused, by a person or by a rotation of certificates or keys that has not finished.
+  remedy: >-
+    Read the rotation's phase in: kubectl -n {workspace} get rkecontrolplane {cluster} -o yaml. If none is under way, set
+    spec.paused to false with: kubectl -n {workspace} edit clusters.cluster.x-k8s.io {cluster}
+  needs: [workspace, cluster]
+  source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/planner.go
+
+- name: provider-secret-refused
+  in: [rancher]
+  match: does not belong to cluster|no config could be found within the secret
+  code: CloudProviderConfig
+  means: Rancher cannot use a Secret that the cluster's settings name.
+  remedy: >-
+    Give that Secret the annotation v2prov-secret-authorized-for-cluster: {cluster}. For cloud-provider-config, its key
+    must be "credential".
+  needs: [cluster]
+  source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/config.go
+
+- name: role-missing
+  in: [rancher]
+  match: waiting for at least one control plane, etcd, and worker node
+  is: symptom
+  means: One of the three roles has no machine.
+  remedy: See that the pools, taken together, have at least one etcd, one control plane and one worker machine.
+  source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/planner.go
+
+- name: drain-held
+  in: [rancher]
+  match: Drain not completed yet.*Pod
+  needs: [workspace, machine]
+  awaits: [running guest, node]
+  means: The pods that are named there keep the node from being drained.
+  remedy: >-
+    Relax their disruption budget, or move them by hand. To remove this machine without a drain, which ends the pods on
+    it: kubectl -n {workspace} annotate machines.cluster.x-k8s.io {machine} machine.cluster.x-k8s.io/exclude-node-draining=true
+  source: https://github.com/kubernetes-sigs/cluster-api/blob/v1.9.5/internal/controllers/machine/drain/drain.go
+
+- name: upgrade-drain-held
+  in: [rancher]
+  match: error draining machine|draining node$
+  is: symptom
+  needs: [machine, node]
+  means: Rancher is draining the node before it changes it, and some pod does not leave.
+  remedy: >-
+    In the guest cluster, look for a disruption budget that allows no eviction (kubectl get pdb -A) and for the pods that
+    are left on node {node}. The cluster's Upgrade Strategy says which pods the drain may evict.
+  source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/drain.go
+
+- name: removal-awaits-volumes
+  in: [rancher]
+  match: (?i)Waiting for node volumes to be detached
+  is: symptom
+  needs: [workspace, machine, node]
+  awaits: [volume, csi]
+  means: Cluster API removes the machine only when its node lists no attached volume.
+  remedy: >-
+    In the guest cluster, look for node {node} in: kubectl get volumeattachments. Move the pods that use those volumes.
+  source: https://github.com/harvester/harvester/issues/4636
+
+- name: etcd-removal-held
+  in: [rancher]
+  match: pre-terminate.*rke-bootstrap-cleanup|PreTerminateDeleteHookSucceeded
+  is: symptom
+  needs: [machine, node]
+  means: Rancher's pre-terminate hook holds the machine until its etcd member has been removed, which is not confirmed.
+  remedy: >-
+    Keep the other etcd machines running. RKE2 removes the member when node {node} has the annotation
+    etcd.rke2.cattle.io/remove, and answers with etcd.rke2.cattle.io/removed-node-name. If the first is missing, search
+    Rancher's log for {machine}. If the second is, read the journal of rke2-server on the other etcd machines.
+  source: https://github.com/rancher/rancher/issues/43097
+
+- name: plan-failed
+  in: [rancher]
+  match: error applying plan|failure while applying plan
+  is: symptom
+  needs: [machine]
+  awaits: [running guest]
+  means: A step of Rancher's plan has failed in the guest. Only the guest's logs say which.
+  remedy: Read the journals of rancher-system-agent and RKE2 in the guest. This command does so if it has --ssh.
+  source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/controllers/capr/plansecret/plansecret.go
+
+- name: cluster-agent-not-connected
+  in: [rancher]
+  match: waiting for cluster agent to connect|Cluster agent is not connected
+  is: symptom
+  awaits: [agent, dns, network, api]
+  means: The pod cattle-cluster-agent has no connection to Rancher.
+  remedy: >-
+    Read that pod's state and log in the namespace cattle-system. This command does so if you pass a control-plane
+    node's kubeconfig as --guest-kubeconfig.
+  source: https://github.com/rancher/rancher/issues/36716
+
+- name: probe-certificates-a-year-old
+  in: [rancher]
+  match: 'waiting for probes: kube-(controller-manager|scheduler)(, kube-scheduler)?$'
+  is: symptom
+  needs: [olderThanAYear]
+  means: Rancher probes those two with certificates that last a year, and this machine is older than that.
+  remedy: Run this command with --ssh, which checks whether they have expired. Rancher's Rotate Certificates renews them.
+  source: https://github.com/rancher/rancher/issues/41125
+
+- name: probes-fail
+  in: [rancher]
+  match: 'waiting for probes: '
+  is: symptom
+  needs: [machine]
+  means: The components that are named there fail their health checks on that machine.
+  remedy: >-
+    Read their logs, and the journal of RKE2 or K3s in the guest. This command does so if it has --ssh, and a
+    control-plane node's kubeconfig as --guest-kubeconfig.
+  source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/probe.go
+
+- name: guest-api-unreachable-from-rancher
+  in: [rancher]
+  match: cluster agent disconnected|connection to the workload cluster is down|Failed to communicate with API server
+  is: symptom
+  awaits: [api, agent]
+  means: Rancher cannot reach the guest cluster's API.
+  source: https://github.com/kubernetes-sigs/cluster-api/blob/v1.9.5/internal/controllers/machine/machine_controller.go
+
+- name: conditions-that-mean-nothing
+  in: [rancher]
+  match: '^(SystemUpgradeControllerReady|AgentTlsStrictCheck|UpToDate|MachinesUpToDate): |has not been fully reconciled yet'
+  is: noise
+  source: https://github.com/rancher/rancher/pull/45909
+
+# A job of the stock driver. This driver's own errors have codes.
+
+- name: stock-credential-rejected
+  in: [job]
+  match: server has asked for the client to provide credentials|system:unauthenticated|Unauthorized 401|must authenticate
+  code: CredentialRejected
+  awaits: [credential]
+  means: The token in the machine's cloud credential has expired, or was revoked.
+  remedy: Download a new kubeconfig for Harvester, and put it into that same credential with the command "rancher credential".
+  source: https://github.com/rancher/rancher/issues/44912
+
+- name: stock-harvester-unknown
+  in: [job]
+  match: clusters\.management\.cattle\.io \S+ (not found|is forbidden)
+  code: ClusterUnknown
+  awaits: [credential]
+  means: The machine's cloud credential leads to a Harvester that Rancher no longer has under that ID, or that its user may not use.
+  remedy: >-
+    Download that Harvester's present kubeconfig, and put it into the same credential with the command "rancher credential".
+  source: https://github.com/rancher/rancher/issues/53642
+
+- name: stock-volume-in-two-vms
+  in: [job]
+  match: volume \S+ is already used by VM|PVC \S+ is already used by other VM
+  code: Denied
+  means: This machine's VM lists a volume that another VM lists too, so Harvester refuses to change it.
+  remedy: >-
+    Find the VM that no longer uses the volume; the guest cluster's VolumeAttachments name the one that does. Detach the
+    volume from the former in Harvester, and keep the volume.
+  source: https://github.com/harvester/harvester/issues/9500
+
+- name: stock-quota-exceeded
+  in: [job]
+  match: insufficient resources due to resource quota|exceeded quota
+  code: QuotaExceeded
+  means: The namespace's quota in Harvester has no room for the machine.
+  remedy: Raise the quota, with room for one more machine during an update, or make the pool's machines smaller.
+  source: https://github.com/harvester/harvester/issues/5433
+
+- name: stock-denied
+  in: [job]
+  match: admission webhook .* denied the request
+  code: Denied
+  means: Harvester has refused the request, for the reason that the message gives.
+  remedy: Change what that reason names, in the pool or in Harvester.
+  source: https://github.com/harvester/harvester/issues/2252
+
+- name: stock-learns-no-address
+  in: [job]
+  match: Too many retries waiting for get machine's ip
+  is: symptom
+  awaits: [vm, host]
+  means: The VM has reported no address in time. Either qemu-guest-agent did not run, or the guest got no address.
+  remedy: >-
+    Open the next VM's console in Harvester. If it has an address, put qemu-guest-agent into the image, or let the guest
+    reach its package mirror. If it has none, check DHCP and the VLAN on that host.
+  source: https://github.com/harvester/harvester/issues/7018
+
+- name: stock-timeout
+  in: [job]
+  match: Too many retries waiting for|Maximum number of retries
+  is: symptom
+  awaits: [vm, host]
+  means: The job has waited for the VM in vain, and does not say why.
+  source: https://github.com/harvester/harvester/issues/1519
+
+- name: stock-option-warnings
+  in: [job]
+  match: Trying to access option which does not exist|CAUSE UNEXPECTED BEHAVIOR|Type assertion did not go smoothly
+  is: noise
+  source: https://github.com/rancher/rancher/issues/46609
+
+# A VM in Harvester.
+
+- name: vm-pod-has-ended
+  in: [vm]
+  match: has been terminating since
+  needs: [hasEnded, namespace, pod]
+  awaits: [host]
+  means: Its containers have all ended, and the kubelet has not let it go, as when a volume cannot be unmounted.
+  remedy: >-
+    No guest runs in it any more, so it is safe to remove. In Harvester: kubectl -n {namespace} delete pod {pod} --force
+  source: https://github.com/harvester/docs/blob/main/docs/troubleshooting/vm.md
+
+- name: vm-held-by-finalizer
+  in: [vm]
+  match: was deleted at .* and is still there
+  needs: [nothingRuns, namespace, vm]
+  means: Its instance and pod are gone, so only the finalizers that are named there hold it.
+  remedy: >-
+    Search the log of Harvester's pods for {vm}, which says why its controller does not finish. A finalizer that no
+    controller of this version knows can be taken out: kubectl -n {namespace} edit vm {vm}
+  source: https://github.com/harvester/harvester/issues/3572
+
+- name: guest-in-emergency-mode
+  in: [vm]
+  match: (?i)emergency (mode|shell)|Kernel panic|UNEXPECTED INCONSISTENCY
+  awaits: [host]
+  means: Its console shows that the operating system has not come up.
+  remedy: >-
+    Open its console in Harvester. If a file system is damaged, take a snapshot of the volume, and repair it or restore a
+    backup. Keep the disks of etcd machines.
+  source: https://github.com/harvester/harvester/issues/9134
+
+- name: vm-pod-oom-killed
+  in: [vm]
+  match: which runs VM .* was OOM-killed
+  means: QEMU needed more than its pod's limit. The guest's own use of memory is not the cause.
+  remedy: Raise the pool's reserved memory, or Harvester's setting additional-guest-memory-overhead-ratio.
+  source: https://github.com/harvester/harvester/issues/2419
+
+- name: vm-volume-not-ready
+  in: [vm, volume]
+  match: is not ready for workloads
+  awaits: [host]
+  means: Longhorn refuses to attach the volume. Its replicas cannot be scheduled or have failed, or it is being restored.
+  remedy: >-
+    In Harvester, open the volume in Longhorn, whose conditions say which. Add disk space, correct the class's tags, or
+    bring the replicas' hosts back.
+  source: https://github.com/harvester/harvester/issues/1695
+
+- name: vm-network-missing
+  in: [vm]
+  match: (?i)failed to locate network attachment definition|cannot find a network-attachment-definition
+  code: NetworkMissing
+  means: The VM names a VM network that does not exist.
+  remedy: Make that network again in Harvester, or choose another for the pool.
+  source: https://github.com/harvester/harvester/issues/759
+
+- name: vm-fits-no-host
+  in: [vm]
+  match: no host can run VM .*Insufficient (memory|cpu)
+  awaits: [host]
+  means: On the hosts that it may use, other VMs have reserved the CPU or memory that it needs.
+  remedy: Make room on a host, or lower the pool's CPUs or memory. A rolling update needs room for one more machine.
+  source: https://github.com/harvester/harvester/issues/3136
+
+- name: vm-lacks-device
+  in: [vm]
+  match: no host can run VM .*Insufficient \S+/
+  awaits: [host]
+  means: No host offers a free device of the kind that the message names.
+  remedy: Free or enable such a device. For devices.kubevirt.io/kvm, turn on virtualization on the hosts.
+  source: https://github.com/harvester/harvester/issues/3415
+
+- name: vm-selects-no-host
+  in: [vm]
+  match: no host can run VM .*(affinity|selector)
+  awaits: [host]
+  means: The VM's scheduling rules leave no host. Harvester adds a rule for the cluster network of each VM network.
+  remedy: See that the cluster network is set up on some host that the pool's own node and VM scheduling rules allow.
+  source: https://github.com/harvester/docs/pull/827
+
+- name: vm-paused-by-storage
+  in: [vm]
+  match: is paused.*IO error|VM Paused due to
+  awaits: [host]
+  means: KubeVirt has paused the VM because one of its disks failed to read or write.
+  remedy: Check that volume's health in Harvester, and let any rebuild finish. Then unpause the VM.
+  source: https://github.com/harvester/harvester/issues/6804
+
+# Rancher's install script, and the services in a guest.
+
+- name: strict-without-ca
+  in: [script, service, pod]
+  match: >-
+    strict CA verification with no CA checksum|empty while strict verify was enabled|Strict CA verification is enabled but
+  code: StrictWithoutCA
+  awaits: [Rancher's URL]
+  means: Rancher's setting agent-tls-mode is strict, and Rancher has no CA to give its agents.
+  remedy: >-
+    Put Rancher's CA into its setting cacerts or, with a public certificate, set agent-tls-mode to system-store. Both hold
+    for every cluster. A machine that has not joined must then be replaced.
+  source: https://github.com/harvester/harvester/issues/7105
+
+- name: ca-checksum-differs
+  in: [script, pod]
+  match: does not match given --ca-checksum
+  code: RancherUnverified
+  awaits: [Rancher's URL]
+  means: The CA at Rancher's /cacerts is not the one that this agent was given. It has changed, or another server answers.
+  remedy: >-
+    Compare /cacerts, as the guest sees it, with Rancher's setting cacerts. After an intended change, follow Rancher's
+    steps for updating its certificate.
+  source: https://github.com/rancher/rancher/issues/36632
+
+- name: script-cannot-reach-rancher
+  in: [script]
+  match: 000 received while|Error while connecting to Rancher
+  is: symptom
+  awaits: [Rancher's URL, guest]
+  means: The script gets no answer from Rancher, and keeps trying.
+  remedy: Let the VM network resolve and reach Rancher's server-url. The script then goes on by itself.
+  source: https://github.com/rancher/system-agent/blob/main/install.sh
+
+- name: script-refused-by-rancher
+  in: [script]
+  match: '[45]\d\d received while downloading Rancher connection information'
+  means: The guest reaches Rancher, which does not hand out this machine's connection data.
+  remedy: Search the logs of Rancher and of capi-controller-manager for the machine's name.
+  source: https://github.com/rancher/rancher/issues/46040
+
+- name: image-not-pulled-by-service
+  in: [service]
+  of: rancher-system-agent|rke2|k3s
+  match: failed to get image |failed to get runtime image
+  code: RegistryUnreachable
+  awaits: [guest]
+  means: The guest cannot pull that image. The message has the registry's answer, or why there was none.
+  remedy: >-
+    See that the image exists there, and that the guest reaches that registry. Its mirror, login and CA go under the
+    cluster's Registries in Rancher, and a proxy into its agent variables.
+  source: https://github.com/rancher/rancher/issues/33207
+
+- name: agent-cannot-connect
+  in: [service]
+  of: rancher-system-agent
+  match: error while connecting to Kubernetes cluster
+  is: symptom
+  awaits: [Rancher's URL]
+  means: The cluster in that message is Rancher, which the agent cannot reach, verify or log in to.
+  source: https://github.com/rancher/rancher/issues/45494
+
+- name: etcd-member-has-another-address
+  in: [service]
+  match: not a member of the etcd cluster
+  awaits: [guest]
+  means: etcd has no member with this machine's name and present address.
+  remedy: >-
+    If the list in the message has this machine under another address, give the VM that address again, and reserve it.
+    Delete no etcd machine until the others are known to be healthy.
+  source: https://github.com/harvester/harvester/issues/2099
+
+- name: cis-profile-unprepared
+  in: [service]
+  match: unknown (user|group) etcd|invalid kernel parameter value
+  means: The cluster has a CIS profile, and the guest lacks what the message names.
+  remedy: In the pool's user data, add the user and group etcd, and set the kernel parameters of rke2-cis-sysctl.conf.
+  source: https://github.com/rancher/rancher/issues/38691
+
+- name: service-has-no-default-route
+  in: [service]
+  match: no default routes found
+  code: NoDefaultRoute
+  awaits: [guest]
+  means: The guest had no default route when the service started.
+  remedy: Give the VM network a gateway, by DHCP or in the pool's settings. It need not lead anywhere.
+  source: https://github.com/rancher/rke2/issues/1572
+
+- name: node-name-taken
+  in: [service]
+  match: Node password rejected|duplicate node name found
+  means: The cluster knows another machine, or an earlier disk, by this hostname.
+  remedy: Give each machine its own hostname, and so set none in the user data or the image.
+  source: https://github.com/rancher/rke2/issues/1916
+
+- name: probe-certificates-expired
+  in: [service]
+  match: the certificate of kube-\S+ .*has expired
+  means: RKE2 does not renew these certificates, and Rancher's probes fail on them.
+  remedy: >-
+    Use Rotate Certificates in Rancher. If that does not start, on one machine at a time move the .crt and .key out of that
+    component's folder in /var/lib/rancher/*/server/tls, and restart its container.
+  source: https://github.com/rancher/rancher/issues/41125
+
+- name: certificate-out-of-date
+  in: [service, pod]
+  match: certificate has expired or is not yet valid
+  awaits: [clock]
+  means: The certificate of the server in the message is not valid at the time in the message.
+  remedy: >-
+    If that time is wrong, set the guest's clock. Otherwise renew the certificate. RKE2 and K3s renew their own when you
+    restart the servers, one at a time.
+  source: https://github.com/rancher/rke2/issues/4372
+
+- name: token-differs
+  in: [service]
+  match: encrypted with different token|token CA hash does not match
+  means: The machine's token is not that of the data on its disk, or of the server that it joins.
+  remedy: See that the image has nothing in /var/lib/rancher, and that a restored snapshot is this cluster's own.
+  source: https://github.com/k3s-io/k3s/issues/4220
+
+- name: server-settings-differ
+  in: [service]
+  match: critical configuration value mismatch
+  means: A setting that all servers must share differs from that of the running ones. An earlier line names it.
+  remedy: Set it back to the value that the cluster was made with.
+  source: https://github.com/k3s-io/k3s/issues/6448
+
+- name: argument-unknown
+  in: [service, pod]
+  match: 'unknown flag: --|flag provided but not defined'
+  means: The program does not know that argument, and does not start.
+  remedy: Remove or correct it in the cluster's settings in Rancher, or in the chart's values.
+  source: https://github.com/spf13/pflag/blob/v1.0.10/errors.go
+
+- name: cgroup-v1
+  in: [service]
+  match: not run on a host using cgroup v1
+  means: This version of the kubelet needs cgroup v2.
+  remedy: Use an image with cgroup v2, or add fail-cgroupv1=false to the cluster's kubelet arguments.
+  source: https://github.com/NVIDIA/OpenShell/pull/360
+
+- name: etcd-full
+  in: [service, pod]
+  match: 'mvcc: database space exceeded|alarm:NOSPACE'
+  means: etcd's database has reached its quota, so it takes no writes.
+  remedy: Take a snapshot. Then raise quota-backend-bytes, or compact and defragment one member at a time, and disarm the alarm.
+  source: https://github.com/k3s-io/k3s/issues/4787
+
+- name: no-space-left
+  in: [service, script, pod]
+  match: '(write|mkdir|open) \S+ no space left on device'
+  code: DiskFull
+  awaits: [guest]
+  means: The file system of that path has no free blocks or inodes.
+  remedy: Free space in the guest, or give the pool a larger root disk.
+  source: https://github.com/rancher/rancher/issues/52800
+
+- name: etcd-disk-slow
+  in: [service, pod]
+  of: etcd|k3s
+  match: slow fdatasync
+  repeats: 3
+  means: etcd's disk has repeatedly taken over a second to sync, which stalls the API and makes components restart.
+  remedy: Put the etcd machines' disks on faster storage. In Harvester, look for rebuilds and for a slow storage network.
+  source: https://github.com/k3s-io/k3s/issues/2853
+
+- name: cannot-reach-join-server
+  in: [service]
+  match: failed to get CA certs
+  is: symptom
+  awaits: [api, guest]
+  means: The machine gets no answer from the server that it joins. That is no fault of a certificate.
+  remedy: >-
+    See that the control-plane machines run, and that this one reaches them on the ports 9345 and 6443, past any firewall
+    or proxy.
+  source: https://github.com/rancher/rke2/issues/5651
+
+- name: agent-probes-before-rke2-runs
+  in: [service]
+  match: for probe |etcd-snapshot list.*exit code. 127
+  is: noise
+  source: https://github.com/rancher/rke2/issues/5899
+
+- name: service-start-up-lines
+  in: [service]
+  match: not running in CIS mode|nm-cloud-setup\.service|no local image available|has been deprecated, This parameter
+  is: noise
+  source: https://github.com/rancher/rke2/issues/1246
+
+- name: service-has-recovered
+  in: [service]
+  match: 'run\.sh\] finished with err: <nil> and exit code: 0|(rke2|k3s)( agent)? is up and running'
+  is: recovery
+  source: https://github.com/rancher/system-agent/blob/main/pkg/applyinator/applyinator.go
+
+# The cloud provider.
+
+- name: provider-config-not-mounted
+  in: [pod]
+  of: ^harvester-
+  match: hostPath type check failed
+  code: CloudProviderConfig
+  awaits: [provider config]
+  means: The node has no kubeconfig for Harvester at the path that the chart mounts.
+  remedy: >-
+    Rancher writes the cluster's cloud-provider-config, if it has one, to etc/config-files/cloud-provider-config in the data
+    directory, which is usually /var/lib/rancher/rke2. Set the path in the values of the installed chart to that.
+  source: https://github.com/rancher/rancher/issues/34969
+
+- name: provider-port-taken
+  in: [pod]
+  of: ^harvester-cloud-provider
+  match: '10258: bind: address already in use'
+  means: Another cloud controller runs on that node, usually the one that K3s or RKE2 has built in.
+  remedy: 'Set disable-cloud-controller: true in the cluster''s machineGlobalConfig.'
+  source: https://github.com/harvester/harvester/issues/2998
+
+- name: provider-cut-off-on-pod-network
+  in: [pod]
+  of: ^harvester-cloud-provider
+  match: kubevirt\.io/.*dial tcp
+  needs: [usesPodNetwork]
+  code: CloudProviderCutOff
+  awaits: [network]
+  means: The cloud provider gets no connection to Harvester at that address, through the pod network.
+  remedy: Run it with hostNetwork, as its chart does. Allow TCP port 6443 from the VM network to that address.
+  source: https://github.com/rancher/rancher/issues/36716
+
+- name: provider-cut-off
+  in: [pod]
+  of: ^harvester-
+  match: (kubevirt|harvesterhci)\.io/.*dial tcp
+  code: CloudProviderCutOff
+  awaits: [guest]
+  means: The node gets no connection to Harvester at that address.
+  remedy: >-
+    Allow TCP port 6443 from the VM network to that address. If Harvester's VIP has changed, correct the server in the
+    cluster's cloud-provider-config.
+  source: https://github.com/rancher/rancher/issues/36716
+
+- name: provider-has-no-namespace
+  in: [pod]
+  of: ^harvester-
+  match: an empty namespace may not be set
+  code: CloudProviderConfig
+  means: The context in the cluster's cloud-provider-config has no namespace.
+  remedy: Add the VMs' namespace to that context, and restart the pod.
+  source: https://github.com/harvester/harvester/issues/6003
+
+- name: provider-finds-no-vm
+  in: [pod]
+  of: ^harvester-cloud-provider
+  match: instance metadata.*virtualmachines?(instances)?\.kubevirt\.io \S+ not found
+  awaits: [provider config, node name]
+  means: The namespace of the cloud provider's kubeconfig has no VM with the node's name.
+  remedy: See that the namespace in the cluster's cloud-provider-config is that of the VMs, in the same Harvester.
+  source: https://github.com/harvester/harvester/issues/4947
+
+- name: provider-token-rejected
+  in: [pod]
+  of: ^harvester-cloud-provider
+  match: 'instance metadata.*(: Unauthorized|asked for the client to provide credentials)'
+  code: CloudProviderConfig
+  means: Harvester rejects the token in the cluster's cloud-provider-config. That is not Rancher's cloud credential.
+  remedy: Generate that kubeconfig again, set it in the cluster, and restart the pod.
+  source: https://github.com/kubernetes/cloud-provider/blob/master/controllers/node/node_controller.go
+
+- name: provider-lacks-right
+  in: [pod, volume, balancer]
+  of: ^(harvester-.*)?$
+  match: is forbidden. User \S*system:serviceaccount:.* cannot
+  awaits: [provider config]
+  means: The service account in the message lacks that right, in that namespace.
+  remedy: >-
+    If it is the account of the cluster's cloud-provider-config, see that it is in the VMs' namespace, and bound there to
+    Harvester's role harvesterhci.io:cloudprovider, and for volumes to harvesterhci.io:csi-driver. Then restart the pods.
+  source: https://github.com/harvester/harvester/issues/2755
+
+- name: provider-config-unusable
+  in: [pod]
+  of: ^harvester-cloud-provider
+  match: could not init cloud provider
+  code: CloudProviderConfig
+  awaits: [provider config]
+  means: The file that the cloud provider reads is no usable kubeconfig.
+  remedy: Set the cluster's cloud-provider-config to the whole kubeconfig, as plain text.
+  source: https://github.com/harvester/cloud-provider-harvester/blob/master/main.go
+
+- name: provider-lacks-node-address
+  in: [pod]
+  of: ^harvester-cloud-provider
+  match: provided node ip for node .* is not valid|failed to find kubelet node IP from cloud provider
+  code: ManagementNetwork
+  awaits: [provider config, vm]
+  means: The node's node-ip is not among the addresses that the cloud provider takes from the VM.
+  remedy: >-
+    Compare it with the VM's addresses in Harvester. If it is on a later NIC, add --management-network=NAMESPACE/NETWORK to
+    extraArgs in the values of harvester-cloud-provider. Otherwise correct node-ip.
+  source: https://github.com/harvester/harvester/issues/3219
+
+- name: provider-sees-other-vms
+  in: [pod]
+  of: ^harvester-cloud-provider
+  match: >-
+    failed to get guest agent info|Cannot retrieve GuestOSInfo|does not have guest agent connected|resync-topology.* not found|unable
+    to decode an event from the watch stream
+  is: noise
+  source: https://github.com/harvester/harvester/issues/9502
+
+# The other components of a guest cluster.
+
+- name: cilium-operator-lacks-toleration
+  in: [pod]
+  of: ^cilium-operator
+  match: has taints that it does not tolerate
+  needs: [tolerations]
+  means: Cilium waits for its operator, so no node becomes ready, and all else waits for that.
+  remedy: >-
+    The operator lacks {tolerations}. In the cluster's chartValues, under rke2-cilium, set operator.tolerations to
+    [{operator: Exists}].
+  source: https://github.com/rancher/rke2/issues/8974
+
+- name: typha-lacks-toleration
+  in: [pod]
+  of: ^calico-typha
+  match: has taints that it does not tolerate
+  needs: [tolerations]
+  means: Calico waits for Typha, so no node becomes ready, and all else waits for that.
+  remedy: >-
+    In the values of rke2-calico, add {tolerations} to installation.controlPlaneTolerations, beside the two that are there.
+  source: https://github.com/rancher/rancher/issues/36716
+
+- name: image-pulls-throttled
+  in: [pod]
+  match: 429 Too Many Requests|toomanyrequests
+  code: RegistryUnreachable
+  means: The registry limits how often this address may pull.
+  remedy: Under the cluster's Registries in Rancher, give a login for that registry, or a mirror.
+  source: https://github.com/rancher/turtles/issues/1408
+
+- name: image-not-pulled
+  in: [pod]
+  match: is (ImagePullBackOff|ErrImagePull)$
+  awaits: [guest]
+  means: The node cannot pull that image. The message has the registry's answer, or why there was none.
+  remedy: >-
+    See that the image exists there, and that the nodes reach that registry. Its mirror, login and CA go under the
+    cluster's Registries in Rancher.
+  source: https://github.com/rancher/rke2/issues/5658
+
+- name: agent-cannot-resolve-rancher
+  in: [pod]
+  of: ^cattle-cluster-agent
+  match: Could not resolve host
+  is: symptom
+  awaits: [dns, network]
+  means: Inside the pod, Rancher's name does not resolve. Pods do not see the node's /etc/hosts.
+  remedy: Put that name into the DNS server that the VMs use, or into CoreDNS with its hosts plugin.
+  source: https://github.com/rancher/rancher/blob/v2.11.5/package/run.sh
+
+- name: agent-cannot-reach-rancher
+  in: [pod]
+  of: ^cattle-cluster-agent
+  match: /ping is not accessible
+  is: symptom
+  awaits: [network, Rancher's URL]
+  means: The pod gets no good answer from Rancher's server-url.
+  remedy: Check that URL, any firewall or proxy on the way, and that the cluster's pod and service ranges do not hold its address.
+  source: https://github.com/rancher/rancher/issues/38807
+
+- name: dns-loop
+  in: [pod]
+  match: 'plugin/loop: Loop'
+  means: The resolver that CoreDNS takes from the node leads back to CoreDNS.
+  remedy: Give the kubelet a resolv.conf with the real DNS servers, and restart CoreDNS.
+  source: https://github.com/coredns/coredns/issues/2795
+
+- name: dns-upstream-silent
+  in: [pod]
+  of: coredns
+  match: 'plugin/errors: .* (A|AAAA): read udp .*i/o timeout'
+  repeats: 3
+  awaits: [network, guest]
+  means: The DNS server to which CoreDNS forwards does not answer it.
+  remedy: Give the VMs a DNS server that works, and let the pods reach it.
+  source: https://github.com/coredns/coredns/issues/4211
+
+- name: iptables-missing
+  in: [pod, service]
+  match: failed to open iptables
+  code: PackageMissing
+  awaits: [packages]
+  means: The guest has no iptables program.
+  remedy: Install iptables on the node, and add it to the image or the pool's user data.
+  source: https://github.com/harvester/harvester/issues/7407
+
+- name: cni-token-rejected
+  in: [pod, vm]
+  match: 'connection is unauthorized|Multus:.*Unauthorized'
+  awaits: [clock]
+  means: The API rejects the token that the CNI has stored on that node.
+  remedy: Restart the pod of Calico, Canal or Multus on that node, which writes a new one. Check the node's clock.
+  source: https://github.com/rancher/rke2/issues/3425
+
+- name: kernel-lacks-netfilter
+  in: [pod]
+  of: ^kube-proxy
+  match: 'unknown option "--xor-mark"|nf_conntrack_max: no such file'
+  means: The guest's kernel lacks a netfilter module that kube-proxy needs.
+  remedy: Use another kernel, or install the package with its extra modules.
+  source: https://github.com/rancher/rke2/issues/8042
+
+- name: kube-vip-lacks-macvlan
+  in: [pod]
+  of: ^kube-vip
+  match: could not add vip-\S+ operation not supported
+  means: The guest's kernel has no macvlan module, which kube-vip needs to get an address by DHCP.
+  remedy: Use an image with that module, or give the Service an address from an IPPool.
+  source: https://github.com/harvester/harvester/issues/6418
+
+- name: service-network-unreachable
+  in: [pod]
+  match: 'dial tcp \S+:443: connect: network is unreachable'
+  is: symptom
+  code: ServiceNetworkUnreachable
+  awaits: [guest, api]
+  means: The node has no route to the address of the Kubernetes service, as when it has no default route.
+  remedy: Run this command with --ssh, which checks the guest's default route.
+  source: https://github.com/rancher/rke2/issues/1572
+
+- name: csi-driver-not-connected
+  in: [pod]
+  of: ^harvester-csi-driver-controllers
+  match: Still connecting
+  repeats: 3
+  is: symptom
+  awaits: [csi]
+  means: The sidecar gets no connection to the CSI driver on its own node.
+  source: https://github.com/harvester/harvester/issues/10786
+
+- name: lost-leadership
+  in: [pod, service]
+  match: leaderelection lost|leader election lost
+  is: symptom
+  awaits: [api, guest]
+  means: The component could not renew its lease in time, because the API was slow or down.
+  source: https://github.com/rancher/rancher/issues/36759
+
+- name: cannot-connect-on-pod-network
+  in: [pod]
+  match: &no-connection dial (tcp|udp).*(i/o timeout|connection refused|no route to host|no such host)
+  needs: [usesPodNetwork]
+  is: symptom
+  awaits: [running guest, api, network, dns]
+  means: It gets no connection, through the pod network, to the address in the message.
+  source: https://github.com/rancher/rancher/issues/17952
+
+- name: cannot-connect
+  in: [pod, service]
+  match: *no-connection
+  is: symptom
+  awaits: [running guest, api]
+  means: It gets no connection to the address in the message.
+  source: https://github.com/rancher/rke2/issues/2074
+
+- name: component-start-up-lines
+  in: [pod]
+  match: unable to read CA file from /etc/kubernetes/ssl/certs/serverca|You can ignore this message|failed to acquire lease
+  is: noise
+  source: https://github.com/rancher/rancher/blob/v2.11.5/cmd/agent/main.go
+
+# Volumes.
+
+- name: attachment-outlives-node
+  in: [volume]
+  match: is still attached to node \S+, which is gone
+  needs: [attachment, noVMHasIt]
+  means: No VM in Harvester has the volume any more, so only the VolumeAttachment holds it.
+  remedy: >-
+    Release it in the guest cluster: kubectl patch volumeattachment {attachment} --type merge -p
+    '{"metadata":{"finalizers":null}}' && kubectl delete volumeattachment {attachment} --ignore-not-found
+  source: https://github.com/harvester/harvester/issues/5040
+
+- name: attachment-is-stale
+  in: [volume]
+  match: is attached according to its VolumeAttachment, but is not plugged into
+  awaits: [vm, host]
+  means: Kubernetes believes that the volume is attached, so it does not ask Harvester again.
+  remedy: Scale the workload to 0, wait until the VolumeAttachment has gone, and scale it up again.
+  source: https://github.com/harvester/harvester/issues/10588
+
+- name: volume-in-another-vm
+  in: [volume]
+  match: is still plugged into another VM|is already used by (other )?VM
+  awaits: [vm, host]
+  means: Harvester plugs a volume into one VM at a time, and the other VM still lists it.
+  remedy: See that nothing in the other VM has it mounted. Then detach it from that VM in Harvester, and keep the volume.
+  source: https://github.com/harvester/harvester/issues/8066
+
+- name: volume-missing-in-harvester
+  in: [volume]
+  match: has no PVC \S+ in Harvester
+  awaits: [provider config]
+  means: The PVC that holds its data was deleted, or is in another namespace than the VMs.
+  remedy: Look for a PVC of that name in Harvester's other namespaces. If there is none, restore it from a backup.
+  source: https://github.com/harvester/harvester-csi-driver/blob/master/pkg/csi/controller_server.go
+
+- name: volume-holds-removal
+  in: [volume]
+  match: ^volume .* is still attached to node \S+, where pod
+  needs: [node]
+  awaits: [running guest]
+  means: The volume is not detached while that pod is on the node. A drain leaves the pods of DaemonSets there.
+  remedy: Move or delete that pod, so that it leaves node {node}.
+  source: https://github.com/harvester/harvester/issues/4636
+
+- name: volume-held-by-another-pod
+  in: [volume]
+  match: waits for .* is still attached to node \S+, where pod
+  is: symptom
+  means: The volume can be on one node at a time, and a pod on another node still has it.
+  remedy: If that pod runs, give the workload the strategy Recreate. If it is terminating, bring its node back.
+  source: https://github.com/harvester/harvester/issues/8066
+
+- name: csi-unplugs-through-vmi
+  in: [volume]
+  match: VMI \S+ is owned by a VM
+  means: The CSI driver unplugs volumes in a way that Harvester 1.8 refuses.
+  remedy: Upgrade the chart harvester-csi-driver to 0.1.28 or later, and restart its pods, which read Harvester's version once.
+  source: https://github.com/harvester/harvester/issues/10243
+
+- name: rwx-not-offered
+  in: [volume]
+  match: access mode MULTI_NODE_MULTI_WRITER is not supported
+  means: The CSI driver offers no ReadWriteMany. It is too old, or could not list Harvester's NetworkFilesystems when it started.
+  remedy: Look for "skip RWX volume support" in the log of harvester-csi-driver. Fix what that names, and restart its pods.
+  source: https://github.com/harvester/harvester/issues/9242
+
+- name: nfs-unreachable
+  in: [volume]
+  match: mount\.nfs4?. (Network is unreachable|Connection timed out|No route to host)
+  means: The node cannot reach the NFS export of that ReadWriteMany volume.
+  remedy: In Harvester, use the storage network for RWX volumes, and give the VMs a NIC that reaches that network.
+  source: https://github.com/harvester/harvester/issues/7158
+
+- name: host-class-missing
+  in: [volume]
+  match: code = NotFound desc = storageclass
+  means: The guest's storage class has a hostStorageClass that Harvester lacks.
+  remedy: Make that class in Harvester, or make the guest's class again with the right name.
+  source: https://github.com/harvester/harvester-csi-driver/blob/master/pkg/csi/controller_server.go
+
+- name: expansion-needs-detach
+  in: [volume]
+  match: Online volume expansion is not supported|is not online expandable
+  means: This volume grows only while it is not attached.
+  remedy: Scale the workload to 0 until the claim has grown.
+  source: https://github.com/harvester/harvester-csi-driver/blob/master/pkg/csi/controller_server.go
+
+- name: attach-does-not-settle
+  in: [volume]
+  match: Failed to wait the volume \S+ status to settled
+  is: symptom
+  means: The CSI driver's check before attaching fails. The volume is attached elsewhere, or the driver may not read its state.
+  remedy: Look for the volume's name in the logs of the harvester-csi-driver pods, which say which.
+  source: https://github.com/harvester/harvester/issues/6849
+
+- name: csi-driver-silent
+  in: [volume]
+  match: timed out waiting for external-attacher|not found in the list of registered CSI drivers|does not contain driver
+  is: symptom
+  means: The CSI driver does not answer, or has not registered on that node.
+  remedy: Read the logs of the pods of harvester-csi-driver and harvester-csi-driver-controllers, in kube-system.
+  source: https://github.com/harvester/harvester/issues/10786
+
+- name: hot-plug-not-ready
+  in: [volume]
+  match: The hot-plug volume \S+ is not ready
+  is: symptom
+  means: The VM does not report the volume as ready.
+  remedy: >-
+    In Harvester, read the events of the VM and of its hp-volume pod. The volume's storage class there must be migratable.
+  source: https://github.com/harvester/harvester/issues/9347
+
+- name: claim-has-no-class
+  in: [volume]
+  match: is pending, and has no storage class
+  is: symptom
+  means: The claim names no storage class, and the cluster has no default one.
+  remedy: Name a class in the claim, or make one the default. The chart harvester-csi-driver brings the class "harvester".
+  source: https://github.com/kubernetes/kubernetes/blob/v1.33.7/pkg/controller/volume/persistentvolume/pv_controller.go
+
+# Load balancers.
+
+- name: no-pool-matches-default-name
+  in: [balancer]
+  match: no match(ed|ing) IP ?[pP]ool.*Cluster:kubernetes\b
+  means: No IPPool in Harvester matches. The cloud provider is not told the cluster's name, and asks as "kubernetes".
+  remedy: >-
+    If the IPPool is for this cluster's name, set global.cattle.clusterName in the values of harvester-cloud-provider. That
+    makes each load balancer anew, perhaps with another address. Otherwise make an IPPool for the network in the message.
+  source: https://github.com/harvester/harvester/issues/6218
+
+- name: no-pool-matches
+  in: [balancer]
+  match: no match(ed|ing) IP ?[pP]ool
+  means: No IPPool in Harvester has the network and scope that the message gives.
+  remedy: >-
+    Make or correct an IPPool for them. For DHCP instead, make the Service again with the annotation
+    cloudprovider.harvesterhci.io/ipam: dhcp.
+  source: https://github.com/harvester/harvester/issues/5475
+
+- name: pool-exhausted
+  in: [balancer]
+  match: no IP addresses available in range set
+  means: The IPPool in Harvester has no free address.
+  remedy: Widen it, or look in its status for addresses of load balancers that no Service uses any more.
+  source: https://github.com/harvester/harvester/issues/8318
+
+- name: address-booked-twice
+  in: [balancer]
+  match: duplicate allocation is not allowed
+  means: The IPPool has booked an address for this load balancer, whose own status lacks it.
+  remedy: Make the Service again, which books another address. From Harvester 1.6, this mends itself.
+  source: https://github.com/harvester/harvester/issues/7449
+
+- name: balancer-has-wrong-cluster
+  in: [balancer]
+  match: 'guest cluster check: it has no running vm'
+  means: No VM has the cluster name that the cloud provider gives its load balancers.
+  remedy: >-
+    Set global.cattle.clusterName in the values of harvester-cloud-provider. That makes each load balancer anew, perhaps
+    with another address.
+  source: https://github.com/harvester/harvester/issues/10123
+
+- name: ipam-changed
+  in: [balancer]
+  match: can't change the IPAM
+  means: The Service's ipam annotation has changed, which Harvester does not allow.
+  remedy: Set it back, or make the Service again.
+  source: https://github.com/harvester/load-balancer-harvester/blob/master/pkg/webhook/loadbalancer/validator.go
+
+- name: harvester-grants-no-address
+  in: [balancer]
+  match: timeout waiting for IP address|wait ip timeout
+  is: symptom
+  means: Harvester has not given the load balancer an address in time. Only Harvester's own errors say why.
+  remedy: If none is quoted here, read the log of the pod harvester-load-balancer in Harvester's namespace harvester-system.
+  source: https://github.com/harvester/tests/issues/1012
+
+- name: no-cloud-provider
+  in: [balancer]
+  match: gets no address
+  needs: [withoutProvider]
+  is: symptom
+  means: The cluster does not run Harvester's cloud provider, which is what serves such Services.
+  remedy: Set the cluster's cloud provider to Harvester, or check the load balancer that you use in its place.
+  source: https://github.com/harvester/cloud-provider-harvester/blob/master/pkg/cloud-controller-manager/loadbalancer.go
+
+- name: kube-vip-absent
+  in: [balancer]
+  match: kube-vip has published none
+  needs: [withoutKubeVIP]
+  is: symptom
+  means: No pod of kube-vip runs in the guest cluster.
+  remedy: Enable kube-vip in the values of harvester-cloud-provider, with tolerations for the control-plane nodes.
+  source: https://github.com/harvester/harvester/issues/4891
+
+- name: kube-vip-gets-no-lease
+  in: [balancer]
+  match: kube-vip has published none
+  needs: [usesDHCP]
+  is: symptom
+  means: For this Service, kube-vip must get a lease by DHCP on the VM network, with a MAC address of its own.
+  remedy: Read the log of kube-vip in kube-system. See that the VM network has a DHCP server with free leases.
+  source: https://github.com/harvester/harvester/issues/6418

@@ -1,0 +1,134 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// arrange returns the root causes, each with all that it explains. Errors come first, and waits last.
+// Among equals, the order is that of the findings.
+func arrange(findings []*Finding) (roots []*Finding) {
+	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b *Finding) int { return int(a.kind - b.kind) })
+	causes := possibleCauses(sorted)
+	isRoot := make([]bool, len(sorted))
+	for i, f := range sorted {
+		// Of findings that await each other, the first is the root.
+		outranks := func(cause int) bool { return cause < i || !slices.Contains(causes[cause], i) }
+		isRoot[i] = f.kind != usual && !slices.ContainsFunc(causes[i], outranks)
+	}
+	rootOf := map[*Finding]*Finding{}
+	for i, f := range sorted {
+		if isRoot[i] {
+			continue
+		}
+		if first := slices.IndexFunc(causes[i], func(cause int) bool { return isRoot[cause] }); first >= 0 {
+			rootOf[f] = sorted[causes[i][first]]
+		}
+	}
+	// The effects on a root's own machine come first, so that they are the ones quoted.
+	for _, onItsMachine := range []bool{true, false} {
+		for _, f := range findings {
+			if root := rootOf[f]; root != nil && f.kind != hint && f.concerns(root.Machine) == onItsMachine {
+				root.Consequences = append(root.Consequences, f)
+			}
+		}
+	}
+	isFault := func(f *Finding) bool { return f.kind.isFault() }
+	for _, f := range sorted {
+		if rootOf[f] == nil && (isFault(f) || slices.ContainsFunc(f.Consequences, isFault)) {
+			roots = append(roots, f)
+		}
+	}
+	roots = mergeAlike(roots, (*Finding).likeness)
+	slices.SortStableFunc(roots, func(a, b *Finding) int { return a.place() - b.place() })
+	return roots
+}
+
+// place puts an error that explains other faults before one that does not, and a known wait before an unknown one.
+func (f *Finding) place() int {
+	switch {
+	case f.kind == overdue && f.KnownCause == "":
+		return 4
+	case f.kind == overdue:
+		return 3
+	case f.kind == symptom || f.kind == hint:
+		return 2
+	case len(f.Consequences) == 0:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// possibleCauses has, for each finding, the indexes of all that may explain it, directly or not, in order.
+func possibleCauses(findings []*Finding) [][]int {
+	providers := map[need][]int{}
+	for i, f := range findings {
+		o := f.observed
+		for _, name := range append(distinct(append([]string{o.name}, o.machines...)), "") {
+			providers[need{o.part, name}] = append(providers[need{o.part, name}], i)
+		}
+	}
+	causes := make([][]int, len(findings))
+	for i, f := range findings {
+		reached, asked := map[int]bool{i: true}, map[need]bool{}
+		for pending := slices.Clone(f.needs); len(pending) > 0; pending = pending[1:] {
+			if asked[pending[0]] {
+				continue
+			}
+			asked[pending[0]] = true
+			for _, next := range providers[pending[0]] {
+				cause := findings[next]
+				// A usual wait explains nothing, but it passes on the faults that it awaits.
+				if reached[next] || cause.kind != usual && !cause.kind.mayExplain(f.kind) {
+					continue
+				}
+				reached[next], pending = true, append(pending, cause.needs...)
+				if cause.kind != usual {
+					causes[i] = append(causes[i], next)
+				}
+			}
+		}
+		slices.Sort(causes[i])
+	}
+	return causes
+}
+
+// likeness is equal for findings that are one fault of several objects.
+func (f *Finding) likeness() string {
+	if f.KnownCause != "" && f.kind != overdue {
+		return string(f.Code) + f.KnownCause
+	}
+	text := string(f.Code) + f.Seen + strings.Join(last(f.Evidence, 1), "")
+	return strings.ReplaceAll(text, cmp.Or(f.observed.name, "\x00"), "")
+}
+
+// likenessOfEffects tells all waits of one code as one, which keeps the list short.
+func (f *Finding) likenessOfEffects() string {
+	if f.kind >= overdue {
+		return string(f.Code)
+	}
+	return f.likeness()
+}
+
+// mergeAlike tells findings with the same key as the first of them, which gets the others' machines and consequences.
+func mergeAlike(findings []*Finding, keyOf func(*Finding) string) (merged []*Finding) {
+	firsts, machines := map[string]*Finding{}, map[*Finding][]string{}
+	for _, f := range findings {
+		key := keyOf(f)
+		first := cmp.Or(firsts[key], f)
+		if firsts[key] = first; first == f {
+			merged = append(merged, f)
+		} else {
+			first.alike = append(append(first.alike, f), f.alike...)
+			first.Consequences, f.Consequences = append(first.Consequences, f.Consequences...), nil
+		}
+		machines[first] = append(append(machines[first], f.Machine), f.Machines...)
+	}
+	for _, f := range merged {
+		f.setMachines(distinct(machines[f]))
+		f.Consequences = mergeAlike(f.Consequences, (*Finding).likenessOfEffects)
+	}
+	return merged
+}

@@ -1,0 +1,185 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+)
+
+// statement is what the conditions of some of Rancher's objects say, without noise and repeats.
+type statement struct {
+	errors, waits []string
+	// since is when the oldest wait began. It is the zero time if no wait has a time.
+	since time.Time
+}
+
+func statementOf(conditions []rancher.Condition) (s statement) {
+	has := map[string]bool{}
+	var summaries []string
+	for _, c := range conditions {
+		line := problem.OneLine(c.String())
+		if has[c.Message] || len(observation{origin: fromRancher}.significant(line)) == 0 {
+			continue
+		}
+		has[c.Message] = c.Message != ""
+		if c.IsError() {
+			s.errors = append(s.errors, line)
+			continue
+		}
+		if isSummary := c.Message == "" || strings.HasPrefix(c.Message, "* "); isSummary {
+			summaries = append(summaries, line)
+		} else {
+			s.waits = append(s.waits, line)
+		}
+		if since := c.Since(); !since.IsZero() && (s.since.IsZero() || since.Before(s.since)) {
+			s.since = since
+		}
+	}
+	if len(s.waits) == 0 { // Otherwise these only repeat the others.
+		s.waits = summaries
+	}
+	return s
+}
+
+// said has the few waits that say most.
+func (s statement) said() string { return strings.Join(last(s.waits, mostSaid/2), "\n") }
+
+// observeCluster tells what Rancher and its planner say of the cluster itself.
+func (j *judging) observeCluster() {
+	c, v := j.rancher, j.reviews[jobCheck]
+	if !j.asksAboutAll() {
+		return
+	}
+	says := statementOf(slices.Concat(j.scaling.ControlPlaneTroubles(c.Ref()), c.Troubles))
+	about := func(p *problem.Problem, k kind, said string) {
+		o := observation{
+			Problem: readMore(p, "run: kubectl -n %s describe clusters.provisioning.cattle.io %s", c.Namespace, c.Name),
+			kind:    k, name: "cluster " + c.String(), part: plannerPart, said: said, origin: fromRancher,
+			facts: facts{"workspace": c.Namespace, "cluster": c.Name},
+			log:   errorsAbout(j.ranchersLog, anyOf(c.Ref().String()), false),
+		}
+		// A message that names a machine only points at it.
+		for _, m := range j.machines {
+			if m.record != nil && (strings.Contains(said, m.record.Name) || strings.Contains(said, m.record.ownerName())) {
+				o.kind, o.awaitsOthers = max(k, symptom), append(o.awaitsOthers, needsOf([]string{m.name}, joinPart, jobPart)...)
+			}
+		}
+		if k >= overdue {
+			o.awaits = []part{poolPart, joinPart, jobPart, apiPart}
+		}
+		v.see(o)
+	}
+	for _, line := range says.errors {
+		about(problem.New(problem.RancherError, "Rancher reports an error for cluster %s", c), failure, line)
+	}
+	isScaledDown := !slices.ContainsFunc(c.Pools, func(pool *fleet.Pool) bool { return pool.Quantity > 0 })
+	switch {
+	case c.Deleted != nil:
+		about(problem.New(problem.RancherWaiting, "Rancher has been removing cluster %s since %s", c, stamp(c.Deleted.Time)),
+			waitIf(j.isWithin(joiningTime, c.Deleted.Time)), says.said())
+	case len(j.machines) == 0 && isScaledDown:
+		v.see(observation{
+			Problem: problem.New(problem.NotJoined, "cluster %s has no machine on Harvester", c).
+				Advise("Set a pool's quantity above 0."),
+			part: poolPart,
+		})
+	case len(says.waits) > 0:
+		about(problem.New(problem.RancherWaiting, "Rancher is waiting in cluster %s", c),
+			waitIf(j.isWithin(joiningTime, says.since) || j.onlyAwaitsNewMachines(says)), says.said())
+	}
+}
+
+// onlyAwaitsNewMachines is for a rolling update, through all of which some conditions keep their first time.
+func (j *judging) onlyAwaitsNewMachines(says statement) bool {
+	return slices.ContainsFunc(j.machines, func(m *machine) bool {
+		return m.record != nil && j.isInFlux(m) && strings.Contains(says.said(), m.record.ownerName())
+	})
+}
+
+// isInFlux reports a machine that is joining or leaving, and has not yet taken longer than usual.
+func (j *judging) isInFlux(m *machine) bool {
+	return j.isJoining(m) || m.isLeaving() && j.isWithin(joiningTime, m.leavingSince())
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func (r *record) ownerName() string { return cmp.Or(r.Owner.Name, r.Name) }
+
+// observeRecord tells what Rancher and its job say of a machine. It reports whether its VM is worth a look.
+func (j *judging) observeRecord(m *machine) bool {
+	r, v := m.record, j.reviews[jobCheck]
+	if hasFailed, hasOwnCode := j.observeJob(m); hasFailed {
+		return r.Leaving || r.Joined || m.VM != nil && !hasOwnCode
+	}
+	says := statementOf(slices.Concat(r.Owner.Status.Troubles(), r.Troubles))
+	o := observation{
+		part: joinPart, awaits: []part{wholeMachine}, said: says.said(), origin: fromRancher,
+		facts: facts{
+			"workspace": r.Workspace, "cluster": j.rancher.Name, "machine": r.ownerName(), "node": m.nodeName(),
+			"olderThanAYear": factIf(!j.isWithin(365*24*time.Hour, m.born())),
+		},
+	}
+	describe := func(p *problem.Problem) *problem.Problem {
+		return readMore(p, "run: kubectl -n %s describe machines.cluster.x-k8s.io %s", r.Workspace, r.ownerName())
+	}
+	for _, line := range says.errors {
+		failed := o
+		failed.Problem = describe(problem.New(problem.RancherError, "Rancher reports an error for machine %s", r.Name))
+		failed.said, failed.awaits = line, nil
+		v.seeOn(m.name, failed)
+	}
+	switch {
+	case r.Leaving && j.isWithin(joiningTime, m.leavingSince()):
+		o.Problem, o.kind = problem.New(problem.NotJoined, "Rancher is removing machine %s", r.Name), usual
+		o.awaits, o.origin = nil, ""
+	case r.Leaving:
+		o.Problem = describe(problem.New(problem.RancherWaiting, "the removal of machine %s is held up", r.Name))
+		o.kind, o.log, o.nextStep = overdue, r.job.log, r.wayOutWithoutHarvester()
+		if r.isRemoving() {
+			o.awaits = append(o.awaits, credentialPart)
+		}
+	case !r.Created && !r.Joined:
+		o.Problem = problem.New(problem.NotJoined, "the create job of %s has not finished", r.Name).
+			Advise("Follow its log: kubectl -n %s logs -f -l %s=%s", r.Workspace, rancher.JobMachineLabel, r.Name)
+		o.kind, o.log, o.awaits = waitIf(j.isJoining(m)), r.job.log, []part{hostPart, vmPart, credentialPart}
+		if m.VM == nil && j.failingPools[r.pool] {
+			o.awaitsOthers = []need{{poolConfigPart, "pool " + r.pool}}
+		}
+	case !r.Joined:
+		o.Problem, o.kind = m.lookInside(problem.New(problem.NotJoined, "machine %s has not joined", r.Name)), waitIf(j.isJoining(m))
+		if j.hasNoPlan(m) {
+			o.awaits = append(o.awaits, plannerPart)
+		}
+	case len(says.waits) > 0:
+		o.Problem = describe(problem.New(problem.RancherWaiting, "Rancher is waiting for machine %s", r.Name))
+		o.kind = waitIf(!m.isNamed && j.isWithin(joiningTime, says.since))
+	}
+	if o.Problem != nil {
+		o.log = cmp.Or(errorsAbout(j.ranchersLog, anyOf(r.Name, r.ownerName()), false), o.log)
+		v.seeOn(m.name, o)
+	}
+	return r.Created || r.Joined || m.VM != nil
+}
+
+// hasNoPlan reports a machine to which the planner has not yet come, because it is busy with another.
+func (j *judging) hasNoPlan(m *machine) bool {
+	isAboutItsPlan := func(c rancher.Condition) bool {
+		return c.Type == "PlanApplied" || c.Type == "Reconciled" && !strings.HasSuffix(c.Message, "to be available")
+	}
+	return m.record != nil && !m.record.Joined && !slices.ContainsFunc(m.record.Owner.Status.Troubles(), isAboutItsPlan)
+}
+
+// wayOutWithoutHarvester is for a removal. It is empty unless Harvester may be gone.
+func (r *record) wayOutWithoutHarvester() string {
+	if err := r.Credential.Err; err == nil || problem.Is(err, problem.CredentialRejected, problem.InvalidKubeconfig) {
+		return ""
+	}
+	return fmt.Sprintf("Only if that Harvester is gone for good, have Rancher forget the machine and leave its VM: "+
+		"kubectl -n %s annotate harvestermachine %s provisioning.cattle.io/force-machine-remove=true", r.Workspace, r.Name)
+}

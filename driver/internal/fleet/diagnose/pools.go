@@ -1,0 +1,218 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+)
+
+// observeCredentials makes a finding of each fault that Rancher's jobs meet too. A lost connection may be this computer's own.
+func (j *judging) observeCredentials() {
+	v := j.reviews[vmCheck]
+	faults := v.Errors
+	v.Errors = nil
+	for _, fault := range faults {
+		if !problem.Is(fault, credentialFaults...) {
+			v.Errors = append(v.Errors, fault)
+			continue
+		}
+		o := observation{Problem: fault, part: credentialPart}
+		for _, m := range j.asked {
+			if m.record != nil && m.record.isRemoving() {
+				o.nextStep = m.record.wayOutWithoutHarvester()
+			}
+		}
+		v.see(o)
+	}
+}
+
+var credentialFaults = []problem.Code{
+	problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown, problem.InvalidKubeconfig,
+}
+
+// observeRisks adds what doctor has found, which counts as a cause only of what awaits it.
+func (j *judging) observeRisks() {
+	for _, fault := range j.clusterFaults {
+		j.reviews[doctorCheck].see(observation{Problem: fault, kind: risk, part: providerConfigPart})
+	}
+	for _, pool := range j.rancher.Pools {
+		// A machine on its way has taken the room and the address that doctor would miss, or says itself why it fails.
+		isOnItsWay := func(m *machine) bool {
+			return m.record != nil && m.record.pool == pool.Name && !m.record.Joined && (m.VM != nil || ownProblem(m.record.job.failure) != nil)
+		}
+		if slices.ContainsFunc(j.machines, isOnItsWay) || pool.Credential.Err != nil && len(pool.Machines) > 0 {
+			continue
+		}
+		for _, fault := range j.poolFaults[pool.Name] {
+			o := observation{Problem: fault, kind: risk, name: "pool " + pool.Name, part: poolConfigPart}
+			o.Problem = problem.New(fault.Code, "%s: %s", o.name, fault.Seen).Advise("%s", fault.Remedy)
+			j.reviews[doctorCheck].see(o)
+		}
+	}
+}
+
+// observePools goes by the pools' own time, which a replacement of their machines does not reset.
+func (j *judging) observePools() {
+	for _, pool := range j.rancher.Pools {
+		members := slices.DeleteFunc(slices.Clone(j.machines), func(m *machine) bool {
+			return m.record == nil || m.record.pool != pool.Name
+		})
+		isAsked := j.asksAboutAll() || slices.ContainsFunc(members, func(m *machine) bool { return m.isNamed })
+		if groups := j.scaling.GroupsOf(j.rancher.Ref(), pool.Name); isAsked && j.rancher.Deleted == nil {
+			j.observePool(pool, groups, members)
+		}
+	}
+	for _, owner := range j.ownersWithoutMachine {
+		since := cmp.Or(owner.DeletionTimestamp, &owner.CreationTimestamp).Time
+		if says := statementOf(owner.Status.Troubles()); j.asksAboutAll() && !j.isWithin(joiningTime, since) {
+			j.reviews[jobCheck].seeOn(owner.Name, observation{
+				Problem: readMore(problem.New(problem.RancherWaiting, "machine %s has no HarvesterMachine", owner.Name),
+					"run: kubectl -n %s describe machines.cluster.x-k8s.io %s", owner.Namespace, owner.Name),
+				kind: overdue, part: joinPart, awaits: []part{apiPart}, origin: fromRancher,
+				said: joinLines(append(says.errors, says.said())...), log: errorsAbout(j.ranchersLog, anyOf(owner.Name), false),
+				facts: facts{"workspace": owner.Namespace, "cluster": j.rancher.Name, "machine": owner.Name},
+			})
+		}
+	}
+}
+
+func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, members []*machine) {
+	var (
+		troubles []rancher.Condition
+		newcomer *machine // The oldest machine that has not joined.
+	)
+	for _, group := range groups {
+		// A group's counts and waits lag behind a machine that has gone, and an old set keeps its last ones.
+		hasSurplus := group.Status.Replicas > group.Spec.Replicas && len(members) > groups[0].Spec.Replicas
+		if group.IsShort() || hasSurplus {
+			troubles = append(troubles, group.Status.Troubles()...)
+		}
+	}
+	for _, m := range members {
+		isNew := !m.record.Joined || !m.isHealthy() && j.isWithin(joiningTime, m.born())
+		if isNew && (newcomer == nil || m.born().Before(newcomer.born())) {
+			newcomer = m
+		}
+	}
+	says := statementOf(troubles)
+	o := observation{
+		name: "pool " + pool.Name, part: poolPart, said: says.said(), origin: fromRancher,
+		facts: facts{"workspace": j.rancher.Namespace, "cluster": j.rancher.Name},
+	}
+	describe := func(p *problem.Problem) *problem.Problem {
+		return readMore(p, "run: kubectl -n %s describe machinesets -l %s=%s", j.rancher.Namespace, rancher.ClusterLabel,
+			j.rancher.Name)
+	}
+	v := j.reviews[poolCheck]
+	for _, line := range says.errors {
+		failed := o
+		failed.Problem = describe(problem.New(problem.RancherError, "Cluster API reports an error for %s", o.name))
+		failed.said = line
+		if strings.Contains(line, "@ Machine/") || strings.HasSuffix(line, " completed") { // It sums up its machines.
+			failed.kind, failed.awaits = symptom, []part{jobPart, joinPart}
+		}
+		v.see(failed)
+	}
+
+	failedJobs, since := j.failedJobs(groups), j.shortSince(groups)
+	hasRecovered := newcomer != nil && newcomer.record.Created && j.isWithin(joiningTime, since)
+	hasSameMachine := newcomer != nil && newcomer.born().Sub(since) < retryingTime
+	lacksMachine := func(group *rancher.MachineGroup) bool { return group.Status.Replicas < group.Spec.Replicas }
+	hasOnlyOldMachines := newcomer == nil && !slices.ContainsFunc(groups, lacksMachine)
+	switch {
+	case len(failedJobs) > 0 && !hasRecovered:
+		j.observeLoop(pool, o, newcomer, failedJobs)
+	case !j.isWithin(joiningTime, since) && !hasSameMachine && !hasOnlyOldMachines:
+		o.said += "\nThe pool has lacked a ready machine since " + stamp(since)
+		j.observeLoop(pool, o, newcomer, nil)
+	case len(says.waits) > 0:
+		o.Problem = describe(problem.New(problem.RancherWaiting, "%s does not have its number of ready machines", o.name))
+		o.kind = waitIf(j.isWithin(joiningTime, says.since) || slices.ContainsFunc(members, j.isInFlux))
+		o.awaits = []part{plannerPart}
+		for _, m := range members {
+			o.awaitsOthers = append(o.awaitsOthers, needsOf([]string{m.name}, joinPart, wholeMachine)...)
+		}
+		v.see(o)
+	case len(members) == 0 && pool.Quantity > 0 && len(groups) == 0 && j.reads[poolCheck].Skipped == "":
+		o.Problem = readMore(problem.New(problem.NotJoined, "%s has no machine", o.name), "read the log of Rancher's pods.")
+		o.kind, o.awaits = waitIf(len(j.machines) > 0), []part{plannerPart}
+		v.see(o)
+	}
+}
+
+// shortSince is now if the pool has its machines.
+func (j *judging) shortSince(groups []*rancher.MachineGroup) time.Time {
+	earliest := j.now
+	for _, group := range groups {
+		if since, isKnown := group.ShortSince(); isKnown && since.Before(earliest) {
+			earliest = since
+		}
+	}
+	return earliest
+}
+
+// failedJob is what is left of the job of a machine that Rancher has replaced.
+type failedJob struct {
+	machine, output string
+	at              time.Time
+}
+
+// failedJobs returns those of the groups that still lack a machine, the newest last.
+func (j *judging) failedJobs(groups []*rancher.MachineGroup) (failed []failedJob) {
+	isLost := func(name string, at time.Time) bool {
+		isOf := func(group *rancher.MachineGroup) bool {
+			since, _ := group.ShortSince()
+			return group.IsShort() && strings.HasPrefix(name, group.Name+"-") && !at.Before(since)
+		}
+		return slices.ContainsFunc(groups, isOf) && !slices.ContainsFunc(j.machines, func(m *machine) bool { return m.isCalled(name) })
+	}
+	for about, event := range j.jobs.warnings {
+		machine, at := strings.TrimSuffix(about.name, "-machine-provision"), kube.LastSeen(event)
+		if about.kind == "Job" && event.Reason == "BackoffLimitExceeded" && isLost(machine, at) {
+			failed = append(failed, failedJob{machine: machine, at: at})
+		}
+	}
+	for machine, work := range j.jobs.works {
+		if pod := work.Pod; pod.HasFailed() && isLost(machine.Name, pod.CreationTimestamp.Time) {
+			failed = append(failed, failedJob{machine.Name, pod.Output(), pod.CreationTimestamp.Time})
+		}
+	}
+	slices.SortFunc(failed, func(a, b failedJob) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.machine, b.machine)) })
+	return failed
+}
+
+// observeLoop tells of a pool whose machines fail one after another, with the last failure if anything still holds it.
+func (j *judging) observeLoop(pool *fleet.Pool, o observation, newcomer *machine, failed []failedJob) {
+	j.failingPools[pool.Name] = true
+	o.kind, o.origin, o.awaits = overdue, fromJob, []part{credentialPart}
+	o.Problem = problem.New(problem.PoolFailing, "the new machines of %s do not join, and Rancher keeps replacing them", o.name).
+		Advise("Rancher deletes a failed machine with its error. To catch the next one, run: "+
+			"kubectl -n %s logs -f -l %s=%s", j.rancher.Namespace, rancher.JobKindLabel, rancher.HarvesterMachineKind)
+	if len(failed) == 0 && newcomer == nil {
+		o.Seen = o.name + " has long lacked a machine, and has no new one now"
+	}
+	for _, job := range last(failed, enoughRepeats) {
+		o.Seen = "the create jobs of " + o.name + " fail, and Rancher keeps replacing its machines"
+		o.said += fmt.Sprintf("\nThe job of %s failed at %s", job.machine, stamp(job.at))
+		o.log = cmp.Or(job.output, o.log)
+	}
+	if cause := ownProblem(o.log); cause != nil {
+		cause.Seen = o.Seen + ": " + cause.Seen
+		o.Problem, o.log, o.origin = pool.Credential.Advice().Readvise(cause), "", ""
+	}
+	if o.log != "" || o.origin == "" {
+		o.kind = failure
+	}
+	if newcomer != nil {
+		o.awaitsOthers = needsOf([]string{newcomer.name}, joinPart, wholeMachine)
+	}
+	o.awaitsOthers = append(o.awaitsOthers, need{poolConfigPart, o.name})
+	j.reviews[poolCheck].see(o)
+}

@@ -1,0 +1,136 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+)
+
+// liftedBy returns the part that removes a taint, or "" for one that stays.
+func liftedBy(taint corev1.Taint) part {
+	switch {
+	case taint.Key == uninitializedTaint.Key:
+		return providerPart
+	case strings.HasPrefix(taint.Key, "node.kubernetes.io/"):
+		return nodePart
+	case strings.HasPrefix(taint.Key, "node.cilium.io/"):
+		return podNetwork
+	default:
+		return ""
+	}
+}
+
+// barrier is the taints that keep a pod off a node.
+type barrier struct {
+	node             string
+	passing, staying []corev1.Taint
+}
+
+// lowestBarrier is that of the node which is nearest to taking the pod. It has no node if the pod selects none.
+func (g *guestView) lowestBarrier(pod corev1.PodSpec) (lowest barrier) {
+	selects := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: pod})
+	repels := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
+	for _, node := range g.nodes {
+		if isSelected, _ := selects.Match(node); !isSelected {
+			continue
+		}
+		b := barrier{node: node.Name}
+		for _, taint := range node.Spec.Taints {
+			switch _, isRepelled := scheduling.FindMatchingUntoleratedTaint([]corev1.Taint{taint}, pod.Tolerations, repels); {
+			case isRepelled && liftedBy(taint) == "":
+				b.staying = append(b.staying, taint)
+			case isRepelled:
+				b.passing = append(b.passing, taint)
+			}
+		}
+		if lowest.node == "" || slices.Compare(b.height(), lowest.height()) < 0 {
+			lowest = b
+		}
+	}
+	return lowest
+}
+
+func (b barrier) height() []int { return []int{len(b.staying), len(b.passing)} }
+
+func (b barrier) awaits(p part) bool {
+	return slices.ContainsFunc(b.passing, func(taint corev1.Taint) bool { return liftedBy(taint) == p })
+}
+
+func describeTaints(taints []corev1.Taint) string {
+	var texts []string
+	for _, taint := range taints {
+		texts = append(texts, "{key: "+taint.Key+", operator: Exists, effect: "+string(taint.Effect)+"}")
+	}
+	return strings.Join(texts, " and ")
+}
+
+// explainScheduling completes the observation of a pod that has no node. It waits for whatever lifts the taints.
+func (j *judging) explainScheduling(o *observation, pod *corev1.Pod, message string) {
+	b := j.guest.lowestBarrier(pod.Spec)
+	o.awaits = []part{nodePart, poolPart, apiPart}
+	for _, taint := range b.passing {
+		o.awaits = append(o.awaits, liftedBy(taint))
+	}
+	isCNI := o.part == cniPart || o.part == cniControlPart
+	lacking := b.staying
+	switch {
+	case isCNI && b.awaits(providerPart) && j.providerNeedsCNI():
+		lacking = append(lacking, uninitializedTaint)
+		o.Problem = problem.New(problem.CNIDeadlock,
+			"pod %s does not tolerate the taint %s, which only the cloud provider lifts, and that needs the CNI", o.name, uninitializedTaint.Key)
+		o.nextStep = "Or run the cloud provider with hostNetwork and its chart's own tolerations."
+	case strings.Contains(message, "Insufficient"):
+		o.kind = failure
+		return
+	// The other components may wait for a worker, but no worker joins without these.
+	case len(lacking) == 0, !isCNI && o.part != providerPart:
+		return
+	}
+	o.kind, o.awaits = failure, nil
+	o.facts["tolerations"] = describeTaints(lacking)
+	o.said = joinLines(o.said, "Node "+b.node+" has taints that it does not tolerate")
+	o.Advise("Add to the tolerations of %s, in its chart's values: %s.", o.subject, o.facts["tolerations"])
+}
+
+// providerNeedsCNI is false for the provider as its chart runs it: on the host's network, and on a node that is not ready.
+func (j *judging) providerNeedsCNI() bool {
+	return slices.ContainsFunc(j.guest.podsOf(providerComponent), func(pod *corev1.Pod) bool {
+		if !pod.Spec.HostNetwork || pod.Spec.NodeName != "" {
+			return !pod.Spec.HostNetwork
+		}
+		b := j.guest.lowestBarrier(pod.Spec)
+		return b.awaits(nodePart) || b.awaits(podNetwork)
+	})
+}
+
+// observeDaemonSets finds one that is meant for some nodes, and whose taints keep it from all of them.
+func (j *judging) observeDaemonSets() {
+	for _, set := range j.guest.daemonSets {
+		if set.Status.DesiredNumberScheduled > 0 || set.Status.ObservedGeneration != set.Generation {
+			continue
+		}
+		b := j.guest.lowestBarrier(set.Spec.Template.Spec)
+		taints := slices.Concat(b.staying, b.passing)
+		if len(taints) == 0 {
+			continue
+		}
+		o := observation{
+			Problem: problem.New(problem.ComponentUnhealthy, "DaemonSet %s/%s runs nowhere: node %s has the taint %s",
+				set.Namespace, set.Name, b.node, taints[0].Key),
+			name: set.Name, part: partOf(set.Name),
+		}
+		switch {
+		case len(b.staying) == 0:
+			o.kind, o.awaits = usual, []part{liftedBy(b.passing[0])}
+		case len(set.Spec.Template.Spec.NodeSelector) == 0 && slices.ContainsFunc(j.machines, func(m *machine) bool { return m.node == nil }):
+			o.kind, o.awaits = usual, []part{nodePart} // A worker may be on its way.
+		}
+		o.Advise("Add to its tolerations, in its chart's values: %s.", describeTaints(b.staying))
+		j.reviews[nodeCheck].see(o)
+	}
+}

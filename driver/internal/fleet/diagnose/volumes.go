@@ -1,0 +1,326 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+)
+
+const (
+	csiDriver             = "driver.harvesterhci.io"
+	provisionerAnnotation = "volume.kubernetes.io/storage-provisioner"
+)
+
+// isOverdue gives an object that has an error less time than one that only waits.
+func (j *judging) isOverdue(since metav1.Time, hasError bool) bool {
+	return !j.isWithin(startingTime, since.Time) || hasError && !j.isWithin(retryingTime, since.Time)
+}
+
+// kindOf is failure if an object has an error in its own words.
+func kindOf(words string) kind {
+	if strings.TrimSpace(words) == "" {
+		return overdue
+	}
+	return failure
+}
+
+func (j *judging) observeAbsentCSI() {
+	isItsVolume := func(v *corev1.PersistentVolume) bool { return v.Spec.CSI != nil && v.Spec.CSI.Driver == csiDriver }
+	isItsClaim := func(c *corev1.PersistentVolumeClaim) bool { return c.Annotations[provisionerAnnotation] == csiDriver }
+	if !slices.ContainsFunc(j.guest.volumes, isItsVolume) && !slices.ContainsFunc(j.guest.claims, isItsClaim) {
+		return
+	}
+	for _, component := range []string{csiComponent, csiComponent + "-controllers"} {
+		if len(j.guest.podsOf(component)) == 0 {
+			j.reviews[workloadCheck].see(observation{
+				Problem: problem.New(problem.ComponentUnhealthy, "there is no %s pod", component).
+					Advise("See that the chart harvester-csi-driver is installed, and that its pods tolerate the nodes' taints."),
+				kind: risk, name: component, part: csiPart, awaits: []part{csiPart},
+			})
+		}
+	}
+}
+
+// observeClaims finds those of Harvester's driver, or of none, that get no volume or do not grow.
+func (j *judging) observeClaims() {
+	for _, claim := range j.guest.claims {
+		name := claim.Namespace + "/" + claim.Name
+		provisioner := claim.Annotations[provisionerAnnotation]
+		event := j.guest.warnings.about("PersistentVolumeClaim", &claim.ObjectMeta)
+		o := observation{
+			name: name, part: volumePart, awaits: []part{csiPart, providerConfigPart, apiPart}, said: describeEvent(event),
+			origin: fromVolume,
+		}
+		isPending := claim.Status.Phase == corev1.ClaimPending && j.isOverdue(claim.CreationTimestamp, event != nil)
+		switch {
+		case !j.asksAboutAll(), provisioner != csiDriver && provisioner != "":
+			continue
+		case isPending && provisioner == "" && claim.Spec.StorageClassName == nil:
+			o.Problem, o.awaits = problem.New(problem.VolumeStuck, "claim %s is pending, and has no storage class", name), []part{csiPart}
+		case isPending && (provisioner != "" || event != nil): // With neither, it waits for its first pod.
+			o.Problem = problem.New(problem.VolumeStuck, "claim %s gets no volume", name)
+		case claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0 && claim.Status.Phase == corev1.ClaimBound &&
+			event != nil && j.isWithin(recentLog, kube.LastSeen(event)):
+			o.Problem = problem.New(problem.VolumeStuck, "claim %s does not grow to %s", name, claim.Spec.Resources.Requests.Storage())
+		default:
+			continue
+		}
+		o.log = errorsAbout(j.logsOf(csiPart), anyOf(name, cmp.Or(claim.Spec.VolumeName, "pvc-"+string(claim.UID))), true)
+		o.kind = kindOf(o.said + o.log)
+		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
+		j.reviews[workloadCheck].see(o)
+	}
+}
+
+// guestVolume is a PersistentVolume of the guest cluster, with all that refers to it.
+type guestVolume struct {
+	*corev1.PersistentVolume
+	claim       string
+	attachments []*storagev1.VolumeAttachment
+	users       []*corev1.Pod
+}
+
+func (g *guestView) linkVolumes() (volumes []guestVolume) {
+	attachments, users := map[string][]*storagev1.VolumeAttachment{}, map[string][]*corev1.Pod{}
+	for _, a := range g.attachments {
+		if name := a.Spec.Source.PersistentVolumeName; name != nil {
+			attachments[*name] = append(attachments[*name], a)
+		}
+	}
+	for _, pod := range g.workloads {
+		for _, volume := range pod.Spec.Volumes {
+			claim := pod.Namespace + "/" + pod.Name + "-" + volume.Name // That of an ephemeral volume.
+			if volume.PersistentVolumeClaim != nil {
+				claim = pod.Namespace + "/" + volume.PersistentVolumeClaim.ClaimName
+			}
+			if pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
+				users[claim] = append(users[claim], pod)
+			}
+		}
+	}
+	for _, volume := range g.volumes {
+		ref := cmp.Or(volume.Spec.ClaimRef, &corev1.ObjectReference{})
+		claim := ref.Namespace + "/" + ref.Name
+		if volume.Spec.CSI != nil {
+			volumes = append(volumes, guestVolume{volume, claim, attachments[volume.Name], users[claim]})
+		}
+	}
+	return volumes
+}
+
+// isShared reports a volume that nodes mount over NFS. All others are hot-plugged into one VM.
+func (v guestVolume) isShared() bool {
+	return slices.Contains(v.Spec.AccessModes, corev1.ReadWriteMany)
+}
+
+func (v guestVolume) attachmentOn(node string) *storagev1.VolumeAttachment {
+	if i := slices.IndexFunc(v.attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName == node }); i >= 0 {
+		return v.attachments[i]
+	}
+	return nil
+}
+
+// holdersOn says which pods keep the volume on a node.
+func (v guestVolume) holdersOn(node string) (holders []string) {
+	for _, pod := range v.users {
+		if pod.Spec.NodeName == node && pod.DeletionTimestamp != nil {
+			holders = append(holders, pod.Namespace+"/"+pod.Name+" (terminating)")
+		} else if pod.Spec.NodeName == node {
+			holders = append(holders, pod.Namespace+"/"+pod.Name)
+		}
+	}
+	return holders
+}
+
+// stop is the step at which a volume stops on its way between a pod and a VM.
+type stop struct {
+	// node is the one that it should come to, or leave. attachment may be nil.
+	node       string
+	attachment *storagev1.VolumeAttachment
+	step       string
+}
+
+// observeVolumes follows each volume that a pod or a removal waits for.
+func (j *judging) observeVolumes() {
+	for _, v := range j.guest.linkVolumes() {
+		waiter, event := j.waiterFor(v)
+		at, isStuck := j.stuckAttachment(v)
+		seen := fmt.Sprintf("volume %s of claim %s", v.Name, v.claim)
+		switch released := j.guest.warnings.about("PersistentVolume", &metav1.ObjectMeta{Name: v.Name}); {
+		case waiter != nil:
+			at, seen = j.follow(v, waiter.Spec.NodeName), fmt.Sprintf("pod %s waits for %s", podName(waiter), seen)
+			if at.step == "" && event == nil {
+				continue // The pod waits for something else.
+			}
+		case isStuck:
+		case v.Spec.CSI.Driver == csiDriver && v.Status.Phase != corev1.VolumeBound && released != nil:
+			at.step, event = "has been released, and is not deleted", released
+		default:
+			continue
+		}
+		if m := j.byNode[at.node]; j.asksAboutAll() || m != nil && m.isNamed {
+			j.reviews[workloadCheck].see(j.aboutVolume(v, at, seen, event))
+		}
+	}
+}
+
+// waiterFor returns a pod that has long been waiting to start with a volume of Harvester's, and its event about that.
+func (j *judging) waiterFor(v guestVolume) (*corev1.Pod, *corev1.Event) {
+	for _, pod := range v.users {
+		event := j.guest.warnings.about("Pod", &pod.ObjectMeta)
+		if event != nil && !strings.Contains(event.Message, v.Name) {
+			event = nil
+		}
+		if v.Spec.CSI.Driver == csiDriver && isCreating(pod) && j.isOverdue(pod.CreationTimestamp, event != nil) {
+			return pod, event
+		}
+	}
+	return nil, nil
+}
+
+// stuckAttachment finds one that should have gone by now. Any driver's can hold up a removal.
+func (j *judging) stuckAttachment(v guestVolume) (stop, bool) {
+	for _, a := range v.attachments {
+		m, deleted := j.byNode[a.Spec.NodeName], a.DeletionTimestamp
+		holdsRemoval := m != nil && m.isLeaving() && !j.isInFlux(m) && m.record != nil && m.record.awaitsVolumes()
+		isStuck := deleted != nil && j.isOverdue(*deleted, false) || a.Status.AttachError != nil && j.isOverdue(a.CreationTimestamp, false)
+		if holdsRemoval || isStuck && v.Spec.CSI.Driver == csiDriver {
+			if deleted == nil && !holdsRemoval {
+				return j.follow(v, a.Spec.NodeName), true
+			}
+			return j.stillAttached(v, a), true
+		}
+	}
+	return stop{}, false
+}
+
+func (r *record) awaitsVolumes() bool {
+	return slices.ContainsFunc(r.Owner.Status.Troubles(), func(c rancher.Condition) bool {
+		return c.Reason == "WaitingForVolumeDetach"
+	})
+}
+
+func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) stop {
+	at := stop{node: a.Spec.NodeName, attachment: a, step: "is still attached to node " + a.Spec.NodeName}
+	switch holders := v.holdersOn(at.node); {
+	case !j.hasNode(at.node):
+		at.step += ", which is gone"
+	case len(holders) > 0:
+		at.step += ", where pod " + problem.Some(holders) + " holds it"
+	default:
+		at.step += ", where no pod uses it"
+	}
+	return at
+}
+
+func (j *judging) hasNode(name string) bool {
+	return slices.ContainsFunc(j.guest.nodes, func(node *corev1.Node) bool { return node.Name == name })
+}
+
+// follow goes from the guest cluster to the VM. Its step is empty if the volume has come all the way.
+func (j *judging) follow(v guestVolume, node string) stop {
+	for _, a := range v.attachments {
+		if a.DeletionTimestamp != nil && a.Spec.NodeName == node || a.Spec.NodeName != node && !v.isShared() && (a.Status.Attached || a.DeletionTimestamp != nil) {
+			return j.stillAttached(v, a)
+		}
+	}
+	at := stop{node: node, attachment: v.attachmentOn(node)}
+	if m := j.byNode[node]; m != nil && m.VM != nil {
+		at.step = m.stepInHarvester(v, at.attachment != nil)
+	}
+	switch {
+	case at.step != "" && at.attachment != nil && at.attachment.Status.Attached:
+		at.step = "is attached according to its VolumeAttachment, but " + at.step
+	case at.step != "":
+	case at.attachment == nil:
+		at.step = "has no VolumeAttachment for that node"
+	case !at.attachment.Status.Attached:
+		at.step = "is not attached according to its VolumeAttachment"
+	}
+	return at
+}
+
+// stepInHarvester is empty if the volume is ready in the machine's VM. wasAsked says that Kubernetes has asked for that.
+func (m *machine) stepInHarvester(v guestVolume, wasAsked bool) string {
+	handle, h := v.Spec.CSI.VolumeHandle, m.harvester
+	others := slices.DeleteFunc(slices.Clone(h.holders[handle]), func(vm string) bool { return vm == m.name })
+	switch claim, plug := h.claims[handle], hotPlugOf(m.VMI, handle); {
+	case h.claims != nil && claim == nil:
+		return fmt.Sprintf("has no PVC %s/%s in Harvester", m.namespace, handle)
+	case claim != nil && claim.Status.Phase != corev1.ClaimBound:
+		return fmt.Sprintf("has a PVC in Harvester that is %s", claim.Status.Phase)
+	case v.isShared(), !wasAsked:
+		return ""
+	case len(others) > 0:
+		return "is still plugged into another VM, " + problem.Some(others)
+	case plug == nil && slices.Contains(h.holders[handle], m.name):
+		return "is listed by VM " + m.vmName() + ", and its running instance lacks it"
+	case plug == nil:
+		return "is not plugged into VM " + m.vmName()
+	case plug.Phase != kubevirtv1.VolumeReady:
+		return fmt.Sprintf("is being plugged into VM %s, and stays in the phase %s", m.vmName(), plug.Phase)
+	default:
+		return ""
+	}
+}
+
+func hotPlugOf(vmi *kubevirtv1.VirtualMachineInstance, handle string) *kubevirtv1.VolumeStatus {
+	if vmi == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(vmi.Status.VolumeStatus, func(s kubevirtv1.VolumeStatus) bool { return s.Name == handle }); i >= 0 {
+		return &vmi.Status.VolumeStatus[i]
+	}
+	return nil
+}
+
+// aboutVolume gathers the words of each object on a volume's way.
+func (j *judging) aboutVolume(v guestVolume, at stop, seen string, event *corev1.Event) observation {
+	handle := v.Spec.CSI.VolumeHandle
+	o := observation{
+		Problem: problem.New(problem.VolumeStuck, "%s, which %s", seen, cmp.Or(at.step, "is attached, and cannot be mounted")),
+		name:    v.Name, part: volumePart, awaits: []part{csiPart, providerConfigPart, apiPart}, said: describeEvent(event),
+		origin: fromVolume, facts: facts{"volume": v.Name, "node": at.node},
+	}
+	if !strings.HasPrefix(seen, "pod ") {
+		o.Seen = seen + " " + at.step
+	}
+	readMore(o.Problem, "run in the guest cluster: kubectl describe pv %s", v.Name)
+	if a := at.attachment; a != nil {
+		readMore(o.Problem, "run in the guest cluster: kubectl describe volumeattachment %s", a.Name)
+		o.facts["attachment"] = a.Name
+		for _, failed := range []*storagev1.VolumeError{a.Status.AttachError, a.Status.DetachError} {
+			if failed != nil && !strings.Contains(o.said, problem.OneLine(failed.Message)) {
+				o.said = joinLines(o.said, "VolumeAttachment "+a.Name+": "+problem.OneLine(failed.Message))
+			}
+		}
+	}
+	if m := j.byNode[at.node]; m != nil {
+		o.machines, o.awaits = []string{m.name}, append(o.awaits, runningGuest, hotPlugPart, nodePart)
+		if plug := hotPlugOf(m.VMI, handle); plug != nil && plug.Phase != kubevirtv1.VolumeReady && plug.Message != "" {
+			o.said = joinLines("In Harvester, the VM says: "+plug.Message, o.said)
+		}
+	}
+	if m := j.anyWithVM(); m != nil {
+		h := m.harvester
+		isPlugged := func(vm status.Snapshot) bool { return hotPlugOf(vm.VMI, handle) != nil }
+		o.facts["noVMHasIt"] = factIf(len(h.holders[handle]) == 0 && !slices.ContainsFunc(h.vms, isPlugged) && !v.isShared())
+		if claim := h.claims[handle]; claim != nil && claim.Status.Phase != corev1.ClaimBound {
+			o.said = joinLines(o.said, describeEvent(h.warnings.about("PersistentVolumeClaim", &claim.ObjectMeta)))
+		}
+	}
+	o.log = errorsAbout(j.logsOf(csiPart), anyOf(v.Name, handle), true)
+	o.kind = kindOf(o.said + o.log)
+	return o
+}
