@@ -43,5 +43,7 @@ rules:
   - {apiGroups: [""], resources: [secrets], verbs: [list]} # Saved state and SSH keys.
   - {apiGroups: [""], resources: [pods, events], verbs: [list]} # Jobs, for diagnose.
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
-  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]} # Those of the jobs, Rancher and Cluster API.
+  - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machinesets], verbs: [list]}
+  - {apiGroups: [rke.cattle.io], resources: [rkecontrolplanes], verbs: [list]}
   - {apiGroups: [ext.cattle.io], resources: [tokens], verbs: [get]} # When a credential lapses.

@@ -49,7 +49,7 @@ func answerAsGuestCluster(f *rig.Fixture, nodes ...*corev1.Node) {
 	none := rig.WithList[corev1.Pod]()
 	answerAll(f, map[string]bed.Interceptor{
 		"list nodes": rig.WithList(nodes...), "list pods": none, "list jobs": none, "list daemonsets": none,
-		"list events": none,
+		"list events": none, "list persistentvolumes": none, "list volumeattachments": none, "list services": none,
 	})
 }
 

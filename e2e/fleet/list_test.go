@@ -115,7 +115,7 @@ func TestAHarvesterThatIsDownSpoilsOnlyItsOwnRows(t *testing.T) {
 	listed := s.run(1, append(clusters, "list")...)
 	left := s.run(1, append(clusters, "leftovers")...)
 	examined := s.run(1, append(clusters, "doctor", "--details")...)
-	diagnosed := s.run(1, append(clusters, "diagnose")...)
+	diagnosed := s.run(1, append(clusters, "diagnose", "--details")...)
 	assert.Regexp(t, healthy.Name+` +Running`, listed.Stdout)
 	assert.Equal(t, 3, strings.Count(listed.Stdout, "Unknown"))
 	assert.Contains(t, left.Stdout, "gggg2-disk-0-abcde")

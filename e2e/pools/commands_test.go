@@ -21,11 +21,11 @@ func (f *fixture) tool(exitCode int, args ...string) string {
 	return result.Output
 }
 
-// diagnoses waits for a cause, which a machine that fails again and again shows only at times.
+// diagnoses waits until diagnose prints the texts.
 func (f *fixture) diagnoses(texts ...string) {
 	f.t.Helper()
 	f.eventually(func() error {
-		output := server.Tool(f.ctx, "diagnose", "--cluster", f.Name).Output
+		output := server.Tool(f.ctx, "diagnose", "--cluster", f.Name, "--details").Output
 		if slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(output, text) }) {
 			return errors.New(output)
 		}
@@ -51,8 +51,14 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 		machines, err = f.Provisioned(f.ctx, 2)
 		return err
 	})
-	f.diagnoses("machine "+machines[0]+" has not joined: Rancher is waiting for agent to check in",
-		"passed  VMs in Harvester")
+	f.diagnoses("machine "+machines[0]+" has not joined", "passed  VMs in Harvester", "passed  pools and control plane", " 0 failed")
+	f.eventually(func() error { // A machine that is named gets no time to join.
+		output := server.Tool(f.ctx, "diagnose", "--cluster", f.Name, machines[0]).Output
+		if !strings.HasPrefix(output, "Cause: ") || !strings.Contains(output, "waiting for agent to check in") {
+			return errors.New(output)
+		}
+		return nil
+	})
 	rke2.HoldAgents.Store(false)
 	_, err = f.AwaitReady(f.ctx)
 	require.NoError(t, err)

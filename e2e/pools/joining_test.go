@@ -39,7 +39,7 @@ func TestARealGuestChecksInAndReceivesItsPlan(t *testing.T) {
 	assert.Equal(t, "rancher/system-agent-installer-rke2:"+strings.ReplaceAll(rancher.KubernetesVersion, "+", "-"),
 		received.Instructions[0].Image)
 
-	assert.Contains(t, f.tool(1, "diagnose", "--cluster", f.Name, "--ssh"), "passed  "+machines[0]+": Rancher's URL")
+	assert.Contains(t, f.tool(1, "diagnose", "--cluster", f.Name, "--ssh", "--details"), "passed  "+machines[0]+": Rancher's URL")
 
 	listed, err := f.Machines(f.ctx)
 	require.NoError(t, err)

@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -21,9 +23,10 @@ import (
 
 // The guest cluster's size. At worst, as here, all of its pods are system components.
 const (
-	guestName  = "large"
-	guestNodes = 100
-	podsOfNode = 50
+	guestName     = "large"
+	guestNodes    = 100
+	podsOfNode    = 50
+	volumesOfNode = 20
 )
 
 // guestCluster measures diagnose, for which the bed's API server is the guest cluster's too.
@@ -43,32 +46,53 @@ func (s *subject) guestCluster(ctx context.Context) error {
 	f.projects = append(f.projects, project)
 	kubeconfig := filepath.Join(f.Dir, "guest.kubeconfig")
 	pods, err := f.addGuestCluster(ctx, project)
-	if err := errors.Join(err, project.Grant(ctx, "cluster-admin"),
+	attachments, volumeErr := f.addVolumes(ctx, project, pods)
+	if err := errors.Join(err, volumeErr, project.Grant(ctx, "cluster-admin"),
 		os.WriteFile(kubeconfig, []byte(project.Kubeconfig()), 0o600)); err != nil {
 		return err
 	}
+	// diagnose gives an attachment's error two minutes to pass, and a test cannot make an object older.
+	overdue := time.Now().Add(2 * time.Minute)
 	for _, state := range []struct {
-		name, wanted string
-		status       corev1.ContainerStatus
+		name       string
+		wanted     []string
+		status     corev1.ContainerStatus
+		attachment storagev1.VolumeAttachmentStatus
 	}{
-		{"healthy", "passed  nodes and pods", corev1.ContainerStatus{Ready: true}},
-		{"with every pod failing", "likewise on", corev1.ContainerStatus{State: corev1.ContainerState{
-			Waiting: &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: "no such secret"},
-		}}},
+		{
+			"healthy", []string{"passed  nodes and pods", "passed  volumes and load balancers"},
+			corev1.ContainerStatus{Ready: true}, storagev1.VolumeAttachmentStatus{Attached: true},
+		},
+		{
+			"all failing", []string{"Cause: ComponentUnhealthy", "Cause: VolumeStuck"},
+			corev1.ContainerStatus{State: corev1.ContainerState{
+				Waiting: &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: "no such secret"},
+			}},
+			storagev1.VolumeAttachmentStatus{AttachError: &storagev1.VolumeError{Message: "no such disk"}},
+		},
 	} {
 		state.status.Name = "main"
 		err := inParallel(pods, func(pod *corev1.Pod) error {
 			pod.Status.Phase, pod.Status.ContainerStatuses = corev1.PodRunning, []corev1.ContainerStatus{state.status}
 			return f.Admin.Status().Update(ctx, pod)
 		})
+		err = errors.Join(err, inParallel(attachments, func(attachment *storagev1.VolumeAttachment) error {
+			attachment.Status = state.attachment
+			return f.Admin.Status().Update(ctx, attachment)
+		}))
 		if err != nil {
 			return err
 		}
+		if !state.attachment.Attached {
+			bed.Sleep(ctx, time.Until(overdue))
+		}
 		for range 3 {
-			output, err := f.measure(ctx, fmt.Sprintf("diagnose of %d pods, %s", len(pods), state.name),
-				"diagnose", "--cluster", guestName, "--guest-kubeconfig", kubeconfig)
-			if !strings.Contains(output, state.wanted) {
-				return fmt.Errorf("diagnose has not printed %q: %w\n%.2000s", state.wanted, err, output)
+			output, err := f.measure(ctx, fmt.Sprintf("diagnose of %d pods and %d volumes, %s", len(pods), len(attachments), state.name),
+				"diagnose", "--cluster", guestName, "--guest-kubeconfig", kubeconfig, "--details")
+			for _, wanted := range state.wanted {
+				if !strings.Contains(output, wanted) {
+					return fmt.Errorf("diagnose has not printed %q: %w\n%.2000s", wanted, err, output)
+				}
 			}
 		}
 	}
@@ -123,4 +147,36 @@ func daemonPod(component, node string) *corev1.Pod {
 		},
 		Spec: corev1.PodSpec{NodeName: node, Containers: []corev1.Container{container}},
 	}
+}
+
+// addVolumes gives each node its volumes. A claim in the VMs' namespace is both the guest's, and Harvester's PVC.
+func (f *site) addVolumes(
+	ctx context.Context, project *bed.Project, pods []*corev1.Pod,
+) (attachments []*storagev1.VolumeAttachment, _ error) {
+	const driver = "driver.harvesterhci.io"
+	var objects []client.Object
+	for i, pod := range pods {
+		if i%podsOfNode >= volumesOfNode {
+			continue
+		}
+		name := fmt.Sprint("pvc-", i)
+		claim := project.PVC(name, nil)
+		attachment := &storagev1.VolumeAttachment{
+			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("csi-", i)},
+			Spec: storagev1.VolumeAttachmentSpec{
+				Attacher: driver, NodeName: pod.Spec.NodeName,
+				Source: storagev1.VolumeAttachmentSource{PersistentVolumeName: &name},
+			},
+		}
+		attachments = append(attachments, attachment)
+		objects = append(objects, claim, attachment, &corev1.PersistentVolume{
+			ObjectMeta: metav1.ObjectMeta{Name: name},
+			Spec: corev1.PersistentVolumeSpec{
+				Capacity: claim.Spec.Resources.Requests, AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+				ClaimRef:               &corev1.ObjectReference{Namespace: claim.Namespace, Name: name},
+				PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name}},
+			},
+		})
+	}
+	return attachments, inParallel(objects, func(object client.Object) error { return f.Create(ctx, object) })
 }

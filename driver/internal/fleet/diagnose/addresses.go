@@ -66,6 +66,11 @@ func (j *judging) observeAddresses(m *machine) {
 		o.Problem = problem.New(problem.NoInternalAddress, "node %s has only the external address %s", m.node.Name, external[0])
 	default:
 		o.Problem = problem.New(problem.NoInternalAddress, "node %s has no internal address", m.node.Name)
+		if len(onNICs) > 0 && j.usesProvider {
+			o.Seen += ": the cloud provider has set none, though the VM reports " + strings.Join(onNICs, ", ")
+			o.Advise("Read the log of harvester-cloud-provider. Its older versions set no address for a kubelet without " +
+				"node-ip, as in a dual-stack cluster. With several NICs, set its --management-network.")
+		}
 		o.kind, o.awaits = waitIf(j.isJoining(m)), []part{providerPart, vmPart}
 	}
 	j.reviews[nodeCheck].seeOn(m.name, o)

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -74,9 +73,9 @@ func (j *judging) addHarvestersWords(o *observation, service *corev1.Service) {
 	// The cloud provider names it after the cluster, or "kubernetes" if it is not told that name. It cuts a long name.
 	const longestStem = 55
 	for _, cluster := range distinct([]string{m.VM.Labels[manifest.ClusterLabel], "kubernetes"}) {
-		stem := cluster + "-" + service.Namespace + "-" + service.Name + "-"
-		stem = stem[:min(len(stem), longestStem)]
-		o.log += errorsAbout(j.balancerLog, regexp.MustCompile(regexp.QuoteMeta(m.namespace+"/"+stem)), false)
+		whole := cluster + "-" + service.Namespace + "-" + service.Name + "-"
+		stem := whole[:min(len(whole), longestStem)]
+		o.log += errorsAbout(j.balancerLog, false, m.namespace+"/"+whole)
 		for _, balancer := range j.balancers {
 			isItsOwn := strings.HasPrefix(balancer.Name, stem) && balancer.Labels["cloudprovider.harvesterhci.io/serviceName"] == service.Name
 			for _, c := range balancer.Status.Troubles() {

@@ -39,6 +39,7 @@ func (j *judging) observeGuestCluster() {
 		j.observeRefusedPods()
 		j.observeDaemonSets()
 		j.observeAbsentProvider()
+		j.observeAbsentProxies()
 		j.observeSandboxes()
 		j.observeLogs()
 		j.observeAbsentCSI()
@@ -126,7 +127,14 @@ func (j *judging) observeAilment(a *ailment) {
 	if a.state == unscheduled {
 		j.explainScheduling(&o, pod, a.message)
 	}
-	if !isAsked {
+	switch {
+	case a.blocksUpdate:
+		o.Seen += ", so its update does not finish, while the old pod works"
+		o.part, o.facts["blocksUpdate"] = addOnPart, "yes"
+	case a.isSpare && o.kind != usual:
+		o.Seen += ", and another replica works"
+		o.kind, o.part, o.origin = risk, addOnPart, ""
+	case !isAsked:
 		o.kind = max(o.kind, risk)
 	}
 	j.reviews[nodeCheck].see(o)
@@ -135,12 +143,12 @@ func (j *judging) observeAilment(a *ailment) {
 // awaitedByStarting are the parts without which a component's pod does not become ready.
 func awaitedByStarting(p part) []part {
 	switch p {
-	case apiPart:
+	case apiPart, proxyPart:
 		return []part{runningGuest, apiPart}
 	case providerPart:
 		return []part{runningGuest, apiPart, providerConfigPart}
 	case cniPart, cniControlPart:
-		return []part{runningGuest, apiPart, cniControlPart}
+		return []part{runningGuest, apiPart, proxyPart, cniControlPart}
 	default:
 		return []part{runningGuest, apiPart, podNetwork, dnsPart}
 	}
@@ -153,7 +161,7 @@ func (j *judging) awaitedByFailing(p part, pod *corev1.Pod, event *corev1.Event)
 		awaited = append(awaited, providerConfigPart)
 	}
 	if event != nil && event.Reason == sandboxFailed {
-		awaited = append(awaited, podNetwork)
+		awaited = append(awaited, podNetwork, packagesPart)
 	}
 	// Until the cloud provider has initialized a node, that has no address.
 	if m := j.byNode[pod.Spec.NodeName]; m != nil && isUninitialized(m.node) && p != providerPart && p != apiPart {
@@ -175,7 +183,7 @@ func (j *judging) observeSandboxes() {
 		o := j.aboutPod(pod, machines)
 		o.Problem = readMore(problem.New(problem.ComponentUnhealthy, "pod %s gets no network", o.name),
 			"run in the guest cluster: kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
-		o.part, o.awaits, o.said = addOnPart, []part{guestPart, podNetwork}, describeEvent(event)
+		o.part, o.awaits, o.said = addOnPart, []part{guestPart, podNetwork, packagesPart}, describeEvent(event)
 		j.reviews[nodeCheck].see(o)
 	}
 }
@@ -191,7 +199,7 @@ func (j *judging) observeLogs() {
 		o.Problem = readMore(problem.New(code, "pod %s runs, and logs errors", o.name),
 			"run in the guest cluster: kubectl -n %s logs %s --all-containers", pod.Namespace, pod.Name)
 		o.facts[onlyKnownErrors] = factIf(!slices.Contains([]part{providerPart, csiPart, kubeVIPPart, agentPart}, o.part))
-		if m := j.byNode[pod.Spec.NodeName]; m != nil && o.part == cniPart {
+		if m := j.byNode[pod.Spec.NodeName]; m != nil && !slices.Contains(sharedParts, o.part) {
 			o.machines = []string{m.name}
 		}
 		if o.log != "" {
@@ -222,6 +230,23 @@ func (j *judging) observeAbsentProvider() {
 			Problem: problem.New(problem.CloudProviderAbsent, "nodes wait for a cloud provider, and there is no %s pod", providerComponent),
 			kind:    risk, part: providerPart, awaits: []part{providerPart},
 		})
+	}
+}
+
+// observeAbsentProxies is for a cluster that has kube-proxy on some nodes only.
+func (j *judging) observeAbsentProxies() {
+	hasOne := map[string]bool{}
+	for _, pod := range j.guest.podsOf("kube-proxy") {
+		hasOne[pod.Spec.NodeName] = true
+	}
+	for _, m := range j.asked {
+		if len(hasOne) > 0 && m.node != nil && !hasOne[m.node.Name] && !j.isInFlux(m) && !isSilent(m.node) {
+			j.reviews[nodeCheck].seeOn(m.name, observation{
+				Problem: readMore(problem.New(problem.ComponentUnhealthy, "node %s has no kube-proxy pod, and others have", m.node.Name),
+					"read the kubelet's log in the guest."),
+				kind: risk, part: proxyPart, awaits: []part{runningGuest},
+			})
+		}
 	}
 }
 

@@ -60,7 +60,7 @@ func Run(ctx context.Context, request Request) Diagnosis {
 			Advise("Correct --harvester-vm-namespace or --harvester-cluster-name.")
 	}
 
-	s.readBalancersInHarvester(ctx)
+	s.readDetails(ctx)
 	if request.KeyFile == "" && request.Store == "" {
 		s.reads[visitCheck].Skip("no --ssh-key or --storage-path is given")
 	} else {

@@ -56,7 +56,8 @@ func interpret(o observation) *Finding {
 	log := sinceLastFatal(whole)
 	errors := errorsIn(log)
 	known, matches := o.recognize(slices.Concat([]string{o.Seen}, said, log))
-	if o.kind == hint && o.origin != "" && known == nil && (len(errors) == 0 || o.facts[onlyKnownErrors] != "") {
+	showsNothing := known == nil && len(errors) == 0 || o.facts[onlyKnownErrors] != "" && (known == nil || known.Is != isCause)
+	if o.kind == hint && o.origin != "" && showsNothing {
 		return nil
 	}
 	f.keepsHappening = len(errors) >= enoughRepeats

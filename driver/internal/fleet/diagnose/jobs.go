@@ -75,6 +75,9 @@ func (j *judging) failureOf(m *machine, failed string) observation {
 		o.Problem = readMore(problem.New(problem.JobFailed, "%s", failed),
 			"run: kubectl -n %s logs -l %s=%s --tail=-1", r.Workspace, rancher.JobMachineLabel, r.Name)
 		o.log, o.origin, o.awaits = r.job.failure, fromJob, []part{credentialPart}
+		if !r.isRemoving() {
+			o.awaitsOthers = []need{{poolConfigPart, "pool " + r.pool}}
+		}
 	}
 	if r.isRemoving() {
 		o.nextStep = strings.TrimSpace(fmt.Sprintf(`Rancher does not try again until you run "rancher retry --cluster %s".`+"\n%s",

@@ -58,7 +58,7 @@ func (o observation) significant(text string) (lines []string) {
 		return k.Is != isNoise && k.Is != isRecovery || !k.appliesTo(o)
 	})
 	for line := range strings.Lines(hideKeys(escapes.ReplaceAllString(text, ""))) {
-		line = strings.TrimSpace(line)
+		line = strings.Join(strings.Fields(line), " ")
 		switch i := slices.IndexFunc(filters, func(k *knownCause) bool { return k.Match.MatchString(line) }); {
 		case i >= 0 && filters[i].Is == isRecovery:
 			lines = nil

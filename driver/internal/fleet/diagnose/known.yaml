@@ -57,6 +57,14 @@
   needs: [cluster]
   source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/config.go
 
+- name: credential-deleted
+  in: [rancher]
+  match: secrets \S?"cc-\S+ not found
+  awaits: [credential]
+  means: A cloud credential that the cluster or its pools name has been deleted, so Rancher can make and remove no machine.
+  remedy: Make it again under the same name, which the machines still need, with the command "rancher credential".
+  source: https://github.com/rancher/rancher/issues/52369
+
 - name: role-missing
   in: [rancher]
   match: waiting for at least one control plane, etcd, and worker node
@@ -75,6 +83,16 @@
     Relax their disruption budget, or move them by hand. To remove this machine without a drain, which ends the pods on
     it: kubectl -n {workspace} annotate machines.cluster.x-k8s.io {machine} machine.cluster.x-k8s.io/exclude-node-draining=true
   source: https://github.com/kubernetes-sigs/cluster-api/blob/v1.9.5/internal/controllers/machine/drain/drain.go
+
+- name: upgrade-drain-refused
+  in: [rancher]
+  match: error draining machine.*cannot delete .*\(use --
+  needs: [machine]
+  means: The drain before an upgrade is not allowed to evict the pods that are named there.
+  remedy: >-
+    In the cluster's Upgrade Strategy, allow the drain what the message names, for the control plane and the workers. Data
+    in the pods' emptyDir volumes goes with them.
+  source: https://github.com/rancher/rancher/issues/36969
 
 - name: upgrade-drain-held
   in: [rancher]
@@ -97,6 +115,17 @@
   remedy: >-
     In the guest cluster, look for node {node} in: kubectl get volumeattachments. Move the pods that use those volumes.
   source: https://github.com/harvester/harvester/issues/4636
+
+- name: machines-joined-to-leaving-etcd
+  in: [rancher]
+  match: was still joined to deleting etcd machine
+  is: symptom
+  needs: [machine]
+  means: Rancher's pre-terminate hook keeps an etcd machine until its planner has joined the others to another one.
+  remedy: >-
+    Delete nothing. Search Rancher's log for the cluster's name, which shows what stops the planner. Rancher 2.7.6 to 2.7.8
+    stop there after a manual snapshot, and need an upgrade.
+  source: https://github.com/rancher/rancher/issues/42709
 
 - name: etcd-removal-held
   in: [rancher]
@@ -161,7 +190,7 @@
 
 - name: conditions-that-mean-nothing
   in: [rancher]
-  match: '^(SystemUpgradeControllerReady|AgentTlsStrictCheck|UpToDate|MachinesUpToDate): |has not been fully reconciled yet'
+  match: '^(SystemUpgradeControllerReady|AgentTlsStrictCheck|UpToDate|MachinesUpToDate): |has not been fully reconciled yet|the object has been modified'
   is: noise
   source: https://github.com/rancher/rancher/pull/45909
 
@@ -195,6 +224,14 @@
     Find the VM that no longer uses the volume; the guest cluster's VolumeAttachments name the one that does. Detach the
     volume from the former in Harvester, and keep the volume.
   source: https://github.com/harvester/harvester/issues/9500
+
+- name: stock-refuses-settings
+  in: [job]
+  match: error setting machine configuration from flags provided
+  code: InvalidOption
+  means: The driver that the job runs refuses the pool's settings, before it asks Harvester for anything.
+  remedy: Correct what the message names in the pool's machine config, or have the cluster run this driver or a later stock one.
+  source: https://github.com/harvester/harvester/issues/3443
 
 - name: stock-quota-exceeded
   in: [job]
@@ -233,7 +270,7 @@
 
 - name: stock-option-warnings
   in: [job]
-  match: Trying to access option which does not exist|CAUSE UNEXPECTED BEHAVIOR|Type assertion did not go smoothly
+  match: Trying to access option which does not exist|CAUSE UNEXPECTED BEHAVIOR|Type assertion did not go smoothly|ELF 64-bit|^Doing /etc/rancher/ssl|^docker-machine-driver-harvester$
   is: noise
   source: https://github.com/rancher/rancher/issues/46609
 
@@ -275,6 +312,14 @@
   means: QEMU needed more than its pod's limit. The guest's own use of memory is not the cause.
   remedy: Raise the pool's reserved memory, or Harvester's setting additional-guest-memory-overhead-ratio.
   source: https://github.com/harvester/harvester/issues/2419
+
+- name: longhorn-lacks-space
+  in: [vm, volume]
+  match: its replicas are not scheduled.*insufficient storage
+  awaits: [host]
+  means: No disk of Harvester's hosts has room for a replica of the volume.
+  remedy: Free or add storage in Harvester, or use smaller disks or a class with fewer replicas.
+  source: https://github.com/harvester/harvester/issues/5469
 
 - name: vm-volume-not-ready
   in: [vm, volume]
@@ -659,6 +704,14 @@
     In the values of rke2-calico, add {tolerations} to installation.controlPlaneTolerations, beside the two that are there.
   source: https://github.com/rancher/rancher/issues/36716
 
+- name: update-repelled-by-old-pod
+  in: [pod]
+  match: anti-affinity rules|didn't have free ports
+  needs: [blocksUpdate]
+  means: The new pod may not share a node with the old one, which goes only when the new one runs.
+  remedy: Scale the old ReplicaSet to 0, or give the Deployment maxUnavailable 1, or add a node that it may run on.
+  source: https://github.com/harvester/harvester/issues/5873
+
 - name: image-pulls-throttled
   in: [pod]
   match: 429 Too Many Requests|toomanyrequests
@@ -788,7 +841,7 @@
   in: [pod, service]
   match: *no-connection
   is: symptom
-  awaits: [running guest, api]
+  awaits: [running guest, api, kube-proxy]
   means: It gets no connection to the address in the message.
   source: https://github.com/rancher/rke2/issues/2074
 

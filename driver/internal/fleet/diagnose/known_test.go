@@ -106,7 +106,11 @@ var givens = map[string]func(c *cluster, of, text string){
 		c.insides[web2] = inside{Units: map[string]unit{of: {State: "active", Journal: text}}}
 	},
 	"a pod crashes": func(c *cluster, of, text string) { c.anyPod(of).is("crashing").logs(text) },
-	"a pod logs":    func(c *cluster, of, text string) { c.anyPod(of).logs(thrice(text)) },
+	"an update finds no node": func(c *cluster, of, text string) {
+		next := c.addPod(component{"kube-system", "ReplicaSet", of}, web1).is("too-large", "Insufficient cpu", text)
+		next.put(fmt.Sprintf(`{"metadata": {"ownerReferences": [{"kind": "ReplicaSet", "name": "%s-7c9d5f6b8", "controller": true}]}}`, of))
+	},
+	"a pod logs": func(c *cluster, of, text string) { c.anyPod(of).logs(thrice(text)) },
 	"a pod is not created": func(c *cluster, of, text string) {
 		p := c.anyPod(of).is("unmounted")
 		reason, message, _ := strings.Cut(text, ": ")

@@ -213,6 +213,25 @@ func TestNothingIsClaimedWithoutEvidence(t *testing.T) {
 			},
 			"GuestUnresponsive", []string{"Remounting filesystem read-only"}, []string{"eth0: up"},
 		},
+		"many volumes have one unknown fault": {
+			func(c *cluster) {
+				for i := range 40 {
+					name := fmt.Sprint("pvc-", 2000+i)
+					c.harvester.Put("persistentvolumeclaims/"+name, `{"status": {"phase": "Bound"}}`)
+					c.guest.Put("persistentvolumes/"+name, strings.NewReplacer("pvc-1111", name, `"data"`, fmt.Sprintf(`"data-%d"`, i)).
+						Replace(c.guest.Object("persistentvolumes/pvc-1111")))
+					c.guest.Put("volumeattachments/csi-"+name, fmt.Sprintf(`{"status": {"attachError": {"message": "no bus for %s"}},
+						"spec": {"nodeName": %q, "source": {"persistentVolumeName": %[1]q}}}`, name, c.machines[i%3]))
+				}
+			},
+			"VolumeStuck", []string{"no bus for pvc-2000", "and 36 more"}, nil,
+		},
+		"a spare replica has no node": {
+			func(c *cluster) { c.addPod(component{"kube-system", "ReplicaSet", provider}, web1).is("too-large") }, "", nil, []string{"failed "},
+		},
+		"a VM is not found, and its node is ready": {
+			func(c *cluster) { c.harvester.Remove("virtualmachines/" + web2) }, "VMMissing", []string{"delete nothing"}, []string{"delete the machine"},
+		},
 		"a user's workload crashes": {
 			func(c *cluster) { c.guest.Put("store/pods/db-0", `{"status": `+c.shape("crashing")+`}`) }, "", nil, nil,
 		},

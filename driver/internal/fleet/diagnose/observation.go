@@ -122,6 +122,7 @@ const (
 	servicePart    part = "service"
 	nodePart       part = "node"
 	nodeNamePart   part = "node name"
+	proxyPart      part = "kube-proxy"
 	cniPart        part = "cni"
 	// joinPart is Rancher's own view of a machine.
 	joinPart       part = "join"
@@ -160,7 +161,7 @@ const (
 
 var partGroups = map[part][]part{
 	runningGuest: {hostPart, jobPart, vmPart, conflictPart, guestPart, rancherURLPart, installPart, servicePart},
-	podNetwork:   {cniPart, cniControlPart},
+	podNetwork:   {proxyPart, cniPart, cniControlPart},
 	wholeMachine: {runningGuest, podNetwork, nodePart, apiPart},
 }
 

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -100,8 +101,14 @@ func (f *Finding) likeness() string {
 	if f.KnownCause != "" && f.kind != overdue {
 		return string(f.Code) + f.KnownCause
 	}
-	text := string(f.Code) + f.Seen + strings.Join(last(f.Evidence, 1), "")
-	return strings.ReplaceAll(text, cmp.Or(f.observed.name, "\x00"), "")
+	o := f.observed
+	names := distinct(slices.Concat([]string{o.name}, o.machines, slices.Collect(maps.Values(o.facts))))
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	seen, words := f.Seen, strings.Join(last(f.Evidence, 1), "")
+	for _, name := range names {
+		seen, words = strings.ReplaceAll(seen, name, ""), strings.ReplaceAll(words, name, "")
+	}
+	return string(f.Code) + seen + digits.ReplaceAllString(words, "")
 }
 
 // likenessOfEffects tells all waits of one code as one, which keeps the list short.

@@ -62,11 +62,11 @@ func (j *judging) observeCluster() {
 			Problem: readMore(p, "run: kubectl -n %s describe clusters.provisioning.cattle.io %s", c.Namespace, c.Name),
 			kind:    k, name: "cluster " + c.String(), part: plannerPart, said: said, origin: fromRancher,
 			facts: facts{"workspace": c.Namespace, "cluster": c.Name},
-			log:   errorsAbout(j.ranchersLog, anyOf(c.Ref().String()), false),
+			log:   errorsAbout(j.ranchersLog, false, c.Ref().String()),
 		}
 		// A message that names a machine only points at it.
 		for _, m := range j.machines {
-			if m.record != nil && (strings.Contains(said, m.record.Name) || strings.Contains(said, m.record.ownerName())) {
+			if m.record != nil && (mentions(said, m.record.Name) || mentions(said, m.record.ownerName())) {
 				o.kind, o.awaitsOthers = max(k, symptom), append(o.awaitsOthers, needsOf([]string{m.name}, joinPart, jobPart)...)
 			}
 		}
@@ -161,7 +161,7 @@ func (j *judging) observeRecord(m *machine) bool {
 		o.kind = waitIf(!m.isNamed && j.isWithin(joiningTime, says.since))
 	}
 	if o.Problem != nil {
-		o.log = cmp.Or(errorsAbout(j.ranchersLog, anyOf(r.Name, r.ownerName()), false), o.log)
+		o.log = cmp.Or(errorsAbout(j.ranchersLog, false, r.Name, r.ownerName()), o.log)
 		v.seeOn(m.name, o)
 	}
 	return r.Created || r.Joined || m.VM != nil

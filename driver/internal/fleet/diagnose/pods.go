@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
@@ -27,7 +28,7 @@ const (
 )
 
 // componentParts are in the order in which a cluster comes up.
-var componentParts = []part{apiPart, providerPart, cniControlPart, cniPart, dnsPart, agentPart, csiPart, kubeVIPPart, addOnPart}
+var componentParts = []part{apiPart, proxyPart, providerPart, cniControlPart, cniPart, dnsPart, agentPart, csiPart, kubeVIPPart, addOnPart}
 
 // partsByName tell a component's part by its name. A Helm job has that of its chart.
 var partsByName = []struct {
@@ -40,7 +41,8 @@ var partsByName = []struct {
 	{kubeVIPPart, regexp.MustCompile(`^kube-vip`)},
 	{addOnPart, regexp.MustCompile(`^calico-kube-controllers`)},
 	{cniControlPart, regexp.MustCompile(`^(calico-typha|tigera|cilium-operator)`)},
-	{cniPart, regexp.MustCompile(`^(rke2-)?(calico|canal|cilium|(kube-)?flannel|multus|kube-proxy)`)},
+	{cniPart, regexp.MustCompile(`^(rke2-)?(calico|canal|cilium|(kube-)?flannel|multus)`)},
+	{proxyPart, regexp.MustCompile(`^kube-proxy`)},
 	{dnsPart, regexp.MustCompile(`^(rke2-)?(coredns$|coredns-rke2-coredns$|node-local-dns)`)},
 	{agentPart, regexp.MustCompile(`^cattle-cluster-agent`)},
 }
@@ -157,6 +159,8 @@ func troubleOfContainer(c corev1.ContainerStatus, now time.Time) *trouble {
 		return &trouble{state: waiting.Reason}
 	case waiting != nil && waiting.Reason != "CrashLoopBackOff":
 		return &trouble{state: waiting.Reason, message: waiting.Message, isError: true}
+	case waiting == nil && c.State.Terminated != nil && ended.Reason == "Unknown":
+		return &trouble{state: "not running since its node restarted"}
 	case waiting == nil && (ended == nil || c.State.Running != nil && now.Sub(c.State.Running.StartedAt.Time) > joiningTime):
 		return &trouble{state: notReady, container: c.Name}
 	}
@@ -192,9 +196,11 @@ type ailment struct {
 	// event is the first pod's warning, if that is about its present state.
 	event   *corev1.Event
 	isYoung bool
+	// isSpare says that another replica works. blocksUpdate says that this one is of a new version, and that of the old.
+	isSpare, blocksUpdate bool
 }
 
-// ailments leaves out the pods that another has replaced or can stand in for, and those of a node that is silent.
+// ailments leaves out the pods that another has replaced, and those of a node that is silent.
 func (g *guestView) ailments(now time.Time) (found []*ailment) {
 	silent, works, done := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, node := range g.nodes {
@@ -210,12 +216,13 @@ func (g *guestView) ailments(now time.Time) (found []*ailment) {
 			continue
 		}
 		if a.trouble == nil {
-			works[a.component] = true
+			works[a.component], works[ownerOf(pod).Name] = true, true
 			continue
 		}
 		a.isYoung = now.Sub(pod.CreationTimestamp.Time) < startingTime
 		reason := ""
-		if event := g.warnings.about("Pod", &pod.ObjectMeta); event != nil && (isCreating(pod) || event.Reason == "Unhealthy") {
+		event := g.warnings.about("Pod", &pod.ObjectMeta)
+		if event != nil && (isCreating(pod) || event.Reason == "Unhealthy" || now.Sub(kube.LastSeen(event)) < startingTime) {
 			a.event, reason = event, event.Reason
 		}
 		key := fmt.Sprint(a.component, a.state, reason, a.isYoung, a.isError)
@@ -227,10 +234,11 @@ func (g *guestView) ailments(now time.Time) (found []*ailment) {
 	slices.SortStableFunc(found, func(a, b *ailment) int {
 		return slices.Index(componentParts, partOf(a.component)) - slices.Index(componentParts, partOf(b.component))
 	})
-	return slices.DeleteFunc(found, func(a *ailment) bool {
-		isSpare := a.pods[0].Status.Phase == corev1.PodFailed || a.state == unscheduled && !isOnEachNode(a.pods[0])
-		return works[a.component] && isSpare
-	})
+	for _, a := range found {
+		a.isSpare = works[a.component] && a.state == unscheduled && !isOnEachNode(a.pods[0])
+		a.blocksUpdate = a.isSpare && !works[ownerOf(a.pods[0]).Name]
+	}
+	return slices.DeleteFunc(found, func(a *ailment) bool { return works[a.component] && a.pods[0].Status.Phase == corev1.PodFailed })
 }
 
 // isOneOff reports a pod of some task that is no component, such as a backup or one of Rancher's helm-operations.

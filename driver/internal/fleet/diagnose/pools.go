@@ -76,7 +76,7 @@ func (j *judging) observePools() {
 				Problem: readMore(problem.New(problem.RancherWaiting, "machine %s has no HarvesterMachine", owner.Name),
 					"run: kubectl -n %s describe machines.cluster.x-k8s.io %s", owner.Namespace, owner.Name),
 				kind: overdue, part: joinPart, awaits: []part{apiPart}, origin: fromRancher,
-				said: joinLines(append(says.errors, says.said())...), log: errorsAbout(j.ranchersLog, anyOf(owner.Name), false),
+				said: joinLines(append(says.errors, says.said())...), log: errorsAbout(j.ranchersLog, false, owner.Name),
 				facts: facts{"workspace": owner.Namespace, "cluster": j.rancher.Name, "machine": owner.Name},
 			})
 		}

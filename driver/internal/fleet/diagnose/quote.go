@@ -22,6 +22,8 @@ var (
 		`\beyJ[\w-]{10,}\.[\w.-]+`,                          // A JSON web token.
 		`\bLS0tLS1CRUdJTi[\w+/=]+`,                          // PEM, as base64.
 	}, "|"))
+	// wrappedError is how Go goes on after a word such as "token", as in: Post ".../token": dial tcp
+	wrappedError = regexp.MustCompile(`: (?:error|dial|failed|unable|cannot|context|open|read)$`)
 	// A key may have lost either end where a log was cut.
 	privateKeys = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)|` +
 		`(?m:^[A-Za-z0-9+/]{64,}=*\r?$)`)
@@ -39,7 +41,12 @@ func quote(text string) string {
 		}
 		return r
 	}, escapes.ReplaceAllString(text, ""))
-	return problem.OneLine(credentials.ReplaceAllString(hideKeys(text), "$1$2$3$4[hidden]"))
+	return problem.OneLine(credentials.ReplaceAllStringFunc(hideKeys(text), func(match string) string {
+		if wrappedError.MatchString(match) {
+			return match
+		}
+		return credentials.ReplaceAllString(match, "$1$2$3$4[hidden]")
+	}))
 }
 
 var (
@@ -91,23 +98,33 @@ func lastWords(lines []string) (words []string) {
 	return words
 }
 
-// errorsAbout returns those of a controller's errors that mention an object, or that follow a line which does.
-func errorsAbout(log string, mentions *regexp.Regexp, mayFollow bool) (about string) {
+// errorsAbout returns those of a controller's errors that mention one of the names. With mayFollow, it also returns
+// those that follow such a line, for a controller that names an object only when it starts its work on that.
+func errorsAbout(log string, mayFollow bool, names ...string) (about string) {
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(log, name) })
+	if len(names) == 0 {
+		return ""
+	}
 	follows := false
 	for line := range strings.Lines(log) {
-		isAbout := mentions.MatchString(line)
-		if (isAbout || follows) && errorLine.MatchString(line) {
+		isAbout := slices.ContainsFunc(names, func(name string) bool { return mentions(line, name) })
+		isError := (isAbout || follows) && errorLine.MatchString(line)
+		if isError {
 			about += line
 		}
-		follows = isAbout && mayFollow && !errorLine.MatchString(line)
+		follows = isAbout && mayFollow && !isError
 	}
 	return about
 }
 
-// anyOf matches the names, but not as parts of longer ones.
-func anyOf(names ...string) *regexp.Regexp {
-	for i, name := range names {
-		names[i] = regexp.QuoteMeta(name)
+var restOfName = regexp.MustCompile(`^[\w-]`)
+
+// mentions does not take "shop" to be in "shop-2". A name that ends in a dash is the start of longer ones.
+func mentions(text, name string) bool {
+	for _, after := range strings.Split(text, name)[1:] {
+		if strings.HasSuffix(name, "-") || !restOfName.MatchString(after) {
+			return true
+		}
 	}
-	return regexp.MustCompile(`(?:^|[^\w-])(?:` + strings.Join(names, "|") + `)(?:[^\w-]|$)`)
+	return false
 }

@@ -40,8 +40,8 @@ func TestEvidenceHidesCredentials(t *testing.T) {
 
 func TestEvidenceKeepsWhatIsNoSecret(t *testing.T) {
 	for _, line := range []string{
-		"Get https://192.0.2.1:6443/api failed", `secret "absent" not found`, "the token has expired", "password " +
-			"required",
+		"Get https://192.0.2.1:6443/api failed", `secret "absent" not found`, "the token has expired",
+		"password required", `Post "https://192.0.2.1/token": dial tcp`, "unable to load secret : error getting it",
 	} {
 		assert.Equal(t, line, quote(line))
 	}

@@ -114,7 +114,7 @@ func (r *fleetRun) readHarvesters(ctx context.Context, clusters []*fleet.Cluster
 	wanted := map[string]bool{}
 	for _, machine := range fleet.Machines(clusters...) {
 		places = append(places, machine.Place)
-		wanted[machine.VMName] = true
+		wanted[machine.VMName], wanted[machine.Name] = true, true
 	}
 	namespaces := fleet.Namespaces(places)
 	r.namespaces = map[fleet.Where]*namespaceRead{}
@@ -186,7 +186,7 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 			s.machines = append(s.machines, &machine{name: node.Name, node: node, isForeign: true})
 		}
 	}
-	s.readBalancersInHarvester(ctx)
+	s.readDetails(ctx)
 	isBusy := func(m *machine) bool { return m.record != nil && (m.record.Leaving || !m.record.Joined) }
 	if len(c.Troubles)+len(s.ownersWithoutMachine) > 0 || slices.ContainsFunc(s.machines, isBusy) {
 		s.ranchersLog = r.ranchersLog()
@@ -208,7 +208,10 @@ func (r *fleetRun) addMachine(ctx context.Context, s *snapshot, pool *fleet.Pool
 	}
 	s.reads[vmCheck].Add(read.err)
 	if read.view != nil {
-		added.Snapshot = read.view.vm(m.VMName)
+		if read.view.vm(m.VMName).VM == nil && read.view.vm(m.Name).VM != nil { // Rancher once kept the dots of a name.
+			added.name = m.Name
+		}
+		added.Snapshot = read.view.vm(added.name)
 		s.noteHarvester(read.view)
 	}
 }

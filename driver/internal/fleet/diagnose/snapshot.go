@@ -30,6 +30,8 @@ type snapshot struct {
 	// These are Harvester's side of the load balancers. They are read only if a Service lacks its address.
 	balancers   []*harvesterBalancer
 	balancerLog string
+	// longhornSays has the faults of some PVCs in Harvester, by their names.
+	longhornSays map[string]string
 	// reads say what was not read, and why, by the name of each check.
 	reads map[string]*problem.Check
 

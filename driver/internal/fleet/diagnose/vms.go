@@ -59,6 +59,9 @@ func (j *judging) aboutVM(m *machine, p *problem.Problem, k kind) observation {
 			o.said = joinLines(o.said, describeEvent(&event))
 		}
 	}
+	for _, claim := range manifest.AttachedPVCs(m.VM) {
+		o.said = joinLines(o.said, j.longhornSays[claim])
+	}
 	return o
 }
 
@@ -188,6 +191,10 @@ func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentI
 			"and restart the VM. Reserve its old address for its MAC.")
 	case m.node != nil || m.hasWorked():
 		return // Its node has an address, in whichever family and on whichever NIC.
+	case lacksAgent && !manifest.UsesIgnition(m.VM):
+		obstacle.Advise("Open the VM's console in Harvester. If the guest has no address, check DHCP and the VLAN of its " +
+			"network, or give the pool a range. If it has one, put qemu-guest-agent into the image, or let the guest reach " +
+			"its package mirror.")
 	}
 	o := j.aboutVM(m, obstacle, k)
 	o.awaits = []part{hostPart, vmPart, guestPart, packagesPart, firstBootPart}
@@ -231,6 +238,8 @@ const replaceMachine = "delete the machine in Rancher, which makes a new one. Do
 func (j *judging) observeMissingVM(m *machine) {
 	advice := "Correct --harvester-vm-namespace, or run this command with --cluster, which reads the machine's job."
 	switch {
+	case m.record != nil && m.node != nil && readiness(m.node).Status == corev1.ConditionTrue:
+		advice = "Its node is ready, so delete nothing. Look for the VM under another name or namespace in Harvester."
 	case m.record != nil:
 		advice = "Restore it from a backup under that name, or " + replaceMachine
 	case m.node != nil && !strings.HasPrefix(m.node.Spec.ProviderID, providerScheme):

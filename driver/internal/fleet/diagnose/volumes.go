@@ -60,7 +60,7 @@ func (j *judging) observeClaims() {
 		event := j.guest.warnings.about("PersistentVolumeClaim", &claim.ObjectMeta)
 		o := observation{
 			name: name, part: volumePart, awaits: []part{csiPart, providerConfigPart, apiPart}, said: describeEvent(event),
-			origin: fromVolume,
+			origin: fromVolume, facts: facts{"volume": "pvc-" + string(claim.UID)},
 		}
 		isPending := claim.Status.Phase == corev1.ClaimPending && j.isOverdue(claim.CreationTimestamp, event != nil)
 		switch {
@@ -76,7 +76,7 @@ func (j *judging) observeClaims() {
 		default:
 			continue
 		}
-		o.log = errorsAbout(j.logsOf(csiPart), anyOf(name, cmp.Or(claim.Spec.VolumeName, "pvc-"+string(claim.UID))), true)
+		o.log = errorsAbout(j.logsOf(csiPart), true, name, cmp.Or(claim.Spec.VolumeName, o.facts["volume"]))
 		o.kind = kindOf(o.said + o.log)
 		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
 		j.reviews[workloadCheck].see(o)
@@ -156,10 +156,9 @@ func (j *judging) observeVolumes() {
 	for _, v := range j.guest.linkVolumes() {
 		waiter, event := j.waiterFor(v)
 		at, isStuck := j.stuckAttachment(v)
-		seen := fmt.Sprintf("volume %s of claim %s", v.Name, v.claim)
 		switch released := j.guest.warnings.about("PersistentVolume", &metav1.ObjectMeta{Name: v.Name}); {
 		case waiter != nil:
-			at, seen = j.follow(v, waiter.Spec.NodeName), fmt.Sprintf("pod %s waits for %s", podName(waiter), seen)
+			at = j.follow(v, waiter.Spec.NodeName)
 			if at.step == "" && event == nil {
 				continue // The pod waits for something else.
 			}
@@ -170,7 +169,7 @@ func (j *judging) observeVolumes() {
 			continue
 		}
 		if m := j.byNode[at.node]; j.asksAboutAll() || m != nil && m.isNamed {
-			j.reviews[workloadCheck].see(j.aboutVolume(v, at, seen, event))
+			j.reviews[workloadCheck].see(j.aboutVolume(v, at, waiter, event))
 		}
 	}
 }
@@ -194,7 +193,7 @@ func (j *judging) stuckAttachment(v guestVolume) (stop, bool) {
 	for _, a := range v.attachments {
 		m, deleted := j.byNode[a.Spec.NodeName], a.DeletionTimestamp
 		holdsRemoval := m != nil && m.isLeaving() && !j.isInFlux(m) && m.record != nil && m.record.awaitsVolumes()
-		isStuck := deleted != nil && j.isOverdue(*deleted, false) || a.Status.AttachError != nil && j.isOverdue(a.CreationTimestamp, false)
+		isStuck := deleted != nil && j.isOverdue(*deleted, false) || a.Status.AttachError != nil && j.isOverdue(a.CreationTimestamp, true)
 		if holdsRemoval || isStuck && v.Spec.CSI.Driver == csiDriver {
 			if deleted == nil && !holdsRemoval {
 				return j.follow(v, a.Spec.NodeName), true
@@ -285,16 +284,18 @@ func hotPlugOf(vmi *kubevirtv1.VirtualMachineInstance, handle string) *kubevirtv
 	return nil
 }
 
-// aboutVolume gathers the words of each object on a volume's way.
-func (j *judging) aboutVolume(v guestVolume, at stop, seen string, event *corev1.Event) observation {
+// aboutVolume gathers the words of each object on a volume's way. waiter is nil if no pod waits for it.
+func (j *judging) aboutVolume(v guestVolume, at stop, waiter *corev1.Pod, event *corev1.Event) observation {
 	handle := v.Spec.CSI.VolumeHandle
 	o := observation{
-		Problem: problem.New(problem.VolumeStuck, "%s, which %s", seen, cmp.Or(at.step, "is attached, and cannot be mounted")),
+		Problem: problem.New(problem.VolumeStuck, "volume %s of claim %s %s", v.Name, v.claim, at.step),
 		name:    v.Name, part: volumePart, awaits: []part{csiPart, providerConfigPart, apiPart}, said: describeEvent(event),
-		origin: fromVolume, facts: facts{"volume": v.Name, "node": at.node},
+		origin: fromVolume, facts: facts{"volume": v.Name, "handle": handle, "claim": v.claim, "node": at.node},
 	}
-	if !strings.HasPrefix(seen, "pod ") {
-		o.Seen = seen + " " + at.step
+	if waiter != nil {
+		o.facts["pod"] = podName(waiter)
+		o.Seen = fmt.Sprintf("pod %s waits for volume %s of claim %s, which %s", podName(waiter), v.Name, v.claim,
+			cmp.Or(at.step, "is attached, and cannot be mounted"))
 	}
 	readMore(o.Problem, "run in the guest cluster: kubectl describe pv %s", v.Name)
 	if a := at.attachment; a != nil {
@@ -320,7 +321,8 @@ func (j *judging) aboutVolume(v guestVolume, at stop, seen string, event *corev1
 			o.said = joinLines(o.said, describeEvent(h.warnings.about("PersistentVolumeClaim", &claim.ObjectMeta)))
 		}
 	}
-	o.log = errorsAbout(j.logsOf(csiPart), anyOf(v.Name, handle), true)
+	o.said = joinLines(o.said, j.longhornSays[handle])
+	o.log = errorsAbout(j.logsOf(csiPart), true, v.Name, handle)
 	o.kind = kindOf(o.said + o.log)
 	return o
 }

@@ -8,12 +8,21 @@ cluster-paused: {given: the cluster waits, text: CAPI cluster or RKEControlPlane
 provider-secret-refused:
   given: the cluster waits
   text: the secret 'secret://fleet-default:config' provided within the cloud-provider-config does not belong to cluster 'shop'
+credential-deleted: {given: the cluster waits, of: RKECluster, text: 'secrets "cc-abcde" not found'}
 role-missing: {given: the cluster waits, text: "waiting for at least one control plane, etcd, and worker node to be registered"}
 drain-held:
   given: a removal waits
   text: "Drain not completed yet (started at 2026-03-02T11:00:00Z):\n* Pod store/db-0: cannot evict pod as it would violate the pod's disruption budget."
+upgrade-drain-refused:
+  given: a machine waits
+  text: "error draining machine a: cannot delete Pods with local storage (use --delete-emptydir-data to override): store/db-0"
 upgrade-drain-held: {given: a machine waits, text: draining node}
 removal-awaits-volumes: {given: a removal waits, text: Waiting for Node volumes to be detached (started at 2026-03-02T11:00:00Z)}
+machines-joined-to-leaving-etcd:
+  given: a removal waits
+  also:
+    rancher: {cattle-system/pods/rancher-1: {metadata: {labels: {app: rancher}}, spec: {containers: [{name: rancher}]}}}
+    logs: {rancher-1: "[ERROR] [rkebootstrap] machine fleet-default/a was still joined to deleting etcd machine fleet-default/shop-web-ddddd-fffff"}
 etcd-removal-held:
   given: a removal waits
   text: "Waiting for pre-terminate hooks to succeed (hooks: pre-terminate.delete.hook.machine.cluster.x-k8s.io/rke-bootstrap-cleanup)"
@@ -32,6 +41,7 @@ conditions-that-mean-nothing: {given: the cluster waits, of: SystemUpgradeContro
 stock-credential-rejected: {given: a create has failed, text: 'Error with pre-create check: "the server has asked for the client to provide credentials"'}
 stock-harvester-unknown: {given: a create has failed, text: 'Error with pre-create check: "clusters.management.cattle.io \"c-abcde\" not found"'}
 stock-volume-in-two-vms: {given: a create has failed, text: 'admission webhook "validator.harvesterhci.io" denied the request: the volume pvc-1111 is already used by VM lab/a'}
+stock-refuses-settings: {given: a create has failed, text: "error setting machine configuration from flags provided: missing section: network"}
 stock-quota-exceeded:
   given: a create has failed
   text: 'Error creating machine: admission webhook "validator.harvesterhci.io" denied the request: storage insufficient resources due to resource quota'
@@ -70,6 +80,15 @@ vm-pod-oom-killed:
     harvester:
       pods/virt-launcher-shop-web-ddddd-ggggg-x7k2p:
         status: {phase: Failed, containerStatuses: [{name: compute, state: {terminated: {exitCode: 137, reason: OOMKilled, finishedAt: AGO 3m}}}]}
+longhorn-lacks-space:
+  given: a VM does not start
+  of: FailedAttachVolume
+  text: volume pvc-2222 is not ready for workloads
+  also:
+    harvester:
+      persistentvolumeclaims/shop-web-ddddd-ggggg-disk-0-abcde: {spec: {volumeName: pvc-2222}}
+      longhorn-system/volumes/pvc-2222:
+        status: {robustness: faulted, conditions: [{type: Scheduled, status: "False", message: "precheck new replica failed: insufficient storage"}]}
 vm-volume-not-ready:
   given: a VM does not start
   of: FailedAttachVolume
@@ -161,6 +180,7 @@ provider-sees-other-vms: {given: a pod logs, of: harvester-cloud-provider, text:
 
 cilium-operator-lacks-toleration: {given: a pod is kept off by taints, of: cilium-operator}
 typha-lacks-toleration: {given: a pod is kept off by taints, of: calico-typha}
+update-repelled-by-old-pod: {given: an update finds no node, of: harvester-cloud-provider, text: node(s) didn't match pod anti-affinity rules}
 image-pulls-throttled: {given: an image is not pulled, of: calico-node, text: 'failed to pull and unpack image "registry.example.com/calico": 429 Too Many Requests'}
 image-not-pulled: {given: an image is not pulled, of: calico-node, text: 'failed to pull and unpack image "registry.example.com/calico": x509: certificate signed by unknown authority'}
 agent-cannot-resolve-rancher: {given: a pod crashes, of: cattle-cluster-agent, text: "ERROR: https://rancher.example.com/ping is not accessible (Could not resolve host: rancher.example.com)"}

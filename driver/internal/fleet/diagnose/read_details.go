@@ -1,16 +1,20 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"github.com/rancher/machine/libmachine/state"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
@@ -84,4 +88,74 @@ func (s *snapshot) readBalancersInHarvester(ctx context.Context) {
 	client := m.harvester.client
 	s.balancers, _ = kube.Of[harvesterBalancer](client, ipam.BalancerAPI, "loadbalancers", m.namespace).List(ctx, kube.Selector{}, nil)
 	s.balancerLog = readControllerLog(ctx, client, "harvester-system", labels.Set{"app.kubernetes.io/name": "harvester-load-balancer"})
+}
+
+// longhornVolume is what holds the data of a PVC in Harvester.
+type longhornVolume struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Status            struct {
+		rancher.Conditions
+		Robustness string
+	} `json:"status"`
+}
+
+// readLonghorn is for the volumes that a VM or a pod may be waiting for. It only adds detail, and a project member
+// may not read them.
+func (s *snapshot) readLonghorn(ctx context.Context) {
+	const most = 16
+	m := s.anyWithVM()
+	if m == nil {
+		return
+	}
+	var claims []string
+	for _, other := range s.machines {
+		if other.VM != nil && (!other.AgentConnected() || other.Power() != state.Running) {
+			claims = append(claims, manifest.AttachedPVCs(other.VM)...)
+		}
+	}
+	if s.guest != nil {
+		for _, v := range s.guest.linkVolumes() {
+			if slices.ContainsFunc(v.users, isCreating) {
+				claims = append(claims, v.Spec.CSI.VolumeHandle)
+			}
+		}
+	}
+	claims = slices.DeleteFunc(claims, func(name string) bool {
+		return m.harvester.claims[name] == nil || m.harvester.claims[name].Spec.VolumeName == ""
+	})
+	claims = claims[:min(len(claims), most)]
+	api := kube.Of[longhornVolume](m.harvester.client, schema.GroupVersion{Group: "longhorn.io", Version: "v1beta2"}, "volumes", "longhorn-system")
+	volumes := make([]*longhornVolume, len(claims))
+	parallel.Each(claims, parallel.Unlimited, func(i int, name string) {
+		volumes[i], _ = api.Get(ctx, m.harvester.claims[name].Spec.VolumeName)
+	})
+	s.longhornSays = map[string]string{}
+	for i, volume := range volumes {
+		s.longhornSays[claims[i]] = volume.fault(claims[i])
+	}
+}
+
+// fault is empty for nil, and for a volume that only lacks a spare replica.
+func (v *longhornVolume) fault(claim string) string {
+	if v == nil || v.Status.Robustness == "healthy" || v.Status.Robustness == "degraded" {
+		return ""
+	}
+	var words []string
+	if v.Status.Robustness == "faulted" {
+		words = append(words, "it is faulted")
+	}
+	for _, c := range v.Status.Troubles() {
+		if c.Type == "Scheduled" {
+			words = append(words, "its replicas are not scheduled: "+cmp.Or(c.Message, c.Reason))
+		}
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return "Longhorn says of the volume of PVC " + claim + " that " + strings.Join(words, ", and ")
+}
+
+// readDetails follows up, in Harvester, what the VMs and the guest cluster have shown.
+func (s *snapshot) readDetails(ctx context.Context) {
+	together(func() { s.readBalancersInHarvester(ctx) }, func() { s.readLonghorn(ctx) })
 }
