@@ -55,7 +55,8 @@ func (s Server) Machines(ctx context.Context) ([]*Machine, error) {
 		group, _, _ := strings.Cut(m.Spec.Infrastructure.APIVersion, "/")
 		return group == machineGroup || m.Spec.Infrastructure.APIGroup == machineGroup
 	}
-	return listClusterAPI(ctx, s, "machines", hasNodeDriver)
+	machines, err := listClusterAPI(ctx, s, "machines", hasNodeDriver)
+	return machines, s.requireKind(err)
 }
 
 func listClusterAPI[T any](ctx context.Context, s Server, plural string, keep func(*T) bool) (kept []*T, err error) {
@@ -67,7 +68,7 @@ func listClusterAPI[T any](ctx context.Context, s Server, plural string, keep fu
 			break
 		}
 	}
-	return kept, s.requireKind(err)
+	return kept, err
 }
 
 // OnHarvester reports whether the Harvester driver serves the machine.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,7 +43,14 @@ func (s *subject) guestCluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	project.Intercept(delayed)
+	project.Intercept(func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
+		if call.String() == "get pods/log" { // There is no kubelet.
+			forward = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				fmt.Fprint(w, strings.Repeat(`level=info msg="GRPC call: /csi.v1.Node/NodeGetVolumeStats for pvc-0"`+"\n", 200))
+			})
+		}
+		delayed(w, r, call, forward)
+	})
 	f.projects = append(f.projects, project)
 	kubeconfig := filepath.Join(f.Dir, "guest.kubeconfig")
 	pods, err := f.addGuestCluster(ctx, project)
@@ -123,7 +131,8 @@ func (f *site) addGuestCluster(ctx context.Context, project *bed.Project) (pods 
 			Status: corev1.NodeStatus{Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP,
 				Address: "127.0.0.1"}}},
 		}))
-		for i := range podsOfNode {
+		pods = append(pods, daemonPod("harvester-csi-driver", vm.Name), daemonPod("harvester-csi-driver-controllers", vm.Name))
+		for i := range podsOfNode - 2 {
 			pods = append(pods, daemonPod(fmt.Sprint("component-", i), vm.Name))
 		}
 	}

@@ -890,7 +890,7 @@
 - name: volume-holds-removal
   in: [volume]
   match: ^volume .* is still attached to node \S+, where pod
-  needs: [node]
+  needs: [node, holdsRemoval]
   awaits: [running guest]
   means: The volume is not detached while that pod is on the node. A drain leaves the pods of DaemonSets there.
   remedy: Move or delete that pod, so that it leaves node {node}.

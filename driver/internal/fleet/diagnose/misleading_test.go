@@ -226,6 +226,12 @@ func TestNothingIsClaimedWithoutEvidence(t *testing.T) {
 			},
 			"VolumeStuck", []string{"no bus for pvc-2000", "and 36 more"}, nil,
 		},
+		"a deleted pod keeps its volume": {
+			func(c *cluster) {
+				c.guest.Put("store/pods/db-0", fmt.Sprintf(`{"metadata": {"deletionTimestamp": %q}}`, ago(time.Hour)))
+			},
+			"VolumeStuck", []string{"store/db-0 (terminating) holds it"}, []string{"drain"},
+		},
 		"a spare replica has no node": {
 			func(c *cluster) { c.addPod(component{"kube-system", "ReplicaSet", provider}, web1).is("too-large") }, "", nil, []string{"failed "},
 		},

@@ -191,23 +191,28 @@ func (j *judging) waiterFor(v guestVolume) (*corev1.Pod, *corev1.Event) {
 // stuckAttachment finds one that should have gone by now. Any driver's can hold up a removal.
 func (j *judging) stuckAttachment(v guestVolume) (stop, bool) {
 	for _, a := range v.attachments {
-		m, deleted := j.byNode[a.Spec.NodeName], a.DeletionTimestamp
-		holdsRemoval := m != nil && m.isLeaving() && !j.isInFlux(m) && m.record != nil && m.record.awaitsVolumes()
-		isStuck := deleted != nil && j.isOverdue(*deleted, false) || a.Status.AttachError != nil && j.isOverdue(a.CreationTimestamp, true)
-		if holdsRemoval || isStuck && v.Spec.CSI.Driver == csiDriver {
-			if deleted == nil && !holdsRemoval {
-				return j.follow(v, a.Spec.NodeName), true
-			}
+		m, isHarvesters := j.byNode[a.Spec.NodeName], v.Spec.CSI.Driver == csiDriver
+		// Only its volumes keep a deleted pod that has no finalizer.
+		cannotEnd := func(pod *corev1.Pod) bool {
+			return pod.Spec.NodeName == a.Spec.NodeName && pod.DeletionTimestamp != nil && len(pod.Finalizers) == 0 &&
+				j.isOverdue(*pod.DeletionTimestamp, false)
+		}
+		switch {
+		case j.removalAwaitsVolumes(m):
 			return j.stillAttached(v, a), true
+		case !isHarvesters:
+		case a.DeletionTimestamp != nil && j.isOverdue(*a.DeletionTimestamp, false), slices.ContainsFunc(v.users, cannotEnd):
+			return j.stillAttached(v, a), true
+		case a.DeletionTimestamp == nil && a.Status.AttachError != nil && j.isOverdue(a.CreationTimestamp, true):
+			return j.follow(v, a.Spec.NodeName), true
 		}
 	}
 	return stop{}, false
 }
 
-func (r *record) awaitsVolumes() bool {
-	return slices.ContainsFunc(r.Owner.Status.Troubles(), func(c rancher.Condition) bool {
-		return c.Reason == "WaitingForVolumeDetach"
-	})
+func (j *judging) removalAwaitsVolumes(m *machine) bool {
+	isDetaching := func(c rancher.Condition) bool { return c.Reason == "WaitingForVolumeDetach" }
+	return m != nil && m.record != nil && m.isLeaving() && !j.isInFlux(m) && slices.ContainsFunc(m.record.Owner.Status.Troubles(), isDetaching)
 }
 
 func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) stop {
@@ -309,6 +314,7 @@ func (j *judging) aboutVolume(v guestVolume, at stop, waiter *corev1.Pod, event 
 	}
 	if m := j.byNode[at.node]; m != nil {
 		o.machines, o.awaits = []string{m.name}, append(o.awaits, runningGuest, hotPlugPart, nodePart)
+		o.facts["holdsRemoval"] = factIf(j.removalAwaitsVolumes(m))
 		if plug := hotPlugOf(m.VMI, handle); plug != nil && plug.Phase != kubevirtv1.VolumeReady && plug.Message != "" {
 			o.said = joinLines("In Harvester, the VM says: "+plug.Message, o.said)
 		}
