@@ -385,8 +385,8 @@ var (
 		"Read the events of the job's pod: kubectl -n fleet-default describe pods")
 	DownloadFailed = joiningCodes.define("DownloadFailed",
 		"The job could not download the driver, and this computer can",
-		"See that Rancher's cluster reaches the node driver's URL, and that every replica there serves the same file. "+
-			"package/fetch-pod.yaml tries that. Or use rancher install, whose jobs download nothing.")
+		"See that the job's pod reaches the node driver's URL, through any proxy, and that every replica there "+
+			"serves the same file. package/fetch-pod.yaml tries that. Or use rancher install, whose jobs download nothing.")
 	NotJoined = joiningCodes.define("NotJoined",
 		"Rancher is still waiting for the machine; or (warning) is removing it",
 		"Look inside the guest: run this command with --ssh.")

@@ -72,7 +72,7 @@ func (s *subject) guestCluster(ctx context.Context) error {
 			corev1.ContainerStatus{Ready: true}, storagev1.VolumeAttachmentStatus{Attached: true},
 		},
 		{
-			"all failing", []string{"Cause: ComponentUnhealthy", "Cause: VolumeStuck"},
+			"all failing", []string{"Cause: ComponentUnhealthy", "VolumeStuck"},
 			corev1.ContainerStatus{State: corev1.ContainerState{
 				Waiting: &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: "no such secret"},
 			}},

@@ -189,8 +189,10 @@ func (s *snapshot) worthAVisit() []*machine {
 			}
 		}
 	}
+	hasNewcomer := slices.ContainsFunc(s.machines, func(m *machine) bool { return troubled[m.name] && !m.hasWorked() })
 	return slices.DeleteFunc(slices.Clone(s.asked()), func(m *machine) bool {
-		isTroubled := troubled[m.name] || s.guestErr != nil && m.isControlPlane()
+		// A server's journal may say why it turns another machine away.
+		isTroubled := troubled[m.name] || m.isControlPlane() && (s.guestErr != nil || hasNewcomer)
 		isDown := m.harvester != nil && (m.VMI == nil || !m.VMI.IsRunning() || m.IsCutOff())
 		return !m.isNamed && (!isTroubled || isDown || m.isLeaving())
 	})

@@ -37,12 +37,15 @@
 
 - name: cluster-paused
   in: [rancher]
-  match: CAPI cluster or RKEControlPlane is paused
+  match: CAPI cluster or RKEControlPlane is paused|^cluster \S+ is paused
   is: symptom
-  means: The cluster is paused, by a person or by a rotation of certificates or keys that has not finished.
+  means: >-
+    A person has paused the cluster, or a restore or a rotation that has not finished. Until that ends, no machine is made
+    or removed.
   remedy: >-
-    Read the rotation's phase in: kubectl -n {workspace} get rkecontrolplane {cluster} -o yaml. If none is under way, set
-    spec.paused to false with: kubectl -n {workspace} edit clusters.cluster.x-k8s.io {cluster}
+    Read the phases in the status of: kubectl -n {workspace} get rkecontrolplane {cluster} -o yaml. If nothing is under way,
+    copy any local snapshots off the machines that are being deleted, and set spec.paused to false:
+    kubectl -n {workspace} edit clusters.cluster.x-k8s.io {cluster}
   needs: [workspace, cluster]
   source: https://github.com/rancher/rancher/blob/v2.11.5/pkg/capr/planner/planner.go
 
@@ -331,6 +334,13 @@
     bring the replicas' hosts back.
   source: https://github.com/harvester/harvester/issues/1695
 
+- name: vm-pod-over-quota
+  in: [vm]
+  match: 'is forbidden: exceeded quota'
+  means: The namespace's quota has no room for the VM's pod, which needs some memory beyond the VM's.
+  remedy: Raise the quota, with room for one more machine during an update, or make the pool's machines smaller.
+  source: https://github.com/harvester/harvester/issues/5433
+
 - name: vm-network-missing
   in: [vm]
   match: (?i)failed to locate network attachment definition|cannot find a network-attachment-definition
@@ -352,7 +362,9 @@
   match: no host can run VM .*Insufficient \S+/
   awaits: [host]
   means: No host offers a free device of the kind that the message names.
-  remedy: Free or enable such a device. For devices.kubevirt.io/kvm, turn on virtualization on the hosts.
+  remedy: >-
+    Free or enable such a device; a rolling update needs a spare one. For devices.kubevirt.io/kvm, turn on virtualization
+    on the hosts.
   source: https://github.com/harvester/harvester/issues/3415
 
 - name: vm-selects-no-host
@@ -459,11 +471,31 @@
   remedy: Give the VM network a gateway, by DHCP or in the pool's settings. It need not lead anywhere.
   source: https://github.com/rancher/rke2/issues/1572
 
+- name: server-needs-webhook
+  in: [service]
+  of: rke2-server|k3s$
+  match: failed calling webhook
+  repeats: 3
+  means: The server cannot store an object, such as a new node's password, because that webhook does not answer.
+  remedy: Get the webhook's pod running. If it waits for a worker that cannot join, let it run on a control-plane node.
+  source: https://github.com/rancher/rancher/issues/41613
+
 - name: node-name-taken
   in: [service]
-  match: Node password rejected|duplicate node name found
-  means: The cluster knows another machine, or an earlier disk, by this hostname.
+  match: duplicate node name found
+  means: etcd has another member with this machine's hostname.
   remedy: Give each machine its own hostname, and so set none in the user data or the image.
+  source: https://github.com/harvester/harvester/issues/11682
+
+- name: node-password-rejected
+  in: [service]
+  match: Node password rejected
+  is: symptom
+  awaits: [api]
+  means: The server turns the node away. Either another machine has its hostname, or the server cannot store its password.
+  remedy: >-
+    Compare the machines' hostnames, which the user data, the image or a dot in the pool's name can make alike. If they
+    differ, read the journal of the server.
   source: https://github.com/rancher/rke2/issues/1916
 
 - name: probe-certificates-expired
@@ -686,9 +718,10 @@
 - name: cilium-operator-lacks-toleration
   in: [pod]
   of: ^cilium-operator
+  awaits: [provider]
   match: has taints that it does not tolerate
   needs: [tolerations]
-  means: Cilium waits for its operator, so no node becomes ready, and all else waits for that.
+  means: Cilium does not become ready without its operator.
   remedy: >-
     The operator lacks {tolerations}. In the cluster's chartValues, under rke2-cilium, set operator.tolerations to
     [{operator: Exists}].
@@ -697,9 +730,10 @@
 - name: typha-lacks-toleration
   in: [pod]
   of: ^calico-typha
+  awaits: [provider]
   match: has taints that it does not tolerate
   needs: [tolerations]
-  means: Calico waits for Typha, so no node becomes ready, and all else waits for that.
+  means: Calico does not become ready without Typha.
   remedy: >-
     In the values of rke2-calico, add {tolerations} to installation.controlPlaneTolerations, beside the two that are there.
   source: https://github.com/rancher/rancher/issues/36716
@@ -1054,5 +1088,7 @@
   needs: [usesDHCP]
   is: symptom
   means: For this Service, kube-vip must get a lease by DHCP on the VM network, with a MAC address of its own.
-  remedy: Read the log of kube-vip in kube-system. See that the VM network has a DHCP server with free leases.
+  remedy: >-
+    Read the log of kube-vip in kube-system. If it never mentions the Service, restart its pod. If it asks for a lease in
+    vain, check the DHCP server of the VM network.
   source: https://github.com/harvester/harvester/issues/6418

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -96,6 +97,9 @@ func possibleCauses(findings []*Finding) [][]int {
 	return causes
 }
 
+// variableWords are times, addresses and drawn names.
+var variableWords = regexp.MustCompile(`\S*\d\S*`)
+
 // likeness is equal for findings that are one fault of several objects.
 func (f *Finding) likeness() string {
 	if f.KnownCause != "" && f.kind != overdue {
@@ -108,7 +112,10 @@ func (f *Finding) likeness() string {
 	for _, name := range names {
 		seen, words = strings.ReplaceAll(seen, name, ""), strings.ReplaceAll(words, name, "")
 	}
-	return string(f.Code) + seen + digits.ReplaceAllString(words, "")
+	if o.part != hostPart && o.part != conflictPart { // For those, the host or the address is the fault.
+		seen = variableWords.ReplaceAllString(seen, "")
+	}
+	return string(f.Code) + seen + variableWords.ReplaceAllString(words, "")
 }
 
 // likenessOfEffects tells all waits of one code as one, which keeps the list short.

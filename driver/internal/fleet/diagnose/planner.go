@@ -73,10 +73,17 @@ func (j *judging) observeCluster() {
 		if k >= overdue {
 			o.awaits = []part{poolPart, joinPart, jobPart, apiPart}
 		}
+		// Rancher keeps some errors out of its conditions, which then show an older wait.
+		if k == overdue && len(o.significant(o.log)) >= enoughRepeats {
+			o.kind = symptom
+		}
 		v.see(o)
 	}
 	for _, line := range says.errors {
 		about(problem.New(problem.RancherError, "Rancher reports an error for cluster %s", c), failure, line)
+	}
+	if paused := j.pausedForLong(); paused != "" {
+		about(problem.New(problem.RancherWaiting, "cluster %s is paused", c), failure, paused)
 	}
 	isScaledDown := !slices.ContainsFunc(c.Pools, func(pool *fleet.Pool) bool { return pool.Quantity > 0 })
 	switch {
@@ -93,6 +100,21 @@ func (j *judging) observeCluster() {
 		about(problem.New(problem.RancherWaiting, "Rancher is waiting in cluster %s", c),
 			waitIf(j.isWithin(joiningTime, says.since) || j.onlyAwaitsNewMachines(says)), says.said())
 	}
+}
+
+// pausedForLong returns the condition that says so. Only the machines have it.
+func (j *judging) pausedForLong() string {
+	for _, m := range j.machines {
+		if m.record == nil {
+			continue
+		}
+		for _, c := range m.record.Owner.Status.Troubles() {
+			if c.Type == "Paused" && !j.isWithin(joiningTime, c.Since()) {
+				return c.String()
+			}
+		}
+	}
+	return ""
 }
 
 // onlyAwaitsNewMachines is for a rolling update, through all of which some conditions keep their first time.

@@ -2,8 +2,14 @@ package diagnose_test
 
 import (
 	"fmt"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/golden"
 )
 
 // These are rebuilt, with inputs of our own, from reports whose cause is known. Each is named after its report.
@@ -68,4 +74,19 @@ func TestSituationsThatUsersHaveReported(t *testing.T) {
 				"message": "Error creating: pods is forbidden: violates PodSecurity"}`, ago(10*time.Minute)))
 		}, clusterAgent, "violates PodSecurity"),
 	})
+}
+
+// A model that had not seen the rules has rebuilt each of these from a public report, and written the right answer.
+// The text beside each is what diagnose says today, which need not be that answer. Read both when it changes.
+func TestRebuiltReports(t *testing.T) {
+	files, _ := filepath.Glob("testdata/rebuilt/*.yaml")
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			c := newFurnishedCluster(t)
+			c.applyFile(file)
+			golden.Equal(t, strings.TrimSuffix(file, ".yaml")+".txt", reportOf(c.viaRancher()))
+		})
+	}
 }

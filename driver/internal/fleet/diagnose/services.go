@@ -144,6 +144,9 @@ func (g guest) services(v *review) {
 			continue
 		case name != systemAgent && active == "active":
 			o.facts[onlyKnownErrors] = "yes"
+			if g.has("control-plane") { // Every machine joins through it.
+				o.part = apiPart
+			}
 		}
 		v.seeOn(g.name, o)
 	}

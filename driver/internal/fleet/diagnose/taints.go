@@ -83,7 +83,7 @@ func (j *judging) explainScheduling(o *observation, pod *corev1.Pod, message str
 		lacking = append(lacking, uninitializedTaint)
 		o.Problem = problem.New(problem.CNIDeadlock,
 			"pod %s does not tolerate the taint %s, which only the cloud provider lifts, and that needs the CNI", o.name, uninitializedTaint.Key)
-		o.nextStep = "Or run the cloud provider with hostNetwork and its chart's own tolerations."
+		o.awaits, o.nextStep = nil, "Or run the cloud provider with hostNetwork and its chart's own tolerations."
 	case strings.Contains(message, "Insufficient"):
 		o.kind = failure
 		return
@@ -91,7 +91,7 @@ func (j *judging) explainScheduling(o *observation, pod *corev1.Pod, message str
 	case len(lacking) == 0, !isCNI && o.part != providerPart:
 		return
 	}
-	o.kind, o.awaits = failure, nil
+	o.kind = failure // If it also waits for a cloud provider that has an error, that error comes first.
 	o.facts["tolerations"] = describeTaints(lacking)
 	o.said = joinLines(o.said, "Node "+b.node+" has taints that it does not tolerate")
 	o.Advise("Add to the tolerations of %s, in its chart's values: %s.", o.subject, o.facts["tolerations"])

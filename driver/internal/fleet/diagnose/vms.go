@@ -35,6 +35,21 @@ func (j *judging) observeHosts() {
 		}
 		j.reviews[hostCheck].seeOn(m.name, o)
 	}
+	if m := j.anyWithVM(); m != nil {
+		j.observeOtherHosts(m.harvester)
+	}
+}
+
+// observeOtherHosts warns of those that are down, and run none of the cluster's VMs.
+func (j *judging) observeOtherHosts(h *harvesterView) {
+	for _, name := range slices.Sorted(maps.Keys(h.hosts)) {
+		runsThere := func(m *machine) bool { return m.VMI != nil && m.VMI.Status.NodeName == name }
+		if readiness(h.hosts[name]).Status != corev1.ConditionTrue && !slices.ContainsFunc(j.machines, runsThere) {
+			down := problem.New(problem.HostDown, "host %s of %s is down", name, h.title).
+				Advise("It runs none of this cluster's VMs, but may hold their replicas or Harvester's DHCP agent.")
+			j.reviews[hostCheck].see(observation{Problem: down, kind: risk, part: addOnPart})
+		}
+	}
 }
 
 // areAllCutOffOn needs several VMs, since one alone may have a fault of its own.
@@ -154,7 +169,8 @@ func (j *judging) observeVM(m *machine) {
 		obstacle.Advise("Start it in Harvester. Its events there say who or what has stopped it.")
 		fallthrough
 	default:
-		if problem.Is(obstacle, problem.BootTimeout, problem.VolumeNotReady, problem.CrashLoop, problem.Unschedulable) {
+		// For the other codes, the catalogue's remedy is a guess at the cause.
+		if !problem.Is(obstacle, problem.VMStopped, problem.VMMissing, problem.VMPaused, problem.QuotaExceeded) {
 			m.readMoreOfVM(obstacle)
 		}
 		o := j.aboutVM(m, obstacle, failure)
@@ -187,8 +203,7 @@ func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentI
 		return
 	case obstacle.Code == problem.NoAddress && m.hasWorked() && !m.hasAnyAddress():
 		obstacle.Seen += "; it had one when it joined"
-		obstacle.Advise("It has lost its DHCP lease, or its NIC is down. Fix the DHCP server or the VM network, " +
-			"and restart the VM. Reserve its old address for its MAC.")
+		obstacle.Advise("It has lost its DHCP lease, or its NIC is down. Check the DHCP server of its VM network, and reserve its old address for its MAC.")
 	case m.node != nil || m.hasWorked():
 		return // Its node has an address, in whichever family and on whichever NIC.
 	case lacksAgent && !manifest.UsesIgnition(m.VM):

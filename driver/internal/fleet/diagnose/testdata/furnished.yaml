@@ -123,7 +123,11 @@ harvester:
 guest:
   kube-system/daemonsets/kube-vip:
     metadata: {generation: 1}
-    spec: {template: {spec: {nodeSelector: {node-role.kubernetes.io/control-plane: "true"}}}}
+    spec:
+      template:
+        spec:
+          nodeSelector: {node-role.kubernetes.io/control-plane: "true"}
+          tolerations: [{key: node-role.kubernetes.io/control-plane, operator: Exists}, {key: node-role.kubernetes.io/etcd, operator: Exists}]
     status: {desiredNumberScheduled: 1, numberReady: 1, observedGeneration: 1}
   store/pods/db-0:
     spec:

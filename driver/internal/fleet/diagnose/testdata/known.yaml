@@ -93,6 +93,7 @@ vm-volume-not-ready:
   given: a VM does not start
   of: FailedAttachVolume
   text: 'AttachVolume.Attach failed for volume "pvc-2222" : rpc error: code = Aborted desc = volume pvc-2222 is not ready for workloads'
+vm-pod-over-quota: {given: a VM has a condition, of: Synchronized=False, text: 'pods "virt-launcher-a" is forbidden: exceeded quota: project'}
 vm-network-missing: {given: a VM has a condition, of: Synchronized=False, text: "failed to render launch manifest: failed to locate network attachment definition lab/vlan10"}
 vm-fits-no-host: {given: a VM has a condition, of: PodScheduled=False, text: "0/2 nodes are available: 2 Insufficient memory."}
 vm-lacks-device: {given: a VM has a condition, of: PodScheduled=False, text: "0/2 nodes are available: 2 Insufficient devices.kubevirt.io/kvm."}
@@ -123,7 +124,20 @@ etcd-member-has-another-address:
   text: 'level=info msg="Failed to test data store connection: this server is a not a member of the etcd cluster. Found [a=https://192.0.2.15:2380], expect: a=192.0.2.13"'
 cis-profile-unprepared: {given: a service fails, of: rke2-server, text: 'level=fatal msg="missing required: user: unknown user etcd"'}
 service-has-no-default-route: {given: a service fails, of: rke2-agent, text: 'level=fatal msg="no default routes found in \"/proc/net/route\""'}
-node-name-taken: {given: a service logs, of: rke2-agent, text: 'level=info msg="Waiting to retrieve agent configuration; server is not ready: Node password rejected"'}
+server-needs-webhook:
+  given: a service logs
+  of: rke2-agent
+  also:
+    inside:
+      shop-cp-bbbbb-ccccc:
+        units:
+          rke2-server:
+            journal: |
+              level=error msg="unable to verify password for node a: failed calling webhook \"rancher.cattle.io.secrets\""
+              level=error msg="unable to verify password for node a: failed calling webhook \"rancher.cattle.io.secrets\""
+              level=error msg="unable to verify password for node a: failed calling webhook \"rancher.cattle.io.secrets\""
+node-name-taken: {given: a service fails, of: rke2-server, text: 'level=fatal msg="etcd cluster join failed: duplicate node name found, please use a unique name"'}
+node-password-rejected: {given: a service fails, of: rke2-agent, text: 'level=info msg="Waiting to retrieve agent configuration; server is not ready: Node password rejected"'}
 probe-certificates-expired:
   given: a machine waits
   text: "waiting for probes: kube-scheduler"
