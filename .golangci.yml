@@ -118,9 +118,9 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).misread
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit.partReader).fail
-        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.review).find
-        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.review).add
-        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.Finding).showing
+        - github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.readMore
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.machine).lookInside
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.machine).readMoreOfVM
     lll:
       tab-width: 4
     gocognit:
@@ -129,6 +129,9 @@ linters:
     presets:
       - std-error-handling
     rules:
+      # A long message stays whole, so that a search finds it.
+      - linters: [lll]
+        source: '"[^"]{50,}"|`[^`]{50,}`'
       # Test data in JSON or YAML may keep its own lines.
       - linters: [lll]
         path: _test\.go

@@ -34,7 +34,8 @@ var (
 		"Reconciling", "Stalled", "Deleting", "Paused", "ScalingUp", "ScalingDown", "RollingOut", "Remediating",
 		"Updating",
 	}
-	// vital are the types that count even when they give no reason. Rancher sets others to false for what is switched off.
+	// vital are the types that count even when they give no reason.
+	// Rancher sets others to false for what is switched off.
 	vital = []string{"Ready", "Connected", "Provisioned", "Updated"}
 )
 

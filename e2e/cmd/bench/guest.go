@@ -95,7 +95,8 @@ func (s *subject) guestCluster(ctx context.Context) error {
 			bed.Sleep(ctx, time.Until(overdue))
 		}
 		for range 3 {
-			output, err := f.measure(ctx, fmt.Sprintf("diagnose of %d pods and %d volumes, %s", len(pods), len(attachments), state.name),
+			title := fmt.Sprintf("diagnose of %d pods and %d volumes, %s", len(pods), len(attachments), state.name)
+			output, err := f.measure(ctx, title,
 				"diagnose", "--cluster", guestName, "--guest-kubeconfig", kubeconfig, "--details")
 			for _, wanted := range state.wanted {
 				if !strings.Contains(output, wanted) {
@@ -131,7 +132,8 @@ func (f *site) addGuestCluster(ctx context.Context, project *bed.Project) (pods 
 			Status: corev1.NodeStatus{Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP,
 				Address: "127.0.0.1"}}},
 		}))
-		pods = append(pods, daemonPod("harvester-csi-driver", vm.Name), daemonPod("harvester-csi-driver-controllers", vm.Name))
+		pods = append(pods, daemonPod("harvester-csi-driver", vm.Name),
+			daemonPod("harvester-csi-driver-controllers", vm.Name))
 		for i := range podsOfNode - 2 {
 			pods = append(pods, daemonPod(fmt.Sprint("component-", i), vm.Name))
 		}
@@ -181,9 +183,12 @@ func (f *site) addVolumes(
 		objects = append(objects, claim, attachment, &corev1.PersistentVolume{
 			ObjectMeta: metav1.ObjectMeta{Name: name},
 			Spec: corev1.PersistentVolumeSpec{
-				Capacity: claim.Spec.Resources.Requests, AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-				ClaimRef:               &corev1.ObjectReference{Namespace: claim.Namespace, Name: name},
-				PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name}},
+				Capacity:    claim.Spec.Resources.Requests,
+				AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+				ClaimRef:    &corev1.ObjectReference{Namespace: claim.Namespace, Name: name},
+				PersistentVolumeSource: corev1.PersistentVolumeSource{
+					CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name},
+				},
 			},
 		})
 	}

@@ -63,13 +63,15 @@ func (j *judging) observeAddresses(m *machine) {
 	case isUninitialized(m.node): // The cloud provider sets the addresses when it lifts that taint.
 		return
 	case len(external) > 0:
-		o.Problem = problem.New(problem.NoInternalAddress, "node %s has only the external address %s", m.node.Name, external[0])
+		o.Problem = problem.New(problem.NoInternalAddress, "node %s has only the external address %s",
+			m.node.Name, external[0])
 	default:
 		o.Problem = problem.New(problem.NoInternalAddress, "node %s has no internal address", m.node.Name)
 		if len(onNICs) > 0 && j.usesProvider {
 			o.Seen += ": the cloud provider has set none, though the VM reports " + strings.Join(onNICs, ", ")
-			o.Advise("Read the log of harvester-cloud-provider. Its older versions set no address for a kubelet without " +
-				"node-ip, as in a dual-stack cluster. With several NICs, set its --management-network.")
+			o.Advise("Read the log of harvester-cloud-provider. " +
+				"Some of its versions set no address for a kubelet without node-ip, as in a dual-stack cluster. " +
+				"With several NICs, set its --management-network.")
 		}
 		o.kind, o.awaits = waitIf(j.isJoining(m)), []part{providerPart, vmPart}
 	}
@@ -131,7 +133,8 @@ func (j *judging) observeConflicts() {
 		names := holders[taken]
 		if slices.ContainsFunc(j.asked, func(m *machine) bool { return slices.Contains(names, m.name) }) {
 			j.reviews[vmCheck].see(observation{
-				Problem:  problem.New(problem.AddressConflict, "%s all have the address %s", problem.Some(names), taken.address),
+				Problem: problem.New(problem.AddressConflict, "%s all have the address %s",
+					problem.Some(names), taken.address),
 				machines: names, part: conflictPart,
 			})
 		}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 // grantedAddress is the annotation in which the cloud provider hands kube-vip the address, or 0.0.0.0 for DHCP.
 const grantedAddress = "kube-vip.io/loadbalancerIPs"
 
-// observeBalancers follows each Service from the cloud provider, which gets its address, to kube-vip, which serves that.
+// observeBalancers follows each Service from the cloud provider, which gets its address, to kube-vip, which serves it.
 func (j *judging) observeBalancers() {
 	for _, service := range j.guest.balancers {
 		name := service.Namespace + "/" + service.Name
@@ -28,11 +29,12 @@ func (j *judging) observeBalancers() {
 		j.observeNodesAt(service)
 		granted := service.Annotations[grantedAddress]
 		o := observation{
-			kind: kindOf(describeEvent(event)), name: name, part: addOnPart, awaits: []part{providerPart, providerConfigPart},
-			said: describeEvent(event), origin: fromBalancer,
+			kind: kindOf(describeEvent(event)), name: name, part: addOnPart,
+			awaits: []part{providerPart, providerConfigPart}, said: describeEvent(event), origin: fromBalancer,
 			facts: facts{
-				"withoutKubeVIP": factIf(len(j.guest.podsOf(kubeVIPComponent)) == 0), "withoutProvider": factIf(!j.usesProvider),
-				"usesDHCP": factIf(granted == "0.0.0.0"),
+				"withoutKubeVIP":  factIf(len(j.guest.podsOf(kubeVIPComponent)) == 0),
+				"withoutProvider": factIf(!j.usesProvider),
+				"usesDHCP":        factIf(granted == "0.0.0.0"),
 			},
 		}
 		switch deleted := service.DeletionTimestamp; {
@@ -43,18 +45,22 @@ func (j *judging) observeBalancers() {
 		case deleted != nil, hasAddress && !keepsFailing, !j.isOverdue(service.CreationTimestamp, event != nil):
 			continue
 		case hasAddress:
-			o.Problem = problem.New(problem.LoadBalancerStuck, "the load balancer of Service %s cannot be updated", name)
+			o.Problem = problem.New(problem.LoadBalancerStuck, "the load balancer of Service %s cannot be updated",
+				name)
 		case granted != "" && !keepsFailing:
 			o.Problem = problem.New(problem.LoadBalancerStuck,
-				"Service %s has no address: the cloud provider has done its part, and kube-vip has published none", name)
+				"Service %s has no address: the cloud provider has done its part, and kube-vip has published none",
+				name)
 			o.kind, o.said, o.awaits = overdue, "", []part{kubeVIPPart}
 		default:
-			o.Problem = problem.New(problem.LoadBalancerStuck, "Service %s gets no address from the cloud provider", name)
+			o.Problem = problem.New(problem.LoadBalancerStuck, "Service %s gets no address from the cloud provider",
+				name)
 		}
 		if !hasAddress {
 			j.addHarvestersWords(&o, service)
 		}
-		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe service %s", service.Namespace, service.Name)
+		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe service %s",
+			service.Namespace, service.Name)
 		j.reviews[workloadCheck].see(o)
 	}
 }
@@ -77,10 +83,12 @@ func (j *judging) addHarvestersWords(o *observation, service *corev1.Service) {
 		stem := whole[:min(len(whole), longestStem)]
 		o.log += errorsAbout(j.balancerLog, false, m.namespace+"/"+whole)
 		for _, balancer := range j.balancers {
-			isItsOwn := strings.HasPrefix(balancer.Name, stem) && balancer.Labels["cloudprovider.harvesterhci.io/serviceName"] == service.Name
+			serves := balancer.Labels["cloudprovider.harvesterhci.io/serviceName"]
+			isItsOwn := strings.HasPrefix(balancer.Name, stem) && serves == service.Name
 			for _, c := range balancer.Status.Troubles() {
 				if isItsOwn && c.Message != "" && !strings.Contains(o.said, problem.OneLine(c.Message)) {
-					o.said = joinLines(o.said, "In Harvester, load balancer "+balancer.Name+": "+problem.OneLine(c.Message))
+					o.said += fmt.Sprintf("\nIn Harvester, load balancer %s: %s",
+						balancer.Name, problem.OneLine(c.Message))
 				}
 			}
 		}
@@ -89,15 +97,16 @@ func (j *judging) addHarvestersWords(o *observation, service *corev1.Service) {
 
 // observeNodesAt finds a node that has taken the address which kube-vip serves on it for its own.
 func (j *judging) observeNodesAt(service *corev1.Service) {
-	for _, ingress := range service.Status.LoadBalancer.Ingress {
-		for _, m := range j.asked {
-			if own, holder := m.clusterAddress(); own == ingress.IP && own != "" && service.Annotations[grantedAddress] != "" {
-				j.reviews[workloadCheck].seeOn(m.name, observation{
-					Problem: problem.New(problem.AddressConflict, "%s %s, which is also that of Service %s/%s", holder, own, service.Namespace, service.Name).
-						Advise("If the VM has another address of its own, give the node that one as node-ip. Otherwise take %s out of the load balancers' IPPool.", own),
-					part: conflictPart,
-				})
-			}
+	for _, m := range j.asked {
+		own, holder := m.clusterAddress()
+		isOwn := func(ingress corev1.LoadBalancerIngress) bool { return own != "" && ingress.IP == own }
+		hasTakenIt := slices.ContainsFunc(service.Status.LoadBalancer.Ingress, isOwn)
+		if !hasTakenIt || service.Annotations[grantedAddress] == "" {
+			continue
 		}
+		conflict := problem.New(problem.AddressConflict, "%s %s, which is also that of Service %s/%s",
+			holder, own, service.Namespace, service.Name).
+			Advise("If the VM has another address of its own, give the node that one as node-ip. Otherwise take this one out of the IPPool.")
+		j.reviews[workloadCheck].seeOn(m.name, observation{Problem: conflict, part: conflictPart})
 	}
 }

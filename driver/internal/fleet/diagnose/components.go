@@ -1,16 +1,13 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -19,8 +16,9 @@ func (j *judging) observeGuestCluster() {
 	switch {
 	case j.guestErr != nil:
 		o := observation{
-			Problem: problem.New(problem.GuestAPIDown, "the guest cluster does not answer: %s", problem.From(j.guestErr).Seen),
-			kind:    overdue, part: apiPart, awaits: []part{apiPart, plannerPart},
+			Problem: problem.New(problem.GuestAPIDown, "the guest cluster does not answer: %s",
+				problem.From(j.guestErr).Seen),
+			kind: overdue, part: apiPart, awaits: []part{apiPart, plannerPart},
 		}
 		for _, m := range j.machines {
 			if m.isControlPlane() || j.rancher == nil {
@@ -84,6 +82,22 @@ func (j *judging) aboutPod(pod *corev1.Pod, machines []string) observation {
 // passingMount is what the kubelet says of a service account's volume while the API server is slow.
 var passingMount = regexp.MustCompile(`failed to sync \w+ cache|kube-api-access`)
 
+func (a *ailment) hasErrorEvent() bool {
+	return a.event != nil && strings.HasPrefix(a.event.Reason, "Failed") && !passingMount.MatchString(a.event.Message)
+}
+
+// command is that of kubectl which shows all that the pod says.
+func (a *ailment) command() string {
+	switch name := a.pods[0].Name; {
+	case a.container == "":
+		return "describe pod " + name
+	case a.hasRestarted:
+		return "logs " + name + " -c " + a.container + " --previous"
+	default:
+		return "logs " + name + " -c " + a.container
+	}
+}
+
 // observeAilment is the general rule: whatever is wrong with a component, it is named with its own last words.
 func (j *judging) observeAilment(a *ailment) {
 	pod := a.pods[0]
@@ -103,23 +117,15 @@ func (j *judging) observeAilment(a *ailment) {
 	}
 	o.Problem = problem.New(code, "pod %s is %s", o.name, a.state)
 	o.said = joinLines(a.message, describeEvent(a.event))
-	if previous := ""; a.container != "" {
-		if a.hasRestarted {
-			previous = " --previous"
-		}
-		readMore(o.Problem, "run in the guest cluster: kubectl -n %s logs %s -c %s%s", pod.Namespace, pod.Name, a.container, previous)
-	} else {
-		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
-	}
+	readMore(o.Problem, "run in the guest cluster: kubectl -n %s %s", pod.Namespace, a.command())
 
-	hasErrorEvent := a.event != nil && strings.HasPrefix(a.event.Reason, "Failed") && !passingMount.MatchString(a.event.Message)
 	isJoining := len(machines) > 0 && !slices.ContainsFunc(a.pods, func(p *corev1.Pod) bool {
 		return j.byNode[p.Spec.NodeName] == nil || !j.isJoining(j.byNode[p.Spec.NodeName])
 	})
 	switch {
 	case a.isYoung && strings.HasPrefix(a.component, helmJobPrefix): // It fails until what its chart needs is there.
 		o.kind = usual
-	case a.isError, hasErrorEvent && !a.isYoung:
+	case a.isError, a.hasErrorEvent() && !a.isYoung:
 		o.kind, o.awaits = failure, j.awaitedByFailing(o.part, pod, a.event)
 	default:
 		o.kind, o.awaits = waitIf(a.isYoung || isJoining), awaitedByStarting(o.part)
@@ -177,7 +183,8 @@ func (j *judging) observeSandboxes() {
 	for _, pod := range j.guest.workloads {
 		event := j.guest.warnings.about("Pod", &pod.ObjectMeta)
 		machines, isAsked := j.machinesOf(pod)
-		if event == nil || event.Reason != sandboxFailed || !isCreating(pod) || !isAsked || j.isWithin(startingTime, pod.CreationTimestamp.Time) {
+		lacksSandbox := event != nil && event.Reason == sandboxFailed && isCreating(pod)
+		if !lacksSandbox || !isAsked || !j.isOverdue(pod.CreationTimestamp, false) {
 			continue
 		}
 		o := j.aboutPod(pod, machines)
@@ -198,7 +205,8 @@ func (j *judging) observeLogs() {
 		o.kind = hint
 		o.Problem = readMore(problem.New(code, "pod %s runs, and logs errors", o.name),
 			"run in the guest cluster: kubectl -n %s logs %s --all-containers", pod.Namespace, pod.Name)
-		o.facts[onlyKnownErrors] = factIf(!slices.Contains([]part{providerPart, csiPart, kubeVIPPart, agentPart}, o.part))
+		callsOutside := slices.Contains([]part{providerPart, csiPart, kubeVIPPart, agentPart}, o.part)
+		o.facts[onlyKnownErrors] = factIf(!callsOutside)
 		if m := j.byNode[pod.Spec.NodeName]; m != nil && !slices.Contains(sharedParts, o.part) {
 			o.machines = []string{m.name}
 		}
@@ -219,77 +227,4 @@ func (j *judging) logsOf(p part) string {
 		}
 	}
 	return j.joinedLogs[p]
-}
-
-func (j *judging) observeAbsentProvider() {
-	hasOne := slices.ContainsFunc(j.guest.pods, func(pod *corev1.Pod) bool {
-		return strings.Contains(pod.Name, providerComponent) && pod.Status.Phase != corev1.PodSucceeded
-	})
-	if !hasOne && slices.ContainsFunc(j.guest.nodes, isUninitialized) {
-		j.reviews[nodeCheck].see(observation{
-			Problem: problem.New(problem.CloudProviderAbsent, "nodes wait for a cloud provider, and there is no %s pod", providerComponent),
-			kind:    risk, part: providerPart, awaits: []part{providerPart},
-		})
-	}
-}
-
-// observeAbsentProxies is for a cluster that has kube-proxy on some nodes only.
-func (j *judging) observeAbsentProxies() {
-	hasOne := map[string]bool{}
-	for _, pod := range j.guest.podsOf("kube-proxy") {
-		hasOne[pod.Spec.NodeName] = true
-	}
-	for _, m := range j.asked {
-		if len(hasOne) > 0 && m.node != nil && !hasOne[m.node.Name] && !j.isInFlux(m) && !isSilent(m.node) {
-			j.reviews[nodeCheck].seeOn(m.name, observation{
-				Problem: readMore(problem.New(problem.ComponentUnhealthy, "node %s has no kube-proxy pod, and others have", m.node.Name),
-					"read the kubelet's log in the guest."),
-				kind: risk, part: proxyPart, awaits: []part{runningGuest},
-			})
-		}
-	}
-}
-
-// observeHelmJobs finds those that have no pod to speak for them.
-func (j *judging) observeHelmJobs() {
-	for _, job := range j.guest.helmJobs {
-		if job.Has("Complete") || len(j.guest.podsOf(job.Name)) > 0 {
-			continue
-		}
-		state := "has made no pod"
-		if job.Has("Failed") {
-			state = "has given up"
-		}
-		o := observation{
-			Problem: problem.New(problem.HelmJobStuck, "job %s/%s %s", job.Namespace, job.Name, state),
-			name:    job.Name, part: partOf(job.Name), awaits: []part{apiPart},
-			said: describeEvent(j.guest.warnings.about("Job", &job.ObjectMeta)),
-		}
-		o.Advise("Fix what its event says, if it has one. Then delete the job in the guest cluster, and it is made again: "+
-			"kubectl -n %s delete job %s", job.Namespace, job.Name)
-		if j.isWithin(startingTime, job.CreationTimestamp.Time) {
-			o.kind = usual
-		}
-		j.reviews[nodeCheck].see(o)
-	}
-}
-
-// observeRefusedPods finds the components whose pods the API server refuses, as for Pod Security or a quota.
-func (j *judging) observeRefusedPods() {
-	byName := func(a, b object) int { return cmp.Compare(a.name, b.name) }
-	for _, owner := range slices.SortedFunc(maps.Keys(j.guest.warnings), byName) {
-		event, component := j.guest.warnings[owner], componentOwnedBy(owner.kind, owner.name)
-		isRefusal := event.Reason == "FailedCreate" && j.isWithin(recentLog, kube.LastSeen(event))
-		if !isRefusal || owner.kind == "Job" || !slices.Contains(systemNamespaces, owner.namespace) {
-			continue
-		}
-		isLater := func(pod *corev1.Pod) bool { return !pod.CreationTimestamp.Time.Before(kube.LastSeen(event)) }
-		if !slices.ContainsFunc(j.guest.podsOf(component), isLater) {
-			j.reviews[nodeCheck].see(observation{
-				Problem: problem.New(problem.ComponentUnhealthy, "%s %s/%s can make no pod", owner.kind, owner.namespace, owner.name).
-					Advise("Fix what refuses its pods, and it tries again by itself."),
-				name: owner.name, part: partOf(component), said: event.Message, origin: fromPod, subject: component,
-			})
-		}
-	}
 }

@@ -36,7 +36,8 @@ func TestNoFaultIsLostOrHiddenInAnyOrder(t *testing.T) {
 		var findings []*Finding
 		for i := range 1 + random.IntN(8) {
 			o := observation{
-				Problem: problem.New(problem.Code(fmt.Sprint("Code", i)), "it"), kind: kind(random.IntN(int(usual) + 1)),
+				Problem:  problem.New(problem.Code(fmt.Sprint("Code", i)), "it"),
+				kind:     kind(random.IntN(int(usual) + 1)),
 				machines: []string{fmt.Sprint(random.IntN(2))}, part: parts[random.IntN(len(parts))],
 			}
 			for range random.IntN(4) {

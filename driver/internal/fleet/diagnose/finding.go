@@ -56,8 +56,11 @@ func interpret(o observation) *Finding {
 	log := sinceLastFatal(whole)
 	errors := errorsIn(log)
 	known, matches := o.recognize(slices.Concat([]string{o.Seen}, said, log))
-	showsNothing := known == nil && len(errors) == 0 || o.facts[onlyKnownErrors] != "" && (known == nil || known.Is != isCause)
-	if o.kind == hint && o.origin != "" && showsNothing {
+	showsFault := known != nil || len(errors) > 0
+	if o.facts[onlyKnownErrors] != "" {
+		showsFault = known != nil && known.Is == isCause
+	}
+	if o.kind == hint && o.origin != "" && !showsFault {
 		return nil
 	}
 	f.keepsHappening = len(errors) >= enoughRepeats
@@ -81,6 +84,14 @@ func interpret(o observation) *Finding {
 
 // onlyKnownErrors is a fact of a log that has errors even when all is well.
 const onlyKnownErrors = "onlyKnownErrors"
+
+// first returns the first item that matches, or the zero value.
+func first[T any](items []T, matches func(T) bool) (found T) {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return found
+}
 
 func last[T any](items []T, count int) []T { return items[max(0, len(items)-count):] }
 
@@ -154,7 +165,8 @@ func (f *Finding) likewise() string {
 			objects = append(objects, name)
 		}
 	}
-	machines := slices.DeleteFunc(slices.Clone(f.Machines), func(name string) bool { return strings.Contains(f.Seen, name) })
+	isNamed := func(machine string) bool { return mentions(f.Seen, machine) }
+	machines := slices.DeleteFunc(slices.Clone(f.Machines), isNamed)
 	switch {
 	case len(objects) > 0:
 		return "; likewise " + quote(problem.Some(distinct(objects)))

@@ -113,7 +113,8 @@ func (g guest) fault(v *review, broken part, p *problem.Problem, said string, aw
 
 func (g guest) route(v *review) {
 	if g.sections["default-routes"] == "" {
-		g.fault(v, guestPart, problem.New(problem.NoDefaultRoute, "guest %s has no default route", g.name), g.sections["routes"])
+		routeless := problem.New(problem.NoDefaultRoute, "guest %s has no default route", g.name)
+		g.fault(v, guestPart, routeless, g.sections["routes"])
 	}
 }
 
@@ -123,8 +124,9 @@ var vitalProcess = regexp.MustCompile(`\((kube|etcd|rke2|k3s|containerd)`)
 func (g guest) memory(v *review) {
 	if killed := g.sections["oom"]; killed != "" {
 		o := observation{
-			Problem: problem.New(problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name),
-			kind:    hint, part: guestPart, awaits: []part{sizePart}, said: killed,
+			Problem: problem.New(problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory",
+				g.name),
+			kind: hint, part: guestPart, awaits: []part{sizePart}, said: killed,
 		}
 		if vitalProcess.MatchString(killed) {
 			o.kind = failure
@@ -144,8 +146,9 @@ func (g guest) disk(v *review) {
 		g.fault(v, guestPart, problem.New(problem.DiskFull, "the disk of guest %s is full", g.name), full)
 	}
 	if errors := g.sections["kernel"]; errors != "" {
+		stalled := problem.New(problem.GuestUnresponsive, "the kernel of %s has logged errors or stalls", g.name)
 		v.seeOn(g.name, observation{
-			Problem: readMore(problem.New(problem.GuestUnresponsive, "the kernel of %s has logged errors or stalls", g.name), "run in the guest: dmesg"),
+			Problem: readMore(stalled, "run in the guest: dmesg"),
 			kind:    hint, part: guestPart, awaits: []part{hostPart, vmPart}, said: errors,
 		})
 	}
@@ -165,22 +168,29 @@ func (g guest) clock(v *review) {
 
 func (g guest) rancher(v *review) {
 	url, exit := g.sections["rancher-url"], g.sections["rancher-exit"]
-	reason, _, _ := strings.Cut(g.sections["rancher-error"], "\n")
+	o := observation{part: rancherURLPart}
+	o.said, _, _ = strings.Cut(g.sections["rancher-error"], "\n")
 	switch { // These are curl's exit codes.
 	case g.has("strict-without-ca"):
-		g.fault(v, rancherURLPart, problem.New(problem.StrictWithoutCA,
-			"the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting is empty", g.name), "")
+		o.Problem = problem.New(problem.StrictWithoutCA,
+			"the install script in %s stops, because Rancher's agent-tls-mode is strict and its cacerts setting is empty", g.name)
 	case exit == "0":
+		return
 	case exit == "6":
-		g.fault(v, rancherURLPart, problem.New(problem.RancherUnresolved, "guest %s cannot resolve Rancher at %s", g.name, url), reason, guestPart, dnsServerPart)
+		o.Problem = problem.New(problem.RancherUnresolved, "guest %s cannot resolve Rancher at %s", g.name, url)
+		o.awaits = []part{guestPart, dnsServerPart}
 	case exit == "22":
-		g.fault(v, rancherURLPart, problem.New(problem.RancherUnreachable, "guest %s gets an HTTP error from Rancher at %s", g.name, url).
-			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see that Rancher runs."), reason)
+		o.Problem = problem.New(problem.RancherUnreachable, "guest %s gets an HTTP error from Rancher at %s",
+			g.name, url).
+			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see that Rancher runs.")
 	case isUnverified(exit):
-		g.fault(v, rancherURLPart, problem.New(problem.RancherUnverified, "guest %s cannot verify Rancher at %s", g.name, url), reason, clockPart)
+		o.Problem = problem.New(problem.RancherUnverified, "guest %s cannot verify Rancher at %s", g.name, url)
+		o.awaits = []part{clockPart}
 	default:
-		g.fault(v, rancherURLPart, problem.New(problem.RancherUnreachable, "guest %s cannot reach Rancher at %s", g.name, url), reason, guestPart, conflictPart)
+		o.Problem = problem.New(problem.RancherUnreachable, "guest %s cannot reach Rancher at %s", g.name, url)
+		o.awaits = []part{guestPart, conflictPart}
 	}
+	v.seeOn(g.name, o)
 }
 
 // isUnverified reports one of curl's exit codes for a failure of TLS.
@@ -188,7 +198,7 @@ func isUnverified(exit string) bool { return slices.Contains([]string{"35", "51"
 
 func (g guest) packages(v *review) {
 	if missing := strings.Fields(g.sections["missing"]); len(missing) > 0 {
-		g.fault(v, packagesPart, problem.New(problem.PackageMissing, "guest %s lacks %s", g.name, strings.Join(missing, " and ")), "",
-			guestPart, dnsServerPart)
+		lacking := problem.New(problem.PackageMissing, "guest %s lacks %s", g.name, strings.Join(missing, " and "))
+		g.fault(v, packagesPart, lacking, "", guestPart, dnsServerPart)
 	}
 }

@@ -80,8 +80,8 @@ func (j *judging) failureOf(m *machine, failed string) observation {
 		}
 	}
 	if r.isRemoving() {
-		o.nextStep = strings.TrimSpace(fmt.Sprintf(`Rancher does not try again until you run "rancher retry --cluster %s".`+"\n%s",
-			j.rancher, r.wayOutWithoutHarvester()))
+		retry := fmt.Sprintf(`Rancher does not try again until you run "rancher retry --cluster %s".`, j.rancher)
+		o.nextStep = joinLines(retry, r.wayOutWithoutHarvester())
 	}
 	return o
 }

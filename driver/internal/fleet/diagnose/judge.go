@@ -22,7 +22,8 @@ func (s *snapshot) isWithin(limit time.Duration, since time.Time) bool {
 
 // asked are the machines that the user has named, or else all.
 func (s *snapshot) asked() []*machine {
-	if named := slices.DeleteFunc(slices.Clone(s.machines), func(m *machine) bool { return !m.isNamed }); len(named) > 0 {
+	named := slices.DeleteFunc(slices.Clone(s.machines), func(m *machine) bool { return !m.isNamed })
+	if len(named) > 0 {
 		return named
 	}
 	return s.machines

@@ -26,7 +26,8 @@ type knownFixture struct {
 
 func (c *cluster) event(api interface{ Put(key, patch string) }, kind, key, reason, message string) {
 	namespace, name, _ := strings.Cut(key, "/")
-	api.Put(strings.TrimPrefix(namespace+"/events/"+name+".1", "lab/"), fmt.Sprintf(`{"type": "Warning", "reason": %q, "message": %q,
+	key = strings.TrimPrefix(namespace+"/events/"+name+".1", "lab/")
+	api.Put(key, fmt.Sprintf(`{"type": "Warning", "reason": %q, "message": %q,
 		"count": 9, "lastTimestamp": %q, "involvedObject": {"kind": %q, "name": %q}}`, reason, message, ago(time.Minute), kind, name))
 }
 
@@ -180,8 +181,8 @@ func TestEachKnownCauseIsFoundInItsFixture(t *testing.T) {
 			report, findings := diagnoseFixture(t, f)
 			if row.Is == "noise" || row.Is == "recovery" {
 				assert.NotContains(t, report, "harmless")
-				f.Of, f.Text = row.Match.ReplaceAllString(f.Of+": ", "Other: "), row.Match.ReplaceAllString(f.Text, "other")
-				f.Of = strings.TrimSuffix(f.Of, ": ")
+				f.Of = strings.TrimSuffix(row.Match.ReplaceAllString(f.Of+": ", "Other: "), ": ")
+				f.Text = row.Match.ReplaceAllString(f.Text, "other")
 				report, _ = diagnoseFixture(t, f)
 				assert.Contains(t, report, "harmless", "only the row may keep the text out")
 				return

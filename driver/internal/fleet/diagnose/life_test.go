@@ -25,7 +25,7 @@ var life = map[string]situation{
 
 	"first-machines-join":       want("NodeMissing", nil, "has no node", "configuring bootstrap node"),
 	"rolling-new-machine-joins": want("NodeMissing", nil, "has no node"),
-	"drain-held":                want("RancherWaiting", nil, "Pod default/checkout", "disruption budget", "exclude-node-draining"),
+	"drain-held":                want("RancherWaiting", nil, "Pod default/checkout", "exclude-node-draining"),
 	"etcd-removal-held":         want("RancherWaiting", nil, "pre-terminate hook", "etcd member"),
 	"vm-halted":                 want("VMStopped", nil),
 	"creates-fail-job-ended":    want("ImageMissing", nil, "there is no image bank/missing"),

@@ -39,8 +39,14 @@ func (c *cluster) poolHasLackedAMachineFor(lack time.Duration) {
 	c.unjoin(web2, "")
 	c.waits(web2, "waiting for agent to check in and apply initial plan", time.Minute)
 	c.rancher.Put("fleet-default/harvestermachines/"+web2, createdAgo(3*time.Minute))
-	c.rancher.Put("fleet-default/machinesets/shop-web-ddddd", fmt.Sprintf(`{"status": {"readyReplicas": 1, "conditions": [
-		{"type": "Resized", "status": "False", "reason": "ScalingUp", "lastTransitionTime": %q}]}}`, ago(lack)))
+	c.rancher.Put("fleet-default/machinesets/shop-web-ddddd", fmt.Sprintf(`{"status": {"readyReplicas": 1,
+		"conditions": [		{"type": "Resized", "status": "False", "reason": "ScalingUp", "lastTransitionTime": %q}]}}`, ago(lack)))
+}
+
+func (c *cluster) credentialLeadsTo(cluster, server string) {
+	kubeconfig := strings.Replace(c.harvester.Kubeconfig(), c.harvester.URL, server, 1)
+	c.rancher.Put("cattle-global-data/secrets/cc-"+cluster,
+		standin.SecretWith("harvestercredentialConfig-kubeconfigContent", kubeconfig))
 }
 
 func (c *cluster) removalHasFailed(output string) {
@@ -140,7 +146,8 @@ func TestNothingIsClaimedWithoutEvidence(t *testing.T) {
 			func(c *cluster) {
 				c.awaitsProvider()
 				c.pod(provider).logs(`E0302 failed to get instance metadata for node a: virtualmachines.kubevirt.io "a" not found`)
-				c.rancher.Put("fleet-default/clusters/shop", strings.ReplaceAll(c.rancher.Object("fleet-default/clusters/shop"), "namespace: lab", "namespace: other"))
+				const key = "fleet-default/clusters/shop"
+				c.rancher.Put(key, strings.ReplaceAll(c.rancher.Object(key), "namespace: lab", "namespace: other"))
 			},
 			"CloudProviderConfig", []string{"looks for VMs in namespace other"}, []string{"Renew", "renew"},
 		},
@@ -176,9 +183,8 @@ func TestNothingIsClaimedWithoutEvidence(t *testing.T) {
 		},
 		"Harvester is gone, and a removal has failed": {
 			func(c *cluster) {
-				c.removalHasFailed(problem.New(problem.ConnectionRefused, "Harvester has refused the connection").Error())
-				closed := strings.Replace(c.harvester.Kubeconfig(), c.harvester.URL, "http://127.0.0.1:1", 1)
-				c.rancher.Put("cattle-global-data/secrets/cc-shop", standin.SecretWith("harvestercredentialConfig-kubeconfigContent", closed))
+				c.removalHasFailed(problem.New(problem.ConnectionRefused, "Harvester refuses").Error())
+				c.credentialLeadsTo("shop", "http://127.0.0.1:1")
 			},
 			"ConnectionRefused", []string{"gone for good", "harvestermachine " + web1 + " provisioning.cattle.io/force-machine-remove=true"}, nil,
 		},
@@ -218,8 +224,8 @@ func TestNothingIsClaimedWithoutEvidence(t *testing.T) {
 				for i := range 40 {
 					name := fmt.Sprint("pvc-", 2000+i)
 					c.harvester.Put("persistentvolumeclaims/"+name, `{"status": {"phase": "Bound"}}`)
-					c.guest.Put("persistentvolumes/"+name, strings.NewReplacer("pvc-1111", name, `"data"`, fmt.Sprintf(`"data-%d"`, i)).
-						Replace(c.guest.Object("persistentvolumes/pvc-1111")))
+					renamed := strings.NewReplacer("pvc-1111", name, `"data"`, fmt.Sprintf(`"data-%d"`, i))
+					c.guest.Put("persistentvolumes/"+name, renamed.Replace(c.guest.Object("persistentvolumes/pvc-1111")))
 					c.guest.Put("volumeattachments/csi-"+name, fmt.Sprintf(`{"status": {"attachError": {"message": "no bus for %s"}},
 						"spec": {"nodeName": %q, "source": {"persistentVolumeName": %[1]q}}}`, name, c.machines[i%3]))
 				}
@@ -280,7 +286,6 @@ func TestAHostThatIsDownUnderManyClustersIsOneCause(t *testing.T) {
 	c.removalHasFailed(problem.New(problem.RemoveTimeout, "VM lab/%s is still there", web1).Error())
 	c.rancher.Put("fleet-default/clusters/c-abcde", `{"status": {"clusterName": "c-abcde"}, "metadata": {"annotations": {
 		"provisioning.cattle.io/management-cluster-display-name": "basement"}}}`)
-	throughRancher := strings.Replace(c.harvester.Kubeconfig(), c.harvester.URL, c.harvester.URL+"/k8s/clusters/c-abcde", 1)
 	names := []string{"shop"}
 	for i := range 12 {
 		name := fmt.Sprintf("team%c", 'a'+i)
@@ -296,11 +301,11 @@ func TestAHostThatIsDownUnderManyClustersIsOneCause(t *testing.T) {
 			"status": {"addresses": [{"type": "InternalIP", "address": "192.0.2.%d"}]}}`, machine, 100+i))
 	}
 	for _, name := range names {
-		c.rancher.Put("cattle-global-data/secrets/cc-"+name, standin.SecretWith("harvestercredentialConfig-kubeconfigContent", throughRancher))
+		c.credentialLeadsTo(name, c.harvester.URL+"/k8s/clusters/c-abcde")
 	}
 
 	_, findings := diagnose.Join(c.diagnoseAll())
-	assert.Equal(t, strings.TrimSpace(strings.Repeat("HostDown ", 13)), codesOf(findings), "programs get one for each cluster")
+	assert.Equal(t, strings.Repeat("HostDown ", 13), codesOf(findings)+" ", "programs get one for each cluster")
 
 	checks, findings := diagnose.Summarize(c.diagnoseAll())
 	report := reportOf(checks, findings)

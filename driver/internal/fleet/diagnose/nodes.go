@@ -53,8 +53,9 @@ func (j *judging) observeNode(m *machine) {
 	v, whileJoining := j.reviews[nodeCheck], waitIf(j.isJoining(m))
 	if m.node == nil {
 		o := observation{
-			Problem: m.lookInside(problem.New(problem.NodeMissing, "machine %s has no node in the guest cluster", m.name)),
-			kind:    whileJoining, part: nodePart, awaits: []part{runningGuest, apiPart, joinPart},
+			Problem: m.lookInside(problem.New(problem.NodeMissing, "machine %s has no node in the guest cluster",
+				m.name)),
+			kind: whileJoining, part: nodePart, awaits: []part{runningGuest, apiPart, joinPart},
 		}
 		if m.hasWorked() {
 			o.Advise("Its node was deleted. Restart the VM, which registers it again, or " + replaceMachine)
@@ -66,8 +67,10 @@ func (j *judging) observeNode(m *machine) {
 	j.observeProviderID(m)
 	if isUninitialized(m.node) {
 		v.seeOn(m.name, observation{
-			Problem: problem.New(problem.NodeUninitialized, "node %s still has the taint %s", m.node.Name, uninitializedTaint.Key),
-			kind:    whileJoining, part: nodePart, awaits: []part{providerPart, providerConfigPart, nodeNamePart, vmPart},
+			Problem: problem.New(problem.NodeUninitialized, "node %s still has the taint %s",
+				m.node.Name, uninitializedTaint.Key),
+			kind: whileJoining, part: nodePart,
+			awaits: []part{providerPart, providerConfigPart, nodeNamePart, vmPart},
 		})
 	}
 	for _, condition := range m.node.Status.Conditions {
@@ -86,7 +89,8 @@ func (j *judging) aboutCondition(m *machine, c corev1.NodeCondition) observation
 	o := observation{part: guestPart, said: c.Message}
 	switch c.Type {
 	case corev1.NodeMemoryPressure:
-		o.Problem, o.awaits = problem.New(problem.OutOfMemory, "node %s is under memory pressure", node), []part{sizePart}
+		o.Problem = problem.New(problem.OutOfMemory, "node %s is under memory pressure", node)
+		o.awaits = []part{sizePart}
 	case corev1.NodeDiskPressure:
 		o.Problem = problem.New(problem.DiskFull, "node %s is under disk pressure", node)
 	case corev1.NodeReady:
@@ -124,19 +128,23 @@ func (j *judging) observeProviderID(m *machine) {
 		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and no VM has its name", node)
 		o.nextStep = "If it is no Harvester VM at all, start its kubelet without cloud-provider=external."
 	case id == "" && m.VM != nil && m.VM.Name != node && !foundByHostname(m):
-		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s", node, m.VM.Name)
+		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s",
+			node, m.VM.Name)
 	case id == "" && !isUninitialized(m.node):
 		o.Problem = problem.New(problem.KubeletNotExternal,
 			"node %s has neither a providerID nor the taint that asks the cloud provider for one", node)
 	case id != "" && m.VM != nil && id != providerID(m.VM):
-		o.Problem = problem.New(problem.WrongProviderID, "node %s has the providerID %s, and its VM's is %s", node, id, providerID(m.VM))
+		o.Problem = problem.New(problem.WrongProviderID, "node %s has the providerID %s, and its VM's is %s",
+			node, id, providerID(m.VM))
 	case id != "" && !strings.HasPrefix(id, providerScheme):
-		o.Problem = problem.New(problem.WrongProviderID, "node %s has the providerID %s, which is not %s<VM UID>", node, id, providerScheme)
+		o.Problem = problem.New(problem.WrongProviderID, "node %s has the providerID %s, which is not %s<VM UID>",
+			node, id, providerScheme)
 	}
 	if o.Problem == nil {
 		return
 	}
-	if o.Code == problem.NodeNameMismatch { // A provider that works can still find the VM, as under Rancher's hostname limit.
+	// A provider that works can still find the VM, as under Rancher's hostname limit.
+	if o.Code == problem.NodeNameMismatch {
 		o.part, o.awaits = nodeNamePart, []part{providerPart}
 	}
 	j.reviews[nodeCheck].seeOn(m.name, o)

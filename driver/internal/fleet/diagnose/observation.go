@@ -147,8 +147,8 @@ const (
 )
 
 var sharedParts = []part{
-	plannerPart, credentialPart, apiPart, providerPart, providerConfigPart, cniControlPart, dnsPart, agentPart, csiPart, kubeVIPPart,
-	addOnPart,
+	plannerPart, credentialPart, apiPart, providerPart, providerConfigPart, cniControlPart, dnsPart,
+	agentPart, csiPart, kubeVIPPart, addOnPart,
 }
 
 // Each of these stands for several parts.

@@ -24,8 +24,8 @@ func arrange(findings []*Finding) (roots []*Finding) {
 		if isRoot[i] {
 			continue
 		}
-		if first := slices.IndexFunc(causes[i], func(cause int) bool { return isRoot[cause] }); first >= 0 {
-			rootOf[f] = sorted[causes[i][first]]
+		if best := slices.IndexFunc(causes[i], func(cause int) bool { return isRoot[cause] }); best >= 0 {
+			rootOf[f] = sorted[causes[i][best]]
 		}
 	}
 	// The effects on a root's own machine come first, so that they are the ones quoted.
@@ -128,17 +128,17 @@ func (f *Finding) likenessOfEffects() string {
 
 // mergeAlike tells findings with the same key as the first of them, which gets the others' machines and consequences.
 func mergeAlike(findings []*Finding, keyOf func(*Finding) string) (merged []*Finding) {
-	firsts, machines := map[string]*Finding{}, map[*Finding][]string{}
+	byKey, machines := map[string]*Finding{}, map[*Finding][]string{}
 	for _, f := range findings {
 		key := keyOf(f)
-		first := cmp.Or(firsts[key], f)
-		if firsts[key] = first; first == f {
+		kept := cmp.Or(byKey[key], f)
+		if byKey[key] = kept; kept == f {
 			merged = append(merged, f)
 		} else {
-			first.alike = append(append(first.alike, f), f.alike...)
-			first.Consequences, f.Consequences = append(first.Consequences, f.Consequences...), nil
+			kept.alike = append(append(kept.alike, f), f.alike...)
+			kept.Consequences, f.Consequences = append(kept.Consequences, f.Consequences...), nil
 		}
-		machines[first] = append(append(machines[first], f.Machine), f.Machines...)
+		machines[kept] = append(append(machines[kept], f.Machine), f.Machines...)
 	}
 	for _, f := range merged {
 		f.setMachines(distinct(machines[f]))

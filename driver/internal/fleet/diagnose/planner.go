@@ -67,7 +67,8 @@ func (j *judging) observeCluster() {
 		// A message that names a machine only points at it.
 		for _, m := range j.machines {
 			if m.record != nil && (mentions(said, m.record.Name) || mentions(said, m.record.ownerName())) {
-				o.kind, o.awaitsOthers = max(k, symptom), append(o.awaitsOthers, needsOf([]string{m.name}, joinPart, jobPart)...)
+				o.kind = max(k, symptom)
+				o.awaitsOthers = append(o.awaitsOthers, needsOf([]string{m.name}, joinPart, jobPart)...)
 			}
 		}
 		if k >= overdue {
@@ -88,7 +89,8 @@ func (j *judging) observeCluster() {
 	isScaledDown := !slices.ContainsFunc(c.Pools, func(pool *fleet.Pool) bool { return pool.Quantity > 0 })
 	switch {
 	case c.Deleted != nil:
-		about(problem.New(problem.RancherWaiting, "Rancher has been removing cluster %s since %s", c, stamp(c.Deleted.Time)),
+		about(problem.New(problem.RancherWaiting, "Rancher has been removing cluster %s since %s",
+			c, stamp(c.Deleted.Time)),
 			waitIf(j.isWithin(joiningTime, c.Deleted.Time)), says.said())
 	case len(j.machines) == 0 && isScaledDown:
 		v.see(observation{
@@ -174,7 +176,8 @@ func (j *judging) observeRecord(m *machine) bool {
 			o.awaitsOthers = []need{{poolConfigPart, "pool " + r.pool}}
 		}
 	case !r.Joined:
-		o.Problem, o.kind = m.lookInside(problem.New(problem.NotJoined, "machine %s has not joined", r.Name)), waitIf(j.isJoining(m))
+		o.Problem = m.lookInside(problem.New(problem.NotJoined, "machine %s has not joined", r.Name))
+		o.kind = waitIf(j.isJoining(m))
 		if j.hasNoPlan(m) {
 			o.awaits = append(o.awaits, plannerPart)
 		}
@@ -203,5 +206,6 @@ func (r *record) wayOutWithoutHarvester() string {
 		return ""
 	}
 	return fmt.Sprintf("Only if that Harvester is gone for good, have Rancher forget the machine and leave its VM: "+
-		"kubectl -n %s annotate harvestermachine %s provisioning.cattle.io/force-machine-remove=true", r.Workspace, r.Name)
+		"kubectl -n %s annotate harvestermachine %s provisioning.cattle.io/force-machine-remove=true",
+		r.Workspace, r.Name)
 }

@@ -28,7 +28,9 @@ const (
 )
 
 // componentParts are in the order in which a cluster comes up.
-var componentParts = []part{apiPart, proxyPart, providerPart, cniControlPart, cniPart, dnsPart, agentPart, csiPart, kubeVIPPart, addOnPart}
+var componentParts = []part{
+	apiPart, proxyPart, providerPart, cniControlPart, cniPart, dnsPart, agentPart, csiPart, kubeVIPPart, addOnPart,
+}
 
 // partsByName tell a component's part by its name. A Helm job has that of its chart.
 var partsByName = []struct {
@@ -149,19 +151,21 @@ func troubleOf(pod *corev1.Pod, now time.Time) *trouble {
 func troubleOfContainer(c corev1.ContainerStatus, now time.Time) *trouble {
 	waiting, ended := c.State.Waiting, cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 	// A reboot of the node ends containers with the reason Unknown.
-	hasJustFailed := ended != nil && ended.ExitCode != 0 && ended.Reason != "Unknown" && now.Sub(ended.FinishedAt.Time) < joiningTime
+	hasFailed := ended != nil && ended.ExitCode != 0 && ended.Reason != "Unknown"
+	keepsRestarting := hasFailed && c.RestartCount >= manyRestarts && now.Sub(ended.FinishedAt.Time) < joiningTime
+	runsForLong := c.State.Running != nil && now.Sub(c.State.Running.StartedAt.Time) > joiningTime
 	switch {
-	case c.Ready && (c.RestartCount < manyRestarts || !hasJustFailed):
+	case c.Ready && !keepsRestarting:
 		return nil
 	case c.State.Terminated != nil && ended.ExitCode == 0 && c.RestartCount == 0:
 		return nil
-	case waiting != nil && (waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing"):
+	case isBeingCreated(c):
 		return &trouble{state: waiting.Reason}
 	case waiting != nil && waiting.Reason != "CrashLoopBackOff":
 		return &trouble{state: waiting.Reason, message: waiting.Message, isError: true}
-	case waiting == nil && c.State.Terminated != nil && ended.Reason == "Unknown":
+	case c.State.Terminated != nil && ended.Reason == "Unknown":
 		return &trouble{state: "not running since its node restarted"}
-	case waiting == nil && (ended == nil || c.State.Running != nil && now.Sub(c.State.Running.StartedAt.Time) > joiningTime):
+	case waiting == nil && ended == nil, runsForLong:
 		return &trouble{state: notReady, container: c.Name}
 	}
 	found := &trouble{
@@ -179,11 +183,14 @@ func troubleOfContainer(c corev1.ContainerStatus, now time.Time) *trouble {
 	return found
 }
 
+func isBeingCreated(c corev1.ContainerStatus) bool {
+	waiting := c.State.Waiting
+	return waiting != nil && (waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing")
+}
+
 // isCreating reports a pod that has a node, and none of whose containers has started.
 func isCreating(pod *corev1.Pod) bool {
-	hasBegun := func(c corev1.ContainerStatus) bool {
-		return c.State.Waiting == nil || c.State.Waiting.Reason != "ContainerCreating" && c.State.Waiting.Reason != "PodInitializing"
-	}
+	hasBegun := func(c corev1.ContainerStatus) bool { return !isBeingCreated(c) }
 	return pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil &&
 		!slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), hasBegun)
 }
@@ -196,7 +203,7 @@ type ailment struct {
 	// event is the first pod's warning, if that is about its present state.
 	event   *corev1.Event
 	isYoung bool
-	// isSpare says that another replica works. blocksUpdate says that this one is of a new version, and that of the old.
+	// isSpare says that another replica works, and blocksUpdate that only those of an older version do.
 	isSpare, blocksUpdate bool
 }
 
@@ -222,7 +229,8 @@ func (g *guestView) ailments(now time.Time) (found []*ailment) {
 		a.isYoung = now.Sub(pod.CreationTimestamp.Time) < startingTime
 		reason := ""
 		event := g.warnings.about("Pod", &pod.ObjectMeta)
-		if event != nil && (isCreating(pod) || event.Reason == "Unhealthy" || now.Sub(kube.LastSeen(event)) < startingTime) {
+		isRecent := event != nil && now.Sub(kube.LastSeen(event)) < startingTime
+		if isRecent || event != nil && (isCreating(pod) || event.Reason == "Unhealthy") {
 			a.event, reason = event, event.Reason
 		}
 		key := fmt.Sprint(a.component, a.state, reason, a.isYoung, a.isError)
@@ -238,13 +246,16 @@ func (g *guestView) ailments(now time.Time) (found []*ailment) {
 		a.isSpare = works[a.component] && a.state == unscheduled && !isOnEachNode(a.pods[0])
 		a.blocksUpdate = a.isSpare && !works[ownerOf(a.pods[0]).Name]
 	}
-	return slices.DeleteFunc(found, func(a *ailment) bool { return works[a.component] && a.pods[0].Status.Phase == corev1.PodFailed })
+	isReplaced := func(a *ailment) bool { return works[a.component] && a.pods[0].Status.Phase == corev1.PodFailed }
+	return slices.DeleteFunc(found, isReplaced)
 }
 
 // isOneOff reports a pod of some task that is no component, such as a backup or one of Rancher's helm-operations.
 func isOneOff(pod *corev1.Pod) bool {
-	owner := ownerOf(pod).Kind
-	return owner == "Job" && !strings.HasPrefix(pod.Name, helmJobPrefix) || owner == "" && pod.Spec.RestartPolicy == corev1.RestartPolicyNever
+	if ownerOf(pod).Kind == "Job" {
+		return !strings.HasPrefix(pod.Name, helmJobPrefix)
+	}
+	return ownerOf(pod).Kind == "" && pod.Spec.RestartPolicy == corev1.RestartPolicyNever
 }
 
 func isOnEachNode(pod *corev1.Pod) bool {

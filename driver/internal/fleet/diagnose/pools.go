@@ -13,7 +13,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// observeCredentials makes a finding of each fault that Rancher's jobs meet too. A lost connection may be this computer's own.
+// observeCredentials makes a finding of each fault that Rancher's jobs meet too.
+// A lost connection may be this computer's own.
 func (j *judging) observeCredentials() {
 	v := j.reviews[vmCheck]
 	faults := v.Errors
@@ -45,7 +46,8 @@ func (j *judging) observeRisks() {
 	for _, pool := range j.rancher.Pools {
 		// A machine on its way has taken the room and the address that doctor would miss, or says itself why it fails.
 		isOnItsWay := func(m *machine) bool {
-			return m.record != nil && m.record.pool == pool.Name && !m.record.Joined && (m.VM != nil || ownProblem(m.record.job.failure) != nil)
+			isNew := m.record != nil && m.record.pool == pool.Name && !m.record.Joined
+			return isNew && (m.VM != nil || ownProblem(m.record.job.failure) != nil)
 		}
 		if slices.ContainsFunc(j.machines, isOnItsWay) || pool.Credential.Err != nil && len(pool.Machines) > 0 {
 			continue
@@ -76,7 +78,8 @@ func (j *judging) observePools() {
 				Problem: readMore(problem.New(problem.RancherWaiting, "machine %s has no HarvesterMachine", owner.Name),
 					"run: kubectl -n %s describe machines.cluster.x-k8s.io %s", owner.Namespace, owner.Name),
 				kind: overdue, part: joinPart, awaits: []part{apiPart}, origin: fromRancher,
-				said: joinLines(append(says.errors, says.said())...), log: errorsAbout(j.ranchersLog, false, owner.Name),
+				said:  joinLines(append(says.errors, says.said())...),
+				log:   errorsAbout(j.ranchersLog, false, owner.Name),
 				facts: facts{"workspace": owner.Namespace, "cluster": j.rancher.Name, "machine": owner.Name},
 			})
 		}
@@ -107,7 +110,8 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 		facts: facts{"workspace": j.rancher.Namespace, "cluster": j.rancher.Name},
 	}
 	describe := func(p *problem.Problem) *problem.Problem {
-		return readMore(p, "run: kubectl -n %s describe machinesets -l %s=%s", j.rancher.Namespace, rancher.ClusterLabel,
+		return readMore(p, "run: kubectl -n %s describe machinesets -l %s=%s",
+			j.rancher.Namespace, rancher.ClusterLabel,
 			j.rancher.Name)
 	}
 	v := j.reviews[poolCheck]
@@ -133,7 +137,8 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 		o.said += "\nThe pool has lacked a ready machine since " + stamp(since)
 		j.observeLoop(pool, o, newcomer, nil)
 	case len(says.waits) > 0:
-		o.Problem = describe(problem.New(problem.RancherWaiting, "%s does not have its number of ready machines", o.name))
+		o.Problem = describe(problem.New(problem.RancherWaiting, "%s does not have its number of ready machines",
+			o.name))
 		o.kind = waitIf(j.isWithin(joiningTime, says.since) || slices.ContainsFunc(members, j.isInFlux))
 		o.awaits = []part{plannerPart}
 		for _, m := range members {
@@ -141,7 +146,8 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 		}
 		v.see(o)
 	case len(members) == 0 && pool.Quantity > 0 && len(groups) == 0 && j.reads[poolCheck].Skipped == "":
-		o.Problem = readMore(problem.New(problem.NotJoined, "%s has no machine", o.name), "read the log of Rancher's pods.")
+		o.Problem = readMore(problem.New(problem.NotJoined, "%s has no machine", o.name),
+			"read the log of Rancher's pods.")
 		o.kind, o.awaits = waitIf(len(j.machines) > 0), []part{plannerPart}
 		v.see(o)
 	}
@@ -171,7 +177,8 @@ func (j *judging) failedJobs(groups []*rancher.MachineGroup) (failed []failedJob
 			since, _ := group.ShortSince()
 			return group.IsShort() && strings.HasPrefix(name, group.Name+"-") && !at.Before(since)
 		}
-		return slices.ContainsFunc(groups, isOf) && !slices.ContainsFunc(j.machines, func(m *machine) bool { return m.isCalled(name) })
+		isThere := slices.ContainsFunc(j.machines, func(m *machine) bool { return m.isCalled(name) })
+		return slices.ContainsFunc(groups, isOf) && !isThere
 	}
 	for about, event := range j.jobs.warnings {
 		machine, at := strings.TrimSuffix(about.name, "-machine-provision"), kube.LastSeen(event)
@@ -184,7 +191,9 @@ func (j *judging) failedJobs(groups []*rancher.MachineGroup) (failed []failedJob
 			failed = append(failed, failedJob{machine.Name, pod.Output(), pod.CreationTimestamp.Time})
 		}
 	}
-	slices.SortFunc(failed, func(a, b failedJob) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.machine, b.machine)) })
+	slices.SortFunc(failed, func(a, b failedJob) int {
+		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.machine, b.machine))
+	})
 	return failed
 }
 
@@ -192,7 +201,8 @@ func (j *judging) failedJobs(groups []*rancher.MachineGroup) (failed []failedJob
 func (j *judging) observeLoop(pool *fleet.Pool, o observation, newcomer *machine, failed []failedJob) {
 	j.failingPools[pool.Name] = true
 	o.kind, o.origin, o.awaits = overdue, fromJob, []part{credentialPart}
-	o.Problem = problem.New(problem.PoolFailing, "the new machines of %s do not join, and Rancher keeps replacing them", o.name).
+	o.Problem = problem.New(problem.PoolFailing, "the new machines of %s do not join, and Rancher keeps replacing them",
+		o.name).
 		Advise("Rancher deletes a failed machine with its error. To catch the next one, run: "+
 			"kubectl -n %s logs -f -l %s=%s", j.rancher.Namespace, rancher.JobKindLabel, rancher.HarvesterMachineKind)
 	if len(failed) == 0 && newcomer == nil {

@@ -73,7 +73,8 @@ func sinceLastFatal(lines []string) []string {
 	return lines
 }
 
-// lastWords are a log's last few different errors, with the warnings just before them. Without an error, they are its end.
+// lastWords are a log's last few different errors, with the warnings just before them.
+// Without an error, they are its end.
 func lastWords(lines []string) (words []string) {
 	const mostErrors, mostWarnings, justBefore = 3, 2, 6
 	errors, warnings, lastTaken, has := 0, 0, -1, map[string]bool{}

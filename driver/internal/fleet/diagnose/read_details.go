@@ -53,18 +53,20 @@ func readControllerLog(ctx context.Context, client *kube.Client, namespace strin
 
 // readRanchersLog has the errors of Rancher's and Cluster API's controllers that no condition holds.
 func readRanchersLog(ctx context.Context, server rancher.Server) string {
+	clusterAPI := labels.Set{"cluster.x-k8s.io/provider": "cluster-api"} // Its namespace differs between versions.
 	return readControllerLog(ctx, server.Client, rancher.SystemNamespace, labels.Set{"app": "rancher"}) +
-		readControllerLog(ctx, server.Client, metav1.NamespaceAll, labels.Set{"cluster.x-k8s.io/provider": "cluster-api"})
+		readControllerLog(ctx, server.Client, metav1.NamespaceAll, clusterAPI)
 }
 
 // readConsoles is for the VMs that run without a guest agent. It only adds detail.
 func (h *harvesterView) readConsoles(ctx context.Context) {
 	const container, most = "guest-console-log", 16
+	isConsole := func(c corev1.ContainerStatus) bool { return c.Name == container }
 	var wanted []wantedLog
 	for _, vm := range h.vms {
 		for _, pod := range h.pods[vm.VM.Name] {
-			hasConsole := slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses),
-				func(c corev1.ContainerStatus) bool { return c.Name == container })
+			containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+			hasConsole := slices.ContainsFunc(containers, isConsole)
 			if hasConsole && pod.Status.Phase == corev1.PodRunning && !vm.AgentConnected() && len(wanted) < most {
 				wanted = append(wanted, wantedLog{pod: pod, container: container})
 			}
@@ -86,8 +88,10 @@ func (s *snapshot) readBalancersInHarvester(ctx context.Context) {
 		return
 	}
 	client := m.harvester.client
-	s.balancers, _ = kube.Of[harvesterBalancer](client, ipam.BalancerAPI, "loadbalancers", m.namespace).List(ctx, kube.Selector{}, nil)
-	s.balancerLog = readControllerLog(ctx, client, "harvester-system", labels.Set{"app.kubernetes.io/name": "harvester-load-balancer"})
+	balancers := kube.Of[harvesterBalancer](client, ipam.BalancerAPI, "loadbalancers", m.namespace)
+	s.balancers, _ = balancers.List(ctx, kube.Selector{}, nil)
+	s.balancerLog = readControllerLog(ctx, client, "harvester-system",
+		labels.Set{"app.kubernetes.io/name": "harvester-load-balancer"})
 }
 
 // longhornVolume is what holds the data of a PVC in Harvester.
@@ -124,7 +128,8 @@ func (s *snapshot) readLonghorn(ctx context.Context) {
 		return m.harvester.claims[name] == nil || m.harvester.claims[name].Spec.VolumeName == ""
 	})
 	claims = claims[:min(len(claims), most)]
-	api := kube.Of[longhornVolume](m.harvester.client, schema.GroupVersion{Group: "longhorn.io", Version: "v1beta2"}, "volumes", "longhorn-system")
+	longhorn := schema.GroupVersion{Group: "longhorn.io", Version: "v1beta2"}
+	api := kube.Of[longhornVolume](m.harvester.client, longhorn, "volumes", "longhorn-system")
 	volumes := make([]*longhornVolume, len(claims))
 	parallel.Each(claims, parallel.Unlimited, func(i int, name string) {
 		volumes[i], _ = api.Get(ctx, m.harvester.claims[name].Spec.VolumeName)

@@ -142,7 +142,8 @@ func (h *harvesterView) readPodsAndClaims(ctx context.Context, client *kube.Clie
 	if claimErr == nil {
 		h.claims = byName(claims)
 	}
-	pods, err := client.Pods(namespace).List(ctx, kube.Selector{Having: kubevirtv1.AppLabel}, func(pod *corev1.Pod) bool {
+	ofKubeVirt := kube.Selector{Having: kubevirtv1.AppLabel}
+	pods, err := client.Pods(namespace).List(ctx, ofKubeVirt, func(pod *corev1.Pod) bool {
 		trim(pod)
 		return true
 	})
@@ -171,8 +172,5 @@ func byName[T metav1.Object](objects []T) map[string]T {
 
 // vm has neither a VM nor a VMI if there is none of that name.
 func (h *harvesterView) vm(name string) status.Snapshot {
-	if i := slices.IndexFunc(h.vms, func(s status.Snapshot) bool { return s.VM.Name == name }); i >= 0 {
-		return h.vms[i]
-	}
-	return status.Snapshot{}
+	return first(h.vms, func(s status.Snapshot) bool { return s.VM.Name == name })
 }

@@ -47,7 +47,8 @@ type namespaceRead struct {
 // RunFleet diagnoses each of the chosen clusters of Rancher's, which gives all the sources.
 func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) []Diagnosis {
 	r := &fleetRun{
-		Request: request, fleet: f, doctor: &doctor.Doctor{Fleet: f, Has: doctor.Reads}, jobs: map[string]*workspaceJobs{},
+		Request: request, fleet: f, doctor: &doctor.Doctor{Fleet: f, Has: doctor.Reads},
+		jobs:        map[string]*workspaceJobs{},
 		ranchersLog: sync.OnceValue(func() string { return readRanchersLog(ctx, f.Server) }),
 	}
 	clusters, names := r.choose()

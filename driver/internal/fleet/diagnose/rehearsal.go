@@ -143,7 +143,8 @@ func (r Rehearsal) cloudInit(g guest, v *review) {
 	g.cloudInit(v)
 	if status, err := g.cloudInitStatus(); err == nil && status.running && len(v.observations) == 0 {
 		v.Skipped = ""
-		g.fault(v, firstBootPart, problem.New(problem.CloudInitFailed, "cloud-init has not finished in guest %s after %s",
+		g.fault(v, firstBootPart, problem.New(problem.CloudInitFailed,
+			"cloud-init has not finished in guest %s after %s",
 			g.name, r.SettleWithin), "")
 	}
 }
@@ -156,21 +157,25 @@ func (r Rehearsal) dns(g guest, v *review) {
 	case !g.has("resolved"):
 		v.Skip("it has the servers %s, and there is no name to try on them", quote(servers))
 	case g.sections["resolved"] == "":
-		g.fault(v, dnsServerPart, problem.New(problem.NoDNS, "guest %s cannot resolve %s with its DNS servers, %s", g.name, name, servers).
-			Advise("See that the VM network reaches those servers, and that they know the name."), "", guestPart)
+		unresolved := problem.New(problem.NoDNS, "guest %s cannot resolve %s with its DNS servers, %s",
+			g.name, name, servers).
+			Advise("See that the VM network reaches those servers, and that they know the name.")
+		g.fault(v, dnsServerPart, unresolved, "", guestPart)
 	}
 }
 
 func (r Rehearsal) harvester(g guest, v *review) {
 	reason, _, _ := strings.Cut(g.sections["harvester-error"], "\n")
-	switch exit := g.sections["harvester-exit"]; {
+	switch exit, server := g.sections["harvester-exit"], r.Provider.Server; {
 	case exit == "0":
 	case isUnverified(exit):
-		g.fault(v, providerPart, problem.New(problem.CloudProviderConfig, "guest %s cannot verify Harvester at %s", g.name, r.Provider.Server).
-			Advise("Generate the cloud provider's kubeconfig again, with Harvester's present CA."), reason, clockPart)
+		unverified := problem.New(problem.CloudProviderConfig, "guest %s cannot verify Harvester at %s",
+			g.name, server).
+			Advise("Generate the cloud provider's kubeconfig again, with Harvester's present CA.")
+		g.fault(v, providerPart, unverified, reason, clockPart)
 	default:
-		g.fault(v, providerPart, problem.New(problem.CloudProviderCutOff, "guest %s cannot reach Harvester at %s", g.name, r.Provider.Server),
-			reason, guestPart)
+		cutOff := problem.New(problem.CloudProviderCutOff, "guest %s cannot reach Harvester at %s", g.name, server)
+		g.fault(v, providerPart, cutOff, reason, guestPart)
 	}
 }
 
@@ -179,7 +184,8 @@ func (r Rehearsal) registry(g guest, v *review) {
 	if exit == "0" {
 		return
 	}
-	unreachable := problem.New(problem.RegistryUnreachable, "guest %s cannot pull from %s", g.name, strings.Join(r.Registry.Endpoints, " or "))
+	unreachable := problem.New(problem.RegistryUnreachable, "guest %s cannot pull from %s",
+		g.name, strings.Join(r.Registry.Endpoints, " or "))
 	if isUnverified(exit) {
 		unreachable.Advise("Give the cluster that registry's CA, as its caBundle in rkeConfig.registries.configs.")
 	}

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,10 +50,12 @@ func (g guest) cloudInit(v *review) {
 	case err != nil:
 		v.Skip("cloud-init's status cannot be read")
 	case len(status.failures) > 0:
-		o.Problem, o.said = problem.New(problem.CloudInitFailed, "cloud-init failed in guest %s", g.name), joinLines(status.failures...)
+		o.Problem = problem.New(problem.CloudInitFailed, "cloud-init failed in guest %s", g.name)
+		o.said = joinLines(status.failures...)
 		o.log = joinLines(errorsIn(strings.Split(g.sections["log cloud-init"], "\n"))...)
 	case len(status.lost) > 0:
-		o.Problem = problem.New(problem.CloudInitFailed, "cloud-init left out a part of the user data in guest %s", g.name).
+		o.Problem = problem.New(problem.CloudInitFailed, "cloud-init left out a part of the user data in guest %s",
+			g.name).
 			Advise("Correct the user data.")
 		o.said = joinLines(status.lost...)
 	case status.running:
@@ -73,8 +76,9 @@ func (g guest) ignitionUnit(v *review) {
 }
 
 func (g guest) aboutScript(output, more string) observation {
+	failed := problem.New(problem.InstallScriptFailed, "Rancher's install script fails in guest %s", g.name)
 	return observation{
-		Problem: readMore(problem.New(problem.InstallScriptFailed, "Rancher's install script fails in guest %s", g.name), "%s", more),
+		Problem: readMore(failed, "%s", more),
 		part:    installPart, awaits: []part{rancherURLPart}, log: output, origin: fromScript,
 	}
 }
@@ -98,9 +102,11 @@ func (g guest) installScript(v *review) {
 	}
 	output, more := g.sections["log cloud-init"], "open /var/log/cloud-init-output.log in the guest."
 	if g.has("ignition") {
-		output, more = g.sections["log "+installUnit], "run in the guest: journalctl -u "+installUnit+"; systemctl list-jobs"
+		output = g.sections["log "+installUnit]
+		more = "run in the guest: journalctl -u " + installUnit + "; systemctl list-jobs"
 	}
-	if errors := scriptError.FindAllString(output, -1); len(errors) > 0 && g.unit(installUnit, "ActiveState") != "failed" {
+	errors := scriptError.FindAllString(output, -1)
+	if len(errors) > 0 && g.unit(installUnit, "ActiveState") != "failed" {
 		v.seeOn(g.name, g.aboutScript(joinLines(errors...), more))
 		return
 	}
@@ -115,7 +121,8 @@ func (g guest) installScript(v *review) {
 		reason = "the install script never arrived"
 	}
 	v.seeOn(g.name, observation{
-		Problem: readMore(problem.New(problem.InstallScriptNotRun, "guest %s has neither rancher-system-agent nor RKE2 or K3s: %s",
+		Problem: readMore(problem.New(problem.InstallScriptNotRun,
+			"guest %s has neither rancher-system-agent nor RKE2 or K3s: %s",
 			g.name, reason), "%s", more),
 		kind: waitIf(g.isJoining && isBusy), part: installPart, log: output, origin: fromScript,
 		awaits: []part{firstBootPart, installPart, rancherURLPart, guestPart},
@@ -170,7 +177,8 @@ func (g guest) services(v *review) {
 	}
 	if expired := strings.Fields(g.sections["expired"]); len(expired) > 0 {
 		o := g.aboutService(systemAgent, "")
-		o.kind, o.log, o.Seen = failure, "", "in guest "+g.name+", the certificate of "+strings.Join(expired, " and ")+" has expired"
+		o.kind, o.log = failure, ""
+		o.Seen = fmt.Sprintf("in guest %s, the certificate of %s has expired", g.name, strings.Join(expired, " and "))
 		v.seeOn(g.name, o)
 	}
 }
@@ -180,8 +188,9 @@ var programEnded = regexp.MustCompile(`command failed|^Error: |^F\d{4} |level=fa
 
 // aboutService starts as a hint, for a service that runs and may fail at its work.
 func (g guest) aboutService(name, more string) observation {
+	failing := problem.New(problem.ServiceFailed, "%s runs in guest %s, and logs errors", name, g.name)
 	return observation{
-		Problem: readMore(problem.New(problem.ServiceFailed, "%s runs in guest %s, and logs errors", name, g.name), "%s", more),
+		Problem: readMore(failing, "%s", more),
 		kind:    hint, part: servicePart, awaits: []part{guestPart, conflictPart}, log: g.sections["log "+name],
 		origin: fromService, subject: name, facts: facts{"unit": name},
 	}

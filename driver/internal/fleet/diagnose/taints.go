@@ -41,7 +41,8 @@ func (g *guestView) lowestBarrier(pod corev1.PodSpec) (lowest barrier) {
 		}
 		b := barrier{node: node.Name}
 		for _, taint := range node.Spec.Taints {
-			switch _, isRepelled := scheduling.FindMatchingUntoleratedTaint([]corev1.Taint{taint}, pod.Tolerations, repels); {
+			_, isRepelled := scheduling.FindMatchingUntoleratedTaint([]corev1.Taint{taint}, pod.Tolerations, repels)
+			switch {
 			case isRepelled && liftedBy(taint) == "":
 				b.staying = append(b.staying, taint)
 			case isRepelled:
@@ -82,7 +83,8 @@ func (j *judging) explainScheduling(o *observation, pod *corev1.Pod, message str
 	case isCNI && b.awaits(providerPart) && j.providerNeedsCNI():
 		lacking = append(lacking, uninitializedTaint)
 		o.Problem = problem.New(problem.CNIDeadlock,
-			"pod %s does not tolerate the taint %s, which only the cloud provider lifts, and that needs the CNI", o.name, uninitializedTaint.Key)
+			"pod %s does not tolerate the taint %s, which only the cloud provider lifts, and that needs the CNI",
+			o.name, uninitializedTaint.Key)
 		o.awaits, o.nextStep = nil, "Or run the cloud provider with hostNetwork and its chart's own tolerations."
 	case strings.Contains(message, "Insufficient"):
 		o.kind = failure
@@ -97,7 +99,8 @@ func (j *judging) explainScheduling(o *observation, pod *corev1.Pod, message str
 	o.Advise("Add to the tolerations of %s, in its chart's values: %s.", o.subject, o.facts["tolerations"])
 }
 
-// providerNeedsCNI is false for the provider as its chart runs it: on the host's network, and on a node that is not ready.
+// providerNeedsCNI is false for the provider as its chart runs it:
+// on the host's network, and on a node that is not ready.
 func (j *judging) providerNeedsCNI() bool {
 	return slices.ContainsFunc(j.guest.podsOf(providerComponent), func(pod *corev1.Pod) bool {
 		if !pod.Spec.HostNetwork || pod.Spec.NodeName != "" {
@@ -110,6 +113,7 @@ func (j *judging) providerNeedsCNI() bool {
 
 // observeDaemonSets finds one that is meant for some nodes, and whose taints keep it from all of them.
 func (j *judging) observeDaemonSets() {
+	lacksNode := func(m *machine) bool { return m.node == nil }
 	for _, set := range j.guest.daemonSets {
 		if set.Status.DesiredNumberScheduled > 0 || set.Status.ObservedGeneration != set.Generation {
 			continue
@@ -127,7 +131,7 @@ func (j *judging) observeDaemonSets() {
 		switch {
 		case len(b.staying) == 0:
 			o.kind, o.awaits = usual, []part{liftedBy(b.passing[0])}
-		case len(set.Spec.Template.Spec.NodeSelector) == 0 && slices.ContainsFunc(j.machines, func(m *machine) bool { return m.node == nil }):
+		case len(set.Spec.Template.Spec.NodeSelector) == 0 && slices.ContainsFunc(j.machines, lacksNode):
 			o.kind, o.awaits = usual, []part{nodePart} // A worker may be on its way.
 		}
 		o.Advise("Add to its tolerations, in its chart's values: %s.", describeTaints(b.staying))

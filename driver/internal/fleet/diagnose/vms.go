@@ -70,7 +70,8 @@ func (j *judging) aboutVM(m *machine, p *problem.Problem, k kind) observation {
 	}
 	for _, event := range m.Warnings {
 		isCurrent := m.VMI == nil || !m.VMI.IsRunning() || j.isWithin(recentLog, kube.LastSeen(&event))
-		if isCurrent && event.Reason != "FailedScheduling" && !strings.Contains(p.Seen, problem.OneLine(event.Message)) {
+		isTold := event.Reason == "FailedScheduling" || strings.Contains(p.Seen, problem.OneLine(event.Message))
+		if isCurrent && !isTold {
 			o.said = joinLines(o.said, describeEvent(&event))
 		}
 	}
@@ -81,7 +82,8 @@ func (j *judging) aboutVM(m *machine, p *problem.Problem, k kind) observation {
 }
 
 func (m *machine) readMoreOfVM(p *problem.Problem) *problem.Problem {
-	return readMore(p, "run in Harvester: kubectl -n %s describe vm,vmi,pod -l harvesterhci.io/vmName=%s", m.namespace, m.name)
+	return readMore(p, "run in Harvester: kubectl -n %s describe vm,vmi,pod -l harvesterhci.io/vmName=%s",
+		m.namespace, m.name)
 }
 
 // observeLeavingVM only looks for what holds up its end.
@@ -90,7 +92,8 @@ func (j *judging) observeLeavingVM(m *machine) {
 		return
 	}
 	if deleted := m.VM.DeletionTimestamp; deleted != nil && !j.isWithin(joiningTime, deleted.Time) {
-		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.RemoveTimeout, "VM %s was deleted at %s, and is still there",
+		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.RemoveTimeout,
+			"VM %s was deleted at %s, and is still there",
 			m.vmName(), stamp(deleted.Time))), symptom)
 		o.said = joinLines(o.said, "Its finalizers: "+strings.Join(m.VM.Finalizers, ", "))
 		o.facts["nothingRuns"] = factIf(m.VMI == nil && m.harvester.pods != nil && len(m.harvester.pods[m.name]) == 0)
@@ -129,12 +132,15 @@ func (j *judging) observeVMPods(m *machine) (hasFault bool) {
 		case t == nil, deleted != nil, m.isLeaving():
 			continue
 		case isHotPlugger(pod) && !j.isWithin(startingTime, pod.CreationTimestamp.Time):
-			o.Problem = problem.New(problem.VolumeStuck, "pod %s, which plugs volumes into VM %s, is %s", pod.Name, m.vmName(), t.state)
+			o.Problem = problem.New(problem.VolumeStuck, "pod %s, which plugs volumes into VM %s, is %s",
+				pod.Name, m.vmName(), t.state)
 			o.said = joinLines(t.message, o.said)
 		case t.state == oomKilled && j.isWithin(time.Hour, t.endedAt):
-			o.Problem = problem.New(problem.OutOfMemory, "pod %s, which runs VM %s, was OOM-killed", pod.Name, m.vmName())
+			o.Problem = problem.New(problem.OutOfMemory, "pod %s, which runs VM %s, was OOM-killed",
+				pod.Name, m.vmName())
 		case t.isError && t.container == "" && pod.Status.Phase == corev1.PodPending:
-			o.Problem = problem.New(problem.VMUnhealthy, "pod %s, which runs VM %s, is %s", pod.Name, m.vmName(), t.state)
+			o.Problem = problem.New(problem.VMUnhealthy, "pod %s, which runs VM %s, is %s",
+				pod.Name, m.vmName(), t.state)
 			o.said = joinLines(t.message, o.said)
 		default:
 			continue
@@ -161,7 +167,8 @@ func (j *judging) observeVM(m *machine) {
 	policy := m.policy
 	policy.Optional = policy.Optional || manifest.AgentIsOptional(m.VM)
 	progress := m.Boot(m.vmName(), policy)
-	isBooting := j.isJoining(m) || m.VMI != nil && !m.isNamed && m.hasWorked() && j.isWithin(retryingTime, m.VMI.CreationTimestamp.Time)
+	isRestarting := m.VMI != nil && m.hasWorked() && j.isWithin(retryingTime, m.VMI.CreationTimestamp.Time)
+	isBooting := j.isJoining(m) || isRestarting && !m.isNamed
 	switch obstacle := progress.Obstacle; {
 	case obstacle == nil, obstacle.Code == problem.NoAddress, obstacle.Code == problem.GuestAgentMissing:
 		j.observeRunningVM(m, obstacle, policy.Optional, isBooting)
@@ -187,9 +194,12 @@ func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentI
 	k, isSilent := waitIf(isBooting), m.node != nil && isSilent(m.node)
 	switch lacksAgent := !m.AgentConnected() && (obstacle == nil || obstacle.Code == problem.GuestAgentMissing); {
 	case lacksAgent && m.hasWorked() && isSilent:
-		obstacle = problem.New(problem.GuestUnresponsive, "VM %s runs, and neither its kubelet nor a guest agent answers", m.vmName())
+		obstacle = problem.New(problem.GuestUnresponsive,
+			"VM %s runs, and neither its kubelet nor a guest agent answers", m.vmName())
 	case lacksAgent && m.hasWorked() && m.node == nil && !agentIsOptional:
-		obstacle, k = problem.New(problem.GuestUnresponsive, "VM %s runs, and its guest agent has stopped answering", m.vmName()), risk
+		obstacle = problem.New(problem.GuestUnresponsive, "VM %s runs, and its guest agent has stopped answering",
+			m.vmName())
+		k = risk
 	case lacksAgent && m.hasWorked():
 		return
 	case lacksAgent && m.node != nil && isUninitialized(m.node):
@@ -198,7 +208,8 @@ func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentI
 			Advise("Run the agent in the guest, or set the cluster's cloud provider to RKE2's embedded one.")
 	// A static address is known without the guest's word, so it shows nothing of the guest.
 	case lacksAgent && obstacle == nil && !agentIsOptional && manifest.Allocated(m.VM) != nil:
-		obstacle = m.MissingAgent("VM %s runs with a static address, but qemu-guest-agent has not connected", m.vmName())
+		obstacle = m.MissingAgent("VM %s runs with a static address, but qemu-guest-agent has not connected",
+			m.vmName())
 	case obstacle == nil:
 		return
 	case obstacle.Code == problem.NoAddress && m.hasWorked() && !m.hasAnyAddress():
@@ -207,9 +218,9 @@ func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentI
 	case m.node != nil || m.hasWorked():
 		return // Its node has an address, in whichever family and on whichever NIC.
 	case lacksAgent && !manifest.UsesIgnition(m.VM):
-		obstacle.Advise("Open the VM's console in Harvester. If the guest has no address, check DHCP and the VLAN of its " +
-			"network, or give the pool a range. If it has one, put qemu-guest-agent into the image, or let the guest reach " +
-			"its package mirror.")
+		obstacle.Advise("Open the VM's console in Harvester. " +
+			"If the guest has no address, check DHCP and the VLAN of its network, or give the pool a range. " +
+			"If it has one, put qemu-guest-agent into the image, or let the guest reach its package mirror.")
 	}
 	o := j.aboutVM(m, obstacle, k)
 	o.awaits = []part{hostPart, vmPart, guestPart, packagesPart, firstBootPart}
@@ -222,21 +233,25 @@ func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentI
 // observeVMIConditions tells what KubeVirt says of a VM that runs.
 func (j *judging) observeVMIConditions(m *machine) {
 	for _, c := range m.VMI.Status.Conditions {
-		isVital := c.Type == kubevirtv1.VirtualMachineInstanceReady || c.Type == kubevirtv1.VirtualMachineInstanceSynchronized
+		isAboutChanges := c.Type == kubevirtv1.VirtualMachineInstanceSynchronized
+		isVital := isAboutChanges || c.Type == kubevirtv1.VirtualMachineInstanceReady
 		if !isVital || c.Status != corev1.ConditionFalse || j.isWithin(retryingTime, c.LastTransitionTime.Time) {
 			continue
 		}
-		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.VMUnhealthy, "VM %s runs on host %s, and its condition %s is false",
+		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.VMUnhealthy,
+			"VM %s runs on host %s, and its condition %s is false",
 			m.vmName(), m.VMI.Status.NodeName, c.Type)), failure)
 		o.said = joinLines(o.said, strings.Trim(c.Reason+": "+c.Message, ": "))
-		if c.Type == kubevirtv1.VirtualMachineInstanceSynchronized { // The guest runs on, and cannot be changed.
+		if isAboutChanges { // The guest runs on, and cannot be changed.
 			o.part = hotPlugPart
 		}
 		j.reviews[vmCheck].seeOn(m.name, o)
 	}
 	migration := cmp.Or(m.VMI.Status.MigrationState, &kubevirtv1.VirtualMachineInstanceMigrationState{})
-	if began := migration.StartTimestamp; began != nil && migration.EndTimestamp == nil && !j.isWithin(time.Hour, began.Time) {
-		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.VMUnhealthy, "VM %s has been migrating to host %s since %s",
+	began := migration.StartTimestamp
+	if began != nil && migration.EndTimestamp == nil && !j.isWithin(time.Hour, began.Time) {
+		o := j.aboutVM(m, m.readMoreOfVM(problem.New(problem.VMUnhealthy,
+			"VM %s has been migrating to host %s since %s",
 			m.vmName(), migration.TargetNode, stamp(began.Time))), overdue)
 		o.part = hotPlugPart
 		j.reviews[vmCheck].seeOn(m.name, o)
@@ -244,7 +259,8 @@ func (j *judging) observeVMIConditions(m *machine) {
 }
 
 func (m *machine) hasAnyAddress() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.reported())), func(nic string) bool { return nic != guestDevice })
+	nics := slices.Collect(maps.Values(m.reported()))
+	return slices.ContainsFunc(nics, func(nic string) bool { return nic != guestDevice })
 }
 
 const replaceMachine = "delete the machine in Rancher, which makes a new one. Do not delete the only etcd machine " +

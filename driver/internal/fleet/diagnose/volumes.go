@@ -11,16 +11,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-const (
-	csiDriver             = "driver.harvesterhci.io"
-	provisionerAnnotation = "volume.kubernetes.io/storage-provisioner"
-)
+const csiDriver = "driver.harvesterhci.io"
+
+// provisionerOf is empty until Kubernetes has asked one for the claim's volume.
+func provisionerOf(claim *corev1.PersistentVolumeClaim) string {
+	return claim.Annotations["volume.kubernetes.io/storage-provisioner"]
+}
 
 // isOverdue gives an object that has an error less time than one that only waits.
 func (j *judging) isOverdue(since metav1.Time, hasError bool) bool {
@@ -33,54 +34,6 @@ func kindOf(words string) kind {
 		return overdue
 	}
 	return failure
-}
-
-func (j *judging) observeAbsentCSI() {
-	isItsVolume := func(v *corev1.PersistentVolume) bool { return v.Spec.CSI != nil && v.Spec.CSI.Driver == csiDriver }
-	isItsClaim := func(c *corev1.PersistentVolumeClaim) bool { return c.Annotations[provisionerAnnotation] == csiDriver }
-	if !slices.ContainsFunc(j.guest.volumes, isItsVolume) && !slices.ContainsFunc(j.guest.claims, isItsClaim) {
-		return
-	}
-	for _, component := range []string{csiComponent, csiComponent + "-controllers"} {
-		if len(j.guest.podsOf(component)) == 0 {
-			j.reviews[workloadCheck].see(observation{
-				Problem: problem.New(problem.ComponentUnhealthy, "there is no %s pod", component).
-					Advise("See that the chart harvester-csi-driver is installed, and that its pods tolerate the nodes' taints."),
-				kind: risk, name: component, part: csiPart, awaits: []part{csiPart},
-			})
-		}
-	}
-}
-
-// observeClaims finds those of Harvester's driver, or of none, that get no volume or do not grow.
-func (j *judging) observeClaims() {
-	for _, claim := range j.guest.claims {
-		name := claim.Namespace + "/" + claim.Name
-		provisioner := claim.Annotations[provisionerAnnotation]
-		event := j.guest.warnings.about("PersistentVolumeClaim", &claim.ObjectMeta)
-		o := observation{
-			name: name, part: volumePart, awaits: []part{csiPart, providerConfigPart, apiPart}, said: describeEvent(event),
-			origin: fromVolume, facts: facts{"volume": "pvc-" + string(claim.UID)},
-		}
-		isPending := claim.Status.Phase == corev1.ClaimPending && j.isOverdue(claim.CreationTimestamp, event != nil)
-		switch {
-		case !j.asksAboutAll(), provisioner != csiDriver && provisioner != "":
-			continue
-		case isPending && provisioner == "" && claim.Spec.StorageClassName == nil:
-			o.Problem, o.awaits = problem.New(problem.VolumeStuck, "claim %s is pending, and has no storage class", name), []part{csiPart}
-		case isPending && (provisioner != "" || event != nil): // With neither, it waits for its first pod.
-			o.Problem = problem.New(problem.VolumeStuck, "claim %s gets no volume", name)
-		case claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0 && claim.Status.Phase == corev1.ClaimBound &&
-			event != nil && j.isWithin(recentLog, kube.LastSeen(event)):
-			o.Problem = problem.New(problem.VolumeStuck, "claim %s does not grow to %s", name, claim.Spec.Resources.Requests.Storage())
-		default:
-			continue
-		}
-		o.log = errorsAbout(j.logsOf(csiPart), true, name, cmp.Or(claim.Spec.VolumeName, o.facts["volume"]))
-		o.kind = kindOf(o.said + o.log)
-		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
-		j.reviews[workloadCheck].see(o)
-	}
 }
 
 // guestVolume is a PersistentVolume of the guest cluster, with all that refers to it.
@@ -125,10 +78,7 @@ func (v guestVolume) isShared() bool {
 }
 
 func (v guestVolume) attachmentOn(node string) *storagev1.VolumeAttachment {
-	if i := slices.IndexFunc(v.attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName == node }); i >= 0 {
-		return v.attachments[i]
-	}
-	return nil
+	return first(v.attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName == node })
 }
 
 // holdersOn says which pods keep the volume on a node.
@@ -201,7 +151,8 @@ func (j *judging) stuckAttachment(v guestVolume) (stop, bool) {
 		case j.removalAwaitsVolumes(m):
 			return j.stillAttached(v, a), true
 		case !isHarvesters:
-		case a.DeletionTimestamp != nil && j.isOverdue(*a.DeletionTimestamp, false), slices.ContainsFunc(v.users, cannotEnd):
+		case a.DeletionTimestamp != nil && j.isOverdue(*a.DeletionTimestamp, false),
+			slices.ContainsFunc(v.users, cannotEnd):
 			return j.stillAttached(v, a), true
 		case a.DeletionTimestamp == nil && a.Status.AttachError != nil && j.isOverdue(a.CreationTimestamp, true):
 			return j.follow(v, a.Spec.NodeName), true
@@ -212,7 +163,8 @@ func (j *judging) stuckAttachment(v guestVolume) (stop, bool) {
 
 func (j *judging) removalAwaitsVolumes(m *machine) bool {
 	isDetaching := func(c rancher.Condition) bool { return c.Reason == "WaitingForVolumeDetach" }
-	return m != nil && m.record != nil && m.isLeaving() && !j.isInFlux(m) && slices.ContainsFunc(m.record.Owner.Status.Troubles(), isDetaching)
+	isHeldUp := m != nil && m.record != nil && m.isLeaving() && !j.isInFlux(m)
+	return isHeldUp && slices.ContainsFunc(m.record.Owner.Status.Troubles(), isDetaching)
 }
 
 func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) stop {
@@ -235,7 +187,9 @@ func (j *judging) hasNode(name string) bool {
 // follow goes from the guest cluster to the VM. Its step is empty if the volume has come all the way.
 func (j *judging) follow(v guestVolume, node string) stop {
 	for _, a := range v.attachments {
-		if a.DeletionTimestamp != nil && a.Spec.NodeName == node || a.Spec.NodeName != node && !v.isShared() && (a.Status.Attached || a.DeletionTimestamp != nil) {
+		isDetaching, isHere := a.DeletionTimestamp != nil, a.Spec.NodeName == node
+		isHeldElsewhere := !isHere && !v.isShared() && (a.Status.Attached || isDetaching)
+		if isHere && isDetaching || isHeldElsewhere {
 			return j.stillAttached(v, a)
 		}
 	}
@@ -255,7 +209,8 @@ func (j *judging) follow(v guestVolume, node string) stop {
 	return at
 }
 
-// stepInHarvester is empty if the volume is ready in the machine's VM. wasAsked says that Kubernetes has asked for that.
+// stepInHarvester is empty if the volume is ready in the machine's VM.
+// wasAsked says that Kubernetes has asked for that.
 func (m *machine) stepInHarvester(v guestVolume, wasAsked bool) string {
 	handle, h := v.Spec.CSI.VolumeHandle, m.harvester
 	others := slices.DeleteFunc(slices.Clone(h.holders[handle]), func(vm string) bool { return vm == m.name })
@@ -268,9 +223,9 @@ func (m *machine) stepInHarvester(v guestVolume, wasAsked bool) string {
 		return ""
 	case len(others) > 0:
 		return "is still plugged into another VM, " + problem.Some(others)
-	case plug == nil && slices.Contains(h.holders[handle], m.name):
+	case plug.Name == "" && slices.Contains(h.holders[handle], m.name):
 		return "is listed by VM " + m.vmName() + ", and its running instance lacks it"
-	case plug == nil:
+	case plug.Name == "":
 		return "is not plugged into VM " + m.vmName()
 	case plug.Phase != kubevirtv1.VolumeReady:
 		return fmt.Sprintf("is being plugged into VM %s, and stays in the phase %s", m.vmName(), plug.Phase)
@@ -279,14 +234,12 @@ func (m *machine) stepInHarvester(v guestVolume, wasAsked bool) string {
 	}
 }
 
-func hotPlugOf(vmi *kubevirtv1.VirtualMachineInstance, handle string) *kubevirtv1.VolumeStatus {
+// hotPlugOf has no name if the VMI lacks the volume.
+func hotPlugOf(vmi *kubevirtv1.VirtualMachineInstance, handle string) kubevirtv1.VolumeStatus {
 	if vmi == nil {
-		return nil
+		return kubevirtv1.VolumeStatus{}
 	}
-	if i := slices.IndexFunc(vmi.Status.VolumeStatus, func(s kubevirtv1.VolumeStatus) bool { return s.Name == handle }); i >= 0 {
-		return &vmi.Status.VolumeStatus[i]
-	}
-	return nil
+	return first(vmi.Status.VolumeStatus, func(s kubevirtv1.VolumeStatus) bool { return s.Name == handle })
 }
 
 // aboutVolume gathers the words of each object on a volume's way. waiter is nil if no pod waits for it.
@@ -294,7 +247,7 @@ func (j *judging) aboutVolume(v guestVolume, at stop, waiter *corev1.Pod, event 
 	handle := v.Spec.CSI.VolumeHandle
 	o := observation{
 		Problem: problem.New(problem.VolumeStuck, "volume %s of claim %s %s", v.Name, v.claim, at.step),
-		name:    v.Name, part: volumePart, awaits: []part{csiPart, providerConfigPart, apiPart}, said: describeEvent(event),
+		name:    v.Name, part: volumePart, awaits: awaitedByVolumes(), said: describeEvent(event),
 		origin: fromVolume, facts: facts{"volume": v.Name, "handle": handle, "claim": v.claim, "node": at.node},
 	}
 	if waiter != nil {
@@ -315,14 +268,15 @@ func (j *judging) aboutVolume(v guestVolume, at stop, waiter *corev1.Pod, event 
 	if m := j.byNode[at.node]; m != nil {
 		o.machines, o.awaits = []string{m.name}, append(o.awaits, runningGuest, hotPlugPart, nodePart)
 		o.facts["holdsRemoval"] = factIf(j.removalAwaitsVolumes(m))
-		if plug := hotPlugOf(m.VMI, handle); plug != nil && plug.Phase != kubevirtv1.VolumeReady && plug.Message != "" {
+		if plug := hotPlugOf(m.VMI, handle); plug.Phase != kubevirtv1.VolumeReady && plug.Message != "" {
 			o.said = joinLines("In Harvester, the VM says: "+plug.Message, o.said)
 		}
 	}
 	if m := j.anyWithVM(); m != nil {
 		h := m.harvester
-		isPlugged := func(vm status.Snapshot) bool { return hotPlugOf(vm.VMI, handle) != nil }
-		o.facts["noVMHasIt"] = factIf(len(h.holders[handle]) == 0 && !slices.ContainsFunc(h.vms, isPlugged) && !v.isShared())
+		isPlugged := func(vm status.Snapshot) bool { return hotPlugOf(vm.VMI, handle).Name != "" }
+		isInUse := v.isShared() || len(h.holders[handle]) > 0 || slices.ContainsFunc(h.vms, isPlugged)
+		o.facts["noVMHasIt"] = factIf(!isInUse)
 		if claim := h.claims[handle]; claim != nil && claim.Status.Phase != corev1.ClaimBound {
 			o.said = joinLines(o.said, describeEvent(h.warnings.about("PersistentVolumeClaim", &claim.ObjectMeta)))
 		}
