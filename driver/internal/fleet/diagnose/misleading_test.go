@@ -225,7 +225,8 @@ func TestNothingIsClaimedWithoutEvidence(t *testing.T) {
 					name := fmt.Sprint("pvc-", 2000+i)
 					c.harvester.Put("persistentvolumeclaims/"+name, `{"status": {"phase": "Bound"}}`)
 					renamed := strings.NewReplacer("pvc-1111", name, `"data"`, fmt.Sprintf(`"data-%d"`, i))
-					c.guest.Put("persistentvolumes/"+name, renamed.Replace(c.guest.Object("persistentvolumes/pvc-1111")))
+					volume := renamed.Replace(c.guest.Object("persistentvolumes/pvc-1111"))
+					c.guest.Put("persistentvolumes/"+name, volume)
 					c.guest.Put("volumeattachments/csi-"+name, fmt.Sprintf(`{"status": {"attachError": {"message": "no bus for %s"}},
 						"spec": {"nodeName": %q, "source": {"persistentVolumeName": %[1]q}}}`, name, c.machines[i%3]))
 				}
