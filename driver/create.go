@@ -63,7 +63,7 @@ func (d *Driver) refuse(err error) error {
 	if err == nil || !inRanchersJob(os.Args) {
 		return err
 	}
-	d.refusal = err
+	d.refusal = forReader(err)
 	d.Refused = true
 	return nil
 }

@@ -40,7 +40,7 @@ var _ drivers.Driver = (*Driver)(nil)
 
 // NewDriver returns a driver that prints its progress to standard output, which rancher-machine relays.
 func NewDriver(machineName, storePath string) *Driver {
-	d := &Driver{log: machine.NewLog(os.Stdout)}
+	d := &Driver{log: machine.NewLog(readersLog{os.Stdout})}
 	d.MachineName = machineName
 	d.StorePath = storePath
 	return d
@@ -95,6 +95,7 @@ func (d *Driver) run(call func(context.Context, *machine.Machine) error) (err er
 		if err != nil && !problem.Is(err, problem.VMMissing) && notFound.MatchString(err.Error()) {
 			err = errors.New(notFound.ReplaceAllString(err.Error(), "$1-$2"))
 		}
+		err = forReader(err)
 	}()
 	m, err := d.open()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,17 +32,26 @@ func (a *rancherAccess) connect() (rancher.Server, error) {
 	return rancher.Server{Client: client}, err
 }
 
+// connectAsService uses the pod's service account when it runs in a pod and is given no kubeconfig.
+func (a *rancherAccess) connectAsService() (rancher.Server, error) {
+	if a.File+a.Context+os.Getenv("KUBECONFIG") != "" || os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+		return a.connect()
+	}
+	client, err := kube.ConnectFromPod(problem.Rancher)
+	return rancher.Server{Client: client}, err
+}
+
 func newRancher() *cobra.Command {
 	access := &rancherAccess{}
 	command := &cobra.Command{
 		Use:   "rancher",
-		Short: "Put this driver into Rancher, see who uses it, take it out, retry a job, or renew a credential",
+		Short: "Install this driver in Rancher, check and watch it, retry jobs, and renew credentials",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	access.addTo(command.PersistentFlags())
 	command.AddCommand(newInstall(access), newStatus(access), newUninstall(access), newRetry(access),
-		newCredential(access), newWebhook(access), newDeliver())
+		newCredential(access), newWatch(access), newWebhook(access), newDeliver())
 	return command
 }
 

@@ -3,16 +3,13 @@ package cli
 import (
 	"fmt"
 	"log"
-	"net"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 // newWebhook is for the chart's Deployment.
@@ -27,17 +24,14 @@ func newWebhook(access *rancherAccess) *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			debug.SetMemoryLimit(64 << 20) // Half of the chart's limit. The rest is for the program itself.
 			debug.SetGCPercent(200)        // The heap is small, and a burst would spend its time collecting it.
-			client, err := kube.ConnectFromPod(problem.Rancher)
-			if access.File != "" {
-				client, err = kube.Connect(access.Access, problem.Rancher)
-			}
+			server, err := access.connectAsService()
 			if err != nil {
 				return problem.All(err)
 			}
-			listener, err := net.Listen("tcp", address)
+			listener, err := listen(address)
 			if err == nil {
 				logger := log.New(command.ErrOrStderr(), "", log.LstdFlags)
-				err = webhook.Serve(command.Context(), rancher.Server{Client: client}, namespace, listener, logger)
+				err = webhook.Serve(command.Context(), server, namespace, listener, logger)
 			}
 			return conclude(command, "Stopped", err)
 		},

@@ -12,6 +12,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +32,11 @@ type Call struct {
 	Began                time.Time
 
 	namespace string
+}
+
+// Writes reports a call that can change an object.
+func (c Call) Writes() bool {
+	return !slices.Contains([]string{"get", "list", "watch"}, c.Verb) && !strings.Contains(c.Query, "dryRun")
 }
 
 func (c Call) String() string { return c.Verb + " " + c.Resource }

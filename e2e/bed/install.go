@@ -56,7 +56,7 @@ func (b *Bed) installCRDs(ctx context.Context) error {
 		must(components.NewVirtualMachineCrd()), must(components.NewVirtualMachineInstanceCrd()),
 		must(components.NewVirtualMachineInstanceMigrationCrd()),
 		OpenCRD(kubevirtv1.KubeVirtGroupVersionKind, extensionsv1.NamespaceScoped),
-		withStatus(OpenCRD(cdiv1.SchemeGroupVersion.WithKind("DataVolume"), extensionsv1.NamespaceScoped)),
+		WithStatus(OpenCRD(cdiv1.SchemeGroupVersion.WithKind("DataVolume"), extensionsv1.NamespaceScoped)),
 	}
 	// The restore controller watches these, and needs none of them for other storage than Longhorn's.
 	for _, kind := range []string{"Backup", "BackupVolume", "Engine", "Volume"} {
@@ -99,7 +99,8 @@ func OpenCRD(kind schema.GroupVersionKind, scope extensionsv1.ResourceScope) *ex
 	}
 }
 
-func withStatus(crd *extensionsv1.CustomResourceDefinition) *extensionsv1.CustomResourceDefinition {
+// WithStatus gives a kind the status subresource.
+func WithStatus(crd *extensionsv1.CustomResourceDefinition) *extensionsv1.CustomResourceDefinition {
 	crd.Spec.Versions[0].Subresources = &extensionsv1.CustomResourceSubresources{
 		Status: &extensionsv1.CustomResourceSubresourceStatus{},
 	}

@@ -249,7 +249,8 @@ func (p *Project) LimitMemory(ctx context.Context, limit string) error {
 	quota.Labels = map[string]string{harvesterutil.LabelManagementDefaultResourceQuota: "true"}
 	quota.Spec.Hard = corev1.ResourceList{corev1.ResourceLimitsMemory: resource.MustParse(limit)}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.Namespace}}
-	return errors.Join(p.Create(ctx, quota), p.Change(ctx, namespace, func() {
+	earlier := client.IgnoreNotFound(p.Admin.Delete(ctx, quota))
+	return errors.Join(earlier, p.Create(ctx, quota), p.Change(ctx, namespace, func() {
 		namespace.Annotations = map[string]string{
 			harvesterutil.CattleAnnotationResourceQuota: fmt.Sprintf(`{"limit":{"limitsMemory":%q}}`, limit),
 		}

@@ -105,7 +105,10 @@ func TestTheFirstChartUpgradesWithAllOfItsValues(t *testing.T) {
 			if helm == "helm3" { // With no backup yet, only Helm knows what was there.
 				f.edit(&corev1.ConfigMap{ObjectMeta: named(chart.DriverNamespace)}, "/data/values.json", `"{}"`)
 			}
+			f.succeeds("install --debug-jobs=true", "use this driver, "+chartCommit)
+			assert.False(t, f.watcherMay("list pods"), "the older image has no watcher")
 			f.succeeds("install", "The jobs of shop now use this driver")
+			assert.True(t, f.watcherMay("list pods"))
 			upgradedValues, upgradedJob := apart()
 			assert.Equal(t, values, upgradedValues)
 			assert.Equal(t, job, upgradedJob)

@@ -164,12 +164,8 @@ func (f *fixture) writesNothing(line string, texts ...string) string {
 	f.t.Helper()
 	operator.TakeCalls()
 	output := f.succeeds(line, texts...)
-	require.Empty(f.t, slices.DeleteFunc(operator.TakeCalls(), func(call bed.Call) bool { return !isWrite(call) }))
+	require.Empty(f.t, slices.DeleteFunc(operator.TakeCalls(), func(call bed.Call) bool { return !call.Writes() }))
 	return output
-}
-
-func isWrite(call bed.Call) bool {
-	return !slices.Contains([]string{"get", "list", "watch"}, call.Verb) && !strings.Contains(call.Query, "dryRun")
 }
 
 // tag is the place of the test's own image.

@@ -113,7 +113,7 @@ func (f *fixture) runKilled(line string, atWrite int32) bool {
 		oneByOne sync.Mutex
 	)
 	operator.Intercept(func(w http.ResponseWriter, r *http.Request, call bed.Call, forward http.Handler) {
-		if !isWrite(call) {
+		if !call.Writes() {
 			forward.ServeHTTP(w, r)
 			return
 		}

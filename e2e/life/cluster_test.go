@@ -155,6 +155,16 @@ func (c *cluster) tool(args ...string) string {
 	return result.Output
 }
 
+var installing sync.Mutex
+
+// switchDriver has the cluster's jobs get this driver from the chart, whose watcher then sees every cluster.
+func (c *cluster) switchDriver() {
+	c.t.Helper()
+	installing.Lock()
+	defer installing.Unlock()
+	c.tool("rancher", "install", "--image", server.Registry.Host+"/site/driver:1", "--cluster", c.Name)
+}
+
 // delete waits until Rancher has nothing of the cluster, and Harvester at most the users' volumes.
 func (c *cluster) delete() {
 	c.t.Helper()

@@ -52,7 +52,7 @@ func TestWorkers(t *testing.T) {
 func (c *cluster) switchesToOurDriver() {
 	const versionLabel = "docker-machine-driver-harvester/version"
 	before := c.machines
-	c.tool("rancher", "install", "--image", server.Registry.Host+"/site/driver:1", "--cluster", c.Name)
+	c.switchDriver()
 	c.must(c.AddPool(c.ctx, rancher.Pool{Name: "db", Quantity: 2, Fields: map[string]string{"userData": staticRange}}))
 	c.becomesReady()
 	require.Subset(c.t, c.machines, before, "the switch replaces no machine")
@@ -86,6 +86,10 @@ func (c *cluster) rollsOnARange() {
 		assert.Zero(c.t, run.ExitCode, run.Output)
 	}
 	c.record("rolled")
+
+	assert.Contains(c.t, c.provisioningLog(), "provisioning done")
+	assert.Empty(c.t, c.watchersLines(), "a healthy rolling update has no cause")
+	assert.Contains(c.t, c.metrics(), `failed_reads{cluster="shop",workspace="fleet-default"} 0`)
 }
 
 // drainsPastABudget replaces a machine that the served driver has made.

@@ -4,7 +4,9 @@ package local
 
 import (
 	"fmt"
+	"io"
 	"net"
+	"net/http"
 	"os/exec"
 	"time"
 )
@@ -31,6 +33,17 @@ func (r Result) Err() error {
 		return nil
 	}
 	return fmt.Errorf("exit code %d:\n%s", r.ExitCode, r.Output)
+}
+
+// Get returns the body of a page.
+func Get(url string) (string, error) {
+	response, err := (&http.Client{Timeout: time.Minute}).Get(url)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	return string(body), err
 }
 
 // FreePort returns a loopback port on which nothing listens.

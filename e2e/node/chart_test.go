@@ -65,7 +65,7 @@ func (f *fixture) certificate() string {
 }
 
 func (f *fixture) webhookPods() (pods corev1.PodList) {
-	require.NoError(f.t, testBed.Admin.List(f.ctx, &pods, client.InNamespace(chart.DriverNamespace)))
+	require.NoError(f.t, testBed.Admin.List(f.ctx, &pods, chart.WebhookPods))
 	return pods
 }
 
@@ -73,6 +73,20 @@ func (f *fixture) awaitNoWebhook() {
 	f.eventually(func() error {
 		if len(f.webhookPods().Items) > 0 {
 			return errors.New("the webhook still has pods")
+		}
+		return nil
+	})
+}
+
+// awaitMetrics waits until the watcher's pod serves all the samples.
+func (f *fixture) awaitMetrics(samples ...string) {
+	f.t.Helper()
+	f.eventually(func() error {
+		text, err := chart.Metrics(f.ctx, testBed)
+		for _, sample := range samples {
+			if !strings.Contains(text, sample) {
+				return errors.Join(err, errors.New("the watcher does not export "+sample))
+			}
 		}
 		return nil
 	})
@@ -98,7 +112,7 @@ func TestTheChartsLife(t *testing.T) {
 	f.push(secondDriver, "2")
 
 	t.Log("With no cluster named, it changes nothing")
-	f.helm("install", "harvester-driver", chartFolder(), firstValues(), "--wait")
+	f.helm("install", "harvester-driver", chartFolder(), firstValues(), "--set=watch.interval=2s", "--wait")
 	certificate := f.certificate()
 	assert.Contains(t, f.create(f.ofCluster("staging")), ranchersScript)
 	assert.True(t, f.mayGetSecret(chart.DriverNamespace, "harvester-driver"))
@@ -111,6 +125,8 @@ func TestTheChartsLife(t *testing.T) {
 		}
 		return errors.New("the budget does not let exactly one pod go")
 	})
+
+	f.awaitMetrics("harvester_driver_webhook_up 1", `cluster_info{cluster="staging",driver="stock"`)
 
 	t.Log("The canary's create and remove run this driver, and no other job does")
 	f.upgrade("--set=clusters={staging}", "--set-string=overrides.staging.pools.web.options.vm-annotations=cost=$(HOME)")
@@ -141,6 +157,7 @@ func TestTheChartsLife(t *testing.T) {
 	assert.Contains(t, f.create(f.ofCluster("shop")), ranchersScript)
 	assert.Contains(t, f.create(f.machine("Amazonec2Machine", "staging")), ranchersScript)
 	assert.Empty(t, f.pods(waiting))
+	f.awaitMetrics("harvester_driver_webhook_up 0", `waiting_jobs{cluster="staging",workspace="fleet-default"} 1`)
 	f.scale(2)
 	assert.Regexp(t, "(?s)"+builtIn+".*exit code 0$", f.finish(waiting))
 

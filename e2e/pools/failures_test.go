@@ -51,7 +51,7 @@ func TestRancherRefusesAnArchiveWithAnotherSum(t *testing.T) {
 func TestRancherShowsWhyAMachineWasRefused(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ field, value, cause string }{
-		"option": {"cpuCount", "0", `InvalidOption: --harvester-cpu-count: "0" is not a whole number`},
+		"option": {"cpuCount", "0", `InvalidOption: the pool's CPUs: "0" is not a whole number`},
 		"image": {
 			"diskInfo", `{"disks":[{"imageName":"imh","size":40}]}`,
 			"ImageMissing: there is no image image/imh. Did you mean img?",

@@ -69,7 +69,7 @@ func (f *fixture) awaitJobs(count int) {
 
 func webhookPods(t *testing.T) (names []string) {
 	var pods corev1.PodList
-	require.NoError(t, server.Client.List(t.Context(), &pods, client.InNamespace(chart.DriverNamespace)))
+	require.NoError(t, server.Client.List(t.Context(), &pods, chart.WebhookPods))
 	for _, pod := range pods.Items {
 		names = append(names, pod.Name)
 	}
@@ -193,7 +193,8 @@ func TestAJobThatIsStuckOnItsInitContainerCanBeRunAnew(t *testing.T) {
 	image := server.Registry.Host + "/site/driver:1"
 	setTag := func(tag string) {
 		values := filepath.Join(t.TempDir(), "values.yaml")
-		require.NoError(t, os.WriteFile(values, []byte("{clusters: [stuck], overrides: {stuck: {image: {tag: "+tag+"}}}}"), 0o600))
+		text := "{clusters: [stuck], watch: {repair: false}, overrides: {stuck: {image: {tag: " + tag + "}}}}"
+		require.NoError(t, os.WriteFile(values, []byte(text), 0o600))
 		f.tool(0, "rancher", "install", "--image", image, "--values", values, "--wait="+strconv.FormatBool(tag == "1"))
 	}
 	isStuck := func(job string) {
@@ -229,7 +230,7 @@ func TestABadEditIsRefusedAndReplacesNoMachine(t *testing.T) {
 
 	const misspelt = "#cloud-config\n#harvester sprad: hard\n"
 	require.ErrorContains(t, shop.SetField(shop.ctx, controlPlane.Name, "userData", misspelt), "Did you mean spread")
-	require.ErrorContains(t, shop.SetField(shop.ctx, controlPlane.Name, "diskInfo", "{"), "--harvester-disk-info")
+	require.ErrorContains(t, shop.SetField(shop.ctx, controlPlane.Name, "diskInfo", "{"), "the pool's Volumes")
 	none := rancher.Pool{Name: "cp", ControlPlane: true, Fields: map[string]string{"userData": misspelt}}
 	neighbour.create(none) // It has the stock driver, to which that is a comment.
 

@@ -14,6 +14,7 @@ import (
 	"github.com/rancher/rancher/pkg/controllers/provisioningv2/cluster"
 	"github.com/rancher/rancher/pkg/controllers/provisioningv2/harvestercleanup"
 	"github.com/rancher/rancher/pkg/controllers/provisioningv2/provisioningcluster"
+	"github.com/rancher/rancher/pkg/controllers/provisioningv2/provisioninglog"
 	"github.com/rancher/rancher/pkg/crds"
 	dashboardcrds "github.com/rancher/rancher/pkg/crds/dashboard"
 	"github.com/rancher/rancher/pkg/features"
@@ -110,6 +111,7 @@ func registerControllers(ctx context.Context, clients *wrangler.Context, restCon
 	kubeconfigs := kubeconfig.New(clients)
 	cluster.Register(ctx, clients, kubeconfigs)
 	provisioningcluster.Register(ctx, clients)
+	provisioninglog.Register(ctx, clients)
 	// The schema, machine provisioning, bootstrap and the planner.
 	capr.Register(ctx, clients, kubeconfigs)
 	harvestercleanup.Register(ctx, clients)

@@ -54,3 +54,16 @@ debugJobs: false
 # The keys are replicas, resources, nodeSelector, tolerations, priorityClassName, hostNetwork and port, which is 9443.
 # Set hostNetwork where the API server cannot reach pod addresses, as on EKS with an overlay. Each replica then needs a node.
 webhook: {}
+
+# The watcher, which reports each cluster's faults in Rancher, serves metrics, and retries stuck jobs.
+# These are its defaults. It also takes resources, nodeSelector, tolerations and priorityClassName.
+# watch:
+#   enabled: true
+#   interval: 30s
+#   # Retry failed removals, and free create jobs that cannot finish.
+#   repair: true
+#   # Read Harvester and the guest clusters too. The watcher can then read every Secret, which amounts to admin of Rancher.
+#   credentials: false
+#   # These two need the Prometheus operator. Set the labels by which your Prometheus selects such objects.
+#   serviceMonitor: {enabled: false, labels: {}}
+#   prometheusRule: {enabled: false, labels: {}}

@@ -29,3 +29,22 @@ func (f *Fleet) Claimants(ctx context.Context) (claimants []*ipam.Claimant) {
 	}
 	return claimants
 }
+
+// FreeAddresses is how many more machines the pool's ranges have room for. The pool must have ranges.
+func (p *Pool) FreeAddresses(ctx context.Context, reader *ipam.Reader) (int, error) {
+	if p.Credential.Err != nil {
+		return 0, p.Credential.Err
+	}
+	nics := p.Spec().NICs
+	book, err := reader.Read(ctx, p.Credential.Client, p.Namespace, nics)
+	if err != nil {
+		return 0, err
+	}
+	var free []int
+	for _, nic := range nics {
+		for _, ranges := range nic.RangesByFamily() {
+			free = append(free, book.Free(nic, ranges))
+		}
+	}
+	return slices.Min(free), nil
+}

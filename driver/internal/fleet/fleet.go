@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -43,6 +44,7 @@ type Fleet struct {
 	credentials   map[spec.Ref]*Credential
 	secrets       map[spec.Ref]*corev1.Secret // Those in the files.
 	readCAs       sync.Once
+	works         kube.Memo[map[spec.Ref]rancher.Work]
 	additionalCAs []byte
 }
 

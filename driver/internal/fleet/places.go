@@ -38,8 +38,8 @@ type Credential struct {
 	HarvesterID string
 
 	tried sync.Once
-	// Expiry returns a warning, or nil. It is set for a credential of Rancher's that has a Client.
-	Expiry func() *problem.Problem
+	// Expiry is set for a credential of Rancher's that has a Client.
+	Expiry func() rancher.Expiry
 }
 
 // try connects to Harvester, and asks which one it is.
@@ -131,7 +131,7 @@ func (f *Fleet) Connect(ctx context.Context, c *Credential) {
 
 // TryWith makes c what it would be if it held the kubeconfig. It has the trust that a job has, and stores nothing.
 func (f *Fleet) TryWith(ctx context.Context, c *Credential, kubeconfig []byte) {
-	c.Expiry = sync.OnceValue(func() *problem.Problem {
+	c.Expiry = sync.OnceValue(func() rancher.Expiry {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), greetingTimeout)
 		defer cancel()
 		return f.Server.Expiry(ctx, c.Ref, kubeconfig, f.Settings[rancher.VersionSetting].Effective())

@@ -137,3 +137,11 @@ func (c *Cluster) pool(name string) *Pool {
 		&Pool{Pool: &rancher.Pool{Name: name}, Cluster: c.Cluster, Place: c.Pools[0].Place, Removed: true})
 	return c.Pools[len(c.Pools)-1]
 }
+
+// Works returns the jobs of every node driver, by their machines. It reads them once.
+// With an error, it returns as many as could be read.
+func (f *Fleet) Works(ctx context.Context) (map[spec.Ref]rancher.Work, error) {
+	return f.works.Own(f.Server.Client, "jobs", func() (map[spec.Ref]rancher.Work, error) {
+		return f.Server.Works(ctx, "")
+	})
+}

@@ -1,6 +1,9 @@
 package problem
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Code identifies a cause.
 type Code string
@@ -18,11 +21,11 @@ type Group struct {
 	Entries []Entry
 }
 
-var remedies = map[Code]string{}
+var entries = map[Code]Entry{}
 
 func (g *Group) define(code Code, meaning, remedy string) Code {
-	g.Entries = append(g.Entries, Entry{Code: code, Meaning: meaning, Remedy: remedy})
-	remedies[code] = remedy
+	entries[code] = Entry{Code: code, Meaning: meaning, Remedy: remedy}
+	g.Entries = append(g.Entries, entries[code])
 	return code
 }
 
@@ -30,10 +33,19 @@ func (g *Group) define(code Code, meaning, remedy string) Code {
 func (c Code) StopsCreate() bool { return !slices.Contains(faultsOfTheWhole, c) }
 
 // Remedy is the catalogue's, and may be empty.
-func (c Code) Remedy() string { return remedies[c] }
+func (c Code) Remedy() string { return entries[c].Remedy }
+
+// Meaning is the catalogue's. Its first sentence can be understood without the message.
+func (c Code) Meaning() string { return entries[c].Meaning }
+
+// Manual is where the pages under docs/ are published.
+const Manual = "https://github.com/harvester-node-driver/docker-machine-driver-harvester/blob/main/docs/"
+
+// Link is the code's place in the manual.
+func (c Code) Link() string { return Manual + "codes.md#" + strings.ToLower(string(c)) }
 
 // IsKnown reports whether the catalogue has the code.
 func (c Code) IsKnown() bool {
-	_, known := remedies[c]
+	_, known := entries[c]
 	return known
 }

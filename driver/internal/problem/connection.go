@@ -52,6 +52,7 @@ func Connection(err error, host, caOption string) *Problem {
 		p = New(TLSFailed, "TLS with %s failed: %v", host, err)
 	case errors.As(err, &dns):
 		p = New(DNSFailed, "the name %s does not resolve: %s", dns.Name, dns.Err)
+		p.Advise("%s To test it: nslookup %s", p.Remedy, dns.Name)
 	case errors.Is(err, syscall.ECONNREFUSED):
 		p = New(ConnectionRefused, "%s refused the connection", host)
 	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &networkWait) && networkWait.Timeout():
@@ -60,6 +61,9 @@ func Connection(err error, host, caOption string) *Problem {
 		p = New(ConnectionFailed, "the connection to %s failed: %s",
 			host, urlSecrets.ReplaceAllString(err.Error(), "$1$2[hidden]"))
 		p.final = !isNetworkFault(err)
+	}
+	if Is(p, TLSFailed, ConnectionTimeout, ConnectionFailed) {
+		p.Advise("%s To test it: curl -v https://%s", p.Remedy, host)
 	}
 	return p.Because(err)
 }

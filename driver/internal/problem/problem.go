@@ -29,7 +29,7 @@ type Problem struct {
 
 // New describes a fault, with the catalogue's remedy.
 func New(code Code, format string, args ...any) *Problem {
-	return &Problem{Code: code, Seen: OneLine(fmt.Sprintf(format, args...)), Remedy: remedies[code]}
+	return &Problem{Code: code, Seen: OneLine(fmt.Sprintf(format, args...)), Remedy: code.Remedy()}
 }
 
 // Advise replaces the catalogue's remedy with a more exact one.
@@ -40,6 +40,12 @@ func (p *Problem) Advise(format string, args ...any) *Problem {
 		}
 		return r
 	}, fmt.Sprintf(format, args...))
+	return p
+}
+
+// AboutVM puts a VM's real names into the remedy's commands.
+func (p *Problem) AboutVM(namespace, name string) *Problem {
+	p.Remedy = strings.NewReplacer("<namespace>", namespace, "<vm>", name).Replace(p.Remedy)
 	return p
 }
 

@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,7 +35,7 @@ func TestAReportKeepsOneOfEach(t *testing.T) {
 	report.Add(nil)
 	report.Add(New(QuotaExceeded, "no room."))
 	report.Add(List{New(QuotaExceeded, "no room")})
-	assert.EqualError(t, report.Err(), "QuotaExceeded: no room. "+remedies[QuotaExceeded])
+	assert.EqualError(t, report.Err(), "QuotaExceeded: no room. "+QuotaExceeded.Remedy())
 	assert.True(t, Is(report.Err(), QuotaExceeded))
 }
 
@@ -55,21 +54,40 @@ const codesPageHead = `# Codes
 
 <!-- make docs writes this page from driver/internal/problem/catalogue.go -->
 
-Every error and warning begins with one of these codes. Those marked (warning) do not stop the command.
-A message may give a more exact remedy than the one here. For what Rancher shows, see [Troubleshooting](troubleshooting.md).
+Every error and warning begins with one of these codes. A warning does not stop the command. The message often gives a
+more exact remedy than this page does. If you have only Rancher's own words, start at [Troubleshooting](troubleshooting.md).
+
+The remedies name options as flags. In Rancher, set the pool's field or a ` + "`#harvester`" + ` line instead: see [Options](options.md).
 `
 
 func TestCodesPageIsCurrent(t *testing.T) {
 	const file = "../../../docs/codes.md"
 	current := codesPageHead
 	for _, group := range Catalogue {
-		current += "\n## " + group.Title + "\n\n| Code | Meaning | Remedy |\n|---|---|---|\n"
+		current += "\n## " + group.Title + "\n"
 		for _, entry := range group.Entries {
-			current += fmt.Sprintf("| `%s` | %s | %s |\n",
-				entry.Code, entry.Meaning, cmp.Or(entry.Remedy, "In the message"))
+			current += fmt.Sprintf("\n### %s\n\n%s\n", entry.Code, entry.Meaning)
+			if entry.Remedy != "" {
+				current += "\n**Remedy:** " + strings.ReplaceAll(entry.Remedy, "<", `\<`) + "\n"
+			}
 		}
 	}
 	golden.Equal(t, file, current)
+}
+
+func TestARemedyNamesTheRealHostAndVM(t *testing.T) {
+	assert.Contains(t, Connection(io.EOF, "a.example.com:8443", "").Remedy, "curl -v https://a.example.com:8443")
+	assert.Contains(t, Connection(&net.DNSError{Name: "a.example.com"}, "", "").Remedy, "nslookup a.example.com")
+	for code := range entries {
+		assert.NotRegexp(t, `<|\b(NAME|NAMESPACE|MACHINE)\b`, New(code, "").AboutVM("lab", "web-1").Remedy)
+	}
+}
+
+func TestEachMeaningBeginsWithASentenceThatStandsAlone(t *testing.T) {
+	for code, entry := range entries {
+		first, _, _ := strings.Cut(entry.Meaning, ". ")
+		assert.NotRegexp(t, `message|warning|--|\|`, first, code)
+	}
 }
 
 func TestAReportListsTwentyAndCountsTheRest(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -26,8 +27,13 @@ import (
 // Cluster is a cluster that has at least one Harvester pool.
 type Cluster struct {
 	Namespace, Name string
-	Pools           []*Pool
-	Troubles        []Condition
+	UID             types.UID
+	// ID is the cluster's name in Rancher's URLs, and the namespace of its Provisioning Log.
+	ID       string
+	Pools    []*Pool
+	Troubles []Condition
+	// Problems is the message of the watcher's condition, or empty.
+	Problems string
 	// Deleted is nil unless Rancher is removing the cluster.
 	Deleted *metav1.Time
 	// Setup is empty if any of it is unknown.
@@ -91,7 +97,6 @@ type clusterObject struct {
 	} `json:"spec"`
 	Status struct {
 		Conditions
-		// ID is the cluster's in Rancher's URLs.
 		ID string `json:"clusterName"`
 	} `json:"status"`
 }
@@ -112,7 +117,8 @@ type PoolEntry struct {
 func (o *clusterObject) cluster() *Cluster {
 	c := &Cluster{
 		Namespace: cmp.Or(o.Namespace, DefaultWorkspace), Name: o.Name, Setup: o.Spec.RKEConfig.Setup,
-		Troubles: o.Status.Troubles(), Deleted: o.DeletionTimestamp,
+		UID: o.UID, ID: o.Status.ID, Deleted: o.DeletionTimestamp,
+		Troubles: o.Status.Troubles(), Problems: o.Status.Find(ProblemCondition).Message,
 	}
 	c.Setup.Version, c.Setup.AgentVariables = o.Spec.Version, o.Spec.AgentVariables
 	for _, pool := range o.Spec.RKEConfig.Pools {

@@ -2,17 +2,28 @@ package rancher
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
 // Condition is one of Rancher's, Cluster API's or Kubernetes'.
 type Condition struct {
-	Type, Status, Reason, Severity, Message string
+	Type     string `json:"type"`
+	Status   string `json:"status"`
+	Reason   string `json:"reason,omitempty"`
+	Severity string `json:"severity,omitempty"`
+	Message  string `json:"message,omitempty"`
 	// Cluster API writes the first time, and Rancher the second.
-	LastTransitionTime, LastUpdateTime string
+	LastTransitionTime string `json:"lastTransitionTime,omitempty"`
+	LastUpdateTime     string `json:"lastUpdateTime,omitempty"`
 }
 
 // Since is when the condition last changed, or the zero time. A new message counts as a change.
@@ -41,6 +52,9 @@ var (
 
 func (c Condition) isGood() bool {
 	isTrue, isFalse := c.Status == string(metav1.ConditionTrue), c.Status == string(metav1.ConditionFalse)
+	if c.Type == ProblemCondition { // Our own diagnosis is no evidence for the next one.
+		return true
+	}
 	if slices.Contains(goodWhenFalse, c.Type) {
 		return !isTrue
 	}
@@ -60,4 +74,52 @@ type Conditions struct {
 func (c Conditions) Troubles() []Condition {
 	all := slices.Concat(c.Conditions, c.V1beta2.Conditions, c.Deprecated.V1beta1.Conditions)
 	return slices.DeleteFunc(all, Condition.isGood)
+}
+
+// Find returns the condition of a type, or the zero value.
+func (c Conditions) Find(conditionType string) Condition {
+	if i := slices.IndexFunc(c.Conditions, func(each Condition) bool { return each.Type == conditionType }); i >= 0 {
+		return c.Conditions[i]
+	}
+	return Condition{}
+}
+
+// rawConditions keeps an object's conditions as they were read, with any field that is new to us.
+type rawConditions struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Status            struct{ Conditions []json.RawMessage } `json:"status"`
+}
+
+// setCondition replaces the object's condition of that type, or removes it if wanted has no status.
+// It reports whether the object exists.
+func setCondition(
+	ctx context.Context, objects kube.Resource[rawConditions], name string, wanted Condition,
+) (exists bool, _ error) {
+	wanted.LastUpdateTime = time.Now().UTC().Format(time.RFC3339)
+	for {
+		object, err := objects.Get(ctx, name)
+		if object == nil {
+			return false, err
+		}
+		conditions := slices.DeleteFunc(object.Status.Conditions, func(raw json.RawMessage) bool {
+			var c Condition
+			return json.Unmarshal(raw, &c) == nil && c.Type == wanted.Type
+		})
+		if wanted.Status != "" {
+			conditions = append(conditions, toJSON(wanted))
+		}
+		// The patch replaces the whole list, so the version keeps it from undoing another controller's write.
+		object, err = objects.PatchStatus(ctx, name, fmt.Appendf(nil,
+			`{"metadata":{"resourceVersion":%q},"status":{"conditions":%s}}`,
+			object.ResourceVersion, toJSON(conditions)))
+		if !problem.Is(err, problem.Conflict) {
+			return object != nil, err
+		}
+	}
+}
+
+// toJSON is for values that always encode.
+func toJSON(value any) []byte {
+	encoded, _ := json.Marshal(value)
+	return encoded
 }

@@ -101,34 +101,42 @@ func filesOf(secret *corev1.Secret) (text []byte) {
 	return text
 }
 
-// Expiry warns of a token that will expire, or is nil. From 2.12 on, Rancher makes its older kind of token permanent.
-func (s Server) Expiry(ctx context.Context, ref spec.Ref, kubeconfig []byte, version string) *problem.Problem {
+// Expiry is the end of a cloud credential's token. It is the zero value for a token that is not known to expire.
+type Expiry struct {
+	// At is the zero time if the token cannot be read.
+	At      time.Time
+	Warning *problem.Problem
+}
+
+// Expiry says when a token expires. From 2.12 on, Rancher makes its older kind of token permanent.
+func (s Server) Expiry(ctx context.Context, ref spec.Ref, kubeconfig []byte, version string) Expiry {
 	name := TokenName(kubeconfig)
-	expires := func(when string) *problem.Problem {
-		return problem.New(problem.CredentialExpires, "the token in the cloud credential %s expires at %s", ref, when)
+	expires := func(at time.Time) Expiry {
+		return Expiry{at, problem.New(problem.CredentialExpires,
+			"the token in the cloud credential %s expires at %s", ref, at.UTC().Format(time.RFC3339))}
 	}
 	if !strings.HasPrefix(name, extPrefix) {
 		if !keepsExpiry(version) {
-			return nil
+			return Expiry{}
 		}
 		secret, _ := s.Secrets(ref.Namespace).Get(ctx, ref.Name) // It has just been read.
 		if secret == nil || TokenName(KubeconfigIn(secret)) != name {
-			return nil
+			return Expiry{}
 		}
 		if milliseconds, err := strconv.ParseInt(secret.Annotations[expiryAnnotation], 10, 64); err == nil {
-			return expires(time.UnixMilli(milliseconds).UTC().Format(time.RFC3339))
+			return expires(time.UnixMilli(milliseconds))
 		}
-		return nil
+		return Expiry{}
 	}
-	switch found := s.token(ctx, name); {
-	case found == nil:
-		return problem.New(problem.CredentialExpires,
-			"the token in the cloud credential %s is of a kind that expires, by default after 30 days", ref)
-	case found.Status.ExpiresAt != "":
-		return expires(found.Status.ExpiresAt)
-	default:
-		return nil
+	found := s.token(ctx, name)
+	if found == nil {
+		return Expiry{Warning: problem.New(problem.CredentialExpires,
+			"the token in the cloud credential %s is of a kind that expires, by default after 30 days", ref)}
 	}
+	if at, err := time.Parse(time.RFC3339, found.Status.ExpiresAt); err == nil {
+		return expires(at)
+	}
+	return Expiry{}
 }
 
 // GuestAccess is Rancher's own way into a cluster. Its kubeconfig names an address inside

@@ -36,15 +36,15 @@ type JobPod struct{ *corev1.Pod }
 type Job struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
-		Active     int
-		Conditions []Condition
+		Conditions
+		Active int
 	} `json:"status"`
 	// Refusal is why Kubernetes can make no pod for it, or empty. Only the job's events say that.
 	Refusal string `json:"-"`
 }
 
-// machineOf names the one that a job or its pod is for.
-func machineOf(object metav1.Object) spec.Ref {
+// MachineOf names the machine that a job or its pod is for.
+func MachineOf(object metav1.Object) spec.Ref {
 	return spec.Ref{Namespace: object.GetNamespace(), Name: object.GetLabels()[JobMachineLabel]}
 }
 
@@ -52,10 +52,8 @@ func machineOf(object metav1.Object) spec.Ref {
 func (j *Job) Removes() bool { return j.Labels[JobRemovesLabel] == "true" }
 
 // Has reports a condition of Kubernetes', such as Failed or Complete.
-func (j *Job) Has(kind string) bool {
-	return slices.ContainsFunc(j.Status.Conditions, func(c Condition) bool {
-		return c.Type == kind && c.Status == string(metav1.ConditionTrue)
-	})
+func (j *Job) Has(conditionType string) bool {
+	return j.Status.Find(conditionType).Status == string(metav1.ConditionTrue)
 }
 
 // IsCutOff reports a create job that has failed, and left no pod to say so, as after an eviction.
@@ -82,6 +80,14 @@ type Work struct {
 	Pod JobPod
 }
 
+// IsWaiting reports a job that has not ended, and has no pod that has started.
+func (w Work) IsWaiting() bool {
+	if w.Job == nil || w.Job.Has("Complete") || w.Job.Has("Failed") {
+		return false
+	}
+	return w.Job.Refusal != "" || w.Pod.Pod == nil || w.Pod.Status.Phase == corev1.PodPending
+}
+
 // Works returns those of every node driver, by their machines. An empty workspace means all.
 // With an error, it is as much as could be read.
 func (s Server) Works(ctx context.Context, workspace string) (map[spec.Ref]Work, error) {
@@ -89,15 +95,15 @@ func (s Server) Works(ctx context.Context, workspace string) (map[spec.Ref]Work,
 	pods, podErr := s.Pods(workspace).List(ctx, kube.Selector{Having: JobKindLabel}, nil)
 	works, podless := map[spec.Ref]Work{}, map[types.UID]*Job{}
 	for _, job := range jobs {
-		works[machineOf(job)] = Work{Job: job}
-		if job.Status.Active == 0 && len(job.Status.Conditions) == 0 {
+		works[MachineOf(job)] = Work{Job: job}
+		if job.Status.Active == 0 && len(job.Status.Conditions.Conditions) == 0 {
 			podless[job.UID] = job
 		}
 	}
 	for _, pod := range pods {
-		work := works[machineOf(pod)]
+		work := works[MachineOf(pod)]
 		if work.Pod.Pod == nil || !pod.CreationTimestamp.Before(&work.Pod.CreationTimestamp) {
-			works[machineOf(pod)] = Work{work.Job, JobPod{pod}}
+			works[MachineOf(pod)] = Work{work.Job, JobPod{pod}}
 		}
 	}
 	if len(podless) == 0 {

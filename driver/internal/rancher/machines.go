@@ -143,11 +143,22 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// HarvesterMachineObjects are those of every workspace.
+func (s Server) HarvesterMachineObjects() kube.Resource[HarvesterMachine] {
+	return kube.Of[HarvesterMachine](s.Client, machineAPI, "harvestermachines", "")
+}
+
 // HarvesterMachines returns those of every cluster.
 func (s Server) HarvesterMachines(ctx context.Context) ([]*HarvesterMachine, error) {
-	machines, err := kube.Of[HarvesterMachine](s.Client, machineAPI, "harvestermachines", "").
-		List(ctx, kube.Selector{}, nil)
+	machines, err := s.HarvesterMachineObjects().List(ctx, kube.Selector{}, nil)
 	return machines, s.requireKind(err)
+}
+
+// Nudge changes a machine's status in a way that means nothing, so that Rancher looks at the machine again.
+// It reports whether the machine exists.
+func (s Server) Nudge(ctx context.Context, kind string, machine spec.Ref) (exists bool, _ error) {
+	machines := kube.Of[rawConditions](s.Client, machineAPI, strings.ToLower(kind)+"s", machine.Namespace)
+	return setCondition(ctx, machines, machine.Name, Condition{Type: "Retried", Status: string(metav1.ConditionTrue)})
 }
 
 // MachineNames are a workspace's machines of one node driver's kind, with only their metadata.

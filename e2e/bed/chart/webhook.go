@@ -14,6 +14,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/registry"
@@ -21,6 +22,12 @@ import (
 
 // DriverNamespace is where the driver's chart goes.
 const DriverNamespace = "harvester-driver"
+
+// These select the chart's pods.
+var (
+	WebhookPods = client.MatchingLabels{"app.kubernetes.io/name": "harvester-driver"}
+	WatcherPods = client.MatchingLabels{"app.kubernetes.io/name": "harvester-driver-watch"}
+)
 
 // RunWebhook stands in for the node of the driver's chart. Each pod runs the program of its image, with its own
 // arguments and service account, but in no container, and on an address of loopback. If veto fails, the pod crashes.
@@ -36,7 +43,7 @@ func RunWebhook(ctx context.Context, b *bed.Bed, images *registry.Registry, veto
 			status := bed.ReadyPod(address)
 			err := veto()
 			if err == nil {
-				err = runWebhookPod(ctx, b, images, pod, address)
+				err = runPod(ctx, b, images, pod, address)
 			}
 			if err != nil {
 				status = bed.WaitingPod(pod, "CrashLoopBackOff", err.Error())
@@ -47,8 +54,8 @@ func RunWebhook(ctx context.Context, b *bed.Bed, images *registry.Registry, veto
 	return errors.Join(err, b.StartControllers("deployment-controller", "replicaset-controller"))
 }
 
-// runWebhookPod returns when the pod's readiness probe has passed.
-func runWebhookPod(ctx context.Context, b *bed.Bed, images *registry.Registry, pod *corev1.Pod, address string) error {
+// runPod returns when the pod's readiness probe has passed.
+func runPod(ctx context.Context, b *bed.Bed, images *registry.Registry, pod *corev1.Pod, address string) error {
 	container := pod.Spec.Containers[0]
 	image, pullErr := images.Pull(ctx, container.Image, runtime.GOARCH)
 	token, tokenErr := b.Token(ctx, pod)
@@ -62,7 +69,7 @@ func runWebhookPod(ctx context.Context, b *bed.Bed, images *registry.Registry, p
 	command := exec.Command(filepath.Join(image.Files, container.Command[0]), slices.Concat(container.Command[1:],
 		container.Args, []string{"--listen=" + listen, "--kubeconfig=" + filepath.Join(b.Dir, string(pod.UID))})...)
 	command.SysProcAttr = bed.OwnGroup()
-	stop, err := b.Launch("webhook", command)
+	stop, err := b.Launch(container.Name, command)
 	if err != nil {
 		return err
 	}
@@ -70,9 +77,10 @@ func runWebhookPod(ctx context.Context, b *bed.Bed, images *registry.Registry, p
 
 	// A kubelet verifies no certificate for a probe.
 	prober := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	probe := container.ReadinessProbe.HTTPGet
 	return bed.Eventually(ctx, 10*time.Minute, func() error {
 		bed.Sleep(ctx, 100*time.Millisecond)
-		response, err := prober.Get("https://" + listen + container.ReadinessProbe.HTTPGet.Path)
+		response, err := prober.Get(string(probe.Scheme) + "://" + listen + probe.Path)
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,8 @@ func Start(ctx context.Context, b *bed.Bed, clusterAPI string) (*Fleet, error) {
 	for _, kind := range []schema.GroupVersionKind{Setting, NodeDriver, DynamicSchema} {
 		crds = append(crds, bed.OpenCRD(kind, extensionsv1.ClusterScoped))
 	}
-	for _, kind := range []schema.GroupVersionKind{Cluster, HarvesterConfig, HarvesterMachine, f.Machine} {
+	crds = append(crds, bed.WithStatus(bed.OpenCRD(Cluster, extensionsv1.NamespaceScoped)))
+	for _, kind := range []schema.GroupVersionKind{HarvesterConfig, HarvesterMachine, f.Machine} {
 		crds = append(crds, bed.OpenCRD(kind, extensionsv1.NamespaceScoped))
 	}
 	for _, name := range []string{Workspace, Credentials, "cattle-system"} {

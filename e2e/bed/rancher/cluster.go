@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 
@@ -62,8 +63,13 @@ func (c *Cluster) meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: Namespace, Name: name}
 }
 
-// id is the name of the management cluster.
-func (c *Cluster) id() string { return "c-m-" + c.Name }
+// id is the name of the management cluster. Rancher keeps a Provisioning Log only for a name of this form.
+func (c *Cluster) id() string { return fmt.Sprintf("c-m-%08x", crc32.ChecksumIEEE([]byte(c.Name))) }
+
+// ProvisioningLog names the ConfigMap that holds it.
+func (c *Cluster) ProvisioningLog() *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: c.id(), Name: "provisioning-log"}}
+}
 
 // Create stores what Rancher's form does: a cloud credential, a HarvesterConfig for each pool, and the Cluster.
 func (c *Cluster) Create(ctx context.Context, pools ...Pool) error {

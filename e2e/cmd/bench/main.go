@@ -25,6 +25,7 @@ var (
 	machines   = flag.Int("machines", 100, "machines to create at once")
 	bystanders = flag.Int("bystanders", 5000, "other VMs, and as many claims, in the crowded namespace")
 	fleetScale = flag.Int("fleet-scale", 10, "how many times larger the second fleet is")
+	watchLooks = flag.Int("looks", 1000, "looks over which the watcher's memory is followed")
 	only       = flag.String("only", "", "measure only the parts with this in their name")
 	longBoot   = flag.Duration("long-boot", 200*time.Second, "the boot that shows whether requests grow with time")
 )
@@ -69,6 +70,7 @@ func benchmark() error {
 		{"a long boot", (*subject).longBoot},
 		{"many machines at once", (*subject).manyAtOnce},
 		{"a crowded namespace", (*subject).crowdedNamespace},
+		{"the watcher", (*subject).watcher},
 		{"a fleet", (*subject).fleetCommands},
 		{"a guest cluster", (*subject).guestCluster},
 	} {

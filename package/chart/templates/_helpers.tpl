@@ -1,4 +1,4 @@
-{{/* Every object has this name, whatever the release's: the webhook and the commands find them by it. */}}
+{{/* The webhook's objects have this name, whatever the release's is: the webhook and the commands find them by it. */}}
 {{- define "metadata" -}}
 name: harvester-driver
 labels:
@@ -20,6 +20,52 @@ namespace: {{ .Release.Namespace | quote }}
 {{/* "rancher status" compares this on each object, and with the values, to find an edit or an upgrade that was cut short. */}}
 {{- define "valuesSum" -}}
 docker-machine-driver-harvester/values: {{ include "values" . | sha256sum | quote }}
+docker-machine-driver-harvester/format: "3"
+{{- end }}
+
+{{- define "image" -}}
+{{- $advice := "is missing: name the image that 'rancher install --push-only' has pushed" -}}
+{{- $repository := required (print "image.repository " $advice) .Values.image.repository -}}
+{{- printf "%s:%s" $repository (required (print "image.tag " $advice) .Values.image.tag | include "text") -}}
+{{- end }}
+
+{{/* What the webhook's pods and the watcher's share. It takes the chart's values, and the component's own. */}}
+{{- define "pod" -}}
+{{- $own := last . -}}
+{{- with (first .).imagePullSecrets -}}
+imagePullSecrets: {{ toJson . }}
+{{ end -}}
+{{- with $own.priorityClassName -}}
+priorityClassName: {{ toJson . }}
+{{ end -}}
+{{- with $own.tolerations -}}
+tolerations: {{ toJson . }}
+{{ end -}}
+nodeSelector: {{ merge (dict "kubernetes.io/os" "linux") ($own.nodeSelector | default dict) | toJson }}
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "container" -}}
+image: {{ include "image" . | toJson }}
+imagePullPolicy: {{ .Values.image.pullPolicy | default "IfNotPresent" }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* The watcher has a name label of its own, so that the webhook's Service and disruption budget leave its pod out. */}}
+{{- define "watchMetadata" -}}
+name: harvester-driver-watch
+labels:
+  app.kubernetes.io/name: harvester-driver-watch
+  app.kubernetes.io/instance: {{ .Release.Name | quote }}
+  app.kubernetes.io/managed-by: {{ .Release.Service | quote }}
 {{- end }}
 
 {{/* A cluster's name as WORKSPACE/NAME. */}}

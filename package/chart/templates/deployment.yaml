@@ -1,8 +1,5 @@
 {{- $webhook := .Values.webhook | default dict }}
 {{- $port := $webhook.port | default 9443 | int }}
-{{- $advice := "is missing: name the image that 'rancher install --push-only' has pushed" }}
-{{- $repository := required (print "image.repository " $advice) .Values.image.repository }}
-{{- $tag := required (print "image.tag " $advice) .Values.image.tag | include "text" }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -27,31 +24,16 @@ spec:
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
       {{- end }}
-      {{- with .Values.imagePullSecrets }}
-      imagePullSecrets: {{ toJson . }}
-      {{- end }}
-      {{- with $webhook.priorityClassName }}
-      priorityClassName: {{ toJson . }}
-      {{- end }}
-      {{- with $webhook.tolerations }}
-      tolerations: {{ toJson . }}
-      {{- end }}
-      nodeSelector: {{ merge (dict "kubernetes.io/os" "linux") ($webhook.nodeSelector | default dict) | toJson }}
+      {{- include "pod" (list .Values $webhook) | nindent 6 }}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: {app.kubernetes.io/name: harvester-driver}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 1000
-        runAsGroup: 1000
-        seccompProfile: {type: RuntimeDefault}
       containers:
         - name: webhook
-          image: {{ printf "%s:%s" $repository $tag | toJson }}
-          imagePullPolicy: {{ .Values.image.pullPolicy | default "IfNotPresent" }}
+          {{- include "container" . | nindent 10 }}
           command: [/docker-machine-driver-harvester, rancher, webhook]
           args: ["--namespace={{ .Release.Namespace }}", "--listen=:{{ $port }}"]
           ports:
@@ -71,11 +53,6 @@ spec:
             requests: {cpu: 10m, memory: 64Mi}
             limits: {cpu: "1", memory: 128Mi}
           {{- end }}
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
 ---
 apiVersion: v1
 kind: Service

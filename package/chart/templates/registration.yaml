@@ -56,6 +56,18 @@ webhooks:
       - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
     sideEffects: None
     admissionReviewVersions: [v1]
+  # The watcher may not create pods, so it tests the webhook with a dry run of an Event that has this label.
+  - name: probe.harvester-driver.local
+    failurePolicy: Fail
+    timeoutSeconds: 5
+    clientConfig:
+      service: {namespace: {{ .Release.Namespace | quote }}, name: harvester-driver, path: /probe}
+    objectSelector:
+      matchLabels: {docker-machine-driver-harvester/probe: "true"}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [events], operations: [CREATE], scope: Namespaced}
+    sideEffects: None
+    admissionReviewVersions: [v1]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

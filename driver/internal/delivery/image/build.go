@@ -25,6 +25,7 @@ import (
 const (
 	driverName   = "docker-machine-driver-harvester"
 	versionLabel = driverName + ".version"
+	watcherLabel = driverName + ".has-watcher"
 )
 
 // Image holds the driver and nothing else, for one or more architectures.
@@ -33,6 +34,8 @@ type Image struct {
 	Version       string
 	Architectures []string
 	Digest        string
+	// LacksWatcher says that the driver is older than rancher watch.
+	LacksWatcher bool
 
 	index registryv1.ImageIndex
 }
@@ -65,7 +68,7 @@ func buildFor(architecture, binary string) (registryv1.Image, error) {
 		Config: registryv1.Config{
 			Entrypoint: []string{webhook.Program},
 			User:       fmt.Sprintf("%d:%[1]d", rancher.JobUser),
-			Labels:     map[string]string{versionLabel: release.Version},
+			Labels:     map[string]string{versionLabel: release.Version, watcherLabel: "true"},
 		},
 	})
 	if err != nil {

@@ -44,6 +44,7 @@ func (r *Registries) Pushed(ctx context.Context, target name.Tag) (*Image, error
 		// The job image of earlier releases has the label too.
 		if config.OS == "linux" && slices.Equal(config.Config.Entrypoint, []string{webhook.Program}) {
 			pushed.Version = problem.OneLine(config.Config.Labels[versionLabel])
+			pushed.LacksWatcher = config.Config.Labels[watcherLabel] == ""
 			pushed.Architectures = append(pushed.Architectures, config.Architecture)
 		}
 	}

@@ -22,6 +22,8 @@ import (
 const (
 	// sumAnnotation has the SHA-256 of the values, on each ConfigMap and the registration that one run of Helm wrote.
 	sumAnnotation = "docker-machine-driver-harvester/values"
+	// formatAnnotation is on the same objects. The charts before the watcher wrote none.
+	formatAnnotation = "docker-machine-driver-harvester/format"
 	// conditionAnnotation has that of the condition on which jobs wait. The chart of 2be0609 wrote none, and no backup.
 	conditionAnnotation = "docker-machine-driver-harvester/condition"
 )

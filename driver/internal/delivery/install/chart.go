@@ -87,7 +87,21 @@ func (c *chart) appliedValues() (*values.Values, error) {
 		"Use the release that has applied them, or a later one."); err != nil {
 		return nil, err
 	}
-	return v, json.Unmarshal(c.applied, v)
+	err := json.Unmarshal(c.applied, v)
+	if c.predatesWatcher() {
+		v.Pushed.LacksWatcher = v.Image.String()
+	}
+	return v, err
+}
+
+// predatesWatcher reports a chart that is older than rancher watch, as its image then is too.
+func (c *chart) predatesWatcher() bool {
+	for _, config := range []*corev1.ConfigMap{c.config, c.backup} {
+		if config != nil && config.Annotations[formatAnnotation] != "" {
+			return false
+		}
+	}
+	return c.registration == nil || c.registration.Annotations[formatAnnotation] == ""
 }
 
 // metadata is that of whichever object tells who has applied the chart, or nil if it is not there.
@@ -154,7 +168,7 @@ func (c *chart) outage(now time.Time) error {
 		return problem.New(problem.WebhookDown, "no pod of Deployment %s is ready", c.webhook)
 	}
 	for _, hook := range c.registration.Webhooks {
-		if until := validUntil(hook.ClientConfig.CABundle); !until.After(now) {
+		if until := validUntil(hook.ClientConfig.CABundle); !until.After(now) && hook.Name != webhook.ProbeHook {
 			return problem.New(problem.WebhookDown, "the API server has no valid certificate for %s", hook.Name)
 		}
 	}

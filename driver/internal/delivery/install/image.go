@@ -139,6 +139,9 @@ func (r *run) chooseImage(ctx context.Context, s *site, v *values.Values, reques
 	v.Image.Repository = strings.TrimSuffix(source.Tag, ":"+target.TagStr())
 	v.Image.Tag = values.Text(target.TagStr() + "@" + chosen.Digest)
 	v.Pushed = values.Pushed{Digest: chosen.Digest, Version: chosen.Version, Elsewhere: source.Pushed}
+	if chosen.LacksWatcher {
+		v.Pushed.LacksWatcher = v.Image.String()
+	}
 	return chosen, nil
 }
 

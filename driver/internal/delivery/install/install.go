@@ -163,6 +163,9 @@ func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed
 	if changed = isNew || isBroken || last.status() != "deployed" || c.isFromEarlierRelease(); changed {
 		err = r.applyChart(ctx, c, next, isBroken)
 	}
+	if err == nil && before.RunsWatcher() && !next.RunsWatcher() {
+		_, err = r.removeConditions(ctx)
+	}
 	if err == nil && r.Wait {
 		err = r.awaitWebhook(ctx, s, next)
 	}

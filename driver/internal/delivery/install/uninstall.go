@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -42,6 +43,9 @@ func (r *run) removeAll(ctx context.Context, s *site) (string, error) {
 	}
 	hasChart := s.chart.metadata() != nil || last.number() > 0
 	if !hasChart && !s.hasEarlierInstall() {
+		if removed, err := r.removeConditions(ctx); removed > 0 || err != nil {
+			return "Only the watcher's conditions were left of the install.", err
+		}
 		return "Nothing to change: rancher install has left nothing in this Rancher.", nil
 	}
 	if err := r.checkUndo(ctx, s); err != nil {
@@ -69,11 +73,29 @@ func (r *run) removeAll(ctx context.Context, s *site) (string, error) {
 			return "", err
 		}
 	}
+	if _, err := r.removeConditions(ctx); err != nil {
+		return "", err
+	}
 	r.removeProbes(ctx)
 	if s.hasEarlierInstall() {
 		return r.undoEarlierInstall(ctx, s)
 	}
 	return "The chart is removed: every cluster's jobs use Rancher's own driver.", nil
+}
+
+// removeConditions takes the watcher's condition off each cluster. It comes after Helm has removed the watcher's
+// rights, so that the watcher cannot write a condition again.
+func (r *run) removeConditions(ctx context.Context) (count int, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	clusters, err := r.server.ClustersWithProblems(ctx)
+	for _, cluster := range clusters {
+		r.Show(fmt.Sprintf("Cluster %s: remove the condition %s", rancher.ShortName(cluster), rancher.ProblemCondition))
+		if !r.DryRun {
+			err = cmp.Or(err, r.server.SetProblems(ctx, cluster, "", ""))
+		}
+	}
+	return len(clusters), err
 }
 
 // showDeletedValues prints them in the form that install --values takes.

@@ -31,7 +31,7 @@ func FileToJSON(saved []byte) ([]byte, error) {
 
 // holdsText matches the path of a value that is text, or has only text below it. Each step ends in a space.
 var holdsText = regexp.MustCompile(`^(image|imagePullSecrets|clusters|exceptClusters|knownPools|defaults|overrides|` +
-	`webhook (nodeSelector|priorityClassName)) `)
+	`(webhook|watch) (nodeSelector|priorityClassName)|watch \S+ labels) `)
 
 // optionIn finds the name of the option that a path leads into.
 var optionIn = regexp.MustCompile(`^(?:defaults|overrides \S+ (?:pools \S+ )?options) (\S+) (.*)`)

@@ -33,7 +33,16 @@ type Values struct {
 	DebugJobs        bool                          `json:"debugJobs,omitempty"`
 	// Webhook says how its pods run. That is for the chart's templates, so it is kept as it is.
 	Webhook json.RawMessage `json:"webhook,omitempty"`
-	Pushed  Pushed          `json:"pushed,omitzero"`
+	// Watch is the watcher's settings, and is kept in the same way.
+	Watch  json.RawMessage `json:"watch,omitempty"`
+	Pushed Pushed          `json:"pushed,omitzero"`
+}
+
+// RunsWatcher reports whether the chart has the watcher. The chart's template has the same rule.
+func (v *Values) RunsWatcher() bool {
+	watch := struct{ Enabled bool }{Enabled: true}
+	_ = json.Unmarshal(v.Watch, &watch) // There may be none.
+	return watch.Enabled && v.Pushed.LacksWatcher != v.Image.String()
 }
 
 // Image is the driver's. Its tag may end in @ and a digest, so that setting another tag drops the digest too.
@@ -78,6 +87,8 @@ type Pushed struct {
 	Version string `json:"version,omitempty"`
 	// Elsewhere says that another run has built it, as for an air gap.
 	Elsewhere bool `json:"elsewhere,omitempty"`
+	// LacksWatcher names an image that is older than rancher watch. The chart has no watcher while that is its image.
+	LacksWatcher string `json:"lacksWatcher,omitempty"`
 }
 
 // Read takes the values from the chart's ConfigMap. It skips keys that a later release has added.

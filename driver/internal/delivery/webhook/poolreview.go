@@ -45,11 +45,11 @@ func (r *reviewer) reviewPool(w http.ResponseWriter, request *http.Request) {
 	if saved, isChange := changeIn(review.Request); isChange {
 		found := r.checkPool(ctx, saved)
 		for _, each := range found.Warnings {
-			response.Warnings = append(response.Warnings, "Harvester driver: "+each.Error())
+			response.Warnings = append(response.Warnings, "Harvester driver: "+spec.InRancher(each.Error()))
 		}
 		if err := found.Err(); err != nil {
 			response.Allowed = false
-			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: err.Error()}
+			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: spec.InRancher(err.Error())}
 			r.log.Print(problem.OneLine(fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref,
 				found.Errors[0].Code)))
 		}

@@ -46,6 +46,7 @@ func newHandler(known *facts, logger *log.Logger) *http.ServeMux {
 	routes.Handle("POST /chosen", r.handler(forChosen, false))
 	routes.Handle("POST /others", r.handler(forOthers, true))
 	routes.HandleFunc("POST /pools", r.reviewPool)
+	routes.HandleFunc("POST /probe", answerProbe)
 	return routes
 }
 

@@ -130,7 +130,7 @@ func (r *Renewal) find(ctx context.Context, name string, all []*fleet.Credential
 }
 
 func (r *Renewal) warnOfToken(all []*fleet.Credential) {
-	if expiry := r.credential.Expiry(); expiry != nil {
+	if expiry := r.credential.Expiry().Warning; expiry != nil {
 		r.Warnings.Add(expiry)
 	}
 	name := rancher.TokenName(r.kubeconfig)

@@ -19,6 +19,8 @@ import (
 type Request struct {
 	// TryDownload fetches a file as a job would, and keeps nothing.
 	TryDownload func(ctx context.Context, source *url.URL, sha256, caCert string) error
+	// Witnessed are create jobs that the caller has seen fail. Rancher deletes each with its machine.
+	Witnessed []FailedJob
 
 	Names           []string
 	Options         spec.Values

@@ -124,8 +124,19 @@ func (f *Finding) setMachines(names []string) {
 	}
 }
 
-func (f *Finding) concerns(machine string) bool {
+// Concerns reports whether the machine has this fault.
+func (f *Finding) Concerns(machine string) bool {
 	return machine != "" && f.Machine == machine || slices.Contains(f.Machines, machine)
+}
+
+// Pools names the pools that have this fault as a whole, and not on one of their machines.
+func (f *Finding) Pools() (pools []string) {
+	for _, each := range append([]*Finding{f}, f.alike...) {
+		if pool, isPool := strings.CutPrefix(each.observed.name, "pool "); isPool {
+			pools = append(pools, pool)
+		}
+	}
+	return pools
 }
 
 // Tells reports whether the problem is this finding's, or that of a consequence.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // observeJob tells of a job that has failed or cannot start. hasOwnCode says that this driver has said why.
@@ -86,6 +87,14 @@ func (j *judging) failureOf(m *machine, failed string) observation {
 	return o
 }
 
+// CodeOfFailure names the cause in a failed job's output.
+func CodeOfFailure(output string) problem.Code {
+	if own := ownProblem(output); own != nil {
+		return own.Code
+	}
+	return interpret(observation{Problem: problem.New(problem.JobFailed, ""), origin: fromJob, log: output}).Code
+}
+
 var (
 	codeInOutput   = regexp.MustCompile(`\b([A-Z][A-Za-z]+): (.+)`)
 	failedDownload = regexp.MustCompile(`failed sha256 checksum|download of driver from \S+ failed`)
@@ -115,8 +124,11 @@ func ownProblem(output string) *problem.Problem {
 
 // readProblem splits an error's text into what was seen and the remedy: the catalogue's, or else the last sentence.
 func readProblem(code problem.Code, text string) *problem.Problem {
-	if seen, _, found := strings.Cut(text, ". "+code.Remedy()); found && code.Remedy() != "" {
-		return problem.New(code, "%s", seen)
+	for _, remedy := range []string{code.Remedy(), spec.InRancher(code.Remedy())} {
+		start, _, _ := strings.Cut(remedy, "<") // From there on, the job has filled in the VM's names.
+		if seen, rest, found := strings.Cut(text, ". "+start); found && start != "" {
+			return problem.New(code, "%s", seen).Advise("%s", start+strings.TrimRight(rest, " \r"))
+		}
 	}
 	end := strings.LastIndex(text, ". ")
 	if end < 0 {

@@ -67,7 +67,7 @@ func observe(s *snapshot) (reviews []*review) {
 		usesProvider: s.guest.usesProvider(), joinedLogs: map[part]string{}, reviews: map[string]*review{},
 	}
 	for _, name := range checkNames {
-		j.reviews[name] = &review{Check: *s.reads[name]}
+		j.reviews[name] = &review{Check: s.reads[name].Check}
 	}
 	for _, m := range s.machines {
 		if m.node != nil {

@@ -31,7 +31,7 @@ func arrange(findings []*Finding) (roots []*Finding) {
 	// The effects on a root's own machine come first, so that they are the ones quoted.
 	for _, onItsMachine := range []bool{true, false} {
 		for _, f := range findings {
-			if root := rootOf[f]; root != nil && f.kind != hint && f.concerns(root.Machine) == onItsMachine {
+			if root := rootOf[f]; root != nil && f.kind != hint && f.Concerns(root.Machine) == onItsMachine {
 				root.Consequences = append(root.Consequences, f)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // observeCredentials makes a finding of each fault that Rancher's jobs meet too.
@@ -49,7 +50,8 @@ func (j *judging) observeRisks() {
 			isNew := m.record != nil && m.record.pool == pool.Name && !m.record.Joined
 			return isNew && (m.VM != nil || ownProblem(m.record.job.failure) != nil)
 		}
-		if slices.ContainsFunc(j.machines, isOnItsWay) || pool.Credential.Err != nil && len(pool.Machines) > 0 {
+		hasBadCredential := pool.Credential.Err != nil && !problem.Is(pool.Credential.Err, problem.CheckSkipped)
+		if slices.ContainsFunc(j.machines, isOnItsWay) || hasBadCredential && len(pool.Machines) > 0 {
 			continue
 		}
 		for _, fault := range j.poolFaults[pool.Name] {
@@ -164,41 +166,45 @@ func (j *judging) shortSince(groups []*rancher.MachineGroup) time.Time {
 	return earliest
 }
 
-// failedJob is what is left of the job of a machine that Rancher has replaced.
-type failedJob struct {
-	machine, output string
-	at              time.Time
-}
-
-// failedJobs returns those of the groups that still lack a machine, the newest last.
-func (j *judging) failedJobs(groups []*rancher.MachineGroup) (failed []failedJob) {
-	isLost := func(name string, at time.Time) bool {
-		isOf := func(group *rancher.MachineGroup) bool {
-			since, _ := group.ShortSince()
-			return group.IsShort() && strings.HasPrefix(name, group.Name+"-") && !at.Before(since)
-		}
-		isThere := slices.ContainsFunc(j.machines, func(m *machine) bool { return m.isCalled(name) })
-		return slices.ContainsFunc(groups, isOf) && !isThere
+// failedJobs returns the failed create jobs of the groups that still lack a machine, the newest last.
+// It leaves out those whose machine still shows its own state.
+func (j *judging) failedJobs(groups []*rancher.MachineGroup) []FailedJob {
+	if !slices.ContainsFunc(groups, (*rancher.MachineGroup).IsShort) {
+		return nil
 	}
+	failed := slices.Clone(j.jobs.witnessed)
 	for about, event := range j.jobs.warnings {
-		machine, at := strings.TrimSuffix(about.name, "-machine-provision"), kube.LastSeen(event)
-		if about.kind == "Job" && event.Reason == "BackoffLimitExceeded" && isLost(machine, at) {
-			failed = append(failed, failedJob{machine: machine, at: at})
+		if about.kind == "Job" && event.Reason == "BackoffLimitExceeded" {
+			machine := spec.Ref{Namespace: about.namespace, Name: strings.TrimSuffix(about.name, "-machine-provision")}
+			failed = append(failed, FailedJob{Machine: machine, At: kube.LastSeen(event)})
 		}
 	}
 	for machine, work := range j.jobs.works {
-		if pod := work.Pod; pod.HasFailed() && isLost(machine.Name, pod.CreationTimestamp.Time) {
-			failed = append(failed, failedJob{machine.Name, pod.Output(), pod.CreationTimestamp.Time})
+		if pod := work.Pod; pod.HasFailed() {
+			failed = append(failed, FailedJob{machine, pod.Output(), pod.CreationTimestamp.Time})
 		}
 	}
-	slices.SortFunc(failed, func(a, b failedJob) int {
-		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.machine, b.machine))
+	failed = slices.DeleteFunc(failed, func(job FailedJob) bool {
+		isOf := func(group *rancher.MachineGroup) bool {
+			since, _ := group.ShortSince()
+			isMember := job.Machine.Namespace == group.Namespace && strings.HasPrefix(job.Machine.Name, group.Name+"-")
+			return isMember && group.IsShort() && !job.At.Before(since)
+		}
+		// The remove job takes the place of the create job, and so hides its error.
+		speaksForItself := func(m *machine) bool {
+			isErrorHidden := m.record != nil && m.record.isRemoving() && m.record.job.failure == ""
+			return m.isCalled(job.Machine.Name) && !isErrorHidden
+		}
+		return !slices.ContainsFunc(groups, isOf) || slices.ContainsFunc(j.machines, speaksForItself)
+	})
+	slices.SortFunc(failed, func(a, b FailedJob) int {
+		return cmp.Or(a.At.Compare(b.At), a.Machine.Compare(b.Machine))
 	})
 	return failed
 }
 
 // observeLoop tells of a pool whose machines fail one after another, with the last failure if anything still holds it.
-func (j *judging) observeLoop(pool *fleet.Pool, o observation, newcomer *machine, failed []failedJob) {
+func (j *judging) observeLoop(pool *fleet.Pool, o observation, newcomer *machine, failed []FailedJob) {
 	j.failingPools[pool.Name] = true
 	o.kind, o.origin, o.awaits = overdue, fromJob, []part{credentialPart}
 	o.Problem = problem.New(problem.PoolFailing, "the new machines of %s do not join, and Rancher keeps replacing them",
@@ -210,8 +216,13 @@ func (j *judging) observeLoop(pool *fleet.Pool, o observation, newcomer *machine
 	}
 	for _, job := range last(failed, enoughRepeats) {
 		o.Seen = "the create jobs of " + o.name + " fail, and Rancher keeps replacing its machines"
-		o.said += fmt.Sprintf("\nThe job of %s failed at %s", job.machine, stamp(job.at))
-		o.log = cmp.Or(job.output, o.log)
+		o.said += fmt.Sprintf("\nThe job of %s failed at %s", job.Machine.Name, stamp(job.At))
+	}
+	for _, job := range failed {
+		o.log = cmp.Or(job.Output, o.log)
+	}
+	if o.log != "" { // The code is then the one that the machine had while it was there.
+		o.Code = problem.JobFailed
 	}
 	if cause := ownProblem(o.log); cause != nil {
 		cause.Seen = o.Seen + ": " + cause.Seen

@@ -77,7 +77,7 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 
 // noteRead records that a check's objects were read, or why not all were.
 func (s *snapshot) noteRead(check string, err error) {
-	s.reads[check].Skipped = ""
+	s.reads[check].Skipped, s.reads[check].partErr = "", err
 	if err != nil {
 		s.reads[check].Skip("not all could be read: %s", quote(problem.From(err).Seen))
 	}

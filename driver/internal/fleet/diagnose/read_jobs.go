@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -16,31 +17,38 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// workspaceJobs are the machines' jobs, with the events that outlive them.
-type workspaceJobs struct {
-	works    map[spec.Ref]rancher.Work
-	warnings warnings
-	err      error
+// FailedJob is what is left of the create job of a machine that Rancher has replaced.
+type FailedJob struct {
+	Machine spec.Ref
+	// Output is empty if only an event is left.
+	Output string
+	At     time.Time
+}
+
+// jobsView is the machines' jobs, with what outlives them.
+type jobsView struct {
+	works     map[spec.Ref]rancher.Work
+	warnings  warnings
+	witnessed []FailedJob
+	err       error
 }
 
 func (r *fleetRun) readJobs(ctx context.Context, clusters []*fleet.Cluster) {
+	r.jobs = &jobsView{warnings: warnings{}, witnessed: r.Witnessed}
+	var workspaces []string
 	for _, c := range clusters {
-		if r.jobs[c.Namespace] != nil {
-			continue
-		}
-		jobs := &workspaceJobs{warnings: warnings{}}
-		jobs.err = parallel.All(
-			func() (err error) {
-				jobs.works, err = r.fleet.Server.Works(ctx, c.Namespace)
-				return err
-			},
-			func() error { return jobs.warnings.read(ctx, r.fleet.Server.Client, c.Namespace) }).First()
-		r.jobs[c.Namespace] = jobs
+		workspaces = append(workspaces, c.Namespace)
 	}
+	r.jobs.err = parallel.All(parallel.Into(ctx, &r.jobs.works, r.fleet.Works), func() (err error) {
+		for _, workspace := range distinct(workspaces) {
+			err = cmp.Or(err, r.jobs.warnings.read(ctx, r.fleet.Server.Client, workspace))
+		}
+		return err
+	}).First()
 }
 
 func (r *fleetRun) jobOf(ctx context.Context, m *fleet.Machine) jobView {
-	work := r.jobs[m.Workspace].works[spec.Ref{Namespace: m.Workspace, Name: m.Name}]
+	work := r.jobs.works[spec.Ref{Namespace: m.Workspace, Name: m.Name}]
 	job := jobView{pod: work.Pod, failure: m.Failure, refusal: cmp.Or(work.Job, &rancher.Job{}).Refusal}
 	job.isCutOff = work.Job.IsCutOff(m.HarvesterMachine, job.pod)
 	if len(r.Names) > 0 && !r.isNamed(m) {
@@ -48,10 +56,10 @@ func (r *fleetRun) jobOf(ctx context.Context, m *fleet.Machine) jobView {
 	}
 	if pod := job.pod; pod.HasFailed() {
 		job.failure = pod.Output()
-	} else if pod.Pod != nil && pod.Status.Phase == corev1.PodRunning {
+	} else if pod.Pod != nil && pod.Status.Phase == corev1.PodRunning && !r.fleet.IsOffline {
 		job.log, _ = r.fleet.Server.Log(ctx, pod.Pod, pod.Spec.Containers[0].Name, false, 0) // It only adds detail.
 	}
-	if ownProblem(job.failure) == nil && failedDownload.MatchString(job.failure) {
+	if r.TryDownload != nil && ownProblem(job.failure) == nil && failedDownload.MatchString(job.failure) {
 		job.download = r.retryDownload(ctx, job.pod)
 	}
 	return job

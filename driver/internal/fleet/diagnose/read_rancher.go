@@ -19,6 +19,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // fleetRun is one diagnosis of the chosen clusters. What all of them need is read once.
@@ -26,11 +27,13 @@ type fleetRun struct {
 	Request
 	fleet       *fleet.Fleet
 	doctor      *doctor.Doctor
-	jobs        map[string]*workspaceJobs
+	jobs        *jobsView
 	scaling     *rancher.Scaling
 	scalingErr  error
 	namespaces  map[fleet.Where]*namespaceRead
 	ranchersLog func() string
+	// ownersWithoutMachine are by their clusters.
+	ownersWithoutMachine map[spec.Ref][]*rancher.Machine
 	// logins are by the VMs' names.
 	logins   map[string]login
 	loginErr error
@@ -44,12 +47,16 @@ type namespaceRead struct {
 	err  error
 }
 
-// RunFleet diagnoses each of the chosen clusters of Rancher's, which gives all the sources.
+// RunFleet diagnoses each of the chosen clusters, in their order. Rancher gives access to all the other sources.
+// For a fleet that is offline, it reads only Rancher's objects, and no Secret or log.
 func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) []Diagnosis {
 	r := &fleetRun{
 		Request: request, fleet: f, doctor: &doctor.Doctor{Fleet: f, Has: doctor.Reads},
-		jobs:        map[string]*workspaceJobs{},
-		ranchersLog: sync.OnceValue(func() string { return readRanchersLog(ctx, f.Server) }),
+		ownersWithoutMachine: ownersWithoutMachine(f),
+		ranchersLog:          sync.OnceValue(func() string { return readRanchersLog(ctx, f.Server) }),
+	}
+	if f.IsOffline {
+		r.doctor.Has, r.ranchersLog = doctor.Nothing, func() string { return "" }
 	}
 	clusters, names := r.choose()
 	if names.Err() != nil {
@@ -64,13 +71,32 @@ func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) []Diagnosis 
 	diagnoses := make([]Diagnosis, len(clusters))
 	harvesterOf := func(c *fleet.Cluster) string { return c.Pools[0].Credential.Harvester() }
 	fleet.Each(ctx, clusters, harvesterOf, func(ctx context.Context, i int) {
-		checks, findings := conclude(observe(r.snapshotOf(ctx, clusters[i])))
+		s := r.snapshotOf(ctx, clusters[i])
+		checks, findings := conclude(observe(s))
 		for _, finding := range findings {
 			finding.Cluster = clusters[i].String()
+			for _, each := range append([]*Finding{finding}, finding.Consequences...) {
+				each.Seen, each.Remedy = spec.InRancher(each.Seen), spec.InRancher(each.Remedy)
+			}
 		}
-		diagnoses[i] = Diagnosis{clusters[i].String(), checks, findings}
+		diagnoses[i] = Diagnosis{clusters[i].String(), checks, findings, s.gaps()}
 	})
 	return diagnoses
+}
+
+// ownersWithoutMachine finds Cluster API's machines whose HarvesterMachine does not exist.
+func ownersWithoutMachine(f *fleet.Fleet) map[spec.Ref][]*rancher.Machine {
+	exists, byCluster := map[spec.Ref]bool{}, map[spec.Ref][]*rancher.Machine{}
+	for _, m := range f.Machines {
+		exists[spec.Ref{Namespace: m.Namespace, Name: m.Name}] = true
+	}
+	for _, owner := range f.Owners {
+		if owner.OnHarvester() && !exists[spec.Ref{Namespace: owner.Namespace, Name: owner.Spec.Infrastructure.Name}] {
+			cluster := spec.Ref{Namespace: owner.Namespace, Name: owner.Spec.ClusterName}
+			byCluster[cluster] = append(byCluster[cluster], owner)
+		}
+	}
+	return byCluster
 }
 
 // together runs reads that keep their own errors.
@@ -111,6 +137,9 @@ func (r *fleetRun) isNamed(m *fleet.Machine) bool {
 }
 
 func (r *fleetRun) readHarvesters(ctx context.Context, clusters []*fleet.Cluster) {
+	if r.fleet.IsOffline {
+		return
+	}
 	var places []fleet.Place
 	wanted := map[string]bool{}
 	for _, machine := range fleet.Machines(clusters...) {
@@ -157,7 +186,7 @@ func (r *fleetRun) readLogins(ctx context.Context, clusters []*fleet.Cluster) {
 func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 	s := newSnapshot(time.Now())
 	s.setClock(r.fleet.Server.Client)
-	s.rancher, s.scaling, s.jobs = c, r.scaling, r.jobs[c.Namespace]
+	s.rancher, s.scaling, s.jobs = c, r.scaling, r.jobs
 	s.noteRead(jobCheck, s.jobs.err)
 	s.noteRead(poolCheck, r.scalingErr)
 	for _, pool := range c.Pools {
@@ -165,15 +194,7 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 			r.addMachine(ctx, s, pool, m)
 		}
 	}
-	for _, owner := range r.fleet.Owners {
-		isItsMachine := func(m *rancher.HarvesterMachine) bool {
-			return m.Namespace == owner.Namespace && m.Name == owner.Spec.Infrastructure.Name
-		}
-		isOfCluster := owner.OnHarvester() && owner.Namespace == c.Namespace && owner.Spec.ClusterName == c.Name
-		if isOfCluster && !slices.ContainsFunc(r.fleet.Machines, isItsMachine) {
-			s.ownersWithoutMachine = append(s.ownersWithoutMachine, owner)
-		}
-	}
+	s.ownersWithoutMachine = r.ownersWithoutMachine[c.Ref()]
 	shouldHaveVM := func(m *machine) bool { return m.harvester != nil && (m.VM != nil || m.record.Created) }
 	if !slices.ContainsFunc(s.asked(), shouldHaveVM) {
 		s.reads[vmCheck].Skip("no machine has a VM to look at")
@@ -197,12 +218,16 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 }
 
 func (r *fleetRun) addMachine(ctx context.Context, s *snapshot, pool *fleet.Pool, m *fleet.Machine) {
-	read := r.namespaces[m.Where()]
 	added := &machine{
-		name: m.VMName, namespace: m.Namespace, isNamed: r.isNamed(m), harvester: read.view,
+		name: m.VMName, namespace: m.Namespace, isNamed: r.isNamed(m),
 		policy: r.fleet.SpecOf(pool.Cluster, m).Address, record: &record{m, pool.Name, r.jobOf(ctx, m)},
 	}
 	s.machines = append(s.machines, added)
+	if r.fleet.IsOffline {
+		return
+	}
+	read := r.namespaces[m.Where()]
+	added.harvester = read.view
 	// Another cluster's credential may have read the namespace, and this machine's jobs need their own.
 	if !errors.Is(read.err, m.Credential.Err) {
 		s.reads[vmCheck].Add(m.Credential.Err)
@@ -228,6 +253,10 @@ func (r *fleetRun) examine(ctx context.Context, s *snapshot, c *fleet.Cluster) {
 
 // readGuestCluster takes one that does not answer for normal until a machine has joined it.
 func (r *fleetRun) readGuestCluster(ctx context.Context, s *snapshot, c *fleet.Cluster) {
+	if r.fleet.IsOffline {
+		s.reads[nodeCheck].Skip("the cluster's kubeconfig cannot be read from here")
+		return
+	}
 	if r.GuestKubeconfig != nil {
 		s.readGivenCluster(ctx, r.GuestKubeconfig)
 		return

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -29,12 +30,12 @@ type snapshot struct {
 	// longhornSays has the faults of some PVCs in Harvester, by their names.
 	longhornSays map[string]string
 	// reads say what was not read, and why, by the name of each check.
-	reads map[string]*problem.Check
+	reads map[string]*reading
 
 	// rancher is nil when Rancher was not asked, and then the fields below it are empty.
 	rancher *fleet.Cluster
 	scaling *rancher.Scaling
-	jobs    *workspaceJobs
+	jobs    *jobsView
 	// ranchersLog is read only if Rancher is waiting for something in this cluster.
 	ranchersLog string
 	// ownersWithoutMachine are Cluster API's machines whose HarvesterMachine is not there.
@@ -42,6 +43,26 @@ type snapshot struct {
 	// These are what doctor has found in the cluster's settings, and in each pool.
 	clusterFaults problem.List
 	poolFaults    map[string]problem.List
+}
+
+// reading is a check before any rule has run.
+type reading struct {
+	problem.Check
+	// partErr is why only a part could be read.
+	partErr error
+}
+
+// gaps are the reads that have failed, and so may hide a fault.
+// A project member's lack of rights in Harvester is usual, and a rejected credential is itself a finding.
+func (s *snapshot) gaps() (gaps problem.List) {
+	for _, name := range checkNames {
+		read := s.reads[name]
+		if read.partErr != nil && (!kube.Forbidden(read.partErr) || slices.Contains(checksOfRancher, name)) {
+			gaps.Add(problem.From(read.partErr))
+		}
+		gaps.Add(read.Errors...)
+	}
+	return slices.DeleteFunc(gaps, func(p *problem.Problem) bool { return problem.Is(p, credentialFaults...) })
 }
 
 // The names of the checks.
@@ -68,9 +89,9 @@ var (
 )
 
 func newSnapshot(now time.Time) *snapshot {
-	s := &snapshot{now: now, reads: map[string]*problem.Check{}}
+	s := &snapshot{now: now, reads: map[string]*reading{}}
 	for _, name := range checkNames {
-		s.reads[name] = &problem.Check{Name: name}
+		s.reads[name] = &reading{Check: problem.Check{Name: name}}
 	}
 	s.reads[hostCheck].Skip("it needs the VMs")
 	s.reads[vmPodCheck].Skip("it needs the VMs")

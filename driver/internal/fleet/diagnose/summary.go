@@ -13,6 +13,8 @@ type Diagnosis struct {
 	Cluster  string
 	Checks   []problem.Check
 	Findings []*Finding
+	// Gaps are the reads that have failed. They are set only with Rancher.
+	Gaps problem.List
 }
 
 // Join lists all checks and findings. With several clusters, each check begins with its cluster's name.

@@ -38,8 +38,8 @@ func checkConnection(ctx context.Context, e *Exam, _ problem.Check) []problem.Ch
 	if failed > certificate && tried.Client.Insecure {
 		checks[certificate].Skip("verification is turned off")
 	}
-	if failed == none && tried.Expiry != nil && tried.Expiry() != nil {
-		checks[credential].Warnings.Add(tried.Expiry())
+	if failed == none && tried.Expiry != nil && tried.Expiry().Warning != nil {
+		checks[credential].Warnings.Add(tried.Expiry().Warning)
 	}
 	return checks
 }

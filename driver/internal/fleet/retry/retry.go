@@ -25,6 +25,9 @@ type Stuck struct {
 	// Why reads on from "whose ".
 	Why     string
 	Removes bool
+	// Began is when the machine's creation or removal began, and FailedAt when its job last failed or got stuck.
+	// Both are the zero time for another driver's machine.
+	Began, FailedAt time.Time
 
 	kind     string
 	isCutOff bool
@@ -35,7 +38,7 @@ type Stuck struct {
 // Find looks at the machines that are named, and at those of the clusters that were. With neither, it looks at all.
 // It only reads, and fails for a name that Rancher does not know.
 func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _ error) {
-	works, err := f.Server.Works(ctx, "")
+	works, err := f.Works(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +60,8 @@ func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _
 		if m := all[ref]; m != nil {
 			stuck.Cluster = spec.Ref{Namespace: m.Namespace, Name: m.Labels[rancher.ClusterLabel]}
 			stuck.Credential = m.CloudCredential
+			stuck.Began = cmp.Or(m.DeletionTimestamp, &m.CreationTimestamp).Time
+			stuck.FailedAt = cmp.Or(failureTime(works[ref]), stuck.Began)
 		}
 		isItsCluster := func(c *fleet.Cluster) bool { return c.Ref() == stuck.Cluster }
 		isNamed := slices.Contains(names, ref.Name) || slices.Contains(names, ref.String()) ||
@@ -72,6 +77,14 @@ func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _
 		}
 	}
 	return found, report.Err()
+}
+
+// failureTime is the zero time for a job that is gone.
+func failureTime(work rancher.Work) time.Time {
+	if work.Job == nil {
+		return time.Time{}
+	}
+	return cmp.Or(work.Job.Status.Find("Failed").Since(), work.Job.CreationTimestamp.Time)
 }
 
 // judge leaves alone a job that runs, and a create that Rancher has seen fail: it replaces that machine.
@@ -138,17 +151,11 @@ func (s Stuck) Retry(ctx context.Context, server rancher.Server) error {
 	}
 	// Rancher does not notice a job that goes, only a machine that changes. Its cache may still hold the job at first.
 	for {
-		machine, err := machines.Get(ctx, s.Machine.Name)
-		if err != nil || machine == nil {
-			return err
-		}
-		now := time.Now().UTC().Format(time.RFC3339Nano)
-		nudge := kube.Change{Annotations: map[string]string{retriedAnnotation: now}}
-		if _, err := machines.Patch(ctx, machine, nudge); err != nil && !problem.Is(err, problem.Conflict) {
+		if exists, err := server.Nudge(ctx, s.kind, s.Machine); !exists {
 			return err
 		}
 		waiting, cancel := context.WithTimeout(ctx, nudgeInterval)
-		err = jobs.Until(waiting, rancher.JobName(s.Machine.Name), func(job *rancher.Job) (bool, error) {
+		err := jobs.Until(waiting, rancher.JobName(s.Machine.Name), func(job *rancher.Job) (bool, error) {
 			return job != nil && job.UID != stuckJob, nil
 		})
 		cancel()
@@ -166,9 +173,6 @@ func (s Stuck) Retry(ctx context.Context, server rancher.Server) error {
 	}
 }
 
-const (
-	retriedAnnotation = "docker-machine-driver-harvester/retried"
-	nudgeInterval     = 5 * time.Second
-)
+const nudgeInterval = 5 * time.Second
 
 func (s Stuck) String() string { return fmt.Sprintf("%s, whose %s", s.Machine, s.Why) }

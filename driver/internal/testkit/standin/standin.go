@@ -85,6 +85,13 @@ func (a *API) SetTime(now time.Time) {
 	a.now = now.UTC()
 }
 
+// Time is the time that it tells.
+func (a *API) Time() time.Time {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return a.now
+}
+
 // Unserve has discovery deny an API group.
 func (a *API) Unserve(group string) {
 	a.mutex.Lock()
