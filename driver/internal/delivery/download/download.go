@@ -34,13 +34,13 @@ type Request struct {
 	URL    string
 	SHA256 string // Optional, unless Insecure.
 	CACert string // PEM, base64, or the path of a file or folder.
-	// Insecure skips verification of the server, and leaves the checksum to vouch for the file.
+	// Insecure skips verification of the server's certificate, so only the checksum verifies the file.
 	Insecure  bool
 	OutputDir string
-	// Silence is how long the server may send nothing.
+	// Silence is how long the server may send nothing before the attempt fails.
 	Silence time.Duration
 
-	// Notice hears of warnings and retries, and Progress of bytes received. Both are optional.
+	// Notice is called for warnings and retries, and Progress as bytes arrive. Both are optional.
 	Notice   func(*problem.Problem)
 	Progress func(received, total int64)
 }
@@ -52,7 +52,7 @@ func Install(ctx context.Context, request Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Beside the target, so that the last step is an atomic rename.
+	// The scratch folder is next to the target, so that the last step is an atomic rename.
 	scratch, err := os.MkdirTemp(request.OutputDir, ".fetch-")
 	if err != nil {
 		return "", unwritable(request.OutputDir, err)
@@ -114,20 +114,20 @@ func (r *Request) validate() (*url.URL, error) {
 		report.Fail(problem.InvalidOption,
 			"the URL must end in a file named %sNAME, which is how the driver gets its name", driverPrefix)
 	}
-	// A whole line of sha256sum's output will do.
+	// A whole line of sha256sum's output is accepted too.
 	r.SHA256 = strings.TrimPrefix(strings.ToLower(cmp.Or(strings.Fields(r.SHA256)...)), "sha256:")
 	switch {
 	case r.SHA256 != "" && !sha256Hex.MatchString(r.SHA256):
 		report.Fail(problem.InvalidOption, "--sha256: %q is not 64 hexadecimal digits", r.SHA256).
-			Advise("MD5, SHA-1 and SHA-512 sums will not do.")
+			Advise("MD5, SHA-1 and SHA-512 sums are not accepted.")
 	case r.SHA256 == "" && r.Insecure:
 		report.Fail(problem.InvalidOption,
-			"--insecure needs --sha256: with neither, anyone on the way could replace the driver")
+			"--insecure needs --sha256: with neither a verified certificate nor a checksum, anyone on the network path could replace the driver")
 	case r.SHA256 == "":
 		r.notice(problem.New(problem.IgnoredOption, "no --sha256 is given, so the file is not verified"))
 	case r.Insecure:
 		r.notice(problem.New(problem.InsecureTLS,
-			"the server's certificate is not verified; only the checksum vouches for the file"))
+			"the server's certificate is not verified; the file is verified only by its checksum"))
 	}
 	return source, report.Err()
 }
@@ -138,7 +138,7 @@ func (r *Request) notice(p *problem.Problem) {
 	}
 }
 
-// driverName is the name that the provisioning job's own script gives a download, or "".
+// driverName returns the name that the provisioning job's own script gives a download, or "".
 func driverName(source *url.URL) string {
 	name, isDriver := strings.CutPrefix(path.Base(source.Path), driverPrefix)
 	if end := strings.IndexAny(name, `-_.\`); end >= 0 {
@@ -150,7 +150,7 @@ func driverName(source *url.URL) string {
 	return driverPrefix + name
 }
 
-// display leaves out what may be secret.
+// display returns a URL without its user, password and query, which may be secret.
 func display(source *url.URL) string { return source.Scheme + "://" + source.Host + source.Path }
 
 func unwritable(folder string, err error) error {

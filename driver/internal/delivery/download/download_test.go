@@ -55,10 +55,9 @@ func FuzzExtract(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		outer := t.TempDir()
 		downloaded := filepath.Join(outer, "scratch", "download")
-		require.NoError(t,
-			errors.Join(os.Mkdir(filepath.Dir(downloaded), 0o700), os.WriteFile(downloaded, content, 0o600)))
-		require.False(t,
-			problem.Is(checkIsNoPage(downloaded, &url.URL{}), problem.Unexpected))
+		require.NoError(t, os.Mkdir(filepath.Dir(downloaded), 0o700))
+		require.NoError(t, os.WriteFile(downloaded, content, 0o600))
+		require.False(t, problem.Is(checkNotHTML(downloaded, &url.URL{}), problem.Unexpected))
 		if binary, err := extract(t.Context(), downloaded, name); err == nil {
 			require.Equal(t, filepath.Dir(downloaded), filepath.Dir(binary))
 		}

@@ -23,8 +23,8 @@ var (
 	errIndexTooLarge = fmt.Errorf("its list of files is larger than the limit of %d MiB", maxIndexBytes>>20)
 )
 
-// extract returns the path of the driver that downloaded is or holds. Only that one
-// file is written, under a name of our own, so no path in an archive leads anywhere.
+// extract returns the path of the driver: the downloaded file itself, or the named file unpacked from it. Only that
+// file is written, under a fixed name, so a path in an archive cannot write anywhere else.
 func extract(ctx context.Context, downloaded, name string) (string, error) {
 	file, err := os.Open(downloaded)
 	if err != nil {
@@ -43,10 +43,10 @@ func extract(ctx context.Context, downloaded, name string) (string, error) {
 	}
 	switch {
 	case ctx.Err() != nil:
-		return "", problem.New(problem.OutOfTime, "the command ended while the archive was unpacked").
+		return "", problem.New(problem.OutOfTime, "the command ended while the archive was being unpacked").
 			Advise("Raise --timeout.")
 	case problem.Is(err, problem.Unexpected):
-		return "", problem.New(problem.InvalidArchive, "the archive does not yield %s: %v", name, err)
+		return "", problem.New(problem.InvalidArchive, "cannot extract %s from the archive: %v", name, err)
 	default:
 		return binary, err
 	}
@@ -67,13 +67,13 @@ func extractFromTar(ctx context.Context, file io.Reader, name, target string) er
 	return err
 }
 
-// walkTar always reads to the end, where gzip has its checksum.
+// walkTar calls visit for each entry. It always reads to the end, where gzip has its checksum.
 func walkTar(ctx context.Context, file io.Reader, visit func(*tar.Header, io.Reader) error) error {
 	unzipped, err := gzip.NewReader(file)
 	if err != nil {
 		return err
 	}
-	source := &allowance{ctx: ctx, source: unzipped, left: maxIndexBytes}
+	source := &limitedReader{ctx: ctx, source: unzipped, left: maxIndexBytes}
 	entries := tar.NewReader(source)
 	for unpacked := int64(0); ; {
 		entry, err := entries.Next()
@@ -91,21 +91,21 @@ func walkTar(ctx context.Context, file io.Reader, visit func(*tar.Header, io.Rea
 			return err
 		}
 	}
-	// As for GNU tar, padding after the gzip stream is no fault.
+	// Like GNU tar, accept padding after the gzip stream.
 	if _, err := io.Copy(io.Discard, source); !errors.Is(err, gzip.ErrHeader) {
 		return err
 	}
 	return nil
 }
 
-// allowance reads until it is used up, or ctx ends.
-type allowance struct {
+// limitedReader fails once it has read more than its limit, or ctx is done.
+type limitedReader struct {
 	ctx    context.Context
 	source io.Reader
 	left   int64
 }
 
-func (a *allowance) Read(buffer []byte) (int, error) {
+func (a *limitedReader) Read(buffer []byte) (int, error) {
 	if err := a.ctx.Err(); err != nil {
 		return 0, err
 	}
@@ -137,12 +137,12 @@ func extractFromZip(ctx context.Context, file *os.File, name, target string) err
 		if err != nil {
 			return err
 		}
-		return save(target, &allowance{ctx: ctx, source: content, left: MaxUnpackedBytes}, MaxUnpackedBytes)
+		return save(target, &limitedReader{ctx: ctx, source: content, left: MaxUnpackedBytes}, MaxUnpackedBytes)
 	}
 	return errNotAtRoot
 }
 
-// openZip bounds the directory, which the library keeps in memory.
+// openZip limits the size of the archive's directory, which the library keeps in memory.
 func openZip(file io.ReaderAt, size int64) (*zip.Reader, error) {
 	source := &zipSource{file: file, left: maxIndexBytes}
 	archive, err := zip.NewReader(source, size)

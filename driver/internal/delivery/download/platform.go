@@ -35,7 +35,8 @@ func checkPlatform(binary string) error {
 		return problem.New(problem.InvalidArchive, "the driver is not a Linux or macOS program")
 	}
 	here := runtime.GOOS + "/" + runtime.GOARCH
-	if built != here && (built != "linux/386" || here != "linux/amd64") {
+	isCompatible := built == "linux/386" && here == "linux/amd64"
+	if built != here && !isCompatible {
 		return problem.New(problem.WrongArchitecture, "the driver is built for %s, and this machine is %s", built, here)
 	}
 	return nil

@@ -21,8 +21,8 @@ func sniff(file *os.File) string {
 	return http.DetectContentType(head[:n])
 }
 
-// checkIsNoPage names the commonest wrong download: Rancher answers with its web page for a file that it lacks.
-func checkIsNoPage(downloaded string, source *url.URL) error {
+// checkNotHTML detects the most common wrong download: Rancher answers with its web page for a file that it lacks.
+func checkNotHTML(downloaded string, source *url.URL) error {
 	file, err := os.Open(downloaded)
 	if err != nil {
 		return err

@@ -51,8 +51,8 @@ func (r *Request) httpClient() (*http.Client, error) {
 				return problem.New(problem.HTTPStatus, "%s redirects in a loop", display(earlier[0].URL))
 			}
 			if earlier[0].URL.Scheme == "https" && next.URL.Scheme != "https" && r.SHA256 == "" {
-				return problem.New(problem.TLSFailed, "%s redirects to plain HTTP, and there is no checksum",
-					display(earlier[0].URL)).Advise("Pass --sha256.")
+				return problem.New(problem.TLSFailed, "%s redirects to plain HTTP, and there is no checksum", display(earlier[0].URL)).
+					Advise("Pass --sha256.")
 			}
 			return nil
 		},
@@ -115,7 +115,7 @@ func (r *Request) download(ctx context.Context, web *http.Client, source *url.UR
 	return r.verify(file, source, hex.EncodeToString(digest.Sum(nil)), body.received)
 }
 
-// verify gives the size too, by which a file that a cache has cut short can be told.
+// verify checks the downloaded file. Its error includes the size, which reveals a file that a cache has truncated.
 func (r *Request) verify(file string, source *url.URL, sum string, size int64) error {
 	switch {
 	case sum == r.SHA256:
@@ -123,10 +123,10 @@ func (r *Request) verify(file string, source *url.URL, sum string, size int64) e
 	case size == 0:
 		return problem.New(problem.Truncated, "%s is empty", display(source))
 	}
-	if err := checkIsNoPage(file, source); err != nil || r.SHA256 == "" {
+	if err := checkNotHTML(file, source); err != nil || r.SHA256 == "" {
 		return err
 	}
-	return problem.New(problem.ChecksumMismatch, "%s has %d bytes and the SHA-256 %s, and %s was expected",
+	return problem.New(problem.ChecksumMismatch, "%s has %d bytes and the SHA-256 %s, but %s was expected",
 		display(source), size, sum, r.SHA256)
 }
 
@@ -151,8 +151,7 @@ func explainConnection(err error, source *url.URL) error {
 			source = last
 		}
 	}
-	return problem.Connection(err, source.Host,
-		"--ca-cert (HARVESTER_FETCH_CA_CERT) or Rancher's tls-additional secret")
+	return problem.Connection(err, source.Host, "--ca-cert (HARVESTER_FETCH_CA_CERT) or Rancher's tls-additional secret")
 }
 
 func checkResponse(response *http.Response, source *url.URL) error {
@@ -161,7 +160,7 @@ func checkResponse(response *http.Response, source *url.URL) error {
 		return problem.New(problem.ProxyFailed, "the proxy answered %s", response.Status)
 	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code >= http.StatusInternalServerError:
 		return problem.New(problem.ServerUnavailable, "%s answered HTTP %s", display(source), response.Status).
-			Advise("Run the command again once the server is up. To test it: curl -I URL")
+			Advise("Run the command again once the server is up. To test it: curl -I %s", display(source))
 	case code != http.StatusOK:
 		return problem.New(problem.HTTPStatus, "%s answered HTTP %s", display(source), response.Status)
 	case response.ContentLength > MaxDownloadBytes:
@@ -170,7 +169,7 @@ func checkResponse(response *http.Response, source *url.URL) error {
 	return nil
 }
 
-// meteredReader tells a failure to read from a failure to write.
+// meteredReader counts the bytes read, and keeps the read error so that it can be told apart from a write error.
 type meteredReader struct {
 	reader   io.Reader
 	onRead   func(received int64)
@@ -189,10 +188,10 @@ func (m *meteredReader) Read(buffer []byte) (int, error) {
 }
 
 func tooLarge(limit int64) error {
-	return problem.New(problem.DownloadTooLarge, "the driver is past the limit of %d MiB", limit>>20)
+	return problem.New(problem.DownloadTooLarge, "the driver is larger than the limit of %d MiB", limit>>20)
 }
 
-// save writes at most limit bytes to a file, and onto the disk.
+// save writes at most limit bytes to a file, and syncs the file to disk.
 func save(file string, content io.Reader, limit int64) error {
 	output, err := os.Create(file)
 	if err == nil {
