@@ -32,7 +32,7 @@ func TestWhatIsRefusedBeforeAnythingChanges(t *testing.T) {
 	f.fails(install+" --cluster stagign", "ClusterMissing", "Did you mean staging?", "fleet-default/NAME")
 	f.fails(install+" --default guest-package=off", "Did you mean guest-packages?")
 	f.fails(install+" --default guest-packages=sometimes", "InvalidOption", "sometimes")
-	f.fails(install+" --default ip-range=192.0.2.10-192.0.2.20/24", "belongs to one pool")
+	f.fails(install+" --default ip-range=192.0.2.10-192.0.2.20/24", "cannot be a default for the whole site")
 	f.fails(install+" --all --values "+f.write("v.yaml", "overrides: {shop: {options: {ip-range: 192.0.2.10-}}}"),
 		"in pool cp of cluster shop", "ip-range")
 	f.fails(install+" --values "+f.write("v.yaml", "webhook: {replicas: 0}"), "HelmFailed", "replicas")

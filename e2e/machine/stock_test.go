@@ -151,8 +151,8 @@ func TestSmallThingsThatTheStockDriverDoes(t *testing.T) {
 func TestUserDataThatTheStockDriverForgives(t *testing.T) {
 	for userData, says := range map[string]string{
 		"#cloud-config\npackages: [jq]\n---\n":             "is ready",
-		"#!cloud-config\npackages: [jq]\n":                 "what follows is cloud-config",
-		"#include the agent\npackages: [jq]\n":             "what follows is cloud-config",
+		"#!cloud-config\npackages: [jq]\n":                 "the content is cloud-config",
+		"#include the agent\npackages: [jq]\n":             "the content is cloud-config",
 		"#harvester cluster: site-a\npackages: [jq]\n":     "Warning: IgnoredOption",
 		"#harvester: spread: hard\npackages: [jq]\n":       "is ready",
 		"# harvester iprange: 192.0.2.5\npackages: [jq]\n": "does not set ip-range",

@@ -1,5 +1,5 @@
-// Package guest is the one place that chooses between cloud-init and Ignition. A login, Rancher's
-// script and addresses go in; the data of the machine's Secret and the VM's volume come out. It does no I/O.
+// Package guest is the only place that chooses between cloud-init and Ignition. From a login, Rancher's install script
+// and the machine's addresses, it builds the data of the machine's Secret and the VM's volume. It does no I/O.
 package guest
 
 import (
@@ -25,8 +25,8 @@ const (
 	NetworkDataKey = "networkdata"
 )
 
-// MaxBytes is the most that a machine's data may take when it is checked. What is left of
-// a Secret's 1 MiB is for what is added later: the machine's key, and its addresses.
+// MaxBytes is the size limit that Check applies to a machine's data. The rest of a Secret's 1 MiB is reserved for the
+// machine's key and addresses, which are added later.
 const MaxBytes = 1_000_000
 
 // Check finds what is wrong with a machine's user and network data, before it has a key or an address.
@@ -42,14 +42,14 @@ func exampleAddresses(s *spec.Spec) spec.Allocation {
 	addresses := spec.Allocation{}
 	for _, nic := range s.NICs {
 		for _, ranges := range nic.RangesByFamily() {
-			addresses[nic.Name] = append(addresses[nic.Name],
-				netip.PrefixFrom(ranges[0].First, ranges[0].Subnet.Bits()))
+			first := netip.PrefixFrom(ranges[0].First, ranges[0].Subnet.Bits())
+			addresses[nic.Name] = append(addresses[nic.Name], first)
 		}
 	}
 	return addresses
 }
 
-// SecretData is what the guest reads at its first boot.
+// SecretData returns the data that the guest reads at its first boot.
 func SecretData(s *spec.Spec, login spec.Login, links []spec.Link) (map[string][]byte, error) {
 	data, report := secretData(s, login, links, corev1.MaxSecretSize)
 	return data, report.Err()
@@ -71,22 +71,20 @@ func secretData(
 
 func tooLarge(s *spec.Spec, size int) error {
 	if s.Ignition {
-		fault := problem.New(problem.CloudInitTooLarge,
-			"the Ignition config takes %d bytes, and its Secret can hold %d",
-			size, MaxBytes)
+		fault := problem.New(problem.CloudInitTooLarge, "the Ignition config takes %d bytes, but its Secret can hold only %d", size, MaxBytes)
 		if !s.HasDHCP() {
-			return fault.Advise("Compress large files, or fetch them from a unit.")
+			return fault.Advise("Compress large files, or download them in a systemd unit.")
 		}
 		return fault.Advise("Give large files by URL, or use ignition.config.merge.")
 	}
 	return problem.New(problem.CloudInitTooLarge,
-		"user and network data take %d bytes even when compressed, and their Secret can hold %d", size, MaxBytes)
+		"user and network data take %d bytes even when compressed, but their Secret can hold only %d", size, MaxBytes)
 }
 
 func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string][]byte, problem.Report) {
 	if cannotBeCompressedEnough(s.UserData, s.CloudConfig, s.NetworkData) {
-		return nil, problem.Report{Errors: problem.List{problem.New(problem.CloudInitTooLarge,
-			"user and network data take far more than %d bytes even when compressed", MaxBytes)}}
+		fault := problem.New(problem.CloudInitTooLarge, "user and network data take far more than %d bytes even when compressed", MaxBytes)
+		return nil, problem.Report{Errors: problem.List{fault}}
 	}
 	data := map[string][]byte{}
 	var err error
@@ -101,7 +99,8 @@ func forCloudInit(s *spec.Spec, login spec.Login, links []spec.Link) (map[string
 	return data, report
 }
 
-// cannotBeCompressedEnough saves parsing megabytes that could never be sent. It stops as soon as that is clear.
+// cannotBeCompressedEnough avoids parsing megabytes that could never be sent. It stops compressing as soon as
+// the output is too large.
 func cannotBeCompressedEnough(userData, cloudConfig, networkData []byte) bool {
 	const hopeless = MaxBytes * 3 / 2
 	if len(userData)+len(cloudConfig)+len(networkData) <= hopeless {
@@ -138,14 +137,13 @@ func forIgnition(s *spec.Spec, login spec.Login, links []spec.Link) (_ map[strin
 	})
 	report.Add(err)
 	if file.HasMore {
-		report.Fail(problem.InvalidUserData,
-			"--harvester-cloud-config: its file is for cloud-init, and this guest reads Ignition").
-			Advise("Put its settings into an Ignition config in --harvester-user-data.")
+		report.Fail(problem.InvalidUserData, "--harvester-cloud-config: the file is for cloud-init, and this guest reads Ignition").
+			Advise("Put the file's settings into an Ignition config in --harvester-user-data.")
 	}
 	return map[string][]byte{UserDataKey: config}, report
 }
 
-// VolumeSource is the disk from which the guest reads the named Secret.
+// VolumeSource returns the disk from which the guest reads the named Secret.
 func VolumeSource(s *spec.Spec, secretName string) kubevirtv1.VolumeSource {
 	secret := &corev1.LocalObjectReference{Name: secretName}
 	if s.Ignition {
@@ -160,7 +158,7 @@ func VolumeSource(s *spec.Spec, secretName string) kubevirtv1.VolumeSource {
 	return kubevirtv1.VolumeSource{CloudInitNoCloud: seed}
 }
 
-// HasLogin reports whether user data is this driver's, which always holds its machine's key.
+// HasLogin reports whether this driver wrote the user data. Such data always holds the machine's key.
 func HasLogin(userData []byte) bool {
 	return cloudinit.HasLogin(userData) || ignition.HasLogin(userData)
 }

@@ -27,8 +27,7 @@ const machineKey = "ssh-rsa AAAA+/="
 
 // ranchersFile is what rancher-machine writes.
 var ranchersFile = fmt.Sprintf(
-	"#cloud-config\nhostname: short\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: "+
-		"%[1]s\n",
+	"#cloud-config\nhostname: short\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: %[1]s\n",
 	cloudinit.InstallScriptPath, savedas.Gzip("echo joining\n"))
 
 func config(version, rest string) string {
@@ -50,8 +49,8 @@ func delivered(t *testing.T, values spec.Values) ([]byte, types.Config) {
 	s, report := check(values)
 	require.NoError(t, report.Err(), "%q", values)
 	require.NotNil(t, VolumeSource(s, "secret").CloudInitConfigDrive)
-	data, err := SecretData(s, spec.Login{MachineID: "machine1", PublicKey: machineKey},
-		spec.Links(s.NICs, exampleAddresses(s), s.Address))
+	login := spec.Login{MachineID: "machine1", PublicKey: machineKey}
+	data, err := SecretData(s, login, spec.Links(s.NICs, exampleAddresses(s), s.Address))
 	require.NoError(t, err)
 	parsed, findings, err := v35.ParseCompatibleVersion(data[UserDataKey])
 	require.NoError(t, err, findings.String())
@@ -131,8 +130,7 @@ func TestThePasswordIsSentOnlyAsAHash(t *testing.T) {
 
 func TestTheUsersHostnameWinsWithAWarning(t *testing.T) {
 	values := spec.Values{
-		"user-data": config("3.3.0",
-			`,"storage":{"files":[{"path":"/etc/hostname","contents":{"source":"data:,mine"}}]}`),
+		"user-data": config("3.3.0", `,"storage":{"files":[{"path":"/etc/hostname","contents":{"source":"data:,mine"}}]}`),
 	}
 	_, report := check(values)
 	assert.ErrorContains(t, report.Warnings, "FixedHostname")
@@ -143,31 +141,25 @@ func TestTheUsersHostnameWinsWithAWarning(t *testing.T) {
 func TestWhatAnIgnitionGuestCannotRead(t *testing.T) {
 	typed := func(text string) spec.Values { return spec.Values{"user-data": text} }
 	for want, values := range map[string]spec.Values{
-		"butane --strict": typed("#cloud-config\nvariant: flatcar\nversion: 1.0.0\n"),
-		"as Rancher's form rewrites it": typed(
-			"#cloud-config\nignition:\n  version: 3.3.0\npackages: [qemu-guest-agent]\n"),
-		"must be one of 3.0.0, 3.1.0": typed(config("2.3.0", "")),
-		"not valid JSON at line 3":    typed("#harvester spread: off\n" + config("3.3.0", ",\n hunter2")),
-		"line 2, $.storage.files.0.path": typed("#harvester spread: off\n" + config("3.3.0",
-			`,"storage":{"files":[{"path":"hunter2"}]}`)),
-		"invalid unit content": typed(config("3.3.0",
-			`,"systemd":{"units":[{"name":"a.service","contents":"[Service]hunter2\n"}]}`)),
-		"ignition.config.merge instead": typed(
-			`{"ignition":{"version":"3.3.0","config":{"replace":{"source":"https://a.example/b"}}}}`),
-		"removes core, who is the SSH user": typed(config("3.3.0",
-			`,"passwd":{"users":[{"name":"core","shouldExist":false}]}`)),
-		"with the driver's additions": typed(config("3.3.0",
-			`,"storage":{"links":[{"path":"/etc/sudoers.d","target":"/a"}]}`)),
-		"the Ignition config takes": typed(config("3.3.0", strings.Repeat(" ", MaxBytes))),
+		"butane --strict":                   typed("#cloud-config\nvariant: flatcar\nversion: 1.0.0\n"),
+		"which Rancher's form does when":    typed("#cloud-config\nignition:\n  version: 3.3.0\npackages: [qemu-guest-agent]\n"),
+		"must be one of 3.0.0, 3.1.0":       typed(config("2.3.0", "")),
+		"not valid JSON at line 3":          typed("#harvester spread: off\n" + config("3.3.0", ",\n hunter2")),
+		"line 2, $.storage.files.0.path":    typed("#harvester spread: off\n" + config("3.3.0", `,"storage":{"files":[{"path":"hunter2"}]}`)),
+		"invalid unit content":              typed(config("3.3.0", `,"systemd":{"units":[{"name":"a.service","contents":"[Service]hunter2\n"}]}`)),
+		"ignition.config.merge instead":     typed(`{"ignition":{"version":"3.3.0","config":{"replace":{"source":"https://a.example/b"}}}}`),
+		"removes core, who is the SSH user": typed(config("3.3.0", `,"passwd":{"users":[{"name":"core","shouldExist":false}]}`)),
+		"with the driver's additions":       typed(config("3.3.0", `,"storage":{"links":[{"path":"/etc/sudoers.d","target":"/a"}]}`)),
+		"the Ignition config takes":         typed(config("3.3.0", strings.Repeat(" ", MaxBytes))),
 		"a flatcar guest reads an Ignition": {
 			"guest-os": "flatcar", "user-data": "#cloud-config\npackages: [jq]\n",
 		},
 		"a coreos guest reads an Ignition": {"guest-os": "coreos", "user-data": "#!/bin/sh\n"},
 		"network-data: is for cloud-init":  {"guest-os": "coreos", "network-data": "version: 2"},
-		"cloud-config: its file is for cloud": {
+		"cloud-config: the file is for cloud": {
 			"guest-os": "coreos", "cloud-config": "#cloud-config\npackages: [jq]\n",
 		},
-		"its file is an Ignition config":        {"cloud-config": config("3.3.0", "")},
+		"the file is an Ignition config":        {"cloud-config": config("3.3.0", "")},
 		"can have only letters, digits and _.@": {"guest-os": "coreos", "ssh-user": "%wheel"},
 	} {
 		_, report := check(values)

@@ -25,11 +25,11 @@ type Route struct {
 	Metric *int // Nil leaves it to the guest.
 }
 
-// addressingPlaces is where the user wrote each of a NIC's static settings.
-type addressingPlaces struct{ ranges, gateway, dns, dnsSearch, exclude, routes string }
+// addressingPaths holds the option or JSON path of each of a NIC's static settings, for use in messages.
+type addressingPaths struct{ ranges, gateway, dns, dnsSearch, exclude, routes string }
 
-func placesIn(entry string) addressingPlaces {
-	return addressingPlaces{
+func addressingPathsIn(entry string) addressingPaths {
+	return addressingPaths{
 		ranges:    entry + ".ipRange",
 		gateway:   entry + ".gateway",
 		dns:       entry + ".dns",
@@ -43,10 +43,10 @@ func (e NICEntry) needsRange() bool {
 	return e.Gateway != "" || len(e.DNS)+len(e.DNSSearch)+len(e.Exclude)+len(e.Routes) > 0
 }
 
-func (r *reader) addressing(nic *NIC, where addressingPlaces, entry NICEntry) {
+func (r *reader) addressing(nic *NIC, where addressingPaths, entry NICEntry) {
 	if strings.TrimSpace(entry.IPRange) == "" {
 		if entry.needsRange() {
-			r.invalid(where.ranges, "is needed with a gateway, DNS settings, exclusions or routes")
+			r.invalid(where.ranges, "is required when a gateway, DNS settings, exclusions or routes are given")
 		}
 		return
 	}
@@ -101,11 +101,12 @@ func (r *reader) assignGateways(nic *NIC, where, list string) {
 			nic.Ranges[i].Gateway = gateway
 		}
 	}
-	// Or else a machine's default route would depend on the address that it happened to get.
+	// All subnets of a family need a gateway if one has it. Otherwise a machine's default route would depend on the
+	// address that it happened to get.
 	for _, family := range nic.RangesByFamily() {
 		lacking := slices.IndexFunc(family, func(addresses Range) bool { return !addresses.hasGateway() })
 		if lacking >= 0 && slices.ContainsFunc(family, Range.hasGateway) {
-			r.invalid(where, "has none for the subnet %s", family[lacking].Subnet).
+			r.invalid(where, "has no entry for the subnet %s", family[lacking].Subnet).
 				Advise("Give one gateway for each subnet, comma-separated.")
 		}
 	}
@@ -221,12 +222,12 @@ func (r *reader) exclude(nic *NIC, where string, values []string) {
 		}
 	}
 	if len(nic.RangesByFamily()) < len(whole.RangesByFamily()) {
-		r.invalid(where, "leaves no address of an IP family")
+		r.invalid(where, "leaves no address to use in one of the IP families")
 		nic.Ranges = whole.Ranges
 	}
 }
 
-// warnOfStaticOnly is for a machine that gets nothing from DHCP.
+// warnOfStaticOnly warns of a missing gateway or DNS server if no NIC uses DHCP, which could provide them.
 func (r *reader) warnOfStaticOnly(nics []NIC) {
 	routed := false
 	resolves := false

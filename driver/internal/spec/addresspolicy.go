@@ -56,9 +56,9 @@ func (r *reader) addressPolicy() AddressPolicy {
 	return policy
 }
 
-// settleAddressPolicy refuses an ip-family that the machine can never have an address in.
+// resolveIPFamily refuses an ip-family that the machine can never have an address in.
 // If ip-family is not set and only IPv6 is possible, it sets it to ipv6.
-func (r *reader) settleAddressPolicy(s *Spec) {
+func (r *reader) resolveIPFamily(s *Spec) {
 	subnets := r.possibleSubnets(s)
 	if len(subnets) == 0 { // DHCP may give either family.
 		return
@@ -76,12 +76,12 @@ func (r *reader) settleAddressPolicy(s *Spec) {
 	lacksIPv4 := needsIPv4 && !hasIPv4
 	lacksIPv6 := needsIPv6 && !hasIPv6
 	if lacksIPv4 || lacksIPv6 {
-		r.invalid("ip-family", "%s cannot be met from %v", s.Address.Family, subnets)
+		r.invalid("ip-family", "%s is not possible with only the subnets %v", s.Address.Family, subnets)
 	}
 }
 
-// possibleSubnets are those that the machine's address can be in: the CIDRs of address-from,
-// or else the chosen NIC's ranges.
+// possibleSubnets returns the subnets that the machine's address can be in: the CIDRs of address-from, or else the
+// subnets of the chosen NIC's ranges.
 func (r *reader) possibleSubnets(s *Spec) (subnets []netip.Prefix) {
 	if len(s.Address.Prefixes) > 0 || len(s.NICs) == 0 {
 		return s.Address.Prefixes
@@ -98,14 +98,14 @@ func (r *reader) possibleSubnets(s *Spec) (subnets []netip.Prefix) {
 	return subnets
 }
 
-// AddressNetwork is the one that the machine's address is on. It has no name if only DHCP can tell.
+// AddressNetwork returns the network that the machine's address is on. It returns an empty Ref if that depends on DHCP.
 func (s *Spec) AddressNetwork() Ref {
 	givesAddress := func(nic NIC) bool {
 		overlaps := func(addresses Range) bool {
 			return slices.ContainsFunc(s.Address.Prefixes, addresses.Subnet.Overlaps)
 		}
-		return len(s.NICs) == 1 || !s.Address.Chosen() || nic.Name == s.Address.NIC ||
-			slices.ContainsFunc(nic.Ranges, overlaps)
+		usesFirstNIC := len(s.NICs) == 1 || !s.Address.Chosen()
+		return usesFirstNIC || nic.Name == s.Address.NIC || slices.ContainsFunc(nic.Ranges, overlaps)
 	}
 	if index := slices.IndexFunc(s.NICs, givesAddress); index >= 0 {
 		return s.NICs[index].Network
@@ -113,16 +113,14 @@ func (s *Spec) AddressNetwork() Ref {
 	return Ref{}
 }
 
-// warnOfManagementNetwork is for a node whose address may not be on its first NIC,
-// the only one that the cloud provider reports unasked.
+// warnOfManagementNetwork warns if the node's address may not be on its first NIC. By default, the cloud provider
+// reports only the addresses of that NIC.
 func (r *reader) warnOfManagementNetwork(s *Spec) {
 	network := s.AddressNetwork()
 	if len(s.NICs) < 2 || network == s.NICs[0].Network {
 		return
 	}
 	network = cmp.Or(network, Ref{"NAMESPACE", "NETWORK"})
-	r.report.Warn(problem.ManagementNetwork,
-		"--harvester-address-from: Harvester's cloud provider reports only the first network, "+
-			"and a node with another address is never initialized").
+	r.report.Warn(problem.ManagementNetwork, "--harvester-address-from: Harvester's cloud provider reports only the first network, and a node with another address is never initialized").
 		Advise("Add --management-network=%s to extraArgs in the values of the harvester-cloud-provider chart.", network)
 }

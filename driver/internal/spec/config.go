@@ -12,14 +12,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// Fields are those of a HarvesterConfig or a HarvesterMachine, as text.
+// Fields holds the fields of a HarvesterConfig or a HarvesterMachine, as text.
 type Fields map[string]string
 
-// rancherFields stand beside the driver's, and never become flags.
+// rancherFields are Rancher's own fields in those objects. They never become flags.
 var rancherFields = []string{"apiVersion", "kind", "metadata", "common", "status", "providerID"}
 
-// ReadFields takes an object's texts and booleans, which are all the types that Rancher gives a driver's flags.
-// It names the other members, but for those that are null.
+// ReadFields returns an object's string and boolean members, the only types that Rancher gives a driver's flags. others
+// names the remaining members that are not null.
 func ReadFields(object []byte) (fields Fields, others []string, _ error) {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(object, &members); err != nil {
@@ -41,7 +41,7 @@ func ReadFields(object []byte) (fields Fields, others []string, _ error) {
 	return fields, others, nil
 }
 
-// knownFields are those that either this driver or Rancher reads.
+// knownFields returns the fields that either this driver or Rancher reads.
 var knownFields = sync.OnceValue(func() []string {
 	known := slices.Clone(rancherFields)
 	for _, option := range Options {
@@ -61,7 +61,7 @@ func (f Fields) Values() Values {
 	return values
 }
 
-// Flags returns those of them that Rancher passes to the driver: it leaves out what is empty, or a false switch.
+// Flags returns the options that Rancher passes to the driver. Rancher omits empty values and false booleans.
 func (f Fields) Flags() Values {
 	values := f.Values()
 	for _, option := range Options {
@@ -72,7 +72,7 @@ func (f Fields) Flags() Values {
 	return values
 }
 
-// LackedByStock names the fields that Rancher would pass as flags which only this driver has.
+// LackedByStock names the fields that Rancher would pass as flags, and that the stock driver has no flag for.
 func (f Fields) LackedByStock() (names []string) {
 	for _, option := range Options[stockOptions:] {
 		if f[option.Field()] != "" && option.Name != optHostDeviceInfo {
@@ -82,27 +82,29 @@ func (f Fields) LackedByStock() (names []string) {
 	return names
 }
 
-// Sets reports a field of the driver's that has another value than it would have anyway.
+// isPassed reports whether Rancher would pass the field as a flag.
+func (f Fields) isPassed(name string) bool { return f[name] != "" && f[name] != "false" }
+
+// Sets reports whether the named field is one of the driver's, and has a value other than its default.
 func (f Fields) Sets(name string) bool {
 	isDefault := func(option Option) bool { return option.Field() == name && option.Default == f[name] }
-	return f[name] != "" && f[name] != "false" && !slices.Contains(rancherFields, name) &&
-		!slices.ContainsFunc(Options, isDefault)
+	return f.isPassed(name) && !slices.Contains(rancherFields, name) && !slices.ContainsFunc(Options, isDefault)
 }
 
-// Unknown names the fields that Rancher would pass as flags which this driver lacks.
+// Unknown names the fields that Rancher would pass as flags, and that this driver has no flag for.
 func (f Fields) Unknown() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		if isPassed := f[name] != "" && f[name] != "false"; isPassed && !slices.Contains(knownFields(), name) {
+		if f.isPassed(name) && !slices.Contains(knownFields(), name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// ConfigKind is that of the object which holds a pool's fields.
+// ConfigKind is the kind of the object that holds a pool's fields.
 const ConfigKind = "HarvesterConfig"
 
-// Config is one HarvesterConfig of a file, with what is wrong with its fields.
+// Config is a HarvesterConfig that was read from a file, with the problems found in its fields.
 type Config struct {
 	Ref
 	Fields Fields
@@ -110,7 +112,7 @@ type Config struct {
 	Origin
 }
 
-// Object is one of a file's.
+// Object is a Kubernetes object that was read from a file.
 type Object struct {
 	APIVersion, Kind string
 	Metadata         Ref
@@ -119,7 +121,7 @@ type Object struct {
 
 const maxObjects = 20_000
 
-// ReadObjects returns those of a file, as "kubectl get -o yaml" or "helm template" writes it.
+// ReadObjects returns the objects in a file, such as the output of "kubectl get -o yaml" or "helm template".
 func ReadObjects(saved []byte) (found []Object, _ error) {
 	documents, err := decode.Objects(saved, "Cluster")
 	for ; err == nil && len(documents) > 0; documents = documents[1:] {
@@ -127,12 +129,12 @@ func ReadObjects(saved []byte) (found []Object, _ error) {
 			Object
 			Items []json.RawMessage
 		}
-		_ = json.Unmarshal(documents[0], &object) // Another kind may have other things under those keys.
+		_ = json.Unmarshal(documents[0], &object) // In other kinds, these keys may have other types.
 		object.JSON = documents[0]
 		found = append(found, object.Object)
 		documents = slices.Insert(documents, 1, object.Items...) // The items of a List join the objects.
 		if _, _, notObject := ReadFields(object.JSON); notObject != nil {
-			err = errors.New("holds a document that is no Kubernetes object")
+			err = errors.New("holds a document that is not a Kubernetes object")
 		} else if len(found) > maxObjects {
 			err = fmt.Errorf("holds more than %d objects", maxObjects)
 		}
@@ -143,15 +145,16 @@ func ReadObjects(saved []byte) (found []Object, _ error) {
 	return found, nil
 }
 
-// UnusableFile is the error for a file of pools. The reason reads on from "the file of -f ".
+// UnusableFile returns the error for a file of pools that cannot be used. The reason completes the sentence "the
+// file given with -f ...".
 func UnusableFile(reason string) error {
-	return problem.New(problem.InvalidOption, "the file of -f %s", reason).
+	return problem.New(problem.InvalidOption, "the file given with -f %s", reason).
 		Advise("Save it with: kubectl -n fleet-default get harvesterconfig NAME -o yaml")
 }
 
 // Config reads an object of the kind ConfigKind.
 func (o Object) Config() Config {
-	fields, others, _ := ReadFields(o.JSON) // ReadObjects has seen to that.
+	fields, others, _ := ReadFields(o.JSON) // ReadObjects has already checked for this error.
 	config := Config{Ref: o.Metadata, Fields: fields}
 	for _, option := range Options {
 		if slices.Contains(others, option.Field()) {

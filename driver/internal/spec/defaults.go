@@ -5,25 +5,27 @@ import (
 	"slices"
 )
 
-// networkOptions describe one network, which a whole site's pools do not share.
+// networkOptions describe a single network, so they cannot be defaults for a whole site.
 var networkOptions = []string{"ip-range", "gateway", "dns", "dns-search", "exclude", "routes", "mtu", "address-from"}
 
-// DefaultableNames are the options that site-defaults or cluster-defaults may hold. None is the stock driver's:
-// Rancher's form could never turn such an option off again.
+// DefaultableNames returns the options that a layer, site-defaults or cluster-defaults, may set. It excludes the stock
+// driver's options, because Rancher's form could never turn such an option off again.
 func DefaultableNames(layer string) []string {
 	return slices.DeleteFunc(CommentableNames(), func(name string) bool {
-		return isStockOption(name) || layer == OptSiteDefaults && slices.Contains(networkOptions, name)
+		isTooSpecific := layer == OptSiteDefaults && slices.Contains(networkOptions, name)
+		return isStockOption(name) || isTooSpecific
 	})
 }
 
-// applyDefaults fills in what is still unset from one layer, which is an option's name.
+// applyDefaults sets the options that are still unset from one layer, OptSiteDefaults or OptClusterDefaults.
 func (r *reader) applyDefaults(layer string) {
 	allowed := DefaultableNames(layer)
 	defaults := r.pairs(layer)
 	for _, name := range slices.Sorted(maps.Keys(defaults)) {
 		switch isAllowed := slices.Contains(allowed, name); {
 		case !isAllowed && slices.Contains(networkOptions, name):
-			r.invalid(layer, "%s belongs to one pool or cluster", name).Advise("Set it for that pool or cluster.")
+			r.invalid(layer, "%s cannot be a default for the whole site", name).
+				Advise("Set it for one pool or cluster.")
 		case !isAllowed:
 			r.invalid(layer, "%q is not an option that can have a default", name).Suggest(name, allowed)
 		case r.text(name) != "" || r.cleared[name]:

@@ -35,7 +35,7 @@ func TestAClustersDefaultsLieBetweenThePoolAndTheSite(t *testing.T) {
 	assert.Subset(t, s.Given, Values{
 		"guest-packages": "off", "spread": "hard", "ip-range": "192.0.2.10-192.0.2.19/24", "mtu": "1400",
 	})
-	assert.ErrorContains(t, siteDefaultsFault("ip-range=192.0.2.10/24"), "belongs to one pool or cluster")
+	assert.ErrorContains(t, siteDefaultsFault("ip-range=192.0.2.10/24"), "cannot be a default for the whole site")
 }
 
 func siteDefaultsFault(text string) error {

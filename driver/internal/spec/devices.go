@@ -32,14 +32,14 @@ func (r *reader) vgpus() []VGPU {
 
 // HostDevice is an entry of host-devices.
 type HostDevice struct {
-	// Name is empty, or that of a PCIDevice in Harvester, which then adds the rest of the device's IOMMU group.
+	// Name is optional. If it names a PCIDevice, Harvester adds the other devices of that device's IOMMU group.
 	Name     string
 	Resource string
 	// Tag is passed on to the guest, in the metadata of its config drive.
 	Tag string
 }
 
-// optHostDeviceInfo reaches this driver from a Rancher whose own driver has it.
+// optHostDeviceInfo is an option of newer stock drivers. A Rancher that ships such a driver passes it to this one too.
 const optHostDeviceInfo = "host-device-info"
 
 func (r *reader) hostDeviceInfo() (devices []HostDevice) {
@@ -81,7 +81,7 @@ func (r *reader) hostDevices() (devices []HostDevice) {
 		devices = append(devices, device)
 	}
 	if len(names) > 0 && slices.ContainsFunc(devices, func(device HostDevice) bool { return device.Name == "" }) {
-		r.ignored(option, "Harvester completes no IOMMU group while one of the devices has no name").
+		r.ignored(option, "a device has no name, so Harvester will not add the other devices of any IOMMU group").
 			Advise("Write each device as NAME=RESOURCE.")
 	}
 	return devices

@@ -51,7 +51,8 @@ type Disk struct {
 // DiskName names the disk at an index of disk-info.
 func DiskName(index int) string { return fmt.Sprintf("disk-%d", index) }
 
-// IsSystemDisk reports the first disk that starts as an image, and CD-ROMs. Any other may hold data that someone wants.
+// IsSystemDisk reports whether a disk is a CD-ROM, or the first disk that is made from an image. Any other disk may
+// hold data that someone wants to keep.
 func IsSystemDisk(all []Disk, disk Disk) bool {
 	root := slices.IndexFunc(all, func(d Disk) bool { return d.Image.Name != "" && !d.CDROM })
 	isRoot := root >= 0 && all[root].Name == disk.Name
@@ -68,7 +69,7 @@ func (r *reader) disks(namespace string) []Disk {
 	if r.text("disk-info") == "" {
 		return r.singleDisk(namespace)
 	}
-	r.warnOfOverruled(OptImageName, "disk-info")
+	r.warnOfOverridden(OptImageName, "disk-info")
 	var info struct {
 		Disks []json.RawMessage `json:"disks"`
 	}
@@ -97,21 +98,20 @@ func (r *reader) disks(namespace string) []Disk {
 		disks = append(disks, disk)
 	})
 	if len(disks) > 0 {
-		r.warnOfOverruled(OptDiskSize, "disk-info", "0", strconv.Itoa(disks[0].SizeGiB))
-		r.warnOfOverruled(OptDiskBus, "disk-info", string(disks[0].Bus))
+		r.warnOfOverridden(OptDiskSize, "disk-info", "0", strconv.Itoa(disks[0].SizeGiB))
+		r.warnOfOverridden(OptDiskBus, "disk-info", string(disks[0].Bus))
 	}
 	// Most likely a misspelt imageName, which would give a VM that never boots.
 	namesSource := func(disk Disk) bool { return !disk.DefaultClass }
 	if len(disks) > 0 && len(disks) == len(info.Disks) && !slices.ContainsFunc(disks, namesSource) {
-		r.invalid("disk-info disks[0]",
-			"needs imageName or storageClassName, because no disk has an image to boot from")
+		r.invalid("disk-info disks[0]", "needs imageName or storageClassName, because no disk has an image to boot from")
 	}
 	return disks
 }
 
 func (r *reader) singleDisk(namespace string) []Disk {
 	if r.text("image-name") == "" {
-		r.invalid("disk-info", "is required, or else --harvester-image-name and --harvester-disk-size")
+		r.invalid("disk-info", "is required, unless --harvester-image-name and --harvester-disk-size are given")
 		return nil
 	}
 	sizeGiB := 0
@@ -129,6 +129,12 @@ func (r *reader) singleDisk(namespace string) []Disk {
 	}}
 }
 
+var (
+	accessModes = []string{"", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany"}
+	volumeModes = []string{"", "Block", "Filesystem"}
+	cacheModes  = []string{"", "none", "writethrough", "writeback"}
+)
+
 func (r *reader) disk(where string, entry DiskEntry, namespace string) Disk {
 	disk := Disk{
 		Class:        strings.TrimSpace(entry.StorageClassName),
@@ -136,14 +142,11 @@ func (r *reader) disk(where string, entry DiskEntry, namespace string) Disk {
 		BootOrder:    entry.BootOrder,
 		CDROM:        r.oneOf(where+".type", entry.Type, "disk", "cd-rom") == "cd-rom",
 		Hotpluggable: entry.HotPlugAble,
-		AccessMode: corev1.PersistentVolumeAccessMode(r.oneOf(where+".accessMode", entry.AccessMode, "",
-			"ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany")),
-		VolumeMode: corev1.PersistentVolumeMode(r.oneOf(where+".volumeMode", entry.VolumeMode, "", "Block",
-			"Filesystem")),
-		Cache: kubevirtv1.DriverCache(r.oneOf(where+".cache", entry.Cache, "", "none", "writethrough",
-			"writeback")),
-		Serial: entry.Serial,
-		Entry:  &entry,
+		AccessMode:   corev1.PersistentVolumeAccessMode(r.oneOf(where+".accessMode", entry.AccessMode, accessModes...)),
+		VolumeMode:   corev1.PersistentVolumeMode(r.oneOf(where+".volumeMode", entry.VolumeMode, volumeModes...)),
+		Cache:        kubevirtv1.DriverCache(r.oneOf(where+".cache", entry.Cache, cacheModes...)),
+		Serial:       entry.Serial,
+		Entry:        &entry,
 	}
 	disk.Bus = r.bus(where+".bus", entry.Bus, disk.CDROM)
 	if strings.TrimSpace(entry.ImageName) != "" {
@@ -160,7 +163,7 @@ func (r *reader) disk(where string, entry DiskEntry, namespace string) Disk {
 		r.invalid(where+".size", "%d is not a size from 1 to %d GiB", disk.SizeGiB, maxDiskGiB)
 	}
 	if !diskSerial.MatchString(disk.Serial) {
-		r.invalid(where+".serial", "%q is not at most 20 letters, digits and _.+-", disk.Serial)
+		r.invalid(where+".serial", "%q must have at most 20 characters, and only letters, digits and _.+-", disk.Serial)
 	}
 	return disk
 }
@@ -172,7 +175,7 @@ func (r *reader) bus(where, value string, cdrom bool) kubevirtv1.DiskBus {
 	return kubevirtv1.DiskBus(r.oneOf(where, value, "virtio", "sata", "scsi", "usb"))
 }
 
-// isImageName is lenient, because it may be a display name.
+// isImageName accepts any name that is not empty, because it may be an image's display name.
 func isImageName(name string) []string {
 	if name == "" {
 		return []string{"a name must follow the namespace"}

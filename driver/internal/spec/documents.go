@@ -26,7 +26,7 @@ func (r *reader) decode(name string, decoder func([]byte) ([]byte, error)) []byt
 	return decoded
 }
 
-// withLineFeeds is for a text whose lines end in CR alone. No guest would find its first line.
+// withLineFeeds converts a text whose lines end in CR alone. A guest would not recognise the first line of such a text.
 func withLineFeeds(text []byte) []byte {
 	if first, _, _ := bytes.Cut(text, []byte("\n")); !bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")) {
 		return text
@@ -36,20 +36,18 @@ func withLineFeeds(text []byte) []byte {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// networkData is not decoded as text, because the guest gets its very bytes.
+// networkData does not convert the option's text, because the guest must get exactly the bytes that the user gave.
 func (r *reader) networkData(s *Spec) []byte {
 	data := decode.Document(r.values["network-data"])
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
 	if name := MisplacedOption(string(data)); name != "" {
-		r.invalid("network-data", "it has a #harvester line for %s, and only user data can set options", name).
-			Advise(rightForm, name)
+		r.invalid("network-data", "has a #harvester line for %s, but only user data can set options", name).
+			Advise(syntaxAdvice, name)
 	}
 	if s.HasRanges() {
-		r.invalid("network-data",
-			"cannot be combined with an address range, because the driver writes the network data for each machine's "+
-				"address").
+		r.invalid("network-data", "cannot be combined with an address range, because the driver writes the network data for each machine's address").
 			Advise("Remove one of the two.")
 	} else if s.ConfiguresNetwork() {
 		r.ignored("mtu", "is ignored, because --harvester-network-data is given").

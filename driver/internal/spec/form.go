@@ -7,7 +7,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
-// The forms of user data that the driver treats on their own, by their media types.
+// The forms of user data that the driver handles specially, named by their media types.
 const (
 	CloudConfigForm = "text/cloud-config"
 	ArchiveForm     = "text/cloud-config-archive"
@@ -33,7 +33,8 @@ var markers = []struct{ start, form string }{
 	{"#!", ScriptForm},
 }
 
-// FormOf returns that of a whole option's tidy text, or nothing if it has neither a marker nor MIME's headers.
+// FormOf returns the form of an option's whole text, after Tidy. It returns "" if the text has neither
+// a marker nor MIME headers.
 func FormOf(text string) string {
 	if isMIME(text) {
 		return MIMEForm
@@ -41,7 +42,8 @@ func FormOf(text string) string {
 	return MarkedForm(text)
 }
 
-// MarkedForm goes by the marker alone, as cloud-init does for a part of a MIME message.
+// MarkedForm returns the form that the text's marker declares, or "". cloud-init does the same for a
+// part of a MIME message.
 func MarkedForm(text string) string {
 	text = strings.TrimSpace(text)
 	for _, marker := range markers {

@@ -30,7 +30,7 @@ var (
 func (r *reader) guest(s *Spec) {
 	s.GuestOS = GuestOS(r.choice("guest-os", string(Linux), string(Flatcar), string(CoreOS)))
 	body := WithoutLeadingComments(s.UserData)
-	isConfig := isIgnitionConfig(body)
+	isConfig := IsIgnitionConfig(s.UserData)
 	s.Ignition = s.GuestOS != Linux || isConfig
 
 	refuse := func(reason string) *problem.Problem {
@@ -40,16 +40,14 @@ func (r *reader) guest(s *Spec) {
 	case isConfig || len(bytes.TrimSpace(body)) == 0:
 	case !s.Ignition && !mayBeForIgnition(s.UserData):
 	case butaneVariant.MatchString(decode.Dedent(string(body))):
-		refuse("this is Butane, which no guest reads").Advise("Pass what this prints: butane --strict config.bu")
+		refuse("this is a Butane config, which a guest cannot read").
+			Advise("Convert it to Ignition, and pass the output: butane --strict config.bu")
 	case ignitionAsYAML.MatchString(decode.Dedent(string(body))):
-		refuse(
-			`this is an Ignition config in YAML, as Rancher's form rewrites it when "Install guest agent" is switched`).
-			Advise("Paste the JSON again, and leave that box alone.")
+		refuse(`the Ignition config was converted to YAML, which Rancher's form does when "Install guest agent" is toggled`).
+			Advise("Paste the JSON again, and do not change that checkbox.")
 	case s.Ignition:
-		refuse("a " + string(s.GuestOS) + " guest reads an Ignition config, and this is none").
-			Advise(
-				"Pass Ignition's JSON, or only comments. In Rancher's form, " +
-					"delete the cloud-config that a new pool begins with.")
+		refuse("a " + string(s.GuestOS) + " guest reads an Ignition config, and this is not one").
+			Advise("Pass an Ignition config as JSON, or only comments. In Rancher's form, delete the default cloud-config from the user data.")
 	}
 	if s.Ignition && s.NetworkData != nil {
 		r.invalid("network-data", "is for cloud-init, and this guest reads Ignition").
@@ -57,7 +55,8 @@ func (r *reader) guest(s *Spec) {
 	}
 }
 
-// mayBeForIgnition is false for a script or a MIME message, which may well write a Butane file.
+// mayBeForIgnition reports whether user data could be Butane, or Ignition in YAML. It is false for a script or a MIME
+// message, which may contain a Butane file that it writes to disk.
 func mayBeForIgnition(userData []byte) bool {
 	if !bytes.Contains(userData, []byte("variant:")) && !bytes.Contains(userData, []byte("ignition:")) {
 		return false
@@ -67,12 +66,9 @@ func mayBeForIgnition(userData []byte) bool {
 	return form == "" || form == CloudConfigForm
 }
 
-// IsIgnitionConfig reports whether a document is meant as one, whether or not it is valid.
+// IsIgnitionConfig reports whether a document is meant as an Ignition config, whether or not it is valid.
 func IsIgnitionConfig(document []byte) bool {
-	return isIgnitionConfig(WithoutLeadingComments(document))
-}
-
-func isIgnitionConfig(body []byte) bool {
+	body := WithoutLeadingComments(document)
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		return false
 	}
@@ -83,8 +79,8 @@ func isIgnitionConfig(body []byte) bool {
 	return config.Ignition != nil
 }
 
-// WithoutLeadingComments lets JSON follow "#harvester" lines, and the "#cloud-config" that Rancher's form may add.
-// It blanks them, so that line numbers stay the user's.
+// WithoutLeadingComments lets JSON follow "#harvester" lines, and the "#cloud-config" that Rancher's form may add. It
+// replaces those lines with empty ones, so that errors give the user's line numbers.
 func WithoutLeadingComments(document []byte) []byte {
 	comments := 0
 	for line := range bytes.Lines(document) {

@@ -30,15 +30,15 @@ func (r *reader) decodeJSON(where string, data []byte, target any) bool {
 	}
 	repeats := strictFaults(data, new(any))
 	if _, hasFreeKeys := target.(*map[string]string); len(repeats) == 0 && !hasFreeKeys {
-		repeats = strictFaults(bytes.ToLower(data), new(any)) // A field is found in any case.
+		repeats = strictFaults(bytes.ToLower(data), new(any)) // Field names are case-insensitive.
 	}
 	for _, path := range repeats {
-		r.misread(where, "the key %q is given twice, and only the last would count", path)
+		r.invalidUnlessStock(where, "the key %q is given twice, and only the last would count", path)
 	}
 	return true
 }
 
-// strictFaults returns the path of each key that target lacks, or that stands twice.
+// strictFaults returns the path of each key that target lacks, or that appears twice.
 func strictFaults(data []byte, target any, only ...strictjson.StrictOption) (paths []string) {
 	faults, _ := strictjson.UnmarshalStrict(data, target, only...)
 	for _, fault := range faults {
@@ -49,7 +49,7 @@ func strictFaults(data []byte, target any, only ...strictjson.StrictOption) (pat
 	return paths
 }
 
-// decodeEntry is decodeJSON for a part of a document that has been through that.
+// decodeEntry decodes part of a document. It skips the check for repeated keys, which decodeJSON has done.
 func (r *reader) decodeEntry(where string, data []byte, target any) bool {
 	if err := decode.CheckJSON(data); err != nil {
 		r.invalid(where, "%v", err)
@@ -65,7 +65,7 @@ func (r *reader) decodeEntry(where string, data []byte, target any) bool {
 		found, _ := utf8.DecodeRune(data[at:])
 		reason := syntax.Error()
 		if found > unicode.MaxASCII {
-			reason = fmt.Sprintf("%#U stands where JSON needs plain quotes and spaces", found)
+			reason = fmt.Sprintf("%#U is not allowed here: JSON needs plain ASCII quotes and spaces", found)
 		}
 		r.invalid(where, "is not valid JSON: line %d: %s", 1+bytes.Count(data[:at], []byte("\n")), reason)
 		return false
@@ -83,20 +83,21 @@ func (r *reader) decodeEntry(where string, data []byte, target any) bool {
 	return true
 }
 
-// checkKeys decodes again, strictly. That alone would not do: the stock driver takes a key in any case.
+// checkKeys reports unknown keys. Strict decoding alone would report too many, because the stock driver accepts a key
+// in upper or lower case.
 func (r *reader) checkKeys(where string, data []byte, shape reflect.Type) {
 	for _, unknown := range strictFaults(data, reflect.New(shape).Interface(), strictjson.DisallowUnknownFields) {
 		path := strings.Split(unknown, ".")
 		parents, key := path[:len(path)-1], path[len(path)-1]
 		known := keysAt(shape, parents)
 		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
-			place := strings.Replace(strings.Join(append([]string{where}, parents...), "."), ".[", "[", 1)
-			r.misread(place, "the unknown key %q has no effect", key).Suggest(key, known)
+			parent := strings.Replace(strings.Join(append([]string{where}, parents...), "."), ".[", "[", 1)
+			r.invalidUnlessStock(parent, "the unknown key %q has no effect", key).Suggest(key, known)
 		}
 	}
 }
 
-// keysAt returns those of the object at a path such as routes[0].
+// keysAt returns the JSON keys of the struct at a path such as routes[0].
 func keysAt(shape reflect.Type, path []string) (keys []string) {
 	for shape.Kind() == reflect.Pointer || shape.Kind() == reflect.Slice {
 		shape = shape.Elem()

@@ -8,10 +8,10 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Link is what one machine's guest is to set on a NIC, whatever form its OS reads.
+// Link holds the settings that a guest applies to one NIC, independent of the format that its OS reads.
 type Link struct {
 	NIC
-	// Subnets has one entry for each IP family. None means DHCP.
+	// Subnets has one entry for each IP family. It is empty for a NIC that uses DHCP.
 	Subnets []Subnet
 	// WantsIPv4 and WantsIPv6 say what a NIC without subnets asks DHCP for.
 	WantsIPv4, WantsIPv6 bool
@@ -20,17 +20,17 @@ type Link struct {
 // Subnet is one of a machine's static addresses, with the routes that it can use.
 type Subnet struct {
 	Address netip.Prefix
-	// Gateway is set unless an earlier NIC has one in this IP family, or may get one by DHCP.
+	// Gateway is set unless an earlier NIC has a gateway in this IP family, or may get one by DHCP.
 	Gateway netip.Addr
-	// Spare is the gateway otherwise, as a route that ranks after the earlier NIC's.
+	// Spare replaces Gateway in that case. It is a default route with a higher metric than the earlier NIC's.
 	Spare  *Route
 	Routes []Route
 }
 
-// LaterMetric ranks a NIC's gateway after that of the first NIC, which guests give 0, 100 or about 1000.
+// LaterMetric returns the route metric for a NIC after the first. Guests give the first NIC 0, 100 or about 1000.
 func LaterMetric(index int) int { return 2000 + index }
 
-// AllRoutes has the spare gateway too.
+// AllRoutes returns the subnet's routes, including Spare.
 func (s Subnet) AllRoutes() []Route {
 	if s.Spare == nil {
 		return s.Routes
@@ -45,7 +45,8 @@ func Links(nics []NIC, allocated Allocation, policy AddressPolicy) []Link {
 	for index, nic := range nics {
 		links[index] = Link{NIC: nic, WantsIPv4: true}
 		if givesAddress := len(policy.Prefixes) > 0 || nic.Name == cmp.Or(policy.NIC, nics[0].Name); givesAddress {
-			links[index].WantsIPv4 = policy.Family != IPv6 || len(policy.Prefixes) > 0 && len(nics) > 1
+			mayBeAnotherNIC := len(policy.Prefixes) > 0 && len(nics) > 1
+			links[index].WantsIPv4 = policy.Family != IPv6 || mayBeAnotherNIC
 			links[index].WantsIPv6 = policy.Family == IPv6 || policy.Family == Dual
 		}
 		for _, address := range allocated[nic.Name] {

@@ -9,8 +9,8 @@ import (
 
 func TestThePartsOfAMachinesName(t *testing.T) {
 	for name, c := range map[string]struct {
-		pool                string
-		hasForm, looksDrawn bool
+		pool                 string
+		hasForm, looksRandom bool
 	}{
 		"shop-web-x7k2p-q9z4m":       {"shop-web", true, true},
 		"my-shop-web-1f3a9e0c-q9z4m": {"my-shop-web", true, true},
@@ -23,9 +23,9 @@ func TestThePartsOfAMachinesName(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			parts := SplitMachineName(name)
 			assert.Equal(t, c.pool, parts.Pool)
-			pool, looksDrawn := RanchersPool(name)
+			pool, looksRandom := RanchersPool(name)
 			assert.Equal(t, c.hasForm, pool == c.pool)
-			assert.Equal(t, c.looksDrawn, looksDrawn)
+			assert.Equal(t, c.looksRandom, looksRandom)
 		})
 	}
 }

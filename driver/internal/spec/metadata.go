@@ -25,8 +25,8 @@ func (r *reader) pairs(name string) map[string]string {
 	if strings.HasPrefix(value, "{") {
 		r.decodeJSON(name, []byte(value), &pairs)
 	} else {
-		for item := range strings.FieldsFuncSeq(value,
-			func(c rune) bool { return c == ',' || c == '\n' || c == '\r' }) {
+		isSeparator := func(c rune) bool { return c == ',' || c == '\n' || c == '\r' }
+		for item := range strings.FieldsFuncSeq(value, isSeparator) {
 			key, value, isPair := strings.Cut(item, "=")
 			if _, isRepeated := pairs[strings.TrimSpace(key)]; isRepeated {
 				r.invalid(name, "the key %q is given twice", strings.TrimSpace(key))

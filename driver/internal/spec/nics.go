@@ -33,10 +33,11 @@ type NIC struct {
 	Network Ref
 	MAC     string // Lower case with colons, or empty.
 	Model   string
-	// Interface is its name in the guest where the driver must give it one: ethN, unless its cluster has another.
+	// Interface is the NIC's name in the guest, used if the driver must name it. It is ethN, unless the cluster's
+	// other machines use another name.
 	Interface string
 	MTU       int // Zero leaves it to the guest.
-	// Ranges are what is left of the user's after the exclusions. None means DHCP.
+	// Ranges are the user's ranges minus the exclusions. A NIC with no ranges uses DHCP.
 	Ranges    []Range
 	DNS       []netip.Addr
 	DNSSearch []string
@@ -64,7 +65,7 @@ func (s *Spec) ConfiguresNetwork() bool {
 // NamesInterfaces reports whether the driver names the guest's NICs, as cloud-init's network data must.
 func (s *Spec) NamesInterfaces() bool { return s.ConfiguresNetwork() && !s.Ignition }
 
-// PlainInterfaceName is for a NIC of which nothing is known.
+// PlainInterfaceName returns ethN, the name for a NIC whose name in the image is unknown.
 func PlainInterfaceName(index int) string { return fmt.Sprintf("eth%d", index) }
 
 func (r *reader) nics(namespace string) []NIC {
@@ -84,9 +85,10 @@ func (r *reader) nics(namespace string) []NIC {
 	return nics
 }
 
-// firstNICOptions applies the options that say the same as the first entry of network-info can.
+// firstNICOptions applies ip-range, mtu and the related options. They are an alternative to the same settings in
+// the first entry of network-info.
 func (r *reader) firstNICOptions(nic *NIC) {
-	places := addressingPlaces{
+	paths := addressingPaths{
 		ranges:    "ip-range",
 		gateway:   "gateway",
 		dns:       "dns",
@@ -95,22 +97,22 @@ func (r *reader) firstNICOptions(nic *NIC) {
 		routes:    "routes",
 	}
 	entry := NICEntry{
-		IPRange:   r.text(places.ranges),
-		Gateway:   r.text(places.gateway),
-		DNS:       splitList(r.text(places.dns)),
-		DNSSearch: splitList(r.text(places.dnsSearch)),
-		Exclude:   splitList(spacedHyphen.ReplaceAllString(r.text(places.exclude), "-")),
+		IPRange:   r.text(paths.ranges),
+		Gateway:   r.text(paths.gateway),
+		DNS:       splitList(r.text(paths.dns)),
+		DNSSearch: splitList(r.text(paths.dnsSearch)),
+		Exclude:   splitList(spacedHyphen.ReplaceAllString(r.text(paths.exclude), "-")),
 	}
-	if r.text(places.routes) != "" {
-		r.jsonOption(places.routes, &entry.Routes)
+	if r.text(paths.routes) != "" {
+		r.jsonOption(paths.routes, &entry.Routes)
 	}
-	if r.cleared[places.ranges] { // What goes with a range has gone with it.
+	if r.cleared[paths.ranges] { // Clearing the range also clears the gateway, DNS, exclusions and routes.
 		entry = NICEntry{}
 	}
 	if len(nic.Ranges) == 0 {
-		r.addressing(nic, places, entry)
+		r.addressing(nic, paths, entry)
 	} else if entry.IPRange != "" || entry.needsRange() {
-		r.invalid(places.ranges, "the first interface of --harvester-network-info has a range already").
+		r.invalid(paths.ranges, "the first interface of --harvester-network-info has a range already").
 			Advise("Give the range, gateway, DNS settings, exclusions and routes in one place.")
 	}
 	if text := r.text("mtu"); text != "" && nic.MTU != 0 {
@@ -132,7 +134,7 @@ func (r *reader) mtu(where, text string, nic NIC) int {
 
 func (r *reader) singleNIC(namespace string) []NIC {
 	if r.text("network-name") == "" {
-		r.invalid("network-info", "is required, or else --harvester-network-name")
+		r.invalid("network-info", "is required, unless --harvester-network-name is given")
 		return nil
 	}
 	return []NIC{{
@@ -143,7 +145,7 @@ func (r *reader) singleNIC(namespace string) []NIC {
 }
 
 func (r *reader) listedNICs(namespace string) []NIC {
-	r.warnOfOverruled(OptNetworkName, "network-info")
+	r.warnOfOverridden(OptNetworkName, "network-info")
 	var info struct {
 		Interfaces []json.RawMessage `json:"interfaces"`
 	}
@@ -163,7 +165,7 @@ func (r *reader) listedNICs(namespace string) []NIC {
 			Entry:   &entry,
 		}
 		r.oneOf(where+".type", entry.Type, "bridge")
-		r.addressing(&nic, placesIn(where), entry)
+		r.addressing(&nic, addressingPathsIn(where), entry)
 		if entry.MTU != 0 {
 			nic.MTU = r.mtu(where+".mtu", strconv.Itoa(entry.MTU), nic)
 		}
@@ -173,7 +175,7 @@ func (r *reader) listedNICs(namespace string) []NIC {
 		nics = append(nics, nic)
 	})
 	if len(nics) > 0 {
-		r.warnOfOverruled(OptNetworkModel, "network-info", nics[0].Model)
+		r.warnOfOverridden(OptNetworkModel, "network-info", nics[0].Model)
 	}
 	return nics
 }

@@ -10,45 +10,46 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// optionLine is a line of user data that is ours, or a comment that resembles one.
+// optionLine is a line of user data that sets an option, or a comment that resembles such a line.
 //
-// A line is ours if it starts at the margin with #harvester, and has a name and a colon or =, where the name is that
-// of an option which a line can set, or close to one.
+// A line counts as an option if it starts at the left margin with #harvester, followed by a name and ":" or "=". The
+// name must be that of an option which a comment can set, or a typo of one.
 type optionLine struct {
 	number            int
 	text, name, value string
-	isOurs            bool
-	// fault says why one of ours is refused.
+	isOption          bool
+	// fault says why an option line is refused.
 	fault string
-	// needsRange marks one of ours with a misspelt name, which in a pool with no range is only a note.
+	// needsRange marks a malformed line for ip-range or a related option. In a pool with no range, such a line is
+	// treated as an ordinary comment.
 	needsRange bool
 }
 
 var (
 	optionComment = regexp.MustCompile(`^#harvester:? +([\w-]+) *[:=](.*)$`)
-	// looseForm also has a name of several words, and no space after the first colon.
+	// looseForm also matches a name of several words, and a missing space after "#harvester:".
 	looseForm = regexp.MustCompile(`^#harvester[: ]+([\w-]+(?: [\w-]+){0,2}) *[:=](.*)$`)
-	// resembling finds the name in any comment that has our word, or nearly, and then a colon, = or a lone value.
-	resembling = regexp.MustCompile(`(?i)(?:^harvester |(?:^| )(?:#+|//|\x{ff03}) *harv[ester]{3,6})[ :._-]*` +
-		`"?([\w\p{Pd} ]+?)"? *(?:[:=].*| [^\s:=]+)?$`)
-	turnedOff = regexp.MustCompile(`^#+ +#`)
-	twoWords  = regexp.MustCompile(`(?:^| )\pL+,? \pL+(?:[ .,]|$)`)
-	// moreOfAValue is JSON, an SSH key, or only words such as 192.0.2.1, a=b or example.com/gpu.
-	moreOfAValue = regexp.MustCompile(`^(?:[-,] *)?(?:[\[\]{}"]|(?:ssh|ecdsa|sk)-\S+ AAAA|` +
-		`(?:[\w-]+(?:(?:[.=/]|::?)[\w-]+)+[ ,;]*)+$)`)
+	// nearMiss captures the name in any comment that has "harvester" or a typo of it, then a name, and then ":",
+	// "=" or a single value.
+	nearMiss     = regexp.MustCompile(`(?i)(?:^harvester |(?:^| )(?:#+|//|\x{ff03}) *harv[ester]{3,6})[ :._-]*"?([\w\p{Pd} ]+?)"? *(?:[:=].*| [^\s:=]+)?$`)
+	commentedOut = regexp.MustCompile(`^#+ +#`)
+	twoWords     = regexp.MustCompile(`(?:^| )\pL+,? \pL+(?:[ .,]|$)`)
+	// continuedValue matches text that looks like the rest of a value: JSON, an SSH key, or only words such
+	// as 192.0.2.1, a=b or example.com/gpu.
+	continuedValue = regexp.MustCompile(`^(?:[-,] *)?(?:[\[\]{}"]|(?:ssh|ecdsa|sk)-\S+ AAAA|(?:[\w-]+(?:(?:[.=/]|::?)[\w-]+)+[ ,;]*)+$)`)
 )
 
 var (
-	rangeCompanions = []string{"gateway", "dns", "dns-search", "exclude", "routes"}
-	// otherLists are the other options whose first line would be valid without the rest.
+	rangeOptions = []string{"gateway", "dns", "dns-search", "exclude", "routes"}
+	// otherLists are the other options that take a list. If such a list is wrapped, its first line alone is valid.
 	otherLists = []string{
 		OptIPRange, "address-from", OptVMLabels, OptVMAnnotations, "host-devices", "node-selector",
 		"ssh-authorized-keys",
 	}
 )
 
-// plain trims a line, and turns what only looks like a space into one.
-func plain(line string) string {
+// normalizeSpaces trims a line, turns every kind of whitespace into a plain space, and drops invisible characters.
+func normalizeSpaces(line string) string {
 	return strings.TrimSpace(strings.Map(func(c rune) rune {
 		if unicode.IsSpace(c) {
 			return ' '
@@ -60,10 +61,11 @@ func plain(line string) string {
 }
 
 // IsOptionComment reports whether a line of user data has the form that sets an option.
-func IsOptionComment(line string) bool { return optionComment.MatchString(plain(line)) }
+func IsOptionComment(line string) bool { return optionComment.MatchString(normalizeSpaces(line)) }
 
-// meantOption returns the one that a name is, or is a slip for, if that can be in a comment.
-func meantOption(name string) string {
+// intendedOption returns the option that a name spells or misspells. It returns "" if no option that a comment
+// can set is close enough.
+func intendedOption(name string) string {
 	allowed := CommentableNames()
 	name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
 	name = strings.TrimPrefix(strings.TrimLeft(name, "-"), "harvester-")
@@ -80,32 +82,34 @@ func meantOption(name string) string {
 const (
 	// maxOptionLines bounds the searches for an option, which cost far more than reading a line.
 	maxOptionLines = 1000
-	// longestStart is where a line's name must have ended, so that no pattern runs over a line of megabytes.
-	longestStart = 1000
+	// maxScannedBytes is how much of a line is searched for a name, so that no pattern runs over megabytes.
+	maxScannedBytes = 1000
 )
 
 func optionLines(text string) (found []optionLine, _ error) {
 	lines := strings.Split(lineEnds.Replace(text)+"\n", "\n")
-	isAtTop, margin, ours, mentions := true, "", 0, 0
+	isAtTop, margin, candidates, mentions := true, "", 0, 0
 	for i, written := range lines {
-		if i == 0 || strings.TrimSpace(lines[i-1]) == "" && isAtTop {
+		if i == 0 || (isAtTop && strings.TrimSpace(lines[i-1]) == "") {
 			margin = indentOf(written) // A heredoc indents every line.
 		}
 		trimmed := strings.TrimSpace(written)
 		isAtTop = isAtTop && (trimmed == "" || trimmed == "---" || strings.HasPrefix(trimmed, "#"))
-		if !strings.Contains(strings.ToLower(written[:min(len(written), longestStart)]), "harv") {
+		if !strings.Contains(strings.ToLower(written[:min(len(written), maxScannedBytes)]), "harv") {
 			continue
 		}
-		line := optionLine{number: i + 1, text: plain(written)}
-		// Among the first comments no indent can make a line part of a file or a script.
+		line := optionLine{number: i + 1, text: normalizeSpaces(written)}
+		// In the comments at the top, an indented line cannot be part of an embedded file or script.
 		isAtMargin := isAtTop || len(indentOf(written)) <= len(margin)
 		if match := looseForm.FindStringSubmatch(line.text); match != nil && isAtMargin {
-			if ours++; ours > maxOptionLines {
+			candidates++
+			if candidates > maxOptionLines {
 				return nil, fmt.Errorf("has more than %d #harvester lines", maxOptionLines)
 			}
 			line.read(match[1], match[2], lines[min(i+1, len(lines)-1)])
 		}
-		if mentions++; line.isOurs || mentions <= maxOptionLines && line.resembles(isAtMargin) {
+		mentions++
+		if line.isOption || (mentions <= maxOptionLines && line.resembles(isAtMargin)) {
 			found = append(found, line)
 		}
 	}
@@ -116,45 +120,49 @@ func indentOf(line string) string {
 	return strings.TrimSuffix(line, strings.TrimLeftFunc(line, unicode.IsSpace))
 }
 
-// read takes what follows #harvester, and the next line as it is written.
+// read fills in the line from the name and the rest that follow #harvester. next is the following line, unmodified.
 func (l *optionLine) read(name, rest, next string) {
-	meant := meantOption(name)
+	meant := intendedOption(name)
 	value, isGiven := readValue(rest)
-	l.name, l.value, l.isOurs = name, value, meant != ""
+	l.name, l.value, l.isOption = name, value, meant != ""
 	switch {
 	case !optionComment.MatchString(l.text):
-		// Pools in use have such lines as notes: "#harvester ip range: ask the network team".
-		isOneSlipAway := strings.HasPrefix(l.text, "#harvester ") || name == meant && isGiven
-		l.isOurs = l.isOurs && isOneSlipAway && !twoWords.MatchString(value)
-		l.needsRange = slices.Contains(rangeCompanions, meant) || meant == OptIPRange && !strings.Contains(value, "/")
-		l.name, l.fault = meant, "this looks like a line that sets "+meant+", and is none"
+		// Existing pools have such lines as ordinary comments: "#harvester ip range: ask the network team".
+		lacksOnlySpace := name == meant && isGiven
+		hasOneTypo := strings.HasPrefix(l.text, "#harvester ") || lacksOnlySpace
+		l.isOption = l.isOption && hasOneTypo && !twoWords.MatchString(value)
+		isRangeWithoutPrefix := meant == OptIPRange && !strings.Contains(value, "/")
+		l.needsRange = slices.Contains(rangeOptions, meant) || isRangeWithoutPrefix
+		l.name, l.fault = meant, "this looks like a line that sets "+meant+", but its syntax is wrong"
 	case !isGiven:
-		l.fault = name + ` has no value on its line; for none at all, write ""`
+		l.fault = name + ` has no value on its line; to clear the option, write ""`
 	case strings.Contains(rest, " #harvester "):
 		l.fault = "this line has a second #harvester in it"
-	case isContinued(*l, plain(next)):
-		l.fault = "the value of " + name + " goes on in the next line, which is not read"
+	case isContinued(*l, normalizeSpaces(next)):
+		l.fault = "the value of " + name + " continues on the next line, which is not read"
 	}
 }
 
-// resembles is for a line that is not ours. It sets the name of the option that may have been meant.
+// resembles reports whether a line that sets no option looks as if it were meant to. If so, it sets l.name to the
+// option that was probably meant.
 func (l *optionLine) resembles(isAtMargin bool) bool {
-	start := l.text[:min(len(l.text), longestStart)]
-	if match := resembling.FindStringSubmatch(start); match != nil && !turnedOff.MatchString(start) {
-		// Without a comment's sign or a colon, it is a command.
-		if meant := meantOption(match[1]); meant != "" && strings.ContainsAny(start, "#:=") {
+	start := l.text[:min(len(l.text), maxScannedBytes)]
+	if match := nearMiss.FindStringSubmatch(start); match != nil && !commentedOut.MatchString(start) {
+		// With no "#", ":" or "=", the line is a shell command.
+		if meant := intendedOption(match[1]); meant != "" && strings.ContainsAny(start, "#:=") {
 			l.name = meant
 			return true
 		}
 	}
-	if words := strings.Fields(start); len(words) > 1 && words[0] == "#harvester" && isAtMargin && l.name == "" &&
-		slices.Contains(CommentableNames(), words[1]) {
+	words := strings.Fields(start)
+	hasMarker := len(words) > 1 && words[0] == "#harvester"
+	if hasMarker && isAtMargin && l.name == "" && slices.Contains(CommentableNames(), words[1]) {
 		l.name = words[1] // Only the colon may be missing.
 	}
 	return isAtMargin && (l.name != "" || strings.TrimSuffix(start, ":") == "#harvester")
 }
 
-// readValue drops a note after " #", and the quotes that YAML habits put around a value.
+// readValue returns a value without a trailing " # comment", and without the quotes that YAML users put around it.
 func readValue(text string) (value string, isGiven bool) {
 	text = " " + strings.TrimSpace(text)
 	quote := byte(0)
@@ -164,8 +172,7 @@ func readValue(text string) (value string, isGiven bool) {
 			i++
 		case quote != 0 && c == quote:
 			quote = 0
-		case quote == 0 && (c == '"' || c == '\'' && i == 1),
-			quote == 0 && c == '\'' && text[i-1] == '=' && strings.Contains(text[i+1:], "'"):
+		case quote == 0 && opensQuote(text, i):
 			quote = c
 		case quote == 0 && c == '#' && text[i-1] == ' ':
 			text = text[:i]
@@ -175,10 +182,18 @@ func readValue(text string) (value string, isGiven bool) {
 	return unquote(text), text != ""
 }
 
+// opensQuote reports whether text[i] begins a quoted string, and is not an apostrophe. text begins with a space.
+func opensQuote(text string, i int) bool {
+	if text[i] != '\'' {
+		return text[i] == '"'
+	}
+	quotesValueOfPair := text[i-1] == '=' && strings.Contains(text[i+1:], "'")
+	return i == 1 || quotesValueOfPair
+}
+
 func unquote(value string) string {
 	for _, quote := range []string{`"`, `'`} {
-		if len(value) >= 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) &&
-			strings.Count(value, quote) == 2 {
+		if strings.Count(value, quote) == 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) {
 			return value[1 : len(value)-1]
 		}
 	}
@@ -192,10 +207,10 @@ func isContinued(line optionLine, next string) bool {
 	}
 	rest, isComment := strings.CutPrefix(next, "#")
 	rest = strings.TrimSpace(rest)
-	isList := slices.Contains(rangeCompanions, line.name) || slices.Contains(otherLists, line.name)
-	if !isList || !isComment || rest == "" || strings.HasPrefix(rest, "#") || IsOptionComment(next) ||
-		MarkedForm(next) != "" {
+	isList := slices.Contains(rangeOptions, line.name) || slices.Contains(otherLists, line.name)
+	isPlainComment := isComment && rest != "" && !strings.HasPrefix(rest, "#")
+	if !isList || !isPlainComment || IsOptionComment(next) || MarkedForm(next) != "" {
 		return false
 	}
-	return strings.HasSuffix(value, ",") || moreOfAValue.MatchString(rest)
+	return strings.HasSuffix(value, ",") || continuedValue.MatchString(rest)
 }

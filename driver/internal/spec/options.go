@@ -10,8 +10,8 @@ import (
 // Kind is an option's type in rancher-machine and in Rancher's schema.
 type Kind string
 
-// Options beyond the stock driver's are all String, with no default:
-// a new Int or Bool would make Rancher replace the nodes of existing pools.
+// Every option that the stock driver lacks is a String with no default, because a new Int or Bool would make Rancher
+// replace the nodes of existing pools.
 const (
 	String Kind = "string"
 	Int    Kind = "int"
@@ -30,8 +30,8 @@ type Option struct {
 	Structured bool
 	// Saved options are kept under Options in the machine's state, for the commands after create.
 	Saved bool
-	// Renewable options may change with --update-config.
-	// The rest identify the machine, so a stray variable must not touch them.
+	// Renewable options may change with --update-config. The other options identify the machine, so a stray environment
+	// variable must not change them.
 	Renewable bool
 }
 
@@ -91,17 +91,16 @@ func isStockOption(name string) bool {
 // Options lists every option. The first 32 are the stock driver's, in its order. rancher-machine
 // hands its script to the first flag that looks like user data, which must be cloud-config.
 var Options = []Option{
-	text(OptKubeconfigContent,
-		"Kubeconfig for Harvester, as text or base64. Without it, KUBECONFIG or ~/.kube/config").renewable(),
+	text(OptKubeconfigContent, "Kubeconfig for Harvester, as text or base64. If empty, KUBECONFIG or ~/.kube/config is used").renewable(),
 	text(OptClusterType, "Set by Rancher's cloud credential; no effect"),
 	text(OptClusterID, "Set by Rancher's cloud credential; no effect"),
 	text(OptClusterName, "Name of the guest cluster; Rancher sets it"),
 	{Name: OptVMNamespace, Kind: String, Default: "default", Usage: "Namespace of the VM"},
 	{Name: "cpu-count", Kind: Int, Default: "2", Usage: "Number of CPUs"},
 	{Name: "memory-size", Kind: Int, Default: "4", Usage: "Memory in GiB"},
-	{Name: OptDiskSize, Kind: Int, Default: "0", Usage: "Size in GiB of the only disk, without disk-info"},
-	text(OptDiskBus, "Bus of the only disk, without disk-info"),
-	text(OptImageName, "Image of the only disk, without disk-info"),
+	{Name: OptDiskSize, Kind: Int, Default: "0", Usage: "Size in GiB of the only disk; ignored if disk-info is set"},
+	text(OptDiskBus, "Bus of the only disk; ignored if disk-info is set"),
+	text(OptImageName, "Image of the only disk; ignored if disk-info is set"),
 	structured("disk-info", `Disks as JSON: {"disks":[{"imageName":"ns/image","size":40,"bootOrder":1}]}`),
 	{
 		Name:    OptSSHUser,
@@ -114,8 +113,8 @@ var Options = []Option{
 	text(OptKeyPairName, "Harvester SSH key to use; needs ssh-private-key-path"),
 	text(OptSSHPrivateKeyPath, "Private key to use instead of a new one"),
 	text(OptNetworkType, "Accepted; no effect"),
-	text(OptNetworkName, "Network of the only NIC, without network-info"),
-	text(OptNetworkModel, "Model of the only NIC, without network-info"),
+	text(OptNetworkName, "Network of the only NIC; ignored if network-info is set"),
+	text(OptNetworkModel, "Model of the only NIC; ignored if network-info is set"),
 	structured("network-info", `NICs as JSON: {"interfaces":[{"networkName":"ns/network"}]}`),
 	text(OptCloudConfig, "Path of a cloud-init file; rancher-machine passes its install script in it"),
 	structured(OptUserData, "cloud-init user data in any form, or an Ignition config, as text or base64"),
@@ -123,8 +122,7 @@ var Options = []Option{
 	structured("vm-affinity", "Kubernetes affinity as JSON or base64"),
 	toggle("enable-efi", "Boot with EFI").inComment(),
 	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi").inComment(),
-	structured("vgpu-info",
-		`vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`).inComment(),
+	structured("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`).inComment(),
 	toggle("cpu-pinning", "Give the VM dedicated host CPUs").inComment(),
 	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning").inComment(),
 	toggle("enable-tpm", "Add a TPM").inComment(),
@@ -136,45 +134,35 @@ var Options = []Option{
 	},
 	text("cpu-model", "CPU model, such as host-passthrough").inComment(),
 
-	text(OptCACert,
-		"More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
+	text(OptCACert, "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
 	text(OptInsecureSkipTLSVerify, "true turns off verification of Harvester's certificate").saved().renewable(),
-	text(OptSiteDefaults,
-		"Values for the added options that can be in a comment, used where a pool sets none: k=v,k=v or JSON"),
-	commentable("create-timeout", "Longest wait of create, start and restart; 15m if empty").saved(),
-	commentable("remove-timeout", "Longest wait of rm, stop and kill; 10m if empty").saved().renewable(),
-	commentable("guest-os",
-		"linux if empty, or flatcar or coreos, which read Ignition. So does any guest whose user data is an Ignition "+
-			"config"),
-	commentable("guest-packages", "auto, if empty, installs what RKE2 needs and the image lacks; off does not"),
-	commentable(OptIPRange,
-		"Static addresses for the first NIC: FIRST-LAST/PREFIX, comma-separated. "+
-			"A machine takes one in each IP family"),
+	text(OptSiteDefaults, "Defaults for all pools, as k=v,k=v or JSON. Only for this driver's own options that a comment can set"),
+	commentable("create-timeout", "Timeout for create, start and restart; 15m if empty").saved(),
+	commentable("remove-timeout", "Timeout for rm, stop and kill; 10m if empty").saved().renewable(),
+	commentable("guest-os", "linux (if empty), flatcar or coreos. Ignition is used for flatcar and coreos, and whenever the user data is an Ignition config"),
+	commentable("guest-packages", "auto (if empty) installs the packages that RKE2 needs and the image lacks; off installs nothing"),
+	commentable(OptIPRange, "Static addresses for the first NIC: FIRST-LAST/PREFIX, comma-separated. A machine takes one in each IP family"),
 	commentable("gateway", "Gateway for ip-range, one for each subnet"),
 	commentable("dns", "DNS servers for ip-range, comma-separated"),
 	commentable("dns-search", "DNS search domains for ip-range, comma-separated"),
 	commentable("exclude", "Addresses of ip-range that no machine takes: ADDRESS, FIRST-LAST or CIDR, comma-separated"),
 	commentable("routes", `Routes for ip-range as JSON: [{"to":"203.0.113.0/24","via":"198.51.100.2","metric":50}]`),
 	commentable(OptMTU, "MTU of the first NIC, in the guest"),
-	commentable("wait-for",
-		"What create, start and restart wait for: address if empty, or running for a guest with no agent").saved(),
+	commentable("wait-for", "What create, start and restart wait for: address (if empty), or running for a guest with no agent").saved(),
 	commentable("address-from", "NIC (nic-1) or CIDR that gives the machine's address; the first NIC if empty").saved(),
-	commentable("ip-family",
-		"ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only").saved(),
+	commentable("ip-family", "ipv4, ipv6 or dual; ipv4 if empty, unless address-from or the range is IPv6 only").saved(),
 	commentable(OptVMLabels, "Labels for the VM and its VMI: k=v,k=v or JSON"),
 	commentable(OptVMAnnotations, "Annotations for the VM and its VMI: k=v,k=v or JSON"),
 	commentable("host-devices", "PCI and USB devices to pass through: RESOURCE or NAME=RESOURCE, comma-separated"),
-	commentable("spread", "Keeps a pool's machines on different hosts: soft if empty, hard or off"),
-	commentable("spread-by", "Label of the hosts over whose values spread works, such as topology.kubernetes.io/zone"),
+	commentable("spread", "Keeps a pool's machines on different hosts: soft (if empty), hard or off"),
+	commentable("spread-by", "Host label whose values the machines are spread across, such as topology.kubernetes.io/zone"),
 	commentable("node-selector", "Labels that the host must have: k=v,k=v or JSON"),
-	commentable("eviction-strategy", "LiveMigrateIfPossible if empty, LiveMigrate, None or External"),
-	commentable("maintenance-strategy",
-		"Migrate, Shutdown, ShutdownAndRestartAfterEnable or ShutdownAndRestartAfterDisable"),
-	commentable("ssh-authorized-keys", "More public keys for the SSH user, one a line or comma-separated"),
+	commentable("eviction-strategy", "LiveMigrateIfPossible (if empty), LiveMigrate, None or External"),
+	commentable("maintenance-strategy", "Migrate, Shutdown, ShutdownAndRestartAfterEnable or ShutdownAndRestartAfterDisable"),
+	commentable("ssh-authorized-keys", "More public keys for the SSH user, one per line or comma-separated"),
 	commentable("persistent-efi", "true keeps EFI variables across restarts, and implies enable-efi"),
 	commentable("persistent-tpm", "true keeps TPM state across restarts, and implies enable-tpm"),
 	commentable("vm-patch", "JSON or YAML merge patch, applied last to the VirtualMachine"),
-	text(OptClusterDefaults, "As site-defaults, over which it wins; it may also hold ip-range and its companions"),
-	structured(optHostDeviceInfo,
-		`As host-devices, in later stock drivers' form: {"hostDevices":[{"name":"a","deviceName":"vendor/TYPE"}]}`),
+	text(OptClusterDefaults, "Defaults for one cluster, which override site-defaults. They may also set ip-range and the other network options"),
+	structured(optHostDeviceInfo, `Same as host-devices, in the format of newer stock drivers: {"hostDevices":[{"name":"a","deviceName":"vendor/TYPE"}]}`),
 }

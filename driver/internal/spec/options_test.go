@@ -23,8 +23,7 @@ func fieldType(o Option) string {
 
 func TestOptionsPageIsCurrent(t *testing.T) {
 	const file, begin, end = "../../../docs/options.md", "<!-- make docs writes this table -->\n", "<!-- end -->\n"
-	table := "| Option | Field in Rancher | Its type there | Default | In a comment | Meaning |\n" +
-		"|---|---|---|---|---|---|\n"
+	table := "| Option | Field in Rancher | Its type there | Default | In a comment | Meaning |\n|---|---|---|---|---|---|\n"
 	for _, o := range Options {
 		comment := map[bool]string{true: "yes"}[o.InComment]
 		table += fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | %s |\n",

@@ -1,12 +1,13 @@
 package spec
 
-// Origin is what only a Terraform plan tells of an object.
+// Origin holds the facts about an object that only a Terraform plan provides.
 type Origin struct {
-	// Resource is its address.
+	// Resource is the object's address in the plan.
 	Resource string
-	// Unknown names what is unknown until apply, or is hidden as sensitive.
+	// Unknown names the values that are unknown until apply, or are hidden as sensitive.
 	Unknown []string
-	// Replacement says why the plan replaces a pool's machines. IsOnlyEtcd says that its cluster has no other for etcd.
+	// Replacement says why the plan replaces a pool's machines.
 	Replacement string
-	IsOnlyEtcd  bool
+	// IsOnlyEtcd says that the pool has its cluster's only etcd machine.
+	IsOnlyEtcd bool
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
-// firstEntries say where each option for a single disk or NIC stands in a pool that lists them, as the form's do.
+// firstEntries maps each option for a single disk or NIC to its key in disk-info or network-info. Pools made in
+// Rancher's form use those lists.
 var firstEntries = []struct {
 	option, listOption, list, key string
 	isNumber                      bool
@@ -21,8 +22,8 @@ var firstEntries = []struct {
 	{"network-model", "network-info", "interfaces", "model", false},
 }
 
-// Override lays a user's flags over a pool's options. A flag for a single disk or NIC changes the first of the pool's
-// list, which would otherwise win. The first disk is the first that has an image.
+// Override applies a user's flags on top of a pool's options. A flag for a single disk or NIC changes the first entry
+// of the pool's list, because the list would otherwise win. For disks, that is the first entry with an image.
 func (v Values) Override(given Values) {
 	maps.Copy(v, given)
 	for _, first := range firstEntries {
@@ -33,7 +34,7 @@ func (v Values) Override(given Values) {
 			document object
 			entries  []object
 		)
-		// Parsing tells of a list that cannot be read.
+		// A list that cannot be read is skipped here. Parse reports it.
 		if json.Unmarshal(decode.Document(v[first.listOption]), &document) != nil ||
 			json.Unmarshal(document[document.spelling(first.list)], &entries) != nil || len(entries) == 0 {
 			continue
@@ -43,7 +44,7 @@ func (v Values) Override(given Values) {
 		}))]
 		value := []byte(given[first.option])
 		if !first.isNumber || !json.Valid(value) {
-			value, _ = json.Marshal(given[first.option]) // Text always encodes, and so does what was JSON.
+			value, _ = json.Marshal(given[first.option]) // These calls to Marshal cannot fail.
 		}
 		if entry != nil {
 			entry[entry.spelling(first.key)] = value
@@ -56,7 +57,7 @@ func (v Values) Override(given Values) {
 
 type object map[string]json.RawMessage
 
-// spelling is how the object writes a key, which is found in any case.
+// spelling returns the key as the object spells it, since keys are case-insensitive.
 func (o object) spelling(key string) string {
 	for written := range o {
 		if strings.EqualFold(written, key) {

@@ -25,29 +25,36 @@ type Placement struct {
 	Affinity     *corev1.Affinity
 	AffinityJSON string
 	Spread       Spread
-	// SpreadBy is a label of the hosts. It is empty for a spread over the hosts themselves.
+	// SpreadBy is the host label whose values the machines are spread across. If empty, they are spread across hosts.
 	SpreadBy     string
 	NodeSelector map[string]string
 	Eviction     kubevirtv1.EvictionStrategy
 	Maintenance  string
 }
 
+var (
+	evictionStrategies    = []string{"LiveMigrateIfPossible", "LiveMigrate", "None", "External"}
+	maintenanceStrategies = []string{
+		"", "Migrate", "Shutdown", "ShutdownAndRestartAfterEnable", "ShutdownAndRestartAfterDisable",
+	}
+)
+
 func (r *reader) placement() Placement {
 	p := Placement{
 		AffinityJSON: string(r.document("vm-affinity")),
 		Spread:       Spread(r.choice("spread", string(SpreadSoft), string(SpreadHard), string(SpreadOff))),
 		NodeSelector: r.labels("node-selector"),
-		Eviction: kubevirtv1.EvictionStrategy(r.choice("eviction-strategy", "LiveMigrateIfPossible", "LiveMigrate",
-			"None", "External")),
-		Maintenance: r.choice("maintenance-strategy", "", "Migrate", "Shutdown", "ShutdownAndRestartAfterEnable",
-			"ShutdownAndRestartAfterDisable"),
+		Eviction:     kubevirtv1.EvictionStrategy(r.choice("eviction-strategy", evictionStrategies...)),
+		Maintenance:  r.choice("maintenance-strategy", maintenanceStrategies...),
 	}
-	if key := r.text("spread-by"); key != "" && key != corev1.LabelHostname &&
-		r.check("spread-by", key, validation.IsQualifiedName) {
-		p.SpreadBy = key
+	spreadBy := r.text("spread-by")
+	isOtherLabel := spreadBy != "" && spreadBy != corev1.LabelHostname
+	if isOtherLabel && r.check("spread-by", spreadBy, validation.IsQualifiedName) {
+		p.SpreadBy = spreadBy
 	}
 	if p.SpreadBy != "" && p.Spread == SpreadOff && r.fromDefaults["spread-by"] == "" {
-		r.invalid("spread-by", "does nothing while --harvester-spread is off").Advise("Set spread to soft or hard.")
+		r.invalid("spread-by", "does nothing while --harvester-spread is off").
+			Advise("Set --harvester-spread to soft or hard.")
 	}
 	if p.AffinityJSON != "" {
 		p.Affinity = &corev1.Affinity{}
@@ -58,8 +65,7 @@ func (r *reader) placement() Placement {
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.NodeSelector)) {
 		if strings.HasPrefix(key, "network.harvesterhci.io") || strings.HasPrefix(key, "cpumanager") {
-			r.ignored("node-selector",
-				"Harvester drops %s, because it sets such terms itself from the VM's networks and CPU pinning", key)
+			r.ignored("node-selector", "Harvester drops %s, because it sets such terms itself from the VM's networks and CPU pinning", key)
 		}
 	}
 	return p
@@ -77,12 +83,11 @@ func (r *reader) warnOfDroppedTerms(affinity *corev1.NodeAffinity) {
 	}
 }
 
-// warnOfLoneSpread is for names such as web-1 and web-2. Rancher's are CLUSTER-POOL-xxxxx-yyyyy.
-func (r *reader) warnOfLoneSpread(s *Spec) {
+// warnOfSpreadWithoutPool warns of a hard spread for a name such as web-1, from which no pool can be derived. Rancher's
+// names always have a pool: CLUSTER-POOL-xxxxx-yyyyy.
+func (r *reader) warnOfSpreadWithoutPool(s *Spec) {
 	if s.Placement.Spread == SpreadHard && PoolOf(s.Name, s.ClusterName) == s.Name {
-		r.ignored("spread",
-			"hard keeps %s apart from no other machine, because a pool is the machines whose names differ only in "+
-				"their last two parts", s.Name).
-			Advise("Name the machines like web-node-1 and web-node-2, or use --harvester-vm-affinity.")
+		r.ignored("spread", "hard has no effect on %s: machines are kept apart only if their names have three or more parts, and differ only in the last two", s.Name).
+			Advise("Use --harvester-vm-affinity instead. Without Rancher, you can also name the machines like web-node-1 and web-node-2.")
 	}
 }

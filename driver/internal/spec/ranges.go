@@ -23,7 +23,7 @@ func (r Range) Contains(addr netip.Addr) bool {
 	return r.Subnet.Contains(addr) && r.First.Compare(addr) <= 0 && addr.Compare(r.Last) <= 0
 }
 
-// Overlaps reports whether the two have an address in common.
+// Overlaps reports whether the two ranges have an address in common.
 func (r Range) Overlaps(other Range) bool { return Span{r.First, r.Last}.Overlaps(other) }
 
 // ParseRange reads "FIRST-LAST/PREFIX", or "ADDRESS/PREFIX" for a single address.
@@ -39,9 +39,7 @@ func ParseRange(value string) (Range, error) {
 	case err != nil || r.Last.Is4In6():
 		return Range{}, fmt.Errorf("%q is not a range such as 198.51.100.10-198.51.100.40/24", value)
 	case !isSpan && r.First == r.Subnet.Addr() && !r.Subnet.IsSingleIP():
-		return Range{}, fmt.Errorf(
-			"%q is a whole subnet: give the first and last address that machines may take, as FIRST-LAST/%d",
-			value, end.Bits())
+		return Range{}, fmt.Errorf("%q is a whole subnet: give the first and last address that machines may take, as FIRST-LAST/%d", value, end.Bits())
 	case !r.Subnet.Contains(r.First):
 		return Range{}, fmt.Errorf("%s is outside the subnet %s", r.First, r.Subnet)
 	case r.Last.Less(r.First):
@@ -78,10 +76,9 @@ func ParseSpan(value string) (Span, error) {
 	return Span{start, end}, nil
 }
 
-// ambiguousCIDR is for one with host bits, such as 192.0.2.7/24.
+// ambiguousCIDR returns the error for a CIDR with host bits, such as 192.0.2.7/24.
 func ambiguousCIDR(value string, block netip.Prefix) error {
-	return fmt.Errorf("%q could be one address or its whole subnet: write %s or %s",
-		value, block.Addr(), block.Masked())
+	return fmt.Errorf("%q could be one address or its whole subnet: write %s or %s", value, block.Addr(), block.Masked())
 }
 
 func lastAddress(block netip.Prefix) netip.Addr {
@@ -93,7 +90,8 @@ func lastAddress(block netip.Prefix) netip.Addr {
 	return last
 }
 
-// Overlaps needs no check of the IP family, since every IPv4 address sorts before IPv6.
+// Overlaps reports whether the span and the range have an address in common. It need not compare IP families, since
+// every IPv4 address sorts before IPv6.
 func (s Span) Overlaps(r Range) bool {
 	return !s.Last.Less(r.First) && !r.Last.Less(s.First)
 }
@@ -125,7 +123,7 @@ func (r Range) reaches(router netip.Addr) bool {
 	return isLinkLocal || r.Subnet.Contains(router)
 }
 
-// Ranges are those of one NIC and IP family. A machine takes one address, from the first that has a free one.
+// Ranges are the ranges of one NIC and IP family. A machine takes one address, from the first range that is not full.
 type Ranges []Range
 
 func (all Ranges) String() string {
@@ -149,7 +147,7 @@ func (n NIC) RangesByFamily() (families []Ranges) {
 	return families
 }
 
-// Servers are the NIC's DNS servers and its routes' routers, whose addresses no machine may take.
+// Servers returns the NIC's DNS servers and the routers of its routes. No machine may take their addresses.
 func (n NIC) Servers() []netip.Addr {
 	servers := slices.Clone(n.DNS)
 	for _, route := range n.Routes {

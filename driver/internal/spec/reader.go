@@ -24,20 +24,21 @@ type reader struct {
 	userData []byte
 	report   problem.Report
 
-	// fromComments names the options whose value is that of a comment.
+	// fromComments names the options whose value comes from a comment in the user data.
 	fromComments []string
-	// fromDefaults has the layer of defaults that an option's value is from.
+	// fromDefaults maps an option to the layer of defaults that its value comes from.
 	fromDefaults map[string]string
 	// notes are the comments that may have been meant to set an option.
 	notes []optionLine
-	// cleared has the options that were set to nothing, so that no default applies.
+	// cleared holds the options that were set to Nothing, so that no default applies.
 	cleared map[string]bool
 }
 
-// Nothing is the value that keeps a default from applying. An empty one cannot be told from none.
+// Nothing is the value that keeps a default from applying. An empty value cannot do that, since it means "not set".
 const Nothing = `""`
 
-// newReader is where every command's options begin: those given, then the comments in user data, then the defaults.
+// newReader collects the options for any command. The given values win over comments in the user data, and comments win
+// over the cluster's and the site's defaults.
 func newReader(given Values) *reader {
 	r := &reader{values: Values{}, fromDefaults: map[string]string{}, cleared: map[string]bool{}}
 	for _, option := range Options {
@@ -67,11 +68,12 @@ func (r *reader) invalid(where, format string, args ...any) *problem.Problem {
 	return r.report.Fail(problem.InvalidOption, "--harvester-%s: %s", where, fmt.Sprintf(format, args...))
 }
 
-// misread is for what would lose its meaning. Rancher shows no warning, so that is a fault. But a pool that the stock
-// driver takes must go on working.
-func (r *reader) misread(where, format string, args ...any) *problem.Problem {
+// invalidUnlessStock reports a value that would not do what the user means. That is an error, because Rancher shows no
+// warnings. For an option of the stock driver it is only a warning, so that existing pools keep working.
+func (r *reader) invalidUnlessStock(where, format string, args ...any) *problem.Problem {
 	name := where[:strings.IndexAny(where+" ", " .[")]
-	if (isStockOption(name) || name == optHostDeviceInfo) && !slices.Contains(r.fromComments, name) {
+	isStock := isStockOption(name) || name == optHostDeviceInfo
+	if isStock && !slices.Contains(r.fromComments, name) {
 		return r.ignored(where, format, args...)
 	}
 	return r.invalid(where, format, args...)
@@ -81,8 +83,9 @@ func (r *reader) ignored(where, format string, args ...any) *problem.Problem {
 	return r.report.Warn(problem.IgnoredOption, "--harvester-%s: %s", where, fmt.Sprintf(format, args...))
 }
 
-// warnOfOverruled is for an older option beside the one that replaces it, unless its value changes nothing.
-func (r *reader) warnOfOverruled(name, by string, harmless ...string) {
+// warnOfOverridden warns that an option is ignored because the option "by" is also given. It says nothing if the
+// ignored value is one of the harmless ones.
+func (r *reader) warnOfOverridden(name, by string, harmless ...string) {
 	if value := r.text(name); value != "" && !slices.Contains(harmless, value) {
 		r.ignored(name, "is ignored, because --harvester-%s is given", by)
 	}
@@ -162,7 +165,7 @@ func (r *reader) oneOf(where, value string, choices ...string) string {
 	return choices[0]
 }
 
-// ref reads "namespace/name", or a bare name in the VM's namespace. It returns no name for a bad one.
+// ref reads "namespace/name", or a bare name in the VM's namespace. It returns an empty Ref for an invalid value.
 func (r *reader) ref(where, value, namespace string, validateName func(string) []string) Ref {
 	ref := Ref{namespace, strings.TrimSpace(value)}
 	before, after, qualified := strings.Cut(ref.Name, "/")
@@ -178,14 +181,14 @@ func (r *reader) ref(where, value, namespace string, validateName func(string) [
 	return ref
 }
 
-// splitList takes a list with or without the brackets and quotes of JSON or YAML.
-// It stops just past maxEntries, which withinLimit then refuses.
+// splitList splits a list, with or without the brackets and quotes of JSON or YAML. It stops at maxEntries+1
+// items, which withinLimit then refuses.
 func splitList(value string) (items []string) {
 	if strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
 		value = value[1 : len(value)-1]
 	}
-	for item := range strings.FieldsFuncSeq(value,
-		func(c rune) bool { return c == ',' || c == ';' || unicode.IsSpace(c) }) {
+	isSeparator := func(c rune) bool { return c == ',' || c == ';' || unicode.IsSpace(c) }
+	for item := range strings.FieldsFuncSeq(value, isSeparator) {
 		items = append(items, unquote(item))
 		if len(items) > maxEntries {
 			break

@@ -28,7 +28,7 @@ type Access struct {
 	Untrusted bool
 }
 
-// From applies kubectl's --kubeconfig and --context. A file wins over any content.
+// From applies kubectl's --kubeconfig and --context. A file overrides the kubeconfig in the options.
 func (a Access) From(file, context string) Access {
 	a.File, a.Context = file, context
 	if file != "" {

@@ -40,20 +40,20 @@ type Spec struct {
 	// Ignition says that the guest is set up by Ignition, and not by cloud-init.
 	Ignition bool
 
-	// IsTrial marks a throw-away machine, which is no member of any pool.
+	// IsTrial marks a temporary test machine, which belongs to no pool.
 	IsTrial bool
 
-	// Given is the options that this was parsed from, with those set in comments.
+	// Given holds the options that the spec was parsed from, including those set in comments.
 	Given Values
-	// fromComments and fromDefaults are as in the reader.
+	// fromComments and fromDefaults are copies of the reader's fields.
 	fromComments []string
 	fromDefaults map[string]string
 }
 
-// Given is the source of an option that reaches the driver as itself.
+// Given is what SourceOf returns for an option that was passed to the driver directly.
 const Given = "a flag, field or variable"
 
-// SourceOf says where an option's value is from. It is empty for one that has its default.
+// SourceOf says where an option's value comes from. It returns "" for an option that has its default.
 func (s *Spec) SourceOf(option Option) string {
 	switch {
 	case slices.Contains(s.fromComments, option.Name):
@@ -112,13 +112,13 @@ func (r Ref) Compare(other Ref) int {
 	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name))
 }
 
-// The least that RKE2 runs on.
+// The minimum that RKE2 needs.
 const (
 	MinimumCPUs      = 2
 	MinimumMemoryGiB = 4
 )
 
-// Limits far above any real machine, which keep typing slips from overflowing a quantity.
+// These limits are far above any real machine. They keep a typo from overflowing a Kubernetes quantity.
 const (
 	maxCPUs      = 4096
 	maxMemoryGiB = 1 << 16
@@ -143,7 +143,7 @@ func Parse(name string, given Values) (*Spec, problem.Report) {
 	s.ClusterName = r.text("cluster-name")
 	r.check("cluster-name", s.ClusterName, validation.IsValidLabelValue)
 	if !isMachineName(name) {
-		r.report.Fail(problem.InvalidOption, "the machine name %q cannot name a VM", name).
+		r.report.Fail(problem.InvalidOption, "the machine name %q is not a valid VM name", name).
 			Advise("Use at most 63 lower-case letters, digits, '-' and '.', with a letter or digit at each end.")
 	}
 
@@ -152,13 +152,13 @@ func Parse(name string, given Values) (*Spec, problem.Report) {
 	s.Disks = r.disks(s.Namespace)
 	r.warnOfMebibytes(s)
 	s.NICs = r.nics(s.Namespace)
-	r.judgeNotes(s)
-	r.settleAddressPolicy(s)
+	r.reportNotes(s)
+	r.resolveIPFamily(s)
 	r.warnOfManagementNetwork(s)
 	s.VGPUs = r.vgpus()
 	s.HostDevices = append(r.hostDevices(), r.hostDeviceInfo()...)
 	s.Placement = r.placement()
-	r.warnOfLoneSpread(s)
+	r.warnOfSpreadWithoutPool(s)
 	s.Labels = r.labels("vm-labels")
 	s.Annotations = r.pairs("vm-annotations")
 	s.Patch = r.patch()
@@ -170,7 +170,7 @@ func Parse(name string, given Values) (*Spec, problem.Report) {
 	return s, r.report
 }
 
-// ParseLeniently is Parse for commands that only describe a pool. Its faults are doctor's to report.
+// ParseLeniently is Parse for commands that only describe a pool. It ignores errors, which doctor reports.
 func ParseLeniently(given Values) *Spec {
 	s, _ := Parse("any", given)
 	return s
@@ -180,7 +180,7 @@ func isMachineName(name string) bool {
 	return len(validation.IsDNS1123Subdomain(name)) == 0 && len(name) <= validation.LabelValueMaxLength
 }
 
-// Addressable reports whether the name and namespace are fit for a request, whatever else is wrong.
+// Addressable reports whether the name and namespace are valid in an API request, whatever else is wrong.
 func (s *Spec) Addressable() bool {
 	return isMachineName(s.Name) && len(validation.IsDNS1123Label(s.Namespace)) == 0
 }
@@ -195,17 +195,19 @@ func (r *reader) compute(s *Spec) {
 		IsolateEmulatorThread: r.boolean("isolate-emulator-thread"),
 	}
 	if !cpuModel.MatchString(s.CPU.Model) {
-		r.misread("cpu-model", "%q is not the name of a model, such as host-passthrough", s.CPU.Model)
+		r.invalidUnlessStock("cpu-model", "%q is not the name of a CPU model, such as host-passthrough", s.CPU.Model)
 	}
 	r.needs("isolate-emulator-thread", s.CPU.IsolateEmulatorThread, "cpu-pinning", s.CPU.Pinned)
 	s.MemoryGiB = r.integer("memory-size", 1, maxMemoryGiB)
 	s.ReservedMemoryMiB = r.integer("reserved-memory-size", -1, cmp.Or(s.MemoryGiB, maxMemoryGiB)*1024-1)
-	if s.CPU.Count > 0 && s.MemoryGiB > 0 && (s.CPU.Count < MinimumCPUs || s.MemoryGiB < MinimumMemoryGiB) {
+	areValid := s.CPU.Count > 0 && s.MemoryGiB > 0
+	isSmall := s.CPU.Count < MinimumCPUs || s.MemoryGiB < MinimumMemoryGiB
+	if areValid && isSmall {
 		r.report.Warn(problem.SmallMachine, "the machine has %d CPU and %d GiB", s.CPU.Count, s.MemoryGiB)
 	}
 }
 
-// warnOfMebibytes is for sizes that hardly any machine has in GiB, and many in MiB.
+// warnOfMebibytes warns of sizes so large that the user probably meant MiB and not GiB.
 func (r *reader) warnOfMebibytes(s *Spec) {
 	const memory, disk = 1 << 10, 10 << 10
 	if s.MemoryGiB >= memory {

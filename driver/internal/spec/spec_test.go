@@ -20,9 +20,8 @@ import (
 
 const (
 	diskInfo    = "{\n  \"disks\": [\n    {\"imageName\": \"lab/Büro 24.04\", \"size\": 20, \"bootOrder\": 1}\n  ]\n}\n"
-	networkInfo = "{\n  \"interfaces\": [\n    {\"networkName\": \"net-a\", \"macAddress\": \"02:AB:00:00:00:01\"}\n" +
-		"  ]\n}\n"
-	publicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
+	networkInfo = "{\n  \"interfaces\": [\n    {\"networkName\": \"net-a\", \"macAddress\": \"02:AB:00:00:00:01\"}\n  ]\n}\n"
+	publicKey   = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
 )
 
 func parse(changes Values) (*Spec, problem.Report) {
@@ -56,59 +55,54 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		return Values{"network-info": `{"interfaces":[{"networkName":"a",` + fields + `}]}`}
 	}
 	for want, values := range map[string]Values{
-		"line 2: U+201C '“' stands where JSON needs plain quotes":  {"disk-info": "{\n“disks”: []}"},
+		"line 2: U+201C '“' is not allowed here: JSON needs plain": {"disk-info": "{\n“disks”: []}"},
 		"line 1: invalid character ']'":                            {"disk-info": `{"disks":[{"size":1},]}`},
 		"disks[0] size: must be a whole number, not a JSON string": {"disk-info": `{"disks":[{"size":"20"}]}`},
 		"disk-info: must be an object, not a JSON array":           {"disk-info": `[{"size":20}]`},
 		"is not UTF-8 text": {"disk-info": "{\"disks\":[{\"imageName\":\"B\xfcro\"}]}"},
 		"is also the boot order of disk-0": {
-			"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,` +
-				`"bootOrder":1}]}`,
+			"disk-info": `{"disks":[{"imageName":"a","size":1,"bootOrder":1},{"imageName":"a","size":1,"bootOrder":1}]}`,
 		},
 		`"virtio" is not one of: sata, scsi`: {
 			"disk-info": `{"disks":[{"imageName":"a","size":1,"type":"cd-rom","bus":"virtio"}]}`,
 		},
-		"more than the limit of 255":         {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
-		`disk-size: is missing`:              {"disk-info": "", "image-name": "img"},
-		"from -1 to 4095":                    {"reserved-memory-size": "4096"},
-		"needs --harvester-enable-efi":       {"enable-secure-boot": "true"},
-		"needs --harvester-cpu-pinning":      {"isolate-emulator-thread": "true"},
-		"neither true nor false":             {"insecure-skip-tls-verify": "perhaps"},
-		`"windows" is not one of: linux`:     {"guest-os": "windows"},
-		"cannot be a Linux user's name":      {"ssh-user": "-o root"},
-		"holds a line break":                 {"ssh-password": "a\nroot:b"},
-		"entry 2 is not one public key":      {"ssh-authorized-keys": publicKey + "\nnonsense"},
-		`cluster-name: "a,b=c" is not valid`: {"cluster-name": "a,b=c"},
-		`"b" is not key=value`:               {"vm-annotations": "note=a,b"},
-		"named by its resource name":         {"host-devices": "0000:01:00.0"},
-		"must be a merge patch":              {"vm-patch": `[{"op":"add"}]`},
-		"there is no nic-3":                  {"address-from": "nic-3"},
-		"dual cannot be met":                 {"address-from": "192.0.2.0/24", "ip-family": "dual"},
-		"is not a unicast MAC":               nic(`"macAddress":"01:00:00:00:00:01"`),
-		"is not a range such as":             nic(`"ipRange":"192.0.2.10-40/24"`),
-		"is a whole subnet":                  nic(`"ipRange":"192.0.2.0/24"`),
-		"ends before it starts":              nic(`"ipRange":"192.0.2.9-192.0.2.1/24"`),
-		"192.0.1.9 is outside the subnet":    nic(`"ipRange":"192.0.1.9-192.0.2.1/24"`),
-		"gateway: 192.0.3.1 is outside":      nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.3.1"`),
-		"overlaps 192.0.2.5-192.0.2.9/24":    nic(`"ipRange":"192.0.2.5-192.0.2.9/24,192.0.2.9/24"`),
-		"none for the subnet 192.0.3.0/24":   nic(`"ipRange":"192.0.2.9/24,192.0.3.9/24","gateway":"192.0.2.1"`),
-		"two gateways for the subnet":        nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.2.1,192.0.2.2"`),
-		"leaves no address":                  nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.0/28"]`),
-		"write 192.0.2.9 or 192.0.2.0/24":    nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.9/24"]`),
-		"is not a domain": nic(
-			`"ipRange":"192.0.2.9/24","dnsSearch":["a.example\nDNS=203.0.113.1"]`),
-		`routes[0]: needs "to" and "via"`: nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8"}]`),
-		"via: 192.0.3.1 is outside": nic(
-			`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8","via":"192.0.3.1"}]`),
-		"different IP families": nic(
-			`"ipRange":"192.0.2.9/24","routes":[{"to":"2001:db8::/32","via":"192.0.2.1"}]`),
-		`metric: "-1" is not`: nic(
-			`"ipRange":"192.0.2.9/24","routes":[{"to":"default","via":"192.0.2.1","metric":-1}]`),
-		"from 1280 to 65535":                 nic(`"ipRange":"2001:db8::9/64","mtu":1000`),
-		"routes: must be a list":             {"ip-range": "192.0.2.9/24", "routes": `{"to":"10.0.0.0/8"}`},
-		"the name gpu is given twice":        {"host-devices": "gpu=a.com/b,gpu=a.com/c"},
-		"no disk has an image":               {"disk-info": `{"disks":[{"image":"a","size":1}]}`},
-		"ip-range: is needed with a gateway": {"gateway": "192.0.2.1"},
+		"more than the limit of 255":           {"disk-info": `{"disks":[` + strings.Repeat("{},", 300) + `{}]}`},
+		`disk-size: is missing`:                {"disk-info": "", "image-name": "img"},
+		"from -1 to 4095":                      {"reserved-memory-size": "4096"},
+		"needs --harvester-enable-efi":         {"enable-secure-boot": "true"},
+		"needs --harvester-cpu-pinning":        {"isolate-emulator-thread": "true"},
+		"neither true nor false":               {"insecure-skip-tls-verify": "perhaps"},
+		`"windows" is not one of: linux`:       {"guest-os": "windows"},
+		"is not a valid Linux user name":       {"ssh-user": "-o root"},
+		"holds a line break":                   {"ssh-password": "a\nroot:b"},
+		"entry 2 is not a single public key":   {"ssh-authorized-keys": publicKey + "\nnonsense"},
+		`cluster-name: "a,b=c" is not valid`:   {"cluster-name": "a,b=c"},
+		`"b" is not key=value`:                 {"vm-annotations": "note=a,b"},
+		"named by its resource name":           {"host-devices": "0000:01:00.0"},
+		"must be a merge patch":                {"vm-patch": `[{"op":"add"}]`},
+		"there is no nic-3":                    {"address-from": "nic-3"},
+		"dual is not possible":                 {"address-from": "192.0.2.0/24", "ip-family": "dual"},
+		"is not a unicast MAC":                 nic(`"macAddress":"01:00:00:00:00:01"`),
+		"is not a range such as":               nic(`"ipRange":"192.0.2.10-40/24"`),
+		"is a whole subnet":                    nic(`"ipRange":"192.0.2.0/24"`),
+		"ends before it starts":                nic(`"ipRange":"192.0.2.9-192.0.2.1/24"`),
+		"192.0.1.9 is outside the subnet":      nic(`"ipRange":"192.0.1.9-192.0.2.1/24"`),
+		"gateway: 192.0.3.1 is outside":        nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.3.1"`),
+		"overlaps 192.0.2.5-192.0.2.9/24":      nic(`"ipRange":"192.0.2.5-192.0.2.9/24,192.0.2.9/24"`),
+		"no entry for the subnet 192.0.3.0/24": nic(`"ipRange":"192.0.2.9/24,192.0.3.9/24","gateway":"192.0.2.1"`),
+		"two gateways for the subnet":          nic(`"ipRange":"192.0.2.9/24","gateway":"192.0.2.1,192.0.2.2"`),
+		"leaves no address":                    nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.0/28"]`),
+		"write 192.0.2.9 or 192.0.2.0/24":      nic(`"ipRange":"192.0.2.9/24","exclude":["192.0.2.9/24"]`),
+		"is not a domain":                      nic(`"ipRange":"192.0.2.9/24","dnsSearch":["a.example\nDNS=203.0.113.1"]`),
+		`routes[0]: needs "to" and "via"`:      nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8"}]`),
+		"via: 192.0.3.1 is outside":            nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"10.0.0.0/8","via":"192.0.3.1"}]`),
+		"different IP families":                nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"2001:db8::/32","via":"192.0.2.1"}]`),
+		`metric: "-1" is not`:                  nic(`"ipRange":"192.0.2.9/24","routes":[{"to":"default","via":"192.0.2.1","metric":-1}]`),
+		"from 1280 to 65535":                   nic(`"ipRange":"2001:db8::9/64","mtu":1000`),
+		"routes: must be a list":               {"ip-range": "192.0.2.9/24", "routes": `{"to":"10.0.0.0/8"}`},
+		"the name gpu is given twice":          {"host-devices": "gpu=a.com/b,gpu=a.com/c"},
+		"no disk has an image":                 {"disk-info": `{"disks":[{"image":"a","size":1}]}`},
+		"ip-range: is required when a gateway": {"gateway": "192.0.2.1"},
 		"line 3: spread is set twice": {
 			"user-data": "#cloud-config\n#harvester spread: off\n#harvester spread: hard\n",
 		},
@@ -119,8 +113,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"has more text after its end":                  {"vm-patch": `{"spec": {}}}, "metadata": {}}`},
 		"or a second document":                         {"vm-patch": "spec: {}\n---\nmetadata: {}"},
 		"has a key twice":                              {"vm-patch": "spec: {}\nspec: {}"},
-		"entry 1 is not one public key":                {"ssh-authorized-keys": publicKey + " " + publicKey},
-		"entry 3 is not one public key":                {"ssh-authorized-keys": publicKey + "," + publicKey + "\nkey: " + publicKey},
+		"entry 1 is not a single public key":           {"ssh-authorized-keys": publicKey + " " + publicKey},
+		"entry 3 is not a single public key":           {"ssh-authorized-keys": publicKey + "," + publicKey + "\nkey: " + publicKey},
 		"more than the limit of 2000 keys":             {"ssh-authorized-keys": strings.Repeat(publicKey+"\n", 50_000)},
 		"does nothing while --harvester-spread is off": {"spread": "off", "spread-by": "rack"},
 		"only user data can set options":               {"network-data": "#harvester ip-range: 192.0.2.9/24\nversion: 2"},
@@ -153,14 +147,13 @@ func TestWarnings(t *testing.T) {
 		"--management-network=lab/b": {
 			"network-info": `{"interfaces":[{"networkName":"a"},{"networkName":"b"}]}`, "address-from": "nic-1",
 		},
-		"Harvester drops cpumanager": {"node-selector": "cpumanager=true"},
-		"completes no IOMMU group":   {"host-devices": "gpu=a.com/b,a.com/c"},
-		"mtu: is ignored":            {"mtu": "9000", "network-data": "version: 2"},
-		"none has a gateway":         {"ip-range": "192.0.2.9/24"},
-		`the unknown key "affinity"`: {"vm-affinity": `{"affinity":{}}`},
+		"Harvester drops cpumanager":       {"node-selector": "cpumanager=true"},
+		"other devices of any IOMMU group": {"host-devices": "gpu=a.com/b,a.com/c"},
+		"mtu: is ignored":                  {"mtu": "9000", "network-data": "version: 2"},
+		"none has a gateway":               {"ip-range": "192.0.2.9/24"},
+		`the unknown key "affinity"`:       {"vm-affinity": `{"affinity":{}}`},
 		"a required term that has only match": {
-			"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{` +
-				`"nodeSelectorTerms":[{"matchFields":[{}]}]}}}`,
+			"vm-affinity": `{"nodeAffinity":{"requiredDuringSchedulingIgnoredDuringExecution":{"nodeSelectorTerms":[{"matchFields":[{}]}]}}}`,
 		},
 	} {
 		s, report := parse(values)
@@ -192,8 +185,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 
 func TestACommentBeatsADefault(t *testing.T) {
 	const comments = "#harvester enable-efi: true\n#harvester enable-secure-boot: true\n#harvester enable-tpm: true\n" +
-		"#harvester cpu-pinning: true\n#harvester isolate-emulator-thread: true\n#harvester cpu-model: " +
-		"host-passthrough\n" +
+		"#harvester cpu-pinning: true\n#harvester isolate-emulator-thread: true\n#harvester cpu-model: host-passthrough\n" +
 		`#harvester vgpu-info: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/A"}]}`
 	s, report := parse(Values{
 		"user-data":   comments,
@@ -231,8 +223,7 @@ func readConfigs(saved []byte) (configs []Config, _ error) {
 }
 
 func TestReadConfigs(t *testing.T) {
-	const pool = "kind: HarvesterConfig\nmetadata: {name: first}\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\n" +
-		"memorySise: 8\nuserData:\n"
+	const pool = "kind: HarvesterConfig\nmetadata: {name: first}\ncpuCount: 4\nenableTpm: true\nsshPassword: 0123\nmemorySise: 8\nuserData:\n"
 	configs, err := readConfigs([]byte("---\n# Source: a chart\n---\nkind: Secret\ndata: {a: b}\n---\n" + pool +
 		"---\nkind: List\nitems:\n- {kind: Cluster}\n- {kind: HarvesterConfig, diskInfo: {}}\n"))
 	require.NoError(t, err)
@@ -243,7 +234,7 @@ func TestReadConfigs(t *testing.T) {
 	assert.ErrorContains(t, configs[1].Err(), "diskInfo must be text")
 
 	for saved, want := range map[string]string{
-		"- a": "no Kubernetes object", "a: b\nsshPassword: [hunter2": "is broken YAML at line",
+		"- a": "not a Kubernetes object", "a: b\nsshPassword: [hunter2": "is broken YAML at line",
 	} {
 		_, err := readConfigs([]byte(saved))
 		assert.ErrorContains(t, err, want)
@@ -329,8 +320,7 @@ func TestNullIsAnOptionThatIsNotSet(t *testing.T) {
 }
 
 func TestReadConfigsFollowsMergeKeys(t *testing.T) {
-	configs, err := readConfigs(
-		[]byte("base: &base {kind: HarvesterConfig, cpuCount: 4, sshUser: a}\nitems:\n- {<<: *base, sshUser: b}\n"))
+	configs, err := readConfigs([]byte("base: &base {kind: HarvesterConfig, cpuCount: 4, sshUser: a}\nitems:\n- {<<: *base, sshUser: b}\n"))
 	require.NoError(t, err)
 	assert.Equal(t, Values{"cpu-count": "4", "ssh-user": "b"}, configs[0].Fields.Values())
 }

@@ -23,10 +23,10 @@ func (r *reader) ssh(namespace string) SSH {
 	}
 	breaksPasswdFile := func(c rune) bool { return c == ':' || c == '/' || unicode.IsSpace(c) || unicode.IsControl(c) }
 	if s.User == "" || strings.HasPrefix(s.User, "-") || strings.ContainsFunc(s.User, breaksPasswdFile) {
-		r.invalid("ssh-user", "%q cannot be a Linux user's name", s.User)
+		r.invalid("ssh-user", "%q is not a valid Linux user name", s.User)
 	}
 	if strings.ContainsAny(s.Password, "\r\n\x00") {
-		r.invalid("ssh-password", "holds a line break, which no Linux password can")
+		r.invalid("ssh-password", "holds a line break, which is not allowed in a Linux password")
 	}
 	if name := r.text("key-pair-name"); name != "" {
 		s.KeyPair = r.ref("key-pair-name", name, namespace, validation.IsDNS1123Subdomain)
@@ -38,7 +38,7 @@ func (r *reader) ssh(namespace string) SSH {
 // commaBeforeKey splits a list without splitting a key's options or comment.
 var commaBeforeKey = regexp.MustCompile(`,\s*((?:sk-)?(?:ssh|ecdsa)-\S+ AAAA)`)
 
-// keyOption is one that sshd takes before a key. It would skip a line with any other word there.
+// keyOption matches the options that sshd accepts before a key. sshd skips a line that has any other word there.
 var keyOption = regexp.MustCompile(`(?i)^(` +
 	`(no-)?(agent-forwarding|port-forwarding|pty|user-rc|x11-forwarding|touch-required)|` +
 	`restrict|cert-authority|verify-required|` +
@@ -69,8 +69,8 @@ func (r *reader) authorizedKeys() (keys []string) {
 			r.invalid(option, "has more than the limit of %d keys", maxKeys)
 			return nil
 		case !isOneKey(line):
-			// Not quoted: it may be a private key, pasted by mistake.
-			r.invalid(option, "entry %d is not one public key such as \"ssh-ed25519 AAAA...\"", len(keys)+1).
+			// The message does not quote the entry, which may be a private key pasted by mistake.
+			r.invalid(option, "entry %d is not a single public key such as \"ssh-ed25519 AAAA...\"", len(keys)+1).
 				Advise("Put a comma or a line break between two keys.")
 			return nil
 		}
@@ -82,12 +82,14 @@ func (r *reader) authorizedKeys() (keys []string) {
 func isOneKey(line string) bool {
 	key, comment, options, _, err := ssh.ParseAuthorizedKey([]byte(line))
 	isUnknown := func(option string) bool { return !keyOption.MatchString(option) }
-	return err == nil && slices.Contains(strings.Fields(line), key.Type()) &&
-		!slices.ContainsFunc(options, isUnknown) &&
-		!strings.Contains(comment, " AAAA") && !strings.Contains(line, "\r")
+	if err != nil || !slices.Contains(strings.Fields(line), key.Type()) {
+		return false
+	}
+	mayHaveSecondKey := strings.Contains(comment, " AAAA") || strings.Contains(line, "\r")
+	return !mayHaveSecondKey && !slices.ContainsFunc(options, isUnknown)
 }
 
-// Login is what the guest gets of one machine's identity.
+// Login is the part of a machine's identity that its guest receives.
 type Login struct {
 	MachineID string
 	// PublicKey is a line of authorized_keys.

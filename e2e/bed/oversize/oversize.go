@@ -128,7 +128,7 @@ var Refused = []Input{
 		field("userData", fixed(func() string { return `{"ignition":{"version":"3.4.0"},"a":` + nested(9000) + "}" }))},
 	{"10,000 bad comments", "more than 1000 #harvester lines",
 		field("userData", fixed(func() string { return numbered("#harvester option-%d: x\n", 10_000) }))},
-	{"25 MIME parts of 250,000 entries", "in all its parts together",
+	{"25 MIME parts of 250,000 entries", "counting all its parts",
 		field("userData", fixed(func() string {
 			part := "--b\nContent-Type: text/cloud-config\n\na: [" + strings.Repeat("1,", 250_000) + "]\n"
 			return "Content-Type: multipart/mixed; boundary=b\n\n" + strings.Repeat(part, 25) + "--b--\n"

@@ -1,8 +1,8 @@
 // Package cloudinit builds the guest's user and network data. It does no I/O.
 //
-// The user's documents are not merged here: cloud-init reads YAML 1.1, and
-// templates and includes take shape only in the guest. They become parts of one MIME message,
-// and the driver's own steps are script parts around them, which no merge can drop.
+// The user's documents are not merged here, because cloud-init reads YAML 1.1, and templates and includes are resolved
+// only in the guest. Each document becomes a part of one MIME message. The driver's own steps are script parts that run
+// before and after them, and that no merge can drop.
 package cloudinit
 
 import (
@@ -14,11 +14,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// appendToEarlierParts adds a part's lists to the user's, whose other values win.
+// appendToEarlierParts is a merge type that appends a part's lists to the user's. For other values, the user's win.
 const appendToEarlierParts = "list(append)+dict(no_replace,recurse_list)+str()"
 
-// Compose returns the user data for a machine. It compresses what would be larger than room.
-func Compose(s *spec.Spec, login spec.Login, links []spec.Link, room int) ([]byte, problem.Report) {
+// Compose returns the user data for a machine, compressed if it would be larger than maxBytes.
+func Compose(s *spec.Spec, login spec.Login, links []spec.Link, maxBytes int) ([]byte, problem.Report) {
 	users := &partReader{option: spec.OptUserData, warnOfHostname: true}
 	parts := users.read(s.UserData)
 	report := users.report
@@ -31,9 +31,9 @@ func Compose(s *spec.Spec, login spec.Login, links []spec.Link, room int) ([]byt
 	}
 	report.Merge(ranchers.report)
 
-	userData := encodeMultipart(slices.Concat(parts, routeParts(s, links),
-		driverParts(s, login.MachineID, login.PublicKey, file.InstallScript)))
-	if len(userData) > room {
+	steps := driverParts(s, login.MachineID, login.PublicKey, file.InstallScript)
+	userData := encodeMultipart(slices.Concat(parts, routeParts(s, links), steps))
+	if len(userData) > maxBytes {
 		userData = compress(userData)
 	}
 	return userData, report

@@ -28,8 +28,7 @@ const (
 
 // ranchersFile is what rancher-machine writes.
 var ranchersFile = fmt.Sprintf(
-	"#cloud-config\nhostname: web-1\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: "+
-		"%[1]s\n  permissions: \"0644\"\n",
+	"#cloud-config\nhostname: web-1\nruncmd:\n- sh %s\nwrite_files:\n- content: %q\n  encoding: gzip+b64\n  path: %[1]s\n  permissions: \"0644\"\n",
 	InstallScriptPath, savedas.Gzip(installScript))
 
 // compose returns the parts that the guest would get.
@@ -84,8 +83,7 @@ func TestTheUsersTextReachesTheGuestHoweverItWasSaved(t *testing.T) {
 				"## template: jinja\n#cloud-config\n{% if a %}\n" + config + "{% endif %}\n", spec.JinjaForm},
 			{"#!/bin/sh\ncat <<END\n" + config + "END\n", "#!/bin/sh\ncat <<END\n" + config + "END\n", spec.ScriptForm},
 			{"#harvester spread: off\n#include\nhttp://a/b\n", "#include\nhttp://a/b\n", "text/x-include-url"},
-			{"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: " +
-				"text/cloud-config\n\n" + config + "\n--b--\n", "#cloud-config\n" + config, spec.CloudConfigForm},
+			{"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/cloud-config\n\n" + config + "\n--b--\n", "#cloud-config\n" + config, spec.CloudConfigForm},
 		}[random.IntN(6)]
 		saved := savedas.Any(random, form.typed)
 		if random.IntN(5) == 0 {
@@ -103,8 +101,7 @@ func TestTheUsersTextReachesTheGuestHoweverItWasSaved(t *testing.T) {
 
 func TestOnlyWhatCloudInitWouldMisreadIsChanged(t *testing.T) {
 	const template = "## template: jinja\n{# two\nlines #}\n{% set a = 1 %}\n#!/bin/sh\n"
-	const onlyPyYAMLReads = "#cloud-config\n%YAML 1.2\n---\na: \"\\/\\\\\\ud83d\\ude00\"\nb: !!python/unicode x\nc: " +
-		"|\n  \tmake\n"
+	const onlyPyYAMLReads = "#cloud-config\n%YAML 1.2\n---\na: \"\\/\\\\\\ud83d\\ude00\"\nb: !!python/unicode x\nc: |\n  \tmake\n"
 	const enclosedTabs = "#cloud-config\na: | # b\tc\n  d\n  \te\n"
 	for typed, want := range map[string]string{
 		onlyPyYAMLReads: onlyPyYAMLReads,
@@ -195,7 +192,7 @@ func TestWhatTheStockDriverForgives(t *testing.T) {
 		"---\n" + body + "--- # end\n\n# of all\n---": {spec.CloudConfigForm, "#cloud-config\n---\n" + body, ""},
 		"a: |\n  ---\n": {spec.CloudConfigForm, "#cloud-config\na: |\n  ---\n", ""},
 		"#!cloud-config\n" + body: {
-			spec.CloudConfigForm, "#cloud-config\n#!cloud-config\n" + body, "line 1 is the header of another form",
+			spec.CloudConfigForm, "#cloud-config\n#!cloud-config\n" + body, "line 1 is the header of another format",
 		},
 		"#include the agent\nown_key: 1\n": {
 			spec.CloudConfigForm, "#cloud-config\n#include the agent\nown_key: 1\n", "is cloud-config",

@@ -9,14 +9,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
-// cloud-init reads YAML with PyYAML, which differs from Go's parser at a few edges, both ways.
+// cloud-init reads YAML with PyYAML. Each of PyYAML and Go's parser accepts a few things that the other refuses.
 
-// onlyPyYAMLReads is what Go's parser would refuse, each with a stand-in that keeps lines in place.
+// onlyPyYAMLReads lists what Go's parser would refuse, each with a replacement that keeps the line numbers.
 var onlyPyYAMLReads = []struct {
-	// mark is in every match. To look for it is far quicker than the pattern.
-	mark    string
-	pattern *regexp.Regexp
-	standIn string
+	// mark is a substring of every match. Searching for it is far quicker than running the pattern.
+	mark        string
+	pattern     *regexp.Regexp
+	replacement string
 }{
 	// JSON's escaped slash and surrogates.
 	{`\`, regexp.MustCompile(`(\\\\)|\\(/|u[dD][89a-fA-F])`), "$1$2"},
@@ -26,20 +26,21 @@ var onlyPyYAMLReads = []struct {
 	{" \t", regexp.MustCompile(`(\s[|>][-+]?(?: +#.*)? *\r?\n(?: *\r?\n)* +)\t`), "${1}x"},
 }
 
-// checkYAML is parseYAML for a document that is passed on as it is. The values in its result may be altered.
+// checkYAML is parseYAML for a document that the guest gets unchanged. It accepts what PyYAML accepts, so the values in
+// its result may differ from the document's.
 func checkYAML(text string, skipped int) (*yaml.Node, error) {
 	if err := decode.CheckEntries(text); err != nil { // Before the patterns, which are slow on a large text.
 		return nil, err
 	}
 	for _, difference := range onlyPyYAMLReads {
 		if strings.Contains(text, difference.mark) {
-			text = difference.pattern.ReplaceAllString(text, difference.standIn)
+			text = difference.pattern.ReplaceAllString(text, difference.replacement)
 		}
 	}
 	return parseYAML(text, skipped)
 }
 
-// hasStrayTab reports whether a tab stands outside blocks, quotes and comments, where PyYAML takes none.
+// hasStrayTab reports whether there is a tab outside blocks, quotes and comments. PyYAML refuses such a tab.
 func hasStrayTab(text string, root *yaml.Node) bool {
 	const enclosed = yaml.LiteralStyle | yaml.FoldedStyle | yaml.SingleQuotedStyle
 	tabs := strings.Count(text, "\t")
@@ -52,8 +53,8 @@ func hasStrayTab(text string, root *yaml.Node) bool {
 	return tabs > 0
 }
 
-// withoutStrayTabs is the one case in which a user's document is written again, each scalar in its own
-// style. The stock driver rewrites all of them, so pools with such tabs work today.
+// withoutStrayTabs serialises a document again if it has stray tabs, keeping each scalar's style. The stock driver does
+// that to every document, so existing pools may have such tabs. In no other case is a user's YAML rewritten.
 func withoutStrayTabs(text string) string {
 	if !strings.Contains(text, "\t") {
 		return text

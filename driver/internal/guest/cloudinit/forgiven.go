@@ -10,7 +10,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// The stock driver reads all user data as YAML and writes it again, so some slips have never shown.
+// The stock driver parses all user data as YAML and serialises it again, which hides some mistakes. Existing pools have
+// those mistakes, so this driver must tolerate them too.
 
 // emptyDocuments are "---" lines at the end, with nothing but comments after them.
 var emptyDocuments = regexp.MustCompile(`(?:\n---(?:[ \t]+(?:#.*)?)?(?:\n[ \t]*(?:#.*)?|\n\.\.\.)*)+\z`)
@@ -18,7 +19,8 @@ var emptyDocuments = regexp.MustCompile(`(?:\n---(?:[ \t]+(?:#.*)?)?(?:\n[ \t]*(
 // withoutEmptyDocuments drops what cloud-init would refuse as a second document.
 func withoutEmptyDocuments(text string) string { return emptyDocuments.ReplaceAllString(text, "\n") }
 
-// isMislabelledConfig reports cloud-config whose first comment happens to be the header of another form.
+// isMislabelledConfig reports whether text is cloud-config whose first comment happens to be
+// the header of another form.
 func isMislabelledConfig(mediaType, text string) bool {
 	if mediaType == "" || mediaType == spec.CloudConfigForm || mediaType == spec.JinjaForm {
 		return false
@@ -47,8 +49,8 @@ var moduleKeys = strings.Fields(`ansible apt bootcmd ca_certs ca-certs chpasswd 
 	resolv_conf rh_subscription rsyslog runcmd snap ssh_authorized_keys ssh_keys ssh_pwauth swap timezone user users
 	write_files yum_repos zypper`)
 
-// outdentedLine finds the line at which an indented document breaks out of its indent, as one line of a heredoc may.
-// It is 0 for none.
+// outdentedLine returns the number of the first line that is indented less than the document's first key, or 0. This is
+// a common mistake in a heredoc.
 func outdentedLine(text string) int {
 	indent := -1
 	number := 0

@@ -13,11 +13,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// IsCloudConfig reports user data that is sent as plain cloud-config, which is all that the stock driver takes.
+// IsCloudConfig reports whether user data is sent as plain cloud-config, the only form that the stock driver supports.
 func IsCloudConfig(userData []byte) bool {
 	text, _ := spec.Tidy(string(userData))
 	form := spec.FormOf(text)
-	return form == "" || form == spec.CloudConfigForm || form != spec.MIMEForm && isMislabelledConfig(form, text)
+	if form == "" || form == spec.CloudConfigForm {
+		return true
+	}
+	return form != spec.MIMEForm && isMislabelledConfig(form, text)
 }
 
 // partReader turns one option's document into parts, and collects what is wrong with it.
@@ -39,7 +42,8 @@ func (r *partReader) read(document []byte) []part {
 	return r.readText(textproto.MIMEHeader{}, "", text, skipped)
 }
 
-// readText types a tidy document. declared is its type in a MIME message, if it has one.
+// readText turns a document that has been through spec.Tidy into a part with the right media type. declared is the
+// document's type in a MIME message, or "".
 func (r *partReader) readText(header textproto.MIMEHeader, declared, text string, skipped int) []part {
 	if strings.TrimSpace(text) == "" {
 		return nil
@@ -55,9 +59,9 @@ func (r *partReader) readText(header textproto.MIMEHeader, declared, text string
 	}
 	if declared == "" && isMislabelledConfig(mediaType, text) {
 		r.report.Warn(problem.InvalidUserData,
-			"--harvester-%s: line %d is the header of another form, but what follows is cloud-config, "+
-				"and is sent as that", r.option, skipped+1).
-			Advise("Begin it with %s.", spec.CloudConfigMarker)
+			"--harvester-%s: line %d is the header of another format, but the content is cloud-config, so it is sent as cloud-config",
+			r.option, skipped+1).
+			Advise("Replace that line with %s.", spec.CloudConfigMarker)
 		mediaType = spec.CloudConfigForm
 	}
 	switch mediaType {
@@ -85,22 +89,20 @@ func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
 	const firstLineAdvice = `If this is a template, "## template: jinja" must be its first line.`
 	lateMarker := strings.Contains(text, "\n"+spec.JinjaMarker)
 	if lateMarker && err == nil {
-		r.report.Warn(problem.InvalidUserData, "--harvester-%s%s: cloud-init will not render it as a template",
-			r.option, where).Advise(firstLineAdvice)
+		r.report.Warn(problem.InvalidUserData, "--harvester-%s%s: cloud-init will not render it as a template", r.option, where).
+			Advise(firstLineAdvice)
 	}
 	switch {
 	case err != nil && lateMarker:
 		r.fail(where, "%v", err).Advise(firstLineAdvice)
 	case err != nil && outdentedLine(text) > 0:
 		r.fail(where, "line %d is indented less than the document's first key", skipped+outdentedLine(text)).
-			Advise("Indent it like the others. In a heredoc, look for a line that begins at the margin.")
+			Advise("Indent it like the others. In a heredoc, look for a line with no indent.")
 	case err != nil:
 		r.fail(where, "%v", err)
 	case root == nil:
 	case root.Kind != yaml.MappingNode:
-		r.fail(where,
-			"line %d: this is no cloud-config, which is a YAML mapping, and it has no header of another form",
-			root.Line).
+		r.fail(where, "line %d: this is not cloud-config, which must be a YAML mapping, and it has no header of another format", root.Line).
 			Advise("Pass the content itself, not a path; begin a script with #!/bin/sh.")
 	default:
 		if child(root, "hostname") != nil || child(root, "fqdn") != nil {
@@ -122,7 +124,7 @@ var (
 	jinjaPreamble   = regexp.MustCompile(`(?s)\A(\s*(\{%.*?%}|\{#.*?#}))+`)
 )
 
-// completeTemplate makes sure that what a template renders begins with its form's marker.
+// completeTemplate adds "#cloud-config" to a template whose output would have no marker.
 func (r *partReader) completeTemplate(text string) string {
 	first, rest, _ := strings.Cut(text, "\n")
 	body, _ := spec.Tidy(rest)

@@ -44,7 +44,7 @@ func (p part) filename() string {
 	return parameters["filename"]
 }
 
-// appending keeps a cloud-config part from replacing the lists of earlier ones.
+// appending sets a merge type, so that a cloud-config part does not replace the lists of earlier parts.
 func (p part) appending() part {
 	if p.header.Get("Merge-Type")+p.header.Get("X-Merge-Type") == "" {
 		p.header.Set("Merge-Type", appendToEarlierParts)
@@ -65,9 +65,7 @@ func (r *partReader) readMIME(text string) []part {
 		// The library's own text would quote the offending line.
 		reason, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "multipart: "), ":")
 		r.fail("", "broken MIME message (%s)", reason).
-			Advise(
-				"Begin each part with its boundary line, leave a blank line after its headers, " +
-					"and end with the closing boundary.")
+			Advise("Begin each part with its boundary line, leave a blank line after its headers, and end with the closing boundary.")
 		return nil
 	}
 	entries := 0
@@ -77,18 +75,18 @@ func (r *partReader) readMIME(text string) []part {
 		body, skipped := spec.Tidy(string(decoded))
 		isOfUnknownForm := declared == "text/plain" && spec.MarkedForm(body) == ""
 		if err != nil || !strings.HasPrefix(declared, "text/") || isOfUnknownForm {
-			parts = append(parts, leaf) // Not ours to judge: compressed, or for a part handler.
+			parts = append(parts, leaf) // Passed on unchecked: it is compressed, or for a part handler.
 			continue
 		}
 		if name := spec.MisplacedOption(string(decoded)); name != "" && !strings.Contains(text, string(leaf.body)) {
-			r.fail("", "an encoded part has a #harvester line for %s, which is not read there", name).
+			r.fail("", "an encoded part has a #harvester line for %s, but options are not read from encoded parts", name).
 				Advise("Put that line before the message's first header.")
 		}
 		if declared != spec.ScriptForm {
 			entries += decode.CountEntries(body)
 		}
 		if err := decode.CheckCount(entries); err != nil {
-			r.fail("", "in all its parts together, it %v", err)
+			r.fail("", "counting all its parts, the MIME message %v", err)
 			return nil
 		}
 		parts = append(parts, r.readText(leaf.header, declared, body, skipped)...)
@@ -132,7 +130,7 @@ func collectLeaves(header textproto.MIMEHeader, body io.Reader, depth int, leave
 }
 
 func encodeMultipart(parts []part) []byte {
-	// No part can hold a boundary that is made from all of them.
+	// The boundary is a hash of all parts, so no part can contain it.
 	digest := sha256.New()
 	for _, p := range parts {
 		digest.Write(p.body)
@@ -147,8 +145,8 @@ func encodeMultipart(parts []part) []byte {
 		// cloud-init's mail parser garbles anything but plain ASCII.
 		if bytes.ContainsFunc(body, needsEncoding) {
 			header.Set("Content-Transfer-Encoding", "base64")
-			body = bytes.Join(slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, body), 76)),
-				[]byte("\n"))
+			encoded := base64.StdEncoding.AppendEncode(nil, body)
+			body = bytes.Join(slices.Collect(slices.Chunk(encoded, 76)), []byte("\n"))
 		}
 		// multipart.Writer would mix CRLF in, and YAML then shows the Secret as one escaped line.
 		fmt.Fprintf(&message, "--%s\n", boundary)

@@ -19,7 +19,7 @@ import (
 // YAML 1.1 reads a MAC address of small decimal numbers as one number in base 60.
 var sexagesimal = regexp.MustCompile(`^[1-9]\d*(:[0-5]?\d){5}$`)
 
-// CheckNetworkData refuses only what cloud-init cannot read, and warns of what will hurt.
+// CheckNetworkData refuses only what cloud-init cannot read, and warns of likely mistakes.
 func CheckNetworkData(data []byte) problem.Report {
 	var report problem.Report
 	config, err := parseNetworkData(data)
@@ -67,8 +67,7 @@ func parseNetworkData(data []byte) (*yaml.Node, error) {
 	case scalar(config, "config") == "disabled":
 		return nil, nil
 	case version == nil:
-		return nil, fmt.Errorf(`line %d: cloud-init needs a YAML mapping with "version: 1" or "version: 2"`,
-			config.Line)
+		return nil, fmt.Errorf(`line %d: cloud-init needs a YAML mapping with "version: 1" or "version: 2"`, config.Line)
 	case version.Tag != "!!int" || !slices.Contains([]string{"1", "2"}, version.Value):
 		return nil, fmt.Errorf("line %d: the version must be 1 or 2, with no quotes", version.Line)
 	case version.Value == "1" && (child(config, "config") == nil || child(config, "config").Kind != yaml.SequenceNode):
@@ -93,12 +92,13 @@ func givesDefaultRoute(node *yaml.Node) bool {
 		return slices.Contains([]string{"default", "0.0.0.0/0", "0.0.0.0", "::/0", "::"}, destination)
 	}
 	subnet := scalar(node, "type")
-	return scalar(node, "gateway")+scalar(node, "gateway4")+scalar(node, "gateway6") != "" ||
-		isTrue("dhcp4") || isTrue("dhcp6") || isTrue("accept-ra") ||
-		strings.Contains(subnet, "dhcp") || strings.Contains(subnet, "slaac")
+	hasGateway := scalar(node, "gateway")+scalar(node, "gateway4")+scalar(node, "gateway6") != ""
+	isDynamicV1 := strings.Contains(subnet, "dhcp") || strings.Contains(subnet, "slaac")
+	isDynamicV2 := isTrue("dhcp4") || isTrue("dhcp6") || isTrue("accept-ra")
+	return hasGateway || isDynamicV1 || isDynamicV2
 }
 
-// StaticAddresses returns those that network data of either version gives a guest.
+// StaticAddresses returns the static addresses in network data of version 1 or 2.
 func StaticAddresses(data []byte) (addresses []netip.Addr) {
 	config, _ := parseNetworkData(data) // A guest gets no address from data that it cannot read.
 	if config == nil {

@@ -17,8 +17,7 @@ import (
 
 const (
 	v1Prefix = "version: 1\nconfig:\n- type: physical\n  name: eth0\n  subnets:\n"
-	v2Static = "version: 2\nethernets:\n  eth0:\n    addresses: [192.0.2.5/24]\n    nameservers: {addresses: " +
-		"[192.0.2.53]}\n"
+	v2Static = "version: 2\nethernets:\n  eth0:\n    addresses: [192.0.2.5/24]\n    nameservers: {addresses: [192.0.2.53]}\n"
 )
 
 var goodNetworkData = []string{
@@ -71,12 +70,9 @@ func TestNetworkDataThatWillHurt(t *testing.T) {
 	for data, want := range map[string]string{
 		v2Static:        "NoDefaultRoute",
 		"version:\t2\n": "holds a tab",
-		v2Static +
-			"    routes: [{to: 10.0.0.0/8, via: 192.0.2.1}]\n": "NoDefaultRoute",
-		v1Prefix +
-			"  - {type: static, address: 192.0.2.5/24, routes: [{network: 10.0.0.0, gateway: 192.0.2.1}]}": "NoDefaultRoute",
-		"version: 2\nethernets:\n  a:\n    match:\n      macaddress: 52:54:00:12:34:00\n": "line 5: cloud-init may " +
-			"read 52:54:00:12:34:00 as a number",
+		v2Static + "    routes: [{to: 10.0.0.0/8, via: 192.0.2.1}]\n":                                             "NoDefaultRoute",
+		v1Prefix + "  - {type: static, address: 192.0.2.5/24, routes: [{network: 10.0.0.0, gateway: 192.0.2.1}]}": "NoDefaultRoute",
+		"version: 2\nethernets:\n  a:\n    match:\n      macaddress: 52:54:00:12:34:00\n":                         "line 5: cloud-init may read 52:54:00:12:34:00 as a number",
 	} {
 		report := CheckNetworkData([]byte(data))
 		require.NoError(t, report.Err())

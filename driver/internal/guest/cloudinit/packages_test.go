@@ -22,7 +22,7 @@ import (
 // A name that ends in ! stands for a command that fails.
 func runPackagesScript(t *testing.T, appArmor string, commands ...string) []string {
 	bin := t.TempDir()
-	standIn := func(name, body string) {
+	replacement := func(name, body string) {
 		require.NoError(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+body+"\n"), 0o755))
 	}
 	for _, tool := range []string{"date", "env", "grep"} {
@@ -30,24 +30,27 @@ func runPackagesScript(t *testing.T, appArmor string, commands ...string) []stri
 		require.NoError(t, err)
 		require.NoError(t, os.Symlink(real, filepath.Join(bin, tool)))
 	}
-	standIn("timeout", `[ "$3" -le 300 ] && shift 3 && BOUNDED=yes exec "$@"`)
-	standIn("uname", "echo 6.12.0-55.el10")
-	standIn("systemctl", `[ "$1" != is-active ] && echo "systemctl $*" >>"$CALLS"`)
+	replacement("timeout", `[ "$3" -le 300 ] && shift 3 && BOUNDED=yes exec "$@"`)
+	replacement("uname", "echo 6.12.0-55.el10")
+	replacement("systemctl", `[ "$1" != is-active ] && echo "systemctl $*" >>"$CALLS"`)
 	for _, command := range commands {
 		name, fails := strings.CutSuffix(command, "!")
 		if name == "modprobe" { // It only asks.
-			standIn(name, fmt.Sprintf("! %t", fails))
+			replacement(name, fmt.Sprintf("! %t", fails))
 			continue
 		}
-		standIn(name, fmt.Sprintf(`echo "${BOUNDED:-UNBOUNDED }%s $*" >>"$CALLS"; ! %t`, name, fails))
+		replacement(name, fmt.Sprintf(`echo "${BOUNDED:-UNBOUNDED }%s $*" >>"$CALLS"; ! %t`, name, fails))
 	}
 	enabled := filepath.Join(bin, "enabled")
 	calls := filepath.Join(bin, "calls")
 	require.NoError(t, errors.Join(os.WriteFile(enabled, []byte(appArmor), 0o600), os.WriteFile(calls, nil, 0o600)))
 
 	// A folder that does not exist is as unwritable as a read-only one, even for root.
-	moved := strings.NewReplacer("/sys/module/apparmor/parameters/enabled", enabled, "-w /usr/lib",
-		"-w "+filepath.Join(bin, "absent"), "/proc/sys/net/bridge", filepath.Join(bin, "absent"))
+	moved := strings.NewReplacer(
+		"/sys/module/apparmor/parameters/enabled", enabled,
+		"-w /usr/lib", "-w "+filepath.Join(bin, "absent"),
+		"/proc/sys/net/bridge", filepath.Join(bin, "absent"),
+	)
 	script := exec.Command("/bin/sh", "-c", moved.Replace(PackagesScript)+"start_agent; install_missing")
 	script.Env = []string{"PATH=" + bin, "CALLS=" + calls}
 	output, err := script.CombinedOutput()

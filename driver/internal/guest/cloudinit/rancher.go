@@ -24,8 +24,8 @@ type RancherFile struct {
 	HasMore bool
 }
 
-// ReadRancherFile takes the install script out of the file. As list entries, the script would be lost to an empty
-// "runcmd:" or "write_files:" or an "exit" in the user's data, and would run before the user's script parts.
+// ReadRancherFile takes the install script out of the file. If it stayed in runcmd and write_files, an empty "runcmd:"
+// or "write_files:" or an "exit" in the user's data would drop it, and it would run before the user's script parts.
 func ReadRancherFile(saved []byte) (RancherFile, error) {
 	refuse := func(format string, err error) (RancherFile, error) {
 		return RancherFile{}, problem.New(problem.InvalidUserData, "--harvester-cloud-config: "+format, err)
@@ -35,8 +35,7 @@ func ReadRancherFile(saved []byte) (RancherFile, error) {
 		return refuse("%v", err)
 	}
 	if spec.IsIgnitionConfig(text) {
-		return RancherFile{}, problem.New(problem.InvalidUserData,
-			"--harvester-cloud-config: its file is an Ignition config").
+		return RancherFile{}, problem.New(problem.InvalidUserData, "--harvester-cloud-config: the file is an Ignition config").
 			Advise("Pass the content in --harvester-user-data.")
 	}
 	root, _ := parseYAML(string(text), 0)

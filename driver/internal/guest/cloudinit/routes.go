@@ -12,7 +12,8 @@ import (
 //go:embed guest/routes.sh
 var routesScript string
 
-// routeParts is a boothook, which runs at every boot, before the user's packages and commands.
+// routeParts returns a boothook that sets the routes, or nil if there are none. A boothook runs at every boot, before
+// the user's packages and commands.
 func routeParts(s *spec.Spec, links []spec.Link) []part {
 	var calls strings.Builder
 	call := func(function string, r spec.Route, nic string) {
@@ -34,8 +35,8 @@ func routeParts(s *spec.Spec, links []spec.Link) []part {
 		}
 		for _, static := range link.Subnets {
 			if static.Gateway.IsValid() {
-				call("route", spec.Route{To: netip.PrefixFrom(static.Gateway, 0).Masked(), Via: static.Gateway},
-					link.Interface)
+				everywhere := netip.PrefixFrom(static.Gateway, 0).Masked()
+				call("route", spec.Route{To: everywhere, Via: static.Gateway}, link.Interface)
 			} else if static.Spare != nil {
 				call("spare", *static.Spare, link.Interface)
 			}

@@ -8,12 +8,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Version 1 is the one whose gateway every renderer applies. Version 2's gateway4 is
-// deprecated, and with ifupdown its default route needs a "route" command that images lack.
+// The driver writes version 1 of the network data, because every renderer applies its gateway. In version 2, gateway4
+// is deprecated, and with ifupdown a default route needs a "route" command that images lack.
 type (
 	networkV1 struct {
 		Version int `yaml:"version"`
-		// Config has each physical, and then perhaps nameservers.
+		// Config holds a physical for each NIC, optionally followed by nameservers.
 		Config []any `yaml:"config"`
 	}
 	nameservers struct {
@@ -64,8 +64,9 @@ func StaticNetworkData(links []spec.Link) ([]byte, error) {
 		network.Config = append(network.Config, nic)
 		all.Address, all.Search = union(all.Address, nic.Subnets[0].DNS), union(all.Search, nic.Subnets[0].DNSSearch)
 	}
-	// SUSE's sysconfig takes no DNS from a subnet, and older NetworkManager renderers none from here.
-	// With sysconfig, these replace what DHCP names, which must stay for a first NIC.
+	// DNS is set both globally and in the subnet: SUSE's sysconfig reads only the global entry, and older
+	// NetworkManager renderers only the subnet. With sysconfig the global entry replaces the DNS servers from DHCP, so
+	// it is left out if the first NIC uses DHCP.
 	if len(all.Address) > 0 && len(links[0].Subnets) > 0 {
 		network.Config = append(network.Config, all)
 	}

@@ -31,15 +31,16 @@ const (
 
 const loginPart = beforeUsersCommands + "1-login"
 
-// HasLogin reports whether user data is this driver's, which always holds its machine's key.
+// HasLogin reports whether this driver wrote the user data. Such data always holds the machine's key.
 func HasLogin(userData []byte) bool { return bytes.Contains(userData, []byte("filename="+loginPart)) }
 
-// Variables that the user's runcmd exports, proxies above all, reach the later steps through a file.
+// Variables that the user's runcmd exports, such as proxy settings, reach the later steps through a file.
 const (
 	exportsFile    = "/run/harvester-driver.env"
 	saveExports    = "(umask 077; export -p >" + exportsFile + ")"
-	restoreExports = "original_path=$PATH\n[ ! -r " + exportsFile + " ] || command . " + exportsFile +
-		"\nPATH=$PATH:$original_path\n"
+	restoreExports = "original_path=$PATH\n" +
+		"[ ! -r " + exportsFile + " ] || command . " + exportsFile + "\n" +
+		"PATH=$PATH:$original_path\n"
 )
 
 func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte) []part {
@@ -53,9 +54,8 @@ func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte
 		})+loginScript),
 	}
 	if s.GuestPackages {
-		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+ShellVariables(map[string]string{
-			"packages": PackagesScript, "exports": exportsFile,
-		})+backgroundScript))
+		variables := ShellVariables(map[string]string{"packages": PackagesScript, "exports": exportsFile})
+		parts = append(parts, script(afterUsersCommands+"1-packages", restoreExports+variables+backgroundScript))
 	}
 	if installScript != nil {
 		write := fmt.Sprintf("mkdir -p %s\numask 077\nprintf %%s %s >%s\n",
@@ -81,7 +81,7 @@ func driverConfig(s *spec.Spec, machineID, publicKey string) part {
 
 func script(name, body string) part { return newPart(spec.ScriptForm, name, "#!/bin/sh\n"+body) }
 
-// ShellVariables writes an assignment for each, whatever its value holds.
+// ShellVariables returns a shell assignment for each variable, with the value safely quoted.
 func ShellVariables(variables map[string]string) string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(variables)) {

@@ -51,11 +51,11 @@ func parseYAML(text string, skipped int) (*yaml.Node, error) {
 			return nil, fmt.Errorf("line %d: a value that begins with ! needs quotes", node.Line)
 		}
 	}
-	// YAML reads such a line as a key of its own, so the setting would be lost without a word.
+	// YAML reads a line that is indented with no-break spaces as a top-level key, so the
+	// setting would be silently lost.
 	for i, key := range root.Content {
 		if root.Kind == yaml.MappingNode && i%2 == 0 && strings.HasPrefix(key.Value, "\u00a0") {
-			return nil, fmt.Errorf("line %d is indented with no-break spaces, as text pasted from a web page may be",
-				key.Line)
+			return nil, fmt.Errorf("line %d is indented with no-break spaces, which often come from text pasted from a web page", key.Line)
 		}
 	}
 	if root.Tag == "!!null" {
@@ -69,8 +69,8 @@ func describeYAMLError(err error, text string, skipped int) error {
 	if rest, isAlias := strings.CutPrefix(reason, "unknown anchor '"); isAlias {
 		anchor, _, _ := strings.Cut(rest, "'")
 		before, _, _ := strings.Cut(text, "*"+anchor)
-		return fmt.Errorf("line %d: a value that begins with * needs quotes, or an anchor",
-			skipped+1+strings.Count(before, "\n"))
+		line := skipped + 1 + strings.Count(before, "\n")
+		return fmt.Errorf("line %d: a value that begins with * needs quotes, or an anchor", line)
 	}
 	if !lineNumber.MatchString(reason) {
 		// The parser gives no number for the first line, or for a character that YAML forbids.

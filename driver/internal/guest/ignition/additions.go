@@ -16,7 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Additions are what the driver gives a guest beside the SSH settings of its spec.
+// Additions are what the driver gives a guest in addition to the SSH settings of its spec.
 type Additions struct {
 	spec.Login
 	Hostname      string
@@ -32,7 +32,7 @@ const (
 	hostnamePath      = "/etc/hostname"
 )
 
-// installUnit runs again at the next boot only if the script did not get to its end.
+// installUnit runs again at the next boot only if the script did not finish.
 const installUnit = `[Unit]
 Description=Run Rancher's install script
 ConditionPathExists=!` + installedPath + `
@@ -50,16 +50,18 @@ StandardOutput=journal+console
 WantedBy=multi-user.target
 `
 
-// HasLogin reports whether user data is a config of this driver's, which always holds its machine's key.
+// HasLogin reports whether this driver wrote the config. Such a config always holds the machine's key.
 func HasLogin(userData []byte) bool { return bytes.Contains(userData, []byte(`"`+machineIDPath+`"`)) }
 
-// driversConfig leaves out the files at the user's own paths, since a merge would mix the two entries' fields.
+// driversConfig returns the driver's part of the config. It omits files whose path the user's config also has, since a
+// merge would mix the fields of the two entries.
 func driversConfig(s *spec.Spec, additions Additions, usersPaths map[string]bool) ([]byte, error) {
 	user, files, err := sshLogin(s.SSH, additions.PublicKey)
 	if err != nil {
 		return nil, err
 	}
-	// Not in base64: a removal looks for the ID in the user data, which survives a clone and a restore.
+	// The ID is not in base64, because a removal searches for it in the user data, which
+	// survives a clone and a restore.
 	files = append(files, fileFrom(machineIDPath, 0o644, "data:,"+additions.MachineID))
 	files = append(files, file(hostnamePath, 0o644, additions.Hostname+"\n"))
 	files = append(files, networkFiles(s, additions.Links)...)
@@ -76,10 +78,11 @@ func driversConfig(s *spec.Spec, additions Additions, usersPaths map[string]bool
 	return json.Marshal(config)
 }
 
-// plainUserName has nothing that sudoers would read as more than a name.
+// plainUserName allows no character that has a special meaning in sudoers.
 var plainUserName = regexp.MustCompile(`^\w[\w.@-]*$`)
 
-// sshLogin gives the user no groups, which would replace those of a user that the image has.
+// sshLogin returns the SSH user and the files that it needs. It sets no groups, because they would replace the groups
+// of a user that exists in the image.
 func sshLogin(ssh spec.SSH, machineKey string) (user types.PasswdUser, files []types.File, _ error) {
 	if !plainUserName.MatchString(ssh.User) {
 		return user, nil, problem.New(problem.InvalidOption,
@@ -92,18 +95,18 @@ func sshLogin(ssh spec.SSH, machineKey string) (user types.PasswdUser, files []t
 		}
 	}
 	if ssh.User != "root" {
-		files = append(files,
-			file("/etc/sudoers.d/91-harvester-ssh-user", 0o440, fmt.Sprintf("%q ALL=(ALL) NOPASSWD:ALL\n", ssh.User)))
+		sudoers := fmt.Sprintf("%q ALL=(ALL) NOPASSWD:ALL\n", ssh.User)
+		files = append(files, file("/etc/sudoers.d/91-harvester-ssh-user", 0o440, sudoers))
 	}
 	if ssh.Password != "" {
 		hash, err := bcrypt.GenerateFromPassword([]byte(ssh.Password), bcrypt.DefaultCost)
 		if err != nil {
 			return user, nil, problem.New(problem.InvalidOption,
-				"--harvester-ssh-password: in an Ignition guest, it can have at most 72 bytes")
+				"--harvester-ssh-password: in an Ignition guest, the password can have at most 72 bytes")
 		}
 		user.PasswordHash = ptr.To(string(hash))
-		files = append(files,
-			file("/etc/ssh/sshd_config.d/20-harvester-password.conf", 0o644, "PasswordAuthentication yes\n"))
+		const sshdConfig = "/etc/ssh/sshd_config.d/20-harvester-password.conf"
+		files = append(files, file(sshdConfig, 0o644, "PasswordAuthentication yes\n"))
 	}
 	return user, files, nil
 }

@@ -58,7 +58,7 @@ func merger[Config any](
 func Compose(s *spec.Spec, additions Additions) ([]byte, problem.Report) {
 	var report problem.Report
 	text := spec.WithoutLeadingComments(s.UserData)
-	if !spec.IsIgnitionConfig(text) { // Anything else but comments has been refused already.
+	if !spec.IsIgnitionConfig(text) { // spec.Parse has already refused anything else, except comments.
 		text = []byte(emptyConfig)
 	}
 	version, users := readUsersConfig(text, &report)
@@ -88,7 +88,7 @@ func refuse(report *problem.Report, format string, args ...any) *problem.Problem
 	return report.Fail(problem.InvalidUserData, "--harvester-user-data: %s", fmt.Sprintf(format, args...))
 }
 
-// readUsersConfig returns the config in the newest version's types, to be looked at.
+// readUsersConfig returns the config's version, and the config converted to the newest version for inspection.
 func readUsersConfig(text []byte, report *problem.Report) (version string, _ newest.Config) {
 	var syntax *json.SyntaxError
 	if errors.As(json.Unmarshal(text, &struct{}{}), &syntax) {
@@ -127,7 +127,7 @@ func describe(entry validation.Entry) string {
 	return where + ": " + withoutValues(entry.Message)
 }
 
-// withoutValues cuts off what Ignition quotes of the config after a colon, which may be a secret.
+// withoutValues cuts a message at its colon. After it, Ignition quotes the config, which may hold a secret.
 func withoutValues(message string) string {
 	message, _, _ = strings.Cut(strings.TrimPrefix(message, "json: "), ": ")
 	return message
@@ -136,15 +136,16 @@ func withoutValues(message string) string {
 func checkUsersConfig(config newest.Config, s *spec.Spec, report *problem.Report) {
 	sshUser := s.SSH.User
 	if config.Ignition.Config.Replace.Source != nil {
-		refused := refuse(report, "ignition.config.replace would discard the machine's key and Rancher's script")
-		if refused.Advise("Put that config's content here instead."); s.HasDHCP() {
-			refused.Advise("List that config under ignition.config.merge instead.")
+		remedy := "Put that config's content into the user data instead."
+		if s.HasDHCP() {
+			remedy = "List that config under ignition.config.merge instead."
 		}
+		refuse(report, "ignition.config.replace would discard the machine's key and Rancher's script").
+			Advise("%s", remedy)
 	}
 	if !s.HasDHCP() && needsNetwork(config) {
-		refuse(report, "the config has a remote source or a Tang server, and every NIC is static. "+
-			"Ignition fetches before the guest has its addresses, and would wait for ever").
-			Advise("Put the content into the config as a data: URL, fetch it from a unit, or add a NIC with DHCP.")
+		refuse(report, "the config has a remote source or a Tang server, and every NIC is static. Ignition needs the network before static addresses are set, so the boot would hang").
+			Advise("Put the content into the config as a data: URL, download it in a systemd unit, or add a NIC with DHCP.")
 	}
 	for _, user := range config.Passwd.Users {
 		if user.Name == sshUser && util.IsFalse(user.ShouldExist) {

@@ -15,11 +15,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// networkFiles are networkd's for Flatcar and NetworkManager's for CoreOS. Any other guest gets
-// both, and reads the one that it knows. A first NIC with nothing to set is left to the guest's DHCP.
+// networkFiles returns networkd files for Flatcar and NetworkManager files for CoreOS. Any other guest gets both, and
+// reads the kind that it knows. A first NIC with nothing to set gets no file, and so uses DHCP.
 func networkFiles(s *spec.Spec, links []spec.Link) (files []types.File) {
 	for index, link := range links {
-		if !s.ConfiguresNetwork() || index == 0 && hasNothingToSet(link) {
+		if !s.ConfiguresNetwork() || (index == 0 && hasNothingToSet(link)) {
 			continue
 		}
 		leaseMetric, order := 0, "10"
@@ -27,16 +27,16 @@ func networkFiles(s *spec.Spec, links []spec.Link) (files []types.File) {
 			leaseMetric = spec.LaterMetric(index)
 		}
 		if hasNothingToSet(link) {
-			order = "99" // The user's own file wins over one that only ranks the NIC.
+			order = "99" // This file only sets a route metric, so let the user's own file win.
 		}
 		if s.GuestOS != spec.CoreOS {
-			files = append(files, file("/etc/systemd/network/"+order+"-harvester-"+link.Name+".network",
-				0o644, networkdFile(link, leaseMetric)))
+			path := "/etc/systemd/network/" + order + "-harvester-" + link.Name + ".network"
+			files = append(files, file(path, 0o644, networkdFile(link, leaseMetric)))
 		}
 		if s.GuestOS != spec.Flatcar {
+			path := "/etc/NetworkManager/system-connections/harvester-" + link.Name + ".nmconnection"
 			// NetworkManager ignores a file that others can read.
-			files = append(files, file("/etc/NetworkManager/system-connections/harvester-"+link.Name+".nmconnection",
-				0o600, networkManagerFile(link, leaseMetric)))
+			files = append(files, file(path, 0o600, networkManagerFile(link, leaseMetric)))
 		}
 	}
 	return files
@@ -51,7 +51,7 @@ func (l *lines) add(format string, args ...any) { fmt.Fprintf(l, format+"\n", ar
 
 func networkdFile(link spec.Link, leaseMetric int) string {
 	var text lines
-	// MACAddress would also match a VLAN or bridge that has taken the NIC's.
+	// MACAddress would also match a VLAN or bridge that has inherited the NIC's address.
 	text.add("[Match]\nPermanentMACAddress=%s", link.MAC)
 	if link.MTU != 0 {
 		text.add("\n[Link]\nMTUBytes=%d", link.MTU)
@@ -140,7 +140,7 @@ func addNetworkManagerFamily(text *lines, link spec.Link, inFamily func(netip.Ad
 }
 
 func addNetworkManagerSubnet(text *lines, subnet spec.Subnet) {
-	// Or else network-online.target could be reached with the other family alone.
+	// Without may-fail=false, network-online.target could be reached with only the other IP family configured.
 	text.add("method=manual\nmay-fail=false\naddress1=%s", subnet.Address)
 	if subnet.Gateway.IsValid() {
 		text.add("gateway=%s", subnet.Gateway)
@@ -156,7 +156,7 @@ func addNetworkManagerSubnet(text *lines, subnet spec.Subnet) {
 
 var addressLine = regexp.MustCompile(`(?m)^(?:Address|address1)=(\S+)$`)
 
-// StaticAddresses reads back those that networkFiles has put into a config.
+// StaticAddresses returns the addresses that networkFiles has put into a config.
 func StaticAddresses(config []byte) (addresses []netip.Addr) {
 	var parsed types.Config
 	_ = json.Unmarshal(config, &parsed) // Any other user data has no such file.

@@ -129,7 +129,7 @@ func TestWhatWouldGiveAnotherMachineThanTheOneReported(t *testing.T) {
 		"would ask for one address":             {"vm-annotations": "static-ip.harvesterhci.io/nic-0=192.0.2.5"},
 		"the annotation static-ip":              {"vm-patch": `{"metadata": {"annotations": {"static-ip.harvesterhci.io/nic-0": "a"}}}`},
 		"every NIC is static":                   {"user-data": remote},
-		"in all its parts together":             {"user-data": savedas.Gzip(manyKeys)},
+		"counting all its parts":                {"user-data": savedas.Gzip(manyKeys)},
 		"an encoded part has a #harvester line": {"user-data": "Content-Type: text/cloud-config\nContent-Transfer-Encoding: base64\n\nI2hhcnZlc3RlciBzcHJlYWQ6IGhhcmQK\n"},
 	} {
 		values := spec.Values{"image-name": "a", "disk-size": "20", "network-name": "a", "ip-range": "192.0.2.9/24"}

@@ -1,12 +1,12 @@
 # shellcheck shell=sh disable=SC2154,SC2016 # The driver puts the variables above this line.
-# Has missing packages installed beside Rancher's script, which must not wait for a slow mirror:
-# the user's last command may have scheduled a reboot. A unit does it, which RKE2 and K3s wait for,
-# and which runs again at each boot until it has got to its end.
+# Installs missing packages in the background. Rancher's script must not wait for a slow mirror, because the user's last
+# command may have scheduled a reboot. A systemd unit does the work. RKE2 and K3s wait for that unit, and it runs again
+# at each boot until it has finished once.
 eval "$packages"
 start_agent
 [ -n "$(missing_packages)" ] || exit 0
 
-# Applying a snapshot swaps /etc, and could lose what Rancher's script writes at that moment. So there it must wait.
+# Applying a snapshot swaps /etc, which could lose what Rancher's script is writing. So install in the foreground.
 if has_read_only_root; then
 	install_missing
 	exit 0

@@ -60,7 +60,7 @@ install_package() {
 	fi || echo "harvester driver: could not install $1; going on without it"
 }
 
-# It takes five minutes at most and never fails, so that a pool with no package source still starts.
+# install_missing takes five minutes at most and never fails, so that a pool with no package source still starts.
 install_missing() {
 	deadline=$(($(date +%s) + 300))
 	for package in $(missing_packages); do

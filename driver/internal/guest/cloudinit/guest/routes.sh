@@ -1,13 +1,13 @@
 # shellcheck shell=sh
-# Makes up for what cloud-init's renderers lose. The driver puts the calls below these functions.
+# Adds the routes and metrics that cloud-init's renderers drop. The driver appends the calls to these functions.
 
-# route FAMILY TO VIA NIC [METRIC] adds one that is missing. Under ifupdown, cloud-init needs a "route" command that
-# images may lack, and SUSE's flavour of sysconfig writes routes only where SUSE has patched it.
+# route FAMILY TO VIA NIC [METRIC] adds a route if it is missing. Under ifupdown, cloud-init needs a "route" command
+# that images may lack, and SUSE's flavour of sysconfig writes routes only where SUSE has patched cloud-init.
 route() {
 	ip "-$1" route show "$2" via "$3" dev "$4" | grep -q . || ip "-$1" route append "$2" via "$3" dev "$4" ${5:+metric "$5"}
 }
 
-# manage NIC SETTING... changes its profile, if the guest has NetworkManager.
+# manage NIC SETTING... changes the NIC's profile, if the guest has NetworkManager.
 manage() {
 	nic=$1
 	shift
@@ -15,11 +15,11 @@ manage() {
 	[ -z "$profile" ] || { timeout 20 nmcli connection modify "$profile" "$@" && timeout 20 nmcli device reapply "$nic"; }
 }
 
-# rank NIC METRIC is needed since NetworkManager ranks NICs in the order that they happen to come up in.
+# rank NIC METRIC sets the NIC's route metric, since NetworkManager ranks NICs in the order in which they come up.
 rank() { manage "$1" ipv4.route-metric "$2" ipv6.route-metric "$2"; }
 
-# rank_lease NIC METRIC is rank for the other network managers, which give every DHCP lease the same metric.
-# Network data has no way to say it that all renderers take.
+# rank_lease NIC METRIC does the same for the other network managers, which give every DHCP lease the same metric.
+# Network data has no setting for this that all renderers support.
 rank_lease() {
 	for file in "/run/systemd/network/10-netplan-$1.network" "/etc/systemd/network/10-cloud-init-$1.network"; do
 		folder=/etc/systemd/network/${file##*/}.d
@@ -40,8 +40,9 @@ rank_lease() {
 	fi
 }
 
-# spare is route for a later NIC's gateway. In the network data, a renderer that drops its metric could make it the
-# default route. Each network manager is told of it, or would delete it when it sets the NIC up again.
+# spare is like route, for the gateway of a NIC after the first. That gateway is not in the network data, because a
+# renderer that drops its metric could make it the default route. It is also added to the network manager's
+# configuration, or the manager would delete it when it sets the NIC up again.
 spare() {
 	manage "$4" "ipv$1.gateway" "$3"
 	if [ -e "/run/systemd/network/10-netplan-$4.network" ]; then
