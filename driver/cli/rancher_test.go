@@ -116,7 +116,7 @@ func TestDoctorSaysWhatTheClustersOwnDriverWouldDelete(t *testing.T) {
 	s := newSite(t)
 	s.rancher.AddCluster("bank", s.harvester.API, controlPlane)
 	s.attachByHand(t)
-	const loss = " the stock driver, whose rm shop-cp-bbbbb-ccccc would also delete archive\n"
+	const loss = " the stock driver, whose removal of shop-cp-bbbbb-ccccc would also delete archive\n"
 	for _, scope := range []string{"--cluster shop", "--all"} {
 		s.installChart(`{"clusters": ["bank"]}`)
 		assert.Contains(t, s.run(t, 0, "doctor "+scope+inRancher), "the cluster runs"+loss)

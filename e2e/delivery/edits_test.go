@@ -92,7 +92,7 @@ func TestInstallAsksBeforeAClusterGoesBack(t *testing.T) {
 	f := setUp(t, "helm3")
 	f.succeeds("install --cluster shop --cluster staging" + f.prebuilt())
 	shorter := "install --values " + f.write("v.yaml", "clusters: [staging]")
-	f.fails(shorter, "Cluster shop, pool web: it gets options that the stock driver ignores", "[y/N]", "Declined")
+	f.fails(shorter, "Cluster shop, pool web: the pool has options that the stock driver ignores", "[y/N]", "Declined")
 	f.succeeds(shorter + " --yes")
 	assert.Equal(t, "stock stock this", f.drivers())
 }

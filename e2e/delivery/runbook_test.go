@@ -111,7 +111,7 @@ func (f *fixture) upgrade() {
 
 func (f *fixture) undo() {
 	t := f.t
-	f.fails("uninstall --cluster shop", "Cluster shop, pool web: it gets options that the stock driver ignores", "[y/N]", "Declined")
+	f.fails("uninstall --cluster shop", "Cluster shop, pool web: the pool has options that the stock driver ignores", "[y/N]", "Declined")
 	assert.NotContains(t, f.succeeds("uninstall --cluster shop --yes", "every cluster but shop"), "shop-eu")
 	assert.Equal(t, "stock this this", f.drivers())
 

@@ -128,7 +128,7 @@ func TestACanaryWideningAndBack(t *testing.T) {
 	shop.awaitJobs(4)
 	shop.tool(0, "rancher", "install", "--cluster", "shop-eu")
 	assert.Contains(t, shop.tool(0, "rancher", "uninstall", "--cluster", "shop", "--yes"),
-		"Cluster shop, pool worker: it gets options that the stock driver ignores: create-timeout, vm-labels")
+		"Cluster shop, pool worker: the pool has options that the stock driver ignores: create-timeout, vm-labels")
 	boot()
 	grows(shop, workers, 3, 4)
 	assert.Equal(t, "site", grows(neighbour, controlPlane, 3, 3).Annotations["from"])

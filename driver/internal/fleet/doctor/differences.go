@@ -16,49 +16,49 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// differences say how a pool's new machines will differ from the stock driver's, beyond what holds for every pool.
+// differences lists how a pool's new machines will differ from the stock driver's. It omits what is true of every pool.
 func differences(s *spec.Spec, inspected preflight.Result) []string {
 	facts := inspected.Facts
 	found := []string{}
 	note := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
 
 	if added := s.IgnoredByStock(); len(added) > 0 {
-		note("it gets options that the stock driver ignores: %s", strings.Join(added, ", "))
+		note("the pool has options that the stock driver ignores: %s", strings.Join(added, ", "))
 	}
 	for _, check := range inspected.Checks {
 		isUnread := func(p *problem.Problem) bool { return p.Code == problem.Forbidden }
 		if strings.HasSuffix(check.Name, preflight.NetworkCheck) && slices.ContainsFunc(check.Warnings, isUnread) {
-			note("the stock driver refuses it, since its credential cannot read the %s", check.Name)
+			note("the stock driver refuses the pool, because the credential cannot read the %s", check.Name)
 		}
 	}
 	if s.HasRanges() && s.Given[spec.OptIPRange] == "" {
-		note("its NICs get static addresses, where the stock driver leaves them to DHCP")
+		note("the NICs get static addresses, while the stock driver leaves them to DHCP")
 	}
 	if s.ConfiguresNetwork() && !s.HasRanges() && s.Given[spec.OptMTU] == "" {
-		note("its NICs get the mtu of network-info, which the stock driver ignores")
+		note("the NICs get the mtu of network-info, which the stock driver ignores")
 	}
 	if manifest.SpreadsBesideAffinity(s) {
-		note("its VMs are spread over hosts, which the stock driver does not do for a pool with vm-affinity")
+		note("the VMs are spread over hosts, which the stock driver does not do for a pool with vm-affinity")
 	}
 	if s.Ignition {
-		note("its guests get an Ignition config on a config drive, where the stock driver sends cloud-config")
+		note("the guests get an Ignition config on a config drive, while the stock driver sends cloud-config")
 	}
 	if !s.Ignition && !cloudinit.IsCloudConfig(s.UserData) {
-		note("its user data is not plain cloud-config, and is delivered as it is")
+		note("the user data is not plain cloud-config, and is delivered unchanged")
 	}
 	for _, pvc := range manifest.PlannedPVCs(s, facts) {
-		if access, mode := pvc.Spec.AccessModes[0], *pvc.Spec.VolumeMode; access != corev1.ReadWriteMany ||
-			mode != corev1.PersistentVolumeBlock {
-			note("a disk of class %s is %s and %s, where the stock driver makes it Block and ReadWriteMany",
+		access, mode := pvc.Spec.AccessModes[0], *pvc.Spec.VolumeMode
+		if access != corev1.ReadWriteMany || mode != corev1.PersistentVolumeBlock {
+			note("a disk of class %s is %s and %s, while the stock driver makes it Block and ReadWriteMany",
 				ptr.Deref(pvc.Spec.StorageClassName, "(default)"), mode, access)
 		}
 	}
 	for _, disk := range s.Disks {
 		if disk.Hotpluggable {
-			note("%s goes with its machine, where the stock driver leaves a hot-pluggable disk behind", disk.Name)
+			note("%s is deleted with its machine, while the stock driver leaves a hot-pluggable disk behind", disk.Name)
 		}
 		if volume := facts.Volumes[disk.Name]; volume.ImageClass != "" && volume.Class != volume.ImageClass {
-			note("%s is of class %s, where the stock driver uses the image's", disk.Name, disk.Class)
+			note("%s is of class %s, while the stock driver uses the image's class", disk.Name, disk.Class)
 		}
 	}
 	var names []string
@@ -67,12 +67,13 @@ func differences(s *spec.Spec, inspected preflight.Result) []string {
 	}
 	slices.Sort(names)
 	if len(slices.Compact(names)) < len(s.VGPUs) {
-		note("its vGPUs get distinct names")
+		note("the vGPUs get distinct names")
 	}
 	return slices.Compact(found)
 }
 
-// stockDeletes is the stock driver's whole rule: it takes each volume of the VM that is not hot-pluggable.
+// stockDeletes reports whether the stock driver would delete a PVC. It deletes each volume of the
+// VM that is not hot-pluggable.
 func stockDeletes(vm *kubevirtv1.VirtualMachine, pvc string) bool {
 	return slices.ContainsFunc(manifest.VolumesOf(vm), func(volume kubevirtv1.Volume) bool {
 		claim := volume.PersistentVolumeClaim

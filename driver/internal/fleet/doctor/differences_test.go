@@ -29,7 +29,7 @@ func TestWhatDiffersFromTheStockDriver(t *testing.T) {
 		},
 		"a hot-pluggable disk": {
 			spec.Values{"disk-info": `{"disks":[{"imageName":"a","size":9},{"size":1,"bus":"scsi","hotPlugAble":true}]}`},
-			"disk-1 goes with its machine",
+			"disk-1 is deleted with its machine",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

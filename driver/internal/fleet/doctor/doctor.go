@@ -1,4 +1,5 @@
-// Package doctor has the one table of checks. They tell what create would do with a pool, and store nothing.
+// Package doctor holds the table of checks that every command uses. The checks predict what create would do
+// with a pool, and store nothing.
 package doctor
 
 import (
@@ -17,14 +18,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// Doctor examines the pools of a fleet. What it has read for one, it does not read again for the next.
+// Doctor examines the pools of a fleet. It reuses for later pools what it has read for earlier ones.
 type Doctor struct {
 	Fleet *fleet.Fleet
-	// Has says which rows of the table can run.
+	// Has says what is available to the checks, and so which rows of the table can run.
 	Has Need
-	// Count is how many more machines each pool must have room for. It is one unless it is set.
+	// Count is how many more machines each pool must have room for. The default is one.
 	Count int
-	// Machine is the name to check with, or empty for an example.
+	// Machine is the machine name to use in the checks. If it is empty, an example name is used.
 	Machine string
 
 	shared        preflight.Shared
@@ -32,27 +33,28 @@ type Doctor struct {
 	findClaimants sync.Once
 }
 
-// Exam is all that is found for one pool. The JSON keys are public.
+// Exam holds the results for one pool. The JSON keys are public.
 type Exam struct {
 	Workspace string `json:"workspace,omitempty"`
 	Cluster   string `json:"cluster,omitempty"`
 	Name      string `json:"name"`
-	// Resource is the address of its machine config in a plan. Replacement says why that replaces its machines.
+	// Resource is the address of the pool's machine config in a Terraform plan.
+	// Replacement says why the plan replaces the pool's machines.
 	Resource    string `json:"resource,omitempty"`
 	Replacement string `json:"replacement,omitempty"`
-	// Driver is the one that its cluster's jobs run. It is empty for a pool from a file.
+	// Driver is the driver that the cluster's jobs run. It is empty for a pool from a file.
 	Driver fleet.Driver `json:"driver,omitempty"`
-	// OK says that a create would succeed, and each removal that was previewed.
+	// OK says that a create would succeed, and so would each removal that was previewed.
 	OK     bool            `json:"ok"`
 	Checks []problem.Check `json:"checks"`
-	// Differences say how this driver treats the pool otherwise than the stock one.
+	// Differences say how this driver treats the pool differently from the stock driver.
 	Differences []string `json:"differences"`
-	// Sources say where each option is from that is no field of the pool.
+	// Sources say where each option comes from, for options that are not set by a field of the pool.
 	Sources  map[string]string `json:"sources,omitempty"`
 	Removals []*Removal        `json:"removals,omitempty"`
 
 	Pool *fleet.Pool `json:"-"`
-	// Input has no spec if the pool's HarvesterConfig is not at hand.
+	// Input has no spec if the pool's HarvesterConfig is not available.
 	Input input.Input `json:"-"`
 	// Client is nil unless Harvester was asked, and has accepted the credential.
 	Client *kube.Client `json:"-"`
@@ -61,21 +63,21 @@ type Exam struct {
 	inspected preflight.Result
 }
 
-// Examine runs each row that it can for one pool.
+// Examine runs every check that is possible for one pool.
 func (d *Doctor) Examine(ctx context.Context, pool *fleet.Pool) *Exam {
 	e := &Exam{Name: pool.Config, Resource: pool.Resource, Differences: []string{}, Pool: pool, doctor: d}
 	if c := pool.Cluster; pool.HasCluster() {
 		e.Workspace, e.Cluster, e.Name, e.Driver = c.Namespace, c.Name, pool.Name, d.Fleet.DriverOf(c.Ref())
 	}
 	// Harvester is not asked about a machine whose namespace, disks or networks are unknown.
-	isPlaceless := isUnknown(pool.Unknown, "vmNamespace", "disk", "image", "networkInfo", "networkName")
-	for i, row := range table {
+	hasUnknownResources := isUnknown(pool.Unknown, "vmNamespace", "disk", "image", "networkInfo", "networkName")
+	for _, row := range table {
 		check := problem.Check{Name: row.name}
 		switch {
 		case row.ofPool == nil, row.needs > d.Has:
-		case pool.Options == nil && i > 1: // The first two rows need no HarvesterConfig.
-		case isPlaceless && row.needs >= Reads:
-			check.Excuse("it needs values that are unknown")
+		case pool.Options == nil && !row.runsWithoutConfig:
+		case hasUnknownResources && row.needs >= Reads:
+			check.Excuse("this check needs values that are unknown")
 			e.Checks = append(e.Checks, check)
 		default:
 			e.Checks = append(e.Checks, row.ofPool(ctx, e, check)...)
@@ -85,7 +87,7 @@ func (d *Doctor) Examine(ctx context.Context, pool *fleet.Pool) *Exam {
 	return e
 }
 
-// Faults are the errors of all of its checks.
+// Faults returns the errors of all the exam's checks.
 func (e *Exam) Faults() problem.List { return problem.Combine(e.Checks).Errors }
 
 // ExaminePools examines each chosen pool.
@@ -95,9 +97,9 @@ func (d *Doctor) ExaminePools(ctx context.Context) []*Exam {
 	}
 	pools := fleet.Pools(d.Fleet.Chosen)
 	exams := make([]*Exam, len(pools))
-	fleet.Each(ctx, pools, func(pool *fleet.Pool) string { return pool.Credential.Harvester() },
-		func(ctx context.Context, i int) { exams[i] = d.Examine(ctx, pools[i]) })
-	if public := d.public(); public != nil {
+	harvesterOf := func(pool *fleet.Pool) string { return pool.Credential.Harvester() }
+	fleet.Each(ctx, pools, harvesterOf, func(ctx context.Context, i int) { exams[i] = d.Examine(ctx, pools[i]) })
+	if public := d.withoutSensitive(); public != nil {
 		for i, shown := range public.ExaminePools(ctx) {
 			censor(exams[i].Checks, shown.Checks)
 			exams[i].Differences = shown.Differences
@@ -115,7 +117,7 @@ func (d *Doctor) ExamineClusters(ctx context.Context) []problem.Check {
 		}
 	})
 	all := slices.Concat(checks...)
-	if public := d.public(); public != nil {
+	if public := d.withoutSensitive(); public != nil {
 		censor(all, public.ExamineClusters(ctx))
 	}
 	return all
@@ -137,7 +139,7 @@ func (d *Doctor) ExamineCluster(ctx context.Context, c *fleet.Cluster) (checks [
 
 func (e *Exam) count() int { return max(e.doctor.Count, 1) }
 
-// ExampleName is that of a machine which a pool does not have.
+// ExampleName returns a machine name in the pool's format that no real machine has.
 func ExampleName(clusterName, pool string) string {
 	return rancher.VMName(wranglername.SafeConcatName(clusterName, pool, "check", "00000"))
 }

@@ -18,13 +18,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// checkDryRun also checks the hosts, which needs the requests that Harvester gives the VM.
+// checkDryRun also checks the hosts, because that check needs the resource requests that Harvester adds to the VM.
 func checkDryRun(ctx context.Context, e *Exam, dryRun problem.Check) []problem.Check {
 	hosts := problem.Check{
-		Name: preflight.HostsCheck, Skipped: "it needs the dry run, in which Harvester sets the VM's requests",
+		Name:    preflight.HostsCheck,
+		Skipped: "it needs the dry run, in which Harvester sets the VM's resource requests",
 	}
 	lacksAddresses := e.Input.Spec.HasRanges() && e.inspected.FreeAddresses == nil
-	// A lack of room is let through, so that one run shows every limit.
+	// A full quota or range does not prevent the dry run, so that one run shows every limit.
 	isNotAboutRoom := func(p *problem.Problem) bool { return !problem.Is(p, problem.QuotaExceeded, problem.RangeFull) }
 	if lacksAddresses || slices.ContainsFunc(e.Faults(), isNotAboutRoom) {
 		dryRun.Skip("it needs the other checks to pass")
@@ -54,14 +55,14 @@ func tryCreate(
 	case answer.ResourceVersion == "":
 		return answer, nil
 	}
-	// Only a stored object has a version.
+	// Only a stored object has a resource version, so the dry run has created a real VM.
 	stored := problem.New(problem.NotHarvester,
-		"the dry run was stored as a real VM, so a proxy before %s drops the query of each URL", client.Server)
+		"the dry run was stored as a real VM, which means that a proxy in front of %s drops the query string from URLs", client.Server)
 	if err := removeStored(ctx, in.Spec, identity.MachineID); err != nil {
-		return nil, stored.Advise("Delete VM %s/%s and its volumes, which failed here: %s",
+		return nil, stored.Advise("Delete VM %s/%s and its volumes yourself. This command could not delete them: %s",
 			in.Spec.Namespace, in.Spec.Name, problem.From(err).Seen)
 	}
-	return nil, stored.Advise("The VM has been removed again. Have the proxy pass queries on.")
+	return nil, stored.Advise("The VM has been removed again. Configure the proxy to forward query strings.")
 }
 
 func removeStored(ctx context.Context, s *spec.Spec, machineID string) error {

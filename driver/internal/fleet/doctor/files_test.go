@@ -12,8 +12,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-const rightValues = `harvester-cloud-provider: {cloudConfigPath: /var/lib/rancher/rke2/etc/config-files/cloud-provider-config, ` +
-	`global: {cattle: {clusterName: "shop"}}}`
+const rightValues = `harvester-cloud-provider: {cloudConfigPath: /var/lib/rancher/rke2/etc/config-files/cloud-provider-config, global: {cattle: {clusterName: "shop"}}}`
 
 // rightFile is a cluster as Rancher's form would make it.
 const rightFile = `apiVersion: provisioning.cattle.io/v1
@@ -97,7 +96,7 @@ func TestOneChangeToARightCluster(t *testing.T) {
 		"one static address for three":              {staticData, "each of the pool's 3 machines gets the address 192.0.2.9", ""},
 		"one static address for one":                {append([]string{"quantity: 3", "quantity: 1"}, staticData...), "", "the address 192.0.2.9"},
 		"one MAC for three":                         {[]string{`"lab/a"`, `"lab/a", "macAddress": "02:00:00:00:00:01"`}, "the MAC address", ""},
-		"a range of two for three":                  {field("userData", "#harvester ip-range: 192.0.2.8-192.0.2.9/24"), "has 2 usable addresses, and the pool 3", ""},
+		"a range of two for three":                  {field("userData", "#harvester ip-range: 192.0.2.8-192.0.2.9/24"), "has 2 usable addresses, but the pool has 3", ""},
 		"a range with one usable address":           {field("userData", "#harvester ip-range: 192.0.2.0-192.0.2.2/24\n#harvester gateway: 192.0.2.1\n#harvester dns: 192.0.2.1"), "has 1 usable", ""},
 		"no room to roll":                           {three, "a rolling update needs 4", ""},
 		"that, with no surge":                       {append(three, "quantity: 3", "quantity: 3, rollingUpdate: {maxSurge: 0}"), "", ""},
@@ -131,8 +130,8 @@ func TestOfflineAnOverlapAcrossNamespacesIsAWarning(t *testing.T) {
 		return fmt.Sprintf(`{kind: HarvesterConfig, metadata: {name: %s}, vmNamespace: %s, imageName: a, diskSize: "20",
   networkName: lab/a, userData: "#harvester ip-range: 192.0.2.8-192.0.2.9/24"}`, name, namespace)
 	}
-	assert.NotContains(t, examineOffline(t, pool("a", "lab")+"\n---\n"+pool("b", "lab")).Warnings.Error(),
-		"RangeOverlap")
+	within := examineOffline(t, pool("a", "lab")+"\n---\n"+pool("b", "lab"))
+	assert.NotContains(t, within.Warnings.Error(), "RangeOverlap")
 	across := examineOffline(t, pool("a", "lab")+"\n---\n"+pool("b", "other"))
 	assert.Empty(t, across.Errors)
 	assert.ErrorContains(t, across.Warnings, "Harvester cannot be asked")
@@ -151,9 +150,10 @@ func TestARemedyLeavesAConfigPathAloneThatIsRight(t *testing.T) {
 }
 
 func TestAnUnknownVersionIsNamedAndFailsNothing(t *testing.T) {
-	file := strings.NewReplacer("v1.34.10", "v1.37.0",
-		"diskSize", "userData: '#harvester address-from: nic-1'\ndiskSize").
-		Replace(rightFile)
+	file := strings.NewReplacer(
+		"v1.34.10", "v1.37.0",
+		"diskSize", "userData: '#harvester address-from: nic-1'\ndiskSize",
+	).Replace(rightFile)
 	f, err := fleet.ReadFiles(fleet.Files{Contents: [][]byte{[]byte(file)}, IsOffline: true}, fleet.Choice{})
 	require.NoError(t, err)
 	check := (&Doctor{Fleet: f}).ExamineClusters(t.Context())[0]

@@ -11,7 +11,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// checkConnection tells how far the first request got.
+var certificateCodes = []problem.Code{
+	problem.UnknownCA, problem.WrongCertificateName, problem.CertificateExpired, problem.TLSFailed,
+}
+
+// checkConnection reports how far the first request got: to the connection, the certificate or the credential.
 func checkConnection(ctx context.Context, e *Exam, _ problem.Check) []problem.Check {
 	const connection, certificate, credential, none = 0, 1, 2, 3
 	checks := []problem.Check{{Name: "connection"}, {Name: "certificate"}, {Name: "credential"}}
@@ -24,8 +28,7 @@ func checkConnection(ctx context.Context, e *Exam, _ problem.Check) []problem.Ch
 		e.Client, failed = tried.Client, none
 	case problem.Is(tried.Err, problem.CredentialRejected, problem.ClusterForbidden):
 		failed = credential
-	case problem.Is(tried.Err, problem.UnknownCA, problem.WrongCertificateName, problem.CertificateExpired,
-		problem.TLSFailed):
+	case problem.Is(tried.Err, certificateCodes...):
 		failed = certificate
 	}
 	for n := range checks {
@@ -56,15 +59,15 @@ func checkResources(ctx context.Context, e *Exam, _ problem.Check) []problem.Che
 	}
 	e.Differences = differences(e.Input.Spec, e.inspected)
 	if lacked := e.Pool.Fields.LackedByStock(); len(lacked) > 0 && e.doctor.Fleet.IsRanchers {
-		e.Differences = append(e.Differences,
-			"the stock driver refuses it, having no flag for its fields "+strings.Join(lacked, ", "))
+		e.Differences = append(e.Differences, "the stock driver refuses the pool, because it has no flag for the fields "+strings.Join(lacked, ", "))
 	}
-	e.warnOfPlainNames()
+	e.warnOfMixedInterfaceNames()
 	return e.inspected.Checks
 }
 
-// warnOfPlainNames is for a pool whose first NIC will be eth0, beside one whose image's name no machine shows yet.
-func (e *Exam) warnOfPlainNames() {
+// warnOfMixedInterfaceNames warns if this pool's first NIC will be eth0, while another pool of the cluster keeps its
+// image's NIC name, and no machine shows yet what that name is.
+func (e *Exam) warnOfMixedInterfaceNames() {
 	s, checks, shown := e.Input.Spec, e.inspected.Checks, e.inspected.Facts.Interfaces
 	at := slices.IndexFunc(checks, func(check problem.Check) bool { return check.Name == preflight.InterfacesCheck })
 	if at < 0 || !s.NamesInterfaces() || cmp.Or(shown[s.NICs[0].Name], s.NICs[0].Interface) != s.NICs[0].Interface {
@@ -72,13 +75,13 @@ func (e *Exam) warnOfPlainNames() {
 	}
 	for _, pool := range fleet.Pools(e.doctor.Fleet.All) {
 		isSibling := e.doctor.Fleet.IsRanchers && pool.Cluster == e.Pool.Cluster && pool.Pool != e.Pool.Pool
-		if isShown := shown != nil && len(pool.Machines) > 0; !isSibling || isShown || pool.Options == nil {
+		isShown := shown != nil && len(pool.Machines) > 0
+		if !isSibling || isShown || pool.Options == nil {
 			continue
 		}
 		if other := pool.Spec(); !other.NamesInterfaces() && other.NetworkData == nil {
 			checks[at].Warn(problem.MixedInterfaceNames,
-				"this pool's first NIC is eth0, while pool %s keeps its image's name, often enp1s0; "+
-					"if they differ, Harvester's load balancer cannot choose a network", pool.Name)
+				"this pool's first NIC is eth0, while pool %s keeps its image's NIC name, often enp1s0; if the names differ, Harvester's load balancer cannot choose a network", pool.Name)
 			return
 		}
 	}
@@ -88,11 +91,12 @@ func (e *Exam) warnOfPlainNames() {
 func checkOverlaps(ctx context.Context, e *Exam, check problem.Check) []problem.Check {
 	d, f := e.doctor, e.doctor.Fleet
 	isAlone := !f.IsRanchers && len(f.All) == 1 && len(f.All[0].Pools) == 1
-	if !e.Input.Spec.HasRanges() || isAlone || isUnknown(e.Pool.Unknown, "vmNamespace") ||
-		d.Has >= Connection && e.Client == nil {
+	isUnreachable := d.Has >= Connection && e.Client == nil
+	if !e.Input.Spec.HasRanges() || isAlone || isUnreachable || isUnknown(e.Pool.Unknown, "vmNamespace") {
 		return nil
 	}
-	// They outlast this pool's time, and each connection has a bound of its own.
+	// The claimants are shared by all pools, so this pool's deadline must not apply. Each
+	// connection has its own timeout.
 	d.findClaimants.Do(func() { d.claimants = f.Claimants(context.WithoutCancel(ctx)) })
 	check.Report = d.shared.Addresses.CheckOverlaps(ctx, f.Claimant(ctx, e.Pool, e.Input.Spec.NICs), d.claimants)
 	return only(check)

@@ -12,7 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// The options that name files. A pool in Rancher must not make this program read the user's own.
+// fileOptions are the options that name files. A pool in Rancher must not make this program
+// read the user's local files.
 var fileOptions = []string{spec.OptCloudConfig, spec.OptSSHPrivateKeyPath}
 
 func (e *Exam) namesJobsFile(option string) bool {
@@ -26,10 +27,9 @@ func checkConfig(_ context.Context, e *Exam, check problem.Check) []problem.Chec
 	case pool.Removed:
 		check.Skip("the pool has been removed, and only its machines are left")
 	case pool.Options == nil && pool.Config != "" && check.Err() == nil:
-		check.Skip("%s is not at hand", pool.Config)
+		check.Skip("%s is not available", pool.Config)
 	case len(pool.Unknown) > 0:
-		check.Excuse("this is unknown until apply, and what depends on it was not checked: %s",
-			strings.Join(pool.Unknown, ", "))
+		check.Excuse("these values are unknown until apply, so what depends on them was not checked: %s", strings.Join(pool.Unknown, ", "))
 	}
 	for _, option := range fileOptions {
 		if e.namesJobsFile(option) {
@@ -37,13 +37,11 @@ func checkConfig(_ context.Context, e *Exam, check problem.Check) []problem.Chec
 		}
 	}
 	if e.doctor.Fleet.HasValues && !pool.HasCluster() {
-		check.Excuse("no cluster is known to use it, so of the chart's values only the defaults were applied")
+		check.Excuse("no known cluster uses this HarvesterConfig, so only the defaults in the chart's values were applied")
 	}
 	if len(pool.Dropped) > 0 {
-		check.Warn(problem.IgnoredOption, "Rancher drops %s, since the pool is older than that field",
-			strings.Join(pool.Dropped, ", ")).
-			Advise("Use a #harvester comment, or a new pool. The cluster's annotation " +
-				"provisioning.cattle.io/allow-dynamic-schema-drop=true mends that too, and may replace machines.")
+		check.Warn(problem.IgnoredOption, "Rancher drops %s, since the pool is older than that field", strings.Join(pool.Dropped, ", ")).
+			Advise("Use a #harvester comment, or a new pool. The cluster annotation provisioning.cattle.io/allow-dynamic-schema-drop=true also fixes this, but may replace machines.")
 	}
 	if isFlags := pool.String() == ""; isFlags && check.Err() == nil {
 		return nil
@@ -51,7 +49,7 @@ func checkConfig(_ context.Context, e *Exam, check problem.Check) []problem.Chec
 	return only(check)
 }
 
-// checkInput is what a create checks before it asks Harvester.
+// checkInput runs the checks that a create makes before it contacts Harvester.
 func checkInput(_ context.Context, e *Exam, _ problem.Check) (checks []problem.Check) {
 	pool, options := e.Pool, maps.Clone(e.Pool.Options)
 	for _, option := range fileOptions {
@@ -62,10 +60,11 @@ func checkInput(_ context.Context, e *Exam, _ problem.Check) (checks []problem.C
 	example := ExampleName(cmp.Or(pool.Cluster.Name, "doctor"), cmp.Or(pool.Name, "pool"))
 	e.Input, checks = input.Load(cmp.Or(e.doctor.Machine, example), options)
 	for i := range checks {
-		dropUnproven(&checks[i], pool.Unknown)
-		// The cloud provider's row compares that with the cluster's values.
-		checks[i].Warnings = slices.DeleteFunc(checks[i].Warnings,
-			func(p *problem.Problem) bool { return p.Code == problem.ManagementNetwork && pool.HasCluster() })
+		dropCausedByUnknown(&checks[i], pool.Unknown)
+		// For a pool in a cluster, checkProvider checks the network against the cluster's chart values instead.
+		checks[i].Warnings = slices.DeleteFunc(checks[i].Warnings, func(p *problem.Problem) bool {
+			return p.Code == problem.ManagementNetwork && pool.HasCluster()
+		})
 	}
 	if e.doctor.Fleet.IsRanchers || e.doctor.Fleet.HasValues {
 		e.Sources = e.doctor.Fleet.Sources(pool, e.Input.Spec)

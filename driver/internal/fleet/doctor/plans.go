@@ -11,11 +11,13 @@ import (
 )
 
 func checkReplacement(_ context.Context, e *Exam, check problem.Check) []problem.Check {
-	if e.Replacement = e.Pool.Replacement; e.Replacement == "" {
+	e.Replacement = e.Pool.Replacement
+	if e.Replacement == "" {
 		return nil
 	}
-	if check.Figures = e.Replacement; e.Pool.IsOnlyEtcd {
-		check.Warn(problem.OnlyEtcdReplaced, "that includes the only etcd machine of cluster %s", e.Pool.Cluster)
+	check.Figures = e.Replacement
+	if e.Pool.IsOnlyEtcd {
+		check.Warn(problem.OnlyEtcdReplaced, "the plan replaces the only etcd machine of cluster %s", e.Pool.Cluster)
 	}
 	return only(check)
 }
@@ -25,7 +27,7 @@ const (
 	aboutNetworks = `network|nic|NIC|range|address|gateway|routes|mtu|dns|exclude|vm-patch`
 )
 
-// mayDependOn has, for each field, the words of the faults that another value of it might cure.
+// mayDependOn maps a field to the words that mark a message as possibly caused by that field's value.
 var mayDependOn = map[string]*regexp.Regexp{
 	"diskInfo": regexp.MustCompile(aboutDisks), "imageName": regexp.MustCompile(aboutDisks),
 	"diskSize": regexp.MustCompile(aboutDisks), "memorySize": regexp.MustCompile(`memory`),
@@ -33,30 +35,30 @@ var mayDependOn = map[string]*regexp.Regexp{
 	"userData": regexp.MustCompile(`range|needs|guest-os|ssh-user`), "sshUser": regexp.MustCompile(`ssh-user`),
 }
 
-// dropUnproven leaves out the faults that only an unknown value's absence may have caused.
-func dropUnproven(check *problem.Check, unknown []string) {
+// dropCausedByUnknown removes the problems that may exist only because a value is unknown until apply.
+func dropCausedByUnknown(check *problem.Check, unknown []string) {
 	for _, field := range unknown {
-		isUnproven := func(p *problem.Problem) bool {
-			return mayDependOn[field] != nil && p.Code != problem.InvalidUserData &&
-				mayDependOn[field].MatchString(p.Seen)
+		mayBeCaused := func(p *problem.Problem) bool {
+			words := mayDependOn[field]
+			return words != nil && p.Code != problem.InvalidUserData && words.MatchString(p.Seen)
 		}
-		check.Errors = slices.DeleteFunc(check.Errors, isUnproven)
-		check.Warnings = slices.DeleteFunc(check.Warnings, isUnproven)
+		check.Errors = slices.DeleteFunc(check.Errors, mayBeCaused)
+		check.Warnings = slices.DeleteFunc(check.Warnings, mayBeCaused)
 	}
 }
 
-// isUnknown reports whether a field whose name has one of these starts is.
-func isUnknown(unknown []string, starts ...string) bool {
+// isUnknown reports whether the name of any unknown field begins with one of the prefixes.
+func isUnknown(unknown []string, prefixes ...string) bool {
 	return slices.ContainsFunc(unknown, func(field string) bool {
-		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(field, start) })
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(field, prefix) })
 	})
 }
 
-// optionPlace is how a message begins that is about one option.
-var optionPlace = regexp.MustCompile(`^--harvester-[a-z-]+(?: line \d+)?`)
+// optionPrefix matches the start of a message about one option.
+var optionPrefix = regexp.MustCompile(`^--harvester-[a-z-]+(?: line \d+)?`)
 
-// censor hides each text that the same checks do not also give without the sensitive values.
-// So no message can quote one, whichever check wrote it.
+// censor hides each message that is not also in public, the result of the same checks without the sensitive values.
+// That way no message can quote a sensitive value, whichever check wrote it.
 func censor(checks, public []problem.Check) {
 	isPublic := map[string]bool{"": true}
 	for _, check := range public {
@@ -68,10 +70,9 @@ func censor(checks, public []problem.Check) {
 	hide := func(list problem.List) (hidden problem.List) {
 		for _, p := range list {
 			if !isPublic[p.Error()] {
-				seen := optionPlace.FindString(p.Seen) +
-					": the details are hidden, since they may quote a sensitive value"
+				seen := optionPrefix.FindString(p.Seen) + ": the details are hidden, since they may quote a sensitive value"
 				p = problem.New(p.Code, "%s", strings.TrimPrefix(seen, ": "))
-				p.Remedy = cmp.Or(p.Remedy, "To see them, check a plan in which that value is in nonsensitive().")
+				p.Remedy = cmp.Or(p.Remedy, "To see them, check a plan in which that value is wrapped in nonsensitive().")
 			}
 			hidden.Add(p)
 		}
@@ -89,8 +90,8 @@ func censor(checks, public []problem.Check) {
 	}
 }
 
-// public examines the fleet without its sensitive values, or is nil if it has none.
-func (d *Doctor) public() *Doctor {
+// withoutSensitive returns a doctor for the fleet without its sensitive values, or nil if the fleet has none.
+func (d *Doctor) withoutSensitive() *Doctor {
 	if d.Fleet.Public == nil {
 		return nil
 	}

@@ -16,14 +16,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Preview builds the objects that create would store now. The Secret's data is hidden, unless it is to be shown.
+// Preview builds the objects that create would store now. It hides the Secret's data unless showsSecrets is set.
 func (e *Exam) Preview(ctx context.Context, showsSecrets bool) (manifest.Objects, problem.Report) {
-	inspected := assumed(e.Input.Spec)
+	inspected := assumedResult(e.Input.Spec)
 	if e.Client != nil {
 		inspected = e.doctor.shared.Inspect(ctx, e.Client, e.Input, preflight.ForPreview, 1)
 	}
 	report := problem.Combine(inspected.Checks)
-	// One may well ask what an existing machine's options would give today.
+	// A name in use is no error here: the user may be previewing an existing machine's options.
 	report.Errors = slices.DeleteFunc(report.Errors, func(p *problem.Problem) bool {
 		return p.Code == problem.NameTaken
 	})
@@ -31,14 +31,15 @@ func (e *Exam) Preview(ctx context.Context, showsSecrets bool) (manifest.Objects
 		return manifest.Objects{}, report
 	}
 	objects, err := manifest.Build(e.Input.Spec, exampleIdentity(e.Input), inspected.Facts, inspected.FreeAddresses)
-	if report.Add(err); err == nil {
+	report.Add(err)
+	if err == nil {
 		makeReadable(objects.Secret, showsSecrets)
 	}
 	return objects, report
 }
 
-// assumed stands for Harvester's answers: the newest version, Longhorn's modes, and no address in use.
-func assumed(s *spec.Spec) (result preflight.Result) {
+// assumedResult replaces Harvester's answers when offline: the newest version, Longhorn's modes, and no address in use.
+func assumedResult(s *spec.Spec) (result preflight.Result) {
 	result.Facts.Volumes = map[string]manifest.Volume{}
 	for _, disk := range s.Disks {
 		volume := manifest.Volume{

@@ -29,11 +29,12 @@ const (
 	networkFlag   = "--management-network="
 	nameFlag      = "--cluster-name="
 	// oldConfigPath is the default of rancher.OldPathChart.
-	oldConfigPath = "/etc/kubernetes/cloud-config"
-	generateOne   = "The manual's \"The cloud provider's kubeconfig\" shows how to get one"
+	oldConfigPath    = "/etc/kubernetes/cloud-config"
+	kubeconfigAdvice = "The manual's \"The cloud provider's kubeconfig\" shows how to get one"
 )
 
-// chartValues are those of the two charts' values that decide whether nodes are initialised, and volumes attached.
+// chartValues are the values of the cloud provider's and the CSI driver's charts that decide whether nodes are
+// initialised and volumes are attached.
 type chartValues struct {
 	CloudConfigPath string
 	CloudConfig     struct{ SecretName, HostPath string }
@@ -41,10 +42,10 @@ type chartValues struct {
 	Global          struct{ Cattle struct{ ClusterName string } }
 }
 
-// flag returns the last value of one in extraArgs.
-func (v chartValues) flag(start string) (value string) {
+// flag returns the value of the last entry in extraArgs that begins with prefix.
+func (v chartValues) flag(prefix string) (value string) {
 	for _, arg := range v.ExtraArgs {
-		if rest, found := strings.CutPrefix(arg, start); found {
+		if rest, found := strings.CutPrefix(arg, prefix); found {
 			value = strings.Trim(rest, `"'`)
 		}
 	}
@@ -63,22 +64,21 @@ type providerReview struct {
 func checkProvider(ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, check problem.Check) []problem.Check {
 	r := &providerReview{Check: check, cluster: c.Cluster}
 	if len(c.Unknown) > 0 {
-		r.Excuse("this is unknown until apply: %s", strings.Join(c.Unknown, ", "))
+		r.Excuse("these values are unknown until apply: %s", strings.Join(c.Unknown, ", "))
 		return only(r.Check)
 	}
 	hasProvider := func(pool *rancher.Pool) bool { return c.Setup.ProviderOf(pool).IsHarvester }
 	if !slices.ContainsFunc(c.Cluster.Pools, hasProvider) {
-		r.Figures = "the cluster does not use Harvester's"
+		r.Figures = "the cluster does not use Harvester's cloud provider"
 		return only(r.Check)
 	}
 	if r.chart, _ = c.Setup.ProviderChart(); r.chart == rancher.UnknownChart {
-		r.Excuse("this release does not know which chart Kubernetes %q ships, so what depends on that was not checked",
-			c.Setup.Version)
+		r.Excuse("this release does not know which chart Kubernetes %q ships, so what depends on that was not checked", c.Setup.Version)
 	}
 	r.readValues()
 	secrets := f.Secrets(ctx)
 	for _, pool := range c.Pools {
-		var s *spec.Spec // It is nil for a pool whose fields are not known.
+		var s *spec.Spec // It stays nil for a pool whose fields are not known.
 		if pool.Options != nil && !isUnknown(pool.Unknown, "vmNamespace", "network", "userData") {
 			s = pool.Spec()
 		} else if !pool.Removed {
@@ -91,42 +91,40 @@ func checkProvider(ctx context.Context, f *fleet.Fleet, c *fleet.Cluster, check 
 			r.checkNetwork(pool.Pool, s)
 		default:
 			r.Warn(problem.CloudProviderConfig,
-				"no selector gives pool %s the cloud-provider-name harvester, so its nodes get no providerID",
-				pool.Name).
-				Advise("Put it into an entry of machineSelectorConfig that has no machineLabelSelector.")
+				"no selector gives pool %s the cloud-provider-name harvester, so its nodes get no providerID", pool.Name).
+				Advise("Set cloud-provider-name in an entry of machineSelectorConfig that has no machineLabelSelector.")
 		}
 	}
 	return only(r.Check)
 }
 
-// setValue is a remedy that touches one of a chart's values, since the others may be right as they are.
+// setValue returns a remedy that changes only one of a chart's values, since the others may be correct.
 func setValue(chart, format string, args ...any) string {
 	return fmt.Sprintf("In the cluster's rkeConfig.chartValues, under %s, set only this: %s",
 		chart, fmt.Sprintf(format, args...))
 }
 
-// setFlag is the same for one entry of extraArgs.
+// setFlag returns a remedy that changes only one entry of extraArgs.
 func setFlag(flag, value string) string {
-	return fmt.Sprintf("In the cluster's rkeConfig.chartValues, put %s%s into the extraArgs of %s, in place of any "+
-		"other value of that flag.", flag, value, providerChart)
+	return fmt.Sprintf("In the cluster's rkeConfig.chartValues, put %s%s into the extraArgs of %s, in place of any other value of that flag.", flag, value, providerChart)
 }
 
 func (r *providerReview) readValues() {
 	all := r.cluster.Setup.ChartValues
 	var own map[string]json.RawMessage
-	if text := all[providerChart]; text != nil &&
-		cmp.Or(json.Unmarshal(text, &own), json.Unmarshal(text, &r.values)) != nil {
-		r.Fail(problem.CloudProviderValues, "the values of %s do not have the chart's shape", providerChart).
-			Advise("In the cluster's rkeConfig.chartValues, make them a map in which cloudConfigPath is text, " +
-				"extraArgs a list, and global and cloudConfig are maps.")
+	text := all[providerChart]
+	if text != nil && cmp.Or(json.Unmarshal(text, &own), json.Unmarshal(text, &r.values)) != nil {
+		r.Fail(problem.CloudProviderValues, "the values of %s do not have the types that the chart expects", providerChart).
+			Advise("In the cluster's rkeConfig.chartValues, make them a map in which cloudConfigPath is text, extraArgs a list, and global and cloudConfig are maps.")
 	}
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(all)), slices.Sorted(maps.Keys(own))) {
-		if strings.HasPrefix(key, providerChart+".") || own[key] != nil && strings.Contains(key, ".") {
+		isDottedChart := strings.HasPrefix(key, providerChart+".")
+		isDottedValue := own[key] != nil && strings.Contains(key, ".")
+		if isDottedChart || isDottedValue {
 			steps := strings.Split(strings.TrimPrefix(key, providerChart+"."), ".")
-			r.Fail(problem.CloudProviderValues,
-				"the key %q of chartValues sets nothing, since a dot does not nest", key).
-				Advise("Remove it. %s", setValue(providerChart, "%s: VALUE%s", strings.Join(steps, ": {"),
-					strings.Repeat("}", len(steps)-1)))
+			nested := strings.Join(steps, ": {") + ": VALUE" + strings.Repeat("}", len(steps)-1)
+			r.Fail(problem.CloudProviderValues, "the key %q of chartValues has no effect, because a dot in a key does not create a nested value", key).
+				Advise("Remove it. %s", setValue(providerChart, "%s", nested))
 		}
 	}
 	if r.chart == rancher.OldPathChart || r.chart == rancher.EveryNICChart {
@@ -138,10 +136,9 @@ func (r *providerReview) readValues() {
 			remedy = setFlag(nameFlag, r.cluster.Name)
 		}
 		r.Warn(problem.CloudProviderValues,
-			"global.cattle.clusterName is %s, so Harvester takes this cluster's load balancers for those of %q",
+			"global.cattle.clusterName is %s, so Harvester treats this cluster's load balancers as those of cluster %q",
 			cmp.Or(name, "not set"), cmp.Or(name, "kubernetes")).
-			Advise("A load balancer is named after that, so a change makes each anew, perhaps with another address. %s",
-				remedy)
+			Advise("Changing the name recreates each load balancer, perhaps with another address. %s", remedy)
 	}
 }
 
@@ -151,20 +148,20 @@ func (r *providerReview) checkConfig(pool *rancher.Pool, s *spec.Spec, secrets r
 	if r.chart == rancher.OldPathChart {
 		read = cmp.Or(r.values.CloudConfigPath, oldConfigPath)
 	}
-	isSupplied := slices.Contains(provider.Files, read) || s != nil && bytes.Contains(s.UserData, []byte(read))
-	switch isOwnWay := isSupplied || r.values.CloudConfig.SecretName != ""; {
-	case isOwnWay && provider.Config == "":
-		r.Excuse("its kubeconfig comes from the user data, a file or a Secret in the guest, and was not read")
+	isInUserData := s != nil && bytes.Contains(s.UserData, []byte(read))
+	isSupplied := slices.Contains(provider.Files, read) || isInUserData
+	switch hasOwnKubeconfig := isSupplied || r.values.CloudConfig.SecretName != ""; {
+	case hasOwnKubeconfig && provider.Config == "":
+		r.Excuse("the cloud provider's kubeconfig comes from the user data, a file or a Secret in the guest, and was not read")
 		return
 	case s == nil && (provider.Config == "" || read != written):
-		return // Its user data may bring the kubeconfig.
+		return // The pool's user data is unknown, and may provide the kubeconfig.
 	case provider.Config == "":
 		r.Errors.Add(problem.New(problem.CloudProviderConfig,
-			"it has the cloud-provider-name harvester, and no cloud-provider-config").
-			Advise("Rancher's form makes one, but its API and Terraform do not. %s for the pools' namespace. "+
-				"Set it as cloud-provider-config, beside the name.", generateOne))
+			"the cluster has the cloud-provider-name harvester, but no cloud-provider-config").
+			Advise("Rancher's form creates this kubeconfig, but Rancher's API and Terraform do not. %s for the pools' namespace. Set it as cloud-provider-config, next to cloud-provider-name.", kubeconfigAdvice))
 		return
-	case isOwnWay, read == written, r.chart == rancher.UnknownChart && r.values.CloudConfigPath == "":
+	case hasOwnKubeconfig, read == written, r.chart == rancher.UnknownChart && r.values.CloudConfigPath == "":
 	default:
 		r.Errors.Add(problem.New(problem.CloudProviderValues,
 			"the cloud provider of %s reads %s, and Rancher writes its kubeconfig to %s",
@@ -180,7 +177,7 @@ func (r *providerReview) checkConfig(pool *rancher.Pool, s *spec.Spec, secrets r
 	}
 	switch {
 	case errors.Is(err, fleet.ErrSecretUnseen):
-		r.Excuse("the Secret of its cloud-provider-config is not at hand, and was not read")
+		r.Excuse("the Secret of the cloud-provider-config is not available, and was not read")
 	case kube.Forbidden(err):
 		r.Skip("%s", problem.From(err).Seen)
 	case err != nil:
@@ -189,36 +186,38 @@ func (r *providerReview) checkConfig(pool *rancher.Pool, s *spec.Spec, secrets r
 		r.Fail(problem.CloudProviderConfig,
 			"the cloud provider looks for VMs in namespace %s, and those of pool %s are in %s",
 			target.Namespace, pool.Name, s.Namespace).
-			Advise("Keep all pools in one namespace, and give the cloud provider a kubeconfig for it. %s.", generateOne)
+			Advise("Keep all pools in one namespace, and give the cloud provider a kubeconfig for it. %s.", kubeconfigAdvice)
 	}
 }
 
-// checkCSIPath is for a custom data directory, for which Rancher's form moves only the cloud provider's path.
+// checkCSIPath checks where the CSI driver looks for its kubeconfig. With a custom data directory, Rancher's form
+// updates only the cloud provider's path.
 func (r *providerReview) checkCSIPath(written string) {
 	var values chartValues
 	_ = json.Unmarshal(r.cluster.Setup.ChartValues[csiChart], &values) // Without values, the defaults hold.
 	usual := path.Dir(rancher.Setup{}.ProviderConfigPath())
 	isDisabled := bytes.Contains(r.cluster.Setup.MachineGlobalConfig["disable"], []byte(csiChart))
-	if written != usual && values.CloudConfig.SecretName == "" && !isDisabled &&
-		path.Clean(cmp.Or(values.CloudConfig.HostPath, usual)) == usual {
+	hostPath := path.Clean(cmp.Or(values.CloudConfig.HostPath, usual))
+	looksInUsual := values.CloudConfig.SecretName == "" && hostPath == usual
+	if written != usual && looksInUsual && !isDisabled {
 		r.Errors.Add(problem.New(problem.CloudProviderValues,
-			"the CSI driver looks for its kubeconfig in %s, and Rancher writes that to %s", usual, written).
+			"the CSI driver looks for its kubeconfig in %s, but Rancher writes it to %s", usual, written).
 			Advise("%s", setValue(csiChart, "cloudConfig: {hostPath: %s/}", written)))
 	}
 }
 
-// ProviderTarget is where the cloud provider goes with its kubeconfig.
+// ProviderTarget returns the server and namespace that the cloud provider uses with a kubeconfig.
 func ProviderTarget(kubeconfig []byte) (kube.Target, error) {
 	target, err := kube.TargetOf(kubeconfig)
 	if err != nil {
-		return target, problem.New(problem.CloudProviderConfig, "in its cloud-provider-config, %s",
-			problem.From(err).Seen).
+		reason := problem.From(err).Seen
+		return target, problem.New(problem.CloudProviderConfig, "in the cloud-provider-config, %s", reason).
 			Advise("It must be the kubeconfig itself, not base64 or JSON text in quotes.")
 	}
 	if server, err := url.Parse(target.Server); err == nil {
 		if address := net.ParseIP(server.Hostname()); address.IsLoopback() || server.Hostname() == "localhost" {
 			return target, problem.New(problem.CloudProviderConfig,
-				"its cloud-provider-config has the server %s, which in a guest is that guest itself", server.Host).
+				"the cloud-provider-config has the server %s, which in a guest points to the guest itself, not to Harvester", server.Host).
 				Advise("Replace that host with Harvester's VIP.")
 		}
 	}

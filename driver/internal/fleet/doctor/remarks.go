@@ -13,13 +13,13 @@ import (
 // Differs is the status of a remark on how the two drivers differ. No check has it.
 const Differs problem.Status = "differs"
 
-// Remark is something about a pool that needs a person.
+// Remark is something about a pool that needs a person's attention.
 type Remark struct {
 	Status problem.Status
 	Text   string
 }
 
-// Remarks leaves out all that is in order.
+// Remarks returns the exam's errors, warnings, skipped checks and differences. It omits the checks that passed.
 func (e *Exam) Remarks() (remarks []Remark) {
 	add := func(status problem.Status, format string, args ...any) {
 		remarks = append(remarks, Remark{status, fmt.Sprintf(format, args...)})
@@ -31,7 +31,7 @@ func (e *Exam) Remarks() (remarks []Remark) {
 		for _, fault := range check.Warnings {
 			add(problem.Warning, "%s: %v", check.Name, fault)
 		}
-		if check.Skipped != "" && e.OK { // Else the fault is why.
+		if check.Skipped != "" && e.OK { // In a failed exam, the error explains why checks were skipped.
 			add(problem.Skipped, "%s: %s", check.Name, check.Skipped)
 		}
 	}
@@ -54,7 +54,8 @@ func (e *Exam) Remarks() (remarks []Remark) {
 	return remarks
 }
 
-// StockLoss names the volumes that only this driver keeps, unless the cluster is known to run it.
+// StockLoss returns a warning about the volumes that only this driver would keep. It returns "" if there are none, or
+// if the cluster is known to run this driver.
 func (e *Exam) StockLoss(r *Removal) string {
 	var lost []string
 	for _, volume := range r.Volumes {
@@ -69,11 +70,10 @@ func (e *Exam) StockLoss(r *Removal) string {
 	if e.Driver == fleet.StockDriver {
 		runs = "runs"
 	}
-	return fmt.Sprintf("the cluster %s the stock driver, whose rm %s would also delete %s",
-		runs, r.Machine, strings.Join(lost, ", "))
+	return fmt.Sprintf("the cluster %s the stock driver, whose removal of %s would also delete %s", runs, r.Machine, strings.Join(lost, ", "))
 }
 
-// FailsStrictly is the rule of --strict.
+// FailsStrictly reports whether the exam fails under --strict.
 func (e *Exam) FailsStrictly() bool {
 	return !e.OK || slices.ContainsFunc(e.Checks, problem.Check.FailsStrictly) ||
 		slices.ContainsFunc(e.Removals, func(removal *Removal) bool { return removal.Skipped != "" })
@@ -82,22 +82,20 @@ func (e *Exam) FailsStrictly() bool {
 // Losses says what going back to the stock driver would change for the pool, and what could not be checked.
 func (e *Exam) Losses() []string {
 	losses := slices.Clone(e.Differences)
-	leavesAllChecked := func(p *problem.Problem) bool { return problem.Is(p, problem.SharedByPool, problem.RangeFull) }
-	if failed := slices.DeleteFunc(e.Faults(), leavesAllChecked); len(failed) > 0 {
-		losses = append(losses, "it could not be checked in full: "+failed[0].Seen)
+	add := func(format string, args ...any) { losses = append(losses, fmt.Sprintf(format, args...)) }
+	blocksNoCheck := func(p *problem.Problem) bool { return problem.Is(p, problem.SharedByPool, problem.RangeFull) }
+	if failed := slices.DeleteFunc(e.Faults(), blocksNoCheck); len(failed) > 0 {
+		add("the pool could not be checked in full: %s", failed[0].Seen)
 	}
 	for _, removal := range e.Removals {
 		if removal.Problem != nil {
-			losses = append(losses,
-				fmt.Sprintf("the volumes of %s could not be checked: %s", removal.Machine, removal.Problem.Seen))
+			add("the volumes of %s could not be checked: %s", removal.Machine, removal.Problem.Seen)
 		} else if removal.Skipped != "" {
-			losses = append(losses,
-				fmt.Sprintf("the volumes of %s were not checked: %s", removal.Machine, removal.Skipped))
+			add("the volumes of %s were not checked: %s", removal.Machine, removal.Skipped)
 		}
 		for _, volume := range removal.Volumes {
 			if volume.StockDeletes {
-				losses = append(losses, fmt.Sprintf("the stock driver's rm of %s would delete the attached volume %s",
-					removal.Machine, volume.Name))
+				add("the stock driver's rm of %s would delete the attached volume %s", removal.Machine, volume.Name)
 			}
 		}
 	}

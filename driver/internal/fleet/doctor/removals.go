@@ -16,25 +16,25 @@ import (
 // Removal is what rm would do for one machine. The JSON keys are public.
 type Removal struct {
 	Machine string `json:"machine"`
-	// VM is nil when there is none.
+	// VM is nil if the machine has no VM.
 	VM      *Ruling  `json:"vm,omitempty"`
 	Volumes []Ruling `json:"volumes"`
-	// Problem is why rm would fail. Skipped is why nothing can be said.
+	// Problem is why rm would fail. Skipped is why the removal could not be previewed.
 	Problem *problem.Problem `json:"problem,omitempty"`
 	Skipped string           `json:"skipped,omitempty"`
 }
 
-// Ruling is an object's fate: delete, keep or unknown.
+// Ruling says what rm would do with an object, and why. The fate is delete, keep or unknown.
 type Ruling struct {
 	Name   string         `json:"name"`
 	Fate   ownership.Fate `json:"fate"`
 	Reason string         `json:"reason"`
-	// StockDeletes marks a volume that stays, and that the stock driver would delete.
+	// StockDeletes marks a volume that this driver keeps, and that the stock driver would delete.
 	StockDeletes bool `json:"stockDeletes,omitempty"`
 }
 
-// preview is the work on one Removal.
-type preview struct {
+// removalPreview is a Removal, with the data that is needed to fill it in.
+type removalPreview struct {
 	*Removal
 	machine   *fleet.Machine
 	record    ownership.Record
@@ -43,7 +43,7 @@ type preview struct {
 
 // ExamineWithRemovals is ExaminePools, and also previews the removal of each machine.
 func (d *Doctor) ExamineWithRemovals(ctx context.Context) (exams []*Exam) {
-	previews := make(chan map[*fleet.Machine]*preview, 1)
+	previews := make(chan map[*fleet.Machine]*removalPreview, 1)
 	go func() { previews <- previewRemovals(ctx, d.Fleet) }()
 	exams = d.ExaminePools(ctx)
 	removal := <-previews
@@ -56,12 +56,12 @@ func (d *Doctor) ExamineWithRemovals(ctx context.Context) (exams []*Exam) {
 	return exams
 }
 
-func previewRemovals(ctx context.Context, f *fleet.Fleet) map[*fleet.Machine]*preview {
-	var removals []*preview
-	byMachine := map[*fleet.Machine]*preview{}
+func previewRemovals(ctx context.Context, f *fleet.Fleet) map[*fleet.Machine]*removalPreview {
+	var removals []*removalPreview
+	byMachine := map[*fleet.Machine]*removalPreview{}
 	for _, m := range fleet.Machines(f.Chosen...) {
-		byMachine[m] = &preview{machine: m, Removal: &Removal{
-			Machine: m.VMName, Volumes: []Ruling{}, Skipped: "its create job has saved no state yet",
+		byMachine[m] = &removalPreview{machine: m, Removal: &Removal{
+			Machine: m.VMName, Volumes: []Ruling{}, Skipped: "the machine's create job has saved no state yet",
 		}}
 		removals = append(removals, byMachine[m])
 	}
@@ -70,7 +70,7 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet) map[*fleet.Machine]*pr
 	})
 
 	var places []fleet.Place
-	waiting := map[fleet.Where][]*preview{}
+	waiting := map[fleet.Where][]*removalPreview{}
 	for _, removal := range removals {
 		if err != nil {
 			removal.Skipped = problem.From(err).Seen
@@ -96,15 +96,14 @@ func previewRemovals(ctx context.Context, f *fleet.Fleet) map[*fleet.Machine]*pr
 	return byMachine
 }
 
-// load does what a remove job does before it asks Harvester: it opens the state,
-// with the cloud credential as it is now.
-func (r *preview) load(saved fleet.Saved) {
+// load opens the saved state with the current cloud credential, as a remove job does before it contacts Harvester.
+func (r *removalPreview) load(saved fleet.Saved) {
 	if saved.State == nil && saved.Err == nil {
 		return
 	}
 	r.Skipped = ""
 	if saved.State != nil && saved.State.Refused {
-		r.Skipped = "it was refused before anything was created, so there is nothing to delete"
+		r.Skipped = "the machine was refused before anything was created, so there is nothing to delete"
 		return
 	}
 	credential := r.machine.Credential
@@ -121,7 +120,7 @@ func (r *preview) load(saved fleet.Saved) {
 	r.namespace = settings.Namespace
 }
 
-func previewIn(ctx context.Context, client *kube.Client, namespace string, removals []*preview) error {
+func previewIn(ctx context.Context, client *kube.Client, namespace string, removals []*removalPreview) error {
 	source := inventory.Of(client, namespace)
 	cases := make([]*inventory.Case, len(removals))
 	for i, removal := range removals {
@@ -150,8 +149,8 @@ func previewIn(ctx context.Context, client *kube.Client, namespace string, remov
 	return nil
 }
 
-// judgeVM leaves the VM in the world only if it is the machine's own.
-func (r *preview) judgeVM(world *ownership.World) {
+// judgeVM records what rm would do with the VM. It sets world.VM to nil unless the VM belongs to the machine.
+func (r *removalPreview) judgeVM(world *ownership.World) {
 	var ruling ownership.Ruling
 	if world.VM != nil {
 		ruling = r.record.JudgeVM(*world)

@@ -15,20 +15,21 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// addressInScript finds one that user data sets by systemd-networkd, NetworkManager, sysconfig or the ip command.
+// addressInScript matches an address that user data sets through systemd-networkd, NetworkManager,
+// sysconfig or the ip command.
 var addressInScript = regexp.MustCompile(
 	`(?:\b[Aa]ddress\d*(?:=|%3D)|IPADDR=['"]?|\bip +a(?:ddr(?:ess)?)? +add +)((?:\d+\.){3}\d+)(?:/|%2F)\d`)
 
-// Singular is something that only one machine may have.
+// Singular is a setting that only one machine may have, such as a fixed IP or MAC address.
 type Singular struct {
 	What, Remedy string
-	// IsGuessed marks one that was only seen in the text of the user data.
+	// IsGuessed marks a setting that was only found by searching the text of the user data.
 	IsGuessed bool
 }
 
-// Singulars are those among a machine's options.
+// Singulars returns the settings in a machine's options that only one machine may have.
 func Singulars(s *spec.Spec) (found []Singular) {
-	const useRange = "Use --harvester-ip-range, which gives each machine its own."
+	const useRange = "Use --harvester-ip-range, which gives each machine its own address."
 	add := func(remedy, format string, args ...any) {
 		found = append(found, Singular{What: fmt.Sprintf(format, args...), Remedy: remedy})
 	}
@@ -50,8 +51,8 @@ func Singulars(s *spec.Spec) (found []Singular) {
 	}
 	for line := range bytes.Lines(s.UserData) {
 		// The pattern is slow on megabytes.
-		if !bytes.Contains(line, []byte("ddress")) && !bytes.Contains(line, []byte("IPADDR")) &&
-			!bytes.Contains(line, []byte(" add ")) {
+		has := func(word string) bool { return bytes.Contains(line, []byte(word)) }
+		if !has("ddress") && !has("IPADDR") && !has(" add ") {
 			continue
 		}
 		if match := addressInScript.FindSubmatch(line); match != nil {
@@ -73,9 +74,8 @@ func checkSharing(_ context.Context, e *Exam, check problem.Check) []problem.Che
 			check.Fail(problem.SharedByPool, "each of the pool's %d machines gets %s", quantity, singular.What).
 				Advise("%s", singular.Remedy)
 		} else {
-			check.Warn(problem.SharedByPool,
-				"each machine gets %s, also the one that replaces another while that still runs",
-				singular.What).Advise("%s", singular.Remedy)
+			check.Warn(problem.SharedByPool, "each machine gets %s, so a replacement will conflict with the old machine while both run", singular.What).
+				Advise("%s", singular.Remedy)
 		}
 	}
 	fixesHostname := slices.ContainsFunc(problem.Combine(e.Checks).Warnings, func(p *problem.Problem) bool {
@@ -89,8 +89,7 @@ func checkSharing(_ context.Context, e *Exam, check problem.Check) []problem.Che
 		for _, ranges := range nic.RangesByFamily() {
 			switch usable := ipam.NewBook().Free(nic, ranges); {
 			case usable < quantity:
-				check.Fail(problem.RangeFull, "%s has %d usable addresses, and the pool %d machines",
-					ranges, usable, quantity)
+				check.Fail(problem.RangeFull, "%s has %d usable addresses, but the pool has %d machines", ranges, usable, quantity)
 			case usable < quantity+e.Pool.Surge && quantity > 0:
 				check.Fail(problem.RangeFull,
 					"%s has %d usable addresses, and a rolling update needs %d: it adds a machine before removing one",

@@ -8,34 +8,35 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Need is what a check must have. Each includes those before it.
+// Need is the access that a check requires. Each level includes the levels before it.
 type Need int
 
 const (
-	// Nothing is what the snapshot holds.
+	// Nothing means that the check uses only the fleet's snapshot.
 	Nothing Need = iota
 	// Connection is one request to Harvester.
 	Connection
-	// Reads are all that a create would make there, and more.
+	// Reads are all the reads that a create would make in Harvester, and a few more.
 	Reads
-	// DryRun has Harvester admit a VM, and store nothing.
+	// DryRun asks Harvester to validate a VM without storing it.
 	DryRun
 )
 
-// row is one check. Its function gets a check of that name, and returns what is to be reported: that check,
-// several in its place, or none where it does not apply.
+// row is one check. Its function receives an empty check with the row's name, and returns the checks to report: that
+// check, several others instead, or none if the row does not apply.
 type row struct {
 	name      string
 	needs     Need
 	ofPool    func(context.Context, *Exam, problem.Check) []problem.Check
 	ofCluster func(context.Context, *fleet.Fleet, *fleet.Cluster, problem.Check) []problem.Check
+	// runsWithoutConfig marks a row that also runs if the pool's HarvesterConfig is not available.
+	runsWithoutConfig bool
 }
 
-// table is all that any command checks of a pool or its cluster, in order. A row may use what earlier ones have
-// left in the exam.
+// table lists, in order, every check of a pool or its cluster. A row may use what earlier rows have stored in the exam.
 var table = []row{
-	{name: spec.ConfigKind, needs: Nothing, ofPool: checkConfig},
-	{name: "its machines are replaced", needs: Nothing, ofPool: checkReplacement},
+	{name: spec.ConfigKind, needs: Nothing, ofPool: checkConfig, runsWithoutConfig: true},
+	{name: "its machines are replaced", needs: Nothing, ofPool: checkReplacement, runsWithoutConfig: true},
 	{name: "options and user data", needs: Nothing, ofPool: checkInput},
 	{name: "what only one machine may have", needs: Nothing, ofPool: checkSharing},
 	{name: "connection", needs: Connection, ofPool: checkConnection},

@@ -81,7 +81,7 @@ type poolState struct {
 	} `json:"rolling_update"`
 }
 
-// expression is what the source says of one attribute.
+// expression is what the Terraform source says about one attribute.
 type expression struct{ References []string }
 
 type rkeSource struct {
@@ -101,25 +101,26 @@ var setupPaths = []string{
 	"rke_config.0.machine_selector_config", "rke_config.0.data_directories", "rke_config.0.registries",
 }
 
-// readCluster returns nil for one with no Harvester pool.
+// readCluster converts a cluster resource. It returns nil for a cluster with no Harvester pool.
 func (d *Document) readCluster(
 	r *resource, all index, hidesSensitive bool,
 ) (_ *rancher.Cluster, hasSensitive bool, _ error) {
 	var (
 		before, after clusterState
-		source        struct {
+		expressions   struct {
 			RKEConfig []rkeSource `json:"rke_config"`
 		}
 	)
 	err := cmp.Or(json.Unmarshal(orNull(r.Change.Before), &before), json.Unmarshal(r.Change.After, &after))
-	_ = json.Unmarshal(d.expressionsOf(r), &source) // What it does not tell stays untied.
-	rke, written, sensitive := first(after.RKEConfig), first(source.RKEConfig), marked(r.Change.Sensitive)
+	_ = json.Unmarshal(d.expressionsOf(r), &expressions) // Without the source, some pools get no config.
+	rke, source, sensitive := first(after.RKEConfig), first(expressions.RKEConfig), marked(r.Change.Sensitive)
 
 	c := &rancher.Cluster{Namespace: cmp.Or(after.Workspace, rancher.DefaultWorkspace), Name: after.Name}
-	if c.Resource = r.Address; c.Name == "" || touches(sensitive, "name") {
+	c.Resource = r.Address
+	if c.Name == "" || touches(sensitive, "name") {
 		c.Name, c.Unknown = r.Address, []string{"name"}
 	}
-	c.Unknown = append(c.Unknown, unknownOfSetup(r, rke, written)...)
+	c.Unknown = append(c.Unknown, unknownSetupAttributes(r, rke, source)...)
 	for _, path := range setupPaths {
 		if touches(sensitive, path) {
 			hasSensitive = true
@@ -131,20 +132,19 @@ func (d *Document) readCluster(
 	if setup, setupErr := after.setup(); len(c.Unknown) == 0 {
 		c.Setup, err = setup, cmp.Or(err, setupErr)
 	}
-	// A dynamic block shows no source, and would shift that of the others.
-	if len(written.Pools) != len(rke.Pools) {
-		written.Pools = make([]poolSource, len(rke.Pools))
+	// A dynamic block has no source in the plan, so the pools cannot be matched to their sources by index.
+	if len(source.Pools) != len(rke.Pools) {
+		source.Pools = make([]poolSource, len(rke.Pools))
 	}
 	for i, state := range rke.Pools {
-		config := all.configOf(r, state, written.Pools[i])
-		if kind := first(state.Config).Kind; kind != spec.ConfigKind && (config == nil || config.after.fields == nil) &&
-			(kind != "" || config != nil || !all.hasHarvesters()) {
+		config := all.configOf(r, state, source.Pools[i])
+		if !all.isHarvesterPool(state, config) {
 			continue
 		}
 		if state.Name == "" || touches(sensitive, fmt.Sprintf("rke_config.0.machine_pools.%d.name", i)) {
 			state.Name = fmt.Sprintf("machine_pools[%d]", i)
 		}
-		pool := state.converted(c.Name, config, written.Pools[i])
+		pool := state.converted(c.Name, config, source.Pools[i])
 		pool.Replacement = all.replacementOf(r, first(before.RKEConfig).Pools, rke.Pools, i, config)
 		pool.IsOnlyEtcd = state.Etcd && (etcdMachines(rke) == 1 || etcdMachines(first(before.RKEConfig)) == 1)
 		c.Pools = append(c.Pools, pool)
@@ -155,17 +155,18 @@ func (d *Document) readCluster(
 	return c, hasSensitive, r.unreadable(err)
 }
 
-// unknownOfSetup also finds what the provider has made empty, which it does with most unknown values in rke_config.
-func unknownOfSetup(r *resource, rke rkeState, written rkeSource) (names []string) {
+// unknownSetupAttributes names the setupPaths that are unknown until apply. The provider reports most unknown values in
+// rke_config as empty, so an empty value whose source refers to something else also counts.
+func unknownSetupAttributes(r *resource, rke rkeState, source rkeSource) (names []string) {
 	const selectors = "rke_config.0.machine_selector_config"
-	// Until apply, that whole list is also unknown where the source has none.
+	// The plan also marks this list as unknown if the source does not set it.
 	unknown := slices.DeleteFunc(marked(r.Change.Unknown), func(path string) bool {
 		return path == selectors && strings.Contains(rke.Global, "cloud-provider-name")
 	})
-	if rke.ChartValues == "" && len(written.ChartValues.References) > 0 {
+	if rke.ChartValues == "" && len(source.ChartValues.References) > 0 {
 		unknown = append(unknown, "rke_config.0.chart_values")
 	}
-	if rke.Global == "" && len(written.Global.References) > 0 {
+	if rke.Global == "" && len(source.Global.References) > 0 {
 		unknown = append(unknown, "rke_config.0.machine_global_config")
 	}
 	for _, path := range setupPaths {
@@ -190,8 +191,10 @@ func (s clusterState) setup() (setup rancher.Setup, err error) {
 	for _, entry := range rke.Files {
 		converted := rancher.SelectorFiles{Selecting: entry.converted()}
 		for _, source := range entry.Sources {
-			converted.FileSources = append(converted.FileSources,
-				rancher.FileSources{Secret: first(source.Secret), ConfigMap: first(source.ConfigMap)})
+			converted.FileSources = append(converted.FileSources, rancher.FileSources{
+				Secret:    first(source.Secret),
+				ConfigMap: first(source.ConfigMap),
+			})
 		}
 		setup.MachineSelectorFiles = append(setup.MachineSelectorFiles, converted)
 	}
@@ -207,7 +210,7 @@ func (s clusterState) setup() (setup rancher.Setup, err error) {
 	return setup, err
 }
 
-func (p poolState) converted(cluster string, tied *config, written poolSource) *rancher.Pool {
+func (p poolState) converted(cluster string, linked *config, source poolSource) *rancher.Pool {
 	entry := rancher.PoolEntry{
 		Name: p.Name, Quantity: &p.Quantity, Labels: p.Labels,
 		EtcdRole: p.Etcd, ControlPlaneRole: p.ControlPlane, WorkerRole: p.Worker,
@@ -216,12 +219,13 @@ func (p poolState) converted(cluster string, tied *config, written poolSource) *
 		entry.RollingUpdate.MaxSurge = &surge
 	}
 	pool := entry.Pool(cluster)
-	if pool.Config = first(p.Config).Name; tied != nil {
-		pool.Config = tied.Address
+	pool.Config = first(p.Config).Name
+	if linked != nil {
+		pool.Config = linked.Address
 	} else if pool.Config == "" {
 		pool.Unknown = append(pool.Unknown, "machine_config")
 	}
-	if p.Quantity == 0 && len(written.Quantity.References) > 0 {
+	if p.Quantity == 0 && len(source.Quantity.References) > 0 {
 		pool.Unknown = append(pool.Unknown, "quantity")
 	}
 	return pool
@@ -236,7 +240,20 @@ func etcdMachines(rke rkeState) (count int) {
 	return count
 }
 
-func (all index) hasHarvesters() bool {
+// isHarvesterPool guesses yes for a pool whose kind and config are both unknown, if there is any Harvester config.
+func (all index) isHarvesterPool(pool poolState, linked *config) bool {
+	kind := first(pool.Config).Kind
+	switch {
+	case kind == spec.ConfigKind:
+		return true
+	case linked != nil:
+		return linked.after.fields != nil
+	default:
+		return kind == "" && all.hasHarvesterConfig()
+	}
+}
+
+func (all index) hasHarvesterConfig() bool {
 	for _, c := range all.byAddress {
 		if c.after.fields != nil {
 			return true
@@ -245,12 +262,13 @@ func (all index) hasHarvesters() bool {
 	return false
 }
 
-// configOf goes by the name. A new config has none yet, and is found only if the source names exactly that one.
-func (all index) configOf(cluster *resource, pool poolState, written poolSource) (found *config) {
+// configOf finds a pool's config by its name. A new config has no name yet, and is found only if the pool's source
+// refers to exactly one config.
+func (all index) configOf(cluster *resource, pool poolState, source poolSource) (found *config) {
 	if name := first(pool.Config).Name; name != "" {
-		return all.isNamed[name]
+		return all.byNewName[name]
 	}
-	references := first(written.Config).Name.References
+	references := first(source.Config).Name.References
 	hasSameKey := slices.Contains(references, "each.key") || slices.Contains(references, "count.index")
 	for _, reference := range references {
 		address := strings.TrimPrefix(cluster.ModuleAddress+"."+reference, ".")
@@ -266,19 +284,19 @@ func (all index) configOf(cluster *resource, pool poolState, written poolSource)
 	return found
 }
 
-// replacementOf is for the pool at an index of after.
-func (all index) replacementOf(cluster *resource, before, after []poolState, at int, tied *config) string {
+// replacementOf says why the plan replaces the machines of the pool after[at]. It returns "" if the plan does not.
+func (all index) replacementOf(cluster *resource, before, after []poolState, at int, linked *config) string {
 	named := func(name string) func(poolState) bool { return func(p poolState) bool { return p.Name == name } }
 	isGone := func(old poolState) bool { return !slices.ContainsFunc(after, named(old.Name)) }
 	i, name := slices.IndexFunc(before, named(after[at].Name)), first(after[at].Config).Name
 	switch {
 	case slices.Contains(cluster.Change.Actions, "delete"):
-		return "the plan deletes the whole cluster, and makes it anew"
+		return "the plan deletes the whole cluster, and creates it again"
 	case i < 0 && slices.ContainsFunc(before, isGone):
-		return "perhaps, since it is new and another pool goes, as when a pool is renamed"
-	case i < 0, before[i].Quantity == 0, tied == nil && name == first(before[i].Config).Name:
+		return "perhaps, since this pool is new and another is removed, as when a pool is renamed"
+	case i < 0, before[i].Quantity == 0, linked == nil && name == first(before[i].Config).Name:
 		return ""
 	default:
-		return replacement(all.wasNamed[first(before[i].Config).Name], tied)
+		return replacement(all.byOldName[first(before[i].Config).Name], linked)
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Objects are a document's, as they will be once it is applied. Each config is named by its resource's address.
+// Objects are a document's clusters and configs, as they will be after apply. Each config is
+// named by its resource's address.
 type Objects struct {
 	Clusters []*rancher.Cluster
 	Configs  []spec.Config
@@ -18,11 +19,12 @@ type Objects struct {
 	HasSensitive bool
 }
 
-// config is one resource, before and after. Fields are nil where it does not exist, or is another driver's.
+// config is a machine config resource, before and after apply. A state's fields are nil if the resource does not exist
+// at that time, or belongs to another driver.
 type config struct {
 	*resource
 	before, after configState
-	// unknown and sensitive name its fields.
+	// unknown and sensitive name the fields that the plan marks as such.
 	unknown, sensitive []string
 }
 
@@ -67,7 +69,7 @@ func readConfig(r *resource) (*config, error) {
 		if slices.Contains(unknown, path) {
 			c.unknown = append(c.unknown, option.Field())
 		}
-		// The provider marks the password, which no check prints.
+		// The provider always marks the password as sensitive. No check prints it, so it need not be hidden.
 		if c.after.fields[option.Field()] != "" && touches(sensitive, path) && option.Name != "ssh-password" {
 			c.sensitive = append(c.sensitive, option.Field())
 		}
@@ -75,10 +77,14 @@ func readConfig(r *resource) (*config, error) {
 	return c, nil
 }
 
-// Objects converts the document. Where it hides what is sensitive, that counts as unknown.
+// Objects converts the document. With hidesSensitive, it treats sensitive values as unknown.
 func (d *Document) Objects(hidesSensitive bool) (objects Objects, _ error) {
-	all := index{byAddress: map[string]*config{}, wasNamed: map[string]*config{}, isNamed: map[string]*config{},
-		instances: map[string]int{}}
+	all := index{
+		byAddress: map[string]*config{},
+		byOldName: map[string]*config{},
+		byNewName: map[string]*config{},
+		instances: map[string]int{},
+	}
 	for _, r := range d.resources {
 		if r.exists() {
 			all.instances[lastKey.ReplaceAllString(r.Address, "")]++
@@ -90,7 +96,7 @@ func (d *Document) Objects(hidesSensitive bool) (objects Objects, _ error) {
 		if err != nil {
 			return objects, err
 		}
-		all.byAddress[r.Address], all.wasNamed[c.before.Name], all.isNamed[c.after.Name] = c, c, c
+		all.byAddress[r.Address], all.byOldName[c.before.Name], all.byNewName[c.after.Name] = c, c, c
 		if c.after.fields != nil {
 			objects.Configs = append(objects.Configs, c.converted(hidesSensitive))
 			objects.HasSensitive = objects.HasSensitive || len(c.sensitive) > 0
@@ -132,16 +138,16 @@ func (c *config) converted(hidesSensitive bool) spec.Config {
 
 // index finds a pool's config.
 type index struct {
-	byAddress, wasNamed, isNamed map[string]*config
-	// instances counts those of each resource.
+	byAddress, byOldName, byNewName map[string]*config
+	// instances counts the instances of each resource, which count or for_each makes.
 	instances map[string]int
 }
 
-// replacement says why Rancher will replace the machines that it made from one config, or is empty.
-// It goes by the fields alone: the config's name, and a pool's labels and taints, replace nothing.
+// replacement says why Rancher will replace the machines that it made from a config, or returns "". Only the fields
+// matter: changing the config's name, or a pool's labels and taints, replaces nothing.
 func replacement(was, is *config) string {
 	if was == nil || is == nil || was.before.fields == nil {
-		return "perhaps, since it gets another machine config, which cannot be compared"
+		return "perhaps, since the pool gets another machine config, which cannot be compared with the old one"
 	}
 	var changed []string
 	for _, option := range spec.Options {

@@ -31,7 +31,7 @@ type Document struct {
 	Configuration struct {
 		Root moduleSource `json:"root_module"`
 	}
-	// Lineage is only in the file in which Terraform itself keeps a state.
+	// Lineage is set only in Terraform's internal state file, which Read refuses.
 	Lineage string
 	// Values are only in a state.
 	Values struct {
@@ -72,9 +72,8 @@ type moduleSource struct {
 var isSource = regexp.MustCompile(`(?m)^(?:(?:resource|module|provider|variable|data) +"[^\n]*"|terraform|locals) *\{`)
 
 func notJSON(what string) error {
-	return problem.New(problem.InvalidOption, "the file of -f is %s", what).
-		Advise(`Pass the plan's JSON: tofu plan -out=plan, and then "tofu show -json plan". For the state, ` +
-			`"tofu show -json". With Terraform, the commands are the same.`)
+	return problem.New(problem.InvalidOption, "the file given with -f is %s", what).
+		Advise(`Pass the plan as JSON: run "tofu plan -out=plan", and then "tofu show -json plan". For the state, run "tofu show -json". With Terraform, the commands are the same.`)
 }
 
 // Read returns nil for a file that is not Terraform's.
@@ -82,11 +81,11 @@ func Read(saved []byte) (*Document, error) {
 	if bytes.HasPrefix(saved, []byte("PK\x03\x04")) {
 		return nil, notJSON("a binary plan, or another zip file")
 	}
-	text, _ := decode.UTF8(saved) // Whoever reads it next says that it is no text.
+	text, _ := decode.UTF8(saved) // The next reader of the file reports a bad encoding.
 	d := &Document{}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		if len(text) <= decode.MaxBytes && isSource.Match(text) {
-			return nil, notJSON("Terraform's source, whose values only a plan can tell")
+			return nil, notJSON("Terraform source code, whose values are known only in a plan")
 		}
 		return nil, nil
 	}
@@ -99,7 +98,11 @@ func Read(saved []byte) (*Document, error) {
 		return nil, notJSON("damaged, or in a format other than version 1 of Terraform's JSON")
 	}
 	d.resources = slices.DeleteFunc(d.Values.Root.appendTo(d.Changes), func(r *resource) bool {
-		return r == nil || r.Mode != "managed" || r.Deposed != "" || r.Type != configType && r.Type != clusterType
+		if r == nil {
+			return true
+		}
+		isRelevant := r.Type == configType || r.Type == clusterType
+		return !isRelevant || r.Mode != "managed" || r.Deposed != ""
 	})
 	return d, nil
 }
@@ -140,7 +143,7 @@ func marked(tree json.RawMessage) (paths []string) {
 	return paths
 }
 
-// touches reports whether any of the paths leads to the given one, into it, or to something that holds it.
+// touches reports whether any of the paths is the given path, or a parent or child of it.
 func touches(paths []string, path string) bool {
 	return slices.ContainsFunc(paths, func(other string) bool {
 		return other == "" || strings.HasPrefix(path+".", other+".") || strings.HasPrefix(other, path+".")
@@ -166,14 +169,20 @@ func (d *Document) expressionsOf(r *resource) json.RawMessage {
 	return nil
 }
 
-// first is for a block, which Terraform holds as a list of at most one.
-func first[T any](block []T) T { return append(block, *new(T))[0] }
+// first returns the first element, or the zero value. Terraform stores a block as a list of at most one element.
+func first[T any](block []T) (value T) {
+	if len(block) > 0 {
+		value = block[0]
+	}
+	return value
+}
 
 func (r *resource) unreadable(err error) error {
 	if err == nil {
 		return nil
 	}
 	// The error may quote a sensitive value.
-	return problem.New(problem.InvalidOption, "in the file of -f, %s has a value of the wrong type, or broken YAML",
-		cmp.Or(r.Address, "a resource")).Advise("Check its chart_values, machine_global_config and selector configs.")
+	address := cmp.Or(r.Address, "a resource")
+	return problem.New(problem.InvalidOption, "in the file given with -f, %s has a value of the wrong type, or broken YAML", address).
+		Advise("Check its chart_values, machine_global_config and selector configs.")
 }
