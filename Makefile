@@ -21,7 +21,7 @@ FAULT_SEED ?= 1
 PRIVATE_NETWORK := $(CURDIR)/scripts/private-network.sh
 
 .PHONY: build install sbom-tool dist control-plane bed-modules bed guest-image rancher-bed rancher-needs install-tools node-tools demo demo-rancher
-.PHONY: test test-unit test-e2e test-race test-release test-faults test-guest test-rancher test-life test-node test-images
+.PHONY: test test-unit test-e2e test-race test-release test-faults test-guest test-rancher test-life test-guides test-node test-images
 .PHONY: fuzz bench lint docs plans clean
 
 build:
@@ -132,8 +132,13 @@ test-rancher: rancher-bed guest-image
 	$(E2E) -exec "$(PRIVATE_NETWORK)" -run '$(RUN)' ./pools ./delivery
 
 test-life: rancher-bed
-	@echo "Taking two clusters through their whole life under Rancher's planner"
+	@echo "Taking three clusters through their whole life under Rancher's planner"
 	$(E2E) -exec "$(PRIVATE_NETWORK)" -run '$(RUN)' ./life
+
+# With UPDATE=1, it writes the commands' output into the guides.
+test-guides: bed install-tools
+	@echo "Running the commands of the manual's guides"
+	$(E2E) -exec "$(PRIVATE_NETWORK)" ./guides
 
 node-tools: install-tools
 	@scripts/node-tools.sh "$(CACHE)"

@@ -19,7 +19,7 @@ jobs:
           - test-release test-images
           - test-guest
           - test-node
-          - test-life
+          - test-life test-guides
           - test-rancher
           - lint
     name: ${{ matrix.targets }}

@@ -67,6 +67,18 @@ func Start(ctx context.Context, b *bed.Bed, clusterAPI string) (*Fleet, error) {
 	return f, b.InstallCRDs(ctx, crds...)
 }
 
+// AddScalingKinds adds the kinds that stand between a cluster and its machines.
+func (f *Fleet) AddScalingKinds(ctx context.Context) error {
+	var crds []*extensionsv1.CustomResourceDefinition
+	for _, kind := range []schema.GroupVersionKind{
+		f.Machine.GroupVersion().WithKind("MachineDeployment"), f.Machine.GroupVersion().WithKind("MachineSet"),
+		{Group: "rke.cattle.io", Version: "v1", Kind: "RKEControlPlane"},
+	} {
+		crds = append(crds, bed.OpenCRD(kind, extensionsv1.NamespaceScoped))
+	}
+	return f.bed.InstallCRDs(ctx, crds...)
+}
+
 // Object describes one from JSON, which is written as for fmt.Sprintf.
 func Object(kind schema.GroupVersionKind, namespace, name, format string, args ...any) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}

@@ -16,9 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	rbacv1 "k8s.io/api/rbac/v1"
-	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
@@ -78,15 +76,9 @@ func (w *watchedSite) start(ctx context.Context) error {
 	if w.watcher, err = w.bed.NewProject(ctx, "watcher"); err != nil {
 		return err
 	}
-	for _, kind := range []schema.GroupVersionKind{
-		records.Machine.GroupVersion().WithKind("MachineDeployment"),
-		records.Machine.GroupVersion().WithKind("MachineSet"),
-		{Group: "rke.cattle.io", Version: "v1", Kind: "RKEControlPlane"},
-	} {
-		err = errors.Join(err, w.bed.InstallCRDs(ctx, bed.OpenCRD(kind, extensionsv1.NamespaceScoped)))
-	}
 	var rights struct{ Always, Repair []rbacv1.PolicyRule }
-	err = errors.Join(err, bed.DecodeFile(filepath.Join(w.Root, "package/chart/files/watch-rights.yaml"), &rights))
+	err = errors.Join(records.AddScalingKinds(ctx),
+		bed.DecodeFile(filepath.Join(w.Root, "package/chart/files/watch-rights.yaml"), &rights))
 	role := &rbacv1.ClusterRole{Rules: slices.Concat(rights.Always, rights.Repair)}
 	role.Name = "watch"
 	return errors.Join(err, w.bed.Create(ctx, append(fleet.RancherObjects(), role)...), w.watcher.Grant(ctx, role.Name))
