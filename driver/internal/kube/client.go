@@ -112,8 +112,8 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 	}
 	tlsConfig, err := rest.TLSConfigFor(config)
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's certificates are not usable%s",
-			knownReasons(err))
+		reasons := knownReasons(err)
+		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's certificates are not usable%s", reasons)
 	}
 	if caCert != "" {
 		more, err := trust.Load(caCert)

@@ -90,8 +90,12 @@ func (c *Client) credentialRejected(status int) *problem.Problem {
 }
 
 func isUnavailable(status int) bool {
-	return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status == http.StatusGone ||
-		status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+	switch status {
+	case http.StatusTooManyRequests, http.StatusRequestTimeout, http.StatusGone:
+		return true
+	default:
+		return status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+	}
 }
 
 // serverText prefers what the server really said to client-go's paraphrase of it.

@@ -61,8 +61,7 @@ func TestBrokenKubeconfigsAreNotQuoted(t *testing.T) {
 		strings.Replace(good, "token: ", "client-key-data: ", 1): "not a kubeconfig",
 		strings.ReplaceAll(good, "\n", " "):                      "broken YAML",
 
-		strings.Replace(good, "current-context: c", "current-context: d",
-			1): "current-context is not among",
+		strings.Replace(good, "current-context: c", "current-context: d", 1):                    "current-context is not among",
 		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1): "not usable",
 		strings.Replace(good, "current-context: c", "current-context: s3cr3t", 1):               "current-context",
 
@@ -94,8 +93,7 @@ func serve(t *testing.T, handler http.HandlerFunc) *Client {
 }
 
 func TestAListThatIsCutShortIsReadAgain(t *testing.T) {
-	const whole = `{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"b"}}],"kind":"List","metadata":{` +
-		`"resourceVersion":"7"}}`
+	const whole = `{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"b"}}],"kind":"List","metadata":{"resourceVersion":"7"}}`
 	for _, cut := range []int{0, 1, 10, 35, 36, 62, len(whole) - 1} {
 		var requests atomic.Int32
 		client := serve(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -117,8 +115,7 @@ func TestWhatIsRetried(t *testing.T) {
 		{503, "cluster agent disconnected", problem.ServerUnavailable, 2},
 		{500, `failed calling webhook "validator.harvesterhci.io"`, problem.ServerUnavailable, 2},
 		{500, `admission webhook "validator.harvesterhci.io" denied the request: no`, problem.Denied, 1},
-		{409, `admission webhook "validator.harvesterhci.io" denied the request: attached`, problem.Denied,
-			1 + conflictRetries},
+		{409, `admission webhook "validator.harvesterhci.io" denied the request: attached`, problem.Denied, 1 + conflictRetries},
 		{403, "exceeded quota: q", problem.QuotaExceeded, 1},
 		{401, "must authenticate " + token, problem.CredentialRejected, 1},
 		{403, "the token " + token + " may not", problem.Forbidden, 1},
@@ -144,14 +141,10 @@ func TestFollowResumesAfterAWatchEnds(t *testing.T) {
 	var lists atomic.Int32
 	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Has("watch") {
-			fmt.Fprint(w,
-				`{"type":"BOOKMARK","object":{}}{"type":"ADDED","object":{"metadata":{`+
-					`"name":"b","uid":"other"}}}{"type":"DELETED","object":{"metadata":{"name":"a"}}}`)
+			fmt.Fprint(w, `{"type":"BOOKMARK","object":{}}{"type":"ADDED","object":{"metadata":{"name":"b","uid":"other"}}}{"type":"DELETED","object":{"metadata":{"name":"a"}}}`)
 			return
 		}
-		fmt.Fprintf(w,
-			`{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"b","uid":"other"}},{"metadata":{`+
-				`"name":"a","uid":"seen-%d"}}]}`, lists.Add(1))
+		fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"b","uid":"other"}},{"metadata":{"name":"a","uid":"seen-%d"}}]}`, lists.Add(1))
 	})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -175,8 +168,9 @@ func FuzzDecodeList(f *testing.F) {
 		}
 		items := 0
 		_, err := decodeList(bytes.NewReader(body), func(*Named) error { items++; return nil })
-		if err == nil && json.Unmarshal(body, &whole) == nil &&
-			bytes.Count(bytes.ToLower(body), []byte(`"items"`)) == 1 && bytes.Contains(body, []byte(`"items"`)) {
+		items := []byte(`"items"`)
+		hasOneItemsKey := bytes.Count(bytes.ToLower(body), items) == 1 && bytes.Contains(body, items)
+		if err == nil && json.Unmarshal(body, &whole) == nil && hasOneItemsKey {
 			require.Len(t, whole.Items, items)
 		}
 	})

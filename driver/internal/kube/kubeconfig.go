@@ -83,8 +83,7 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 	}
 	merged, err := rules.Load()
 	if err != nil {
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's files cannot be merged%s",
-			knownReasons(err))
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig files cannot be merged%s", knownReasons(err))
 	}
 	return merged, nil
 }
@@ -121,6 +120,7 @@ func checkNamedFiles(file *clientcmdapi.Config) error {
 	chosen := file.Contexts[file.CurrentContext]
 	cluster := cmp.Or(file.Clusters[chosen.Cluster], &clientcmdapi.Cluster{})
 	user := cmp.Or(file.AuthInfos[chosen.AuthInfo], &clientcmdapi.AuthInfo{})
+	hasCertificate := user.ClientCertificate != "" || len(user.ClientCertificateData) > 0
 	for _, named := range []struct{ key, path, inlineKey string }{
 		{"certificate-authority", cluster.CertificateAuthority, "certificate-authority-data"},
 		{"client-certificate", user.ClientCertificate, "client-certificate-data"},
@@ -133,8 +133,7 @@ func checkNamedFiles(file *clientcmdapi.Config) error {
 				"the kubeconfig's %s names no plain file of at most %d MiB", named.key, decode.MaxBytes>>20).
 				Advise("Correct that path in the kubeconfig.")
 		}
-		isUnused := named.key == "tokenFile" && user.Token != "" ||
-			named.key == "client-key" && user.ClientCertificate == "" && len(user.ClientCertificateData) == 0
+		isUnused := (named.key == "tokenFile" && user.Token != "") || (named.key == "client-key" && !hasCertificate)
 		if err != nil && named.path != "" && !isUnused {
 			return problem.New(problem.InvalidKubeconfig, "the kubeconfig's %s names no file", named.key).
 				Advise("Correct that path, or if it is the content itself, rename the key to %s.", named.inlineKey)
@@ -143,8 +142,8 @@ func checkNamedFiles(file *clientcmdapi.Config) error {
 	return nil
 }
 
-// reasons are the fixed parts of client-go's errors. The rest quotes the kubeconfig, and any value may be a secret.
-var reasons = []string{
+// safeReasons are the fixed parts of client-go's errors. The rest quotes the kubeconfig, and may hold a secret.
+var safeReasons = []string{
 	"no server found", "no server defined", "invalid 'proxy-url'",
 	"certificate-authority-data and certificate-authority are both specified",
 	"client-cert-data and client-cert are both specified", "client-key-data and client-key are both specified",
@@ -158,7 +157,7 @@ var reasons = []string{
 
 // knownReasons returns a colon and what err says is wrong, or nothing.
 func knownReasons(err error) string {
-	found := slices.DeleteFunc(slices.Clone(reasons), func(reason string) bool {
+	found := slices.DeleteFunc(slices.Clone(safeReasons), func(reason string) bool {
 		return !strings.Contains(err.Error(), reason)
 	})
 	if len(found) == 0 {

@@ -48,12 +48,13 @@ func (s Selector) selects(item any) bool {
 	if name, byName := s.Fields[nameField]; byName && object.GetName() != name {
 		return false
 	}
-	if event, isEvent := item.(*corev1.Event); isEvent && s.Fields.Has(typeField) && event.Type != s.Fields[typeField] {
-		return false
-	}
-	if secret, isSecret := item.(*corev1.Secret); isSecret && s.Fields.Has(typeField) &&
-		string(secret.Type) != s.Fields[typeField] {
-		return false
+	if wanted, byType := s.Fields[typeField]; byType {
+		if event, isEvent := item.(*corev1.Event); isEvent && event.Type != wanted {
+			return false
+		}
+		if secret, isSecret := item.(*corev1.Secret); isSecret && string(secret.Type) != wanted {
+			return false
+		}
 	}
 	if _, has := object.GetLabels()[s.Having]; !has && s.Having != "" {
 		return false

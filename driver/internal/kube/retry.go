@@ -47,8 +47,8 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 	var refusedSince time.Time
 	for sent := 1; ; sent++ {
 		var serverDelay time.Duration
-		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay),
-			timeoutWithin(ctx, attemptTimeout))
+		timeout := timeoutWithin(ctx, attemptTimeout)
+		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay), timeout)
 		err := request(attempt)
 		cancel()
 		if err == nil {
@@ -68,7 +68,8 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 		} else if refusedSince.IsZero() {
 			refusedSince = time.Now()
 		}
-		mayPass := problem.Transient(last) || isRefused && time.Since(refusedSince) < graceOf(ctx)
+		isWithinGrace := isRefused && time.Since(refusedSince) < graceOf(ctx)
+		mayPass := problem.Transient(last) || isWithinGrace
 		switch {
 		case mayPassSoon(last, err) && conflicts < conflictRetries:
 			conflicts++

@@ -104,8 +104,8 @@ func TestTheOutputIsWhatHappened(t *testing.T) {
 			assert.NotContains(t, output, csiName+" stays")
 			assert.Equal(t, siblingGoesMeanwhile, strings.Contains(output, "Deleted volume "+csiName))
 			assert.Equal(t, siblingGoesMeanwhile, api.Object(csiKey) == "")
-			assert.Equal(t, !siblingGoesMeanwhile,
-				strings.Contains(output, csiName+" is left to the removal of another"))
+			isLeftToSibling := strings.Contains(output, csiName+" is left to the removal of another")
+			assert.Equal(t, !siblingGoesMeanwhile, isLeftToSibling)
 		})
 	}
 }
@@ -150,8 +150,7 @@ func TestASnapshotThatHoldsUpTheRemovalIsNamed(t *testing.T) {
 	api.Put("virtualmachinebackups/a-whole-one", backup("snapshot", "web-1", "attached"))
 	api.Put("virtualmachinebackups/anothers", backup("snapshot", "web-2", "gone"))
 	api.Put("virtualmachinebackups/before-upgrade", backup("snapshot", "web-1", "gone"))
-	assert.ErrorContains(t, m.Remove(t.Context()),
-		"kubectl -n lab delete virtualmachinebackups.harvesterhci.io before-upgrade")
+	assert.ErrorContains(t, m.Remove(t.Context()), "kubectl -n lab delete virtualmachinebackups.harvesterhci.io before-upgrade")
 }
 
 func TestACopyThatARestoreOwnsIsFreedFromIt(t *testing.T) {

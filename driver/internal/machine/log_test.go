@@ -18,8 +18,7 @@ func TestAWaitSpeaksEveryThirtySeconds(t *testing.T) {
 			log.Remind("Still waiting")
 			time.Sleep(time.Second)
 		}
-		assert.Equal(t,
-			"[  0.0s] The VM runs\n[ 30.0s] Still waiting\n[ 60.0s] Still waiting\n[ 90.0s] Still waiting\n",
+		assert.Equal(t, "[  0.0s] The VM runs\n[ 30.0s] Still waiting\n[ 60.0s] Still waiting\n[ 90.0s] Still waiting\n",
 			output.String())
 	})
 }

@@ -207,9 +207,9 @@ func (m *Machine) checkSnapshots(ctx context.Context, vm *kubevirtv1.VirtualMach
 				return problem.New(problem.RemoveTimeout,
 					"Harvester cannot finish deleting VM %s, because its snapshot %s holds volume %s, which is gone",
 					m, snapshot.Name, name).
-					Advise("Delete that snapshot, which would go with the VM anyway, and retry the removal: "+
-						// KubeVirt 1.7 has a kind of the same name.
-						"kubectl -n %s delete virtualmachinebackups.harvesterhci.io %s", vm.Namespace, snapshot.Name)
+					// The kind is written in full because KubeVirt 1.7 has one of the same name.
+					Advise("Delete that snapshot, which would go with the VM anyway, and retry the removal: kubectl -n %s delete virtualmachinebackups.harvesterhci.io %s",
+						vm.Namespace, snapshot.Name)
 			}
 		}
 	}

@@ -31,9 +31,8 @@ func (m *Machine) pvcs() kube.Resource[corev1.PersistentVolumeClaim] {
 func (m *Machine) decide(ctx context.Context, c *inventory.Case) (ownership.Decision, error) {
 	decision := c.Decide()
 	for _, volume := range decision.Volumes {
-		debuglog.Decision("a volume's fate", volume.Reason, debuglog.Fields{
-			"pvc": volume.PVC.Name, "fate": volume.Fate,
-		})
+		fields := debuglog.Fields{"pvc": volume.PVC.Name, "fate": volume.Fate}
+		debuglog.Decision("a volume's fate", volume.Reason, fields)
 		if err := m.markIfKept(ctx, volume); err != nil {
 			return decision, err
 		}
@@ -131,7 +130,8 @@ func (m *Machine) recordDeletion(
 	ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume,
 ) (*kubevirtv1.VirtualMachine, error) {
 	listed, err := m.listForDeletion(ctx, vm, doomed)
-	if err != nil || listed != nil && manifest.HasCleanup(listed) {
+	harvesterWillDelete := listed != nil && manifest.HasCleanup(listed)
+	if err != nil || harvesterWillDelete {
 		return listed, err
 	}
 	for _, volume := range doomed {
@@ -172,8 +172,7 @@ func (m *Machine) listForDeletion(
 		}
 		if pvc, readErr := m.pvcs().Get(ctx, name); pvc != nil || readErr != nil {
 			return nil, problem.New(problem.VolumeAtRisk,
-				"deleting VM %s would also delete %s, which is not its own, "+
-					"because %s lists it and cannot be changed: %s",
+				"deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
 				m, name, manifest.RemovedPVCsAnnotation, problem.From(err).Seen)
 		}
 	}

@@ -185,9 +185,7 @@ func (m *Machine) unboundPVCs(ctx context.Context, cause *problem.Problem, vm *k
 		switch pvc, err := m.pvcs().Get(ctx, name); {
 		case err != nil:
 		case pvc == nil:
-			fmt.Fprintf(&text,
-				"; Harvester has not created PVC %s, as happens when its image is gone or the storage quota is full",
-				name)
+			fmt.Fprintf(&text, "; Harvester has not created PVC %s, as happens when its image is gone or the storage quota is full", name)
 		case pvc.Status.Phase != corev1.ClaimBound:
 			fmt.Fprintf(&text, "; PVC %s of class %s is %s",
 				name, ptr.Deref(pvc.Spec.StorageClassName, "(default)"), pvc.Status.Phase)

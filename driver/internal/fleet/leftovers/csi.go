@@ -116,7 +116,8 @@ func looksLikeNode(vm *kubevirtv1.VirtualMachine) bool {
 	isMarked := manifest.FromNodeDriver(vm) || vm.Labels[manifest.ClusterLabel] != "" ||
 		vm.Labels[manifest.ClusterAPILabel] != ""
 	isTrial := vm.Labels[manifest.TrialLabel] != ""
-	return isMarked && !isTrial || slices.ContainsFunc(manifest.AttachedPVCs(vm), manifest.HasCSIName)
+	hasCSIVolume := slices.ContainsFunc(manifest.AttachedPVCs(vm), manifest.HasCSIName)
+	return hasCSIVolume || (isMarked && !isTrial)
 }
 
 // likelyOwners are the clusters that were named, or have a pool or a machine in the namespace.
@@ -126,10 +127,11 @@ func likelyOwners(f *fleet.Fleet, p *place, handMade func() ([]spec.Ref, error))
 		isHere := slices.ContainsFunc(fleet.Places([]*fleet.Cluster{c}), func(place fleet.Place) bool {
 			// One whose credential was not tried, or names no server, may be on this Harvester too.
 			server := place.Credential.Server()
-			return place.Namespace == p.Where.Namespace &&
-				(place.Where() == p.Where || server == "" || server == p.Server())
+			mayBeThisHarvester := place.Where() == p.Where || server == "" || server == p.Server()
+			return place.Namespace == p.Where.Namespace && mayBeThisHarvester
 		})
-		if isHere || f.IsNarrowed && f.IsChosen(c) {
+		isNamed := f.IsNarrowed && f.IsChosen(c)
+		if isHere || isNamed {
 			owners = append(owners, c.Ref())
 		}
 	}

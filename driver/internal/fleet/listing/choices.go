@@ -43,8 +43,8 @@ func (c Choices) WithUsers(machines Listing, f *fleet.Fleet) Choices {
 	}
 	for _, m := range machines.Machines {
 		for _, volume := range m.Volumes {
-			if choice := byName[image{m.Harvester, volume.image}]; choice != nil &&
-				!slices.Contains(choice.Machines, m.Name) {
+			choice := byName[image{m.Harvester, volume.image}]
+			if choice != nil && !slices.Contains(choice.Machines, m.Name) {
 				choice.Machines = append(choice.Machines, m.Name)
 			}
 		}

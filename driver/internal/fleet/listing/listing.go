@@ -6,7 +6,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
@@ -97,8 +96,8 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 				State: unread, Rancher: stage(m), Volumes: []Volume{},
 			}
 			listing.Machines = append(listing.Machines, row)
-			parts[m.Where()].machines = append(parts[m.Where()].machines,
-				&machineRow{Machine: row, policy: parsed.Address})
+			rows := parts[m.Where()]
+			rows.machines = append(rows.machines, &machineRow{Machine: row, policy: parsed.Address})
 		}
 	}
 	var addresses ipam.Reader
@@ -176,8 +175,7 @@ func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Li
 		}
 	}
 	slices.SortFunc(rows, func(a, b *machineRow) int {
-		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Pool, b.Pool),
-			strings.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Name, b.Name))
 	})
 	for _, row := range rows {
 		listing.Machines = append(listing.Machines, row.Machine)

@@ -35,8 +35,7 @@ func (t *Trial) hazard(ctx context.Context) string {
 	if slices.Sort(names); len(names) > 0 && names[0] != "" {
 		whose = "cluster " + problem.Some(slices.Compact(names))
 	}
-	return fmt.Sprintf("the cloud provider of %s may crash and restart each time that a VM there ends, as its "+
-		"versions 0.2.2 to 0.2.5 do", whose)
+	return fmt.Sprintf("the cloud provider of %s may crash and restart each time that a VM there ends, as its versions 0.2.2 to 0.2.5 do", whose)
 }
 
 func (t *Trial) isKnownSafe(name string) bool {
@@ -55,6 +54,6 @@ func (t *Trial) isKnownSafe(name string) bool {
 func mayCrash(c *rancher.Cluster) bool {
 	hasProvider := func(pool *rancher.Pool) bool { return c.Setup.ProviderOf(pool).IsHarvester }
 	chart, isLater := c.Setup.ProviderChart()
-	return len(c.Unknown) > 0 ||
-		slices.ContainsFunc(c.Pools, hasProvider) && chart != rancher.OneNetworkChart && !isLater
+	hasAffectedChart := slices.ContainsFunc(c.Pools, hasProvider) && chart != rancher.OneNetworkChart && !isLater
+	return hasAffectedChart || len(c.Unknown) > 0
 }

@@ -96,9 +96,9 @@ func (r records) open(ctx context.Context, m ownership.Record) (*record, error) 
 		ctx, cancel := context.WithTimeout(ctx, beatTimeout)
 		defer cancel()
 		beats++
+		change := kube.Change{Annotations: map[string]string{beatAnnotation: strconv.Itoa(beats)}}
 		// The next one makes up for one that fails.
-		_, _ = r.store().Patch(ctx, own,
-			kube.Change{Annotations: map[string]string{beatAnnotation: strconv.Itoa(beats)}})
+		_, _ = r.store().Patch(ctx, own, change)
 	}
 	heart.Go(func() { wait.Until(beat, beatInterval, beating.Done()) })
 	own.stopBeating = func() {
@@ -166,13 +166,15 @@ func (r records) proven(ctx context.Context, earlier *record) (m ownership.Recor
 	if err != nil {
 		return m, err
 	}
-	if !isValid || vm != nil && vm.Labels[manifest.TrialLabel] == "" {
+	isOrdinaryVM := vm != nil && vm.Labels[manifest.TrialLabel] == ""
+	if !isValid || isOrdinaryVM {
 		return m, problem.New(problem.LeftInPlace, "ConfigMap %s/%s is not that of a trial's machine",
 			earlier.Namespace, name).
 			Advise("Nothing was deleted for it. Delete it if it is of no use.")
 	}
-	m = ownership.Record{Name: name, ID: was.ID, PVCs: was.PVCs, HasRanges: was.HasRanges,
-		LeaseNamespaces: was.LeaseNamespaces}
+	m = ownership.Record{
+		Name: name, ID: was.ID, PVCs: was.PVCs, HasRanges: was.HasRanges, LeaseNamespaces: was.LeaseNamespaces,
+	}
 	for _, each := range was.Disks {
 		m.Disks = append(m.Disks,
 			spec.Disk{Name: each.Name, SizeGiB: each.SizeGiB, Image: spec.Ref{Name: each.Image}, CDROM: each.CDROM})

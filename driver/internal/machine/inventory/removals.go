@@ -81,7 +81,8 @@ func (s Source) ReadVolumes(ctx context.Context, cases ...*Case) error {
 func (s Source) ReadWhatRemains(ctx context.Context, c *Case) error {
 	copies, err := s.readPVCs(ctx, []*Case{c})
 	needsAction := func(volume ownership.Volume) bool {
-		return volume.NeedsMark || volume.Fate == ownership.Delete && volume.PVC.DeletionTimestamp == nil
+		needsDeletion := volume.Fate == ownership.Delete && volume.PVC.DeletionTimestamp == nil
+		return volume.NeedsMark || needsDeletion
 	}
 	if err != nil || !slices.ContainsFunc(c.Decide().Volumes, needsAction) {
 		return err

@@ -103,8 +103,7 @@ func (a *Allocator) excuseUnshared(ctx context.Context, network spec.Ref, addr n
 			return err
 		case !hasRight:
 			a.Warn(problem.New(problem.RangeOverlap,
-				"%s has no shared lease, because the credential may not create ConfigMaps in namespace %s, "+
-					"so a pool of another namespace could take it too", addr, network.Namespace).
+				"%s has no shared lease, because the credential may not create ConfigMaps in namespace %s, so a pool of another namespace could take it too", addr, network.Namespace).
 				Advise("Give no pool of another namespace this range, or grant that right."))
 			return nil
 		}

@@ -66,8 +66,8 @@ func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
 		left.Add(left, capacity(part))
 	}
 	for addr := range b.taken(nic) {
-		if usable(r, addr) &&
-			slices.ContainsFunc(unreserved, func(part spec.Range) bool { return part.Contains(addr) }) {
+		isUnreserved := slices.ContainsFunc(unreserved, func(part spec.Range) bool { return part.Contains(addr) })
+		if usable(r, addr) && isUnreserved {
 			left.Sub(left, big.NewInt(1))
 		}
 	}

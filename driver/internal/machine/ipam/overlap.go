@@ -84,22 +84,25 @@ func (r *Reader) clashes(ctx context.Context, ours, theirs user) (clash, error) 
 	}
 	isOneNetwork := ours.nic.Network == theirs.nic.Network
 	ourVLAN, err := r.vlanOf(ctx, client, ours.nic.Network)
-	if err != nil || !isOneNetwork && ourVLAN.only.Name != "" {
+	isIsolated := !isOneNetwork && ourVLAN.only.Name != ""
+	if err != nil || isIsolated {
 		return apart, err
 	}
 	theirClient, theirID, err := theirs.Connect()
 	if err != nil {
 		return apart, err
 	}
-	if isOneHarvester := id == theirID && id != "" || client.Server == theirClient.Server; !isOneHarvester {
+	hasSameID := id != "" && id == theirID
+	if !hasSameID && client.Server != theirClient.Server {
 		return apart, nil
 	}
 
 	if isOneNetwork {
 		namespace := ours.nic.Network.Namespace
 		for _, each := range []*kube.Client{client, theirClient} {
-			may, err := r.mayLease.Own(each, namespace,
-				func() (bool, error) { return mayLeaseIn(ctx, each, namespace) })
+			may, err := r.mayLease.Own(each, namespace, func() (bool, error) {
+				return mayLeaseIn(ctx, each, namespace)
+			})
 			if !may {
 				return cannotShare, err
 			}

@@ -92,7 +92,8 @@ func (r *reading) scan(
 		return nil, err
 	}
 	err = parallel.Try(namespaces, readsAtOnce, func(namespace string) error {
-		if err := readOne(namespace); !kube.Forbidden(err) || isNeeded && namespace == r.namespace {
+		mustRead := isNeeded && namespace == r.namespace
+		if err := readOne(namespace); mustRead || !kube.Forbidden(err) {
 			return err
 		}
 		return nil
@@ -154,8 +155,9 @@ func (r *reading) readVMIs(ctx context.Context, namespace string) (usage, error)
 func (r *reading) readCopies(ctx context.Context) error {
 	copies := r.book.used.copies
 	return parallel.Try(slices.SortedFunc(maps.Keys(copies), spec.Ref.Compare), readsAtOnce, func(ref spec.Ref) error {
-		isOnIt := func(nic spec.NIC) bool { return slices.Contains(copies[ref], nic.Network.String()) }
-		if len(r.nics) == 0 || ref.Namespace != r.namespace && !slices.ContainsFunc(r.nics, isOnIt) {
+		sharesNetwork := func(nic spec.NIC) bool { return slices.Contains(copies[ref], nic.Network.String()) }
+		isUnrelated := ref.Namespace != r.namespace && !slices.ContainsFunc(r.nics, sharesNetwork)
+		if len(r.nics) == 0 || isUnrelated {
 			return nil
 		}
 		addresses, err := r.secrets.Common(r.client, ref.String(), func() ([]netip.Addr, error) {

@@ -22,8 +22,9 @@ func affinity(s *spec.Spec) *corev1.Affinity {
 	}
 	// The scheduler would put any number of VMs on a host without the label.
 	if s.Placement.SpreadBy != "" && s.Placement.Spread == spec.SpreadHard {
-		needed = append(needed,
-			corev1.NodeSelectorRequirement{Key: s.Placement.SpreadBy, Operator: corev1.NodeSelectorOpExists})
+		needed = append(needed, corev1.NodeSelectorRequirement{
+			Key: s.Placement.SpreadBy, Operator: corev1.NodeSelectorOpExists,
+		})
 	}
 	return requireOfHost(spreadAffinity(s), needed)
 }
@@ -80,8 +81,9 @@ func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 		apart.PreferredDuringSchedulingIgnoredDuringExecution, preferred)
 	if s.Placement.SpreadBy != "" {
 		// A VM that migrates has two pods for a while, and must be free to stay in its zone.
-		notItself := metav1.LabelSelectorRequirement{Key: VMNameLabel, Operator: metav1.LabelSelectorOpNotIn,
-			Values: []string{s.Name}}
+		notItself := metav1.LabelSelectorRequirement{
+			Key: VMNameLabel, Operator: metav1.LabelSelectorOpNotIn, Values: []string{s.Name},
+		}
 		samePool = corev1.PodAffinityTerm{TopologyKey: s.Placement.SpreadBy, LabelSelector: &metav1.LabelSelector{
 			MatchLabels:      samePool.LabelSelector.MatchLabels,
 			MatchExpressions: []metav1.LabelSelectorRequirement{notItself},
@@ -103,7 +105,10 @@ func SpreadsBesideAffinity(s *spec.Spec) bool {
 }
 
 func hasTerms(together *corev1.PodAffinity) bool {
-	return together != nil && len(together.RequiredDuringSchedulingIgnoredDuringExecution)+
+	if together == nil {
+		return false
+	}
+	return len(together.RequiredDuringSchedulingIgnoredDuringExecution) > 0 ||
 		len(together.PreferredDuringSchedulingIgnoredDuringExecution) > 0
 }
 

@@ -62,8 +62,8 @@ func addDevices(devices *kubevirtv1.Devices, s *spec.Spec, facts Facts) {
 	for i, vgpu := range s.VGPUs {
 		name := distinct(cmp.Or(vgpu.Name, "vgpu"))
 		if facts.Since(8) {
-			devices.HostDevices = append(devices.HostDevices,
-				kubevirtv1.HostDevice{Name: name, DeviceName: vgpu.DeviceName})
+			device := kubevirtv1.HostDevice{Name: name, DeviceName: vgpu.DeviceName}
+			devices.HostDevices = append(devices.HostDevices, device)
 			continue
 		}
 		gpu := kubevirtv1.GPU{Name: name, DeviceName: vgpu.DeviceName}
@@ -76,9 +76,8 @@ func addDevices(devices *kubevirtv1.Devices, s *spec.Spec, facts Facts) {
 	}
 	for i, device := range s.HostDevices {
 		name := device.Name
-		isRepeated := slices.ContainsFunc(s.HostDevices[:i],
-			func(earlier spec.HostDevice) bool { return earlier.Name == name })
-		if name == "" || isRepeated {
+		hasSameName := func(earlier spec.HostDevice) bool { return earlier.Name == name }
+		if name == "" || slices.ContainsFunc(s.HostDevices[:i], hasSameName) {
 			name = distinct(cmp.Or(name, fmt.Sprintf("hostdevice-%d", i)))
 		}
 		devices.HostDevices = append(devices.HostDevices,

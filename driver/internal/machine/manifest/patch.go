@@ -46,8 +46,8 @@ func applyPatch(vm *kubevirtv1.VirtualMachine, patch []byte, report *problem.Rep
 func keepMACs(from, to *kubevirtv1.VirtualMachine) {
 	interfaces := to.Spec.Template.Spec.Domain.Devices.Interfaces
 	for _, was := range from.Spec.Template.Spec.Domain.Devices.Interfaces {
-		if i := slices.IndexFunc(interfaces,
-			func(nic kubevirtv1.Interface) bool { return nic.Name == was.Name }); i >= 0 {
+		hasSameName := func(nic kubevirtv1.Interface) bool { return nic.Name == was.Name }
+		if i := slices.IndexFunc(interfaces, hasSameName); i >= 0 {
 			interfaces[i].MacAddress = cmp.Or(interfaces[i].MacAddress, was.MacAddress)
 		}
 	}
@@ -148,8 +148,8 @@ func identityOf(vm, built *kubevirtv1.VirtualMachine) map[string]string {
 		for _, was := range own.Domain.Devices.Interfaces {
 			if was.Name == nic.Name {
 				keepsMAC := was.MacAddress == "" || was.MacAddress == nic.MacAddress
-				identity["the network or the MAC of "+nic.Name] = fmt.Sprint(NetworkOf(vm, nic.Name), keepsMAC,
-					nic.State)
+				network := NetworkOf(vm, nic.Name)
+				identity["the network or the MAC of "+nic.Name] = fmt.Sprint(network, keepsMAC, nic.State)
 			}
 		}
 	}

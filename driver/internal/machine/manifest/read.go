@@ -41,8 +41,8 @@ func UsedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 func PVCsOutsideTemplates(vm *kubevirtv1.VirtualMachine) []string {
 	names := AttachedPVCs(vm)
 	for _, request := range vm.Status.VolumeRequests {
-		if adding := request.AddVolumeOptions; adding != nil && adding.VolumeSource != nil &&
-			adding.VolumeSource.PersistentVolumeClaim != nil {
+		adding := request.AddVolumeOptions
+		if adding != nil && adding.VolumeSource != nil && adding.VolumeSource.PersistentVolumeClaim != nil {
 			names = append(names, adding.VolumeSource.PersistentVolumeClaim.ClaimName)
 		}
 	}

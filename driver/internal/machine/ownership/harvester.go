@@ -20,8 +20,7 @@ func (r Record) Confirm(
 	if ruling.Fate == Delete && (r.HarvesterID == "" || vm.Annotations[manifest.MachineID] == r.ID) {
 		return nil
 	}
-	const advice = "Point the kubeconfig at the machine's Harvester. If that is gone for good, run rm with -f, " +
-		"or in Rancher annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true."
+	const advice = "Point the kubeconfig at the machine's Harvester. If that is gone for good, run rm with -f, or in Rancher annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true."
 	asked, err := ask()
 	switch hasIDs := r.HarvesterID != "" && asked.ID != ""; {
 	case err != nil:
@@ -51,8 +50,6 @@ func SameCluster(a, b string) bool {
 func OwnerUnknown(namespace, name string, ruling Ruling) *problem.Problem {
 	return problem.New(problem.OwnerUnknown, "VM %s/%s may or may not be this machine's: %s",
 		namespace, name, ruling.Reason).
-		Advise(
-			"If it is, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, "+
-				"if it is not).",
+		Advise("If it is, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, if it is not).",
 			namespace, name, manifest.OwnerAnnotation, manifest.Take, manifest.Leave)
 }

@@ -94,8 +94,7 @@ func (n *namespace) checkSweep(t *testing.T) (deleted int) {
 	for _, leftover := range ownership.Leftovers(held, rancher) {
 		if leftover.Kind != ownership.VMKind {
 			v := n.volume(leftover.Object.GetName())
-			require.False(t, v.isProtected, "%s could be deleted by name, though a person has kept it: %v",
-				v.Name, n.history)
+			require.False(t, v.isProtected, "%s could be deleted by name, though a person has kept it: %v", v.Name, n.history)
 		}
 		if !rancher.TakesUnnamed(leftover) {
 			continue
@@ -246,8 +245,8 @@ func (n *namespace) decideVM(t *testing.T) (ownership.Fate, verdict) {
 		answer, fate = manifest.Take, ownership.Delete
 	}
 	if first == ownership.Unknown {
-		require.False(t, vm.isTheMachine && !vm.isEdited && !n.record.KeyIsShared, "its own key is proof: %v",
-			n.history)
+		hasOwnKey := vm.isTheMachine && !vm.isEdited && !n.record.KeyIsShared
+		require.False(t, hasOwnKey, "its own key is proof: %v", n.history)
 		vm.Annotations[manifest.OwnerAnnotation] = answer
 		decision = n.decide(t)
 	}
@@ -281,8 +280,8 @@ func (n *namespace) removeVM(t *testing.T, vm *modelVM, decision verdict) {
 	}
 	n.deleteVM(vm)
 	for _, other := range n.vms {
-		if slices.Contains(manifest.UsedSecrets(other.VirtualMachine), secret.Name) &&
-			!slices.Contains(n.secrets, secret) {
+		isUsed := slices.Contains(manifest.UsedSecrets(other.VirtualMachine), secret.Name)
+		if isUsed && !slices.Contains(n.secrets, secret) {
 			require.Fail(t, "a Secret that another VM uses is lost", n.history)
 		}
 	}

@@ -15,10 +15,10 @@ func Kept(h Holdings, rancher Rancher) (found []Leftover) {
 	add := func(kind Kind, volume metav1.Object, bytes int64) {
 		cluster := s.clusterOf(volume, machineOfDisk(volume.GetName()))
 		if manifest.IsKept(volume) && s.isUnused(volume) && !rancher.OtherClusters[cluster] {
+			note := volume.GetAnnotations()[manifest.KeptAnnotation]
 			found = append(found, Leftover{
 				Kind: kind, Object: volume, Bytes: bytes, Cluster: cluster,
-				Evidence: fmt.Sprintf("its kept annotation says %.80q",
-					volume.GetAnnotations()[manifest.KeptAnnotation]),
+				Evidence: fmt.Sprintf("its kept annotation says %.80q", note),
 			})
 		}
 	}

@@ -200,7 +200,8 @@ func (s sweep) unmarkedDisk(leftover Leftover, pvc *corev1.PersistentVolumeClaim
 	if dependent := s.Dependents.Copied[pvc.Name]; dependent != "" {
 		leftover = leftover.unproven(dependent + " depends on it")
 	}
-	isRoot := disk == spec.DiskName(0) || disk == spec.SingleDiskName && pvc.Annotations[manifest.ImageAnnotation] != ""
+	isSingleImageDisk := disk == spec.SingleDiskName && pvc.Annotations[manifest.ImageAnnotation] != ""
+	isRoot := disk == spec.DiskName(0) || isSingleImageDisk
 	switch pool, isKnown := s.rancher.Pools[poolOf(machine)]; {
 	case isRoot, slices.Contains(pool.Disks, disk):
 		return leftover

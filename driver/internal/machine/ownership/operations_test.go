@@ -82,8 +82,8 @@ func (n *namespace) restoreVolumes(vm, backedUp *modelVM) {
 	delete(vm.Annotations, manifest.PVCTemplatesAnnotation)
 	for _, disk := range vm.disks() {
 		source := n.volume(disk.PersistentVolumeClaim.ClaimName)
-		restored := n.newVolume(fmt.Sprintf("restore-backup-%s-%s", restore.UID, disk.Name), 0, source.role,
-			source.disk)
+		restoredName := fmt.Sprintf("restore-backup-%s-%s", restore.UID, disk.Name)
+		restored := n.newVolume(restoredName, 0, source.role, source.disk)
 		restored.Labels = maps.Clone(source.Labels)
 		restored.Annotations = maps.Clone(source.Annotations)
 		restored.Spec = *source.Spec.DeepCopy()
@@ -98,8 +98,9 @@ func (n *namespace) restoreVolumes(vm, backedUp *modelVM) {
 		restored.Spec.DataSource = &corev1.TypedLocalObjectReference{
 			Kind: "VolumeSnapshot", Name: "backup-volume-" + source.Name,
 		}
-		restored.unmarked = source.unmarked || manifest.Restored(source) ||
-			source.Labels[manifest.MachineID] == "" && (source.copyOf != nil || manifest.SavedInForm(backedUp))
+		isCopiedOrEdited := source.copyOf != nil || manifest.SavedInForm(backedUp)
+		lacksProof := source.Labels[manifest.MachineID] == "" && isCopiedOrEdited
+		restored.unmarked = source.unmarked || manifest.Restored(source) || lacksProof
 		disk.PersistentVolumeClaim.ClaimName = restored.Name
 	}
 }

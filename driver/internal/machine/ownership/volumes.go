@@ -44,7 +44,7 @@ func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
 		volume.Ruling = Ruling{Keep, "it is the restored copy of a volume that was attached to the VM"}
 	}
 	isCSI := slices.Contains(manifest.CSIVolumes(w.VM), pvc.Name)
-	goesWithCluster := isCSI && RemovesAll(w.VM) || r.wasLeftToMachine(pvc, w.VM)
+	goesWithCluster := (isCSI && RemovesAll(w.VM)) || r.wasLeftToMachine(pvc, w.VM)
 	switch isSiblings := isDoomed && goesWithCluster && r.isSibling(user); {
 	case isSiblings && onlyListsInTemplates(user, pvc.Name):
 		volume.IsTheGuests, volume.LeftTo = true, user.Name
@@ -55,8 +55,9 @@ func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
 	}
 	isLeft := volume.Fate == Keep && !volume.IsTheGuests && !manifest.IsKept(pvc)
 	volume.NeedsMark = isLeft && (volume.NeedsRelease || !r.isStranger(pvc, w))
-	volume.AtRisk = volume.NeedsRelease || r.isOriginal(pvc) && r.isSystemPVC(pvc) ||
-		pvc.Labels[manifest.SystemDiskLabel] != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
+	isOwnSystemDisk := r.isOriginal(pvc) && r.isSystemPVC(pvc)
+	hasDeletableMark := pvc.Labels[manifest.SystemDiskLabel] != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
+	volume.AtRisk = volume.NeedsRelease || isOwnSystemDisk || hasDeletableMark
 	return volume
 }
 
@@ -194,7 +195,8 @@ func onlyListsInTemplates(vm *kubevirtv1.VirtualMachine, pvc string) bool {
 
 // isSibling reports a VM that goes with the machine's cluster. vm may be nil.
 func (r Record) isSibling(vm *kubevirtv1.VirtualMachine) bool {
-	return RemovesAll(vm) || vm != nil && r.ClusterName != "" && vm.Labels[manifest.ClusterLabel] == r.ClusterName
+	isInCluster := vm != nil && r.ClusterName != "" && vm.Labels[manifest.ClusterLabel] == r.ClusterName
+	return isInCluster || RemovesAll(vm)
 }
 
 // isExclusive reports whether Harvester's admission keeps every other VM from attaching a PVC of vm, which may be nil.

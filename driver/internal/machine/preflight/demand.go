@@ -84,8 +84,8 @@ func (d *demand) readPodTerms() {
 	if together := d.affinity.PodAffinity; together != nil {
 		d.unchecked = len(together.RequiredDuringSchedulingIgnoredDuringExecution) > 0
 	}
-	for _, term := range ptr.Deref(d.affinity.PodAntiAffinity,
-		corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
+	antiAffinity := ptr.Deref(d.affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
+	for _, term := range antiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
 		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
 		namesNamespaces := len(term.Namespaces) > 0 || term.NamespaceSelector != nil
 		if err != nil || namesNamespaces {
@@ -172,9 +172,8 @@ func (d demand) refusedBy(h *host) string {
 		return "the taint " + taint.Key
 	}
 	// A term that cannot be parsed matches no host, here as in the scheduler.
-	matches, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{
-		Spec: corev1.PodSpec{Affinity: d.affinity},
-	}).Match(h.Node)
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Affinity: d.affinity}}
+	matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(h.Node)
 	switch cpus := h.Status.Allocatable.Cpu().Value(); {
 	case h.Spec.Unschedulable:
 		return "cordoned"
@@ -193,8 +192,8 @@ func (d demand) labelLackedBy(h *host) string {
 	asked := map[string]int{}
 	for _, term := range terms {
 		for _, wanted := range term.MatchExpressions {
-			if _, has := h.Labels[wanted.Key]; !has && wanted.Operator == corev1.NodeSelectorOpExists &&
-				len(terms) == 1 {
+			_, has := h.Labels[wanted.Key]
+			if !has && wanted.Operator == corev1.NodeSelectorOpExists && len(terms) == 1 {
 				return "no label " + wanted.Key
 			}
 			isOneValue := wanted.Operator == corev1.NodeSelectorOpIn && len(wanted.Values) == 1

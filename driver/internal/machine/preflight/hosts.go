@@ -78,8 +78,7 @@ func (s *Shared) CheckHosts(
 	found, err := s.hosts.Common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
 	case kube.Forbidden(err):
-		check.Skip(
-			"CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
+		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
 	case err != nil:
 		check.Add(err)
 	case len(found.all) == 0:
@@ -110,11 +109,11 @@ func (found hosts) check(d demand, count int) problem.Check {
 	}
 	slices.Sort(details)
 	check.Figures = fmt.Sprintf("%d more fit, at %s each", room, d)
-	for _, wish := range ptr.Deref(d.affinity.PodAntiAffinity,
-		corev1.PodAntiAffinity{}).PreferredDuringSchedulingIgnoredDuringExecution {
-		label := wish.PodAffinityTerm.TopologyKey
-		if label != corev1.LabelHostname &&
-			!slices.ContainsFunc(found.all, func(h *host) bool { return h.Labels[label] != "" }) {
+	antiAffinity := ptr.Deref(d.affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
+	for _, preferred := range antiAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+		label := preferred.PodAffinityTerm.TopologyKey
+		hasLabel := func(h *host) bool { return h.Labels[label] != "" }
+		if label != corev1.LabelHostname && !slices.ContainsFunc(found.all, hasLabel) {
 			check.Warn(problem.IgnoredOption, "no host has the label %s, so nothing is spread by it", label).
 				Advise("Label the hosts, or correct --harvester-spread-by.")
 		}

@@ -68,8 +68,7 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 	case 0:
 		missing := problem.New(problem.ImageMissing, "there is no image %s", ref)
 		if len(known) == 0 && err == nil {
-			missing.Advise(
-				"Namespace %s has none: change --harvester-vm-namespace, or name the image as namespace/name.",
+			missing.Advise("Namespace %s has none: change --harvester-vm-namespace, or name the image as namespace/name.",
 				ref.Namespace)
 		}
 		return nil, missing.SuggestOrList(ref.Name, known)
@@ -99,8 +98,8 @@ func (i *inspector) imageVolume(
 		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
 	}
 	// Harvester never clears this condition, so it says nothing of today.
-	if lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing)); ready &&
-		lost.Status == corev1.ConditionTrue {
+	lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing))
+	if ready && lost.Status == corev1.ConditionTrue {
 		check.Warn(problem.ImageFailed, "Harvester once found no backing image for image %s: %s", ref, lost.Message).
 			Advise("If the disk is not created, import the image again.")
 	}

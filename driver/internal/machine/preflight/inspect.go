@@ -202,9 +202,8 @@ func (i *inspector) keyPair(ctx context.Context, check *problem.Check) {
 		return
 	}
 	public, _, _, _, err := ssh.ParseAuthorizedKey([]byte(pair.Spec.PublicKey))
-	validated := findCondition(pair.Status.Conditions,
-		string(harvesterv1.KeyPairValidated)).Status == corev1.ConditionTrue
-	if err != nil || !validated {
+	validated := findCondition(pair.Status.Conditions, string(harvesterv1.KeyPairValidated))
+	if err != nil || validated.Status != corev1.ConditionTrue {
 		check.Fail(problem.KeyPairUnusable, "Harvester has not validated the SSH key %s", ref)
 	} else if i.Key != nil && sshkey.Line(public) != i.Key.Public {
 		check.Fail(problem.KeyPairUnusable,

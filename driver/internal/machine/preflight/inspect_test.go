@@ -17,21 +17,18 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
 )
 
-const imported = `"conditions": [{"type": "Imported", "status": "True"}], "storageClassName": "image-class", ` +
-	`"virtualSize": 10737418241`
+const imported = `"conditions": [{"type": "Imported", "status": "True"}], "storageClassName": "image-class", "virtualSize": 10737418241`
 
 var harvester = map[string]string{
-	"settings/server-version":     `{"value": "v1.4.3"}`,
-	"virtualmachineimages/img":    `{"spec": {"displayName": "Ubuntu"}, "status": {` + imported + `}}`,
-	"virtualmachineimages/twin-a": `{"spec": {"displayName": "Twin"}}`,
-	"virtualmachineimages/twin-b": `{"spec": {"displayName": "Twin"}}`,
-	"virtualmachineimages/broken": `{"status": {"conditions": [{"type": "RetryLimitExceeded", "status": ` +
-		`"True"}]}}`,
-	"network-attachment-definitions/net": `{}`,
-	"network-attachment-definitions/overlay": `{"metadata": {"labels": {"network.harvesterhci.io/type": ` +
-		`"OverlayNetwork"}}}`,
-	"storageclasses/lvm": `{"provisioner": "lvm.driver.harvesterhci.io"}`,
-	"storageclasses/san": `{"provisioner": "san.example.com"}`,
+	"settings/server-version":                `{"value": "v1.4.3"}`,
+	"virtualmachineimages/img":               `{"spec": {"displayName": "Ubuntu"}, "status": {` + imported + `}}`,
+	"virtualmachineimages/twin-a":            `{"spec": {"displayName": "Twin"}}`,
+	"virtualmachineimages/twin-b":            `{"spec": {"displayName": "Twin"}}`,
+	"virtualmachineimages/broken":            `{"status": {"conditions": [{"type": "RetryLimitExceeded", "status": "True"}]}}`,
+	"network-attachment-definitions/net":     `{}`,
+	"network-attachment-definitions/overlay": `{"metadata": {"labels": {"network.harvesterhci.io/type": "OverlayNetwork"}}}`,
+	"storageclasses/lvm":                     `{"provisioner": "lvm.driver.harvesterhci.io"}`,
+	"storageclasses/san":                     `{"provisioner": "san.example.com"}`,
 	"storageclasses/longhorn": `{"provisioner": "driver.longhorn.io", "parameters": {"migratable": "true"},
 		"metadata": {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}}`,
 	"storageprofiles/san": `{"status": {"claimPropertySets": [
@@ -80,17 +77,16 @@ func TestWhatInspectRefuses(t *testing.T) {
 		},
 		problem.Unsupported: {"network-name": "overlay", "ip-range": "198.51.100.10/24"},
 	} {
-		assert.Equal(t, []problem.Code{code},
-			codesOf(problem.Combine(inspect(t, api, "web-1", changes).Checks).Errors), changes)
+		report := problem.Combine(inspect(t, api, "web-1", changes).Checks)
+		assert.Equal(t, []problem.Code{code}, codesOf(report.Errors), changes)
 	}
-	assert.Equal(t, []problem.Code{problem.NameTaken},
-		codesOf(problem.Combine(inspect(t, api, "other", nil).Checks).Errors))
+	report := problem.Combine(inspect(t, api, "other", nil).Checks)
+	assert.Equal(t, []problem.Code{problem.NameTaken}, codesOf(report.Errors))
 	assert.Empty(t, problem.Combine(inspect(t, api, "web-1", spec.Values{"image-name": "Ubuntu"}).Checks).Errors)
 }
 
 func TestEachDiskGetsItsClassAndThatClassesModes(t *testing.T) {
-	disks := `{"disks": [{"imageName": "img", "size": 11}, {"storageClassName": "lvm", "size": 1}, ` +
-		`{"storageClassName": "san", "size": 1}, {"size": 1}]}`
+	disks := `{"disks": [{"imageName": "img", "size": 11}, {"storageClassName": "lvm", "size": 1}, {"storageClassName": "san", "size": 1}, {"size": 1}]}`
 	assert.Equal(t, map[string]manifest.Volume{
 		"disk-0": {Image: "lab/img", Class: "image-class", ImageClass: "image-class", AccessMode: "ReadWriteMany", VolumeMode: "Block"},
 		"disk-1": {Class: "lvm", AccessMode: "ReadWriteOnce", VolumeMode: "Block"},

@@ -59,7 +59,8 @@ func where(seen []sighting, matches func(sighting) bool) []sighting {
 // ofCluster goes by the label. Machines from before Rancher 2.11 have none, and then their names must do.
 func ofCluster(seen []sighting, cluster string) []sighting {
 	return where(seen, func(s sighting) bool {
-		return s.cluster == cluster || s.cluster == "" && strings.HasPrefix(s.machine, cluster+"-")
+		matchesByName := s.cluster == "" && strings.HasPrefix(s.machine, cluster+"-")
+		return s.cluster == cluster || matchesByName
 	})
 }
 
@@ -121,7 +122,8 @@ func (i *inspector) interfaces(ctx context.Context, check *problem.Check) {
 	if kube.Forbidden(err) && i.Spec.NamesInterfaces() {
 		check.Warn(problem.MixedInterfaceNames,
 			"the NICs will be eth0 and so on, whatever the cluster's machines have: %s",
-			problem.From(err).Seen).Advise("Let the credential list VMIs.")
+			problem.From(err).Seen).
+			Advise("Let the credential list VMIs.")
 	}
 	seen := ofCluster(all, i.Spec.ClusterName)
 	if !readable(check, err) || len(seen) == 0 {
@@ -147,6 +149,5 @@ func warnOfMixedNames(check *problem.Check, network spec.Ref, seen []sighting) {
 	}
 	check.Warn(problem.MixedInterfaceNames, "the cluster's NICs on %s are named %s, but not those of %s",
 		network, names[0], problem.Some(others)).
-		Advise("If a load balancer must name this network, replace those machines one at a time. "+
-			"A new machine with a range or an MTU gets %s; any other gets its image's name.", names[0])
+		Advise("If a load balancer must name this network, replace those machines one at a time. A new machine with a range or an MTU gets %s; any other gets its image's name.", names[0])
 }

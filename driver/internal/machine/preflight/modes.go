@@ -77,8 +77,8 @@ func setLonghornModes(check *problem.Check, disk spec.Disk, volume *manifest.Vol
 	if isMigratable && volume.VolumeMode == shared {
 		volume.AccessMode = cmp.Or(disk.AccessMode, corev1.ReadWriteMany)
 	}
-	if volume.AccessMode == corev1.ReadOnlyMany || volume.AccessMode == corev1.ReadWriteMany &&
-		volume.VolumeMode != shared {
+	isSharedInWrongMode := volume.AccessMode == corev1.ReadWriteMany && volume.VolumeMode != shared
+	if volume.AccessMode == corev1.ReadOnlyMany || isSharedInWrongMode {
 		check.Fail(problem.Unsupported, "Longhorn cannot serve %s as %s and %s from class %s, whose migratable is %t",
 			disk.Name, volume.VolumeMode, volume.AccessMode, volume.Class, isMigratable).
 			Advise("Leave out the disk's accessMode.")
@@ -101,8 +101,7 @@ func checkModes(
 	access := accessOf(disk, volume)
 	if access != corev1.ReadWriteMany && eviction == kubevirtv1.EvictionStrategyLiveMigrate {
 		check.Fail(problem.InvalidOption,
-			"--harvester-eviction-strategy: %s is %s and cannot migrate, "+
-				"so LiveMigrate would block every drain of its host", disk.Name, access).
+			"--harvester-eviction-strategy: %s is %s and cannot migrate, so LiveMigrate would block every drain of its host", disk.Name, access).
 			Advise("Use LiveMigrateIfPossible.")
 	}
 }

@@ -43,10 +43,8 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 		return
 	}
 	// Harvester refuses a duplicate too, but does not say who has it.
-	holders, err := kube.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), kube.Selector{},
-		func(vm *kubevirtv1.VirtualMachine) bool {
-			return networkOfMAC(vm, nic.MAC) != ""
-		})
+	hasMAC := func(vm *kubevirtv1.VirtualMachine) bool { return networkOfMAC(vm, nic.MAC) != "" }
+	holders, err := kube.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), kube.Selector{}, hasMAC)
 	if !readable(check, err) {
 		return
 	}
@@ -65,8 +63,7 @@ func (i *inspector) checkOverlays(checks []problem.Check) {
 		}
 		at := slices.IndexFunc(checks, func(check problem.Check) bool { return check.Name == nic.Name+NetworkCheck })
 		checks[at].Fail(problem.Unsupported,
-			"%s has an address range, but %s is an overlay network, which before Harvester 1.9 assigns each address "+
-				"itself", nic.Name, nic.Network).
+			"%s has an address range, but %s is an overlay network, which before Harvester 1.9 assigns each address itself", nic.Name, nic.Network).
 			Advise("Remove --harvester-ip-range, or the NIC's ipRange.")
 	}
 }

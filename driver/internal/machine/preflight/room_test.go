@@ -36,8 +36,8 @@ func TestAQuotaCountsWhatIsUsedAndEachMachine(t *testing.T) {
 	pvc.Spec.Resources.Requests = amounts("storage", "40Gi")
 
 	for count, fits := range map[int]bool{2: true, 3: false} {
-		check := CheckQuotas("", []*corev1.ResourceQuota{quota}, StorageNeeds([]corev1.PersistentVolumeClaim{pvc}),
-			count)
+		needs := StorageNeeds([]corev1.PersistentVolumeClaim{pvc})
+		check := CheckQuotas("", []*corev1.ResourceQuota{quota}, needs, count)
 		assert.Equal(t, fits, check.Err() == nil, check.Figures)
 	}
 }
@@ -111,8 +111,7 @@ func TestSpreadOverRacks(t *testing.T) {
 	runOn(found.all[2], long+"-app-bbbbbccccc")
 
 	check := found.check(demandOf(vmOf(long+"-web-bbbbbddddd", "hard", "rack")), 3)
-	assert.Regexp(t, "2 of 3 machines fit.*host-0, host-1, host-3: hard spread allows one for each rack.*host-5: no "+
-		"label rack", check.Err())
+	assert.Regexp(t, "2 of 3 machines fit.*host-0, host-1, host-3: hard spread allows one for each rack.*host-5: no label rack", check.Err())
 	check = found.check(demandOf(vmOf("shop-web-bbbbb-ddddd", "soft", "rak")), 3)
 	assert.ErrorContains(t, check.Warnings, "no host has the label rak")
 }

@@ -119,7 +119,7 @@ func (s Snapshot) awaitingVMI(name string) Progress {
 	case printable == kubevirtv1.VirtualMachineStatusDataVolumeError:
 		return waiting(volumes, MayClear, problem.VolumeNotReady, "a disk of VM %s cannot be cloned from its image%s",
 			name, cmp.Or(s.lastWarning(""), unsynced.quote()))
-	case printable == kubevirtv1.VirtualMachineStatusErrImagePull ||
+	case printable == kubevirtv1.VirtualMachineStatusErrImagePull,
 		printable == kubevirtv1.VirtualMachineStatusImagePullBackOff:
 		return waiting(starting, MayClear, problem.LauncherImagePull, "the pod of VM %s cannot pull its image%s",
 			name, cmp.Or(unsynced.quote(), s.lastWarning("")))

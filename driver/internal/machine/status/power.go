@@ -95,17 +95,15 @@ func (s Snapshot) stopIsPending() bool {
 }
 
 func (s Snapshot) requested(action kubevirtv1.StateChangeRequestAction) bool {
-	return slices.ContainsFunc(s.VM.Status.StateChangeRequests,
-		func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
-			return request.Action == action
-		})
+	hasAction := func(request kubevirtv1.VirtualMachineStateChangeRequest) bool { return request.Action == action }
+	return slices.ContainsFunc(s.VM.Status.StateChangeRequests, hasAction)
 }
 
 func (s Snapshot) askedToStop(vmi *kubevirtv1.VirtualMachineInstance) bool {
-	return slices.ContainsFunc(s.VM.Status.StateChangeRequests,
-		func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
-			return request.Action == kubevirtv1.StopRequest && ptr.Deref(request.UID, "") == vmi.UID
-		})
+	stopsVMI := func(request kubevirtv1.VirtualMachineStateChangeRequest) bool {
+		return request.Action == kubevirtv1.StopRequest && ptr.Deref(request.UID, "") == vmi.UID
+	}
+	return slices.ContainsFunc(s.VM.Status.StateChangeRequests, stopsVMI)
 }
 
 // Halted reports whether the VM's spec says that it must not run.

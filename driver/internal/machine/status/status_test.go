@@ -100,23 +100,28 @@ func TestEveryStateHasAnAddressOrItsOwnCause(t *testing.T) {
 	causes := map[problem.Code]bool{}
 	for range 5000 {
 		s := Snapshot{VM: &kubevirtv1.VirtualMachine{}}
-		s.VM.Spec.RunStrategy = ptr.To(kubevirtv1.VirtualMachineRunStrategy(pick("Halted", "RerunOnFailure", "Always",
-			"")))
-		s.VM.Status.PrintableStatus = kubevirtv1.VirtualMachinePrintableStatus(pick("", "Stopped", "Provisioning",
-			"Migrating", "DataVolumeError", "ErrImagePull", "WaitingForReceiver", "Unknown"))
+		strategy := pick("Halted", "RerunOnFailure", "Always", "")
+		s.VM.Spec.RunStrategy = ptr.To(kubevirtv1.VirtualMachineRunStrategy(strategy))
+		s.VM.Status.PrintableStatus = kubevirtv1.VirtualMachinePrintableStatus(pick(
+			"", "Stopped", "Provisioning", "Migrating",
+			"DataVolumeError", "ErrImagePull", "WaitingForReceiver", "Unknown",
+		))
 		if random.IntN(4) > 0 {
 			s.VMI = &kubevirtv1.VirtualMachineInstance{}
-			s.VMI.Status.Phase = kubevirtv1.VirtualMachineInstancePhase(pick("", "Running", "Running", "Failed",
-				"Unknown"))
+			phase := pick("", "Running", "Running", "Failed", "Unknown")
+			s.VMI.Status.Phase = kubevirtv1.VirtualMachineInstancePhase(phase)
 			for range random.IntN(3) {
+				kind := pick("Paused", "PodScheduled", "Synchronized", "AgentConnected")
 				s.VMI.Status.Conditions = append(s.VMI.Status.Conditions, kubevirtv1.VirtualMachineInstanceCondition{
-					Type: kubevirtv1.VirtualMachineInstanceConditionType(pick("Paused", "PodScheduled", "Synchronized",
-						"AgentConnected")), Status: corev1.ConditionStatus(pick("True", "False")),
+					Type:   kubevirtv1.VirtualMachineInstanceConditionType(kind),
+					Status: corev1.ConditionStatus(pick("True", "False")),
 				})
+				name := pick("", "nic-0")
+				ip := pick("", "junk", "0.0.0.0", "169.254.1.1", "fe80::1%eth0", "192.0.2.5/24", "::ffff:192.0.2.5")
 				s.VMI.Status.Interfaces = append(s.VMI.Status.Interfaces,
 					kubevirtv1.VirtualMachineInstanceNetworkInterface{
-						Name: pick("", "nic-0"), IP: pick("", "junk", "0.0.0.0", "169.254.1.1", "fe80::1%eth0",
-							"192.0.2.5/24", "::ffff:192.0.2.5"),
+						Name: name,
+						IP:   ip,
 					})
 			}
 		}
@@ -176,7 +181,7 @@ func TestEventsOfAPodWithALongName(t *testing.T) {
 	name := strings.Repeat("x", 63)
 	s := Snapshot{VM: &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Name: name}}}
 	for pod, kept := range map[string]int{("virt-launcher-" + name)[:58] + "abcde": 1, "virt-launcher-x-abcde": 0} {
-		assert.Len(t,
-			s.WithWarning(&corev1.Event{InvolvedObject: corev1.ObjectReference{Kind: "Pod", Name: pod}}).Warnings, kept)
+		event := &corev1.Event{InvolvedObject: corev1.ObjectReference{Kind: "Pod", Name: pod}}
+		assert.Len(t, s.WithWarning(event).Warnings, kept)
 	}
 }
