@@ -185,7 +185,7 @@ func TestLeftoversLooksAgainBeforeItDeletes(t *testing.T) {
 		maps.Copy(w.Header(), answer.Header())
 		_, _ = answer.Body.WriteTo(w)
 	})
-	assert.Contains(t, s.run(1, "leftovers", "--delete", volume).Stderr, "a second look did not find it")
+	assert.Contains(t, s.run(1, "leftovers", "--delete", volume).Stderr, "no longer showed it as a leftover")
 }
 
 func TestACSIVolumeAppearsOnlyWhenEveryPossibleOwnerWasRead(t *testing.T) {

@@ -199,7 +199,7 @@ func TestWaitForRunning(t *testing.T) {
 	f := rig.SetUp(t)
 	f.Boot(rig.RunsWithoutAgent)
 	f.Options["wait-for"] = "running"
-	f.MustCreate("its address is not awaited")
+	f.MustCreate("not waiting for its address")
 	assert.Empty(t, f.Saved()["IPAddress"])
 
 	delete(f.Options, "wait-for")

@@ -90,7 +90,7 @@ func TestTheSecretOfAKilledCreateIsTakenBack(t *testing.T) {
 	require.NoError(t, f.Admin.Delete(f.Ctx, user))
 
 	again := f.Sibling(f.Name)
-	again.MustCreate("which an earlier create has left")
+	again.MustCreate("left by an earlier create")
 	assert.NotEqual(t, left.UID, again.StoredSecret().UID)
 	again.MustRemove()
 }

@@ -57,7 +57,7 @@ func TestStopEndsACrashLoop(t *testing.T) {
 		return f.StoredVM().Status.PrintableStatus == kubevirtv1.VirtualMachineStatusCrashLoopBackOff
 	})
 	f.Succeeds(f.Run(f.Ctx, "status"), "Error")
-	f.Succeeds(f.Run(f.Ctx, "stop"), "can stop it only then")
+	f.Succeeds(f.Run(f.Ctx, "stop"), "cannot stop it until it has started")
 	assert.Equal(t, kubevirtv1.RunStrategyHalted, *f.StoredVM().Spec.RunStrategy)
 	assert.Empty(t, f.StoredVM().Status.StateChangeRequests, "KubeVirt would undo the halt")
 

@@ -102,7 +102,7 @@ func TestNamesTheDisksOfAStockVMDeletedByHand(t *testing.T) {
 	f.Eventually(func() bool { return !slices.Contains(f.Held(), "Secret/"+f.Name+"-cloudinit") })
 	output := f.MustRemove(rig.PVCs(disk)...)
 	assert.Contains(t, output, disk+" stays, because the VM is gone, and nothing proves")
-	assert.Contains(t, output, "By that URL alone")
+	assert.Contains(t, output, "assumes from the URL")
 }
 
 func TestStateThatTheStockDriverSavedAgainStillRemoves(t *testing.T) {

@@ -165,5 +165,5 @@ func TestEveryPageOfAListIsRead(t *testing.T) {
 
 	dropsQueries := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, pages[""]) })
 	_, err := dropsQueries.Secrets("lab").List(t.Context(), Selector{}, nil)
-	assert.ErrorContains(t, err, "without end")
+	assert.ErrorContains(t, err, "keeps sending more pages")
 }

@@ -180,7 +180,7 @@ func TargetOf(kubeconfig []byte) (Target, error) {
 	}
 	current := file.Contexts[file.CurrentContext]
 	if current == nil || file.Clusters[current.Cluster] == nil {
-		return Target{}, problem.New(problem.InvalidKubeconfig, "the kubeconfig's current-context leads to no cluster")
+		return Target{}, problem.New(problem.InvalidKubeconfig, "the kubeconfig's current-context names no cluster that it defines")
 	}
 	cluster := file.Clusters[current.Cluster]
 	server, err := serverURL(&rest.Config{Host: cluster.Server})

@@ -61,7 +61,8 @@ func TestBrokenKubeconfigsAreNotQuoted(t *testing.T) {
 		strings.Replace(good, "token: ", "client-key-data: ", 1): "not a kubeconfig",
 		strings.ReplaceAll(good, "\n", " "):                      "broken YAML",
 
-		strings.Replace(good, "current-context: c", "current-context: d", 1):                    "current-context is not among",
+		strings.Replace(good, "current-context: c", "current-context: d", 1): "current-context is not among",
+
 		strings.Replace(good, "insecure-skip-tls-verify: true", "proxy-url: x://u:s3cr3t@p", 1): "not usable",
 		strings.Replace(good, "current-context: c", "current-context: s3cr3t", 1):               "current-context",
 

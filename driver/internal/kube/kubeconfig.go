@@ -44,7 +44,7 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	if access.Untrusted && usesThisComputer(file) {
 		return nil, advice.New(problem.InvalidKubeconfig,
 			"the kubeconfig that Rancher holds names a local file or a program, so it is not used here").
-			Advise("Store one that has its token and certificates inline.")
+			Advise("Store a kubeconfig that has its token and certificates inline.")
 	}
 	if err := checkNamedFiles(file); err != nil {
 		return nil, err
@@ -74,8 +74,8 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 		}
 		isPipe := err == nil && info.Mode()&fs.ModeNamedPipe != 0 // It can be read only once.
 		if isPipe && len(rules.Precedence) > 1 {
-			return nil, problem.New(problem.InvalidKubeconfig, "KUBECONFIG names a pipe beside other files").
-				Advise("Name it alone, or save it as a file.")
+			return nil, problem.New(problem.InvalidKubeconfig, "KUBECONFIG names a pipe together with other files").
+				Advise("Name only the pipe, or save its content as a file.")
 		}
 		if file, err := readFile(path, advice); err != nil || isPipe {
 			return file, err
@@ -136,7 +136,7 @@ func checkNamedFiles(file *clientcmdapi.Config) error {
 		isUnused := (named.key == "tokenFile" && user.Token != "") || (named.key == "client-key" && !hasCertificate)
 		if err != nil && named.path != "" && !isUnused {
 			return problem.New(problem.InvalidKubeconfig, "the kubeconfig's %s names no file", named.key).
-				Advise("Correct that path, or if it is the content itself, rename the key to %s.", named.inlineKey)
+				Advise("Correct the path. If the value is the content and not a path, rename the key to %s.", named.inlineKey)
 		}
 	}
 	return nil

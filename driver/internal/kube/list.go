@@ -89,8 +89,8 @@ func (r Resource[T]) readPages(ctx context.Context, selector Selector, each func
 		case err != nil || page.Continue == "":
 			return page.ResourceVersion, err
 		case followed[page.Continue] || len(followed) == maxListPages:
-			return "", problem.New(problem.AnswerTooLarge, "%s sends the pages of a list without end", r.client.Server).
-				Advise("Have the proxy in front of the API pass on the query of each URL.")
+			return "", problem.New(problem.AnswerTooLarge, "%s keeps sending more pages of one list", r.client.Server).
+				Advise("Configure the proxy in front of the API to forward each URL's query string.")
 		}
 		followed[page.Continue] = true
 		request = r.listRequest(selector).Param("continue", page.Continue)

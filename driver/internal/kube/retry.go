@@ -73,7 +73,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 		switch {
 		case mayPassSoon(last, err) && conflicts < conflictRetries:
 			conflicts++
-			debuglog.Decision("trying again", "a conflict may pass soon", fields)
+			debuglog.Decision("trying again", "the conflict may be transient", fields)
 		case !mayPass:
 			debuglog.Decision("not trying again", "the answer would be the same", fields)
 			return last

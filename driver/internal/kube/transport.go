@@ -121,7 +121,7 @@ func (g execGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 		helper := strings.TrimSpace("exec helper " + programName.FindString(filepath.Base(g.command)))
 		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's %s gave no credential%s",
 			helper, knownReasons(err)).
-			Advise("Install that program where this runs, or use a kubeconfig with a token.")
+			Advise("Install that program where the driver runs, or use a kubeconfig with a token.")
 	}
 	return response, err
 }

@@ -155,7 +155,7 @@ func (m *Machine) deleteIfAbandoned(ctx context.Context, secret *corev1.Secret) 
 	if earlier.World.VMsUnknown || earlier.Record.JudgeSecret(secret, nil, earlier.Decide()).Fate != ownership.Delete {
 		return nil
 	}
-	m.log.Stage("Deleting Secret %s, which an earlier create has left", secret.Name)
+	m.log.Stage("Deleting Secret %s, left by an earlier create", secret.Name)
 	return m.secrets().DeleteUnchanged(ctx, secret)
 }
 
@@ -175,7 +175,7 @@ func (m *Machine) undo(ctx context.Context) {
 		}
 	})
 	if err != nil {
-		m.log.Warn(problem.New(problem.LeftInPlace, "not all could be undone: %s", problem.From(err).Seen).
-			Advise("Run rm to finish."))
+		m.log.Warn(problem.New(problem.LeftInPlace, "the failed create could not be fully undone: %s", problem.From(err).Seen).
+			Advise("Removing the machine deletes the rest. Without Rancher, run rancher-machine rm %s.", m.Name))
 	}
 }

@@ -82,7 +82,7 @@ func TestOnlyTheVMThatWasJudgedIsDeleted(t *testing.T) {
 			output, err := removal(t, m)
 			require.NoError(t, err)
 			assert.ElementsMatch(t, append(c.stays, attachedKey, csiKey, settingKey), api.Keys())
-			assert.Equal(t, c.isJudgedOnlyOnce, !strings.Contains(output, "judged again"))
+			assert.Equal(t, c.isJudgedOnlyOnce, !strings.Contains(output, "checks it again"))
 		})
 	}
 }

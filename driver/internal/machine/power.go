@@ -86,7 +86,7 @@ func (m *Machine) Stop(ctx context.Context, force bool) error {
 	for err == nil && now.Power() != state.Stopped {
 		if now.StartIsPending() {
 			// KubeVirt refuses to stop such a VM, and undoes a halt. It is at most five minutes between two crashes.
-			m.log.Stage("KubeVirt is about to start VM %s again, and can stop it only then", m)
+			m.log.Stage("KubeVirt is about to start VM %s again, and cannot stop it until it has started", m)
 			now, err = m.awaitPower(ctx, func(s status.Snapshot) bool { return !s.StartIsPending() })
 		} else {
 			now, err = m.stopVMI(ctx, now, force)

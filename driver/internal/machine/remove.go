@@ -48,7 +48,7 @@ func (m *Machine) untilUnchanged(remove func() error) error {
 		if err := remove(); !errors.Is(err, errChanged) {
 			return err
 		}
-		m.log.Stage("VM %s has changed, so it is judged again", m)
+		m.log.Stage("VM %s has changed, so the removal checks it again", m)
 	}
 	return errChanged
 }
@@ -70,7 +70,7 @@ func (m *Machine) judgeAndRemove(ctx context.Context) error {
 		vm = nil
 	}
 	if vm == nil && m.HarvesterID == "" {
-		m.log.Stage("The machine has no VM on %s. By that URL alone, this is taken to be the Harvester that made it",
+		m.log.Stage("The machine has no VM on %s. Its state has no Harvester ID, so the driver assumes from the URL that it was created there",
 			m.Server())
 	}
 	return m.removeWithVolumes(ctx, vm)
@@ -105,7 +105,7 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 // awaitController returns the VM as it was last seen. A VM with no finalizer vanishes at once when it is deleted,
 // and the controllers that are still at work on it then create its volumes and its VMI for nobody.
 func (m *Machine) awaitController(ctx context.Context, vm *kubevirtv1.VirtualMachine) *kubevirtv1.VirtualMachine {
-	m.log.Stage("Waiting for Harvester's controller to take up VM %s", m)
+	m.log.Stage("Waiting for Harvester's controller to process VM %s", m)
 	ctx, cancel := context.WithTimeout(ctx, min(controllerGrace, m.settings.RemoveTimeout/2))
 	defer cancel()
 	// A controller that is down creates nothing, so the removal goes on however this wait ends.
@@ -185,7 +185,7 @@ func (m *Machine) awaitDeletion(
 	})
 	if errors.Is(err, kube.ErrTimeUp) {
 		err = cmp.Or[error](m.checkSnapshots(ctx, vm),
-			problem.New(problem.RemoveTimeout, "time is up, and VM %s %s", m, holding))
+			problem.New(problem.RemoveTimeout, "the removal timed out, and VM %s %s", m, holding))
 	}
 	return vm, err
 }
@@ -208,7 +208,7 @@ func (m *Machine) checkSnapshots(ctx context.Context, vm *kubevirtv1.VirtualMach
 					"Harvester cannot finish deleting VM %s, because its snapshot %s holds volume %s, which is gone",
 					m, snapshot.Name, name).
 					// The kind is written in full because KubeVirt 1.7 has one of the same name.
-					Advise("Delete that snapshot, which would go with the VM anyway, and retry the removal: kubectl -n %s delete virtualmachinebackups.harvesterhci.io %s",
+					Advise("Delete that snapshot, which would be deleted with the VM anyway, and retry the removal: kubectl -n %s delete virtualmachinebackups.harvesterhci.io %s",
 						vm.Namespace, snapshot.Name)
 			}
 		}

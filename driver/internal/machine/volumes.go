@@ -172,11 +172,11 @@ func (m *Machine) listForDeletion(
 		}
 		if pvc, readErr := m.pvcs().Get(ctx, name); pvc != nil || readErr != nil {
 			return nil, problem.New(problem.VolumeAtRisk,
-				"deleting VM %s would also delete %s, which is not its own, because %s lists it and cannot be changed: %s",
+				"deleting VM %s would also delete %s, which is not its own, because the annotation %s lists that volume and cannot be changed: %s",
 				m, name, manifest.RemovedPVCsAnnotation, problem.From(err).Seen)
 		}
 	}
-	m.log.Stage("The volumes will be deleted after the VM, which refused an update: %s", problem.From(err).Seen)
+	m.log.Stage("The VM could not be updated, so the driver will delete its volumes after it: %s", problem.From(err).Seen)
 	return nil, nil
 }
 

@@ -157,7 +157,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	if address := progress.Addresses.Primary(m.settings.Address.Family); address.IsValid() {
 		m.log.Stage("VM %s is ready at %s", m, address)
 	} else {
-		m.log.Stage("VM %s runs; its address is not awaited, because --harvester-wait-for is running", m)
+		m.log.Stage("VM %s runs; not waiting for its address, because --harvester-wait-for is set to running", m)
 	}
 	return progress.Addresses, nil
 }

@@ -93,7 +93,7 @@ func (p *place) weighCSI(likely []spec.Ref, guests map[spec.Ref]guest) {
 	}
 	evidence := ", and no guest cluster that was read has a PV or PVC for it"
 	if slices.Sort(unread); len(unread) > 0 {
-		evidence += "; these have no pool in its namespace now, and could not be read: " + strings.Join(unread, ", ")
+		evidence += "; these clusters could not be read, but have no pool in its namespace now: " + strings.Join(unread, ", ")
 	}
 	for i := range p.leftovers {
 		if isCSI(p.leftovers[i]) {

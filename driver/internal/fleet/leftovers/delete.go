@@ -38,16 +38,16 @@ func (s *Survey) Choose(names []string) (Choice, error) {
 		switch found := byName[name]; {
 		case len(found) == 0:
 			report.Fail(problem.InvalidOption, "%s is not among the leftovers, so nothing was deleted", name).
-				Advise("Name one that leftovers lists.")
+				Advise("Use a name from the output of the leftovers command.")
 		case len(found) > 1:
 			report.Fail(problem.InvalidOption, "%s names both %s on %s and %s on %s",
 				name, found[0].ID(), found[0].Harvester, found[1].ID(), found[1].Harvester).
-				Advise("Write it in full, and choose the Harvester with --cluster.")
+				Advise("Use the full name, and select the Harvester with --cluster.")
 		case slices.Contains(s.Kept, found[0]):
 			report.Fail(problem.InvalidOption, "%s is marked as kept, so nothing was deleted", name).
 				Advise("If you are sure, first remove its annotation %s.", manifest.KeptAnnotation)
 		case found[0].Kind == ownership.VMKind:
-			report.Fail(problem.InvalidOption, "%s is a VM, which leftovers never deletes", name).
+			report.Fail(problem.InvalidOption, "%s is a VM, which the leftovers command never deletes", name).
 				Advise("If you are sure, delete it in Harvester.")
 		case !slices.Contains(chosen, found[0]):
 			chosen = append(chosen, found[0])
@@ -80,9 +80,9 @@ func (s *Survey) Delete(ctx context.Context, choice Choice, tell func(*Item)) er
 		switch now, isStill := still[first.Object.GetUID()]; {
 		case unread[first.place.Where]:
 			report.Add(problem.New(problem.LeftInPlace, "nothing was deleted in %s on %s, because a read has failed",
-				item.Namespace, item.Harvester).Advise("Run the command again once all can be read."))
+				item.Namespace, item.Harvester).Advise("Fix the failed read, and run the command again."))
 		case !isStill:
-			report.Fail(problem.LeftInPlace, "%s was not deleted: a second look did not find it to be a leftover",
+			report.Fail(problem.LeftInPlace, "%s was not deleted: a second check no longer showed it as a leftover",
 				item.ID())
 		default:
 			err := now.delete(ctx)

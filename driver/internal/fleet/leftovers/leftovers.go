@@ -111,7 +111,7 @@ func Find(ctx context.Context, scope Scope) (*Survey, error) {
 	s := &Survey{scope: scope, Report: NewReport(), finds: map[*Item]find{}}
 	ofPools := len(namespaces)
 	if f == nil {
-		s.Skipped = append(s.Skipped, "VMs that Rancher has forgotten: that needs --rancher-kubeconfig")
+		s.Skipped = append(s.Skipped, "VMs that Rancher has forgotten: finding them needs --rancher-kubeconfig")
 	} else if s.rancher = knownTo(f); scope.Everywhere {
 		more, skipped := searchBeyond(ctx, f, namespaces)
 		namespaces, s.Skipped = append(namespaces, more...), append(s.Skipped, skipped...)
@@ -147,7 +147,7 @@ func Find(ctx context.Context, scope Scope) (*Survey, error) {
 
 func (s *Survey) add(p *place) {
 	if p.wasSearchedFor && (kube.Forbidden(p.err) || problem.Is(p.err, problem.InvalidOption)) {
-		p.skipped = append(p.skipped, "which no pool uses, not all could be read: "+problem.From(p.err).Seen)
+		p.skipped = append(p.skipped, "which no pool uses, some objects could not be read: "+problem.From(p.err).Seen)
 	} else {
 		s.Fail(p.err)
 	}

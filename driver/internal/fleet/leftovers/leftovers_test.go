@@ -144,7 +144,7 @@ func TestWhatADeletionTakes(t *testing.T) {
 		"not one that gets a snapshot meanwhile": {
 			nothing, func(s *site) {
 				s.harvester.Put("volumesnapshots/new", `{"spec": {"source": {"persistentVolumeClaimName": "`+dev+`"}}}`)
-			}, nil, []string{prod}, "a second look",
+			}, nil, []string{prod}, "a second check",
 		},
 		"nor one that a DataVolume clones": {
 			func(s *site) {

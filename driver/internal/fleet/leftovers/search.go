@@ -86,7 +86,7 @@ func (s *search) inHarvester(ctx context.Context, credentials []*fleet.Credentia
 		})
 		return
 	}
-	s.skip("on %s, the namespaces outside the projects of the cloud credentials; an admin's --kubeconfig can read those", server)
+	s.skip("on %s, the namespaces outside the projects of the cloud credentials; to search them, pass an admin's --kubeconfig", server)
 	each(credentials, func(ctx context.Context, i int) {
 		namespaces, err := credentials[i].Client.OwnNamespaces(ctx, metav1.NamespaceDefault)
 		s.add(credentials[i], namespaces)

@@ -40,8 +40,8 @@ func (r records) closeOnceGone(ctx context.Context, own *record) error {
 	if err := r.store().Delete(closing, own); err != nil || len(left.names) == 0 {
 		return err
 	}
-	return problem.New(problem.LeftInPlace, "the removal has kept %s", strings.Join(left.names, ", ")).
-		Advise("It has said why above. Delete that in Harvester if you mean to.")
+	return problem.New(problem.LeftInPlace, "the removal kept %s", strings.Join(left.names, ", ")).
+		Advise("The warnings above say why. If you do not need these objects, delete them in Harvester.")
 }
 
 // remains are a machine's objects. isGoing says that not all of them are to stay.

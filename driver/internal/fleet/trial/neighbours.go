@@ -35,7 +35,7 @@ func (t *Trial) hazard(ctx context.Context) string {
 	if slices.Sort(names); len(names) > 0 && names[0] != "" {
 		whose = "cluster " + problem.Some(slices.Compact(names))
 	}
-	return fmt.Sprintf("the cloud provider of %s may crash and restart each time that a VM there ends, as its versions 0.2.2 to 0.2.5 do", whose)
+	return fmt.Sprintf("the cloud provider of %s may crash and restart each time a VM in its namespace stops or is deleted, as versions 0.2.2 to 0.2.5 do", whose)
 }
 
 func (t *Trial) isKnownSafe(name string) bool {

@@ -168,9 +168,9 @@ func (r records) proven(ctx context.Context, earlier *record) (m ownership.Recor
 	}
 	isOrdinaryVM := vm != nil && vm.Labels[manifest.TrialLabel] == ""
 	if !isValid || isOrdinaryVM {
-		return m, problem.New(problem.LeftInPlace, "ConfigMap %s/%s is not that of a trial's machine",
+		return m, problem.New(problem.LeftInPlace, "ConfigMap %s/%s does not describe a trial machine",
 			earlier.Namespace, name).
-			Advise("Nothing was deleted for it. Delete it if it is of no use.")
+			Advise("Nothing that it names was deleted. Delete the ConfigMap if you do not need it.")
 	}
 	m = ownership.Record{
 		Name: name, ID: was.ID, PVCs: was.PVCs, HasRanges: was.HasRanges, LeaseNamespaces: was.LeaseNamespaces,

@@ -32,7 +32,7 @@ func (t *Trial) rehearsal(ctx context.Context, address netip.Addr, key *sshkey.P
 
 func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, without string) {
 	if !f.IsRanchers {
-		return rancher.AgentCall{}, "only Rancher knows it; use --cluster and --pool"
+		return rancher.AgentCall{}, "only Rancher knows its URL; use --cluster and --pool"
 	}
 	switch call := rancher.AgentCallOf(f.Settings, pool.Cluster.Setup); {
 	case call.URL == "":
@@ -44,12 +44,12 @@ func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, without str
 	}
 }
 
-const proxyNeedsLogin = "its proxy needs a login, which is sent to no guest whose host key is unknown"
+const proxyNeedsLogin = "its proxy needs a login, and the driver sends no credentials to a guest whose SSH host key is unknown"
 
 func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, without string) {
 	switch registry, isClusters := rancher.RegistryOf(f.Settings, pool.Cluster.Setup); {
 	case !isClusters && !f.IsRanchers:
-		return rancher.Registry{}, "only Rancher knows which it is; use --cluster and --pool"
+		return rancher.Registry{}, "only Rancher knows which registry the nodes use; use --cluster and --pool"
 	case registry.Proxies.NeedLogin():
 		return rancher.Registry{}, proxyNeedsLogin
 	default:
@@ -61,7 +61,7 @@ func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, without s
 func providerOf(pool *fleet.Pool, secrets rancher.SecretReader) (target kube.Target, without string) {
 	c := pool.Cluster
 	if !pool.HasCluster() {
-		return target, "no Cluster is at hand to say where the cloud provider goes"
+		return target, "without a Cluster, the server that the cloud provider connects to is unknown"
 	}
 	if len(c.Unknown) > 0 {
 		return target, "the cluster's settings are unknown until apply, or sensitive"
@@ -74,7 +74,7 @@ func providerOf(pool *fleet.Pool, secrets rancher.SecretReader) (target kube.Tar
 	}
 	kubeconfig, err := provider.Kubeconfig(c.Name, secrets)
 	if errors.Is(err, fleet.ErrSecretUnseen) {
-		return target, "the Secret of the cloud-provider-config is not at hand"
+		return target, "the Secret of the cloud-provider-config is not available"
 	} else if err == nil {
 		target, err = doctor.ProviderTarget(kubeconfig)
 	}

@@ -69,9 +69,9 @@ func (t *Trial) stage(ctx context.Context, name string, work func(*problem.Check
 func (t *Trial) Admit(ctx context.Context) bool {
 	t.Checks = slices.Clone(t.Exam.Checks)
 	if s := t.Exam.Input.Spec; s != nil {
-		apart := problem.Check{Name: "nothing of a live machine's"}
+		apart := problem.Check{Name: "no clash with live machines"}
 		for _, singular := range doctor.Singulars(s) {
-			apart.Fail(problem.SharedByPool, "the trial would get %s, which a live machine may have", singular.What).
+			apart.Fail(problem.SharedByPool, "the trial would get %s, which a live machine may already have", singular.What).
 				Advise("%s", singular.Remedy)
 		}
 		t.Checks = append(t.Checks, apart)
@@ -143,7 +143,7 @@ func (t *Trial) run(ctx context.Context) {
 	}
 	defer own.stopBeating()
 	if isUp {
-		t.Log.Stage("Waiting for the guest to finish its first boot, to look inside")
+		t.Log.Stage("Waiting for the guest to finish its first boot, to run checks inside it")
 		checks, findings := t.rehearsal(ctx, address, key).Run(ctx)
 		t.Checks, t.Findings = append(t.Checks, checks...), findings
 	}
@@ -177,7 +177,7 @@ func (t *Trial) remove(ctx context.Context, m *machine.Machine, own *record) {
 	isRemoved := t.stage(ctx, "remove", func(*problem.Check) error { return m.Remove(ctx) })
 	t.stage(ctx, "nothing is left", func(*problem.Check) error {
 		if !isRemoved {
-			return problem.New(problem.LeftInPlace, "VM %s may be left", m).Advise("Run this command with --clean.")
+			return problem.New(problem.LeftInPlace, "VM %s may still exist", m).Advise("Run this command with --clean.")
 		}
 		return t.records().closeOnceGone(ctx, own)
 	})
@@ -243,7 +243,7 @@ func (t *Trial) removeEarlier(ctx context.Context, earlier *record) error {
 		m.Record, err = t.records().proven(ctx, earlier)
 	}
 	if err == nil {
-		t.Log.Stage("Removing %s, of an earlier trial", m)
+		t.Log.Stage("Removing %s, left by an earlier trial", m)
 		err = m.Remove(ctx)
 	}
 	if err != nil {

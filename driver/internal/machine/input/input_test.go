@@ -126,7 +126,7 @@ func TestWhatWouldGiveAnotherMachineThanTheOneReported(t *testing.T) {
 		"the network or the MAC of nic-0":       devices(`{"interfaces": [{"name": "default", "bridge": {}}]}`),
 		"the disk cloudinitdisk":                devices(`{"disks": [{"name": "disk-1"}]}`),
 		"the volume disk-1":                     inVMI(`{"volumes": [{"name": "mine", "emptyDisk": {"capacity": "1Gi"}}]}`),
-		"would ask for one address":             {"vm-annotations": "static-ip.harvesterhci.io/nic-0=192.0.2.5"},
+		"would ask for the same address":        {"vm-annotations": "static-ip.harvesterhci.io/nic-0=192.0.2.5"},
 		"the annotation static-ip":              {"vm-patch": `{"metadata": {"annotations": {"static-ip.harvesterhci.io/nic-0": "a"}}}`},
 		"every NIC is static":                   {"user-data": remote},
 		"in all its parts together":             {"user-data": savedas.Gzip(manyKeys)},

@@ -104,7 +104,7 @@ func (a *Allocator) excuseUnshared(ctx context.Context, network spec.Ref, addr n
 		case !hasRight:
 			a.Warn(problem.New(problem.RangeOverlap,
 				"%s has no shared lease, because the credential may not create ConfigMaps in namespace %s, so a pool of another namespace could take it too", addr, network.Namespace).
-				Advise("Give no pool of another namespace this range, or grant that right."))
+				Advise("Grant that permission, or make sure that no pool in another namespace uses this range."))
 			return nil
 		}
 	}
@@ -113,7 +113,7 @@ func (a *Allocator) excuseUnshared(ctx context.Context, network spec.Ref, addr n
 	}
 	return problem.New(problem.From(refusal).Code, "the shared lease on %s cannot be written: %s",
 		addr, problem.From(refusal).Seen).
-		Advise("Have the quota or policy of namespace %s admit one ConfigMap for each address.", network.Namespace)
+		Advise("Change the quota or policy of namespace %s to allow one ConfigMap for each address.", network.Namespace)
 }
 
 // create returns nil if another machine has the lease.

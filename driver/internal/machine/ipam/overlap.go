@@ -148,7 +148,7 @@ func (r *Reader) checkShared(ctx context.Context, holder, taker user, report *pr
 		report.Fail(problem.RangeOverlap,
 			"%s could give out addresses that are in use in namespace %s, and have no shared lease: %s",
 			taker, holder.Namespace, problem.Some(atRisk)).
-			Advise("Add them to the option exclude of pool %s, until the machines that have them are replaced.",
+			Advise("In pool %s, add these addresses to the option exclude until the machines that use them are replaced.",
 				taker.Name)
 	}
 }

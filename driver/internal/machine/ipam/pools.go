@@ -144,7 +144,7 @@ func (r *reading) dhcpSpans(ctx context.Context, nic spec.NIC) ([]spec.Span, err
 		r.book.Warnings = append(r.book.Warnings, problem.New(problem.RangeOverlap,
 			"Harvester's managed DHCP serves %s from the IPPool %s, which cannot be read, so it may overlap %s",
 			nic.Network, ref, spec.Ranges(nic.Ranges)).
-			Advise("Keep the range out of that pool, or let the credential read it."))
+			Advise("Keep the range outside that IPPool, or let the credential read the IPPool."))
 		return nil, nil
 	default:
 		return nil, err

@@ -130,8 +130,8 @@ func checkUsersMetadata(s *spec.Spec, report *problem.Report) {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
 			if strings.HasPrefix(key, StaticIPPrefix) {
 				report.Fail(problem.InvalidOption,
-					"--harvester-%s: with %s, every machine of a pool would ask for one address", option, key).
-					Advise("Use --harvester-ip-range, which may be a single address.")
+					"--harvester-%s: with %s, every machine of a pool would ask for the same address", option, key).
+					Advise("Use --harvester-ip-range instead. A range may be a single address.")
 			} else if reserved(key) {
 				report.Fail(problem.InvalidOption,
 					"--harvester-%s: %s cannot be set, because Harvester or the driver relies on it", option, key)

@@ -36,7 +36,7 @@ func applyPatch(vm *kubevirtv1.VirtualMachine, patch []byte, report *problem.Rep
 	for _, aspect := range slices.Sorted(maps.Keys(merged(before, after))) {
 		if before[aspect] != after[aspect] {
 			report.Fail(problem.InvalidOption, "--harvester-vm-patch: cannot change %s", aspect).
-				Advise("Leave that out. A list in a patch replaces the whole list.")
+				Advise("Remove that change from the patch. Note that a list in a patch replaces the whole list.")
 		}
 	}
 	return patched

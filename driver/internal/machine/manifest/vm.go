@@ -52,7 +52,7 @@ func buildVM(
 		setApart(vm)
 	}
 	if err := apivalidation.ValidateAnnotationsSize(vm.Annotations); err != nil {
-		report.Fail(problem.InvalidOption, "--harvester-vm-annotations: with the VM's own, %v", err)
+		report.Fail(problem.InvalidOption, "--harvester-vm-annotations: together with the driver's own annotations, %v", err)
 	}
 	return vm, report.Err()
 }

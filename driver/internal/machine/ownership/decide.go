@@ -83,7 +83,7 @@ func (d Dependents) objection(pvc string) string {
 	case d.Copied[pvc] != "":
 		return d.Copied[pvc] + " depends on it"
 	case !d.AreComplete:
-		return "not all that may depend on it could be read"
+		return "some objects that may depend on it could not be read"
 	default:
 		return ""
 	}

@@ -20,17 +20,17 @@ func (r Record) Confirm(
 	if ruling.Fate == Delete && (r.HarvesterID == "" || vm.Annotations[manifest.MachineID] == r.ID) {
 		return nil
 	}
-	const advice = "Point the kubeconfig at the machine's Harvester. If that is gone for good, run rm with -f, or in Rancher annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true."
+	const advice = "Point the kubeconfig at the machine's Harvester. If that Harvester is gone for good, force the removal: in Rancher, annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true. Without Rancher, run rancher-machine rm -f %s."
 	asked, err := ask()
 	switch hasIDs := r.HarvesterID != "" && asked.ID != ""; {
 	case err != nil:
 		return err
 	case hasIDs && asked.ID != r.HarvesterID:
 		return problem.New(problem.NotHarvester, "VM %s/%s was created on another Harvester than the one at %s",
-			namespace, r.Name, asked.Server).Advise(advice)
+			namespace, r.Name, asked.Server).Advise(advice, r.Name)
 	case !hasIDs && r.CreatedOn != "" && !SameCluster(r.CreatedOn, asked.Server):
 		return problem.New(problem.NotHarvester, "VM %s/%s was created on %s, and the kubeconfig now points at %s",
-			namespace, r.Name, r.CreatedOn, asked.Server).Advise(advice)
+			namespace, r.Name, r.CreatedOn, asked.Server).Advise(advice, r.Name)
 	default:
 		return nil
 	}
@@ -50,6 +50,6 @@ func SameCluster(a, b string) bool {
 func OwnerUnknown(namespace, name string, ruling Ruling) *problem.Problem {
 	return problem.New(problem.OwnerUnknown, "VM %s/%s may or may not be this machine's: %s",
 		namespace, name, ruling.Reason).
-		Advise("If it is, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, if it is not).",
+		Advise("If it is this machine's, run this on Harvester and try again: kubectl -n %s annotate --overwrite vm %s %s=%s (or =%s, if it is not).",
 			namespace, name, manifest.OwnerAnnotation, manifest.Take, manifest.Leave)
 }

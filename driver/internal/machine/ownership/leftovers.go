@@ -251,10 +251,10 @@ func (s sweep) forgotten(vm *kubevirtv1.VirtualMachine) Leftover {
 	switch isUnknown := s.rancher.Machines != nil && !s.rancher.Machines[vm.Name]; {
 	case vm.DeletionTimestamp != nil:
 	case vm.Labels[manifest.TrialLabel] != "":
-		leftover.Evidence = "the try command made it; unless that is still running, try --clean removes it"
+		leftover.Evidence = "the try command made it; once that run has ended, try --clean removes it"
 	case isUnknown && isMadeForItsName(vm) && s.namedByRancher(vm.Name) != "":
 		leftover.Evidence = fmt.Sprintf(
-			"a node driver made it, it is %s, and this Rancher has no such machine; another Rancher may",
+			"a node driver made it, it is %s, and this Rancher has no such machine; another Rancher may own it",
 			vm.Status.PrintableStatus)
 	}
 	for _, name := range manifest.AttachedPVCs(vm) {
@@ -309,7 +309,7 @@ func (s sweep) namedByRancher(machine string) string {
 
 func (s sweep) proven(leftover Leftover) Leftover {
 	if !s.IsComplete {
-		return leftover.unproven("not all of the namespace could be read")
+		return leftover.unproven("part of the namespace could not be read")
 	}
 	leftover.Proven = true
 	return leftover

@@ -191,7 +191,7 @@ func TestWhichOfOurVolumesAreProven(t *testing.T) {
 			s.rancher.NamedClusters, s.rancher.OtherClusters = map[string]bool{"shop": true}, map[string]bool{"shop": true}
 		}), "unlisted", ""},
 		"one where Secrets cannot be read": {
-			byToday, root(func(s *survey) { s.failing = "Secrets" }), "unproven", "not all of the namespace",
+			byToday, root(func(s *survey) { s.failing = "Secrets" }), "unproven", "part of the namespace",
 		},
 		"a Secret, where PVCs cannot be read": {byToday, func(s *survey) metav1.Object {
 			s.failing = "PVCs"

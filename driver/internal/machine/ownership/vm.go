@@ -107,7 +107,7 @@ func (r Record) weigh(e evidence) Ruling {
 	case neitherHasID && e.hasKey && e.reportsAddress && isMachineOrRestore:
 		return Ruling{Delete, "it has the machine's address, and the key that the user supplied"}
 	case e.hasKey:
-		return Ruling{Unknown, "its cloud-init holds the machine's key, but the user supplied that, and other VMs may have it too"}
+		return Ruling{Unknown, "its cloud-init holds the machine's key, but the user supplied that key, so other VMs may have it too"}
 	case !e.cloudInitRead:
 		return Ruling{Unknown, "its cloud-init Secret cannot be read"}
 	case e.restored:

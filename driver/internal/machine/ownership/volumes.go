@@ -77,7 +77,7 @@ func (r Record) judgeBesideVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling
 	case r.wasLeftToMachine(pvc, w.VM):
 		return Ruling{Delete, "it is a CSI volume of a deleted cluster, and an earlier removal left it to this machine"}
 	case r.mayOnceHaveBeenOwn(pvc) && r.isStranger(pvc, w):
-		return Ruling{Keep, "it only has a name like that of the machine's disks"}
+		return Ruling{Keep, "it is only named like one of the machine's disks"}
 	case r.mayOnceHaveBeenOwn(pvc):
 		return Ruling{Keep, "it no longer serves as one of the machine's disks"}
 	case RemovesAll(w.VM) && r.ClusterName != "" && pvc.Labels[manifest.ClusterLabel] == r.ClusterName:

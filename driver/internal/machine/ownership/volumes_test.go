@@ -239,7 +239,7 @@ func TestWhatDoesNotServeAsADisk(t *testing.T) {
 		}, "keep, mark", ""},
 		"one that only has such a name": {byToday, func(s *scene) *volume {
 			return s.newVolume(machineName+"-disk-0-abcde", 20, foreign, "")
-		}, "keep", "only has a name"},
+		}, "keep", "only named like"},
 		"one with such a name, that another VM uses": {byStock, func(s *scene) *volume {
 			v := s.newVolume(machineName+"-disk-0-abcde", 20, foreign, "")
 			s.newVM("other").attach("root", v.Name, false)
@@ -474,7 +474,7 @@ func TestWhatIsLeftWhenTheVMIsGone(t *testing.T) {
 		"a root disk, where PVCs cannot be listed to find its clones": {byToday, func(s *scene) *volume {
 			s.failing = "PVCs"
 			return s.root
-		}, "keep, mark, or fail", "could be read"},
+		}, "keep, mark, or fail", "could not be read"},
 		"a root disk that CDI cloned": {byToday, (*scene).cloneRootByCDI, "delete", ""},
 		"one of that name, which something else owns": {byToday, func(s *scene) *volume {
 			s.cloneRootByCDI().OwnerReferences[0].Kind = "Backup"
@@ -491,7 +491,7 @@ func TestWhatIsLeftWhenTheVMIsGone(t *testing.T) {
 		"a root disk, where snapshots cannot be read": {byToday, func(s *scene) *volume {
 			s.failing = "snapshots"
 			return s.root
-		}, "keep, mark, or fail", "could be read"},
+		}, "keep, mark, or fail", "could not be read"},
 		"a root disk, where VMs cannot be listed": {byToday, func(s *scene) *volume {
 			s.failing = "VMs"
 			return s.root

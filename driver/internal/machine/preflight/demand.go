@@ -128,7 +128,7 @@ func (d demand) spreadOver(all []*host) func(*host) (int, string) {
 		fits, limit := d.roomOn(h)
 		for term, apart := range d.apart {
 			if fits > 0 && taken[domainOf(term, h)] && apart.label == corev1.LabelHostname {
-				return 0, "hard spread, and it has such a VM"
+				return 0, "hard spread, and it already runs a matching VM"
 			} else if fits > 0 && taken[domainOf(term, h)] {
 				return 0, "hard spread allows one for each " + apart.label
 			}
@@ -178,9 +178,9 @@ func (d demand) refusedBy(h *host) string {
 	case h.Spec.Unschedulable:
 		return "cordoned"
 	case !matches:
-		return cmp.Or(d.labelLackedBy(h), "not on the VM's networks, or not matched by vm-affinity")
+		return cmp.Or(d.labelLackedBy(h), "not on the VM's networks, or not matched by --harvester-vm-affinity")
 	case d.vCPUs > max(cpus, mostOvercommittedCPUs):
-		return fmt.Sprintf("%d CPUs cannot carry %d", cpus, d.vCPUs)
+		return fmt.Sprintf("%d CPUs cannot run a VM with %d", cpus, d.vCPUs)
 	default:
 		return ""
 	}

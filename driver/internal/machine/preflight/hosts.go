@@ -125,7 +125,7 @@ func (found hosts) check(d demand, count int) problem.Check {
 	case found.podsUnread != "":
 		check.Skip("only the hosts' sizes and labels were checked, not what is free on them: %s", found.podsUnread)
 	case d.unchecked:
-		check.Skip("the rest fits, but the required terms of vm-affinity about other pods were not checked")
+		check.Skip("the machines fit, but the required pod affinity and anti-affinity terms in --harvester-vm-affinity were not checked")
 	case d.vCPUs > mostCPUs:
 		check.Warn(problem.Unschedulable,
 			"the machine has %d CPUs, and no host has more than %d, so it fits only by overcommit", d.vCPUs, mostCPUs).

@@ -68,7 +68,7 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 	case 0:
 		missing := problem.New(problem.ImageMissing, "there is no image %s", ref)
 		if len(known) == 0 && err == nil {
-			missing.Advise("Namespace %s has none: change --harvester-vm-namespace, or name the image as namespace/name.",
+			missing.Advise("Namespace %s has no images: change --harvester-vm-namespace, or name the image as namespace/name.",
 				ref.Namespace)
 		}
 		return nil, missing.SuggestOrList(ref.Name, known)
@@ -94,13 +94,13 @@ func (i *inspector) imageVolume(
 	check.Add(err)
 	if !ready && err == nil {
 		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).
-			Advise("Create waits for it.")
+			Advise("The driver waits for the import before it creates the VM.")
 		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
 	}
 	// Harvester never clears this condition, so it says nothing of today.
 	lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing))
 	if ready && lost.Status == corev1.ConditionTrue {
-		check.Warn(problem.ImageFailed, "Harvester once found no backing image for image %s: %s", ref, lost.Message).
+		check.Warn(problem.ImageFailed, "Harvester reported earlier that the backing image of image %s was missing: %s", ref, lost.Message).
 			Advise("If the disk is not created, import the image again.")
 	}
 	if least := LeastGiB(image); disk.SizeGiB > 0 && int64(disk.SizeGiB) < least {

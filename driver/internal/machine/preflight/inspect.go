@@ -207,7 +207,7 @@ func (i *inspector) keyPair(ctx context.Context, check *problem.Check) {
 		check.Fail(problem.KeyPairUnusable, "Harvester has not validated the SSH key %s", ref)
 	} else if i.Key != nil && sshkey.Line(public) != i.Key.Public {
 		check.Fail(problem.KeyPairUnusable,
-			"--harvester-ssh-private-key-path is not the private half of the SSH key %s", ref)
+			"the key named by --harvester-ssh-private-key-path is not the private half of the SSH key %s", ref)
 	}
 }
 

@@ -121,7 +121,7 @@ func (i *inspector) interfaces(ctx context.Context, check *problem.Check) {
 	})
 	if kube.Forbidden(err) && i.Spec.NamesInterfaces() {
 		check.Warn(problem.MixedInterfaceNames,
-			"the NICs will be eth0 and so on, whatever the cluster's machines have: %s",
+			"the NICs will be named eth0, eth1 and so on, which may differ from the cluster's other machines: %s",
 			problem.From(err).Seen).
 			Advise("Let the credential list VMIs.")
 	}
@@ -149,5 +149,5 @@ func warnOfMixedNames(check *problem.Check, network spec.Ref, seen []sighting) {
 	}
 	check.Warn(problem.MixedInterfaceNames, "the cluster's NICs on %s are named %s, but not those of %s",
 		network, names[0], problem.Some(others)).
-		Advise("If a load balancer must name this network, replace those machines one at a time. A new machine with a range or an MTU gets %s; any other gets its image's name.", names[0])
+		Advise("If a load balancer must name this network, replace those machines one at a time. A new machine with an address range or an MTU names the NIC %s; any other keeps the name that its image chooses.", names[0])
 }

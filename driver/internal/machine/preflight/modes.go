@@ -79,7 +79,7 @@ func setLonghornModes(check *problem.Check, disk spec.Disk, volume *manifest.Vol
 	}
 	isSharedInWrongMode := volume.AccessMode == corev1.ReadWriteMany && volume.VolumeMode != shared
 	if volume.AccessMode == corev1.ReadOnlyMany || isSharedInWrongMode {
-		check.Fail(problem.Unsupported, "Longhorn cannot serve %s as %s and %s from class %s, whose migratable is %t",
+		check.Fail(problem.Unsupported, "Longhorn cannot serve %s as %s and %s from class %s, whose parameter migratable is %t",
 			disk.Name, volume.VolumeMode, volume.AccessMode, volume.Class, isMigratable).
 			Advise("Leave out the disk's accessMode.")
 	}

@@ -33,7 +33,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 	}
 	if kube.Forbidden(err) {
 		check.Warn(problem.Forbidden,
-			"VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
+			"VM network %s cannot be read, so it may not exist, or may not be meant for this project", nic.Network).
 			Advise("Correct its name, or make the credential's user a member of its project.")
 	}
 	if network != nil && network.Labels[manifest.NetworkTypeLabel] == manifest.OverlayNetwork && len(nic.Ranges) > 0 {

@@ -59,7 +59,7 @@ func TestHowManyMachinesFitOnAHost(t *testing.T) {
 		"hard spread":   {options: spec.Values{"spread": "hard"}, fits: 1, limit: "hard spread allows one"},
 		"a label":       {options: spec.Values{"node-selector": "rack=r2"}, limit: "no label rack=r2"},
 		"the label":     {options: spec.Values{"node-selector": "rack=r1"}, fits: 3, limit: "12Gi memory free"},
-		"too many CPUs": {options: spec.Values{"cpu-count": "512"}, limit: "16 CPUs cannot carry 512"},
+		"too many CPUs": {options: spec.Values{"cpu-count": "512"}, limit: "16 CPUs cannot run a VM with 512"},
 		"cordoned":      {change: func(h *host) { h.Spec.Unschedulable = true }, limit: "cordoned"},
 		"a taint": {change: func(h *host) {
 			h.Spec.Taints = []corev1.Taint{{Key: "witness", Effect: "NoExecute"}}

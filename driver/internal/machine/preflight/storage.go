@@ -18,7 +18,7 @@ const defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 
 func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Disk) {
 	if disk.Image.Name == "" && disk.Class == "" && !disk.DefaultClass {
-		check.Skip("neither is given in a valid form")
+		check.Skip("the disk has no valid image or storage class")
 		return
 	}
 	volume := manifest.Volume{Class: disk.Class}

@@ -113,7 +113,8 @@ func (s Snapshot) AgentConnected() bool {
 func (s Snapshot) MissingAgent(format string, args ...any) *problem.Problem {
 	missing := problem.New(problem.GuestAgentMissing, format, args...)
 	if manifest.UsesIgnition(s.VM) {
-		missing.Advise("The driver installs no agent in an Ignition guest: run one from the config, or set --harvester-wait-for=running. If Ignition fails, it stops the boot: virtctl console -n NAMESPACE NAME shows that.")
+		missing.Advise("The driver installs no agent in an Ignition guest: start one from the Ignition config, or set --harvester-wait-for=running. If Ignition fails, it stops the boot. To see the console: virtctl console -n %s %s",
+			s.VM.Namespace, s.VM.Name)
 	}
 	return missing
 }

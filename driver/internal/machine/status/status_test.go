@@ -119,10 +119,7 @@ func TestEveryStateHasAnAddressOrItsOwnCause(t *testing.T) {
 				name := pick("", "nic-0")
 				ip := pick("", "junk", "0.0.0.0", "169.254.1.1", "fe80::1%eth0", "192.0.2.5/24", "::ffff:192.0.2.5")
 				s.VMI.Status.Interfaces = append(s.VMI.Status.Interfaces,
-					kubevirtv1.VirtualMachineInstanceNetworkInterface{
-						Name: name,
-						IP:   ip,
-					})
+					kubevirtv1.VirtualMachineInstanceNetworkInterface{Name: name, IP: ip})
 			}
 		}
 		progress := s.Boot("lab/web-1", spec.AddressPolicy{Family: spec.IPv4})

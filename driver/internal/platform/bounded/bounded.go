@@ -106,6 +106,6 @@ func await(read func() ([]byte, error)) ([]byte, error) {
 	case <-interrupted.Done():
 		return nil, errors.New("the read was interrupted")
 	case <-time.After(pipeTimeout):
-		return nil, fmt.Errorf("it has not ended after %s", pipeTimeout)
+		return nil, fmt.Errorf("the input has not ended after %s", pipeTimeout)
 	}
 }

@@ -66,7 +66,7 @@ func guardConversion(node *yaml.Node, typedKind string) error {
 			seen[pair[0].Value] = true
 		}
 		if isObject := seen["kind"] || seen["<<"]; isObject && repeatedAt != 0 {
-			return fmt.Errorf("has a key for the second time at line %d", repeatedAt)
+			return fmt.Errorf("repeats a key at line %d", repeatedAt)
 		}
 	}
 	for _, child := range node.Content {

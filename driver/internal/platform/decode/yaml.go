@@ -54,7 +54,7 @@ func YAMLToJSON(text []byte, maxBytes int) ([]byte, error) {
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil || (i > 0 && document.Content[0].Tag != "!!null") {
-			return nil, errors.New("has more text after its end, such as a bracket too many or a second document")
+			return nil, errors.New("has more text after its end, such as an extra bracket or a second document")
 		}
 	}
 	converted, err := k8syaml.YAMLToJSONStrict(text)
