@@ -79,7 +79,7 @@ func (d *Driver) open() (*machine.Machine, error) {
 			return nil, err
 		}
 	}
-	d.opened.Record = d.stored().Record(inRanchersJob(os.Args))
+	d.opened.SavedMachine = d.stored().SavedMachine(inRanchersJob(os.Args))
 	return d.opened, nil
 }
 

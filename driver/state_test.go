@@ -21,12 +21,12 @@ const version1 = `{"MachineName":"web-1","IPAddress":"192.0.2.5","VMNamespace":"
 func TestFormat1Opens(t *testing.T) {
 	d := NewDriver("", "")
 	require.NoError(t, json.Unmarshal([]byte(version1), d))
-	assert.Equal(t, ownership.Record{
+	assert.Equal(t, ownership.SavedMachine{
 		Name: "web-1", ClusterName: "demo", ID: "abc", PVCs: []string{"web-1-disk-1-12345"},
 		KnownAddresses: []string{"192.0.2.5"},
 		Disks:          []spec.Disk{{Name: "disk-1", SizeGiB: 20, Image: spec.Ref{Name: "img"}}},
 		HasRanges:      true, CreatedOn: "https://harvester.example.com",
-	}, d.stored().Record(false))
+	}, d.stored().SavedMachine(false))
 	settings, err := d.stored().Settings()
 	require.NoError(t, err)
 	assert.Equal(t, spec.Settings{

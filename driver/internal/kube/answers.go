@@ -10,11 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// speaker is who has refused a request in the API server's place.
-type speaker int
+// proxyKind says what refused a request before it reached the API server.
+type proxyKind int
 
 const (
-	rancherProxy speaker = iota
+	rancherProxy proxyKind = iota
 	// gateway is anything else on the way, such as an ingress or a firewall.
 	gateway
 )
@@ -22,17 +22,17 @@ const (
 // auditHeader is on every answer of a Kubernetes API server, and passes through Rancher's proxy.
 const auditHeader = "Audit-Id"
 
-// proxyRefusal is an answer that did not come from the API server. It says nothing of what exists there,
-// nor of what the user may read.
+// proxyRefusal is an answer that did not come from the API server.
+// It does not show whether an object exists, or what the user may read.
 type proxyRefusal struct {
-	from    speaker
+	from    proxyKind
 	status  int
 	message string
 }
 
 func (r *proxyRefusal) Error() string { return fmt.Sprintf("HTTP %d %.200s", r.status, r.message) }
 
-// answer is what tells who has refused a request.
+// answer holds the parts of a response that show who refused the request.
 type answer struct {
 	path   string
 	status int
@@ -63,7 +63,7 @@ func (a answer) proxyRefusal() *proxyRefusal {
 		return &proxyRefusal{rancherProxy, a.status, cmp.Or(rancher.Message, http.StatusText(a.status))}
 	}
 
-	// The API server says this of an API group that it lacks. So does Traefik, while Rancher is down.
+	// The API server sends this text for an unknown API group. So does Traefik, while Rancher is down.
 	text := strings.TrimSpace(string(a.body))
 	if a.status == http.StatusNotFound && text == "404 page not found" && !a.lacksAuditID {
 		return nil

@@ -1,4 +1,4 @@
-// Package kube is the only door to a Kubernetes API: clients, retries and watches.
+// Package kube is the driver's only access to Kubernetes APIs: clients, retries and watches.
 package kube
 
 import (
@@ -30,9 +30,9 @@ type Client struct {
 	Server string
 	// Insecure is whether the server's certificate goes unverified, by option or by kubeconfig.
 	Insecure bool
-	// Attempts, if set, limits how often a request is sent. Otherwise only its deadline does.
+	// Attempts, if set, limits how often a request is sent. Otherwise it is retried until its deadline.
 	Attempts int
-	// OnRetry, if set, hears of each failure that will be retried.
+	// OnRetry, if set, is called for each failure that will be retried.
 	OnRetry func(*problem.Problem)
 
 	advice     problem.Server
@@ -139,7 +139,7 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 	}}, nil
 }
 
-// ServerTime is the server's own time at its latest answer, or 1970 if it has told none.
+// ServerTime returns the Date header of the server's latest answer, or 1970 if there has been none.
 func (c *Client) ServerTime() time.Time { return time.Unix(c.serverTime.Load(), 0) }
 
 // Redact removes the client's credentials from text.
@@ -152,7 +152,7 @@ func (c *Client) Redact(text string) string {
 	return text
 }
 
-// ServerOf returns the URL that a kubeconfig points at, as Client.Server has it, or "" for one that is not usable.
+// ServerOf returns a kubeconfig's server URL in the form of Client.Server, or "" if the kubeconfig is not usable.
 func ServerOf(kubeconfig []byte) string {
 	config, err := loadKubeconfig(spec.Access{Kubeconfig: kubeconfig}, problem.Harvester)
 	if err != nil {
@@ -165,14 +165,14 @@ func ServerOf(kubeconfig []byte) string {
 	return server.String()
 }
 
-// Target is where a kubeconfig's current context leads. It holds no secret.
+// Target is the server and namespace of a kubeconfig's current context. It holds no secret.
 type Target struct {
 	Server, Namespace string
 	CA                []byte
 	Insecure          bool
 }
 
-// TargetOf reads no file that the kubeconfig names.
+// TargetOf returns a kubeconfig's target, without reading any file that the kubeconfig names.
 func TargetOf(kubeconfig []byte) (Target, error) {
 	file, err := ParseKubeconfig(kubeconfig, problem.Harvester)
 	if err != nil {

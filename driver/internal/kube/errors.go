@@ -61,7 +61,7 @@ func (c *Client) explainAPI(action string, answer *apierrors.StatusError) *probl
 		return c.advice.New(cause, "cannot %s: %s", action, message)
 	}
 	switch {
-	// Webhooks refuse for good with any status, 500 included.
+	// A webhook's denial is final whatever its status, even 500.
 	case strings.Contains(message, "denied the request"):
 		return describe(problem.Denied)
 	case code == http.StatusUnauthorized, code == http.StatusForbidden && isAnonymous(message):
@@ -106,7 +106,7 @@ func serverText(answer *apierrors.StatusError) string {
 	return answer.Error()
 }
 
-// saysAbsent reports whether err is the API server's own word that this very object does not exist.
+// saysAbsent reports whether the API server itself answered that the named object does not exist.
 func saysAbsent(err error, plural, name string) bool {
 	var answer *apierrors.StatusError
 	if !errors.As(err, &answer) || !apierrors.IsNotFound(answer) || apierrors.IsUnexpectedServerError(answer) {
@@ -116,10 +116,10 @@ func saysAbsent(err error, plural, name string) bool {
 	return details != nil && details.Kind == plural && details.Name == name
 }
 
-// Forbidden reports whether err only means that the user may not look: it is the API server's own refusal.
+// Forbidden reports whether the API server itself, and not a proxy, refused the request for lack of permission.
 func Forbidden(err error) bool { return problem.Is(err, problem.Forbidden) && !isFromProxy(err) }
 
-// NotServed reports whether err is the API server's own word that it lacks the whole kind.
+// NotServed reports whether the API server itself answered that it does not serve the kind.
 func NotServed(err error) bool {
 	return problem.Is(err, problem.NotHarvester) && apierrors.IsNotFound(err)
 }

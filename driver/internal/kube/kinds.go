@@ -24,7 +24,7 @@ type StorageProfile struct {
 	} `json:"status"`
 }
 
-// DataVolume is CDI's, which gives its size in one of two places.
+// DataVolume is the part of CDI's DataVolume that the driver reads. Its size is in either Storage or PVC.
 type DataVolume struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -35,7 +35,7 @@ type DataVolume struct {
 	} `json:"spec"`
 }
 
-// Bytes is the size that it asks for.
+// Bytes returns the requested size.
 func (v *DataVolume) Bytes() int64 {
 	return max(v.Spec.Storage.Resources.Requests.Storage().Value(), v.Spec.PVC.Resources.Requests.Storage().Value())
 }
@@ -46,7 +46,7 @@ type Network struct {
 	Spec              struct{ Config string } `json:"spec"`
 }
 
-// VolumeSnapshot is the part of Kubernetes' that says what it was taken of.
+// VolumeSnapshot is the part of a Kubernetes VolumeSnapshot that names its source.
 type VolumeSnapshot struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -54,7 +54,7 @@ type VolumeSnapshot struct {
 	} `json:"spec"`
 }
 
-// Backup is the part of Harvester's backup or snapshot of a VM that says what it was taken of.
+// Backup is the part of a Harvester VM backup or snapshot that names its source.
 type Backup struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -67,7 +67,7 @@ type Backup struct {
 	} `json:"status"`
 }
 
-// PVCs names the volumes that it holds.
+// PVCs returns the names of the volumes in the backup.
 func (b *Backup) PVCs() (names []string) {
 	for _, volume := range b.Status.VolumeBackups {
 		names = append(names, volume.PersistentVolumeClaim.Name)
@@ -84,7 +84,8 @@ var (
 
 const dataVolumes = "datavolumes"
 
-// Of is for a kind that only one package knows. An empty namespace means all of them, or a kind that has none.
+// Of returns a Resource for a kind that has no method here.
+// An empty namespace means all namespaces, or a cluster-scoped kind.
 func Of[T any](c *Client, api schema.GroupVersion, plural, namespace string) Resource[T] {
 	return Resource[T]{c, api, plural, namespace}
 }
@@ -109,7 +110,8 @@ func (c *Client) KeyPairs(namespace string) Resource[harvesterv1.KeyPair] {
 	return Resource[harvesterv1.KeyPair]{c, harvesterAPI, "keypairs", namespace}
 }
 
-// ServerVersion reads the setting of that name, which every project member may. Its UID lasts as long as the Harvester.
+// ServerVersion reads the server-version setting, which every project member may read.
+// The setting's UID never changes, so it identifies the Harvester.
 func (c *Client) ServerVersion(ctx context.Context) (*harvesterv1.Setting, error) {
 	return Resource[harvesterv1.Setting]{c, harvesterAPI, "settings", ""}.Get(ctx, "server-version")
 }
@@ -131,7 +133,7 @@ func (c *Client) VolumeSnapshots(namespace string) Resource[VolumeSnapshot] {
 	}
 }
 
-// Namespaces are the cluster's.
+// Namespaces are the cluster's namespaces.
 func (c *Client) Namespaces() Resource[Named] { return Resource[Named]{c, coreAPI, "namespaces", ""} }
 
 // DataVolumes are the disks that CDI clones in a namespace.
@@ -176,7 +178,7 @@ func (c *Client) Events(namespace string) Resource[corev1.Event] {
 	return Resource[corev1.Event]{c, coreAPI, "events", namespace}
 }
 
-// Warnings selects the events that tell of trouble.
+// Warnings selects the events of type Warning.
 var Warnings = Selector{Fields: fields.Set{typeField: corev1.EventTypeWarning}}
 
 // LastSeen is when an event last happened. Kubernetes' components record that in different fields.

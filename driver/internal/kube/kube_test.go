@@ -169,8 +169,8 @@ func FuzzDecodeList(f *testing.F) {
 		}
 		items := 0
 		_, err := decodeList(bytes.NewReader(body), func(*Named) error { items++; return nil })
-		items := []byte(`"items"`)
-		hasOneItemsKey := bytes.Count(bytes.ToLower(body), items) == 1 && bytes.Contains(body, items)
+		itemsKey := []byte(`"items"`)
+		hasOneItemsKey := bytes.Count(bytes.ToLower(body), itemsKey) == 1 && bytes.Contains(body, itemsKey)
 		if err == nil && json.Unmarshal(body, &whole) == nil && hasOneItemsKey {
 			require.Len(t, whole.Items, items)
 		}

@@ -41,7 +41,7 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	case !exists:
 		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's current-context is not among its contexts")
 	}
-	if access.Untrusted && usesThisComputer(file) {
+	if access.Untrusted && namesLocalFileOrProgram(file) {
 		return nil, advice.New(problem.InvalidKubeconfig,
 			"the kubeconfig that Rancher holds names a local file or a program, so it is not used here").
 			Advise("Store a kubeconfig that has its token and certificates inline.")
@@ -65,7 +65,7 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 	if access.File != "" {
 		return readFile(access.File, advice)
 	}
-	// client-go reads with no limit, and its errors quote the text, so each file is tried first.
+	// client-go reads with no size limit, and its errors quote the text, so each file is checked here first.
 	rules := &clientcmd.ClientConfigLoadingRules{Precedence: clientcmd.NewDefaultClientConfigLoadingRules().Precedence}
 	for _, path := range rules.Precedence {
 		info, err := os.Stat(path)
@@ -115,7 +115,7 @@ func ParseKubeconfig(content []byte, advice problem.Server) (*clientcmdapi.Confi
 	return file, nil
 }
 
-// checkNamedFiles looks at the certificates and the token file of the chosen context, which client-go reads whole.
+// checkNamedFiles checks the current context's certificate and token files, which client-go reads with no size limit.
 func checkNamedFiles(file *clientcmdapi.Config) error {
 	chosen := file.Contexts[file.CurrentContext]
 	cluster := cmp.Or(file.Clusters[chosen.Cluster], &clientcmdapi.Cluster{})
@@ -155,7 +155,7 @@ var safeReasons = []string{
 	"failed with exit code", "not found", "no such file", "decoding stdout", "cannot support interactive mode",
 }
 
-// knownReasons returns a colon and what err says is wrong, or nothing.
+// knownReasons returns ": " and the safeReasons that err contains, or "" if it contains none.
 func knownReasons(err error) string {
 	found := slices.DeleteFunc(slices.Clone(safeReasons), func(reason string) bool {
 		return !strings.Contains(err.Error(), reason)
@@ -166,7 +166,7 @@ func knownReasons(err error) string {
 	return ": " + strings.Join(found, "; ")
 }
 
-func usesThisComputer(file *clientcmdapi.Config) bool {
+func namesLocalFileOrProgram(file *clientcmdapi.Config) bool {
 	for _, user := range file.AuthInfos {
 		if user.Exec != nil || user.AuthProvider != nil {
 			return true

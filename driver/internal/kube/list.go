@@ -21,18 +21,18 @@ func (r Resource[T]) List(ctx context.Context, selector Selector, keep func(*T) 
 	return kept, r.unlessUnserved(ctx, err)
 }
 
-// Lister is the objects of one kind.
+// Lister lists the objects of one kind.
 type Lister[T any] interface {
 	List(ctx context.Context, selector Selector, keep func(*T) bool) ([]*T, error)
 }
 
-// ListInto is List as a task, to run beside others.
+// ListInto returns a task for parallel.All that stores the result of List in target.
 func ListInto[T any](ctx context.Context, target *[]*T, kind Lister[T], keep func(*T) bool) func() error {
 	list := func(ctx context.Context) ([]*T, error) { return kind.List(ctx, Selector{}, keep) }
 	return parallel.Into(ctx, target, list)
 }
 
-// ListVisible is List over all namespaces if the user may do that, and else over that of r.
+// ListVisible lists all namespaces if the user may, and otherwise only the namespace of r.
 func ListVisible[T any](ctx context.Context, r Resource[T], selector Selector, keep func(*T) bool) ([]*T, error) {
 	everywhere := r
 	everywhere.namespace = ""
@@ -114,7 +114,7 @@ func (r Resource[T]) readPage(
 	return page, err
 }
 
-// Limits on one list, ten times what a Harvester with 5,000 VMs and their pods answers.
+// Limits on one list. They are ten times the size of the answer from a Harvester with 5,000 VMs and their pods.
 const (
 	maxListItems   = 100_000
 	maxListPages   = 10_000

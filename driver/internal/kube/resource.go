@@ -23,7 +23,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// Resource is the objects of one kind in one namespace. With no namespace, it is all of them.
+// Resource gives access to the objects of one kind in one namespace, or in all namespaces if that is empty.
 type Resource[T any] struct {
 	client    *Client
 	api       schema.GroupVersion
@@ -39,7 +39,7 @@ type Selector struct {
 	Having string
 }
 
-// selects repeats the server's work, because a proxy may drop the query that asks for it.
+// selects applies the selector again on the client, because a proxy may drop the query string.
 func (s Selector) selects(item any) bool {
 	object, isObject := item.(metav1.Object)
 	if !isObject {
@@ -131,13 +131,13 @@ func (r Resource[T]) Get(ctx context.Context, name string) (*T, error) {
 	return object, r.unlessUnserved(ctx, err)
 }
 
-// GetInto is Get as a task, to run beside others.
+// GetInto returns a task for parallel.All that stores the result of Get in target.
 func (r Resource[T]) GetInto(ctx context.Context, target **T, name string) func() error {
 	return parallel.Into(ctx, target, func(ctx context.Context) (*T, error) { return r.Get(ctx, name) })
 }
 
-// unlessUnserved turns a refusal into NotServed where the server lacks the API group. It checks rights first,
-// and nobody has rights for a kind that it lacks. Harvester has DataVolumes only from 1.5 on.
+// unlessUnserved turns Forbidden into NotServed if the server lacks DataVolumes, as Harvester does before 1.5.
+// The API server checks permissions first, so it answers Forbidden for a kind that it does not serve.
 func (r Resource[T]) unlessUnserved(ctx context.Context, err error) error {
 	if r.plural != dataVolumes || !Forbidden(err) {
 		return err
@@ -155,7 +155,8 @@ func (r Resource[T]) Create(ctx context.Context, object *T) (*T, error) {
 	return r.post(ctx, object, r.request(http.MethodPost))
 }
 
-// CreateOrGet stores object, or returns the one that has its name: another's, or ours with the reply lost.
+// CreateOrGet stores object, or returns the existing object of that name.
+// That may be someone else's, or ours if the reply to an earlier attempt was lost.
 func (r Resource[T]) CreateOrGet(ctx context.Context, object *T) (*T, error) {
 	for {
 		stored, err := r.Create(ctx, object)
@@ -192,14 +193,14 @@ func (r Resource[T]) post(ctx context.Context, object *T, request *rest.Request)
 
 // Change is a merge patch of the few fields that the driver changes.
 type Change struct {
-	Owners      []metav1.OwnerReference // Nil leaves them, and an empty list drops them.
+	Owners      []metav1.OwnerReference // Nil keeps the owners, and an empty list removes them.
 	Annotations map[string]string
 	Spec        json.RawMessage
 	// IfUnchanged makes the patch fail with a conflict if its target was written since it was read.
 	IfUnchanged bool
 }
 
-// Patch changes target and returns it as it then is. It fails if another object has taken its name.
+// Patch changes target and returns the updated object. It fails if another object has taken target's name.
 func (r Resource[T]) Patch(ctx context.Context, target metav1.Object, change Change) (*T, error) {
 	var patch struct {
 		Metadata struct {
@@ -231,7 +232,7 @@ type PatchStep struct {
 	Value     any    `json:"value"`
 }
 
-// SendPatch applies a patch of any form, and returns the object as it then is.
+// SendPatch applies a patch of any type, and returns the updated object.
 func (r Resource[T]) SendPatch(ctx context.Context, name string, form types.PatchType, patch []byte) (*T, error) {
 	request := r.request(http.MethodPatch, name).SetHeader("Content-Type", string(form)).Body(patch)
 	object, err := r.object(ctx, r.action("update", name), request)
@@ -252,7 +253,8 @@ func (r Resource[T]) PatchStatus(ctx context.Context, name string, patch []byte)
 	return object, err
 }
 
-// Delete deletes target, and never another object that has taken its name. It succeeds when target is gone or going.
+// Delete deletes target, and never another object that has taken its name.
+// It also succeeds if target is gone or is already being deleted.
 func (r Resource[T]) Delete(ctx context.Context, target metav1.Object) error {
 	err := r.delete(ctx, target.GetName(), metav1.Preconditions{UID: ptr.To(target.GetUID())})
 	if !problem.Is(err, problem.Conflict) {

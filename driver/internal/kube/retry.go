@@ -18,10 +18,10 @@ import (
 
 const (
 	attemptTimeout = 60 * time.Second
-	// conflictRetries lets a controller's write pass. A conflict that outlasts them is the caller's to judge.
+	// conflictRetries is enough to outlast a controller's write. A longer conflict is returned to the caller.
 	conflictRetries = 3
-	// While Rancher restarts, it and its ingress refuse a good credential with 401, 403 or 404. Once the credential
-	// has worked, a request outlasts that for refusalGrace, and a wait for refusalGraceOfWaits.
+	// While Rancher restarts, it and its ingress refuse a valid credential with 401, 403 or 404. If the credential has
+	// worked before, a request retries such refusals for refusalGrace, and a wait for refusalGraceOfWaits.
 	refusalGrace        = 10 * time.Second
 	refusalGraceOfWaits = 2 * time.Minute
 )
@@ -39,7 +39,7 @@ func newBackoff() *wait.Backoff {
 	}
 }
 
-// call runs a request until it succeeds, fails for good, or ctx ends.
+// call runs a request until it succeeds, fails permanently, or ctx ends.
 func (c *Client) call(ctx context.Context, action string, request func(context.Context) error) error {
 	var last *problem.Problem
 	backoff := newBackoff()
@@ -55,7 +55,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 			return nil
 		}
 		if ctx.Err() != nil && last != nil {
-			return last // The failure before explains more than "deadline exceeded" would.
+			return last // The previous failure explains more than "deadline exceeded" would.
 		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) && errors.Is(err, context.DeadlineExceeded) {
 			return c.advice.New(problem.OutOfTime, "time ran out during the request to %s", action).Because(err)
@@ -69,12 +69,12 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 			refusedSince = time.Now()
 		}
 		isWithinGrace := isRefused && time.Since(refusedSince) < graceOf(ctx)
-		mayPass := problem.Transient(last) || isWithinGrace
+		isRetryable := problem.Transient(last) || isWithinGrace
 		switch {
-		case mayPassSoon(last, err) && conflicts < conflictRetries:
+		case isBriefConflict(last, err) && conflicts < conflictRetries:
 			conflicts++
 			debuglog.Decision("trying again", "the conflict may be transient", fields)
-		case !mayPass:
+		case !isRetryable:
 			debuglog.Decision("not trying again", "the answer would be the same", fields)
 			return last
 		case ctx.Err() != nil || sent == c.Attempts:
@@ -92,7 +92,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 	}
 }
 
-// mayBeRestarting reports a proxy's refusal of a credential that has worked.
+// mayBeRestarting reports whether a proxy refused a credential that has worked before.
 func (c *Client) mayBeRestarting(failure *problem.Problem) bool {
 	return c.hasWorked.Load() && isFromProxy(failure) && problem.Is(failure,
 		problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown, problem.NotHarvester)
@@ -105,8 +105,8 @@ func graceOf(ctx context.Context) time.Duration {
 	return refusalGrace
 }
 
-// mayPassSoon reports a conflict with a controller's write, or with what a webhook's cache still holds.
-func mayPassSoon(failure *problem.Problem, err error) bool {
+// isBriefConflict reports whether err is a conflict with a controller's write, or with a webhook's stale cache.
+func isBriefConflict(failure *problem.Problem, err error) bool {
 	var answer *apierrors.StatusError
 	if !errors.As(err, &answer) || apierrors.IsAlreadyExists(err) {
 		return false

@@ -38,7 +38,7 @@ func (c *Client) Restart(ctx context.Context, namespace, name string) error {
 	})
 }
 
-// Allowed asks whether the user may do something. The question is not stored.
+// Allowed asks whether the user may do something. The API server does not store the review.
 func (c *Client) Allowed(ctx context.Context, action authorizationv1.ResourceAttributes) (bool, error) {
 	reviews := Resource[authorizationv1.SelfSubjectAccessReview]{
 		c, authorizationv1.SchemeGroupVersion, "selfsubjectaccessreviews", "",
@@ -49,14 +49,14 @@ func (c *Client) Allowed(ctx context.Context, action authorizationv1.ResourceAtt
 	return err == nil && review.Status.Allowed, err
 }
 
-// OwnNamespaces names those that the user's roles name. Rancher gives a project's members such a role,
-// and they may not list namespaces. The question is not stored.
-func (c *Client) OwnNamespaces(ctx context.Context, anyOfThem string) (names []string, _ error) {
+// OwnNamespaces returns the namespaces that the user's roles name. Project members may not list namespaces, but Rancher
+// gives them such a role. The API server does not store the review.
+func (c *Client) OwnNamespaces(ctx context.Context, anyNamespace string) (names []string, _ error) {
 	reviews := Resource[authorizationv1.SelfSubjectRulesReview]{
 		c, authorizationv1.SchemeGroupVersion, "selfsubjectrulesreviews", "",
 	}
 	review, err := reviews.DryRun(ctx, &authorizationv1.SelfSubjectRulesReview{
-		Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: anyOfThem},
+		Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: anyNamespace},
 	})
 	if err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func (c *Client) OwnNamespaces(ctx context.Context, anyOfThem string) (names []s
 	return names, nil
 }
 
-// Log returns the end of a container's log, or that of its previous run. If within is set, it leaves out what is older.
+// Log returns the end of a container's current or previous log. If within is set, older lines are left out.
 func (c *Client) Log(
 	ctx context.Context, pod *corev1.Pod, container string, previous bool, within time.Duration,
 ) (string, error) {

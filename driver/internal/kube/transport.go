@@ -21,7 +21,7 @@ type retryAfterKey struct{}
 // streamKey marks the context of a list or a watch, whose reader bounds each object itself.
 type streamKey struct{}
 
-// answerFilter sees each answer before client-go does, which gets no refusal but the API server's own.
+// answerFilter sees each answer before client-go does, and turns a proxy's refusal into a proxyRefusal error.
 type answerFilter struct {
 	next   http.RoundTripper
 	client *Client
@@ -64,8 +64,8 @@ func (f answerFilter) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// takeRetryAfter hands the header to our own loops. It hides it from client-go,
-// which would retry in silence and within one attempt's time.
+// takeRetryAfter passes Retry-After to the driver's retry loops.
+// It removes the header, because client-go would retry silently and within one attempt's timeout.
 func takeRetryAfter(ctx context.Context, header http.Header) {
 	delay, wanted := ctx.Value(retryAfterKey{}).(*time.Duration)
 	if !wanted {
@@ -79,8 +79,8 @@ func takeRetryAfter(ctx context.Context, header http.Header) {
 	header.Del("Retry-After")
 }
 
-// readRedacted runs before anything cuts the page short, which could leave half a token.
-// The request's header also has the token that an exec helper gave.
+// readRedacted returns the body without credentials. It runs before any truncation, which could leave half a token.
+// A token from an exec helper is known only from the request's header.
 func (f answerFilter) readRedacted(request *http.Request, response *http.Response) []byte {
 	page, _ := io.ReadAll(response.Body) // The status says enough if the page breaks off.
 	_ = response.Body.Close()
@@ -92,13 +92,13 @@ func (f answerFilter) readRedacted(request *http.Request, response *http.Respons
 	return []byte(text)
 }
 
-// execGuard is for a kubeconfig with an exec helper, which client-go runs with no deadline.
+// execGuard applies the request's deadline to a kubeconfig's exec helper, which client-go runs with none.
 type execGuard struct {
 	next    http.RoundTripper
 	command string
 }
 
-// programName matches no token and no key, which people paste into the wrong field.
+// programName matches only plain names, so a token or key that was pasted into the wrong field is never printed.
 var programName = regexp.MustCompile(`^[a-z]+([-_.][a-z]+){0,4}$`)
 
 func (g execGuard) RoundTrip(request *http.Request) (*http.Response, error) {

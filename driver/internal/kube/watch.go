@@ -25,7 +25,7 @@ import (
 const longestSilence = 90 * time.Second
 
 // Follow calls each with the named object now and after every change, with nil while there is none.
-// It ends only with ctx, or with a failure that retrying cannot mend.
+// It ends only with ctx, or with a failure that retrying cannot fix.
 //
 // client-go's informers would do this, but they notice neither a watch that stalls nor one that is forbidden.
 func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) error {
@@ -57,7 +57,7 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 		if time.Since(began) > time.Second {
 			backoff = newBackoff()
 		}
-		// Listing again mends a cut, an expired and a stalled watch alike.
+		// Listing again recovers from a watch that was cut, has expired or has stalled.
 		if !bounded.Sleep(ctx, max(backoff.Step(), serverDelay)) {
 			return ctx.Err()
 		}
@@ -95,10 +95,10 @@ func (r Resource[T]) Until(ctx context.Context, name string, done func(*T) (bool
 	}
 }
 
-// Stream calls each with the selected objects, and with those that come or change later.
-// It is for extra detail only, so it gives up quietly where it is not allowed.
+// Stream calls each with the selected objects, and again whenever one is added or changed.
+// It only supplies extra detail, so it returns silently if watching is not allowed.
 func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T)) {
-	const never = math.MaxInt64 // It gets no bookmarks.
+	const never = math.MaxInt64 // This watch gets no bookmarks, so silence is normal.
 	for backoff := newBackoff(); ; {
 		err := r.watch(ctx, selector, anyVersion, never, func(object *T) {
 			if object != nil {
@@ -106,15 +106,15 @@ func (r Resource[T]) Stream(ctx context.Context, selector Selector, each func(*T
 			}
 		})
 		failure := r.client.explain("watch", err)
-		mayPass := problem.Transient(failure) || r.client.mayBeRestarting(failure)
-		if !mayPass || !bounded.Sleep(ctx, 10*backoff.Step()) {
+		isRetryable := problem.Transient(failure) || r.client.mayBeRestarting(failure)
+		if !isRetryable || !bounded.Sleep(ctx, 10*backoff.Step()) {
 			return
 		}
 	}
 }
 
-// anyVersion starts a watch with what the server has cached. With no version, or with bookmarks, Kubernetes 1.34 first
-// needs a sign of progress from its storage, and ends the watch where that gives none.
+// anyVersion starts a watch from the server's cache. With no version, or with bookmarks, Kubernetes 1.34 first waits
+// for a progress notification from its storage, and ends the watch if none comes.
 const anyVersion = "0"
 
 // watch always ends with an error: why the stream ended.

@@ -44,8 +44,8 @@ func (m *Machine) inspect(ctx context.Context, plan *Plan) error {
 	return report.Err()
 }
 
-// Create makes the VM and waits for its address. If a write fails, those before it are
-// undone. A VM that was made but does not boot stays, for inspection, until Remove.
+// Create makes the VM and waits for its address. If a write fails, the earlier writes are undone.
+// A VM that was made but does not boot stays, for inspection, until Remove.
 func (m *Machine) Create(ctx context.Context, plan *Plan) (status.Addresses, error) {
 	ctx, cancel := context.WithDeadline(ctx, plan.deadline)
 	defer cancel()
@@ -81,7 +81,7 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 				m.settings.CreateTimeout, ref, percent)
 		}
 		if err == nil {
-			err = m.inspect(ctx, plan) // Only now are its size and class known.
+			err = m.inspect(ctx, plan) // The image's size and class are known only now.
 		}
 		if err != nil {
 			return err
@@ -92,8 +92,8 @@ func (m *Machine) awaitImages(ctx context.Context, plan *Plan) error {
 
 // write creates the Secret before the VM, whose pod could not start without it.
 func (m *Machine) write(ctx context.Context, plan *Plan) error {
-	// Ctrl-C cuts off no write, which might then arrive after the removal. Past LongestHold, another job may have been
-	// given the same addresses.
+	// Ctrl-C must not cancel a write, which might then arrive after the removal.
+	// After LongestHold, another job may have been given the same addresses.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(time.Until(plan.deadline), ipam.LongestHold))
 	defer cancel()
 	allocator := &ipam.Allocator{Client: m.client, Spec: plan.Spec, MachineID: m.ID, Warn: m.log.Warn}
@@ -127,7 +127,7 @@ func (m *Machine) write(ctx context.Context, plan *Plan) error {
 	return allocator.Bind(ctx, vm)
 }
 
-// createSecret takes the name back from a Secret that a killed create has left.
+// createSecret creates the Secret, and replaces one of the same name that a killed create left behind.
 func (m *Machine) createSecret(ctx context.Context, wanted *corev1.Secret) (*corev1.Secret, error) {
 	secret, err := m.secrets().CreateOrGet(ctx, wanted)
 	if err == nil && secret.Labels[manifest.MachineID] != m.ID {
@@ -148,18 +148,18 @@ func (m *Machine) deleteIfAbandoned(ctx context.Context, secret *corev1.Secret) 
 	if len(secret.OwnerReferences) > 0 {
 		return nil
 	}
-	earlier := &inventory.Case{Record: ownership.Record{Name: m.Name, ID: secret.Labels[manifest.MachineID]}}
+	earlier := &inventory.Case{Machine: ownership.SavedMachine{Name: m.Name, ID: secret.Labels[manifest.MachineID]}}
 	if err := m.source().ReadVolumes(ctx, earlier); err != nil {
 		return err
 	}
-	if earlier.World.VMsUnknown || earlier.Record.JudgeSecret(secret, nil, earlier.Decide()).Fate != ownership.Delete {
+	if earlier.World.VMsUnknown || earlier.Machine.JudgeSecret(secret, nil, earlier.Decide()).Fate != ownership.Delete {
 		return nil
 	}
 	m.log.Stage("Deleting Secret %s, left by an earlier create", secret.Name)
 	return m.secrets().DeleteUnchanged(ctx, secret)
 }
 
-// undo deletes what a failed create has made. It has its own timeout, because that of the create may have run out.
+// undo deletes what a failed create has made. It has its own timeout, because the create's may have expired.
 func (m *Machine) undo(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(m.settings.RemoveTimeout, 3*lastLookTimeout))
 	defer cancel()
@@ -175,7 +175,8 @@ func (m *Machine) undo(ctx context.Context) {
 		}
 	})
 	if err != nil {
-		m.log.Warn(problem.New(problem.LeftInPlace, "the failed create could not be fully undone: %s", problem.From(err).Seen).
+		reason := problem.From(err).Seen
+		m.log.Warn(problem.New(problem.LeftInPlace, "the failed create could not be fully undone: %s", reason).
 			Advise("Removing the machine deletes the rest. Without Rancher, run rancher-machine rm %s.", m.Name))
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// identify rules on the VM with the machine's name, which may be nil.
-// It fails unless the answer comes from the Harvester that made the machine.
+// identify decides whether vm, which has the machine's name and may be nil, belongs to the machine.
+// It fails unless the client talks to the Harvester that made the machine.
 func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (ruling ownership.Ruling, err error) {
 	if vm != nil {
 		c := m.newCase(vm)
@@ -42,7 +42,7 @@ func (m *Machine) identify(ctx context.Context, vm *kubevirtv1.VirtualMachine) (
 func (m *Machine) source() inventory.Source { return inventory.Of(m.client, m.settings.Namespace) }
 
 func (m *Machine) newCase(vm *kubevirtv1.VirtualMachine) *inventory.Case {
-	return &inventory.Case{Record: m.Record, World: ownership.World{VM: vm}}
+	return &inventory.Case{Machine: m.SavedMachine, World: ownership.World{VM: vm}}
 }
 
 func (m *Machine) logRuling(ruling ownership.Ruling) {

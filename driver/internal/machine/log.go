@@ -16,19 +16,19 @@ type Log struct {
 	logger  *log.Logger
 	began   time.Time
 	printed sync.Map
-	// lastLine is how long after the beginning one was printed.
+	// lastLine is the time from began until the last line was printed.
 	lastLine atomic.Int64
 }
 
 // NewLog starts the clock.
 func NewLog(output io.Writer) *Log { return &Log{logger: log.New(output, "", 0), began: time.Now()} }
 
-// Stage tells what is happening.
+// Stage prints what is happening.
 func (l *Log) Stage(format string, args ...any) {
 	l.once(fmt.Sprintf(format, args...))
 }
 
-// Warn tells of problems that do not end the command.
+// Warn prints problems that do not end the command.
 func (l *Log) Warn(problems ...*problem.Problem) {
 	for _, p := range problems {
 		l.once("Warning: " + p.Error())
@@ -41,7 +41,7 @@ func (l *Log) once(line string) {
 	}
 }
 
-// Remind tells what is awaited, if nothing has been printed for a while.
+// Remind prints what the command is waiting for, if nothing has been printed for a while.
 func (l *Log) Remind(format string, args ...any) {
 	const longestSilence = 30 * time.Second
 	if time.Since(l.began)-time.Duration(l.lastLine.Load()) >= longestSilence {

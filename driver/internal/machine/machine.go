@@ -23,11 +23,11 @@ import (
 
 // Machine is one VM in Harvester, with what was saved about it.
 type Machine struct {
-	ownership.Record
+	ownership.SavedMachine
 	settings spec.Settings
 	client   *kube.Client
 	log      *Log
-	// vmUID is that of the VM that this command has found to be the machine's.
+	// vmUID identifies the VM that this command has found to belong to the machine.
 	vmUID types.UID
 }
 
@@ -59,7 +59,7 @@ func (m *Machine) vmis() kube.Resource[kubevirtv1.VirtualMachineInstance] {
 	return m.client.VMIs(m.settings.Namespace)
 }
 
-// begin bounds a workflow, and reminds the user of unverified TLS.
+// begin sets a workflow's timeout, and warns if TLS is not verified.
 func (m *Machine) begin(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	if m.client.Insecure {
 		m.log.Warn(problem.New(problem.InsecureTLS, "the certificate of %s is not verified", m.client.Server))
@@ -77,7 +77,7 @@ func (m *Machine) read(ctx context.Context) (now status.Snapshot, _ error) {
 type doubt int
 
 const (
-	// warnOfDoubt is for commands that would do another's VM no harm.
+	// warnOfDoubt is for commands that cannot harm another machine's VM.
 	warnOfDoubt doubt = iota
 	failOnDoubt
 )
@@ -118,10 +118,10 @@ func (m *Machine) own(s status.Snapshot) status.Snapshot {
 	return s
 }
 
-// missing says "not found", by which rancher-machine knows a machine that is gone.
+// missing must say "not found": rancher-machine recognizes a deleted machine by those words.
 func (m *Machine) missing() error { return problem.New(problem.VMMissing, "VM %s was not found", m) }
 
-// lookTimeout bounds the commands that only ask.
+// lookTimeout limits the read-only commands.
 const lookTimeout = 30 * time.Second
 
 // State returns the machine's power state.

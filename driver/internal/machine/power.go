@@ -16,7 +16,7 @@ import (
 // Start makes the machine run, and waits for its address.
 func (m *Machine) Start(ctx context.Context) (status.Addresses, error) { return m.boot(ctx, false) }
 
-// Restart is Start, with a new VMI in place of one that runs.
+// Restart is like Start, but replaces a running VMI with a new one.
 func (m *Machine) Restart(ctx context.Context) (status.Addresses, error) { return m.boot(ctx, true) }
 
 func (m *Machine) boot(ctx context.Context, restart bool) (status.Addresses, error) {
@@ -50,7 +50,8 @@ func (m *Machine) boot(ctx context.Context, restart bool) (status.Addresses, err
 	return m.awaitAddress(ctx, previous)
 }
 
-// startOnceOff lets a shutdown end first. If that was half of a restart, KubeVirt does the rest.
+// startOnceOff waits for a shutdown to end, and then starts the VM.
+// If the shutdown was part of a restart, KubeVirt starts the VM itself.
 func (m *Machine) startOnceOff(ctx context.Context, now status.Snapshot) (err error) {
 	if now.Power() == state.Stopping {
 		now, err = m.awaitPower(ctx, func(s status.Snapshot) bool { return s.Power() != state.Stopping })
@@ -78,14 +79,14 @@ func (m *Machine) unlessUnderWay(ctx context.Context, before status.Snapshot, re
 		Advise("Set the VM's run strategy to RerunOnFailure in Harvester, and run the command again.")
 }
 
-// Stop shuts the machine down, or with force gives it no time to, and waits until it is off.
+// Stop shuts the machine down, or with force cuts its power, and waits until it is off.
 func (m *Machine) Stop(ctx context.Context, force bool) error {
 	ctx, cancel := m.begin(ctx, m.settings.RemoveTimeout)
 	defer cancel()
 	now, err := m.existing(ctx, failOnDoubt)
 	for err == nil && now.Power() != state.Stopped {
 		if now.StartIsPending() {
-			// KubeVirt refuses to stop such a VM, and undoes a halt. It is at most five minutes between two crashes.
+			// KubeVirt refuses to stop such a VM, and undoes a halt. It starts a crashed VM again within five minutes.
 			m.log.Stage("KubeVirt is about to start VM %s again, and cannot stop it until it has started", m)
 			now, err = m.awaitPower(ctx, func(s status.Snapshot) bool { return !s.StartIsPending() })
 		} else {
@@ -98,7 +99,7 @@ func (m *Machine) Stop(ctx context.Context, force bool) error {
 	return err
 }
 
-// stopVMI returns when the VM is off, or when KubeVirt has got another start in first.
+// stopVMI stops the VM. It returns when the VM is off, or when KubeVirt has begun another start first.
 func (m *Machine) stopVMI(ctx context.Context, before status.Snapshot, force bool) (status.Snapshot, error) {
 	err := m.client.Stop(ctx, m.settings.Namespace, m.Name, force)
 	stoppedWhileStarting := err == nil && before.Power() == state.Starting

@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// storageQuota notices a PVC that a quota keeps from being made. Harvester tells of that only in its own log.
+// storageQuota detects a PVC that a quota keeps from being created. Harvester reports that only in its own log.
 type storageQuota struct {
 	nextLook time.Time
 	// exceeded is what the last look found.
@@ -44,7 +44,7 @@ func (q *storageQuota) look(ctx context.Context, m *Machine, now status.Snapshot
 	return nil
 }
 
-// storageShortfall is nil also when it cannot be told.
+// storageShortfall returns an error if the VM's missing PVCs exceed a quota. It returns nil if it cannot tell.
 func (m *Machine) storageShortfall(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	ctx, cancel := context.WithTimeout(ctx, lastLookTimeout)
 	defer cancel()

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// controllerGrace is how long a removal waits for Harvester's controller to take up a new VM.
+	// controllerGrace is how long a removal waits for Harvester's controller to process a new VM.
 	controllerGrace = 10 * time.Second
 	// mostRounds is how often a removal starts again for a VM that others keep writing to.
 	mostRounds = 20
@@ -31,8 +31,8 @@ var errChanged = problem.New(problem.Conflict, "the VM kept changing while it wa
 // errVanished says that the VM that was judged is gone, and that someone else may have deleted it.
 var errVanished = errors.New("the VM is gone")
 
-// Remove deletes the VM and what was created for it. It succeeds only on Harvester's word
-// that the VM is gone and that the rest is gone or going, and can be run again at any point.
+// Remove deletes the VM and what was created for it. It succeeds only when Harvester confirms that the VM is gone and
+// that the rest is gone or being deleted. It can be run again at any point.
 func (m *Machine) Remove(ctx context.Context) error {
 	ctx, cancel := m.begin(ctx, m.settings.RemoveTimeout)
 	defer cancel()
@@ -103,7 +103,7 @@ func (m *Machine) removeWithVolumes(ctx context.Context, vm *kubevirtv1.VirtualM
 }
 
 // awaitController returns the VM as it was last seen. A VM with no finalizer vanishes at once when it is deleted,
-// and the controllers that are still at work on it then create its volumes and its VMI for nobody.
+// and the controllers that are still at work on it then create orphaned volumes and an orphaned VMI.
 func (m *Machine) awaitController(ctx context.Context, vm *kubevirtv1.VirtualMachine) *kubevirtv1.VirtualMachine {
 	m.log.Stage("Waiting for Harvester's controller to process VM %s", m)
 	ctx, cancel := context.WithTimeout(ctx, min(controllerGrace, m.settings.RemoveTimeout/2))
@@ -119,7 +119,7 @@ func (m *Machine) awaitController(ctx context.Context, vm *kubevirtv1.VirtualMac
 	return vm
 }
 
-// deleteAndAwait returns the VM as it was last seen: Rancher may ask for all volumes only now.
+// deleteAndAwait returns the VM as it was last seen, since Rancher may set RemoveAllAnnotation during the deletion.
 func (m *Machine) deleteAndAwait(
 	ctx context.Context, vm *kubevirtv1.VirtualMachine, decision ownership.Decision,
 ) (_ *kubevirtv1.VirtualMachine, err error) {
@@ -136,11 +136,11 @@ func (m *Machine) deleteAndAwait(
 
 // deleteAsJudged goes on after a conflict only if the change makes no difference to the decision.
 func (m *Machine) deleteAsJudged(
-	ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume,
+	ctx context.Context, vm *kubevirtv1.VirtualMachine, toDelete []ownership.Volume,
 ) (*kubevirtv1.VirtualMachine, error) {
 	m.log.Stage("Deleting VM %s", m)
 	for round := 1; ; round++ {
-		recorded, err := m.recordDeletion(ctx, vm, doomed)
+		recorded, err := m.recordDeletion(ctx, vm, toDelete)
 		if vm = cmp.Or(recorded, vm); err == nil && vm.DeletionTimestamp == nil {
 			err = m.vms().DeleteUnchanged(ctx, vm)
 		}
@@ -190,8 +190,8 @@ func (m *Machine) awaitDeletion(
 	return vm, err
 }
 
-// checkSnapshots finds a snapshot of the VM with a volume that is gone. Harvester's finalizer fails on that for ever.
-// It only explains a wait, so a read that fails finds nothing.
+// checkSnapshots fails if a snapshot of the VM holds a volume that is gone, which blocks Harvester's finalizer for
+// ever. It only explains a long wait, so it ignores failed reads.
 func (m *Machine) checkSnapshots(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	if !manifest.HasCleanup(vm) {
 		return nil

@@ -58,7 +58,7 @@ func machineOn(t *testing.T, vm string) (*Machine, *standin.API) {
 	require.NoError(t, report.Err())
 	m, err := New(settings, NewLog(t.Output()))
 	require.NoError(t, err)
-	m.Record = ownership.Record{
+	m.SavedMachine = ownership.SavedMachine{
 		HarvesterID: settingKey,
 		Name:        "web-1",
 		ID:          "id-1",

@@ -19,7 +19,7 @@ func (m *Machine) secrets() kube.Resource[corev1.Secret] {
 	return m.client.Secrets(m.settings.Namespace)
 }
 
-// keepSharedSecrets runs before the VM is deleted, since the garbage collector would take them with it.
+// keepSharedSecrets detaches the Secrets that other VMs use from vm, so that they are not garbage-collected with it.
 func (m *Machine) keepSharedSecrets(
 	ctx context.Context, vm *kubevirtv1.VirtualMachine, decision ownership.Decision,
 ) error {

@@ -27,7 +27,8 @@ func (m *Machine) pvcs() kube.Resource[corev1.PersistentVolumeClaim] {
 	return m.client.PVCs(m.settings.Namespace)
 }
 
-// decide rules on what was read, and sees to it that neither the VM's deletion nor a later command takes what stays.
+// decide rules on the volumes, and marks those that stay so that neither the VM's deletion nor
+// a later command deletes them.
 func (m *Machine) decide(ctx context.Context, c *inventory.Case) (ownership.Decision, error) {
 	decision := c.Decide()
 	for _, volume := range decision.Volumes {
@@ -45,7 +46,8 @@ func (m *Machine) decide(ctx context.Context, c *inventory.Case) (ownership.Deci
 	return decision, nil
 }
 
-// keptMark leaves the text of a mark that is there, which may be a person's.
+// keptMark returns the change that marks an object as kept.
+// It leaves an existing mark, which a person may have written.
 func (m *Machine) keptMark(object metav1.Object) kube.Change {
 	if manifest.IsKept(object) {
 		return kube.Change{}
@@ -53,7 +55,7 @@ func (m *Machine) keptMark(object metav1.Object) kube.Change {
 	return kube.Change{Annotations: map[string]string{manifest.KeptAnnotation: m.Name}}
 }
 
-// markForDeletion lets that machine's next removal delete the volume. A volume that refuses the mark holds nothing up.
+// markForDeletion lets the named machine's next removal delete the volume. It fails only if ctx has ended.
 func (m *Machine) markForDeletion(ctx context.Context, volume ownership.Volume, machine string) error {
 	if volume.PVC.Annotations[manifest.DeletingAnnotation] == machine {
 		return nil
@@ -81,8 +83,8 @@ func (m *Machine) markIfKept(ctx context.Context, volume ownership.Volume) error
 	return nil
 }
 
-// sweepVolumes looks again after a VM's deletion: Harvester's cleanup misses a VM that its
-// controller has not seen, and Rancher may have asked for all volumes meanwhile.
+// sweepVolumes deletes the volumes that remain after the VM's deletion. Harvester's cleanup misses a VM that its
+// controller has not seen, and Rancher may have set RemoveAllAnnotation meanwhile.
 func (m *Machine) sweepVolumes(
 	ctx context.Context, deleted *kubevirtv1.VirtualMachine, byThisRun bool, first ownership.Decision,
 ) error {
@@ -104,37 +106,37 @@ func (m *Machine) sweepVolumes(
 	if err := m.deleteVolumes(ctx, last.With(ownership.Delete)); err != nil {
 		return err
 	}
-	m.tellOf(ownership.Outcome(first, last), ownership.RemovesAll(deleted))
+	m.logOutcome(ownership.Outcome(first, last), ownership.RemovesAll(deleted))
 	return nil
 }
 
-// tellOf comes last, so that the output is what has happened. What stays comes at the very end.
-func (m *Machine) tellOf(outcome ownership.Decision, clusterIsGoing bool) {
+// logOutcome runs last, so that it reports what really happened. The volumes that stay are printed at the very end.
+func (m *Machine) logOutcome(outcome ownership.Decision, isClusterDeleted bool) {
 	for _, volume := range outcome.With(ownership.Delete) {
 		m.log.Stage("Deleted volume %s: %s", volume.PVC.Name, volume.Reason)
 	}
 	for _, volume := range outcome.With(ownership.Keep) {
 		switch {
-		case !volume.IsTheGuests:
+		case !volume.BelongsToGuest:
 			m.log.Warn(problem.New(problem.LeftInPlace, "volume %s stays, because %s", volume.PVC.Name, volume.Reason))
-		case clusterIsGoing:
+		case isClusterDeleted:
 			m.log.Stage("Volume %s is left to the removal of another of the cluster's machines: %s",
 				volume.PVC.Name, volume.Reason)
 		}
 	}
 }
 
-// recordDeletion sees to it that the volumes go even if this job is killed once the VM is gone:
-// by Harvester's cleanup, or else by the next rm. It returns the VM as it is now.
+// recordDeletion makes sure that the volumes are deleted even if this job is killed once the VM is gone: by Harvester's
+// cleanup, or else by the next rm. It returns the updated VM.
 func (m *Machine) recordDeletion(
-	ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume,
+	ctx context.Context, vm *kubevirtv1.VirtualMachine, toDelete []ownership.Volume,
 ) (*kubevirtv1.VirtualMachine, error) {
-	listed, err := m.listForDeletion(ctx, vm, doomed)
+	listed, err := m.listForDeletion(ctx, vm, toDelete)
 	harvesterWillDelete := listed != nil && manifest.HasCleanup(listed)
 	if err != nil || harvesterWillDelete {
 		return listed, err
 	}
-	for _, volume := range doomed {
+	for _, volume := range toDelete {
 		if err := m.markForDeletion(ctx, volume, m.Name); err != nil {
 			return nil, err
 		}
@@ -146,10 +148,10 @@ func (m *Machine) recordDeletion(
 // or nil if it could not. It replaces any list that is there, since Harvester deletes whatever that names.
 // It fails with a conflict if the VM has changed, since someone may have begun to delete it with a list of their own.
 func (m *Machine) listForDeletion(
-	ctx context.Context, vm *kubevirtv1.VirtualMachine, doomed []ownership.Volume,
+	ctx context.Context, vm *kubevirtv1.VirtualMachine, toDelete []ownership.Volume,
 ) (*kubevirtv1.VirtualMachine, error) {
 	var names []string
-	for _, volume := range doomed {
+	for _, volume := range toDelete {
 		names = append(names, volume.PVC.Name)
 	}
 	slices.Sort(names)
@@ -180,16 +182,16 @@ func (m *Machine) listForDeletion(
 	return nil, nil
 }
 
-func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) error {
+func (m *Machine) deleteVolumes(ctx context.Context, toDelete []ownership.Volume) error {
 	const atOnce = 8
 	isGoing := func(volume ownership.Volume) bool { return volume.PVC.DeletionTimestamp != nil }
 	deleteOne := func(volume ownership.Volume) error { return m.pvcs().Delete(ctx, volume.PVC) }
-	if err := parallel.Try(slices.DeleteFunc(slices.Clone(doomed), isGoing), atOnce, deleteOne).First(); err != nil {
+	if err := parallel.Try(slices.DeleteFunc(slices.Clone(toDelete), isGoing), atOnce, deleteOne).First(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, pvcGrace)
 	defer cancel()
-	for _, volume := range doomed {
+	for _, volume := range toDelete {
 		gone := func(now *corev1.PersistentVolumeClaim) (bool, error) {
 			return now == nil || now.UID != volume.PVC.UID, nil
 		}
@@ -200,7 +202,7 @@ func (m *Machine) deleteVolumes(ctx context.Context, doomed []ownership.Volume) 
 	return nil
 }
 
-// deleteDataVolumes ends the clones that never got a PVC. Harvester deletes a DataVolume only together with that.
+// deleteDataVolumes deletes the clones that never got a PVC. Harvester deletes a DataVolume only with its PVC.
 func (m *Machine) deleteDataVolumes(ctx context.Context, names []string) error {
 	dataVolumes := m.client.DataVolumes(m.settings.Namespace)
 	for _, name := range names {

@@ -23,7 +23,7 @@ import (
 // lastLookTimeout bounds what is done after a deadline: one more read, or undoing writes.
 const lastLookTimeout = 10 * time.Second
 
-// settleTime is how long a state must last to be final. KubeVirt tries a dozen times within it.
+// settleTime is how long a state must last to be final. KubeVirt retries about a dozen times in that time.
 const settleTime = 12 * time.Second
 
 // waitRule judges a snapshot. An error ends the wait, as done does.
@@ -117,7 +117,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	var (
 		last     status.Snapshot
 		progress status.Progress
-		since    time.Time // Of the present obstacle.
+		since    time.Time // When the obstacle's urgency last changed.
 		quota    storageQuota
 	)
 	err := m.await(ctx, true, func(now status.Snapshot) (bool, error) {

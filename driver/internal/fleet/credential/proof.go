@@ -22,7 +22,7 @@ type witness struct {
 	name       string
 	id, server string
 	// machine is set for a machine's saved state.
-	machine   *ownership.Record
+	machine   *ownership.SavedMachine
 	namespace string
 }
 
@@ -32,7 +32,7 @@ func (r *Renewal) witnesses(ctx context.Context, before witness) (found []witnes
 		if saved.State == nil || saved.State.Refused {
 			return
 		}
-		record := saved.State.Record(true)
+		record := saved.State.SavedMachine(true)
 		server := cmp.Or(record.CreatedOn, kube.ServerOf(decode.Base64(saved.State.KubeConfigContent)))
 		found = append(found, witness{"machine " + m.Name, record.HarvesterID, server, &record, m.Namespace})
 	})
@@ -85,7 +85,7 @@ func (r *Renewal) proveSameHarvester(ctx context.Context, before witness) (strin
 }
 
 func (r *Renewal) hasOwnVM(ctx context.Context, w witness) bool {
-	found := &inventory.Case{Record: *w.machine}
+	found := &inventory.Case{Machine: *w.machine}
 	err := inventory.Of(r.credential.Client, w.namespace).ReadVMs(ctx, found)
 	return err == nil && found.World.VM != nil && w.machine.JudgeVM(found.World).Fate == ownership.Delete
 }

@@ -69,7 +69,7 @@ func removeStored(ctx context.Context, s *spec.Spec, machineID string) error {
 	if err != nil {
 		return err
 	}
-	m.Record = ownership.Record{Name: s.Name, ID: machineID, Disks: s.Disks}
+	m.SavedMachine = ownership.SavedMachine{Name: s.Name, ID: machineID, Disks: s.Disks}
 	return m.Remove(context.WithoutCancel(ctx))
 }
 

@@ -37,7 +37,7 @@ type Ruling struct {
 type preview struct {
 	*Removal
 	machine   *fleet.Machine
-	record    ownership.Record
+	record    ownership.SavedMachine
 	namespace string
 }
 
@@ -117,7 +117,7 @@ func (r *preview) load(saved fleet.Saved) {
 	if err != nil {
 		r.Problem = problem.From(err)
 	}
-	r.record = saved.State.Record(true)
+	r.record = saved.State.SavedMachine(true)
 	r.namespace = settings.Namespace
 }
 
@@ -125,7 +125,7 @@ func previewIn(ctx context.Context, client *kube.Client, namespace string, remov
 	source := inventory.Of(client, namespace)
 	cases := make([]*inventory.Case, len(removals))
 	for i, removal := range removals {
-		cases[i] = &inventory.Case{Record: removal.record}
+		cases[i] = &inventory.Case{Machine: removal.record}
 	}
 	if err := source.ReadVMs(ctx, cases...); err != nil {
 		return err

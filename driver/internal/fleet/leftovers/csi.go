@@ -20,28 +20,29 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// guestTimeout is all that a guest cluster which does not answer can cost.
+// guestTimeout limits the wait for a guest cluster that does not answer.
 const guestTimeout = 30 * time.Second
 
-// guest is what one cluster has. Nothing in Harvester says which cluster owns a CSI volume, so each must be asked.
-type guest struct {
+// guestVolumes are one guest cluster's volumes.
+// Harvester does not record which cluster owns a CSI volume, so each cluster must be asked.
+type guestVolumes struct {
 	volumes map[string]bool
 	err     error
 }
 
 func isCSI(leftover ownership.Leftover) bool { return leftover.Kind == ownership.CSIVolumeKind }
 
-// dropGuestsVolumes leaves a CSI volume among the leftovers only if no guest cluster has it. f may be nil.
-func dropGuestsVolumes(ctx context.Context, f *fleet.Fleet, places []*place) {
-	owners := map[*place][]spec.Ref{}
+// dropGuestsVolumes removes from the leftovers each CSI volume that a guest cluster may still use. f may be nil.
+func dropGuestsVolumes(ctx context.Context, f *fleet.Fleet, namespaces []*scannedNamespace) {
+	owners := map[*scannedNamespace][]spec.Ref{}
 	handMade := sync.OnceValues(func() ([]spec.Ref, error) { return f.Server.ClustersOfHandMadeNodes(ctx) })
-	for _, p := range places {
-		switch stranger := nodeOfUnknownCluster(f, p); {
+	for _, p := range namespaces {
+		switch unknownNode := nodeOfUnknownCluster(f, p); {
 		case !slices.ContainsFunc(p.leftovers, isCSI):
 		case f == nil:
 			p.skipCSI("only Rancher knows which guest clusters could own them; pass --rancher-kubeconfig")
-		case stranger != "":
-			p.skipCSI("VM " + stranger + " may be a node of a cluster that this Rancher does not know")
+		case unknownNode != "":
+			p.skipCSI("VM " + unknownNode + " may be a node of a cluster that this Rancher does not know")
 		default:
 			likely, err := likelyOwners(f, p, handMade)
 			if err != nil {
@@ -64,17 +65,17 @@ func dropGuestsVolumes(ctx context.Context, f *fleet.Fleet, places []*place) {
 	slices.SortFunc(asked, spec.Ref.Compare)
 	guests := readGuests(ctx, f, slices.Compact(asked))
 	for p, likely := range owners {
-		p.weighCSI(likely, guests)
+		p.dropOwnedCSI(likely, guests)
 	}
 }
 
-func (p *place) skipCSI(reason string) {
+func (p *scannedNamespace) skipCSI(reason string) {
 	before := len(p.leftovers)
 	p.leftovers = slices.DeleteFunc(p.leftovers, isCSI)
 	p.skipped = append(p.skipped, fmt.Sprintf("%d detached CSI volumes: %s", before-len(p.leftovers), reason))
 }
 
-func (p *place) weighCSI(likely []spec.Ref, guests map[spec.Ref]guest) {
+func (p *scannedNamespace) dropOwnedCSI(likely []spec.Ref, guests map[spec.Ref]guestVolumes) {
 	for _, owner := range likely {
 		if err := guests[owner].err; err != nil {
 			p.unread = true
@@ -102,8 +103,8 @@ func (p *place) weighCSI(likely []spec.Ref, guests map[spec.Ref]guest) {
 	}
 }
 
-// nodeOfUnknownCluster returns the name of a VM that is, by its marks or its volumes, a node of no machine's.
-func nodeOfUnknownCluster(f *fleet.Fleet, p *place) string {
+// nodeOfUnknownCluster returns the name of a VM that looks like a cluster node but has no machine in Rancher, or "".
+func nodeOfUnknownCluster(f *fleet.Fleet, p *scannedNamespace) string {
 	for _, vm := range p.held.VMs {
 		if f != nil && !f.VMNames[vm.Name] && looksLikeNode(vm) {
 			return vm.Name
@@ -120,12 +121,14 @@ func looksLikeNode(vm *kubevirtv1.VirtualMachine) bool {
 	return hasCSIVolume || (isMarked && !isTrial)
 }
 
-// likelyOwners are the clusters that were named, or have a pool or a machine in the namespace.
-// If it has other VMs, they are also the custom and imported clusters, whose nodes those may be.
-func likelyOwners(f *fleet.Fleet, p *place, handMade func() ([]spec.Ref, error)) (owners []spec.Ref, _ error) {
+// likelyOwners returns the clusters that the user named, or that have a pool or a machine in the namespace.
+// If the namespace has other VMs, it adds the custom and imported clusters, since those VMs may be their nodes.
+func likelyOwners(
+	f *fleet.Fleet, p *scannedNamespace, handMade func() ([]spec.Ref, error),
+) (owners []spec.Ref, _ error) {
 	for _, c := range f.All {
 		isHere := slices.ContainsFunc(fleet.Places([]*fleet.Cluster{c}), func(place fleet.Place) bool {
-			// One whose credential was not tried, or names no server, may be on this Harvester too.
+			// A pool whose credential was not tried, or names no server, may be on this Harvester too.
 			server := place.Credential.Server()
 			mayBeThisHarvester := place.Where() == p.Where || server == "" || server == p.Server()
 			return place.Namespace == p.Where.Namespace && mayBeThisHarvester
@@ -142,23 +145,23 @@ func likelyOwners(f *fleet.Fleet, p *place, handMade func() ([]spec.Ref, error))
 	return append(owners, custom...), err
 }
 
-func readGuests(ctx context.Context, f *fleet.Fleet, refs []spec.Ref) map[spec.Ref]guest {
-	read := make([]guest, len(refs))
+func readGuests(ctx context.Context, f *fleet.Fleet, refs []spec.Ref) map[spec.Ref]guestVolumes {
+	read := make([]guestVolumes, len(refs))
 	fleet.Each(ctx, refs, func(spec.Ref) string { return "" }, func(ctx context.Context, i int) {
 		ctx, cancel := context.WithTimeout(ctx, guestTimeout)
 		defer cancel()
 		read[i].volumes = map[string]bool{}
 		read[i].err = readGuest(ctx, f, refs[i], read[i].volumes)
 	})
-	guests := map[spec.Ref]guest{}
+	guests := map[spec.Ref]guestVolumes{}
 	for i, ref := range refs {
 		guests[ref] = read[i]
 	}
 	return guests
 }
 
-// readGuest adds the names that a cluster's volumes have in Harvester.
-// A PVC comes before its PV, and a PV may outlast its PVC.
+// readGuest adds the Harvester names of a cluster's volumes to owned.
+// It reads both PVCs and PVs, because a PVC exists before its PV, and a PV may outlast its PVC.
 func readGuest(ctx context.Context, f *fleet.Fleet, c spec.Ref, owned map[string]bool) error {
 	client, err := f.Guest(ctx, c)
 	if err != nil {

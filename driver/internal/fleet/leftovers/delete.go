@@ -12,18 +12,18 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// Choice is what a deletion is to take.
+// Choice holds the items that are selected for deletion.
 type Choice struct {
 	Items    []*Item
 	areNamed bool
 }
 
-// Choose returns the items that the names stand for, or with no name the proven ones of the clusters that were named.
-// A name is NAME, KIND/NAME or NAMESPACE/KIND/NAME.
+// Choose selects items by name: NAME, KIND/NAME or NAMESPACE/KIND/NAME.
+// With no names, it selects the proven leftovers of the clusters in scope.
 func (s *Survey) Choose(names []string) (Choice, error) {
 	if len(names) == 0 {
 		return Choice{Items: slices.DeleteFunc(slices.Clone(s.Items), func(item *Item) bool {
-			return !s.rancher.TakesUnnamed(s.finds[item].Leftover)
+			return !s.rancher.DeletesByDefault(s.sources[item].Leftover)
 		})}, nil
 	}
 	var chosen []*Item
@@ -56,29 +56,29 @@ func (s *Survey) Choose(names []string) (Choice, error) {
 	return Choice{Items: chosen, areNamed: true}, report.Err()
 }
 
-// Delete looks again, and deletes those of the chosen items that it would take now too, unless they change meanwhile.
-// It marks each that Harvester has agreed to delete, and tells of it.
-func (s *Survey) Delete(ctx context.Context, choice Choice, tell func(*Item)) error {
+// Delete surveys again, and deletes each chosen item that still qualifies and does not change meanwhile.
+// It sets Deleted and calls onDeleted for each deletion that Harvester accepts.
+func (s *Survey) Delete(ctx context.Context, choice Choice, onDeleted func(*Item)) error {
 	later, err := Find(ctx, s.scope)
 	if err != nil {
 		return err
 	}
-	still := map[types.UID]find{}
-	for _, found := range later.finds {
-		if choice.areNamed || later.rancher.TakesUnnamed(found.Leftover) {
+	still := map[types.UID]locatedLeftover{}
+	for _, found := range later.sources {
+		if choice.areNamed || later.rancher.DeletesByDefault(found.Leftover) {
 			still[found.Object.GetUID()] = found
 		}
 	}
 	unread := map[fleet.Where]bool{}
-	for _, p := range slices.Concat(s.places, later.places) {
+	for _, p := range slices.Concat(s.namespaces, later.namespaces) {
 		unread[p.Where] = unread[p.Where] || p.unread
 	}
 
 	report := problem.Report{Errors: later.Problems}
 	for _, item := range choice.Items {
-		first := s.finds[item]
+		first := s.sources[item]
 		switch now, isStill := still[first.Object.GetUID()]; {
-		case unread[first.place.Where]:
+		case unread[first.namespace.Where]:
 			report.Add(problem.New(problem.LeftInPlace, "nothing was deleted in %s on %s, because a read has failed",
 				item.Namespace, item.Harvester).Advise("Fix the failed read, and run the command again."))
 		case !isStill:
@@ -88,15 +88,15 @@ func (s *Survey) Delete(ctx context.Context, choice Choice, tell func(*Item)) er
 			err := now.delete(ctx)
 			report.Add(err)
 			if item.Deleted = err == nil; item.Deleted {
-				tell(item)
+				onDeleted(item)
 			}
 		}
 	}
 	return report.Err()
 }
 
-func (f find) delete(ctx context.Context) error {
-	switch client, namespace := f.place.client, f.Object.GetNamespace(); f.Kind {
+func (f locatedLeftover) delete(ctx context.Context) error {
+	switch client, namespace := f.namespace.client, f.Object.GetNamespace(); f.Kind {
 	case ownership.VolumeKind, ownership.CSIVolumeKind:
 		// Harvester deletes a cloned volume's DataVolume with it.
 		return client.PVCs(namespace).DeleteUnchanged(ctx, f.Object)

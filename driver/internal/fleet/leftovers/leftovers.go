@@ -1,4 +1,4 @@
-// Package leftovers finds what machines that are gone have left in Harvester. Its JSON keys are public.
+// Package leftovers finds the objects that removed machines have left in Harvester. Its JSON keys are public.
 package leftovers
 
 import (
@@ -41,14 +41,14 @@ func (item *Item) ID() string { return item.Namespace + "/" + string(item.Kind) 
 type Report struct {
 	OK    bool    `json:"ok"`
 	Items []*Item `json:"leftovers"`
-	// Kept are the unused volumes that are marked as kept. No command deletes those.
+	// Kept are the unused volumes that are marked as kept. No command deletes them.
 	Kept []*Item `json:"kept"`
 	// Skipped says what could not be looked for, and why.
 	Skipped  []string     `json:"skipped"`
 	Problems problem.List `json:"problems"`
 }
 
-// NewReport has no item and no problem yet.
+// NewReport returns an empty report.
 func NewReport() Report {
 	return Report{OK: true, Items: []*Item{}, Kept: []*Item{}, Skipped: []string{}, Problems: problem.List{}}
 }
@@ -61,37 +61,38 @@ func (r *Report) Fail(err error) {
 	r.OK = len(r.Problems) == 0
 }
 
-// Survey is one look.
+// Survey is the result of one search for leftovers.
 type Survey struct {
 	Report
-	scope   Scope
-	rancher ownership.Rancher
-	places  []*place
-	finds   map[*Item]find
+	scope      Scope
+	rancher    ownership.Rancher
+	namespaces []*scannedNamespace
+	sources    map[*Item]locatedLeftover
 }
 
-// place is what was read of one namespace.
-type place struct {
+// scannedNamespace is what a survey has read from one namespace.
+type scannedNamespace struct {
 	*fleet.Namespace
 	client          *kube.Client
 	held            ownership.Holdings
 	leftovers, kept []ownership.Leftover
-	// wasSearchedFor says that no pool leads to it, so the credential need not have rights there.
-	wasSearchedFor bool
+	// isOutsidePools means that no pool uses the namespace, so the credential need not have rights there.
+	isOutsidePools bool
 	skipped        []string
 	err            error
-	// unread is set if any read has failed, also one of a guest cluster. Nothing is deleted there then.
+	// unread is set if any read has failed, including a guest cluster's. Nothing in the namespace is then deleted.
 	unread bool
 }
 
-type find struct {
+// locatedLeftover is a leftover with the namespace in whose scan it was found.
+type locatedLeftover struct {
 	ownership.Leftover
-	place *place
+	namespace *scannedNamespace
 }
 
 // IsComplete reports whether no read has failed.
 func (s *Survey) IsComplete() bool {
-	return !slices.ContainsFunc(s.places, func(p *place) bool { return p.unread })
+	return !slices.ContainsFunc(s.namespaces, func(p *scannedNamespace) bool { return p.unread })
 }
 
 // Scope says where to look.
@@ -102,13 +103,13 @@ type Scope struct {
 	Everywhere bool
 }
 
-// Find fails only if its scope does. A namespace that cannot be read spoils only its own rows.
+// Find surveys the scope. It fails only if scope.Read does: an unreadable namespace affects only its own items.
 func Find(ctx context.Context, scope Scope) (*Survey, error) {
 	f, namespaces, err := scope.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{scope: scope, Report: NewReport(), finds: map[*Item]find{}}
+	s := &Survey{scope: scope, Report: NewReport(), sources: map[*Item]locatedLeftover{}}
 	ofPools := len(namespaces)
 	if f == nil {
 		s.Skipped = append(s.Skipped, "VMs that Rancher has forgotten: finding them needs --rancher-kubeconfig")
@@ -117,9 +118,9 @@ func Find(ctx context.Context, scope Scope) (*Survey, error) {
 		namespaces, s.Skipped = append(namespaces, more...), append(s.Skipped, skipped...)
 	}
 	networks := networkNamespaces(f)
-	s.places = make([]*place, len(namespaces))
+	s.namespaces = make([]*scannedNamespace, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
-		p := &place{Namespace: namespaces[i], wasSearchedFor: i >= ofPools}
+		p := &scannedNamespace{Namespace: namespaces[i], isOutsidePools: i >= ofPools}
 		p.err = p.Read(func(client *kube.Client) (err error) {
 			source := inventory.Of(client, p.Where.Namespace)
 			source.NetworkNamespaces = networks[p.Where.Namespace]
@@ -129,12 +130,12 @@ func Find(ctx context.Context, scope Scope) (*Survey, error) {
 		})
 		p.unread = p.err != nil
 		p.leftovers, p.kept = ownership.Leftovers(p.held, s.rancher), ownership.Kept(p.held, s.rancher)
-		s.places[i] = p
+		s.namespaces[i] = p
 	})
-	// Only now, after Harvester: what is being made there is known to Rancher or its guest cluster already.
-	dropGuestsVolumes(ctx, f, s.places)
+	// Ask Rancher and the guests after Harvester, so that they already know of anything that was being created there.
+	dropGuestsVolumes(ctx, f, s.namespaces)
 	s.dropNewMachines(ctx, f)
-	for _, p := range s.places {
+	for _, p := range s.namespaces {
 		s.add(p)
 	}
 	for _, items := range [][]*Item{s.Items, s.Kept} {
@@ -145,8 +146,8 @@ func Find(ctx context.Context, scope Scope) (*Survey, error) {
 	return s, nil
 }
 
-func (s *Survey) add(p *place) {
-	if p.wasSearchedFor && (kube.Forbidden(p.err) || problem.Is(p.err, problem.InvalidOption)) {
+func (s *Survey) add(p *scannedNamespace) {
+	if p.isOutsidePools && (kube.Forbidden(p.err) || problem.Is(p.err, problem.InvalidOption)) {
 		p.skipped = append(p.skipped, "which no pool uses, some objects could not be read: "+problem.From(p.err).Seen)
 	} else {
 		s.Fail(p.err)
@@ -162,7 +163,7 @@ func (s *Survey) add(p *place) {
 		item := p.itemOf(leftover)
 		debuglog.Decision("a leftover", item.Evidence, debuglog.Fields{"name": item.ID(), "proven": item.Proven})
 		s.Items = append(s.Items, item)
-		s.finds[item] = find{leftover, p}
+		s.sources[item] = locatedLeftover{leftover, p}
 	}
 	for _, kept := range p.kept {
 		s.Kept = append(s.Kept, p.itemOf(kept))
@@ -171,11 +172,11 @@ func (s *Survey) add(p *place) {
 
 func (s *Survey) has(leftover ownership.Leftover) bool {
 	return slices.ContainsFunc(s.Items, func(item *Item) bool {
-		return s.finds[item].Object.GetUID() == leftover.Object.GetUID()
+		return s.sources[item].Object.GetUID() == leftover.Object.GetUID()
 	})
 }
 
-func (p *place) itemOf(leftover ownership.Leftover) *Item {
+func (p *scannedNamespace) itemOf(leftover ownership.Leftover) *Item {
 	created := leftover.Object.GetCreationTimestamp().UTC()
 	return &Item{
 		Harvester: p.client.Server, Namespace: leftover.Object.GetNamespace(), Kind: leftover.Kind,
@@ -184,7 +185,7 @@ func (p *place) itemOf(leftover ownership.Leftover) *Item {
 	}
 }
 
-// networkNamespaces has, for each namespace of VMs, the others in which its pools take shared leases. f may be nil.
+// networkNamespaces maps each VM namespace to the other namespaces in which its pools take shared leases. f may be nil.
 func networkNamespaces(f *fleet.Fleet) map[string][]string {
 	shared := map[string][]string{}
 	for _, pool := range fleet.Pools(cmp.Or(f, &fleet.Fleet{}).All) {
@@ -201,7 +202,8 @@ func knownTo(f *fleet.Fleet) ownership.Rancher {
 		name := spec.PoolInNames(rancher.VMName(pool.Cluster.Name + "-" + pool.Name))
 		earlier, isTaken := known.Pools[name]
 		entry := ownership.PoolDisks{Cluster: pool.Cluster.Name, Disks: earlier.Disks}
-		if isTaken && earlier.Cluster != pool.Cluster.Name { // As with pool b-c of a, and pool c of a-b.
+		// Pool b-c of cluster a, and pool c of cluster a-b, have the same prefix.
+		if isTaken && earlier.Cluster != pool.Cluster.Name {
 			entry.Cluster = ""
 		}
 		for _, disk := range spec.ParseLeniently(pool.Fields.Values()).Disks {
@@ -230,7 +232,7 @@ func (s *Survey) dropNewMachines(ctx context.Context, f *fleet.Fleet) {
 		machines, err := f.Server.HarvesterMachines(ctx)
 		return fleet.VMNames(machines), err
 	})
-	for _, p := range s.places {
+	for _, p := range s.namespaces {
 		if f == nil || !slices.ContainsFunc(p.leftovers, isVM) {
 			continue
 		}

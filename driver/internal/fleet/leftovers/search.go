@@ -16,7 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// search finds the namespaces that no pool leads to any more, such as that of a deleted cluster.
+// search finds the namespaces that no pool uses any more, such as a deleted cluster's.
 type search struct {
 	mutex   sync.Mutex // Guards what follows.
 	places  []fleet.Place
@@ -64,7 +64,8 @@ func searchBeyond(
 	return more, slices.Compact(slices.Sorted(slices.Values(s.skipped)))
 }
 
-// inHarvester searches all of it if one of its credentials may, and else takes the namespaces of their projects.
+// inHarvester searches one whole Harvester if a credential may.
+// Otherwise it adds the namespaces of each credential's projects.
 func (s *search) inHarvester(ctx context.Context, credentials []*fleet.Credential) {
 	server := credentials[0].Server()
 	each := func(credentials []*fleet.Credential, work func(context.Context, int)) {
@@ -72,7 +73,7 @@ func (s *search) inHarvester(ctx context.Context, credentials []*fleet.Credentia
 	}
 	seesAll := make([]bool, len(credentials))
 	each(credentials, func(ctx context.Context, i int) {
-		// After a failure, the credential counts as one that does not.
+		// After an error, assume that the credential cannot see all namespaces.
 		seesAll[i], _ = credentials[i].Client.Allowed(ctx,
 			authorizationv1.ResourceAttributes{Verb: "list", Resource: "persistentvolumeclaims"})
 	})

@@ -21,20 +21,20 @@ type Choices struct {
 	Problems problem.List `json:"problems"`
 }
 
-// Choice has its name as an option takes it.
+// Choice is one image, network or class. Name is in the form that the options accept.
 type Choice struct {
 	Harvester string `json:"harvester"`
 	Name      string `json:"name"`
 	Detail    string `json:"detail"`
-	// Machines have a disk from an image, and Pools would make their next machines from it.
+	// For an image, Machines have a disk that was made from it, and Pools would make their next machines from it.
 	Machines []string `json:"machines,omitempty"`
 	Pools    []string `json:"pools,omitempty"`
 }
 
-// Images is the kind whose users are listed.
+// Images is the only kind for which the machines and pools that use a choice are listed.
 const Images = "images"
 
-// WithUsers is for images. f may be nil, and then no pool is known.
+// WithUsers adds the machines and pools that use each image. f may be nil, and then no pool is known.
 func (c Choices) WithUsers(machines Listing, f *fleet.Fleet) Choices {
 	type image struct{ harvester, name string }
 	byName := map[image]*Choice{}
@@ -68,7 +68,7 @@ func (c Choices) WithUsers(machines Listing, f *fleet.Fleet) Choices {
 	return c
 }
 
-// Kinds are what there are choices of.
+// Kinds maps each kind of choice to the function that lists it.
 var Kinds = map[string]func(ctx context.Context, client *kube.Client, namespace string) ([]Choice, error){
 	Images: images, "networks": networks, "classes": classes,
 }
@@ -102,8 +102,8 @@ func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Cho
 	return choices
 }
 
-// usable lists all namespaces if the user may, and else the pool's own and the one that Harvester shares with everyone.
-func usable[T any](
+// listUsable lists all namespaces if the user may. Otherwise it lists the pool's namespace and harvester-public.
+func listUsable[T any](
 	ctx context.Context, kind func(namespace string) kube.Resource[T], namespace string,
 ) ([]*T, error) {
 	visible, err := kube.ListVisible(ctx, kind(namespace), kube.Selector{}, nil)
@@ -118,7 +118,7 @@ func usable[T any](
 }
 
 func images(ctx context.Context, client *kube.Client, namespace string) (choices []Choice, _ error) {
-	found, err := usable(ctx, client.Images, namespace)
+	found, err := listUsable(ctx, client.Images, namespace)
 	for _, image := range found {
 		detail := fmt.Sprintf("%s, needs %d GiB", image.Spec.DisplayName, preflight.LeastGiB(image))
 		if ready, err := preflight.ImageState(image); err != nil {
@@ -132,13 +132,13 @@ func images(ctx context.Context, client *kube.Client, namespace string) (choices
 }
 
 func networks(ctx context.Context, client *kube.Client, namespace string) (choices []Choice, _ error) {
-	found, err := usable(ctx, client.Networks, namespace)
+	found, err := listUsable(ctx, client.Networks, namespace)
 	for _, network := range found {
 		if network.Namespace == "harvester-system" { // Harvester's own, for storage and migration.
 			continue
 		}
 		detail := "on " + network.Labels[manifest.ClusterNetworkLabel]
-		if vlan := network.Labels["network.harvesterhci.io/vlan-id"]; vlan != "" {
+		if vlan := network.Labels[manifest.VLANLabel]; vlan != "" {
 			detail = "VLAN " + vlan + " " + detail
 		}
 		choices = append(choices, Choice{Name: network.Namespace + "/" + network.Name, Detail: detail})
@@ -153,7 +153,7 @@ func classes(ctx context.Context, client *kube.Client, _ string) (choices []Choi
 			continue
 		}
 		detail := class.Provisioner
-		if class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" {
+		if preflight.IsDefaultClass(class) {
 			detail += ", the default"
 		}
 		choices = append(choices, Choice{Name: class.Name, Detail: detail})

@@ -25,7 +25,7 @@ type Listing struct {
 	Problems problem.List `json:"problems"`
 }
 
-// The states of a machine whose VM has none to give, or a stale one.
+// The states of a machine whose VM is missing, could not be read, or reports a stale status.
 const (
 	noVM   = "NoVM"
 	unread = "Unknown"
@@ -46,21 +46,21 @@ type Machine struct {
 	Address string   `json:"address"`
 	Host    string   `json:"host"`
 	Volumes []Volume `json:"volumes"`
-	// Image is the one that its first disk with any was made from, as NAMESPACE/NAME.
+	// Image is the source of the first disk that was made from an image, as NAMESPACE/NAME.
 	Image string `json:"image"`
-	// Driver is the one that made the VM: this or stock.
+	// Driver says which driver made the VM: "this" or "stock".
 	Driver  string `json:"driver"`
 	Version string `json:"version,omitempty"`
 }
 
-// Volume is a PVC that is attached to a machine. Bytes is 0 for one that does not exist.
+// Volume is a PVC that is attached to a machine. Bytes is 0 if the PVC does not exist.
 type Volume struct {
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`
 	image string
 }
 
-// Range is the use of a pool's static addresses. Without Rancher, it is that of a network, and its ends are not known.
+// Range is the usage of a pool's static addresses. Without Rancher, it covers a whole network and has no bounds.
 type Range struct {
 	Namespace string   `json:"namespace"`
 	Network   string   `json:"network"`
@@ -75,19 +75,19 @@ func newListing() Listing {
 	return Listing{Machines: []*Machine{}, Ranges: []*Range{}, Problems: problem.List{}}
 }
 
-// OfFleet lists the chosen clusters. A namespace that cannot be read spoils only its own rows.
+// OfFleet lists the chosen clusters. An unreadable namespace affects only its own rows.
 func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	listing := newListing()
 	namespaces := fleet.Namespaces(fleet.Places(f.Chosen))
-	parts := map[fleet.Where]*part{}
+	rowsIn := map[fleet.Where]*namespaceRows{}
 	for _, n := range namespaces {
-		parts[n.Where] = &part{}
+		rowsIn[n.Where] = &namespaceRows{}
 	}
 	for _, pool := range fleet.Pools(f.Chosen) {
 		parsed := pool.Spec()
-		listing.Ranges = append(listing.Ranges, parts[pool.Where()].addRanges(pool.String(), parsed)...)
+		listing.Ranges = append(listing.Ranges, rowsIn[pool.Where()].addRanges(pool.String(), parsed)...)
 		if parsed.HasRanges() {
-			parts[pool.Where()].pools = append(parts[pool.Where()].pools, f.Claimant(ctx, pool, parsed.NICs))
+			rowsIn[pool.Where()].pools = append(rowsIn[pool.Where()].pools, f.Claimant(ctx, pool, parsed.NICs))
 		}
 		for _, m := range pool.Machines {
 			row := &Machine{
@@ -96,7 +96,7 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 				State: unread, Rancher: stage(m), Volumes: []Volume{},
 			}
 			listing.Machines = append(listing.Machines, row)
-			rows := parts[m.Where()]
+			rows := rowsIn[m.Where()]
 			rows.machines = append(rows.machines, &machineRow{Machine: row, policy: parsed.Address})
 		}
 	}
@@ -105,7 +105,7 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	reports := make([]problem.Report, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		rows := parts[n.Where]
+		rows := rowsIn[n.Where]
 		reports[i].Add(n.Read(func(client *kube.Client) error {
 			return rows.fill(ctx, client, n.Namespace, &addresses)
 		}))
@@ -117,15 +117,15 @@ func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
 	onHarvester := map[string][]*machineRow{}
 	for i, n := range namespaces {
 		report.Merge(reports[i])
-		onHarvester[n.Harvester] = append(onHarvester[n.Harvester], parts[n.Where].machines...)
+		onHarvester[n.Harvester] = append(onHarvester[n.Harvester], rowsIn[n.Where].machines...)
 	}
 	for _, harvester := range slices.Sorted(maps.Keys(onHarvester)) {
 		report.Add(sharedAddresses(onHarvester[harvester]))
 	}
-	return listing.with(report.Err())
+	return listing.withError(report.Err())
 }
 
-func (l Listing) with(err error) Listing {
+func (l Listing) withError(err error) Listing {
 	if l.OK = err == nil; !l.OK {
 		l.Problems = problem.All(err)
 	}
@@ -147,7 +147,7 @@ func stage(m *fleet.Machine) string {
 	}
 }
 
-// OfNamespace lists the VMs that a node driver made there, by their labels.
+// OfNamespace lists the namespace's VMs whose labels show that a node driver made them.
 func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Listing, error) {
 	listing := newListing()
 	now := client.ServerTime()
@@ -181,7 +181,7 @@ func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Li
 		listing.Machines = append(listing.Machines, row.Machine)
 	}
 	leased := map[string]int{}
-	live, _ := ipam.Sort(leases, namespace, slices.Collect(maps.Values(held.VMs)), now)
+	live, _ := ipam.Classify(leases, namespace, slices.Collect(maps.Values(held.VMs)), now)
 	for _, lease := range live {
 		leased[lease.Network]++
 	}
@@ -192,5 +192,5 @@ func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Li
 			Used:      ptr.To(leased[network]),
 		})
 	}
-	return listing.with(sharedAddresses(rows)), nil
+	return listing.withError(sharedAddresses(rows)), nil
 }

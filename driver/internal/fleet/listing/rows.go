@@ -16,12 +16,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// machineRow and rangeRow are the work on one row.
+// machineRow and rangeRow pair a public row with what is needed to fill it in.
 type (
 	machineRow struct {
 		*Machine
 		policy spec.AddressPolicy
-		// static has the addresses that it was given, each as "ADDRESS on NETWORK".
+		// static has the machine's static addresses, each as "ADDRESS on NETWORK".
 		static []string
 	}
 	rangeRow struct {
@@ -31,8 +31,8 @@ type (
 	}
 )
 
-// part is the rows that one namespace decides.
-type part struct {
+// namespaceRows are the rows that are filled in from one namespace.
+type namespaceRows struct {
 	machines []*machineRow
 	ranges   []rangeRow
 	pools    []*ipam.Claimant
@@ -56,7 +56,7 @@ func sharedAddresses(machines []*machineRow) error {
 }
 
 // addRanges returns the rows that are new. Pools that share a range share its row.
-func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
+func (p *namespaceRows) addRanges(pool string, s *spec.Spec) (added []*Range) {
 	for _, nic := range s.NICs {
 		for _, ends := range nic.Ranges {
 			i := slices.IndexFunc(p.ranges, func(r rangeRow) bool {
@@ -78,7 +78,7 @@ func (p *part) addRanges(pool string, s *spec.Spec) (added []*Range) {
 	return added
 }
 
-func (p *part) fill(ctx context.Context, client *kube.Client, namespace string, addresses *ipam.Reader) error {
+func (p *namespaceRows) fill(ctx context.Context, client *kube.Client, namespace string, addresses *ipam.Reader) error {
 	held, err := inventory.Of(client, namespace).Read(ctx)
 	if err != nil {
 		return err

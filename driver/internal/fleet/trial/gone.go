@@ -15,14 +15,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// closeOnceGone deletes the record of a machine that was removed, when Harvester has nothing of it any more.
-// A removal is content with what is going.
-func (r records) closeOnceGone(ctx context.Context, own *record) error {
-	waiting, cancel := context.WithTimeout(ctx, r.spec.RemoveTimeout)
+// deleteOnceGone waits until a removed machine's objects are gone, and then deletes its marker.
+// Remove alone returns as soon as they are being deleted.
+func (s markerStore) deleteOnceGone(ctx context.Context, own *runMarker) error {
+	waiting, cancel := context.WithTimeout(ctx, s.spec.RemoveTimeout)
 	defer cancel()
 	var left remains
 	err := wait.PollUntilContextCancel(waiting, time.Second, true, func(ctx context.Context) (bool, error) {
-		now, err := r.remainsOf(ctx, own)
+		now, err := s.remainsOf(ctx, own)
 		if err == nil {
 			left = now
 		}
@@ -37,20 +37,20 @@ func (r records) closeOnceGone(ctx context.Context, own *record) error {
 	}
 	closing, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if err := r.store().Delete(closing, own); err != nil || len(left.names) == 0 {
+	if err := s.configMaps().Delete(closing, own); err != nil || len(left.names) == 0 {
 		return err
 	}
 	return problem.New(problem.LeftInPlace, "the removal kept %s", strings.Join(left.names, ", ")).
 		Advise("The warnings above say why. If you do not need these objects, delete them in Harvester.")
 }
 
-// remains are a machine's objects. isGoing says that not all of them are to stay.
+// remains are a machine's objects that still exist. isGoing means that at least one is not marked as kept.
 type remains struct {
 	names   []string
 	isGoing bool
 }
 
-func note[T any](left *remains, kind string, objects ...*T) {
+func addRemains[T any](left *remains, kind string, objects ...*T) {
 	for _, each := range objects {
 		if object, _ := any(each).(metav1.Object); each != nil {
 			left.names = append(left.names, kind+" "+object.GetNamespace()+"/"+object.GetName())
@@ -59,30 +59,30 @@ func note[T any](left *remains, kind string, objects ...*T) {
 	}
 }
 
-func (r records) remainsOf(ctx context.Context, own *record) (left remains, failure error) {
-	namespace := r.spec.Namespace
-	vm, err := r.client.VMs(namespace).Get(ctx, own.Name)
-	note(&left, "VM", vm)
+func (s markerStore) remainsOf(ctx context.Context, own *runMarker) (left remains, failure error) {
+	namespace := s.spec.Namespace
+	vm, err := s.client.VMs(namespace).Get(ctx, own.Name)
+	addRemains(&left, "VM", vm)
 	failure = cmp.Or(failure, err)
-	vmi, err := r.client.VMIs(namespace).Get(ctx, own.Name)
-	note(&left, "VMI", vmi)
+	vmi, err := s.client.VMIs(namespace).Get(ctx, own.Name)
+	addRemains(&left, "VMI", vmi)
 	failure = cmp.Or(failure, err)
-	secret, err := r.client.Secrets(namespace).Get(ctx, manifest.SecretName(own.Name))
-	note(&left, "Secret", secret)
+	secret, err := s.client.Secrets(namespace).Get(ctx, manifest.SecretName(own.Name))
+	addRemains(&left, "Secret", secret)
 	failure = cmp.Or(failure, err)
 	for _, name := range own.machine.PVCs {
-		pvc, err := r.client.PVCs(namespace).Get(ctx, name)
-		note(&left, "volume", pvc)
+		pvc, err := s.client.PVCs(namespace).Get(ctx, name)
+		addRemains(&left, "volume", pvc)
 		failure = cmp.Or(failure, err)
 	}
 	if !own.machine.HasRanges {
 		return left, failure
 	}
-	for _, place := range append([]string{namespace}, own.machine.LeaseNamespaces...) {
-		leases, err := r.client.ConfigMaps(place).List(ctx,
+	for _, leaseNamespace := range append([]string{namespace}, own.machine.LeaseNamespaces...) {
+		leases, err := s.client.ConfigMaps(leaseNamespace).List(ctx,
 			kube.Selector{Labels: labels.Set{manifest.MachineID: own.machine.ID}}, nil)
-		note(&left, "address lease", leases...)
-		if !kube.Forbidden(err) { // Then it has made none there.
+		addRemains(&left, "address lease", leases...)
+		if !kube.Forbidden(err) { // Without rights there, the machine has no lease there.
 			failure = cmp.Or(failure, err)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// hazard tells of the clusters that the end of a VM in the namespace may disturb, or is empty.
+// hazard describes which clusters may be disturbed when a VM in the namespace stops or is deleted, or returns "".
 func (t *Trial) hazard(ctx context.Context) string {
 	namespace := t.Exam.Input.Spec.Namespace
 	ofNodes := kube.Selector{Labels: map[string]string{manifest.CreatorLabel: manifest.Creator}}

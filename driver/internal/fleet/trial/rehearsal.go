@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// rehearsal gathers what the pool's cluster would have a node call.
+// rehearsal collects the endpoints that a node of the pool's cluster must reach.
 func (t *Trial) rehearsal(ctx context.Context, address netip.Addr, key *sshkey.Pair) diagnose.Rehearsal {
 	s := t.Exam.Input.Spec
 	r := diagnose.Rehearsal{
@@ -30,7 +30,7 @@ func (t *Trial) rehearsal(ctx context.Context, address netip.Addr, key *sshkey.P
 	return r
 }
 
-func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, without string) {
+func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, whyUnknown string) {
 	if !f.IsRanchers {
 		return rancher.AgentCall{}, "only Rancher knows its URL; use --cluster and --pool"
 	}
@@ -46,7 +46,7 @@ func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, without str
 
 const proxyNeedsLogin = "its proxy needs a login, and the driver sends no credentials to a guest whose SSH host key is unknown"
 
-func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, without string) {
+func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, whyUnknown string) {
 	switch registry, isClusters := rancher.RegistryOf(f.Settings, pool.Cluster.Setup); {
 	case !isClusters && !f.IsRanchers:
 		return rancher.Registry{}, "only Rancher knows which registry the nodes use; use --cluster and --pool"
@@ -57,8 +57,9 @@ func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, without s
 	}
 }
 
-// providerOf returns nothing for a cluster that does not use Harvester's.
-func providerOf(pool *fleet.Pool, secrets rancher.SecretReader) (target kube.Target, without string) {
+// providerOf returns the cloud provider's server, or why it is unknown.
+// Both are empty for a cluster that does not use Harvester's cloud provider.
+func providerOf(pool *fleet.Pool, secrets rancher.SecretReader) (target kube.Target, whyUnknown string) {
 	c := pool.Cluster
 	if !pool.HasCluster() {
 		return target, "without a Cluster, the server that the cloud provider connects to is unknown"

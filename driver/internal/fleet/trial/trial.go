@@ -20,24 +20,25 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// namePrefix begins the name of every such machine.
+// namePrefix begins the name of every trial machine.
 const namePrefix = "try-"
 
 var namePattern = regexp.MustCompile("^" + namePrefix + "[a-z2-7]{8}$")
 
-// NewName is for a machine that no other has the name of.
+// NewName returns a random name for a trial machine.
 func NewName() string { return namePrefix + input.NewMachineID()[:8] }
 
 // Trial is one run.
 type Trial struct {
-	// Exam is the Doctor's of the pool, for a machine with a NewName.
+	// Exam is the Doctor's examination of the pool, for a machine that was named by NewName.
 	Doctor *doctor.Doctor
 	Exam   *doctor.Exam
-	// Keep leaves the machine, and ReachWithin bounds the wait for a first SSH connection.
+	// Keep skips the machine's removal. ReachWithin limits the wait for the first SSH connection.
 	Keep        bool
 	ReachWithin time.Duration
 	Log         *machine.Log
-	// Hazard is what the end of a VM may do to the namespace's clusters. Admit sets it. The VM then ends only once.
+	// Hazard, which Admit sets, says how stopping a VM may disturb the namespace's clusters.
+	// If it is not empty, the stop and start stages are skipped.
 	Hazard string
 
 	Result
@@ -47,7 +48,7 @@ type Trial struct {
 type Result struct {
 	Checks   []problem.Check
 	Findings []*diagnose.Finding
-	// Machine is set once it may exist, and Login if it was kept.
+	// Machine is set once the VM may exist. Login is the ssh command for a machine that was kept.
 	Machine, Login string
 }
 
@@ -58,7 +59,7 @@ func (t *Trial) stage(ctx context.Context, name string, work func(*problem.Check
 		check.Add(work(&check))
 		check.Took = time.Since(began)
 	}
-	if ctx.Err() != nil { // Whatever has failed, that is why.
+	if ctx.Err() != nil { // Any failure was caused by the interruption.
 		check = problem.Check{Name: name, Skipped: "the run was interrupted"}
 	}
 	t.Checks = append(t.Checks, check)
@@ -77,16 +78,16 @@ func (t *Trial) Admit(ctx context.Context) bool {
 		t.Checks = append(t.Checks, apart)
 	}
 	// A range that is too small for the pool may still have an address for one machine.
-	stops := func(fault *problem.Problem) bool { return fault.Code != problem.RangeFull }
-	if t.Exam.Client == nil || slices.ContainsFunc(problem.Combine(t.Checks).Errors, stops) {
+	preventsTrial := func(fault *problem.Problem) bool { return fault.Code != problem.RangeFull }
+	if t.Exam.Client == nil || slices.ContainsFunc(problem.Combine(t.Checks).Errors, preventsTrial) {
 		return false
 	}
-	t.Checks = append(t.Checks, t.Doctor.ExamineClusters(ctx)...) // No fault of the cluster stops a machine.
+	t.Checks = append(t.Checks, t.Doctor.ExamineClusters(ctx)...) // A cluster's faults do not prevent the trial.
 	t.Hazard = t.hazard(ctx)
 	return true
 }
 
-// Run goes through all stages. However it ends, it removes the machine, unless that is to be kept.
+// Run goes through all stages. However it ends, it removes the machine unless Keep is set.
 func (t *Trial) Run(ctx context.Context) {
 	t.run(ctx)
 	if ctx.Err() != nil {
@@ -97,7 +98,7 @@ func (t *Trial) Run(ctx context.Context) {
 }
 
 func (t *Trial) run(ctx context.Context) {
-	in, store := t.Exam.Input, t.records()
+	in, store := t.Exam.Input, t.markers()
 	in.Spec.IsTrial, in.Spec.ClusterName = true, ""
 	t.sweep(ctx, false)
 
@@ -106,7 +107,7 @@ func (t *Trial) run(ctx context.Context) {
 		plan *machine.Plan
 		key  = in.Key
 	)
-	isFit := t.stage(ctx, "pre-create check", func(*problem.Check) (err error) {
+	isChecked := t.stage(ctx, "pre-create check", func(*problem.Check) (err error) {
 		if m, err = machine.New(in.Spec.Settings, t.Log); err != nil {
 			return err
 		}
@@ -115,20 +116,20 @@ func (t *Trial) run(ctx context.Context) {
 		}
 		return err
 	})
-	if !isFit {
+	if !isChecked {
 		return
 	}
 	state := saved.State{SSHPublicKey: key.Public, HarvesterID: plan.HarvesterID}
 	state.MachineName = in.Spec.Name
 	state.Describe(in.Spec, input.NewMachineID())
-	m.Record = state.Record(false)
+	m.SavedMachine = state.SavedMachine(false)
 
 	var (
-		own     *record
+		own     *runMarker
 		address netip.Addr
 	)
 	isUp := t.stage(ctx, "create", func(check *problem.Check) (err error) {
-		if own, err = store.open(ctx, m.Record); err != nil {
+		if own, err = store.open(ctx, m.SavedMachine); err != nil {
 			return err
 		}
 		t.Machine = m.String()
@@ -170,21 +171,23 @@ func (t *Trial) run(ctx context.Context) {
 func cutPower(ctx context.Context, m *machine.Machine) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	_ = m.Stop(ctx, true) // The removal does without.
+	_ = m.Stop(ctx, true) // The removal works even if this fails.
 }
 
-func (t *Trial) remove(ctx context.Context, m *machine.Machine, own *record) {
+func (t *Trial) remove(ctx context.Context, m *machine.Machine, own *runMarker) {
 	isRemoved := t.stage(ctx, "remove", func(*problem.Check) error { return m.Remove(ctx) })
 	t.stage(ctx, "nothing is left", func(*problem.Check) error {
 		if !isRemoved {
 			return problem.New(problem.LeftInPlace, "VM %s may still exist", m).Advise("Run this command with --clean.")
 		}
-		return t.records().closeOnceGone(ctx, own)
+		return t.markers().deleteOnceGone(ctx, own)
 	})
 }
 
-// keep reports whether there is a machine, and it now stays.
-func (t *Trial) keep(ctx context.Context, m *machine.Machine, own *record, address netip.Addr, key *sshkey.Pair) bool {
+// keep marks the machine as kept and stores its SSH key. It returns false if there is no VM, or if that fails.
+func (t *Trial) keep(
+	ctx context.Context, m *machine.Machine, own *runMarker, address netip.Addr, key *sshkey.Pair,
+) bool {
 	if _, err := m.State(ctx); problem.Is(err, problem.VMMissing) {
 		return false
 	}
@@ -202,7 +205,7 @@ func (t *Trial) keep(ctx context.Context, m *machine.Machine, own *record, addre
 			return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).
 				Advise("Set TMPDIR to a folder that this user can write to.")
 		}
-		if err := t.records().markKept(ctx, own); err != nil {
+		if err := t.markers().markKept(ctx, own); err != nil {
 			return err
 		}
 		t.Login = fmt.Sprintf("ssh -i %s -p %d %s@%s", file, ssh.Port, ssh.User, host)
@@ -210,7 +213,7 @@ func (t *Trial) keep(ctx context.Context, m *machine.Machine, own *record, addre
 	})
 }
 
-// Clean removes every trial in the pool's namespace that has ended, the kept ones too.
+// Clean removes the machines of all finished trials in the pool's namespace, including the kept ones.
 func (t *Trial) Clean(ctx context.Context) {
 	if t.Exam.Client == nil {
 		t.Checks = t.Exam.Checks
@@ -219,14 +222,14 @@ func (t *Trial) Clean(ctx context.Context) {
 	t.sweep(ctx, true)
 }
 
-func (t *Trial) sweep(ctx context.Context, takesKept bool) {
+func (t *Trial) sweep(ctx context.Context, withKept bool) {
 	t.stage(ctx, "earlier trials", func(check *problem.Check) error {
-		ended, others, err := t.records().ended(ctx, takesKept)
+		ended, others, err := t.markers().ended(ctx, withKept)
 		removed := 0
 		for _, earlier := range ended {
 			if err := t.removeEarlier(ctx, earlier); err == nil {
 				removed++
-			} else if takesKept {
+			} else if withKept {
 				check.Add(err)
 			} else {
 				check.Warnings = append(check.Warnings, problem.From(err))
@@ -237,10 +240,10 @@ func (t *Trial) sweep(ctx context.Context, takesKept bool) {
 	})
 }
 
-func (t *Trial) removeEarlier(ctx context.Context, earlier *record) error {
+func (t *Trial) removeEarlier(ctx context.Context, earlier *runMarker) error {
 	m, err := machine.New(t.Exam.Input.Spec.Settings, t.Log)
 	if err == nil {
-		m.Record, err = t.records().proven(ctx, earlier)
+		m.SavedMachine, err = t.markers().readMachine(ctx, earlier)
 	}
 	if err == nil {
 		t.Log.Stage("Removing %s, left by an earlier trial", m)
@@ -249,5 +252,5 @@ func (t *Trial) removeEarlier(ctx context.Context, earlier *record) error {
 	if err != nil {
 		return err
 	}
-	return t.records().closeOnceGone(ctx, earlier)
+	return t.markers().deleteOnceGone(ctx, earlier)
 }

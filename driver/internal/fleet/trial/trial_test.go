@@ -157,7 +157,7 @@ func TestWhatALiveMachineHasIsRefused(t *testing.T) {
 func TestWhatALaterRunRemoves(t *testing.T) {
 	for name, c := range map[string]struct {
 		change       func(s *site, machine string)
-		takesKept    bool
+		withKept     bool
 		removesTheVM bool
 	}{
 		"not what was kept":      {func(*site, string) {}, false, false},
@@ -182,7 +182,7 @@ func TestWhatALaterRunRemoves(t *testing.T) {
 			if c.removesTheVM {
 				wanted = empty
 			}
-			s.trial(nil).sweep(t.Context(), c.takesKept)
+			s.trial(nil).sweep(t.Context(), c.withKept)
 			assert.Equal(t, wanted, s.Keys())
 		})
 	}

@@ -18,7 +18,7 @@ import (
 // Input is all that the user has given for a machine.
 type Input struct {
 	Spec *spec.Spec
-	// Key is the user's own, or nil when one must be made.
+	// Key is the user's own SSH key, or nil if the driver must generate one.
 	Key *sshkey.Pair
 }
 

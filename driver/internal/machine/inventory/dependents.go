@@ -22,9 +22,10 @@ func noteCopy(copies map[string]string, pvc *corev1.PersistentVolumeClaim) {
 	}
 }
 
-// readDependents adds to the copies that the PVCs themselves show. It leaves out the pods of the VMs that are going.
+// readDependents finds the pods, snapshots, backups and clones that need each PVC, and adds to copies.
+// It ignores the pods of the VMs in beingDeleted.
 func (s Source) readDependents(
-	ctx context.Context, copies map[string]string, going map[string]bool,
+	ctx context.Context, copies map[string]string, beingDeleted map[string]bool,
 ) (_ ownership.Dependents, dataVolumes []*kube.DataVolume, failures []error) {
 	var (
 		mounted   = map[string]string{}
@@ -33,9 +34,9 @@ func (s Source) readDependents(
 	)
 	failures = parallel.All(
 		func() error {
-			// This also covers a VMI that no VM owns, since that has a pod.
+			// This also covers a VMI that no VM owns, since every VMI has a pod.
 			_, err := list(ctx, s.Pods, func(pod *corev1.Pod) bool {
-				noteMounts(mounted, pod, going)
+				noteMounts(mounted, pod, beingDeleted)
 				return false
 			})
 			return err
@@ -66,10 +67,10 @@ func (s Source) readDependents(
 	return dependents, dataVolumes, failures
 }
 
-// noteMounts leaves out a pod that is ending, as that of a VM does which has just been deleted.
-func noteMounts(mounted map[string]string, pod *corev1.Pod, going map[string]bool) {
+// noteMounts records the PVCs that a pod mounts. It ignores a terminating pod, such as that of a VM just deleted.
+func noteMounts(mounted map[string]string, pod *corev1.Pod, beingDeleted map[string]bool) {
 	owner := metav1.GetControllerOf(pod)
-	if owner != nil && owner.Kind == "VirtualMachineInstance" && going[owner.Name] {
+	if owner != nil && owner.Kind == "VirtualMachineInstance" && beingDeleted[owner.Name] {
 		return
 	}
 	for _, volume := range pod.Spec.Volumes {

@@ -13,8 +13,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// ReadHoldings reads all that a machine can leave in the namespace, and all that may need it.
-// After a failure it returns what it could read, unless that is not the PVCs and the VMs.
+// ReadHoldings reads every object that a machine can leave in the namespace, and every object that may depend on one.
+// After a failure it returns a partial result, or none if the PVCs or the VMs could not be read.
 func (s Source) ReadHoldings(ctx context.Context) (ownership.Holdings, error) {
 	var (
 		h      ownership.Holdings

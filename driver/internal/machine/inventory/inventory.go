@@ -19,7 +19,7 @@ type Namespace struct {
 	PVCs map[string]*corev1.PersistentVolumeClaim
 }
 
-// Read makes three requests, all at once.
+// Read lists the VMs, VMIs and PVCs in parallel.
 func (s Source) Read(ctx context.Context) (*Namespace, error) {
 	var (
 		vms  []*kubevirtv1.VirtualMachine

@@ -13,7 +13,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 )
 
-// readLeases returns those in the namespace, and the shared ones of its VMs wherever the credential can see them.
+// readLeases returns the namespace's leases, and its VMs' shared leases wherever the credential can see them.
 func (s Source) readLeases(ctx context.Context) ([]*corev1.ConfigMap, error) {
 	belongs := func(lease *corev1.ConfigMap) bool {
 		return lease.Namespace == s.Namespace || ipam.NamespaceOfVM(lease) == s.Namespace
@@ -27,7 +27,7 @@ func (s Source) readLeases(ctx context.Context) ([]*corev1.ConfigMap, error) {
 	}
 	for _, namespace := range s.NetworkNamespaces {
 		shared, err := s.In(namespace).ConfigMaps.List(ctx, ipam.Leases, belongs)
-		if err != nil && !kube.Forbidden(err) { // Then this credential has taken no lease there.
+		if err != nil && !kube.Forbidden(err) { // Without rights there, the credential has taken no lease there.
 			return nil, err
 		}
 		leases = append(leases, shared...)
@@ -35,8 +35,8 @@ func (s Source) readLeases(ctx context.Context) ([]*corev1.ConfigMap, error) {
 	return leases, nil
 }
 
-// abandonedLeases judges each lease by the VMs of its machine's namespace.
-// It leaves out those whose VMs it may not list.
+// abandonedLeases checks each lease against the VMs in its machine's namespace.
+// It skips a lease if the credential may not list those VMs.
 func (s Source) abandonedLeases(
 	ctx context.Context, leases []*corev1.ConfigMap, h ownership.Holdings,
 ) (found []ownership.AbandonedLease, _ error) {
@@ -47,7 +47,7 @@ func (s Source) abandonedLeases(
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 		vms := h.VMs
 		if namespace != s.Namespace {
-			// Anyone who may write a ConfigMap can put any text there.
+			// The name comes from a ConfigMap, so it may be any text.
 			if len(validation.IsDNS1123Label(namespace)) > 0 {
 				continue
 			}
@@ -58,7 +58,7 @@ func (s Source) abandonedLeases(
 				return nil, err
 			}
 		}
-		_, abandoned := ipam.Sort(byNamespace[namespace], namespace, vms, h.Now)
+		_, abandoned := ipam.Classify(byNamespace[namespace], namespace, vms, h.Now)
 		for _, lease := range abandoned {
 			each := ownership.AbandonedLease{Object: lease.Object, Address: lease.Address, Machine: lease.Machine}
 			if lease.Object.Namespace != namespace {

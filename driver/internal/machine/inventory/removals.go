@@ -14,34 +14,34 @@ import (
 
 // Case is a machine, with what has been read to decide on its removal.
 type Case struct {
-	Record ownership.Record
-	World  ownership.World
+	Machine ownership.SavedMachine
+	World   ownership.World
 }
 
-// Decide rules on what ReadVolumes has read.
-func (c *Case) Decide() ownership.Decision { return ownership.DecideVolumes(c.Record, c.World) }
+// Decide returns the fate of the volumes that ReadVolumes has read.
+func (c *Case) Decide() ownership.Decision { return ownership.DecideVolumes(c.Machine, c.World) }
 
-// ReadVMs gives each case the VM with its machine's name, and what shows whose that is.
+// ReadVMs reads the VM that has each machine's name, and the evidence of who owns it.
 func (s Source) ReadVMs(ctx context.Context, cases ...*Case) error {
 	names := map[string]bool{}
 	for _, c := range cases {
-		names[c.Record.Name] = true
+		names[c.Machine.Name] = true
 	}
 	vms, err := named(ctx, s.VMs, names)
 	if err != nil {
 		return err
 	}
 	for _, c := range cases {
-		c.World = ownership.World{VM: vms[c.Record.Name]}
+		c.World = ownership.World{VM: vms[c.Machine.Name]}
 	}
 	return s.ReadEvidence(ctx, cases...)
 }
 
-// ReadEvidence adds the cloud-init and the VMI of each VM that leaves a doubt without them.
+// ReadEvidence reads the cloud-init Secret and the VMI of each VM whose owner is in doubt without them.
 func (s Source) ReadEvidence(ctx context.Context, cases ...*Case) error {
 	inDoubt := func() []*Case {
 		return slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool {
-			return c.World.VM == nil || c.Record.JudgeVM(c.World).Fate == ownership.Delete
+			return c.World.VM == nil || c.Machine.JudgeVM(c.World).Fate == ownership.Delete
 		})
 	}
 	names := map[string]bool{}
@@ -59,16 +59,17 @@ func (s Source) ReadEvidence(ctx context.Context, cases ...*Case) error {
 
 	clear(names)
 	for _, c := range inDoubt() {
-		names[c.Record.Name] = true
+		names[c.Machine.Name] = true
 	}
 	vmis, err := named(ctx, s.VMIs, names)
 	for _, c := range cases {
-		c.World.VMI = vmis[c.Record.Name]
+		c.World.VMI = vmis[c.Machine.Name]
 	}
 	return err
 }
 
-// ReadVolumes adds the rest to cases whose VM is the machine's own, or nil. It keeps only what matters to them.
+// ReadVolumes reads the PVCs that matter to the cases, and what uses them.
+// Each case's VM must be the machine's own, or nil.
 func (s Source) ReadVolumes(ctx context.Context, cases ...*Case) error {
 	copies, err := s.readPVCs(ctx, cases)
 	if err != nil {
@@ -77,7 +78,7 @@ func (s Source) ReadVolumes(ctx context.Context, cases ...*Case) error {
 	return s.readUsers(ctx, cases, copies)
 }
 
-// ReadWhatRemains is ReadVolumes once the VM is deleted. Where Harvester has done the rest, one request shows that.
+// ReadWhatRemains is ReadVolumes for after the VM's deletion. It needs only one request if Harvester has cleaned up.
 func (s Source) ReadWhatRemains(ctx context.Context, c *Case) error {
 	copies, err := s.readPVCs(ctx, []*Case{c})
 	needsAction := func(volume ownership.Volume) bool {
@@ -97,7 +98,7 @@ func (s Source) readPVCs(ctx context.Context, cases []*Case) (copies map[string]
 	wanted := tiedCases{}
 	for _, c := range cases {
 		c.World.PVCs = nil
-		wanted.add(c, c.Record.TiesToPVCs(c.World))
+		wanted.add(c, c.Machine.TiesToPVCs(c.World))
 	}
 	copies = map[string]string{}
 	pvcs, err := list(ctx, s.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
@@ -115,12 +116,13 @@ func (s Source) readPVCs(ctx context.Context, cases []*Case) (copies map[string]
 	return copies, err
 }
 
-// readNamedPVCs is for a credential that may not list them. It fails where a restore could take others with the VM.
+// readNamedPVCs gets PVCs one by one, for a credential that may not list them.
+// It fails for a restored VM, whose restore may own other PVCs that would be deleted with the VM.
 func (s Source) readNamedPVCs(ctx context.Context, c *Case, forbidden error) error {
 	if len(c.World.Restores) > 0 {
 		return forbidden
 	}
-	for _, name := range c.Record.PVCNames(c.World.VM) {
+	for _, name := range c.Machine.PVCNames(c.World.VM) {
 		pvc, err := s.PVCs.Get(ctx, name)
 		if err != nil {
 			return err
@@ -163,7 +165,7 @@ func (s Source) readRestores(ctx context.Context, cases []*Case) error {
 func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]string) error {
 	wanted := tiedCases{}
 	for _, c := range cases {
-		wanted.add(c, c.Record.TiesToVMs(c.World))
+		wanted.add(c, c.Machine.TiesToVMs(c.World))
 	}
 	vms, err := list(ctx, s.VMs, func(vm *kubevirtv1.VirtualMachine) bool {
 		return len(wanted.of(ownership.TiesOfVM(vm))) > 0
@@ -180,12 +182,12 @@ func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]
 		}
 	}
 
-	if copies == nil || !slices.ContainsFunc(cases, func(c *Case) bool { return c.Record.NeedsDependents(c.World) }) {
+	if copies == nil || !slices.ContainsFunc(cases, func(c *Case) bool { return c.Machine.NeedsDependents(c.World) }) {
 		return nil
 	}
 	going := map[string]bool{}
 	for _, c := range cases {
-		going[c.Record.Name] = ownership.IsDeletedByHand(c.World.VM)
+		going[c.Machine.Name] = ownership.IsDeletedByHand(c.World.VM)
 	}
 	dependents, _, failures := s.readDependents(ctx, copies, going)
 	for _, c := range cases {
@@ -199,7 +201,7 @@ func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]
 	return nil
 }
 
-// tiedCases finds the cases that an object matters to.
+// tiedCases indexes cases by their ties, to find the cases that an object matters to.
 type tiedCases map[ownership.Tie][]*Case
 
 func (t tiedCases) add(c *Case, ties []ownership.Tie) {

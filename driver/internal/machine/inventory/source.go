@@ -12,13 +12,13 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 )
 
-// Kind is the objects of one kind.
+// Kind reads the objects of one kind.
 type Kind[T any] interface {
 	Get(ctx context.Context, name string) (*T, error)
 	kube.Lister[T]
 }
 
-// Source is a Harvester namespace. Every decision on what may be deleted is made on what it reads.
+// Source reads a Harvester namespace. Every decision to delete something is based on its reads.
 type Source struct {
 	Namespace   string
 	Namespaces  Kind[kube.Named]
@@ -34,13 +34,13 @@ type Source struct {
 	DataVolumes Kind[kube.DataVolume]
 	// Now is the server's time.
 	Now func() time.Time
-	// In is another namespace of the same Harvester, or with no name all of them.
+	// In returns the Source for another namespace of the same Harvester, or for all namespaces if the name is empty.
 	In func(namespace string) Source
-	// NetworkNamespaces are others in which this one's machines are known to take shared leases.
+	// NetworkNamespaces are the other namespaces in which this one's machines are known to take shared leases.
 	NetworkNamespaces []string
 }
 
-// Of sends no request.
+// Of returns the Source for a namespace. It sends no request.
 func Of(client *kube.Client, namespace string) Source {
 	return Source{
 		Namespace:   namespace,
@@ -74,7 +74,7 @@ func list[T any, P object[T]](ctx context.Context, kind Kind[T], keep func(*T) b
 	})
 }
 
-// into is list as a task, to run beside others.
+// into returns a task for parallel.All that stores the result of list in target.
 func into[T any, P object[T]](ctx context.Context, target *[]*T, kind Kind[T], keep func(*T) bool) func() error {
 	return parallel.Into(ctx, target, func(ctx context.Context) ([]*T, error) { return list[T, P](ctx, kind, keep) })
 }

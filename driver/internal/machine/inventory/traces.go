@@ -12,8 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// TracedNamespaces names all of a Harvester's in which a machine seems to have left something.
-// With an error, it is as many as could be found.
+// TracedNamespaces returns the namespaces in which a machine seems to have left something.
+// After an error, the result is partial.
 func TracedNamespaces(ctx context.Context, client *kube.Client) ([]string, error) {
 	var (
 		everywhere = Of(client, "")

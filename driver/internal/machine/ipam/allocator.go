@@ -31,7 +31,7 @@ type Allocator struct {
 	Client    *kube.Client
 	Spec      *spec.Spec
 	MachineID string
-	// Warn hears of what could not be ruled out.
+	// Warn is called for each address conflict that could not be ruled out.
 	Warn func(...*problem.Problem)
 
 	book   Book
@@ -47,7 +47,7 @@ func (a *Allocator) Allocate(ctx context.Context) (_ spec.Allocation, err error)
 		return nil, err
 	}
 	a.Warn(a.book.Warnings...)
-	// Each address that another job gets first is ruled out, so this ends at the latest when the ranges are full.
+	// An address that another job leases first is not tried again, so the loop ends when the ranges are full.
 	return allocateEach(a.Spec, func(nic spec.NIC, from spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
 		for {
 			address, err := a.book.pick(nic, from, avoid, mathrand.Uint64())
@@ -76,7 +76,7 @@ func (a *Allocator) lease(ctx context.Context, network spec.Ref, addr netip.Addr
 		lease, err := a.create(ctx, namespace, network, addr)
 		switch {
 		case err != nil && namespace != a.Spec.Namespace:
-			if err := a.excuseUnshared(ctx, network, addr, err); err != nil {
+			if err := a.allowWithoutSharedLease(ctx, network, addr, err); err != nil {
 				return false, err
 			}
 		case err != nil:
@@ -94,9 +94,11 @@ func (a *Allocator) lease(ctx context.Context, network spec.Ref, addr netip.Addr
 	return true, nil
 }
 
-// excuseUnshared lets a create go on without its shared lease only if the credential lacks the right to take one.
-// Other pools rely on that lease wherever it has the right, since doctor has told them that they may.
-func (a *Allocator) excuseUnshared(ctx context.Context, network spec.Ref, addr netip.Addr, refusal error) error {
+// allowWithoutSharedLease returns nil only if the credential lacks the permission to create the shared lease.
+// With that permission the lease is required, because doctor has told other pools that they can rely on it.
+func (a *Allocator) allowWithoutSharedLease(
+	ctx context.Context, network spec.Ref, addr netip.Addr, refusal error,
+) error {
 	if kube.Forbidden(refusal) {
 		switch hasRight, err := mayLeaseIn(ctx, a.Client, network.Namespace); {
 		case err != nil:
@@ -116,14 +118,14 @@ func (a *Allocator) excuseUnshared(ctx context.Context, network spec.Ref, addr n
 		Advise("Change the quota or policy of namespace %s to allow one ConfigMap for each address.", network.Namespace)
 }
 
-// create returns nil if another machine has the lease.
+// create returns the new lease, or nil if another machine has it.
 func (a *Allocator) create(
 	ctx context.Context, namespace string, network spec.Ref, addr netip.Addr,
 ) (*corev1.ConfigMap, error) {
 	store := a.Client.ConfigMaps(namespace)
 	wanted := a.newLease(namespace, network, addr, a.Client.ServerTime())
 	if stale := a.book.abandonedLease(namespace, wanted.Name); stale != nil {
-		// If it stays, the name is still taken.
+		// If the stale lease cannot be deleted, Create below finds the name taken.
 		err := store.DeleteUnchanged(ctx, stale)
 		if err != nil && !problem.Is(err, problem.Conflict) && !kube.Forbidden(err) {
 			return nil, err
@@ -133,7 +135,7 @@ func (a *Allocator) create(
 	if !apierrors.IsAlreadyExists(err) {
 		return lease, err
 	}
-	// It is ours if a reply was lost.
+	// The existing lease is ours if the reply to an earlier attempt was lost.
 	switch lease, err = store.Get(ctx, wanted.Name); {
 	case lease != nil && lease.Labels[manifest.MachineID] == a.MachineID:
 		return lease, nil
@@ -144,8 +146,9 @@ func (a *Allocator) create(
 	}
 }
 
-// hasRival looks for a lease on the address that ours does not exclude: in another namespace, or on another network.
-// Each job writes before it looks, so of two that can see each other's leases, at least one gives way.
+// hasRival reports whether another machine has just leased the address in another namespace or on another
+// network, where the names do not collide. Each job writes before it looks, so if two jobs can see each other's
+// leases, at least one gives way.
 func (a *Allocator) hasRival(ctx context.Context, addr netip.Addr) (bool, error) {
 	for _, namespace := range a.book.leasesReadIn {
 		rivals, err := a.Client.ConfigMaps(namespace).List(ctx, Leases, func(lease *corev1.ConfigMap) bool {
@@ -168,8 +171,8 @@ func (a *Allocator) giveBack(ctx context.Context, leases []*corev1.ConfigMap) er
 	return nil
 }
 
-// Bind makes the leases in the VM's namespace go with it, however it is deleted. An owner cannot be in
-// another namespace, so a shared lease lasts until rm. Bind fails if any lease was taken back meanwhile.
+// Bind makes the VM own the leases in its namespace, so that they are deleted with it. An owner cannot be in another
+// namespace, so a shared lease lasts until rm. Bind fails if any lease was reclaimed meanwhile.
 func (a *Allocator) Bind(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	for _, lease := range a.leases {
 		var (

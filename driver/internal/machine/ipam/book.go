@@ -13,21 +13,21 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Book is one reading of the addresses that are in use.
+// Book is a snapshot of the addresses that are in use.
 type Book struct {
 	Warnings problem.List
 
 	used usage
 	// reserved has the pools of Harvester's load balancer and managed DHCP, by network.
 	reserved map[spec.Ref][]spec.Span
-	// leasesReadIn has namespaces, or one empty name for all of them.
+	// leasesReadIn has the namespaces whose leases were read. One empty name means all namespaces.
 	leasesReadIn []string
 }
 
-// NewBook knows of no address that is in use.
+// NewBook returns an empty Book.
 func NewBook() Book { return Book{used: newUsage(), reserved: map[spec.Ref][]spec.Span{}} }
 
-// taken returns the addresses that a create could not get on a NIC, but for the reserved ones.
+// taken returns the addresses that are not available on a NIC. It does not include the reserved spans.
 func (b Book) taken(nic spec.NIC) map[netip.Addr]bool {
 	taken := maps.Clone(b.used.addresses)
 	for _, server := range nic.Servers() {
@@ -48,7 +48,7 @@ func (b Book) withoutReserved(nic spec.NIC, ranges spec.Ranges) spec.Ranges {
 	return ranges
 }
 
-// abandonedLease returns the one with this name, or nil.
+// abandonedLease returns the named lease if it is abandoned, or nil.
 func (b Book) abandonedLease(namespace, name string) *corev1.ConfigMap {
 	for _, lease := range b.used.leases {
 		if lease.Namespace == namespace && lease.Name == name && b.used.isAbandoned(lease) {
@@ -58,7 +58,7 @@ func (b Book) abandonedLease(namespace, name string) *corev1.ConfigMap {
 	return nil
 }
 
-// Use counts a range's addresses. One of IPv6 may have more than fit any integer, so each count stops at 2³¹−1.
+// Use counts a range's used and free addresses. An IPv6 range can overflow any integer, so each count stops at 2³¹−1.
 func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
 	unreserved := b.withoutReserved(nic, spec.Ranges{r})
 	left := new(big.Int)

@@ -1,7 +1,7 @@
 // Package ipam gives machines static addresses from a range.
 //
 // A lease is a ConfigMap named after the network and the address, so the API server lets only one machine
-// create it. There is one in the VM's namespace, and a shared one in the network's, where all its users meet.
+// create it. There is one in the VM's namespace, and a shared one in the network's, seen by all its users.
 package ipam
 
 import (
@@ -31,14 +31,14 @@ const (
 	addressKey = "address"
 	networkKey = "network"
 	machineKey = "machine"
-	// expiresKey is when a lease whose VM does not exist may be taken back.
+	// expiresKey is when a lease whose VM does not exist may be reclaimed.
 	expiresKey = "expires"
-	// namespaceKey is where the VM of a shared lease is. Such a lease has no expiresKey, so that releases
-	// which do not look there never take it back.
+	// namespaceKey is the namespace of a shared lease's VM.
+	// A shared lease has no expiresKey, so that older releases, which do not look in that namespace, never reclaim it.
 	namespaceKey = "namespace"
 )
 
-// Leases selects them among a namespace's ConfigMaps.
+// Leases selects the leases among a namespace's ConfigMaps.
 var Leases = kube.Selector{Having: networkLabel}
 
 // networkID stands for a network in names and labels, where its own name may not fit.
@@ -71,7 +71,7 @@ func (a *Allocator) newLease(namespace string, network spec.Ref, addr netip.Addr
 	return lease
 }
 
-// SharedNamespaces are those, other than the VM's, in which a machine leases addresses.
+// SharedNamespaces returns the namespaces, other than the VM's, in which a machine leases addresses.
 func SharedNamespaces(namespace string, nics []spec.NIC) (shared []string) {
 	for _, nic := range nics {
 		if at := nic.Network.Namespace; len(nic.Ranges) > 0 && at != namespace && !slices.Contains(shared, at) {
@@ -81,15 +81,12 @@ func SharedNamespaces(namespace string, nics []spec.NIC) (shared []string) {
 	return shared
 }
 
-// NamespaceOfVM is the lease's own, unless it is a shared one.
+// NamespaceOfVM returns the namespace of a lease's VM. Only a shared lease is in a different namespace.
 func NamespaceOfVM(lease *corev1.ConfigMap) string {
 	return cmp.Or(lease.Data[namespaceKey], lease.Namespace)
 }
 
-func addressOf(lease *corev1.ConfigMap) netip.Addr {
-	addr, _ := netip.ParseAddr(lease.Data[addressKey])
-	return addr
-}
+func addressOf(lease *corev1.ConfigMap) netip.Addr { return parseAddr(lease.Data[addressKey]) }
 
 // Lease describes an address lease.
 type Lease struct {
@@ -98,9 +95,9 @@ type Lease struct {
 	Network, Machine string
 }
 
-// Sort tells a namespace's live leases from those that any create may take back. vms are all of that namespace,
-// and now is the server's time from before they were read.
-func Sort(
+// Classify splits leases into live ones and abandoned ones, which any create may reclaim.
+// vms must be all VMs of the namespace, and now the server's time from before they were read.
+func Classify(
 	leases []*corev1.ConfigMap, namespace string, vms []*kubevirtv1.VirtualMachine, now time.Time,
 ) (live, abandoned []Lease) {
 	used := newUsage()
@@ -124,7 +121,7 @@ func Sort(
 // Release frees all of a machine's addresses. Its VM must be gone.
 func Release(ctx context.Context, client *kube.Client, machineID, namespace string, shared []string) error {
 	for _, at := range shared {
-		// Then the machine never had a lease there, or a later create will take it back.
+		// If this is forbidden, the machine never had a lease there, or a later create will reclaim it.
 		if err := releaseIn(ctx, client.ConfigMaps(at), machineID); err != nil && !kube.Forbidden(err) {
 			return err
 		}

@@ -14,23 +14,23 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Claimant is what a machine pool claims of addresses.
+// Claimant is a machine pool, with the NICs whose address ranges it uses.
 type Claimant struct {
 	Name, Namespace string
 	NICs            []spec.NIC
-	// Connect returns its client, and its Harvester's ID if that may be read.
+	// Connect returns the pool's client, and its Harvester's ID if the credential may read it.
 	Connect func() (client *kube.Client, harvesterID string, err error)
 }
 
-// CheckOverlaps finds the pools that could give out an address of this one's, since they cannot share its leases.
-// Those of one namespace always can.
+// CheckOverlaps reports the pools that could give out the same address as pool, because they cannot share its leases.
+// Pools in the same namespace always share their leases.
 func (r *Reader) CheckOverlaps(ctx context.Context, pool *Claimant, all []*Claimant) (report problem.Report) {
 	for _, other := range all {
 		for _, nic := range pool.NICs {
 			for _, otherNIC := range other.NICs {
 				overlaps := func(r spec.Range) bool { return slices.ContainsFunc(otherNIC.Ranges, r.Overlaps) }
 				if other.Namespace != pool.Namespace && slices.ContainsFunc(nic.Ranges, overlaps) {
-					r.checkPair(ctx, user{pool, nic}, user{other, otherNIC}, &report)
+					r.checkPair(ctx, poolNIC{pool, nic}, poolNIC{other, otherNIC}, &report)
 				}
 			}
 		}
@@ -38,15 +38,15 @@ func (r *Reader) CheckOverlaps(ctx context.Context, pool *Claimant, all []*Claim
 	return report
 }
 
-// user is one NIC of a pool.
-type user struct {
+// poolNIC is one NIC of a pool.
+type poolNIC struct {
 	*Claimant
 	nic spec.NIC
 }
 
-func (r *Reader) checkPair(ctx context.Context, ours, theirs user, report *problem.Report) {
+func (r *Reader) checkPair(ctx context.Context, ours, theirs poolNIC, report *problem.Report) {
 	clashes, err := r.clashes(ctx, ours, theirs)
-	// In a fixed order, so that both pools tell of it in the same words.
+	// Sort the pair, so that both pools report the overlap in the same words.
 	if theirs.Name < ours.Name {
 		ours, theirs = theirs, ours
 	}
@@ -62,12 +62,12 @@ func (r *Reader) checkPair(ctx context.Context, ours, theirs user, report *probl
 	}
 }
 
-func (u user) String() string {
+func (u poolNIC) String() string {
 	return fmt.Sprintf("pool %s (%s on %s, from namespace %s)",
 		u.Name, spec.Ranges(u.nic.Ranges), u.nic.Network, u.Namespace)
 }
 
-// clash is how two NICs with overlapping ranges stand to each other.
+// clash says whether two NICs with overlapping ranges are on one VLAN, and if so whether they can share leases.
 type clash int
 
 const (
@@ -76,15 +76,15 @@ const (
 	cannotShare
 )
 
-// clashes connects the other pool only where the answer turns on it.
-func (r *Reader) clashes(ctx context.Context, ours, theirs user) (clash, error) {
+// clashes classifies two NICs. It connects to the other pool's Harvester only if the answer depends on it.
+func (r *Reader) clashes(ctx context.Context, ours, theirs poolNIC) (clash, error) {
 	client, id, err := ours.Connect()
 	if err != nil {
 		return apart, err
 	}
 	isOneNetwork := ours.nic.Network == theirs.nic.Network
 	ourVLAN, err := r.vlanOf(ctx, client, ours.nic.Network)
-	isIsolated := !isOneNetwork && ourVLAN.only.Name != ""
+	isIsolated := !isOneNetwork && ourVLAN.nonVLAN.Name != ""
 	if err != nil || isIsolated {
 		return apart, err
 	}
@@ -125,11 +125,11 @@ func mayLeaseIn(ctx context.Context, client *kube.Client, namespace string) (boo
 	})
 }
 
-// checkShared finds the holder's addresses that the taker would take for free ones. A machine that was made
-// before its credential had the right, or by a release without shared leases, has none.
-func (r *Reader) checkShared(ctx context.Context, holder, taker user, report *problem.Report) {
+// checkShared reports the holder's addresses that have no shared lease, and so look free to the taker.
+// A machine has no shared lease if it was made before its credential had the permission, or by an older release.
+func (r *Reader) checkShared(ctx context.Context, holder, taker poolNIC, report *problem.Report) {
 	network := holder.nic.Network
-	client, _, _ := holder.Connect() // It has succeeded before.
+	client, _, _ := holder.Connect() // clashes has already connected successfully.
 	unshared, err := r.unshared.Own(client, holder.Namespace+" "+network.String(), func() ([]netip.Addr, error) {
 		return r.readUnshared(ctx, client, holder.Namespace, holder.nic)
 	})
@@ -153,7 +153,7 @@ func (r *Reader) checkShared(ctx context.Context, holder, taker user, report *pr
 	}
 }
 
-// readUnshared returns the addresses in use in a namespace for which it has no lease in the network's.
+// readUnshared returns the addresses that are in use in a namespace and have no lease in the network's namespace.
 func (r *Reader) readUnshared(
 	ctx context.Context, client *kube.Client, namespace string, nic spec.NIC,
 ) ([]netip.Addr, error) {
@@ -172,7 +172,7 @@ func (r *Reader) readUnshared(
 	if len(inUse) == 0 {
 		return nil, nil
 	}
-	// Last, since a create takes the shared lease first.
+	// Read the shared leases last, since a create takes its shared lease first.
 	shared, err := own.readLeases(ctx, nic.Network.Namespace)
 	if err != nil {
 		return nil, err

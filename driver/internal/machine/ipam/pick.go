@@ -16,8 +16,8 @@ func pickFromFirst(ranges spec.Ranges, taken map[netip.Addr]bool, random uint64)
 	return netip.Prefix{}, false
 }
 
-// pick returns a usable address of r that is not taken. It looks from a random place
-// on, so that jobs which run at once seldom want the same one.
+// pick returns a usable address of r that is not taken.
+// It chooses at random, so that concurrent jobs seldom want the same address.
 func pick(r spec.Range, taken map[netip.Addr]bool, random uint64) (netip.Addr, bool) {
 	// A range may be vast; this keeps the work small and the addresses near its start.
 	enough := 256 + len(taken)

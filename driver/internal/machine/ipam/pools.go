@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	// BalancerAPI is that of Harvester's load balancers and their IPPools.
+	// BalancerAPI is the API group of Harvester's load balancers and their IPPools.
 	BalancerAPI = schema.GroupVersion{Group: "loadbalancer.harvesterhci.io", Version: "v1beta1"}
 	dhcpAPI     = schema.GroupVersion{Group: "network.harvesterhci.io", Version: "v1alpha1"}
 )

@@ -20,8 +20,8 @@ import (
 // readsAtOnce bounds the requests for a user of many namespaces.
 const readsAtOnce = 8
 
-// Reader counts the addresses that are in use, for create, doctor and list alike.
-// What it has read for one pool, it does not read again for the next. Its zero value is ready.
+// Reader finds the addresses that are in use, for create, doctor and list alike.
+// It caches its reads across pools. Its zero value is ready to use.
 type Reader struct {
 	leases, vms, vmis kube.Memo[usage]
 	namespaces        kube.Memo[[]string]
@@ -42,7 +42,8 @@ type reading struct {
 	book  Book
 }
 
-// Read looks wherever the credential can, for machines with these NICs in a namespace.
+// Read returns the addresses that a machine with these NICs must avoid.
+// It looks in every namespace that the credential can read.
 func (r *Reader) Read(ctx context.Context, client *kube.Client, namespace string, nics []spec.NIC) (Book, error) {
 	nics = slices.DeleteFunc(slices.Clone(nics), func(nic spec.NIC) bool { return len(nic.Ranges) == 0 })
 	run := &reading{Reader: r, client: client, namespace: namespace, nics: nics, book: NewBook()}
@@ -70,7 +71,8 @@ func (r *reading) readUsage(ctx context.Context) (err error) {
 	return r.readCopies(ctx)
 }
 
-// scan reads one kind in all namespaces, or else in each one that is known and allowed. It returns where it has read.
+// scan reads one kind in all namespaces or, if that is forbidden, in each known namespace that allows it.
+// With isNeeded, the machine's own namespace must be readable. It returns the namespaces that it has read.
 func (r *reading) scan(
 	ctx context.Context, memo *kube.Memo[usage], read func(context.Context, string) (usage, error), isNeeded bool,
 ) (readIn []string, _ error) {
@@ -111,10 +113,10 @@ func (r *reading) knownNamespaces(ctx context.Context) ([]string, error) {
 	known := slices.Concat([]string{r.namespace}, own, SharedNamespaces(r.namespace, r.nics))
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for lease := range maps.Values(r.book.used.leases) {
+	for _, lease := range r.book.used.leases {
 		known = append(known, NamespaceOfVM(lease))
 	}
-	// Anyone who may write a ConfigMap can put any text there.
+	// Some names come from ConfigMaps, so they may be any text.
 	known = slices.DeleteFunc(known, func(name string) bool { return len(validation.IsDNS1123Label(name)) > 0 })
 	return slices.Compact(slices.Sorted(slices.Values(known))), nil
 }
@@ -151,7 +153,8 @@ func (r *reading) readVMIs(ctx context.Context, namespace string) (usage, error)
 	return found, err
 }
 
-// readCopies costs a request for each, so it leaves out those of other namespaces that are on other networks.
+// readCopies reads the addresses of restored and cloned VMs from their Secrets.
+// Each costs a request, so it skips VMs that are both in another namespace and on other networks.
 func (r *reading) readCopies(ctx context.Context) error {
 	copies := r.book.used.copies
 	return parallel.Try(slices.SortedFunc(maps.Keys(copies), spec.Ref.Compare), readsAtOnce, func(ref spec.Ref) error {

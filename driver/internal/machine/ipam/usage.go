@@ -16,7 +16,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// usage is what some namespaces show of addresses. An address counts on any network: two may be one VLAN.
+// usage holds the addresses that some namespaces use.
+// An address counts on every network, since two networks may be the same VLAN.
 type usage struct {
 	addresses map[netip.Addr]bool
 	leases    map[types.UID]*corev1.ConfigMap
@@ -26,7 +27,7 @@ type usage struct {
 
 	machineIDs map[string]bool
 	vms        map[spec.Ref]bool
-	// vmsReadAt is the server's time just before a namespace's VMs were listed, or with no name all.
+	// vmsReadAt is the server's time just before each namespace's VMs were listed. The key "" means all namespaces.
 	vmsReadAt map[string]time.Time
 }
 
@@ -88,13 +89,13 @@ func (u usage) addVMI(vmi *kubevirtv1.VirtualMachineInstance) {
 	}
 }
 
-// isAbandoned reports whether a lease's job is over and its VM, if it made one, is seen to be gone. Expiry is judged
-// at the time when the VMs were read: a lease that expired later may belong to a VM that is too new for the list.
+// isAbandoned reports whether a lease's job is over and its VM, if any, is known to be gone. Expiry is judged at the
+// time when the VMs were read: a lease that expired later may belong to a VM that is too new for the list.
 func (u usage) isAbandoned(lease *corev1.ConfigMap) bool {
 	vm := spec.Ref{Namespace: NamespaceOfVM(lease), Name: lease.Data[machineKey]}
 	now := cmp.Or(u.vmsReadAt[vm.Namespace], u.vmsReadAt[""])
 	isOld := now.After(lease.CreationTimestamp.Add(leaseLife))
-	// A lease with an owner is the garbage collector's.
+	// A lease with an owner is left to the garbage collector.
 	if !isOld || len(lease.OwnerReferences) > 0 || u.machineIDs[lease.Labels[manifest.MachineID]] {
 		return false
 	}

@@ -12,14 +12,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// vlan is the same for all VM networks of a Harvester whose guests hear each other.
+// vlan identifies a layer-2 segment. VM networks of one Harvester with equal values reach each other directly.
 type vlan struct {
 	clusterNetwork, id string
-	// only is set in place of those for a network that is no plain VLAN.
-	only spec.Ref
+	// nonVLAN is set instead of the fields above for a network that is not a plain VLAN.
+	nonVLAN spec.Ref
 }
 
-// unknownVLAN is that of a network that cannot be read.
+// unknownVLAN is the value for a network that cannot be read.
 var unknownVLAN vlan
 
 // vlanOfNetwork reads the labels that Harvester's network controller sets, or else the config that they come from.
@@ -28,19 +28,19 @@ func vlanOfNetwork(network *kube.Network) vlan {
 		Bridge string
 		VLAN   int
 	}
-	_ = json.Unmarshal([]byte(network.Spec.Config), &config) // Then only the labels tell.
-	id := network.Labels["network.harvesterhci.io/vlan-id"]
+	_ = json.Unmarshal([]byte(network.Spec.Config), &config) // If the config is malformed, the labels decide.
+	id := network.Labels[manifest.VLANLabel]
 	if id == "" && (config.Bridge != "" || network.Labels[manifest.NetworkTypeLabel] == "UntaggedNetwork") {
 		id = strconv.Itoa(config.VLAN)
 	}
 	if id == "" {
-		return vlan{only: spec.Ref{Namespace: network.Namespace, Name: network.Name}}
+		return vlan{nonVLAN: spec.Ref{Namespace: network.Namespace, Name: network.Name}}
 	}
 	bridge := strings.TrimSuffix(config.Bridge, "-br")
 	return vlan{clusterNetwork: cmp.Or(network.Labels[manifest.ClusterNetworkLabel], bridge), id: id}
 }
 
-// network returns nil for one that does not exist, or may not be read.
+// network returns nil if the network does not exist or may not be read.
 func (r *Reader) network(ctx context.Context, client *kube.Client, ref spec.Ref) (*kube.Network, error) {
 	if ref.Namespace == "" || ref.Name == "" {
 		return nil, nil

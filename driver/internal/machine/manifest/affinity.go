@@ -12,7 +12,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// affinity is the user's own, with the pool's spread and node-selector.
+// affinity returns the user's affinity, with the terms for the pool's spread and node-selector added.
 func affinity(s *spec.Spec) *corev1.Affinity {
 	var needed []corev1.NodeSelectorRequirement
 	for _, key := range slices.Sorted(maps.Keys(s.Placement.NodeSelector)) {
@@ -29,7 +29,7 @@ func affinity(s *spec.Spec) *corev1.Affinity {
 	return requireOfHost(spreadAffinity(s), needed)
 }
 
-// requireOfHost adds to each required term, since a host need match only one of those.
+// requireOfHost adds the requirements to every required term, since a host need match only one term.
 // With a nodeSelector instead, Harvester would count the VM as unable to migrate, and refuse to upgrade.
 func requireOfHost(affinity *corev1.Affinity, needed []corev1.NodeSelectorRequirement) *corev1.Affinity {
 	if len(needed) == 0 {
@@ -49,12 +49,12 @@ func requireOfHost(affinity *corev1.Affinity, needed []corev1.NodeSelectorRequir
 	return affinity
 }
 
-// spreadByRepeats makes one machine of the pool in a zone weigh as much as this many other VMs on a host.
-// A term's weight ends at 100, which each node driver's VM gives to its host, and the scheduler adds them all up.
+// spreadByRepeats is how often the spread-by term is repeated, so that it outweighs the per-host term.
+// A weight is at most 100, which the per-host term already has, but the scheduler adds up the weights of all terms.
 const spreadByRepeats = 20
 
-// spreadAffinity is the user's own, with the terms that spread the pool.
-// The soft ones never work against the user's podAffinity.
+// spreadAffinity returns the user's affinity, with the terms that spread the pool added.
+// Soft terms are left out if they would work against the user's podAffinity.
 func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	drawsTogether := s.Placement.Affinity != nil && hasTerms(s.Placement.Affinity.PodAffinity)
 	wouldWorkAgainstUser := s.Placement.Spread == spec.SpreadSoft && drawsTogether && s.Placement.SpreadBy == ""
@@ -99,7 +99,7 @@ func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	return result
 }
 
-// SpreadsBesideAffinity reports a pool that has an affinity of its own, and is spread all the same.
+// SpreadsBesideAffinity reports whether the driver adds spread terms to a pool that has its own affinity.
 func SpreadsBesideAffinity(s *spec.Spec) bool {
 	return s.Placement.Affinity != nil && !reflect.DeepEqual(spreadAffinity(s), s.Placement.Affinity)
 }

@@ -25,7 +25,7 @@ type Facts struct {
 	// Server is Harvester's version, or nil to assume the newest.
 	Server  *utilversion.Version
 	Volumes map[string]Volume // By disk name.
-	// OnOverlay has the NICs with a range whose network must be told of their addresses.
+	// OnOverlay has the NICs that have a range and are on an overlay network, which must be told their addresses.
 	OnOverlay map[string]bool
 	// Interfaces has the name in the guest for each NIC, if the cluster's running machines report any.
 	Interfaces map[string]string
@@ -42,7 +42,7 @@ type Objects struct {
 	Secret *corev1.Secret
 }
 
-// Build makes a machine's objects. It refuses to while anything that they need is missing.
+// Build makes a machine's objects. It fails if any input that they need is missing.
 func Build(s *spec.Spec, identity Identity, facts Facts, addresses spec.Allocation) (Objects, error) {
 	if lacking := firstLacking(s, identity, facts, addresses); lacking != "" {
 		return Objects{}, problem.New(problem.Unexpected, "the VM cannot be built without %s", lacking).

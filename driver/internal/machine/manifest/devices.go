@@ -13,8 +13,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// NICs returns the machine's NICs. Where the driver configures the guest's network, it matches
-// them by MAC, so each has one. Otherwise Harvester chooses.
+// NICs returns the machine's NICs. If the driver configures the guest's network, it matches NICs by MAC address, so it
+// gives each NIC one. Otherwise Harvester chooses the MAC addresses.
 func NICs(s *spec.Spec, machineID string) []spec.NIC {
 	nics := slices.Clone(s.NICs)
 	for i, nic := range nics {

@@ -21,16 +21,16 @@ type Volume struct {
 	Class      string
 	AccessMode corev1.PersistentVolumeAccessMode
 	VolumeMode corev1.PersistentVolumeMode
-	// ImageClass is the image's own, which a disk that CDI clones need not have.
+	// ImageClass is the image's storage class. A disk that CDI clones may have a different one.
 	ImageClass string
 }
 
-// PlannedPVCs are those that any of a pool's machines would get.
+// PlannedPVCs returns the PVCs that each machine of a pool would get.
 func PlannedPVCs(s *spec.Spec, facts Facts) []corev1.PersistentVolumeClaim {
 	return pvcTemplates(s, Identity{}, facts)
 }
 
-// pvcTemplates are those from which Harvester creates the machine's volumes.
+// pvcTemplates returns the templates from which Harvester creates the machine's volumes.
 func pvcTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.PersistentVolumeClaim {
 	var pvcs []corev1.PersistentVolumeClaim
 	for _, disk := range s.Disks {

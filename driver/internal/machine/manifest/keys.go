@@ -40,8 +40,9 @@ const (
 	// StaticIPPrefix, with a NIC's name, is the annotation by which a VM asks an overlay network for an address.
 	StaticIPPrefix = "static-ip.harvesterhci.io/"
 
-	// ClusterNetworkLabel is on a VM network.
+	// ClusterNetworkLabel and VLANLabel are on a VM network.
 	ClusterNetworkLabel = "network.harvesterhci.io/clusternetwork"
+	VLANLabel           = "network.harvesterhci.io/vlan-id"
 	// NetworkTypeLabel is on a VM network too. On an OverlayNetwork, the network assigns each address.
 	NetworkTypeLabel = "network.harvesterhci.io/type"
 	OverlayNetwork   = "OverlayNetwork"
@@ -63,41 +64,41 @@ const (
 	addressesAnnotation = Prefix + "addresses"
 	// waitForAnnotation marks a VM whose user expects no guest agent in it.
 	waitForAnnotation = Prefix + "wait-for"
-	// SystemDiskLabel marks a root disk or CD-ROM. Releases that do not write it did not mark all that they kept
-	// either.
+	// SystemDiskLabel marks a root disk or CD-ROM.
+	// A disk without it may come from an older release, which did not mark every volume that it kept.
 	SystemDiskLabel = Prefix + "system-disk"
 	// KeptAnnotation marks a PVC or Secret that a removal has left in place, or that a person wants to keep.
 	KeptAnnotation = Prefix + "kept"
-	// DeletingAnnotation marks a PVC that a removal is about to delete,
-	// where Harvester would not do so if the job were killed.
+	// DeletingAnnotation marks a PVC that a removal is about to delete, and that Harvester would not delete
+	// if the job were killed.
 	DeletingAnnotation = Prefix + "deleting"
-	// ListedAnnotation, on a VM, repeats what a removal wrote into RemovedPVCsAnnotation. Any other list is a person's.
+	// ListedAnnotation, on a VM, repeats what a removal wrote into RemovedPVCsAnnotation.
+	// If the two differ, a person wrote the list.
 	ListedAnnotation = Prefix + "listed"
-	// OwnerAnnotation is where a user says Take or Leave of a VM whose owner the driver cannot tell.
+	// OwnerAnnotation lets a user decide, with Take or Leave, about a VM whose owner the driver cannot determine.
 	OwnerAnnotation = Prefix + "owner"
 	Take, Leave     = "take", "leave"
 
-	// longPoolLabel holds CLUSTER-POOL on a VM and its VMI, if that is too long for a machine's name to have all its
-	// parts.
+	// longPoolLabel holds CLUSTER-POOL on a VM and its VMI, if the machine's name was truncated.
 	longPoolLabel = Prefix + "long-pool"
 
-	// TrialLabel marks a throw-away machine, and the record of it.
+	// TrialLabel marks a trial's VM and its marker ConfigMap.
 	TrialLabel = Prefix + "trial"
 
-	// These tell whose an object is. Harvester's own cluster label would have it deleted with the cluster.
+	// These labels name an object's owner. With Harvester's cluster label, it would be deleted with the cluster.
 	OwnClusterLabel = Prefix + "cluster"
 	ownPoolLabel    = Prefix + "pool"
 	MachineLabel    = Prefix + "machine"
 	ownVersionLabel = Prefix + "version"
 )
 
-// IsKept reports an object that has KeptAnnotation, with any value or none.
+// IsKept reports whether an object has KeptAnnotation, even with an empty value.
 func IsKept(object metav1.Object) bool {
 	_, isKept := object.GetAnnotations()[KeptAnnotation]
 	return isKept
 }
 
-// SecretSuffix follows the machine's name in that of its Secret, with either driver.
+// SecretSuffix is appended to the machine's name to name its Secret, by this driver and the stock one.
 const SecretSuffix = "-cloudinit"
 
 // SecretName names the Secret that holds a machine's cloud-init data.
@@ -134,7 +135,7 @@ func AskedOfOverlays(vm *kubevirtv1.VirtualMachine) (addresses []netip.Addr) {
 	return addresses
 }
 
-// OwnedBy is the reference that makes an object go when vm does.
+// OwnedBy returns the owner reference that gets an object deleted with vm.
 func OwnedBy(vm *kubevirtv1.VirtualMachine) []metav1.OwnerReference {
 	kind := kubevirtv1.VirtualMachineGroupVersionKind
 	return []metav1.OwnerReference{

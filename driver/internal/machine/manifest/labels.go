@@ -22,7 +22,7 @@ func vmLabels(s *spec.Spec) map[string]string {
 	}
 	if s.ClusterName != "" {
 		own[ClusterLabel] = s.ClusterName
-		// As with the stock driver, this is the name between the cluster's and its last part.
+		// As in the stock driver, the label is the machine's name without the cluster prefix and the last part.
 		name := spec.SplitMachineName(s.Name)
 		pool, inCluster := strings.CutPrefix(name.Pool+"-"+name.Set, s.ClusterName+"-")
 		if inCluster && name.Set != "" {
@@ -46,7 +46,7 @@ func maintenanceLabels(s *spec.Spec) map[string]string {
 	return map[string]string{maintenanceLabel: s.Placement.Maintenance}
 }
 
-// nameTags are the labels by which a person can tell whose an object is.
+// nameTags returns the labels that show a person which machine, pool and cluster an object belongs to.
 func nameTags(s *spec.Spec, identity Identity) map[string]string {
 	tags := map[string]string{MachineLabel: s.Name, ownVersionLabel: labelValue(identity.DriverVersion)}
 	if s.ClusterName != "" {
@@ -58,10 +58,10 @@ func nameTags(s *spec.Spec, identity Identity) map[string]string {
 	return tags
 }
 
-// Origin is what a VM's marks say of where it came from. A part is empty when they do not.
+// Origin is what a VM's labels and annotations say about who made it. Unknown fields are empty.
 type Origin struct {
 	Cluster, Pool string
-	// Ours says that this driver made it, and not the stock one.
+	// Ours means that this driver made the VM, and not the stock driver.
 	Ours    bool
 	Version string
 }
@@ -79,7 +79,7 @@ func OriginOf(vm *kubevirtv1.VirtualMachine) Origin {
 	return origin
 }
 
-// partLabels are those of a VM's Secret and PVCs.
+// partLabels returns the labels of a VM's Secret and PVCs.
 func partLabels(s *spec.Spec, identity Identity) map[string]string {
 	return merged(nameTags(s, identity), map[string]string{MachineID: identity.MachineID})
 }
@@ -89,8 +89,8 @@ func machineSet(s *spec.Spec) string {
 	return labelValue(s.Namespace + "-" + spec.SplitMachineName(s.Name).Pool)
 }
 
-// poolMark is the label that tells a pool's VMIs from all others. Where Cluster API has cut the name, the stock
-// driver's label is the same for several pools. That one stays as it is, for users' selectors.
+// poolMark returns the label that selects exactly the pool's VMIs. If Cluster API has truncated the name, the stock
+// driver's label is the same for several pools. Users' selectors depend on that label, so a second one is used.
 func poolMark(s *spec.Spec) (key, value string) {
 	pool := spec.PoolOf(s.Name, s.ClusterName)
 	if pool == spec.SplitMachineName(s.Name).Pool {
@@ -99,7 +99,7 @@ func poolMark(s *spec.Spec) (key, value string) {
 	return longPoolLabel, labelValue(pool)
 }
 
-// labelValue hashes what cannot be a label as the stock driver does, because users' selectors hold the result.
+// labelValue hashes an invalid label value exactly as the stock driver does, since users' selectors hold the result.
 func labelValue(value string) string {
 	if len(validation.IsValidLabelValue(value)) == 0 {
 		return value

@@ -42,7 +42,8 @@ func applyPatch(vm *kubevirtv1.VirtualMachine, patch []byte, report *problem.Rep
 	return patched
 }
 
-// keepMACs is for a patch that replaces the interfaces. Its author cannot know the MACs by which the guest finds them.
+// keepMACs restores the MAC addresses after a patch that replaces the interfaces.
+// The guest finds its NICs by them, and the patch's author cannot know them.
 func keepMACs(from, to *kubevirtv1.VirtualMachine) {
 	interfaces := to.Spec.Template.Spec.Domain.Devices.Interfaces
 	for _, was := range from.Spec.Template.Spec.Domain.Devices.Interfaces {
@@ -76,7 +77,7 @@ func mergePatch(vm *kubevirtv1.VirtualMachine, patch []byte) (*kubevirtv1.Virtua
 	if err != nil {
 		return nil, err
 	}
-	unknown, _ := strictjson.UnmarshalStrict(patch, &strictVM{}) // decodeVM has seen to the values.
+	unknown, _ := strictjson.UnmarshalStrict(patch, &strictVM{}) // decodeVM has checked the values.
 	if len(unknown) > 0 {
 		return nil, errors.Join(unknown...)
 	}
@@ -91,8 +92,8 @@ var vastNumber = regexp.MustCompile(`"[^"\\:,a-z]*(?:[eE][+-]?\d{3,}|\d{64})[^"\
 
 // decodeVM quotes no value in its errors, since a patch may hold a secret.
 func decodeVM(document []byte) (*kubevirtv1.VirtualMachine, error) {
-	// Such a string is fine elsewhere, as a commit hash in a label is.
-	// A trial with plain text in its place tells the two apart.
+	// A vastNumber is harmless outside a quantity, such as a commit hash in a label.
+	// Decoding first with plain text in its place fails only if the field is a quantity.
 	trial := vastNumber.ReplaceAll(document, []byte(`"text"`))
 	vm := &kubevirtv1.VirtualMachine{}
 	err := json.Unmarshal(trial, vm)
@@ -112,8 +113,8 @@ func decodeVM(document []byte) (*kubevirtv1.VirtualMachine, error) {
 	}
 }
 
-// identityOf lists what makes a VM this machine's, and decides what goes with it. Of its disks and NICs, it takes
-// those that built has too.
+// identityOf returns the parts of a VM that a patch may not change, because they identify the machine or decide what is
+// deleted with it. It includes only the disks and NICs that built has too.
 func identityOf(vm, built *kubevirtv1.VirtualMachine) map[string]string {
 	identity := map[string]string{
 		"the kind":                 vm.APIVersion + " " + vm.Kind,
@@ -122,14 +123,14 @@ func identityOf(vm, built *kubevirtv1.VirtualMachine) map[string]string {
 		"metadata.ownerReferences": toJSON(vm.OwnerReferences),
 		"metadata.finalizers":      toJSON(vm.Finalizers),
 	}
-	for place, pairs := range map[string]map[string]string{
+	for prefix, pairs := range map[string]map[string]string{
 		"the label ":      vm.Labels,
 		"the annotation ": vm.Annotations,
 		"the VMI label ":  vm.Spec.Template.ObjectMeta.Labels,
 	} {
 		for key, value := range pairs {
 			if reserved(key) {
-				identity[place+key] = "=" + value
+				identity[prefix+key] = "=" + value
 			}
 		}
 	}
@@ -156,10 +157,10 @@ func identityOf(vm, built *kubevirtv1.VirtualMachine) map[string]string {
 	return identity
 }
 
-// IsAddressAnnotation reports one by which a pod asks Kube-OVN for a fixed address.
+// IsAddressAnnotation reports whether key is an annotation by which a pod asks Kube-OVN for a fixed address.
 func IsAddressAnnotation(key string) bool { return strings.Contains(key, "kubernetes.io/ip_address") }
 
-// PatchedSingulars names what vm-patch gives a VM that no other may have too.
+// PatchedSingulars describes the values in vm-patch that only one VM may have, such as a MAC address.
 func PatchedSingulars(s *spec.Spec) (found []string) {
 	vm, err := decodeVM(s.Patch)
 	if err != nil {

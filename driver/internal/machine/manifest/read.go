@@ -37,7 +37,7 @@ func UsedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 	return names
 }
 
-// PVCsOutsideTemplates is UsedPVCs without those that only the VM's PVC templates list.
+// PVCsOutsideTemplates is UsedPVCs without the PVCs that appear only in the VM's PVC templates.
 func PVCsOutsideTemplates(vm *kubevirtv1.VirtualMachine) []string {
 	names := AttachedPVCs(vm)
 	for _, request := range vm.Status.VolumeRequests {
@@ -96,7 +96,7 @@ func DiskSource(vm *kubevirtv1.VirtualMachine, disk string) *kubevirtv1.Persiste
 	return nil
 }
 
-// VolumesOf returns those of a VM, which may be nil.
+// VolumesOf returns a VM's volumes. vm may be nil.
 func VolumesOf(vm *kubevirtv1.VirtualMachine) []kubevirtv1.Volume {
 	if vm == nil || vm.Spec.Template == nil {
 		return nil
@@ -131,7 +131,7 @@ func MayBeAttachedByUser(vm *kubevirtv1.VirtualMachine, disk string) bool {
 // The CSI driver names a volume after the UID of the guest cluster's PVC.
 var csiName = regexp.MustCompile(`^pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
-// HasCSIName reports a PVC's name that a guest cluster's CSI driver may have chosen.
+// HasCSIName reports whether a guest cluster's CSI driver may have chosen the PVC's name.
 func HasCSIName(pvc string) bool { return csiName.MatchString(pvc) }
 
 // CSIVolumes names the PVCs that the guest's CSI driver has hot-plugged. vm may be nil.
@@ -146,13 +146,13 @@ func CSIVolumes(vm *kubevirtv1.VirtualMachine) (names []string) {
 	return names
 }
 
-// ListedForDeletion names the PVCs that Harvester will delete with the VM. A list may be there and empty.
+// ListedForDeletion returns the PVCs that Harvester will delete with the VM. hasList is true for an empty list too.
 func ListedForDeletion(vm *kubevirtv1.VirtualMachine) (names []string, hasList bool) {
 	list, hasList := vm.Annotations[RemovedPVCsAnnotation]
 	return strings.Fields(strings.ReplaceAll(list, ",", " ")), hasList
 }
 
-// HasRemovalsList reports whether that list is the one that a removal wrote.
+// HasRemovalsList reports whether the driver's removal, and not a person, wrote the VM's RemovedPVCsAnnotation.
 func HasRemovalsList(vm *kubevirtv1.VirtualMachine) bool {
 	listed, wasWritten := vm.Annotations[ListedAnnotation]
 	return wasWritten && listed == vm.Annotations[RemovedPVCsAnnotation]
@@ -221,7 +221,7 @@ func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSour
 	return nil
 }
 
-// NetworkData returns what a VM has inline, or else the name of the Secret that has it.
+// NetworkData returns a VM's inline network data, or else the name of the Secret that holds the data.
 func NetworkData(vm *kubevirtv1.VirtualMachine) (inline []byte, secret string) {
 	for _, volume := range VolumesOf(vm) {
 		switch source := volume.CloudInitNoCloud; {
@@ -256,7 +256,7 @@ func QualifiedNetwork(namespace string, network *kubevirtv1.MultusNetwork) strin
 	return namespace + "/" + network.NetworkName
 }
 
-// HasConfigDrive reports a VM that gets its user data as this driver gives it to Ignition.
+// HasConfigDrive reports whether a VM gets its user data from a config drive, as this driver's Ignition guests do.
 func HasConfigDrive(vm *kubevirtv1.VirtualMachine) bool {
 	isConfigDrive := func(volume kubevirtv1.Volume) bool { return volume.CloudInitConfigDrive != nil }
 	return slices.ContainsFunc(VolumesOf(vm), isConfigDrive)

@@ -57,7 +57,7 @@ func buildVM(
 	return vm, report.Err()
 }
 
-// setApart makes a VM a member of nothing. Load balancers and other VMs' affinities select by the VMI's labels.
+// setApart keeps a trial's VM out of load balancers and other VMs' affinities, which select by the VMI's labels.
 func setApart(vm *kubevirtv1.VirtualMachine) {
 	delete(vm.Labels, machineSetLabel)
 	vm.Labels[TrialLabel] = "true"
@@ -146,7 +146,7 @@ func Halted() json.RawMessage {
 	}))
 }
 
-// Gibibytes is a size as the driver's options give it.
+// Gibibytes converts a size in GiB to a Quantity.
 func Gibibytes(count int) resource.Quantity {
 	return *resource.NewQuantity(int64(count)<<30, resource.BinarySI)
 }

@@ -1,4 +1,4 @@
-// Package ownership decides what goes with a machine, and says why. It does no I/O.
+// Package ownership decides which objects are deleted with a machine, and says why. It does no I/O.
 package ownership
 
 import (
@@ -33,31 +33,30 @@ type Ruling struct {
 type Volume struct {
 	Ruling
 	PVC *corev1.PersistentVolumeClaim
-	// NeedsMark says that it stays, and is not yet marked as kept.
+	// NeedsMark means that the PVC stays, and is not yet marked as kept.
 	NeedsMark bool
-	// NeedsRelease says that it would go with the VM, by the garbage collector, unless it loses its owner.
+	// NeedsRelease means that the garbage collector would delete the PVC with the VM unless its owner is removed.
 	NeedsRelease bool
-	// AtRisk says that something would delete it later if it cannot be marked.
+	// AtRisk means that something would delete the PVC later if it cannot be marked.
 	AtRisk bool
-	// IsTheGuests says that its guest cluster goes on using it, or takes it with another of its machines.
-	IsTheGuests bool
-	// LeftTo names the machine whose removal is to delete it, and will know that only from a mark.
+	// BelongsToGuest means that the guest cluster still uses the PVC, or that another of its machines will delete it.
+	BelongsToGuest bool
+	// LeftTo names the machine whose removal must delete the PVC. That removal learns of it only from an annotation.
 	LeftTo string
 }
 
-// World is what Harvester holds in the machine's namespace.
-// Objects that have nothing to do with the machine do no harm.
+// World is what Harvester holds in the machine's namespace. It may include unrelated objects.
 type World struct {
-	// VM is the one with the machine's name. It may be nil, as may its VMI and the Secret with its user data.
+	// VM has the machine's name. VM, VMI and CloudInit, the Secret with the user data, may each be nil.
 	VM        *kubevirtv1.VirtualMachine
 	VMI       *kubevirtv1.VirtualMachineInstance
 	CloudInit *corev1.Secret
 	// IsDeletedByThisRun is needed for a VM that refuses updates, and so cannot show who has deleted it.
 	IsDeletedByThisRun bool
 	PVCs               []*corev1.PersistentVolumeClaim
-	// VMs may have VM among them.
+	// VMs are the namespace's VMs, and may include VM.
 	VMs []*kubevirtv1.VirtualMachine
-	// VMsUnknown says that the credential may not list them.
+	// VMsUnknown means that the credential may not list VMs.
 	VMsUnknown bool
 	// Restores are the VirtualMachineRestores.
 	Restores []*metav1.PartialObjectMetadata
@@ -69,13 +68,13 @@ type World struct {
 
 // Dependents is what needs each PVC, other than a VM.
 type Dependents struct {
-	// Mounted has the name of a pod, and Copied words such as "snapshot nightly", by the PVC's name.
+	// Mounted maps a PVC's name to a pod's name, and Copied to a description such as "the snapshot nightly".
 	Mounted, Copied map[string]string
 	// AreComplete says that every kind has been read.
 	AreComplete bool
 }
 
-// objection says why a PVC must stay, or nothing.
+// objection returns why a PVC must stay, or "".
 func (d Dependents) objection(pvc string) string {
 	switch {
 	case d.Mounted[pvc] != "":
@@ -91,11 +90,11 @@ func (d Dependents) objection(pvc string) string {
 
 // Decision is what removing a machine does beside deleting its VM.
 type Decision struct {
-	// Volumes has the machine's own first, and leaves out those that have nothing to do with it.
+	// Volumes lists the machine's own volumes first, and leaves out unrelated ones.
 	Volumes []Volume
 	// DataVolumes names the disks that have no PVC. CDI may still be trying to clone them.
 	DataVolumes []string
-	// SharedSecrets has a VM's name for each of the machine's Secrets that another VM needs.
+	// SharedSecrets maps each of the machine's Secrets that another VM needs to that VM's name.
 	SharedSecrets map[string]string
 }
 
@@ -104,27 +103,27 @@ func (d Decision) With(fate Fate) []Volume {
 	return slices.DeleteFunc(slices.Clone(d.Volumes), func(v Volume) bool { return v.Fate != fate })
 }
 
-// DecideVolumes takes a world whose VM is known to be the machine's, or is nil.
-func DecideVolumes(r Record, w World) (decision Decision) {
-	r = r.withIDOf(w.VM)
+// DecideVolumes decides the fate of each volume. w.VM must be the machine's own VM, or nil.
+func DecideVolumes(m SavedMachine, w World) (decision Decision) {
+	m = m.withIDOf(w.VM)
 	var others []Volume
 	for _, pvc := range w.PVCs {
-		switch volume := r.judgeVolume(pvc, w); {
+		switch volume := m.judgeVolume(pvc, w); {
 		case volume.Fate == "":
-		case r.mayOnceHaveBeenOwn(pvc):
+		case m.mayOnceHaveBeenOwn(pvc):
 			decision.Volumes = append(decision.Volumes, volume)
 		default:
 			others = append(others, volume)
 		}
 	}
 	decision.Volumes = append(decision.Volumes, others...)
-	decision.DataVolumes = r.disksWithoutPVC(w)
-	decision.SharedSecrets = r.sharedSecrets(w)
+	decision.DataVolumes = m.disksWithoutPVC(w)
+	decision.SharedSecrets = m.sharedSecrets(w)
 	return decision
 }
 
-// Outcome is what a removal has done, from its decisions before and after the VM's deletion.
-// The first has the volumes that Harvester has deleted since, and the reasons for the marks that it led to.
+// Outcome merges the decisions from before and after the VM's deletion into what the removal did.
+// Only first has the volumes that Harvester has deleted since, and the original reasons for keeping the others.
 func Outcome(first, last Decision) Decision {
 	outcome := Decision{Volumes: slices.Clone(last.Volumes)}
 	for _, before := range first.Volumes {
@@ -138,16 +137,16 @@ func Outcome(first, last Decision) Decision {
 	return outcome
 }
 
-// otherVMs are all but the machine's own.
+// otherVMs returns all VMs except the machine's own.
 func (w World) otherVMs() []*kubevirtv1.VirtualMachine {
 	return slices.DeleteFunc(slices.Clone(w.VMs), func(vm *kubevirtv1.VirtualMachine) bool {
 		return w.VM != nil && vm.UID == w.VM.UID
 	})
 }
 
-func (r Record) disksWithoutPVC(w World) (names []string) {
-	for _, name := range r.pvcsOfDisks(w.VM) {
-		disk, _ := r.diskNamedBy(name)
+func (m SavedMachine) disksWithoutPVC(w World) (names []string) {
+	for _, name := range m.pvcsOfDisks(w.VM) {
+		disk, _ := m.diskNamedBy(name)
 		exists := slices.ContainsFunc(w.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool { return pvc.Name == name })
 		if disk.Image.Name != "" && !exists && otherUser(name, w) == nil {
 			names = append(names, name)
@@ -156,7 +155,7 @@ func (r Record) disksWithoutPVC(w World) (names []string) {
 	return names
 }
 
-// DecidesAlike reports whether two readings of one VM give the same decision. Its status changes all the time.
+// DecidesAlike reports whether two versions of a VM lead to the same decision. It ignores the ever-changing status.
 func DecidesAlike(a, b *kubevirtv1.VirtualMachine) bool {
 	for _, key := range []string{
 		manifest.MachineID, manifest.OwnerAnnotation, manifest.RemoveAllAnnotation, manifest.PVCTemplatesAnnotation,

@@ -16,7 +16,7 @@ import (
 func TestTheRemovalOfARestoredVMNeedsTheListOfPVCs(t *testing.T) {
 	s := newScene(byToday)
 	s.restore(0)
-	read := &inventory.Case{Record: s.record, World: ownership.World{VM: s.vm.VirtualMachine}}
+	read := &inventory.Case{Machine: s.record, World: ownership.World{VM: s.vm.VirtualMachine}}
 	assert.ErrorContains(t, s.source("PVCs").ReadVolumes(t.Context(), read), "cannot list PVCs")
 }
 

@@ -9,28 +9,28 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// Harvester is one that was asked about a machine. Its ID is empty if that may not be read.
+// Harvester identifies the server that was asked about a machine. ID is empty if the credential may not read it.
 type Harvester struct{ Server, ID string }
 
-// Confirm fails unless the Harvester that has given this VM, which may be nil, made the machine. On another one the VM
-// would seem to be gone, and a copy that was restored there would seem to be the machine's. It asks only in doubt.
-func (r Record) Confirm(
+// Confirm fails unless vm, which may be nil, was read from the Harvester that made the machine. On another Harvester
+// the VM would seem to be gone, and a restored copy would seem to be the machine's. It calls ask only when in doubt.
+func (m SavedMachine) Confirm(
 	namespace string, vm *kubevirtv1.VirtualMachine, ruling Ruling, ask func() (Harvester, error),
 ) error {
-	if ruling.Fate == Delete && (r.HarvesterID == "" || vm.Annotations[manifest.MachineID] == r.ID) {
+	if ruling.Fate == Delete && (m.HarvesterID == "" || vm.Annotations[manifest.MachineID] == m.ID) {
 		return nil
 	}
 	const advice = "Point the kubeconfig at the machine's Harvester. If that Harvester is gone for good, force the removal: in Rancher, annotate the HarvesterMachine with provisioning.cattle.io/force-machine-remove=true. Without Rancher, run rancher-machine rm -f %s."
 	asked, err := ask()
-	switch hasIDs := r.HarvesterID != "" && asked.ID != ""; {
+	switch hasIDs := m.HarvesterID != "" && asked.ID != ""; {
 	case err != nil:
 		return err
-	case hasIDs && asked.ID != r.HarvesterID:
+	case hasIDs && asked.ID != m.HarvesterID:
 		return problem.New(problem.NotHarvester, "VM %s/%s was created on another Harvester than the one at %s",
-			namespace, r.Name, asked.Server).Advise(advice, r.Name)
-	case !hasIDs && r.CreatedOn != "" && !SameCluster(r.CreatedOn, asked.Server):
+			namespace, m.Name, asked.Server).Advise(advice, m.Name)
+	case !hasIDs && m.CreatedOn != "" && !SameCluster(m.CreatedOn, asked.Server):
 		return problem.New(problem.NotHarvester, "VM %s/%s was created on %s, and the kubeconfig now points at %s",
-			namespace, r.Name, r.CreatedOn, asked.Server).Advise(advice, r.Name)
+			namespace, m.Name, m.CreatedOn, asked.Server).Advise(advice, m.Name)
 	default:
 		return nil
 	}
@@ -46,7 +46,7 @@ func SameCluster(a, b string) bool {
 	return a == b || hasSameID
 }
 
-// OwnerUnknown is why a command leaves a VM alone whose ruling is Unknown.
+// OwnerUnknown returns the problem for a VM whose ruling is Unknown.
 func OwnerUnknown(namespace, name string, ruling Ruling) *problem.Problem {
 	return problem.New(problem.OwnerUnknown, "VM %s/%s may or may not be this machine's: %s",
 		namespace, name, ruling.Reason).

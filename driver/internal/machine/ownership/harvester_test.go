@@ -7,7 +7,7 @@ import (
 )
 
 func TestWithNoIDTheURLDecidesWhichHarvesterItIs(t *testing.T) {
-	made := Record{CreatedOn: "https://old.example.com/k8s/clusters/c-abc"}
+	made := SavedMachine{CreatedOn: "https://old.example.com/k8s/clusters/c-abc"}
 	for server, isSame := range map[string]bool{
 		made.CreatedOn: true,
 		"https://new.example.com/k8s/clusters/c-abc": true,

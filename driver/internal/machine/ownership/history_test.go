@@ -96,7 +96,7 @@ func (n *namespace) checkSweep(t *testing.T) (deleted int) {
 			v := n.volume(leftover.Object.GetName())
 			require.False(t, v.isProtected, "%s could be deleted by name, though a person has kept it: %v", v.Name, n.history)
 		}
-		if !rancher.TakesUnnamed(leftover) {
+		if !rancher.DeletesByDefault(leftover) {
 			continue
 		}
 		require.Equal(t, ownership.VolumeKind, leftover.Kind, n.history)
@@ -203,7 +203,7 @@ type verdict struct {
 
 // decide has only what the real reader fetches, and checks that the whole namespace would give the same.
 func (n *namespace) decide(t *testing.T) verdict {
-	c := &inventory.Case{Record: n.record}
+	c := &inventory.Case{Machine: n.record}
 	source := n.source("")
 	require.NoError(t, source.ReadVMs(t.Context(), c))
 	var ruling ownership.Ruling

@@ -8,8 +8,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 )
 
-// Kept returns the unused volumes that are marked as kept, but for those of clusters that were not asked about.
-// They are not leftovers: they are shown so that they cannot pile up unseen, and no command deletes one.
+// Kept returns the unused volumes that are marked as kept, except those of clusters outside the scope.
+// They are not leftovers: they are shown so that they cannot pile up unseen, and no command deletes them.
 func Kept(h Holdings, rancher Rancher) (found []Leftover) {
 	s := newSweep(h, rancher)
 	add := func(kind Kind, volume metav1.Object, bytes int64) {

@@ -16,10 +16,10 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Kind is that of a leftover. The values are public.
+// Kind is the kind of a leftover. The values are public.
 type Kind string
 
-// The kinds. A VM is only ever shown.
+// The kinds. A VM is listed, but never deleted.
 const (
 	VolumeKind       Kind = "volume"
 	CSIVolumeKind    Kind = "csi-volume"
@@ -29,12 +29,12 @@ const (
 	VMKind           Kind = "vm"
 )
 
-// createGrace is far more than a create takes from its Secret to its VM.
+// createGrace is far longer than the time between a create's Secret and its VM.
 const createGrace = 30 * time.Minute
 
-// Holdings are a whole namespace's objects. The VMs were read last, so nothing here lacks its VM only for being new.
+// Holdings are a whole namespace's objects. The VMs are read last, so that a new object's VM is not missed.
 type Holdings struct {
-	// World has no machine's own VM.
+	// World.VM is always nil here.
 	World
 	Secrets     []*corev1.Secret
 	DataVolumes []DataVolume
@@ -50,7 +50,7 @@ type DataVolume struct {
 	Bytes int64
 }
 
-// AbandonedLease is one whose job is over, and whose VM is gone.
+// AbandonedLease is an address lease whose job is over, and whose VM is gone.
 type AbandonedLease struct {
 	metav1.Object
 	Address netip.Addr
@@ -59,7 +59,7 @@ type AbandonedLease struct {
 	VMNamespace string
 }
 
-// Leftover is something that a machine which is gone seems to have left.
+// Leftover is an object that a removed machine seems to have left.
 type Leftover struct {
 	Kind   Kind
 	Object metav1.Object
@@ -67,7 +67,7 @@ type Leftover struct {
 	// Proven says that this driver marked it, that rm would delete it, and that nothing depends on it.
 	Proven   bool
 	Evidence string
-	// Cluster is empty where nothing tells it.
+	// Cluster is empty if it is unknown.
 	Cluster string
 }
 
@@ -77,14 +77,14 @@ type sweep struct {
 	rancher Rancher
 	pvcs    map[string]*corev1.PersistentVolumeClaim
 	vms     map[string]*kubevirtv1.VirtualMachine
-	// used has what ties any VM to a PVC or a Secret.
+	// used has the ties of all VMs to PVCs and Secrets.
 	used map[Tie]bool
-	// livePools are those of which the namespace has a VM.
+	// livePools are the pools that have a VM in the namespace.
 	livePools map[string]bool
 }
 
-// Leftovers returns them, but for those of clusters that were not asked about.
-// Of a CSI volume it knows only that nothing in Harvester uses it.
+// Leftovers returns the namespace's leftovers, except those of clusters outside the scope.
+// For a CSI volume, it checks only that nothing in Harvester uses the volume.
 func Leftovers(h Holdings, rancher Rancher) (found []Leftover) {
 	s := newSweep(h, rancher)
 	add := func(leftover Leftover) {
@@ -96,7 +96,7 @@ func Leftovers(h Holdings, rancher Rancher) (found []Leftover) {
 		add(s.volume(pvc))
 	}
 	for _, volume := range h.DataVolumes {
-		// One that has its PVC goes with that.
+		// A DataVolume that has a PVC is deleted with that PVC.
 		name := volume.GetName()
 		if s.pvcs[name] == nil && s.isUnused(volume) && !hasOtherOwner(volume) && !manifest.IsKept(volume) {
 			add(s.orphan(DataVolumeKind, volume.Object, volume.Bytes, machineOfDisk(name)))
@@ -145,7 +145,7 @@ func (s sweep) isUnused(volume metav1.Object) bool {
 }
 
 func (s sweep) volume(pvc *corev1.PersistentVolumeClaim) Leftover {
-	// A restore made these copies, whose names say nothing. Nobody has set them aside one by one.
+	// A restored copy's name does not identify its machine, and nobody chose to keep each copy, so it is listed.
 	isOurRestored := manifest.Restored(pvc) && pvc.Labels[manifest.MachineID] != ""
 	switch {
 	case !s.isUnused(pvc), hasOtherOwner(pvc), manifest.IsKept(pvc):
@@ -159,13 +159,13 @@ func (s sweep) volume(pvc *corev1.PersistentVolumeClaim) Leftover {
 		}
 	}
 
-	record := recordOf(pvc)
-	leftover := s.orphan(VolumeKind, pvc, sizeOf(pvc), record.Name)
-	isMarked := record.ID != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
+	saved := savedMachineOf(pvc)
+	leftover := s.orphan(VolumeKind, pvc, sizeOf(pvc), saved.Name)
+	isMarked := saved.ID != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
 	if !isMarked {
 		return s.unmarkedDisk(leftover, pvc)
 	}
-	ruling := record.judgeVolume(pvc, World{Dependents: s.Dependents})
+	ruling := saved.judgeVolume(pvc, World{Dependents: s.Dependents})
 	switch objection := s.Dependents.objection(pvc.Name); {
 	case objection != "":
 		return leftover.unproven(objection)
@@ -176,22 +176,22 @@ func (s sweep) volume(pvc *corev1.PersistentVolumeClaim) Leftover {
 	}
 }
 
-// recordOf is what a PVC's own marks tell of the state that rm would have.
-func recordOf(pvc *corev1.PersistentVolumeClaim) Record {
+// savedMachineOf rebuilds, from a PVC's name and labels, the saved state that rm would have.
+func savedMachineOf(pvc *corev1.PersistentVolumeClaim) SavedMachine {
 	machine, disk := splitDiskName(pvc.Name)
-	record := Record{
+	saved := SavedMachine{
 		Name:  cmp.Or(pvc.Annotations[manifest.DeletingAnnotation], machine),
 		ID:    pvc.Labels[manifest.MachineID],
 		Disks: []spec.Disk{{Name: disk}},
 	}
 	if pvc.Labels[manifest.SystemDiskLabel] != "" {
-		record.Disks[0].Image = spec.Ref{Name: "any"}
+		saved.Disks[0].Image = spec.Ref{Name: "any"}
 	}
-	return record
+	return saved
 }
 
-// unmarkedDisk weighs a name, which is all that the stock driver leaves. Harvester gives a disk that someone adds
-// to a VM the next name in the row, so a blank one is the machine's own only if its pool has a disk of that name.
+// unmarkedDisk judges a PVC by its name, which is all that the stock driver leaves. Harvester gives a disk that someone
+// adds the next name in the sequence, so a blank disk is the machine's own only if its pool has that disk.
 func (s sweep) unmarkedDisk(leftover Leftover, pvc *corev1.PersistentVolumeClaim) Leftover {
 	machine, disk := splitDiskName(pvc.Name)
 	if isCopy(pvc) {
@@ -218,14 +218,14 @@ func (s sweep) secret(secret *corev1.Secret) Leftover {
 	if isInUse || mayBeOfARunningCreate || manifest.IsKept(secret) {
 		return Leftover{}
 	}
-	record := Record{
+	saved := SavedMachine{
 		Name: strings.TrimSuffix(secret.Name, manifest.SecretSuffix), ID: secret.Labels[manifest.MachineID],
 	}
 	bytes := len(secret.Data["userdata"]) + len(secret.Data["networkdata"])
-	leftover := s.orphan(SecretKind, secret, int64(bytes), record.Name)
+	leftover := s.orphan(SecretKind, secret, int64(bytes), saved.Name)
 	// A copy that someone has made under another name has the labels too.
-	isUnderItsName := cmp.Or(secret.Labels[manifest.MachineLabel], record.Name) == record.Name
-	if isUnderItsName && record.JudgeSecret(secret, nil, Decision{}).Fate == Delete {
+	isUnderItsName := cmp.Or(secret.Labels[manifest.MachineLabel], saved.Name) == saved.Name
+	if isUnderItsName && saved.JudgeSecret(secret, nil, Decision{}).Fate == Delete {
 		return s.proven(leftover)
 	}
 	return leftover
@@ -245,7 +245,7 @@ func (s sweep) lease(lease AbandonedLease) Leftover {
 	})
 }
 
-// forgotten is for the VM of a trial, or of a machine that Rancher does not have.
+// forgotten returns a leftover for the VM of a trial, or of a machine that Rancher does not have.
 func (s sweep) forgotten(vm *kubevirtv1.VirtualMachine) Leftover {
 	leftover := Leftover{Kind: VMKind, Object: vm, Cluster: s.clusterOf(vm, vm.Name)}
 	switch isUnknown := s.rancher.Machines != nil && !s.rancher.Machines[vm.Name]; {
@@ -263,7 +263,7 @@ func (s sweep) forgotten(vm *kubevirtv1.VirtualMachine) Leftover {
 	return leftover
 }
 
-// orphan has the evidence that an object was made for a machine that is gone, or none.
+// orphan returns a leftover if the object was made for a machine that is gone, and otherwise the zero value.
 func (s sweep) orphan(kind Kind, object metav1.Object, bytes int64, machineByName string) Leftover {
 	machine := cmp.Or(object.GetLabels()[manifest.MachineLabel], machineByName)
 	if machine == "" || s.machineExists(machine) || object.GetDeletionTimestamp() != nil {
@@ -294,13 +294,13 @@ func (s sweep) clusterOf(object metav1.Object, machine string) string {
 // namedByRancher returns the evidence that Rancher chose a name, or nothing. Harvester names the disks
 // and Secrets of a user's own VM in the same way as the stock driver does, so only the machine's name can tell.
 func (s sweep) namedByRancher(machine string) string {
-	pool, looksDrawn := spec.RanchersPool(machine)
+	pool, looksRandom := spec.RanchersPool(machine)
 	switch _, isKnown := s.rancher.Pools[pool]; {
 	case pool == "":
 		return ""
 	case isKnown || s.livePools[pool]:
 		return "it is named after " + machine + " of pool " + pool
-	case looksDrawn:
+	case looksRandom:
 		return "it is named after " + machine + ", which has the random ending of Rancher's machines"
 	default:
 		return ""
@@ -315,7 +315,7 @@ func (s sweep) proven(leftover Leftover) Leftover {
 	return leftover
 }
 
-// unproven adds a doubt to the evidence, if there is any.
+// unproven appends a doubt to the evidence. It leaves a leftover without evidence unchanged.
 func (l Leftover) unproven(doubt string) Leftover {
 	if l.Evidence != "" {
 		l.Evidence += "; " + doubt
@@ -323,7 +323,7 @@ func (l Leftover) unproven(doubt string) Leftover {
 	return l
 }
 
-// hasOtherOwner reports an object that something else looks after. A cloned PVC belongs to its DataVolume.
+// hasOtherOwner reports whether an object has an owner other than the DataVolume of the same name.
 func hasOtherOwner(object metav1.Object) bool {
 	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
 		return owner.Kind != "DataVolume" || owner.Name != object.GetName()

@@ -58,7 +58,7 @@ func (s *survey) verdictOn(t *testing.T, object metav1.Object) (verdict, evidenc
 	for _, leftover := range ownership.Leftovers(held, s.rancher) {
 		switch {
 		case leftover.Object.GetUID() != object.GetUID():
-		case s.rancher.TakesUnnamed(leftover):
+		case s.rancher.DeletesByDefault(leftover):
 			return "swept", leftover.Evidence
 		case leftover.Proven:
 			return "proven", leftover.Evidence

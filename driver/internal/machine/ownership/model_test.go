@@ -85,7 +85,7 @@ type modelVM struct {
 
 type namespace struct {
 	random    *mathrand.Rand
-	record    ownership.Record
+	record    ownership.SavedMachine
 	madeBy    maker
 	vms       map[string]*modelVM
 	volumes   []*volume
@@ -226,7 +226,7 @@ func composed(id, key string) string {
 }
 
 // create follows manifest.Build, and for the stock driver its recordings.
-func (n *namespace) create(name string, by maker, id, key string, r role) (*modelVM, ownership.Record) {
+func (n *namespace) create(name string, by maker, id, key string, r role) (*modelVM, ownership.SavedMachine) {
 	cluster, _, _ := strings.Cut(name, "-")
 	vm := n.newVM(name)
 	vm.Labels = map[string]string{
@@ -235,7 +235,7 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 		manifest.ClusterLabel: cluster,
 	}
 	vm.Spec.Template.ObjectMeta.Labels = maps.Clone(vm.Labels)
-	record := ownership.Record{
+	record := ownership.SavedMachine{
 		Name:           name,
 		ClusterName:    cluster,
 		PublicKey:      key,

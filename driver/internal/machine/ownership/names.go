@@ -15,7 +15,7 @@ import (
 
 var diskOfMachine = regexp.MustCompile(`^(.+)-(disk-\d+)-[^-]{5}$`)
 
-// splitDiskName reads a PVC's name of the form MACHINE-disk-N-xxxxx. For any other it returns nothing.
+// splitDiskName parses a PVC name of the form MACHINE-disk-N-xxxxx. It returns empty strings for any other name.
 func splitDiskName(pvc string) (machine, disk string) {
 	if match := diskOfMachine.FindStringSubmatch(pvc); match != nil {
 		return match[1], match[2]
@@ -44,6 +44,6 @@ func IsTrace(object metav1.Object) bool {
 	name, labels := object.GetName(), object.GetLabels()
 	isMarked := hasOwnKey(labels) || hasOwnKey(object.GetAnnotations()) ||
 		labels[manifest.CreatorLabel] == manifest.Creator
-	_, looksDrawn := spec.RanchersPool(cmp.Or(machineOfDisk(name), name))
-	return isMarked || manifest.HasCSIName(name) || looksDrawn
+	_, looksRandom := spec.RanchersPool(cmp.Or(machineOfDisk(name), name))
+	return isMarked || manifest.HasCSIName(name) || looksRandom
 }

@@ -1,13 +1,13 @@
 package ownership
 
-// Rancher is what one knows, and which of its clusters were asked about. It is empty when there is none to ask.
+// Rancher holds Rancher's machines and pools, and which clusters are in scope. It is empty without a Rancher.
 type Rancher struct {
-	// Machines are by their VMs' names.
+	// Machines has the VM name of each machine.
 	Machines map[string]bool
-	// Pools are by CLUSTER-POOL.
+	// Pools is keyed by CLUSTER-POOL.
 	Pools map[string]PoolDisks
-	// NamedClusters is nil unless the user has named some. OtherClusters are then the rest of Rancher's.
-	// Labels hold no workspace, so a name that is in both counts as another's.
+	// NamedClusters is nil unless the user has named clusters. OtherClusters are then Rancher's remaining clusters.
+	// Labels hold no workspace, so a name that is in both maps counts as outside the scope.
 	NamedClusters, OtherClusters map[string]bool
 }
 
@@ -17,7 +17,7 @@ type PoolDisks struct {
 	Disks   []string
 }
 
-// TakesUnnamed reports whether a deletion that names no leftover takes this one.
-func (r Rancher) TakesUnnamed(leftover Leftover) bool {
+// DeletesByDefault reports whether the leftover is deleted when the user names no leftovers.
+func (r Rancher) DeletesByDefault(leftover Leftover) bool {
 	return leftover.Proven && (r.NamedClusters == nil || r.NamedClusters[leftover.Cluster])
 }

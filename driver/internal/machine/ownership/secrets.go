@@ -9,15 +9,16 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 )
 
-// secretNames are those that may go with the machine. vm is its own, or nil.
-func (r Record) secretNames(vm *kubevirtv1.VirtualMachine) []string {
-	return append(manifest.UsedSecrets(vm), manifest.SecretName(r.Name))
+// secretNames returns the Secrets that may be deleted with the machine. vm is the machine's own, or nil.
+func (m SavedMachine) secretNames(vm *kubevirtv1.VirtualMachine) []string {
+	return append(manifest.UsedSecrets(vm), manifest.SecretName(m.Name))
 }
 
-// sharedSecrets finds a restored copy of an Ignition guest, for one: Harvester copies only NoCloud Secrets.
-func (r Record) sharedSecrets(w World) map[string]string {
+// sharedSecrets maps each of the machine's Secrets that another VM uses to that VM's name.
+// A restored copy of an Ignition guest is one such VM, because Harvester copies only NoCloud Secrets.
+func (m SavedMachine) sharedSecrets(w World) map[string]string {
 	shared := map[string]string{}
-	own := r.secretNames(w.VM)
+	own := m.secretNames(w.VM)
 	for _, other := range w.otherVMs() {
 		for _, name := range manifest.UsedSecrets(other) {
 			if slices.Contains(own, name) {
@@ -28,9 +29,9 @@ func (r Record) sharedSecrets(w World) map[string]string {
 	return shared
 }
 
-// JudgeSecret rules on a Secret, with no fate for one that is not the machine's. vm is the machine's own, or nil.
-func (r Record) JudgeSecret(secret *corev1.Secret, vm *kubevirtv1.VirtualMachine, decision Decision) Ruling {
-	hasOwnID := r.ID != "" && secret.Labels[manifest.MachineID] == r.ID
+// JudgeSecret returns a Secret's fate, or no fate if the Secret is not the machine's. vm is the machine's own, or nil.
+func (m SavedMachine) JudgeSecret(secret *corev1.Secret, vm *kubevirtv1.VirtualMachine, decision Decision) Ruling {
+	hasOwnID := m.ID != "" && secret.Labels[manifest.MachineID] == m.ID
 	switch user := decision.SharedSecrets[secret.Name]; {
 	case !hasOwnID && !manifest.HasOwner(secret, vm):
 		return Ruling{}

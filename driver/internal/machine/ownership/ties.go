@@ -9,8 +9,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 )
 
-// A Tie is a name, an ID or a UID. An object matters to a machine only if the two share one,
-// so a reader need keep no other, and ruling on all machines of a namespace takes linear time.
+// A Tie is a name, an ID or a UID. An object matters to a machine only if the two share a Tie.
+// So a reader can discard all other objects, and deciding for all machines of a namespace takes linear time.
 type Tie struct{ kind, value string }
 
 func ties(kind string, values ...string) (all []Tie) {
@@ -31,17 +31,17 @@ const (
 	byOwner   = "owner"
 )
 
-// PVCNames are those that the machine's VM and state name. vm is its own, or nil.
-func (r Record) PVCNames(vm *kubevirtv1.VirtualMachine) []string {
-	names := slices.Concat(r.withIDOf(vm).originalPVCs(), manifest.AttachedPVCs(vm))
+// PVCNames returns the PVCs that the machine's VM and saved state name. vm is the machine's own, or nil.
+func (m SavedMachine) PVCNames(vm *kubevirtv1.VirtualMachine) []string {
+	names := slices.Concat(m.withIDOf(vm).originalPVCs(), manifest.AttachedPVCs(vm))
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// TiesToPVCs takes a world that has the machine's own VM, and its restores.
-func (r Record) TiesToPVCs(w World) []Tie {
-	all := slices.Concat(ties(byPVC, r.PVCNames(w.VM)...), ties(byMachine, r.Name), ties(byID, r.withIDOf(w.VM).ID))
+// TiesToPVCs returns the ties by which PVCs matter to the machine. w must have its own VM and the VM's restores.
+func (m SavedMachine) TiesToPVCs(w World) []Tie {
+	all := slices.Concat(ties(byPVC, m.PVCNames(w.VM)...), ties(byMachine, m.Name), ties(byID, m.withIDOf(w.VM).ID))
 	if RemovesAll(w.VM) {
-		all = append(all, ties(byCluster, r.ClusterName)...)
+		all = append(all, ties(byCluster, m.ClusterName)...)
 	}
 	for _, restore := range w.Restores {
 		all = append(all, ties(byOwner, string(restore.UID))...)
@@ -49,7 +49,7 @@ func (r Record) TiesToPVCs(w World) []Tie {
 	return all
 }
 
-// TiesOfPVC are its side of TiesToPVCs.
+// TiesOfPVC returns a PVC's ties, to match against TiesToPVCs.
 func TiesOfPVC(pvc *corev1.PersistentVolumeClaim) []Tie {
 	all := slices.Concat(
 		ties(byPVC, pvc.Name),
@@ -65,33 +65,33 @@ func TiesOfPVC(pvc *corev1.PersistentVolumeClaim) []Tie {
 	return all
 }
 
-// TiesToVMs takes a world that has the machine's PVCs too.
-func (r Record) TiesToVMs(w World) []Tie {
-	all := slices.Concat(ties(byPVC, r.PVCNames(w.VM)...), ties(bySecret, r.secretNames(w.VM)...))
+// TiesToVMs returns the ties by which other VMs matter to the machine. w must also have the machine's PVCs.
+func (m SavedMachine) TiesToVMs(w World) []Tie {
+	all := slices.Concat(ties(byPVC, m.PVCNames(w.VM)...), ties(bySecret, m.secretNames(w.VM)...))
 	for _, pvc := range w.PVCs {
 		all = append(all, ties(byPVC, pvc.Name)...)
 	}
 	if RemovesAll(w.VM) {
-		all = append(all, ties(byCluster, r.ClusterName)...)
+		all = append(all, ties(byCluster, m.ClusterName)...)
 	}
 	return all
 }
 
-// TiesOfVM are its side of TiesToVMs.
+// TiesOfVM returns a VM's ties, to match against TiesToVMs.
 func TiesOfVM(vm *kubevirtv1.VirtualMachine) []Tie {
 	return slices.Concat(ties(byPVC, manifest.UsedPVCs(vm)...), ties(bySecret, manifest.UsedSecrets(vm)...),
 		ties(byCluster, vm.Labels[manifest.ClusterLabel]))
 }
 
-// NeedsDependents reports whether a decision turns on the world's Dependents.
-func (r Record) NeedsDependents(w World) bool {
-	r = r.withIDOf(w.VM)
-	isWithoutChoice := w.VM == nil
+// NeedsDependents reports whether the decision depends on w.Dependents.
+func (m SavedMachine) NeedsDependents(w World) bool {
+	m = m.withIDOf(w.VM)
+	lacksDeletionList := w.VM == nil
 	if w.isDeletedByHand() {
 		_, hasList := manifest.ListedForDeletion(w.VM)
-		isWithoutChoice = !hasList
+		lacksDeletionList = !hasList
 	}
-	return isWithoutChoice && slices.ContainsFunc(w.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
-		return pvc.DeletionTimestamp == nil && r.isOriginal(pvc) && r.isSystemPVC(pvc)
+	return lacksDeletionList && slices.ContainsFunc(w.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
+		return pvc.DeletionTimestamp == nil && m.isOriginal(pvc) && m.isSystemPVC(pvc)
 	})
 }

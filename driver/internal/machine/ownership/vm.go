@@ -21,7 +21,7 @@ type evidence struct {
 	cluster string
 	// fromDriver says that a node driver made this VM, or the one that it is a copy of.
 	fromDriver bool
-	// madeForName says that it did so for a machine of this very name.
+	// madeForName means that the node driver made the VM for a machine of exactly this name.
 	madeForName bool
 	restored    bool
 
@@ -35,28 +35,29 @@ type evidence struct {
 	reportsAddress bool
 }
 
-func (r Record) examine(w World) evidence {
+func (m SavedMachine) examine(w World) evidence {
 	vm := w.VM
 	e := evidence{
 		id:       vm.Annotations[manifest.MachineID],
 		cluster:  vm.Labels[manifest.ClusterLabel],
 		restored: manifest.Restored(vm),
 	}
-	// The form replaces the creator on the VM, and the name on the VMI template. It keeps the other two.
+	// Harvester's form replaces the creator label on the VM and the name label on the VMI template, but keeps
+	// each on the other object.
 	e.fromDriver = manifest.FromNodeDriver(vm)
-	e.madeForName = e.fromDriver && vm.Labels[manifest.VMNameLabel] == r.Name
+	e.madeForName = e.fromDriver && vm.Labels[manifest.VMNameLabel] == m.Name
 
 	var userData []byte
 	userData, e.cloudInitRead = manifest.UserData(vm, w.CloudInit)
-	e.hasID = r.ID != "" && bytes.Contains(userData, []byte(r.ID))
-	if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(r.PublicKey)); err == nil {
+	e.hasID = m.ID != "" && bytes.Contains(userData, []byte(m.ID))
+	if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(m.PublicKey)); err == nil {
 		// Not the whole line: YAML may break it at a space.
 		e.hasKey = bytes.Contains(userData, base64.StdEncoding.AppendEncode(nil, key.Marshal()))
 	}
 	e.hasAnotherLogin = guest.HasLogin(userData) && !e.hasKey
 
 	for _, address := range status.Reported(w.VMI) {
-		if manifest.HasOwner(w.VMI, vm) && slices.Contains(r.KnownAddresses, address.String()) {
+		if manifest.HasOwner(w.VMI, vm) && slices.Contains(m.KnownAddresses, address.String()) {
 			e.reportsAddress = true
 		}
 	}
@@ -65,8 +66,8 @@ func (r Record) examine(w World) evidence {
 
 // JudgeVM says whether the VM with the machine's name is the machine's (Delete), another's (Keep), or unknown.
 // With the VM alone in w, it can already say Delete; any other answer needs the VMI and the cloud-init Secret too.
-func (r Record) JudgeVM(w World) Ruling {
-	ruling := r.weigh(r.examine(w))
+func (m SavedMachine) JudgeVM(w World) Ruling {
+	ruling := m.weigh(m.examine(w))
 	if ruling.Fate != Unknown {
 		return ruling
 	}
@@ -80,17 +81,17 @@ func (r Record) JudgeVM(w World) Ruling {
 	}
 }
 
-func (r Record) weigh(e evidence) Ruling {
+func (m SavedMachine) weigh(e evidence) Ruling {
 	var (
-		hasOwnKey       = e.hasKey && !r.KeyIsShared
+		hasOwnKey       = e.hasKey && !m.KeyIsShared
 		hasOwnCloudInit = e.hasID || hasOwnKey
-		hasAnotherID    = r.ID != "" && e.id != "" && e.id != r.ID
-		inOtherCluster  = r.ClusterName != "" && e.cluster != "" && e.cluster != r.ClusterName
-		neitherHasID    = r.ID == "" && e.id == ""
+		hasAnotherID    = m.ID != "" && e.id != "" && e.id != m.ID
+		inOtherCluster  = m.ClusterName != "" && e.cluster != "" && e.cluster != m.ClusterName
+		neitherHasID    = m.ID == "" && e.id == ""
 	)
 	isMachineOrRestore := e.madeForName || e.restored
 	switch {
-	case r.ID != "" && e.id == r.ID:
+	case m.ID != "" && e.id == m.ID:
 		return Ruling{Delete, "it has the machine's ID"}
 	case hasAnotherID && hasOwnCloudInit:
 		return Ruling{Unknown, "it has another machine's ID, but this machine's cloud-init"}
@@ -100,7 +101,7 @@ func (r Record) weigh(e evidence) Ruling {
 		return Ruling{Delete, "its cloud-init holds the machine's key"}
 	case inOtherCluster:
 		return Ruling{Keep, "it belongs to cluster " + e.cluster}
-	case r.NameIsUnique && e.madeForName && e.id == "":
+	case m.NameIsUnique && e.madeForName && e.id == "":
 		return Ruling{Delete, "a node driver made it under this name, which Rancher never gives twice"}
 	case e.hasAnotherLogin:
 		return Ruling{Keep, "its cloud-init was written for another machine"}

@@ -13,16 +13,16 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// judgeVolume gives no fate to a PVC that has nothing to do with the machine.
-func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
-	volume := Volume{PVC: pvc, Ruling: r.judgeWithoutVM(pvc, w)}
+// judgeVolume returns a PVC's fate, or no fate if the PVC has nothing to do with the machine.
+func (m SavedMachine) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
+	volume := Volume{PVC: pvc, Ruling: m.judgeWithoutVM(pvc, w)}
 	if w.VM != nil {
-		volume.Ruling = r.judgeBesideVM(pvc, w)
+		volume.Ruling = m.judgeWithVM(pvc, w)
 	}
 	if volume.Fate == Delete && w.isDeletedByHand() {
-		volume.Ruling = r.followDeletionByHand(volume, w)
+		volume.Ruling = m.followDeletionByHand(volume, w)
 	}
-	isDoomed := volume.Fate == Delete && !manifest.IsKept(pvc)
+	wouldBeDeleted := volume.Fate == Delete && !manifest.IsKept(pvc)
 	user := otherUser(pvc.Name, w)
 	switch {
 	case pvc.DeletionTimestamp != nil && volume.Fate != Delete:
@@ -44,54 +44,54 @@ func (r Record) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
 		volume.Ruling = Ruling{Keep, "it is the restored copy of a volume that was attached to the VM"}
 	}
 	isCSI := slices.Contains(manifest.CSIVolumes(w.VM), pvc.Name)
-	goesWithCluster := (isCSI && RemovesAll(w.VM)) || r.wasLeftToMachine(pvc, w.VM)
-	switch isSiblings := isDoomed && goesWithCluster && r.isSibling(user); {
-	case isSiblings && onlyListsInTemplates(user, pvc.Name):
-		volume.IsTheGuests, volume.LeftTo = true, user.Name
-	case isSiblings:
-		volume.IsTheGuests = slices.Contains(manifest.CSIVolumes(user), pvc.Name)
+	goesWithCluster := (isCSI && RemovesAll(w.VM)) || m.wasLeftToMachine(pvc, w.VM)
+	switch isLeftToSibling := wouldBeDeleted && goesWithCluster && m.isSibling(user); {
+	case isLeftToSibling && onlyListsInTemplates(user, pvc.Name):
+		volume.BelongsToGuest, volume.LeftTo = true, user.Name
+	case isLeftToSibling:
+		volume.BelongsToGuest = slices.Contains(manifest.CSIVolumes(user), pvc.Name)
 	default:
-		volume.IsTheGuests = isCSI && !RemovesAll(w.VM)
+		volume.BelongsToGuest = isCSI && !RemovesAll(w.VM)
 	}
-	isLeft := volume.Fate == Keep && !volume.IsTheGuests && !manifest.IsKept(pvc)
-	volume.NeedsMark = isLeft && (volume.NeedsRelease || !r.isStranger(pvc, w))
-	isOwnSystemDisk := r.isOriginal(pvc) && r.isSystemPVC(pvc)
+	isLeft := volume.Fate == Keep && !volume.BelongsToGuest && !manifest.IsKept(pvc)
+	volume.NeedsMark = isLeft && (volume.NeedsRelease || !m.isWeaklyTied(pvc, w))
+	isOwnSystemDisk := m.isOriginal(pvc) && m.isSystemPVC(pvc)
 	hasDeletableMark := pvc.Labels[manifest.SystemDiskLabel] != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
 	volume.AtRisk = volume.NeedsRelease || isOwnSystemDisk || hasDeletableMark
 	return volume
 }
 
-// judgeBesideVM rules on a PVC while the machine's VM is there to show what serves as its disks.
-func (r Record) judgeBesideVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
-	disk, serves := r.diskServedBy(pvc.Name, w.VM)
+// judgeWithVM rules on a PVC while the machine's VM exists and shows which PVCs are its disks.
+func (m SavedMachine) judgeWithVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
+	disk, serves := m.diskServedBy(pvc.Name, w.VM)
 	isCSI := slices.Contains(manifest.CSIVolumes(w.VM), pvc.Name)
 	switch {
 	case serves:
-		return r.judgeDisk(pvc, disk, w)
+		return m.judgeDisk(pvc, disk, w)
 	case isCSI && RemovesAll(w.VM):
 		return Ruling{Delete, "the guest's CSI driver attached it, and Rancher is deleting the whole cluster"}
 	case isCSI:
 		return Ruling{Keep, "the guest's CSI driver attached it"}
 	case slices.Contains(manifest.AttachedPVCs(w.VM), pvc.Name):
 		return Ruling{Keep, "it was attached, and is not one of the machine's disks"}
-	case r.wasLeftToMachine(pvc, w.VM):
+	case m.wasLeftToMachine(pvc, w.VM):
 		return Ruling{Delete, "it is a CSI volume of a deleted cluster, and an earlier removal left it to this machine"}
-	case r.mayOnceHaveBeenOwn(pvc) && r.isStranger(pvc, w):
+	case m.mayOnceHaveBeenOwn(pvc) && m.isWeaklyTied(pvc, w):
 		return Ruling{Keep, "it is only named like one of the machine's disks"}
-	case r.mayOnceHaveBeenOwn(pvc):
+	case m.mayOnceHaveBeenOwn(pvc):
 		return Ruling{Keep, "it no longer serves as one of the machine's disks"}
-	case RemovesAll(w.VM) && r.ClusterName != "" && pvc.Labels[manifest.ClusterLabel] == r.ClusterName:
-		return r.judgeLabelled(pvc, w)
+	case RemovesAll(w.VM) && m.ClusterName != "" && pvc.Labels[manifest.ClusterLabel] == m.ClusterName:
+		return m.judgeLabelled(pvc, w)
 	default:
 		return Ruling{}
 	}
 }
 
-// followDeletionByHand rules on a volume that would go if this driver were the one to delete the VM.
-func (r Record) followDeletionByHand(volume Volume, w World) Ruling {
+// followDeletionByHand rules on a volume that the driver would delete, when someone else is deleting the VM.
+func (m SavedMachine) followDeletionByHand(volume Volume, w World) Ruling {
 	pvc := volume.PVC
 	ticked, hasList := manifest.ListedForDeletion(w.VM)
-	_, isDisk := r.diskServedBy(pvc.Name, w.VM)
+	_, isDisk := m.diskServedBy(pvc.Name, w.VM)
 	isOffered := slices.Contains(manifest.AttachedPVCs(w.VM), pvc.Name)
 	switch {
 	case hasList && isOffered && !slices.Contains(ticked, pvc.Name):
@@ -100,17 +100,17 @@ func (r Record) followDeletionByHand(volume Volume, w World) Ruling {
 		return volume.Ruling
 	}
 	// kubectl leaves every disk, so the result must be the same as once the VM is gone.
-	return cmp.Or(r.judgeWithoutVM(pvc, w), Ruling{Keep, "the VM is being deleted by hand, which leaves its disks"})
+	return cmp.Or(m.judgeWithoutVM(pvc, w), Ruling{Keep, "the VM is being deleted by hand, which leaves its disks"})
 }
 
 // judgeLabelled rules on a detached PVC with the label of a cluster that is being deleted.
 // Clusters in other workspaces and other Ranchers may have the same name.
-func (r Record) judgeLabelled(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
+func (m SavedMachine) judgeLabelled(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
 	if !manifest.HasCSIName(pvc.Name) {
 		return Ruling{Keep, "it has the cluster's label, but the guest's CSI driver did not make it"}
 	}
 	for _, other := range w.otherVMs() {
-		if other.Labels[manifest.ClusterLabel] == r.ClusterName && !RemovesAll(other) {
+		if other.Labels[manifest.ClusterLabel] == m.ClusterName && !RemovesAll(other) {
 			return Ruling{Keep, "VM " + other.Name + " has the same cluster's label, and is not being deleted"}
 		}
 	}
@@ -118,18 +118,18 @@ func (r Record) judgeLabelled(pvc *corev1.PersistentVolumeClaim, w World) Ruling
 }
 
 // judgeWithoutVM rules on a PVC when the VM is gone. Nothing then shows whether it was in use or had been set aside.
-func (r Record) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
-	disk, _ := r.diskNamedBy(pvc.Name)
+func (m SavedMachine) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
+	disk, _ := m.diskNamedBy(pvc.Name)
 	switch objection := w.Dependents.objection(pvc.Name); {
-	case r.wasAboutToDelete(pvc) && !isCopy(pvc): // A copy may have the mark too.
+	case m.wasAboutToDelete(pvc) && !isCopy(pvc): // A copy may have the mark too.
 		return Ruling{Delete, "an earlier removal was about to delete it"}
-	case !r.mayOnceHaveBeenOwn(pvc):
+	case !m.mayOnceHaveBeenOwn(pvc):
 		return Ruling{}
 	case pvc.DeletionTimestamp != nil:
 		return Ruling{Delete, "it is being deleted already"}
-	case !r.isOriginal(pvc):
+	case !m.isOriginal(pvc):
 		return Ruling{Keep, "the VM is gone, and nothing proves that it is this machine's"}
-	case !r.isSystemPVC(pvc):
+	case !m.isSystemPVC(pvc):
 		return Ruling{Keep, "the VM is gone, and this data disk may have been kept on purpose"}
 	case objection != "":
 		return Ruling{Keep, objection}
@@ -138,40 +138,40 @@ func (r Record) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim, w World) Rulin
 	}
 }
 
-func (r Record) wasAboutToDelete(pvc *corev1.PersistentVolumeClaim) bool {
+func (m SavedMachine) wasAboutToDelete(pvc *corev1.PersistentVolumeClaim) bool {
 	machine, isMarked := pvc.Annotations[manifest.DeletingAnnotation]
-	return isMarked && machine == r.Name
+	return isMarked && machine == m.Name
 }
 
-// wasLeftToMachine reports a CSI volume that the VM's templates list, and that has Volume.LeftTo as its mark.
-func (r Record) wasLeftToMachine(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) bool {
+// wasLeftToMachine reports whether another machine's removal left a CSI volume to this one: see Volume.LeftTo.
+func (m SavedMachine) wasLeftToMachine(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) bool {
 	isListed := vm != nil && slices.Contains(manifest.UsedPVCs(vm), pvc.Name)
-	return isListed && manifest.HasCSIName(pvc.Name) && r.wasAboutToDelete(pvc)
+	return isListed && manifest.HasCSIName(pvc.Name) && m.wasAboutToDelete(pvc)
 }
 
-func (r Record) isSystemPVC(pvc *corev1.PersistentVolumeClaim) bool {
-	disk, _ := r.diskNamedBy(pvc.Name)
-	return spec.IsSystemDisk(r.Disks, disk)
+func (m SavedMachine) isSystemPVC(pvc *corev1.PersistentVolumeClaim) bool {
+	disk, _ := m.diskNamedBy(pvc.Name)
+	return spec.IsSystemDisk(m.Disks, disk)
 }
 
-// isStranger reports a PVC that only a name or a cluster's label ties to the machine. It may be anyone's,
-// so nothing is written to it. For the stock driver's disks a name is all that there is.
-func (r Record) isStranger(pvc *corev1.PersistentVolumeClaim, w World) bool {
-	hasOwnID := r.ID != "" && pvc.Labels[manifest.MachineID] == r.ID
+// isWeaklyTied reports whether only a name or a cluster label ties a PVC to the machine. Such a PVC may be anyone's, so
+// nothing is written to it. The stock driver's disks are an exception, since they have nothing but a name.
+func (m SavedMachine) isWeaklyTied(pvc *corev1.PersistentVolumeClaim, w World) bool {
+	hasOwnID := m.ID != "" && pvc.Labels[manifest.MachineID] == m.ID
 	switch {
-	case slices.Contains(manifest.AttachedPVCs(w.VM), pvc.Name), r.isOriginal(pvc), r.wasAboutToDelete(pvc):
+	case slices.Contains(manifest.AttachedPVCs(w.VM), pvc.Name), m.isOriginal(pvc), m.wasAboutToDelete(pvc):
 		return false
 	case otherUser(pvc.Name, w) != nil:
 		return !hasOwnID
-	case r.ID == "" || hasOwnID || manifest.Restored(pvc):
-		return !r.mayOnceHaveBeenOwn(pvc)
+	case m.ID == "" || hasOwnID || manifest.Restored(pvc):
+		return !m.mayOnceHaveBeenOwn(pvc)
 	default:
 		return true
 	}
 }
 
-// otherUser returns a VM that needs a PVC, and by preference one that does more than list it in its templates.
-// A VM that is being deleted needs no template, nor a CSI volume that it takes with it.
+// otherUser returns another VM that needs the PVC, preferring a VM that does more than list it in its templates.
+// A VM that is being deleted needs no template, and no CSI volume that is deleted with it.
 func otherUser(pvc string, w World) (lister *kubevirtv1.VirtualMachine) {
 	for _, other := range w.otherVMs() {
 		isGoing := other.DeletionTimestamp != nil
@@ -187,15 +187,15 @@ func otherUser(pvc string, w World) (lister *kubevirtv1.VirtualMachine) {
 	return lister
 }
 
-// onlyListsInTemplates is for a VM that needs the PVC. Harvester's form lists each CSI volume that a VM has at
-// that moment, and the entry stays when the volume moves on.
+// onlyListsInTemplates reports whether a VM that needs the PVC names it only in its PVC templates. Harvester's form
+// lists every CSI volume that is attached when it saves, and the entry stays after the volume moves to another VM.
 func onlyListsInTemplates(vm *kubevirtv1.VirtualMachine, pvc string) bool {
 	return !slices.Contains(manifest.PVCsOutsideTemplates(vm), pvc)
 }
 
-// isSibling reports a VM that goes with the machine's cluster. vm may be nil.
-func (r Record) isSibling(vm *kubevirtv1.VirtualMachine) bool {
-	isInCluster := vm != nil && r.ClusterName != "" && vm.Labels[manifest.ClusterLabel] == r.ClusterName
+// isSibling reports whether vm is in the machine's cluster, or is being deleted with its cluster. vm may be nil.
+func (m SavedMachine) isSibling(vm *kubevirtv1.VirtualMachine) bool {
+	isInCluster := vm != nil && m.ClusterName != "" && vm.Labels[manifest.ClusterLabel] == m.ClusterName
 	return isInCluster || RemovesAll(vm)
 }
 
@@ -212,8 +212,8 @@ func isExclusive(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachin
 	return !shared && isGuarded
 }
 
-// goesWithRestore follows the owners that a restore sets up to Harvester 1.8:
-// the VM owns the restore, and that owns each PVC that it made.
+// goesWithRestore reports whether the garbage collector would delete a restored PVC with the VM.
+// Up to Harvester 1.8, the VM owns the restore, and the restore owns each PVC that it made.
 func goesWithRestore(pvc *corev1.PersistentVolumeClaim, w World) bool {
 	return slices.ContainsFunc(w.Restores, func(restore *metav1.PartialObjectMetadata) bool {
 		isRestore := func(owner metav1.OwnerReference) bool { return owner.UID == restore.UID }
@@ -226,7 +226,7 @@ func RemovesAll(vm *kubevirtv1.VirtualMachine) bool {
 	return vm != nil && vm.Annotations[manifest.RemoveAllAnnotation] == "true"
 }
 
-// IsDeletedByHand reports a VM that is being deleted, and shows no sign that a removal did that. vm may be nil.
+// IsDeletedByHand reports whether someone other than the driver seems to be deleting the VM. vm may be nil.
 func IsDeletedByHand(vm *kubevirtv1.VirtualMachine) bool {
 	return vm != nil && vm.DeletionTimestamp != nil && !manifest.HasRemovalsList(vm)
 }

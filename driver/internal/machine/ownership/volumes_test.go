@@ -22,7 +22,7 @@ func describe(v ownership.Volume) string {
 		word string
 		isSo bool
 	}{
-		{"mark", v.NeedsMark}, {"release", v.NeedsRelease}, {"or fail", v.AtRisk && v.NeedsMark}, {"guest's", v.IsTheGuests},
+		{"mark", v.NeedsMark}, {"release", v.NeedsRelease}, {"or fail", v.AtRisk && v.NeedsMark}, {"guest's", v.BelongsToGuest},
 	} {
 		if flag.isSo {
 			words = append(words, flag.word)
@@ -46,7 +46,7 @@ func checkVolumes(t *testing.T, cases map[string]volumeCase) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(c.by)
 			v := c.arrange(s)
-			read := &inventory.Case{Record: s.record, World: ownership.World{VM: s.world().VM}}
+			read := &inventory.Case{Machine: s.record, World: ownership.World{VM: s.world().VM}}
 			assert.NoError(t, s.source(s.failing).ReadVolumes(t.Context(), read))
 			ruled := rulingOn(verdict{Decision: read.Decide()}, v)
 			assert.Equal(t, c.want, describe(ruled), ruled.Reason)

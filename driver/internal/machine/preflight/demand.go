@@ -20,8 +20,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 )
 
-// mostOvercommittedCPUs is how far a VM may exceed its host.
-// QEMU needs an IOMMU for more, which KubeVirt does not give it.
+// mostOvercommittedCPUs is the most vCPUs that a VM may have on a host with fewer CPUs.
+// For more, QEMU needs an IOMMU, which KubeVirt does not provide.
 const mostOvercommittedCPUs = 255
 
 // demand is what one VM asks of a host. Its methods are pure.
@@ -32,9 +32,9 @@ type demand struct {
 	selector  map[string]string
 	affinity  *corev1.Affinity
 	tolerated []corev1.Toleration
-	// apart are its required terms of anti-affinity.
+	// apart are the VM's required anti-affinity terms.
 	apart []separation
-	// unchecked says that it has further required terms about other pods.
+	// unchecked means that the VM has other required terms about pods, which are not evaluated.
 	unchecked bool
 }
 
@@ -105,8 +105,8 @@ func (d demand) String() string {
 	return strings.Join(amounts, ", ")
 }
 
-// spreadOver returns a roomOn that also counts the VMs to stay apart from: those that run, and those that it has
-// found room for on earlier hosts.
+// spreadOver returns a function like roomOn that also applies anti-affinity, both to the running VMs and to the VMs
+// that earlier calls have placed.
 func (d demand) spreadOver(all []*host) func(*host) (int, string) {
 	type domain struct {
 		term  int
@@ -143,7 +143,7 @@ func (d demand) spreadOver(all []*host) func(*host) (int, string) {
 	}
 }
 
-// roomOn returns how many such VMs fit on a host, and what keeps it from more.
+// roomOn returns how many such VMs fit on a host, and what limits that number.
 func (d demand) roomOn(h *host) (fits int, limit string) {
 	if refusal := d.refusedBy(h); refusal != "" {
 		return 0, refusal

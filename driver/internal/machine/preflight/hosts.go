@@ -30,7 +30,7 @@ type host struct {
 
 type hosts struct {
 	all []*host
-	// podsUnread says why the hosts seem empty.
+	// podsUnread is why the pods could not be listed. The hosts then seem empty.
 	podsUnread string
 }
 
@@ -69,8 +69,8 @@ func (h *host) add(pod *corev1.Pod) {
 	}
 }
 
-// CheckHosts says whether the hosts have room for count VMs like one that Harvester has admitted,
-// and so given its requests.
+// CheckHosts checks whether the hosts have room for count VMs like vm.
+// vm must have passed Harvester's admission, which sets its resource requests.
 func (s *Shared) CheckHosts(
 	ctx context.Context, client *kube.Client, vm *kubevirtv1.VirtualMachine, count int,
 ) problem.Check {

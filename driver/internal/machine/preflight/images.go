@@ -15,7 +15,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// ImageState reports whether an image can be used. It fails for one that never will be.
+// ImageState reports whether an image is ready. It returns an error if the image will never be usable.
 func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) {
 	name := image.Namespace + "/" + image.Name
 	imported := findCondition(image.Status.Conditions, string(harvesterv1.ImageImported))
@@ -97,7 +97,7 @@ func (i *inspector) imageVolume(
 			Advise("The driver waits for the import before it creates the VM.")
 		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
 	}
-	// Harvester never clears this condition, so it says nothing of today.
+	// Harvester never clears this condition, so it may be out of date.
 	lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing))
 	if ready && lost.Status == corev1.ConditionTrue {
 		check.Warn(problem.ImageFailed, "Harvester reported earlier that the backing image of image %s was missing: %s", ref, lost.Message).

@@ -41,7 +41,7 @@ type inspector struct {
 	// count is how many machines there must be room for.
 	count int
 
-	mutex  sync.Mutex // Guards findings.
+	mutex  sync.Mutex // Guards result.
 	result Result
 }
 
@@ -54,15 +54,15 @@ type step struct {
 type Depth int
 
 const (
-	// ForCreate is all that the machine refers to.
+	// ForCreate checks everything that the machine refers to.
 	ForCreate Depth = iota
-	// ForPreview is that, and free addresses.
+	// ForPreview also finds free addresses.
 	ForPreview
-	// ForDoctor is that, and the slower checks that create leaves to Harvester.
+	// ForDoctor also makes the slower checks that create leaves to Harvester.
 	ForDoctor
 )
 
-// Inspect makes all its reads at once, and writes nothing. count is by how many machines the pool is to grow.
+// Inspect runs its checks in parallel, and writes nothing. count is the number of machines that the pool will add.
 func (s *Shared) Inspect(ctx context.Context, client *kube.Client, in input.Input, depth Depth, count int) Result {
 	i := &inspector{Input: in, client: client, shared: s, count: count}
 	i.result.Facts.Volumes = map[string]manifest.Volume{}

@@ -26,7 +26,7 @@ type sighting struct {
 }
 
 var (
-	// A guest can report any text. This form is safe in every network file and script.
+	// A guest can report any text. A name of this form is safe in every network file and script.
 	interfaceName = regexp.MustCompile(`^[A-Za-z][\w-]{2,14}$`)
 	// KubeVirt matches by MAC, so it may report a device on top of the NIC. A new guest will make that device itself.
 	deviceOnTop = regexp.MustCompile(`^(br|bond|team|vlan|macvlan|ipvlan|ovs|vip)`)
@@ -56,7 +56,7 @@ func where(seen []sighting, matches func(sighting) bool) []sighting {
 	return slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool { return !matches(s) })
 }
 
-// ofCluster goes by the label. Machines from before Rancher 2.11 have none, and then their names must do.
+// ofCluster selects by the cluster label. Machines from before Rancher 2.11 have none, and are matched by name.
 func ofCluster(seen []sighting, cluster string) []sighting {
 	return where(seen, func(s sighting) bool {
 		matchesByName := s.cluster == "" && strings.HasPrefix(s.machine, cluster+"-")
@@ -64,8 +64,8 @@ func ofCluster(seen []sighting, cluster string) []sighting {
 	})
 }
 
-// namesAmong puts the best name first. That is the image's own rather than ethN, which only this driver can give
-// to a NIC, so that a mixed cluster becomes uniform as its machines are replaced. Then it is the most common one.
+// namesAmong returns the NIC names, best first. It prefers an image's own name to ethN, which only this driver can
+// assign, so that a mixed cluster becomes uniform as its machines are replaced. Next it prefers the most common name.
 func namesAmong(seen []sighting) []string {
 	scores := map[string]int{}
 	for _, s := range seen {
@@ -108,8 +108,8 @@ func chooseInterfaces(nics []spec.NIC, seen []sighting) map[string]string {
 	return chosen
 }
 
-// interfaces exists because Harvester's cloud provider offers a network to load balancers only if all nodes have
-// one name for their NIC on it.
+// interfaces chooses NIC names that match the cluster's other machines. Harvester's cloud provider offers a network to
+// load balancers only if the NIC on that network has the same name on all nodes.
 func (i *inspector) interfaces(ctx context.Context, check *problem.Check) {
 	all, err := i.shared.sightings.Common(i.client, i.Spec.Namespace, func() (seen []sighting, _ error) {
 		vmis := i.client.VMIs(i.Spec.Namespace)

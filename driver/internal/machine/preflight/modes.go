@@ -21,10 +21,10 @@ const (
 	modesAnnotation = "cdi.harvesterhci.io/storageProfileVolumeModeAccessModes"
 )
 
-// modes are those that a storage class offers. With none, a disk is Block and ReadWriteMany.
+// modes are the volume and access modes that a storage class offers. With none, a disk is Block and ReadWriteMany.
 type modes map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode
 
-// modesOfClass reports whether the class itself tells them.
+// modesOfClass returns the modes that a class's annotation or provisioner implies, if any.
 func modesOfClass(class *storagev1.StorageClass) (offered modes, isKnown bool) {
 	switch {
 	case json.Unmarshal([]byte(class.Annotations[modesAnnotation]), &offered) == nil:
@@ -61,8 +61,8 @@ func bestModes(offered modes) (corev1.PersistentVolumeAccessMode, corev1.Persist
 
 const migratableParameter = "migratable"
 
-// setLonghornModes completes those that a disk asks for. Longhorn shares a migratable volume as a block device, and any
-// other over NFS. migratable is the class's parameter.
+// setLonghornModes fills in the modes that a disk leaves unset. Longhorn shares a migratable volume as a block device,
+// and any other over NFS. migratable is the class's parameter of that name.
 func setLonghornModes(check *problem.Check, disk spec.Disk, volume *manifest.Volume, migratable string) {
 	isMigratable, _ := strconv.ParseBool(migratable) // Longhorn's default is false.
 	shared := corev1.PersistentVolumeFilesystem

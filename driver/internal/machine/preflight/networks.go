@@ -49,7 +49,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 		return
 	}
 	for _, vm := range holders {
-		if !i.apart(ctx, network, networkOfMAC(vm, nic.MAC)) {
+		if !i.onOtherClusterNetwork(ctx, network, networkOfMAC(vm, nic.MAC)) {
 			check.Fail(problem.MACInUse, "VM %s/%s has the MAC address %s already", vm.Namespace, vm.Name, nic.MAC)
 		}
 	}
@@ -68,8 +68,8 @@ func (i *inspector) checkOverlays(checks []problem.Check) {
 	}
 }
 
-// apart reports whether two networks are seen to be on different cluster networks, which may share a MAC.
-func (i *inspector) apart(ctx context.Context, ours *kube.Network, theirs string) bool {
+// onOtherClusterNetwork reports whether theirs is known to be on another cluster network, and so may reuse a MAC.
+func (i *inspector) onOtherClusterNetwork(ctx context.Context, ours *kube.Network, theirs string) bool {
 	namespace, name, _ := strings.Cut(theirs, "/")
 	if ours == nil || theirs == ours.Namespace+"/"+ours.Name {
 		return false

@@ -20,7 +20,7 @@ type permission struct {
 
 const (
 	kubevirtGroup = "kubevirt.io"
-	// CreateRightsCheck is the name of the check of those.
+	// CreateRightsCheck is the name of the check of the permissions that a create needs.
 	CreateRightsCheck = "permissions to create"
 )
 
@@ -38,13 +38,13 @@ func (i *inspector) mayRemove(ctx context.Context, check *problem.Check) {
 		permission{"", "secrets", []string{"delete"}})
 }
 
-// CheckRightsToRemove asks only for those.
+// CheckRightsToRemove checks only the permissions that a removal needs.
 func (s *Shared) CheckRightsToRemove(ctx context.Context, client *kube.Client, of *spec.Spec) (check problem.Check) {
 	(&inspector{Input: input.Input{Spec: of}, client: client, shared: s}).mayRemove(ctx, &check)
 	return check
 }
 
-// may also asks for rangeVerbs on ConfigMaps when the machine leases addresses.
+// may checks the needed permissions, and also rangeVerbs on ConfigMaps if the machine leases addresses.
 func (i *inspector) may(ctx context.Context, check *problem.Check, rangeVerbs []string, needed ...permission) {
 	if i.Spec.HasRanges() {
 		needed = append(needed, permission{"", "configmaps", rangeVerbs})

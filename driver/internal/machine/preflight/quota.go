@@ -50,7 +50,7 @@ func addTo(list corev1.ResourceList, name corev1.ResourceName, more resource.Qua
 	list[name] = sum
 }
 
-// CheckQuotas says whether there is room for count machines, each of which needs so much.
+// CheckQuotas checks whether the quotas have room for count machines. each is what one machine needs.
 func CheckQuotas(name string, quotas []*corev1.ResourceQuota, each corev1.ResourceList, count int) problem.Check {
 	check := problem.Check{Name: name}
 	var figures []string

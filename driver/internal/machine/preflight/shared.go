@@ -5,7 +5,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 )
 
-// Shared keeps the large reads of one run, so that many pools cost little more than one. Its zero value is ready.
+// Shared caches the large reads of one run, so that many pools cost little more than one. Its zero value is ready.
 type Shared struct {
 	Addresses ipam.Reader
 	hosts     kube.Memo[hosts]

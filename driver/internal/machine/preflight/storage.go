@@ -14,7 +14,10 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-const defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
+// IsDefaultClass reports whether a storage class is marked as the default.
+func IsDefaultClass(class *storagev1.StorageClass) bool {
+	return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
+}
 
 func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Disk) {
 	if disk.Image.Name == "" && disk.Class == "" && !disk.DefaultClass {
@@ -49,7 +52,8 @@ func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Di
 	i.note(func(f *Result) { f.Facts.Volumes[disk.Name] = volume })
 }
 
-// findClass returns the named storage class, or the default one for no name. It is nil when that cannot be read.
+// findClass returns the named storage class, or the default class if name is empty.
+// It returns nil if there is none, or if the class cannot be read.
 func (i *inspector) findClass(ctx context.Context, check *problem.Check, name string) *storagev1.StorageClass {
 	classes := i.client.Classes()
 	if name != "" {
@@ -60,9 +64,7 @@ func (i *inspector) findClass(ctx context.Context, check *problem.Check, name st
 		}
 		return class
 	}
-	defaults, err := classes.List(ctx, kube.Selector{}, func(class *storagev1.StorageClass) bool {
-		return class.Annotations[defaultClassAnnotation] == "true"
-	})
+	defaults, err := classes.List(ctx, kube.Selector{}, IsDefaultClass)
 	if !readable(check, err) {
 		return nil // The PVC then names no class, and Kubernetes fills in the default.
 	}

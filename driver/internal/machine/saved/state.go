@@ -196,9 +196,9 @@ func (d *State) RenewKubeconfig(content []byte) {
 	d.KubeConfigContent = string(content)
 }
 
-// Record is what a removal can rely on. inRancher says that Rancher has named the machine.
-func (d *State) Record(inRancher bool) ownership.Record {
-	record := ownership.Record{
+// SavedMachine returns what a removal can rely on. inRancher means that Rancher chose the machine's name.
+func (d *State) SavedMachine(inRancher bool) ownership.SavedMachine {
+	record := ownership.SavedMachine{
 		Name:            d.MachineName,
 		ClusterName:     d.ClusterName,
 		ID:              d.MachineID,
@@ -228,7 +228,7 @@ func (d *State) Record(inRancher bool) ownership.Record {
 
 // SetAddresses saves no more than was asked for, because Rancher makes IPv6Address and PrivateIPAddress the node-ip.
 func (d *State) SetAddresses(addresses status.Addresses, policy spec.AddressPolicy) {
-	// With wait-for running, any address may be lacking. What was known then stays.
+	// With wait-for running, any address may be missing. The saved address is then kept.
 	save := func(field *string, address netip.Addr) {
 		if address.IsValid() {
 			*field = address.String()

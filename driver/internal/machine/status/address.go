@@ -33,8 +33,8 @@ func (a Addresses) Primary(family spec.Family) netip.Addr {
 	return a.IPv4
 }
 
-// Addresses picks the machine's addresses. One that is in known stays while the guest
-// reports it, so that a floating address cannot displace it.
+// Addresses picks the machine's addresses.
+// A known address is preferred while the guest reports it, so that a floating address cannot displace it.
 func (s Snapshot) Addresses(policy spec.AddressPolicy, known ...string) Addresses {
 	var chosen Addresses
 	for _, addr := range s.candidates(policy) {

@@ -26,7 +26,7 @@ const (
 	Normal Urgency = iota
 	// MayClear is shown at once, and the wait goes on.
 	MayClear
-	// FinalIfItLasts is MayClear at first. Controllers can be seen in such a state while their caches lag.
+	// FinalIfItLasts is MayClear at first, and Final if it persists. A controller's stale cache can cause it briefly.
 	FinalIfItLasts
 	// Final ends the wait.
 	Final
@@ -46,7 +46,8 @@ func waiting(stage string, urgency Urgency, code problem.Code, format string, ar
 	return Progress{Stage: stage, Urgency: urgency, Obstacle: problem.New(code, format, args...)}
 }
 
-// Boot judges a machine that should come up. name is its namespace/name, and known its addresses so far.
+// Boot returns the progress of a machine that should start.
+// name is its namespace/name, and known are its saved addresses.
 func (s Snapshot) Boot(name string, policy spec.AddressPolicy, known ...string) Progress {
 	if final := s.finalFailure(name); final != nil {
 		return Progress{Urgency: Final, Obstacle: final}

@@ -10,7 +10,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
 
-// Snapshot is a machine's objects at one moment. Either may be nil.
+// Snapshot is a machine's objects at one moment. VM and VMI may each be nil.
 type Snapshot struct {
 	VM  *kubevirtv1.VirtualMachine
 	VMI *kubevirtv1.VirtualMachineInstance
@@ -112,7 +112,8 @@ func (s Snapshot) Halted() bool {
 	return strategy == kubevirtv1.RunStrategyHalted
 }
 
-// IsCutOff reports a guest that KubeVirt still calls running, while its pod is not ready, as when its host is down.
+// IsCutOff reports whether KubeVirt still calls the guest running although its pod is not ready, as
+// when its host is down.
 func (s Snapshot) IsCutOff() bool {
 	return s.VMI != nil && s.VMI.IsRunning() && !s.paused() &&
 		s.condition(string(kubevirtv1.VirtualMachineInstanceReady), corev1.ConditionFalse) != nil
@@ -124,7 +125,7 @@ func (s Snapshot) paused() bool {
 
 type condition struct{ reason, message string }
 
-// condition finds one with the given status. The VM mirrors its VMI's conditions, but late.
+// condition returns the condition of that kind and status, or nil. It prefers the VMI's, which the VM mirrors late.
 func (s Snapshot) condition(kind string, wanted corev1.ConditionStatus) *condition {
 	if s.VMI != nil {
 		for _, c := range s.VMI.Status.Conditions {

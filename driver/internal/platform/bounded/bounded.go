@@ -20,7 +20,7 @@ func (e TooLargeError) Error() string {
 	return fmt.Sprintf("it is larger than the limit of %d MiB", e.Limit>>20)
 }
 
-// Reader fails once more than its limit has been read. io.LimitReader would pass that off as the end.
+// Reader fails once more than its limit has been read. io.LimitReader would report a normal end of file instead.
 type Reader struct {
 	source      io.Reader
 	limit, read int64
@@ -41,7 +41,7 @@ func (r *Reader) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-// Renew allows the limit once more, for the next object of a stream.
+// Renew resets the count, for the next object of a stream.
 func (r *Reader) Renew() { r.read = 0 }
 
 // ReadAll returns all of source, or fails.

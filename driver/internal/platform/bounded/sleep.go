@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Sleep reports false, at once, if ctx ends before the delay does.
+// Sleep waits for the delay and returns true. It returns false as soon as ctx ends.
 func Sleep(ctx context.Context, delay time.Duration) bool {
 	select {
 	case <-time.After(delay):

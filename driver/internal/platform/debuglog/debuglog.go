@@ -1,4 +1,4 @@
-// Package debuglog tells of each request and each decision, once it is enabled.
+// Package debuglog logs each request and each decision, once it is enabled.
 // Callers pass names and reasons, and never a credential, user data, a header, a query or a body.
 package debuglog
 
@@ -12,13 +12,13 @@ import (
 	"github.com/sirupsen/logrus"
 )
 
-// The variables that enable it. MachineVariable is rancher-machine's own, which its --debug sets.
+// The environment variables that enable the log. rancher-machine's --debug sets MachineVariable.
 const (
 	MachineVariable = "MACHINE_DEBUG"
 	DriverVariable  = "HARVESTER_DEBUG"
 )
 
-// logger is not logrus's standard one, to which libraries write what they like.
+// logger is separate from logrus's standard logger, to which libraries may write anything.
 var logger = logrus.New()
 
 // Fields are the details of one line.

@@ -18,10 +18,10 @@ import (
 // MaxBytes bounds any one option or file, after decompression.
 const MaxBytes = 16 << 20
 
-// maxLines bounds the same, since each line costs time however short it is.
+// maxLines limits the lines of an option or file, since each line costs time however short it is.
 const maxLines = 500_000
 
-// IsGzip goes by the first two bytes.
+// IsGzip reports whether data begins with gzip's magic number.
 func IsGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b}) }
 
 // Base64 returns the bytes that value encodes, or value itself when it is not base64.
@@ -37,7 +37,8 @@ func Base64(value string) []byte {
 	return []byte(value)
 }
 
-// Document is Base64 for an option that holds text. A word such as "null" is base64 too, but of no text, so it stays.
+// Document is Base64 for an option that holds text.
+// It leaves a word such as "null", which is valid base64 but does not decode to text.
 func Document(value string) []byte {
 	decoded := Base64(value)
 	// Text in another encoding is decoded, so that the refusal can name the cause.

@@ -47,8 +47,8 @@ func Objects(saved []byte, typedKind string) (objects []json.RawMessage, _ error
 	}
 }
 
-// guardConversion keeps it from changing a value in silence: it would read 0123 as 83 and off as false,
-// and let the second of two keys win.
+// guardConversion keeps the conversion to JSON from silently changing a value.
+// It would read 0123 as 83 and off as false, and let the second of two equal keys win.
 func guardConversion(node *yaml.Node, typedKind string) error {
 	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
 	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {

@@ -17,14 +17,14 @@ const (
 	maxDepth   = 100
 	// maxNodes allows a key and a value for each entry.
 	maxNodes = 2 * maxEntries
-	// nodesPerMiB gives a document with a low limit in bytes a low one in nodes too.
+	// nodesPerMiB scales the limit on nodes down for a document with a low limit on bytes.
 	nodesPerMiB = 40_000
 )
 
-// CheckEntries refuses a document before it is parsed.
+// CheckEntries refuses a document with too many entries, before it is parsed.
 func CheckEntries(text string) error { return CheckCount(CountEntries(text)) }
 
-// CheckCount is the same for the entries of several documents.
+// CheckCount is CheckEntries for the summed entries of several documents.
 func CheckCount(entries int) error {
 	if entries > maxEntries {
 		return fmt.Errorf("has more than %d keys and list entries, counting each comma as one", maxEntries)
@@ -50,7 +50,7 @@ func CountEntries(text string) (entries int) {
 
 var errTooDeep = fmt.Errorf("is nested more than %d levels deep", maxDepth)
 
-// CheckDepth is for a document whose aliases are never expanded here.
+// CheckDepth refuses a document that is nested too deeply. It does not follow aliases.
 func CheckDepth(node *yaml.Node) error {
 	if isDeeperThan(node, maxDepth) {
 		return errTooDeep
@@ -94,7 +94,7 @@ func (e *Expansion) add(node *yaml.Node, depth int) error {
 	return nil
 }
 
-// CheckYAML refuses a document that a library is about to expand. Its errors quote nothing of the text.
+// CheckYAML refuses a document that is broken, or too large once expanded. Its errors quote nothing of the text.
 func CheckYAML(text []byte, maxBytes int) error {
 	if err := CheckEntries(string(text)); err != nil {
 		return err

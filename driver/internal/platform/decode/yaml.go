@@ -14,7 +14,7 @@ import (
 
 var lineNumber = regexp.MustCompile(`line \d+`)
 
-// WhereYAMLBreaks is what is safe to print of a parser's error, which may quote a secret: its line, and a likely cause.
+// WhereYAMLBreaks returns the line of a parser's error, and a likely cause. The error itself may quote a secret.
 func WhereYAMLBreaks(err error, text string) string {
 	where := ""
 	if line := lineNumber.FindString(err.Error()); line != "" {

@@ -28,7 +28,7 @@ func Each[T any](items []T, limit int, work func(index int, item T)) {
 // Failures are in the order of the work, so the same faults give the same message each time.
 type Failures []error
 
-// First is nil if there is none.
+// First returns the first failure, or nil.
 func (f Failures) First() error { return cmp.Or(f...) }
 
 // Try is Each for work that can fail. A failure stops no other item.
@@ -43,7 +43,7 @@ func All(tasks ...func() error) Failures {
 	return Try(tasks, Unlimited, func(task func() error) error { return task() })
 }
 
-// Into is the task that stores what a read returns.
+// Into returns a task for All that stores the result of read in target.
 func Into[T any](ctx context.Context, target *T, read func(context.Context) (T, error)) func() error {
 	return func() (err error) {
 		*target, err = read(ctx)

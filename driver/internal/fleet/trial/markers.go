@@ -21,7 +21,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// A run counts up in its record while it lives. One that has missed six counts was killed. No clock is compared.
+// A running trial increments a heartbeat counter in its marker.
+// A trial that misses beatsMissed heartbeats was killed. This needs no clocks to agree.
 var (
 	beatInterval = 5 * time.Second
 	beatsMissed  = 6
@@ -29,60 +30,63 @@ var (
 
 const (
 	beatAnnotation = manifest.Prefix + "beat"
-	recordKey      = "machine"
+	machineKey     = "machine"
 	beatTimeout    = 10 * time.Second
 	requestTimeout = time.Minute
 )
 
-// stored is what a later run needs to remove the machine. It is kept in Harvester, so its keys never change.
-type stored struct {
-	ID              string   `json:"id"`
-	PVCs            []string `json:"volumeClaims"`
-	Disks           []disk   `json:"disks"`
-	HasRanges       bool     `json:"hasRanges,omitempty"`
-	LeaseNamespaces []string `json:"leaseNamespaces,omitempty"`
+// storedMachine is what a later run needs to remove the machine. It is kept in Harvester, so its keys never change.
+type storedMachine struct {
+	ID              string       `json:"id"`
+	PVCs            []string     `json:"volumeClaims"`
+	Disks           []storedDisk `json:"disks"`
+	HasRanges       bool         `json:"hasRanges,omitempty"`
+	LeaseNamespaces []string     `json:"leaseNamespaces,omitempty"`
 }
 
-type disk struct {
+type storedDisk struct {
 	Name    string `json:"name"`
 	SizeGiB int    `json:"size"`
 	Image   string `json:"image,omitempty"`
 	CDROM   bool   `json:"cdrom,omitempty"`
 }
 
-// record is a ConfigMap with its machine's name. It is made before all else, and deleted last.
-type record struct {
+// runMarker is the ConfigMap that marks one trial. It has the machine's name, is created first, and is deleted last.
+type runMarker struct {
 	*corev1.ConfigMap
-	machine     stored
+	machine     storedMachine
 	stopBeating func()
 }
 
-// records are those of one namespace.
-type records struct {
+// markerStore reads and writes the markers of one namespace.
+type markerStore struct {
 	client *kube.Client
 	spec   *spec.Spec
 }
 
-func (t *Trial) records() records { return records{t.Exam.Client, t.Exam.Input.Spec} }
+func (t *Trial) markers() markerStore { return markerStore{t.Exam.Client, t.Exam.Input.Spec} }
 
-func (r records) store() kube.Resource[corev1.ConfigMap] {
-	return r.client.ConfigMaps(r.spec.Namespace)
+func (s markerStore) configMaps() kube.Resource[corev1.ConfigMap] {
+	return s.client.ConfigMaps(s.spec.Namespace)
 }
 
-func (r records) open(ctx context.Context, m ownership.Record) (*record, error) {
-	own := &record{machine: stored{ID: m.ID, PVCs: m.PVCs, HasRanges: m.HasRanges, LeaseNamespaces: m.LeaseNamespaces}}
+func (s markerStore) open(ctx context.Context, m ownership.SavedMachine) (*runMarker, error) {
+	own := &runMarker{machine: storedMachine{
+		ID: m.ID, PVCs: m.PVCs, HasRanges: m.HasRanges, LeaseNamespaces: m.LeaseNamespaces,
+	}}
 	for _, each := range m.Disks {
-		own.machine.Disks = append(own.machine.Disks, disk{each.Name, each.SizeGiB, each.Image.Name, each.CDROM})
+		disk := storedDisk{each.Name, each.SizeGiB, each.Image.Name, each.CDROM}
+		own.machine.Disks = append(own.machine.Disks, disk)
 	}
 	text, _ := json.Marshal(own.machine) // Text and numbers always encode.
-	ctx = context.WithoutCancel(ctx)     // The clean-up after Ctrl-C is a part of the run.
+	ctx = context.WithoutCancel(ctx)     // The heartbeat must go on during the clean-up after Ctrl-C.
 	writing, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	var err error
-	own.ConfigMap, err = r.store().CreateOrGet(writing, &corev1.ConfigMap{
+	own.ConfigMap, err = s.configMaps().CreateOrGet(writing, &corev1.ConfigMap{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
 		ObjectMeta: metav1.ObjectMeta{Name: m.Name, Labels: map[string]string{manifest.TrialLabel: "true"}},
-		Data:       map[string]string{recordKey: string(text)},
+		Data:       map[string]string{machineKey: string(text)},
 	})
 	if err != nil {
 		return nil, err
@@ -97,8 +101,8 @@ func (r records) open(ctx context.Context, m ownership.Record) (*record, error) 
 		defer cancel()
 		beats++
 		change := kube.Change{Annotations: map[string]string{beatAnnotation: strconv.Itoa(beats)}}
-		// The next one makes up for one that fails.
-		_, _ = r.store().Patch(ctx, own, change)
+		// A failed heartbeat is ignored, since the next one makes up for it.
+		_, _ = s.configMaps().Patch(ctx, own, change)
 	}
 	heart.Go(func() { wait.Until(beat, beatInterval, beating.Done()) })
 	own.stopBeating = func() {
@@ -108,19 +112,20 @@ func (r records) open(ctx context.Context, m ownership.Record) (*record, error) 
 	return own, nil
 }
 
-func (r records) markKept(ctx context.Context, own *record) error {
+func (s markerStore) markKept(ctx context.Context, own *runMarker) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	_, err := r.store().Patch(ctx, own, kube.Change{Annotations: map[string]string{manifest.KeptAnnotation: "true"}})
+	change := kube.Change{Annotations: map[string]string{manifest.KeptAnnotation: "true"}}
+	_, err := s.configMaps().Patch(ctx, own, change)
 	return err
 }
 
-// ended watches the records until it knows of each whether its run lives. It counts those that it does not return.
-func (r records) ended(ctx context.Context, withKept bool) (ended []*record, others int, _ error) {
+// ended watches the markers' heartbeats, and returns the markers of trials that are over. others counts the rest.
+func (s markerStore) ended(ctx context.Context, withKept bool) (ended []*runMarker, others int, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout+time.Duration(beatsMissed)*beatInterval)
 	defer cancel()
 	list := func() ([]*corev1.ConfigMap, error) {
-		return r.store().List(ctx, kube.Selector{Having: manifest.TrialLabel}, nil)
+		return s.configMaps().List(ctx, kube.Selector{Having: manifest.TrialLabel}, nil)
 	}
 	all, err := list()
 	if err != nil {
@@ -131,7 +136,7 @@ func (r records) ended(ctx context.Context, withKept bool) (ended []*record, oth
 		if !manifest.IsKept(config) {
 			silent = append(silent, config)
 		} else if withKept {
-			ended = append(ended, &record{ConfigMap: config})
+			ended = append(ended, &runMarker{ConfigMap: config})
 		}
 	}
 	for missed := 0; len(silent) > 0 && missed < beatsMissed; missed++ {
@@ -149,20 +154,21 @@ func (r records) ended(ctx context.Context, withKept bool) (ended []*record, oth
 		})
 	}
 	for _, config := range silent {
-		ended = append(ended, &record{ConfigMap: config})
+		ended = append(ended, &runMarker{ConfigMap: config})
 	}
 	return ended, len(all) - len(ended), nil
 }
 
-// proven reads an earlier run's record. Anyone in the namespace can write one, so it counts only for a trial's machine.
-func (r records) proven(ctx context.Context, earlier *record) (m ownership.Record, _ error) {
+// readMachine returns the machine that an earlier run's marker describes.
+// Anyone in the namespace can write a marker, so it fails unless the machine is a trial's.
+func (s markerStore) readMachine(ctx context.Context, earlier *runMarker) (m ownership.SavedMachine, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	name, was := earlier.Name, &earlier.machine
-	isAnothers := func(pvc string) bool { return !strings.HasPrefix(pvc, name+"-") }
-	isValid := json.Unmarshal([]byte(earlier.Data[recordKey]), was) == nil && was.ID != "" &&
-		namePattern.MatchString(name) && !slices.ContainsFunc(was.PVCs, isAnothers)
-	vm, err := r.client.VMs(r.spec.Namespace).Get(ctx, name)
+	isOfOtherMachine := func(pvc string) bool { return !strings.HasPrefix(pvc, name+"-") }
+	isValid := json.Unmarshal([]byte(earlier.Data[machineKey]), was) == nil && was.ID != "" &&
+		namePattern.MatchString(name) && !slices.ContainsFunc(was.PVCs, isOfOtherMachine)
+	vm, err := s.client.VMs(s.spec.Namespace).Get(ctx, name)
 	if err != nil {
 		return m, err
 	}
@@ -172,7 +178,7 @@ func (r records) proven(ctx context.Context, earlier *record) (m ownership.Recor
 			earlier.Namespace, name).
 			Advise("Nothing that it names was deleted. Delete the ConfigMap if you do not need it.")
 	}
-	m = ownership.Record{
+	m = ownership.SavedMachine{
 		Name: name, ID: was.ID, PVCs: was.PVCs, HasRanges: was.HasRanges, LeaseNamespaces: was.LeaseNamespaces,
 	}
 	for _, each := range was.Disks {
