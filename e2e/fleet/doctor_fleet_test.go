@@ -176,7 +176,7 @@ func TestDoctorCountsTheRoomForMoreMachines(t *testing.T) {
 		"--harvester-node-selector=rack=z":          "a, b: no label rack=z",
 		"--harvester-host-devices=example.com/none": "a, b: 0 example.com/none free",
 		"--harvester-cpu-pinning":                   "no label cpumanager=true",
-		"--harvester-spread=hard --count=2":         "a: hard spread, and it has such a VM; b: hard spread allows one",
+		"--harvester-spread=hard --count=2":         "a: hard spread, and it already runs a matching VM; b: hard spread allows one",
 		`--count=2 --harvester-memory-size=2 --harvester-vgpu-info={"vGPURequests":[{"name":"a",` +
 			`"deviceName":"nvidia.com/A2"}]}`: "1 of 2 machines fit",
 	} {
