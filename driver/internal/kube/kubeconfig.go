@@ -41,10 +41,10 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	case !exists:
 		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's current-context is not among its contexts")
 	}
-	if access.Untrusted && usesThisComputer(file) {
+	if access.Untrusted && namesLocalFileOrProgram(file) {
 		return nil, advice.New(problem.InvalidKubeconfig,
 			"the kubeconfig that Rancher holds names a local file or a program, so it is not used here").
-			Advise("Store one that has its token and certificates inline.")
+			Advise("Store a kubeconfig that has its token and certificates inline.")
 	}
 	if err := checkNamedFiles(file); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 	if access.File != "" {
 		return readFile(access.File, advice)
 	}
-	// client-go reads with no limit, and its errors quote the text, so each file is tried first.
+	// client-go reads with no size limit, and its errors quote the text, so each file is checked here first.
 	rules := &clientcmd.ClientConfigLoadingRules{Precedence: clientcmd.NewDefaultClientConfigLoadingRules().Precedence}
 	for _, path := range rules.Precedence {
 		info, err := os.Stat(path)
@@ -74,8 +74,8 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 		}
 		isPipe := err == nil && info.Mode()&fs.ModeNamedPipe != 0 // It can be read only once.
 		if isPipe && len(rules.Precedence) > 1 {
-			return nil, problem.New(problem.InvalidKubeconfig, "KUBECONFIG names a pipe beside other files").
-				Advise("Name it alone, or save it as a file.")
+			return nil, problem.New(problem.InvalidKubeconfig, "KUBECONFIG names a pipe together with other files").
+				Advise("Name only the pipe, or save its content as a file.")
 		}
 		if file, err := readFile(path, advice); err != nil || isPipe {
 			return file, err
@@ -83,8 +83,7 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 	}
 	merged, err := rules.Load()
 	if err != nil {
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's files cannot be merged%s",
-			knownReasons(err))
+		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig files cannot be merged%s", knownReasons(err))
 	}
 	return merged, nil
 }
@@ -116,11 +115,12 @@ func ParseKubeconfig(content []byte, advice problem.Server) (*clientcmdapi.Confi
 	return file, nil
 }
 
-// checkNamedFiles looks at the certificates and the token file of the chosen context, which client-go reads whole.
+// checkNamedFiles checks the current context's certificate and token files, which client-go reads with no size limit.
 func checkNamedFiles(file *clientcmdapi.Config) error {
 	chosen := file.Contexts[file.CurrentContext]
 	cluster := cmp.Or(file.Clusters[chosen.Cluster], &clientcmdapi.Cluster{})
 	user := cmp.Or(file.AuthInfos[chosen.AuthInfo], &clientcmdapi.AuthInfo{})
+	hasCertificate := user.ClientCertificate != "" || len(user.ClientCertificateData) > 0
 	for _, named := range []struct{ key, path, inlineKey string }{
 		{"certificate-authority", cluster.CertificateAuthority, "certificate-authority-data"},
 		{"client-certificate", user.ClientCertificate, "client-certificate-data"},
@@ -133,18 +133,17 @@ func checkNamedFiles(file *clientcmdapi.Config) error {
 				"the kubeconfig's %s names no plain file of at most %d MiB", named.key, decode.MaxBytes>>20).
 				Advise("Correct that path in the kubeconfig.")
 		}
-		isUnused := named.key == "tokenFile" && user.Token != "" ||
-			named.key == "client-key" && user.ClientCertificate == "" && len(user.ClientCertificateData) == 0
+		isUnused := (named.key == "tokenFile" && user.Token != "") || (named.key == "client-key" && !hasCertificate)
 		if err != nil && named.path != "" && !isUnused {
 			return problem.New(problem.InvalidKubeconfig, "the kubeconfig's %s names no file", named.key).
-				Advise("Correct that path, or if it is the content itself, rename the key to %s.", named.inlineKey)
+				Advise("Correct the path. If the value is the content and not a path, rename the key to %s.", named.inlineKey)
 		}
 	}
 	return nil
 }
 
-// reasons are the fixed parts of client-go's errors. The rest quotes the kubeconfig, and any value may be a secret.
-var reasons = []string{
+// safeReasons are the fixed parts of client-go's errors. The rest quotes the kubeconfig, and may hold a secret.
+var safeReasons = []string{
 	"no server found", "no server defined", "invalid 'proxy-url'",
 	"certificate-authority-data and certificate-authority are both specified",
 	"client-cert-data and client-cert are both specified", "client-key-data and client-key are both specified",
@@ -156,9 +155,9 @@ var reasons = []string{
 	"failed with exit code", "not found", "no such file", "decoding stdout", "cannot support interactive mode",
 }
 
-// knownReasons returns a colon and what err says is wrong, or nothing.
+// knownReasons returns ": " and the safeReasons that err contains, or "" if it contains none.
 func knownReasons(err error) string {
-	found := slices.DeleteFunc(slices.Clone(reasons), func(reason string) bool {
+	found := slices.DeleteFunc(slices.Clone(safeReasons), func(reason string) bool {
 		return !strings.Contains(err.Error(), reason)
 	})
 	if len(found) == 0 {
@@ -167,7 +166,7 @@ func knownReasons(err error) string {
 	return ": " + strings.Join(found, "; ")
 }
 
-func usesThisComputer(file *clientcmdapi.Config) bool {
+func namesLocalFileOrProgram(file *clientcmdapi.Config) bool {
 	for _, user := range file.AuthInfos {
 		if user.Exec != nil || user.AuthProvider != nil {
 			return true

@@ -23,7 +23,7 @@ import (
 // lastLookTimeout bounds what is done after a deadline: one more read, or undoing writes.
 const lastLookTimeout = 10 * time.Second
 
-// settleTime is how long a state must last to be final. KubeVirt tries a dozen times within it.
+// settleTime is how long a state must last to be final. KubeVirt retries about a dozen times in that time.
 const settleTime = 12 * time.Second
 
 // waitRule judges a snapshot. An error ends the wait, as done does.
@@ -117,7 +117,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	var (
 		last     status.Snapshot
 		progress status.Progress
-		since    time.Time // Of the present obstacle.
+		since    time.Time // When the obstacle's urgency last changed.
 		quota    storageQuota
 	)
 	err := m.await(ctx, true, func(now status.Snapshot) (bool, error) {
@@ -157,7 +157,7 @@ func (m *Machine) awaitAddress(ctx context.Context, previous types.UID) (status.
 	if address := progress.Addresses.Primary(m.settings.Address.Family); address.IsValid() {
 		m.log.Stage("VM %s is ready at %s", m, address)
 	} else {
-		m.log.Stage("VM %s runs; its address is not awaited, because --harvester-wait-for is running", m)
+		m.log.Stage("VM %s runs; not waiting for its address, because --harvester-wait-for is set to running", m)
 	}
 	return progress.Addresses, nil
 }
@@ -185,9 +185,7 @@ func (m *Machine) unboundPVCs(ctx context.Context, cause *problem.Problem, vm *k
 		switch pvc, err := m.pvcs().Get(ctx, name); {
 		case err != nil:
 		case pvc == nil:
-			fmt.Fprintf(&text,
-				"; Harvester has not created PVC %s, as happens when its image is gone or the storage quota is full",
-				name)
+			fmt.Fprintf(&text, "; Harvester has not created PVC %s, as happens when its image is gone or the storage quota is full", name)
 		case pvc.Status.Phase != corev1.ClaimBound:
 			fmt.Fprintf(&text, "; PVC %s of class %s is %s",
 				name, ptr.Deref(pvc.Spec.StorageClassName, "(default)"), pvc.Status.Phase)

@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// hazard tells of the clusters that the end of a VM in the namespace may disturb, or is empty.
+// hazard describes which clusters may be disturbed when a VM in the namespace stops or is deleted, or returns "".
 func (t *Trial) hazard(ctx context.Context) string {
 	namespace := t.Exam.Input.Spec.Namespace
 	ofNodes := kube.Selector{Labels: map[string]string{manifest.CreatorLabel: manifest.Creator}}
@@ -35,8 +35,7 @@ func (t *Trial) hazard(ctx context.Context) string {
 	if slices.Sort(names); len(names) > 0 && names[0] != "" {
 		whose = "cluster " + problem.Some(slices.Compact(names))
 	}
-	return fmt.Sprintf("the cloud provider of %s may crash and restart each time that a VM there ends, as its "+
-		"versions 0.2.2 to 0.2.5 do", whose)
+	return fmt.Sprintf("the cloud provider of %s may crash and restart each time a VM in its namespace stops or is deleted, as versions 0.2.2 to 0.2.5 do", whose)
 }
 
 func (t *Trial) isKnownSafe(name string) bool {
@@ -55,6 +54,6 @@ func (t *Trial) isKnownSafe(name string) bool {
 func mayCrash(c *rancher.Cluster) bool {
 	hasProvider := func(pool *rancher.Pool) bool { return c.Setup.ProviderOf(pool).IsHarvester }
 	chart, isLater := c.Setup.ProviderChart()
-	return len(c.Unknown) > 0 ||
-		slices.ContainsFunc(c.Pools, hasProvider) && chart != rancher.OneNetworkChart && !isLater
+	hasAffectedChart := slices.ContainsFunc(c.Pools, hasProvider) && chart != rancher.OneNetworkChart && !isLater
+	return hasAffectedChart || len(c.Unknown) > 0
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// rehearsal gathers what the pool's cluster would have a node call.
+// rehearsal collects the endpoints that a node of the pool's cluster must reach.
 func (t *Trial) rehearsal(ctx context.Context, address netip.Addr, key *sshkey.Pair) diagnose.Rehearsal {
 	s := t.Exam.Input.Spec
 	r := diagnose.Rehearsal{
@@ -30,9 +30,9 @@ func (t *Trial) rehearsal(ctx context.Context, address netip.Addr, key *sshkey.P
 	return r
 }
 
-func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, without string) {
+func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, whyUnknown string) {
 	if !f.IsRanchers {
-		return rancher.AgentCall{}, "only Rancher knows it; use --cluster and --pool"
+		return rancher.AgentCall{}, "only Rancher knows its URL; use --cluster and --pool"
 	}
 	switch call := rancher.AgentCallOf(f.Settings, pool.Cluster.Setup); {
 	case call.URL == "":
@@ -44,12 +44,12 @@ func agentOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.AgentCall, without str
 	}
 }
 
-const proxyNeedsLogin = "its proxy needs a login, which is sent to no guest whose host key is unknown"
+const proxyNeedsLogin = "its proxy needs a login, and the driver sends no credentials to a guest whose SSH host key is unknown"
 
-func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, without string) {
+func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, whyUnknown string) {
 	switch registry, isClusters := rancher.RegistryOf(f.Settings, pool.Cluster.Setup); {
 	case !isClusters && !f.IsRanchers:
-		return rancher.Registry{}, "only Rancher knows which it is; use --cluster and --pool"
+		return rancher.Registry{}, "only Rancher knows which registry the nodes use; use --cluster and --pool"
 	case registry.Proxies.NeedLogin():
 		return rancher.Registry{}, proxyNeedsLogin
 	default:
@@ -57,11 +57,12 @@ func registryOf(f *fleet.Fleet, pool *fleet.Pool) (_ rancher.Registry, without s
 	}
 }
 
-// providerOf returns nothing for a cluster that does not use Harvester's.
-func providerOf(pool *fleet.Pool, secrets rancher.SecretReader) (target kube.Target, without string) {
+// providerOf returns the cloud provider's server, or why it is unknown.
+// Both are empty for a cluster that does not use Harvester's cloud provider.
+func providerOf(pool *fleet.Pool, secrets rancher.SecretReader) (target kube.Target, whyUnknown string) {
 	c := pool.Cluster
 	if !pool.HasCluster() {
-		return target, "no Cluster is at hand to say where the cloud provider goes"
+		return target, "without a Cluster, the server that the cloud provider connects to is unknown"
 	}
 	if len(c.Unknown) > 0 {
 		return target, "the cluster's settings are unknown until apply, or sensitive"
@@ -74,7 +75,7 @@ func providerOf(pool *fleet.Pool, secrets rancher.SecretReader) (target kube.Tar
 	}
 	kubeconfig, err := provider.Kubeconfig(c.Name, secrets)
 	if errors.Is(err, fleet.ErrSecretUnseen) {
-		return target, "the Secret of the cloud-provider-config is not at hand"
+		return target, "the Secret of the cloud-provider-config is not available"
 	} else if err == nil {
 		target, err = doctor.ProviderTarget(kubeconfig)
 	}

@@ -20,8 +20,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 )
 
-// mostOvercommittedCPUs is how far a VM may exceed its host.
-// QEMU needs an IOMMU for more, which KubeVirt does not give it.
+// mostOvercommittedCPUs is the most vCPUs that a VM may have on a host with fewer CPUs.
+// For more, QEMU needs an IOMMU, which KubeVirt does not provide.
 const mostOvercommittedCPUs = 255
 
 // demand is what one VM asks of a host. Its methods are pure.
@@ -32,9 +32,9 @@ type demand struct {
 	selector  map[string]string
 	affinity  *corev1.Affinity
 	tolerated []corev1.Toleration
-	// apart are its required terms of anti-affinity.
+	// apart are the VM's required anti-affinity terms.
 	apart []separation
-	// unchecked says that it has further required terms about other pods.
+	// unchecked means that the VM has other required terms about pods, which are not evaluated.
 	unchecked bool
 }
 
@@ -84,8 +84,8 @@ func (d *demand) readPodTerms() {
 	if together := d.affinity.PodAffinity; together != nil {
 		d.unchecked = len(together.RequiredDuringSchedulingIgnoredDuringExecution) > 0
 	}
-	for _, term := range ptr.Deref(d.affinity.PodAntiAffinity,
-		corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
+	antiAffinity := ptr.Deref(d.affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
+	for _, term := range antiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
 		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
 		namesNamespaces := len(term.Namespaces) > 0 || term.NamespaceSelector != nil
 		if err != nil || namesNamespaces {
@@ -105,8 +105,8 @@ func (d demand) String() string {
 	return strings.Join(amounts, ", ")
 }
 
-// spreadOver returns a roomOn that also counts the VMs to stay apart from: those that run, and those that it has
-// found room for on earlier hosts.
+// spreadOver returns a function like roomOn that also applies anti-affinity, both to the running VMs and to the VMs
+// that earlier calls have placed.
 func (d demand) spreadOver(all []*host) func(*host) (int, string) {
 	type domain struct {
 		term  int
@@ -128,7 +128,7 @@ func (d demand) spreadOver(all []*host) func(*host) (int, string) {
 		fits, limit := d.roomOn(h)
 		for term, apart := range d.apart {
 			if fits > 0 && taken[domainOf(term, h)] && apart.label == corev1.LabelHostname {
-				return 0, "hard spread, and it has such a VM"
+				return 0, "hard spread, and it already runs a matching VM"
 			} else if fits > 0 && taken[domainOf(term, h)] {
 				return 0, "hard spread allows one for each " + apart.label
 			}
@@ -143,7 +143,7 @@ func (d demand) spreadOver(all []*host) func(*host) (int, string) {
 	}
 }
 
-// roomOn returns how many such VMs fit on a host, and what keeps it from more.
+// roomOn returns how many such VMs fit on a host, and what limits that number.
 func (d demand) roomOn(h *host) (fits int, limit string) {
 	if refusal := d.refusedBy(h); refusal != "" {
 		return 0, refusal
@@ -172,16 +172,15 @@ func (d demand) refusedBy(h *host) string {
 		return "the taint " + taint.Key
 	}
 	// A term that cannot be parsed matches no host, here as in the scheduler.
-	matches, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{
-		Spec: corev1.PodSpec{Affinity: d.affinity},
-	}).Match(h.Node)
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Affinity: d.affinity}}
+	matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(h.Node)
 	switch cpus := h.Status.Allocatable.Cpu().Value(); {
 	case h.Spec.Unschedulable:
 		return "cordoned"
 	case !matches:
-		return cmp.Or(d.labelLackedBy(h), "not on the VM's networks, or not matched by vm-affinity")
+		return cmp.Or(d.labelLackedBy(h), "not on the VM's networks, or not matched by --harvester-vm-affinity")
 	case d.vCPUs > max(cpus, mostOvercommittedCPUs):
-		return fmt.Sprintf("%d CPUs cannot carry %d", cpus, d.vCPUs)
+		return fmt.Sprintf("%d CPUs cannot run a VM with %d", cpus, d.vCPUs)
 	default:
 		return ""
 	}
@@ -193,8 +192,8 @@ func (d demand) labelLackedBy(h *host) string {
 	asked := map[string]int{}
 	for _, term := range terms {
 		for _, wanted := range term.MatchExpressions {
-			if _, has := h.Labels[wanted.Key]; !has && wanted.Operator == corev1.NodeSelectorOpExists &&
-				len(terms) == 1 {
+			_, has := h.Labels[wanted.Key]
+			if !has && wanted.Operator == corev1.NodeSelectorOpExists && len(terms) == 1 {
 				return "no label " + wanted.Key
 			}
 			isOneValue := wanted.Operator == corev1.NodeSelectorOpIn && len(wanted.Values) == 1

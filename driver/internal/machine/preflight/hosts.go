@@ -30,7 +30,7 @@ type host struct {
 
 type hosts struct {
 	all []*host
-	// podsUnread says why the hosts seem empty.
+	// podsUnread is why the pods could not be listed. The hosts then seem empty.
 	podsUnread string
 }
 
@@ -69,8 +69,8 @@ func (h *host) add(pod *corev1.Pod) {
 	}
 }
 
-// CheckHosts says whether the hosts have room for count VMs like one that Harvester has admitted,
-// and so given its requests.
+// CheckHosts checks whether the hosts have room for count VMs like vm.
+// vm must have passed Harvester's admission, which sets its resource requests.
 func (s *Shared) CheckHosts(
 	ctx context.Context, client *kube.Client, vm *kubevirtv1.VirtualMachine, count int,
 ) problem.Check {
@@ -78,8 +78,7 @@ func (s *Shared) CheckHosts(
 	found, err := s.hosts.Common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
 	case kube.Forbidden(err):
-		check.Skip(
-			"CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
+		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
 	case err != nil:
 		check.Add(err)
 	case len(found.all) == 0:
@@ -110,11 +109,11 @@ func (found hosts) check(d demand, count int) problem.Check {
 	}
 	slices.Sort(details)
 	check.Figures = fmt.Sprintf("%d more fit, at %s each", room, d)
-	for _, wish := range ptr.Deref(d.affinity.PodAntiAffinity,
-		corev1.PodAntiAffinity{}).PreferredDuringSchedulingIgnoredDuringExecution {
-		label := wish.PodAffinityTerm.TopologyKey
-		if label != corev1.LabelHostname &&
-			!slices.ContainsFunc(found.all, func(h *host) bool { return h.Labels[label] != "" }) {
+	antiAffinity := ptr.Deref(d.affinity.PodAntiAffinity, corev1.PodAntiAffinity{})
+	for _, preferred := range antiAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+		label := preferred.PodAffinityTerm.TopologyKey
+		hasLabel := func(h *host) bool { return h.Labels[label] != "" }
+		if label != corev1.LabelHostname && !slices.ContainsFunc(found.all, hasLabel) {
 			check.Warn(problem.IgnoredOption, "no host has the label %s, so nothing is spread by it", label).
 				Advise("Label the hosts, or correct --harvester-spread-by.")
 		}
@@ -126,7 +125,7 @@ func (found hosts) check(d demand, count int) problem.Check {
 	case found.podsUnread != "":
 		check.Skip("only the hosts' sizes and labels were checked, not what is free on them: %s", found.podsUnread)
 	case d.unchecked:
-		check.Skip("the rest fits, but the required terms of vm-affinity about other pods were not checked")
+		check.Skip("the machines fit, but the required pod affinity and anti-affinity terms in --harvester-vm-affinity were not checked")
 	case d.vCPUs > mostCPUs:
 		check.Warn(problem.Unschedulable,
 			"the machine has %d CPUs, and no host has more than %d, so it fits only by overcommit", d.vCPUs, mostCPUs).

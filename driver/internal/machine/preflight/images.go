@@ -15,7 +15,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// ImageState reports whether an image can be used. It fails for one that never will be.
+// ImageState reports whether an image is ready. It returns an error if the image will never be usable.
 func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) {
 	name := image.Namespace + "/" + image.Name
 	imported := findCondition(image.Status.Conditions, string(harvesterv1.ImageImported))
@@ -68,8 +68,7 @@ func (i *inspector) findImage(ctx context.Context, ref spec.Ref) (*harvesterv1.V
 	case 0:
 		missing := problem.New(problem.ImageMissing, "there is no image %s", ref)
 		if len(known) == 0 && err == nil {
-			missing.Advise(
-				"Namespace %s has none: change --harvester-vm-namespace, or name the image as namespace/name.",
+			missing.Advise("Namespace %s has no images: change --harvester-vm-namespace, or name the image as namespace/name.",
 				ref.Namespace)
 		}
 		return nil, missing.SuggestOrList(ref.Name, known)
@@ -95,13 +94,13 @@ func (i *inspector) imageVolume(
 	check.Add(err)
 	if !ready && err == nil {
 		check.Warn(problem.ImageNotReady, "image %s is still being imported (%d%%)", ref, image.Status.Progress).
-			Advise("Create waits for it.")
+			Advise("The driver waits for the import before it creates the VM.")
 		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
 	}
-	// Harvester never clears this condition, so it says nothing of today.
-	if lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing)); ready &&
-		lost.Status == corev1.ConditionTrue {
-		check.Warn(problem.ImageFailed, "Harvester once found no backing image for image %s: %s", ref, lost.Message).
+	// Harvester never clears this condition, so it may be out of date.
+	lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing))
+	if ready && lost.Status == corev1.ConditionTrue {
+		check.Warn(problem.ImageFailed, "Harvester reported earlier that the backing image of image %s was missing: %s", ref, lost.Message).
 			Advise("If the disk is not created, import the image again.")
 	}
 	if least := LeastGiB(image); disk.SizeGiB > 0 && int64(disk.SizeGiB) < least {

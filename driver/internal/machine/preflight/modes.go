@@ -21,10 +21,10 @@ const (
 	modesAnnotation = "cdi.harvesterhci.io/storageProfileVolumeModeAccessModes"
 )
 
-// modes are those that a storage class offers. With none, a disk is Block and ReadWriteMany.
+// modes are the volume and access modes that a storage class offers. With none, a disk is Block and ReadWriteMany.
 type modes map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode
 
-// modesOfClass reports whether the class itself tells them.
+// modesOfClass returns the modes that a class's annotation or provisioner implies, if any.
 func modesOfClass(class *storagev1.StorageClass) (offered modes, isKnown bool) {
 	switch {
 	case json.Unmarshal([]byte(class.Annotations[modesAnnotation]), &offered) == nil:
@@ -61,8 +61,8 @@ func bestModes(offered modes) (corev1.PersistentVolumeAccessMode, corev1.Persist
 
 const migratableParameter = "migratable"
 
-// setLonghornModes completes those that a disk asks for. Longhorn shares a migratable volume as a block device, and any
-// other over NFS. migratable is the class's parameter.
+// setLonghornModes fills in the modes that a disk leaves unset. Longhorn shares a migratable volume as a block device,
+// and any other over NFS. migratable is the class's parameter of that name.
 func setLonghornModes(check *problem.Check, disk spec.Disk, volume *manifest.Volume, migratable string) {
 	isMigratable, _ := strconv.ParseBool(migratable) // Longhorn's default is false.
 	shared := corev1.PersistentVolumeFilesystem
@@ -77,9 +77,9 @@ func setLonghornModes(check *problem.Check, disk spec.Disk, volume *manifest.Vol
 	if isMigratable && volume.VolumeMode == shared {
 		volume.AccessMode = cmp.Or(disk.AccessMode, corev1.ReadWriteMany)
 	}
-	if volume.AccessMode == corev1.ReadOnlyMany || volume.AccessMode == corev1.ReadWriteMany &&
-		volume.VolumeMode != shared {
-		check.Fail(problem.Unsupported, "Longhorn cannot serve %s as %s and %s from class %s, whose migratable is %t",
+	isSharedInWrongMode := volume.AccessMode == corev1.ReadWriteMany && volume.VolumeMode != shared
+	if volume.AccessMode == corev1.ReadOnlyMany || isSharedInWrongMode {
+		check.Fail(problem.Unsupported, "Longhorn cannot serve %s as %s and %s from class %s, whose parameter migratable is %t",
 			disk.Name, volume.VolumeMode, volume.AccessMode, volume.Class, isMigratable).
 			Advise("Leave out the disk's accessMode.")
 	}
@@ -101,8 +101,7 @@ func checkModes(
 	access := accessOf(disk, volume)
 	if access != corev1.ReadWriteMany && eviction == kubevirtv1.EvictionStrategyLiveMigrate {
 		check.Fail(problem.InvalidOption,
-			"--harvester-eviction-strategy: %s is %s and cannot migrate, "+
-				"so LiveMigrate would block every drain of its host", disk.Name, access).
+			"--harvester-eviction-strategy: %s is %s and cannot migrate, so LiveMigrate would block every drain of its host", disk.Name, access).
 			Advise("Use LiveMigrateIfPossible.")
 	}
 }

@@ -33,7 +33,7 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 	}
 	if kube.Forbidden(err) {
 		check.Warn(problem.Forbidden,
-			"VM network %s cannot be read, so it is not known to exist or to be meant for this project", nic.Network).
+			"VM network %s cannot be read, so it may not exist, or may not be meant for this project", nic.Network).
 			Advise("Correct its name, or make the credential's user a member of its project.")
 	}
 	if network != nil && network.Labels[manifest.NetworkTypeLabel] == manifest.OverlayNetwork && len(nic.Ranges) > 0 {
@@ -43,15 +43,13 @@ func (i *inspector) network(ctx context.Context, check *problem.Check, nic spec.
 		return
 	}
 	// Harvester refuses a duplicate too, but does not say who has it.
-	holders, err := kube.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), kube.Selector{},
-		func(vm *kubevirtv1.VirtualMachine) bool {
-			return networkOfMAC(vm, nic.MAC) != ""
-		})
+	hasMAC := func(vm *kubevirtv1.VirtualMachine) bool { return networkOfMAC(vm, nic.MAC) != "" }
+	holders, err := kube.ListVisible(ctx, i.client.VMs(i.Spec.Namespace), kube.Selector{}, hasMAC)
 	if !readable(check, err) {
 		return
 	}
 	for _, vm := range holders {
-		if !i.apart(ctx, network, networkOfMAC(vm, nic.MAC)) {
+		if !i.onOtherClusterNetwork(ctx, network, networkOfMAC(vm, nic.MAC)) {
 			check.Fail(problem.MACInUse, "VM %s/%s has the MAC address %s already", vm.Namespace, vm.Name, nic.MAC)
 		}
 	}
@@ -65,14 +63,13 @@ func (i *inspector) checkOverlays(checks []problem.Check) {
 		}
 		at := slices.IndexFunc(checks, func(check problem.Check) bool { return check.Name == nic.Name+NetworkCheck })
 		checks[at].Fail(problem.Unsupported,
-			"%s has an address range, but %s is an overlay network, which before Harvester 1.9 assigns each address "+
-				"itself", nic.Name, nic.Network).
+			"%s has an address range, but %s is an overlay network, which before Harvester 1.9 assigns each address itself", nic.Name, nic.Network).
 			Advise("Remove --harvester-ip-range, or the NIC's ipRange.")
 	}
 }
 
-// apart reports whether two networks are seen to be on different cluster networks, which may share a MAC.
-func (i *inspector) apart(ctx context.Context, ours *kube.Network, theirs string) bool {
+// onOtherClusterNetwork reports whether theirs is known to be on another cluster network, and so may reuse a MAC.
+func (i *inspector) onOtherClusterNetwork(ctx context.Context, ours *kube.Network, theirs string) bool {
 	namespace, name, _ := strings.Cut(theirs, "/")
 	if ours == nil || theirs == ours.Namespace+"/"+ours.Name {
 		return false

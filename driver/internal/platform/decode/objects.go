@@ -47,8 +47,8 @@ func Objects(saved []byte, typedKind string) (objects []json.RawMessage, _ error
 	}
 }
 
-// guardConversion keeps it from changing a value in silence: it would read 0123 as 83 and off as false,
-// and let the second of two keys win.
+// guardConversion keeps the conversion to JSON from silently changing a value.
+// It would read 0123 as 83 and off as false, and let the second of two equal keys win.
 func guardConversion(node *yaml.Node, typedKind string) error {
 	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
 	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
@@ -66,7 +66,7 @@ func guardConversion(node *yaml.Node, typedKind string) error {
 			seen[pair[0].Value] = true
 		}
 		if isObject := seen["kind"] || seen["<<"]; isObject && repeatedAt != 0 {
-			return fmt.Errorf("has a key for the second time at line %d", repeatedAt)
+			return fmt.Errorf("repeats a key at line %d", repeatedAt)
 		}
 	}
 	for _, child := range node.Content {

@@ -14,7 +14,7 @@ import (
 
 var lineNumber = regexp.MustCompile(`line \d+`)
 
-// WhereYAMLBreaks is what is safe to print of a parser's error, which may quote a secret: its line, and a likely cause.
+// WhereYAMLBreaks returns the line of a parser's error, and a likely cause. The error itself may quote a secret.
 func WhereYAMLBreaks(err error, text string) string {
 	where := ""
 	if line := lineNumber.FindString(err.Error()); line != "" {
@@ -53,8 +53,8 @@ func YAMLToJSON(text []byte, maxBytes int) ([]byte, error) {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			break
-		} else if err != nil || i > 0 && document.Content[0].Tag != "!!null" {
-			return nil, errors.New("has more text after its end, such as a bracket too many or a second document")
+		} else if err != nil || (i > 0 && document.Content[0].Tag != "!!null") {
+			return nil, errors.New("has more text after its end, such as an extra bracket or a second document")
 		}
 	}
 	converted, err := k8syaml.YAMLToJSONStrict(text)
