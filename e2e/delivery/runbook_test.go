@@ -20,7 +20,7 @@ const secondVersion = "v0.0.0-second"
 
 var secondDriver = sync.OnceValues(func() (string, error) { return testBed.BuildVersion(context.Background(), secondVersion) })
 
-// The steps of docs/install.md, in their order.
+// The steps of docs/guides/install.md and docs/guides/go-back.md, in their order.
 func TestTheRunbook(t *testing.T) {
 	for _, helm := range []string{"helm3", "helm4"} {
 		t.Run(helm, func(t *testing.T) {
