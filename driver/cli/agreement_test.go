@@ -179,7 +179,8 @@ func TestEveryCallerAgreesWithTheOthersAndWithACreate(t *testing.T) {
 					continue
 				}
 				for _, fault := range faults {
-					assert.Contains(t, strings.ReplaceAll(output, `\"`, `"`), fault.Seen, caller)
+					inRanchersWords := spec.InRancher(strings.ReplaceAll(output, `\"`, `"`))
+					assert.Contains(t, inRanchersWords, spec.InRancher(fault.Seen), caller)
 				}
 			}
 

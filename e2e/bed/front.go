@@ -104,6 +104,25 @@ func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handl
 	intercept(w, r, call, forward)
 }
 
+// ClockAhead has each answer tell a later time. The commands go by the server's clock.
+func ClockAhead(by time.Duration) Interceptor {
+	return func(w http.ResponseWriter, r *http.Request, _ Call, forward http.Handler) {
+		forward.ServeHTTP(laterAnswer{w, by}, r)
+	}
+}
+
+type laterAnswer struct {
+	http.ResponseWriter
+	by time.Duration
+}
+
+func (w laterAnswer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w laterAnswer) WriteHeader(status int) {
+	w.Header().Set("Date", time.Now().Add(w.by).UTC().Format(http.TimeFormat))
+	w.ResponseWriter.WriteHeader(status)
+}
+
 func describe(r *http.Request) Call {
 	body, _ := io.ReadAll(r.Body)
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -127,23 +127,12 @@ func (f *fixture) runKilled(line string, atWrite int32) bool {
 		forward.ServeHTTP(w, r)
 	})
 	result := local.Execute(f.command(ctx, strings.Fields(line)...))
-	operator.Intercept(func(w http.ResponseWriter, r *http.Request, _ bed.Call, forward http.Handler) {
-		forward.ServeHTTP(minutesLater{w}, r)
-	})
+	// This spares the test the minute for which install waits for a run of Helm that may still be alive.
+	operator.Intercept(bed.ClockAhead(2 * time.Minute))
 	if ctx.Err() == nil {
 		require.NoError(f.t, result.Err())
 	}
 	return ctx.Err() != nil
-}
-
-// minutesLater spares a test the minute for which install waits for a run of Helm that may still be alive.
-type minutesLater struct{ http.ResponseWriter }
-
-func (w minutesLater) Unwrap() http.ResponseWriter { return w.ResponseWriter }
-
-func (w minutesLater) WriteHeader(status int) {
-	w.Header().Set("Date", time.Now().Add(2*time.Minute).UTC().Format(http.TimeFormat))
-	w.ResponseWriter.WriteHeader(status)
 }
 
 func TestATakeoverThatIsKilledAtAnyWriteIsFinishedByASecondRun(t *testing.T) {

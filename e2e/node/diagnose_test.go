@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/node"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/local"
 )
@@ -109,8 +111,8 @@ func (o observation) recordPod(name string, texts ...string) {
 func (o observation) diagnoses(texts ...string) {
 	o.t.Helper()
 	o.eventually(func() error {
-		output := local.Execute(o.Command(o.ctx, testBed.Driver(), "diagnose", "--guest-kubeconfig",
-			testBed.KubeconfigFile())).Output
+		command := o.Command(o.ctx, testBed.Driver(), "diagnose", "--guest-kubeconfig", "guest.yaml")
+		output := local.Execute(command).Output
 		if slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(output, text) }) {
 			return errors.New(output)
 		}
@@ -127,6 +129,11 @@ func (o observation) taint(taints ...corev1.Taint) {
 // With UPDATE=1 this also rewrites the shapes that the unit tests use.
 func TestDiagnoseQuotesARealKubeletAndScheduler(t *testing.T) {
 	o := observation{setUp(t, "helm4"), map[string]shape{}}
+	admin, err := testBed.NewProject(o.ctx, "guest-admin")
+	require.NoError(t, err)
+	require.NoError(t, admin.Grant(o.ctx, "cluster-admin"))
+	admin.Intercept(bed.ClockAhead(5 * time.Minute)) // A new pod has that long to start.
+	require.NoError(t, bed.WriteFiles(o.Home, map[string][]byte{"guest.yaml": []byte(admin.Kubeconfig())}, 0o600))
 	o.record("ready", node.Name, &corev1.Node{})
 	o.addNodeWithoutKubelet("node-2")
 	o.breakPods()

@@ -28,6 +28,7 @@ func siteWith(t *testing.T, present string) *site {
 	}}
 	if present != "" {
 		s.chart.config = &corev1.ConfigMap{Data: map[string]string{"values.json": present}}
+		s.chart.config.Annotations = map[string]string{formatAnnotation: "3"}
 		s.chart.applied = []byte(present)
 		var err error
 		s.chart.values, err = values.Read(s.chart.config)
@@ -62,6 +63,23 @@ func TestWishesChangeOnlyWhatTheyMention(t *testing.T) {
 			require.NoError(t, err)
 			assert.JSONEq(t, c.want, toJSON(next))
 		})
+	}
+}
+
+func TestAnImageFromBeforeTheWatcherGetsNoneUntilItIsReplaced(t *testing.T) {
+	s := siteWith(t, `{"image": {"repository": "r", "tag": "1"}}`)
+	s.chart.config.Annotations = nil
+	kept, err := Wishes{Clusters: []string{"shop"}}.apply(s)
+	require.NoError(t, err)
+	assert.False(t, kept.RunsWatcher())
+
+	s = siteWith(t, toJSON(kept))
+	for file, wanted := range map[string]bool{
+		"debugJobs: true": false, "image: {tag: 2}": true, "{image: {tag: 2}, watch: {enabled: false}}": false,
+	} {
+		next, err := Wishes{File: []byte(file)}.apply(s)
+		require.NoError(t, err)
+		assert.Equal(t, wanted, next.RunsWatcher(), file)
 	}
 }
 

@@ -63,13 +63,11 @@ func TestACauseIsWrittenOnceAndOnceMoreWhenItClears(t *testing.T) {
 }
 
 func TestACauseOutlivesItsMachineAndARestart(t *testing.T) {
-	f := replay(t, "creates-fail-job-starts")
-	f.settle()
-	require.Len(t, f.ourLines(), 1)
+	before := replay(t, "creates-fail-job-ended")
+	before.settle()
 
-	f.removeAll("/pods/") // Only an event is left of the failed job.
-	f.restart(Options{})
-	f.takeWrites()
+	f := replay(t, "creates-fail-job-starts") // Only an event is left of the failed job.
+	f.Rancher.Put(clusterKey, `{"status": {"conditions": [`+toJSON(before.condition())+`]}}`)
 	f.look(t.Context())
 	assert.Contains(t, f.scrape(), imageMissing)
 	f.settle()

@@ -111,7 +111,7 @@ func (s Snapshot) AgentConnected() bool {
 
 // MissingAgent describes a guest whose agent has not connected, with the remedy for its kind.
 func (s Snapshot) MissingAgent(format string, args ...any) *problem.Problem {
-	missing := problem.New(problem.GuestAgentMissing, format, args...)
+	missing := problem.New(problem.GuestAgentMissing, format, args...).AboutVM(s.VM.Namespace, s.VM.Name)
 	if manifest.UsesIgnition(s.VM) {
 		missing.Advise("The driver installs no agent in an Ignition guest: start one from the Ignition config, or set --harvester-wait-for=running. If Ignition fails, it stops the boot. To see the console: virtctl console -n %s %s",
 			s.VM.Namespace, s.VM.Name)

@@ -48,7 +48,12 @@ func waiting(stage string, urgency Urgency, code problem.Code, format string, ar
 
 // Boot returns the progress of a machine that should start.
 // name is its namespace/name, and known are its saved addresses.
-func (s Snapshot) Boot(name string, policy spec.AddressPolicy, known ...string) Progress {
+func (s Snapshot) Boot(name string, policy spec.AddressPolicy, known ...string) (progress Progress) {
+	defer func() {
+		if progress.Obstacle != nil && s.VM != nil {
+			progress.Obstacle.AboutVM(s.VM.Namespace, s.VM.Name)
+		}
+	}()
 	if final := s.finalFailure(name); final != nil {
 		return Progress{Urgency: Final, Obstacle: final}
 	}
