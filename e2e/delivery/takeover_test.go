@@ -138,7 +138,8 @@ func (f *fixture) runKilled(line string, atWrite int32) bool {
 func TestATakeoverThatIsKilledAtAnyWriteIsFinishedByASecondRun(t *testing.T) {
 	f := setUp(t, "helm3")
 	original := f.snapshot()
-	install := "install" + f.prebuilt()
+	// The watcher's objects would only be more of Helm's writes, each of which costs a round.
+	install := "install --values " + f.write("v.yaml", "watch: {enabled: false}") + f.prebuilt()
 	write := int32(1)
 	for wasKilled := true; wasKilled; write++ {
 		when := fmt.Sprint("killed at write ", write)

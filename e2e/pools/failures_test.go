@@ -151,7 +151,7 @@ func TestARemovalWithAnExpiredCredentialIsRecoveredFrom(t *testing.T) {
 	f.Project.RenewToken()
 	f.scale(workers, 0)
 	f.shows("Machine", "failed deleting server", "CredentialRejected")
-	f.diagnoses("Cause: CredentialRejected: the remove job of "+worker+" failed", "rancher retry --cluster "+f.Name)
+	f.diagnoses("Cause: CredentialRejected", "the remove job of "+worker+" failed", "rancher credential cc-"+f.Name)
 
 	// Before the cause is mended, the removal only fails again. The machine and its VM both stay.
 	attempts := len(f.jobs(removeJobs))
