@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -21,16 +20,16 @@ func ofType(addresses []corev1.NodeAddress, kind corev1.NodeAddressType) (found 
 	return found
 }
 
-// clusterAddress is the one by which the cluster knows a machine, or empty. It also says who holds that.
+// clusterAddress returns the address by which the cluster knows a machine, or "", and a phrase that names its source.
 func (m *machine) clusterAddress() (address, holder string) {
 	if m.node != nil {
 		if internal := ofType(m.node.Status.Addresses, corev1.NodeInternalIP); len(internal) > 0 {
 			return internal[0], "node " + m.node.Name + " has the internal address"
 		}
 	}
-	if m.record != nil {
-		if internal := ofType(m.record.NodeAddresses, corev1.NodeInternalIP); len(internal) > 0 {
-			return internal[0], "machine " + m.record.Name + " joined with the address"
+	if m.inRancher != nil {
+		if internal := ofType(m.inRancher.NodeAddresses, corev1.NodeInternalIP); len(internal) > 0 {
+			return internal[0], "machine " + m.inRancher.Name + " joined with the address"
 		}
 	}
 	return "", ""
@@ -38,17 +37,13 @@ func (m *machine) clusterAddress() (address, holder string) {
 
 // observeAddresses compares what Harvester, Rancher, the node and the CNI take for a machine's address.
 func (j *judging) observeAddresses(m *machine) {
-	reported := m.reported()
-	onNICs := slices.DeleteFunc(slices.Sorted(maps.Keys(reported)), func(address string) bool {
-		return reported[address] == guestDevice
-	})
+	reported, onNICs := m.reported(), m.nicAddresses()
 	address, holder := m.clusterAddress()
 	if address != "" && len(onNICs) > 0 && reported[address] == "" {
 		changed := problem.New(problem.NodeAddressMismatch, "%s %s, and its VM now reports %s",
 			holder, address, strings.Join(onNICs, ", "))
 		if m.hasWorked() && m.isControlPlane() {
-			changed.Advise("etcd knows its members by address. Give the VM %s again, as by a DHCP reservation, "+
-				"and restart it. Use --harvester-ip-range to prevent this.", address)
+			changed.Advise("etcd knows its members by address. Give the VM %s again, as by a DHCP reservation, and restart it. Use --harvester-ip-range to prevent this.", address)
 		}
 		j.reviews[vmCheck].seeOn(m.name, observation{Problem: changed, part: guestPart, awaits: []part{conflictPart}})
 	}
@@ -69,9 +64,7 @@ func (j *judging) observeAddresses(m *machine) {
 		o.Problem = problem.New(problem.NoInternalAddress, "node %s has no internal address", m.node.Name)
 		if len(onNICs) > 0 && j.usesProvider {
 			o.Seen += ": the cloud provider has set none, though the VM reports " + strings.Join(onNICs, ", ")
-			o.Advise("Read the log of harvester-cloud-provider. " +
-				"Some of its versions set no address for a kubelet without node-ip, as in a dual-stack cluster. " +
-				"With several NICs, set its --management-network.")
+			o.Advise("Read the log of harvester-cloud-provider. Some of its versions set no address for a kubelet without node-ip, as in a dual-stack cluster. With several NICs, set its --management-network.")
 		}
 		o.kind, o.awaits = waitIf(j.isJoining(m)), []part{providerPart, vmPart}
 	}
@@ -94,11 +87,11 @@ func (j *judging) observeCNIAddress(m *machine, own string) {
 		}
 		prefix, _ := netip.ParsePrefix(written)
 		address, _ := netip.ParseAddr(own)
-		isBesideIt := prefix.IsSingleIP() || prefix.Contains(address) || reported[used] != "" &&
-			reported[used] == reported[own]
+		isOnSameNIC := reported[used] != "" && reported[used] == reported[own]
+		isOnSameNetwork := prefix.IsSingleIP() || prefix.Contains(address) || isOnSameNIC
 		isGone := len(reported) > 0 && reported[used] == "" &&
 			!slices.Contains(ofType(m.node.Status.Addresses, corev1.NodeExternalIP), used)
-		if address.Is4() && (isBesideIt || isGone) {
+		if address.Is4() && (isOnSameNetwork || isGone) {
 			j.reviews[nodeCheck].seeOn(m.name, observation{
 				Problem: problem.New(problem.CNIAddressMismatch, "node %s has the address %s, and its %s is %s",
 					m.node.Name, own, key, written),
@@ -110,26 +103,26 @@ func (j *judging) observeCNIAddress(m *machine, own string) {
 
 // observeConflicts compares each machine's own address, and not the floating ones that a guest may also report.
 func (j *judging) observeConflicts() {
-	type seat struct{ network, address string }
-	holders := map[seat][]string{}
-	var seats []seat
+	type networkAddress struct{ network, address string }
+	holders := map[networkAddress][]string{}
+	var shared []networkAddress
 	for _, m := range j.machines {
 		known, _ := m.clusterAddress()
-		taken := seat{address: known}
+		taken := networkAddress{address: known}
 		if m.VM != nil {
 			own := m.Addresses(m.policy, known).Primary(m.policy.Family)
-			taken = seat{manifest.NetworkOf(m.VM, m.reported()[own.String()]), own.String()}
-			if taken.network == "" || !own.IsGlobalUnicast() { // On the pod network, each VM has the same.
+			taken = networkAddress{manifest.NetworkOf(m.VM, m.reported()[own.String()]), own.String()}
+			if taken.network == "" || !own.IsGlobalUnicast() { // On the pod network, all VMs have the same address.
 				continue
 			}
 		} else if known == "" || m.harvester != nil {
 			continue
 		}
 		if holders[taken] = append(holders[taken], m.name); len(holders[taken]) == 2 {
-			seats = append(seats, taken)
+			shared = append(shared, taken)
 		}
 	}
-	for _, taken := range seats {
+	for _, taken := range shared {
 		names := holders[taken]
 		if slices.ContainsFunc(j.asked, func(m *machine) bool { return slices.Contains(names, m.name) }) {
 			j.reviews[vmCheck].see(observation{

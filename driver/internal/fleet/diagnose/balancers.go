@@ -45,16 +45,15 @@ func (j *judging) observeBalancers() {
 		case deleted != nil, hasAddress && !keepsFailing, !j.isOverdue(service.CreationTimestamp, event != nil):
 			continue
 		case hasAddress:
-			o.Problem = problem.New(problem.LoadBalancerStuck, "the load balancer of Service %s cannot be updated",
-				name)
+			o.Problem = problem.New(problem.LoadBalancerStuck,
+				"the load balancer of Service %s cannot be updated", name)
 		case granted != "" && !keepsFailing:
 			o.Problem = problem.New(problem.LoadBalancerStuck,
 				"Service %s has no address: the cloud provider has done its part, and kube-vip has published none",
 				name)
 			o.kind, o.said, o.awaits = overdue, "", []part{kubeVIPPart}
 		default:
-			o.Problem = problem.New(problem.LoadBalancerStuck, "Service %s gets no address from the cloud provider",
-				name)
+			o.Problem = problem.New(problem.LoadBalancerStuck, "Service %s gets no address from the cloud provider", name)
 		}
 		if !hasAddress {
 			j.addHarvestersWords(&o, service)
@@ -70,7 +69,7 @@ func lacksAddress(service *corev1.Service) bool {
 	return !slices.ContainsFunc(service.Status.LoadBalancer.Ingress, isReal)
 }
 
-// addHarvestersWords quotes the Service's load balancer in Harvester, and that one's controller.
+// addHarvestersWords quotes the errors of the Service's load balancer in Harvester, and of its controller.
 func (j *judging) addHarvestersWords(o *observation, service *corev1.Service) {
 	m := j.anyWithVM()
 	if m == nil {
@@ -84,9 +83,9 @@ func (j *judging) addHarvestersWords(o *observation, service *corev1.Service) {
 		o.log += errorsAbout(j.balancerLog, false, m.namespace+"/"+whole)
 		for _, balancer := range j.balancers {
 			serves := balancer.Labels["cloudprovider.harvesterhci.io/serviceName"]
-			isItsOwn := strings.HasPrefix(balancer.Name, stem) && serves == service.Name
+			isForService := strings.HasPrefix(balancer.Name, stem) && serves == service.Name
 			for _, c := range balancer.Status.Troubles() {
-				if isItsOwn && c.Message != "" && !strings.Contains(o.said, problem.OneLine(c.Message)) {
+				if isForService && c.Message != "" && !strings.Contains(o.said, problem.OneLine(c.Message)) {
 					o.said += fmt.Sprintf("\nIn Harvester, load balancer %s: %s",
 						balancer.Name, problem.OneLine(c.Message))
 				}
@@ -95,18 +94,18 @@ func (j *judging) addHarvestersWords(o *observation, service *corev1.Service) {
 	}
 }
 
-// observeNodesAt finds a node that has taken the address which kube-vip serves on it for its own.
+// observeNodesAt finds a node that uses a Service's address, which kube-vip serves on it, as its own address.
 func (j *judging) observeNodesAt(service *corev1.Service) {
 	for _, m := range j.asked {
 		own, holder := m.clusterAddress()
-		isOwn := func(ingress corev1.LoadBalancerIngress) bool { return own != "" && ingress.IP == own }
-		hasTakenIt := slices.ContainsFunc(service.Status.LoadBalancer.Ingress, isOwn)
+		isNodeAddress := func(ingress corev1.LoadBalancerIngress) bool { return own != "" && ingress.IP == own }
+		hasTakenIt := slices.ContainsFunc(service.Status.LoadBalancer.Ingress, isNodeAddress)
 		if !hasTakenIt || service.Annotations[grantedAddress] == "" {
 			continue
 		}
 		conflict := problem.New(problem.AddressConflict, "%s %s, which is also that of Service %s/%s",
 			holder, own, service.Namespace, service.Name).
-			Advise("If the VM has another address of its own, give the node that one as node-ip. Otherwise take this one out of the IPPool.")
+			Advise("If the VM has another address of its own, set that address as the node's node-ip. Otherwise remove the shared address from the IPPool.")
 		j.reviews[workloadCheck].seeOn(m.name, observation{Problem: conflict, part: conflictPart})
 	}
 }

@@ -20,7 +20,7 @@ func (j *judging) observeAbsentCSI() {
 		if len(j.guest.podsOf(component)) == 0 {
 			j.reviews[workloadCheck].see(observation{
 				Problem: problem.New(problem.ComponentUnhealthy, "there is no %s pod", component).
-					Advise("See that the chart harvester-csi-driver is installed, and that its pods tolerate the nodes' taints."),
+					Advise("Check that the chart harvester-csi-driver is installed, and that its pods tolerate the nodes' taints."),
 				kind: risk, name: component, part: csiPart, awaits: []part{csiPart},
 			})
 		}
@@ -29,7 +29,7 @@ func (j *judging) observeAbsentCSI() {
 
 func awaitedByVolumes() []part { return []part{csiPart, providerConfigPart, apiPart} }
 
-// observeClaims finds those of Harvester's driver, or of none, that get no volume or do not grow.
+// observeClaims finds claims that get no volume or do not grow. It ignores the claims of other provisioners.
 func (j *judging) observeClaims() {
 	for _, claim := range j.guest.claims {
 		name := claim.Namespace + "/" + claim.Name

@@ -47,7 +47,7 @@ func (j *judging) observeGuestCluster() {
 	}
 }
 
-// machinesOf names those that run the pods. isAsked says that the pods matter to the machines that were asked about.
+// machinesOf returns the machines that run the pods. isAsked says that the pods matter to the requested machines.
 func (j *judging) machinesOf(pods ...*corev1.Pod) (names []string, isAsked bool) {
 	for _, pod := range pods {
 		m := j.byNode[pod.Spec.NodeName]
@@ -79,14 +79,15 @@ func (j *judging) aboutPod(pod *corev1.Pod, machines []string) observation {
 	}
 }
 
-// passingMount is what the kubelet says of a service account's volume while the API server is slow.
-var passingMount = regexp.MustCompile(`failed to sync \w+ cache|kube-api-access`)
+// transientMountError is what the kubelet reports for a service account's volume while the API server is slow.
+var transientMountError = regexp.MustCompile(`failed to sync \w+ cache|kube-api-access`)
 
 func (a *ailment) hasErrorEvent() bool {
-	return a.event != nil && strings.HasPrefix(a.event.Reason, "Failed") && !passingMount.MatchString(a.event.Message)
+	hasFailed := a.event != nil && strings.HasPrefix(a.event.Reason, "Failed")
+	return hasFailed && !transientMountError.MatchString(a.event.Message)
 }
 
-// command is that of kubectl which shows all that the pod says.
+// command returns the kubectl arguments that show the pod's log or events.
 func (a *ailment) command() string {
 	switch name := a.pods[0].Name; {
 	case a.container == "":
@@ -98,12 +99,13 @@ func (a *ailment) command() string {
 	}
 }
 
-// observeAilment is the general rule: whatever is wrong with a component, it is named with its own last words.
+// observeAilment is the general rule: it reports any unhealthy component, with its last errors.
 func (j *judging) observeAilment(a *ailment) {
 	pod := a.pods[0]
 	machines, isAsked := j.machinesOf(a.pods...)
 	o := j.aboutPod(pod, machines)
-	if !isAsked && (len(machines) == 0 || !slices.Contains(sharedParts, o.part) || o.part == addOnPart) {
+	affectsOthers := len(machines) > 0 && slices.Contains(sharedParts, o.part) && o.part != addOnPart
+	if !isAsked && !affectsOthers {
 		return
 	}
 	code, isProvider := problem.ComponentUnhealthy, a.component == providerComponent
@@ -169,7 +171,7 @@ func (j *judging) awaitedByFailing(p part, pod *corev1.Pod, event *corev1.Event)
 	if event != nil && event.Reason == sandboxFailed {
 		awaited = append(awaited, podNetwork, packagesPart)
 	}
-	// Until the cloud provider has initialized a node, that has no address.
+	// A node has no address until the cloud provider has initialized it.
 	if m := j.byNode[pod.Spec.NodeName]; m != nil && isUninitialized(m.node) && p != providerPart && p != apiPart {
 		awaited = append(awaited, providerPart)
 	}
@@ -195,7 +197,7 @@ func (j *judging) observeSandboxes() {
 	}
 }
 
-// observeLogs is for the components that stay ready whatever they fail to do.
+// observeLogs checks the logs of the components that stay ready even when they fail at their work.
 func (j *judging) observeLogs() {
 	for _, pod := range j.guest.watchedPods(j.now) {
 		o, code := j.aboutPod(pod, nil), problem.ComponentUnhealthy
@@ -216,7 +218,7 @@ func (j *judging) observeLogs() {
 	}
 }
 
-// logsOf joins those of a part's pods.
+// logsOf returns the joined logs of a part's pods.
 func (j *judging) logsOf(p part) string {
 	if _, isJoined := j.joinedLogs[p]; !isJoined {
 		j.joinedLogs[p] = ""

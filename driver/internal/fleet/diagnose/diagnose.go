@@ -1,6 +1,6 @@
 // Package diagnose finds why a cluster is stuck or broken. It takes one snapshot of what Rancher, Harvester,
 // the guest cluster and the guests show. Then, with no I/O, it observes each object that is not in its good state,
-// looks its words up in the table of known causes, and orders the findings by what each one awaits.
+// looks up its messages in the table of known causes, and orders the findings by what each one waits for.
 package diagnose
 
 import (
@@ -19,7 +19,7 @@ import (
 type Request struct {
 	// TryDownload fetches a file as a job would, and keeps nothing.
 	TryDownload func(ctx context.Context, source *url.URL, sha256, caCert string) error
-	// Witnessed are create jobs that the caller has seen fail. Rancher deletes each with its machine.
+	// Witnessed are create jobs that the caller has seen fail. Rancher deletes such a job with its machine.
 	Witnessed []FailedJob
 
 	Names           []string
@@ -74,7 +74,7 @@ func Run(ctx context.Context, request Request) Diagnosis {
 	return Diagnosis{Checks: checks, Findings: findings}
 }
 
-// pair makes a machine of each VM with its node, of each node that has no VM, and of each name that is neither's.
+// pair creates a machine for each VM with its node, each node without a VM, and each name that matches neither.
 func (s *snapshot) pair(names []string, vms []status.Snapshot) {
 	for _, vm := range vms {
 		s.machines = append(s.machines, &machine{name: vm.VM.Name, Snapshot: vm})

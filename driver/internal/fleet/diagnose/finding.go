@@ -17,25 +17,25 @@ type Finding struct {
 	Meaning    string `json:"meaning,omitempty"`
 	// Cluster is set when Rancher was asked.
 	Cluster string `json:"cluster,omitempty"`
-	// Machine is empty for a fault of the whole cluster. Machines is set if several have it, and then Machine is the
-	// first.
+	// Machine is empty for a fault of the whole cluster.
+	// If several machines have the fault, Machines lists them, and Machine is the first.
 	Machine      string     `json:"machine,omitempty"`
 	Machines     []string   `json:"machines,omitempty"`
 	Evidence     []string   `json:"evidence,omitempty"`
 	Consequences []*Finding `json:"consequences,omitempty"`
 
 	observed observation
-	// kind and needs are the observation's, as its known cause has changed them.
+	// kind and needs start as the observation's, and a known cause may change them.
 	kind  kind
 	needs []need
-	// keepsHappening says that its log has the error several times.
+	// keepsHappening says that the log has the error several times.
 	keepsHappening bool
-	// alike are the findings that are told as part of this one.
+	// alike are the findings that are reported as part of this one.
 	alike []*Finding
 }
 
 const (
-	// enoughRepeats tells an error that lasts from one that has passed.
+	// enoughRepeats is how often an error must occur to count as persistent.
 	enoughRepeats = 3
 	// lastLines is the end of a log, in which an error counts as current.
 	lastLines = 5
@@ -82,7 +82,7 @@ func interpret(o observation) *Finding {
 	return f
 }
 
-// onlyKnownErrors is a fact of a log that has errors even when all is well.
+// onlyKnownErrors is the fact that a log has errors even when all is well, so only a known cause counts.
 const onlyKnownErrors = "onlyKnownErrors"
 
 // first returns the first item that matches, or the zero value.
@@ -126,7 +126,7 @@ func (f *Finding) setMachines(names []string) {
 
 // Concerns reports whether the machine has this fault.
 func (f *Finding) Concerns(machine string) bool {
-	return machine != "" && f.Machine == machine || slices.Contains(f.Machines, machine)
+	return (machine != "" && f.Machine == machine) || slices.Contains(f.Machines, machine)
 }
 
 // Pools names the pools that have this fault as a whole, and not on one of their machines.
@@ -139,7 +139,7 @@ func (f *Finding) Pools() (pools []string) {
 	return pools
 }
 
-// Tells reports whether the problem is this finding's, or that of a consequence.
+// Tells reports whether the problem belongs to this finding, or to one of its consequences.
 func (f *Finding) Tells(p *problem.Problem) bool {
 	tells := func(other *Finding) bool { return other.Tells(p) }
 	return f.Problem == p || slices.ContainsFunc(f.alike, tells) || slices.ContainsFunc(f.Consequences, tells)
@@ -198,7 +198,7 @@ func (f *Finding) clusters() []string {
 	return distinct(names)
 }
 
-// distinct keeps the order, and leaves out empty names.
+// distinct returns the names in order, without duplicates and empty names.
 func distinct(names []string) (kept []string) {
 	has := map[string]bool{"": true}
 	for _, name := range names {

@@ -11,7 +11,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// toleratedSkew is well inside what certificates and tokens bear.
+// toleratedSkew is well within the clock error that certificates and tokens tolerate.
 const toleratedSkew = 2 * time.Minute
 
 const systemAgent = "rancher-system-agent"
@@ -22,17 +22,17 @@ var joinUnits = []string{systemAgent, "rke2-server", "rke2-agent", "k3s", "k3s-a
 type guest struct {
 	*visit
 	name string
-	// isJoining says that it may still be setting itself up.
+	// isJoining says that the guest may still be setting itself up.
 	isJoining bool
 }
 
-// lookInside is the remedy for a wait that only the guest can explain.
+// lookInside sets the remedy for a wait that only the guest can explain.
 func (m *machine) lookInside(p *problem.Problem) *problem.Problem {
 	switch {
 	case m.visit == nil:
 		return p.Advise("Look inside the guest: run this command with --ssh, --ssh-key or --storage-path.")
 	case m.visit.err != nil:
-		return p.Advise("SSH does not get into the guest. Open the console of VM %s in Harvester, and check its network there.", m.name)
+		return p.Advise("SSH cannot connect to the guest. Open the console of VM %s in Harvester, and check its network there.", m.name)
 	default:
 		return readMore(p, "run in the guest: journalctl -u rancher-system-agent -u 'rke2-*' -u 'k3s*'")
 	}
@@ -41,7 +41,7 @@ func (m *machine) lookInside(p *problem.Problem) *problem.Problem {
 // installUnit runs Rancher's script in an Ignition guest.
 const installUnit = "harvester-install"
 
-// guestRule is a check that needs one section of the probe's output, and says why it is skipped without.
+// guestRule is a check that needs one section of the probe's output. without says why it is skipped if that is absent.
 type guestRule struct {
 	name, needs, without string
 	judge                func(*review)
@@ -62,8 +62,9 @@ func (g guest) observe() []*review {
 		guestRule{"memory", "oom", "the kernel's log cannot be read", g.memory},
 		guestRule{"disk", "disk", "the guest has no df command", g.disk},
 		g.clockRule(),
-		guestRule{rancherRule, "rancher-exit", "the guest has no curl, or no install script that names Rancher",
-			g.rancher},
+		guestRule{
+			rancherRule, "rancher-exit", "the guest has no curl, or no install script that names Rancher", g.rancher,
+		},
 		firstBoot,
 		guestRule{"install script", "unit " + systemAgent, "the guest has no systemd", g.installScript},
 		g.packagesRule(),
@@ -84,7 +85,7 @@ func (g guest) packagesRule() guestRule {
 	return guestRule{"packages", "missing", "they could not be listed", g.packages}
 }
 
-// apply puts prefix before the name of each rule's check.
+// apply runs the rules, and puts prefix before the name of each check.
 func (g guest) apply(prefix string, rules ...guestRule) (reviews []*review) {
 	for _, rule := range rules {
 		v := &review{Check: problem.Check{Name: prefix + rule.name}}
@@ -124,9 +125,8 @@ var vitalProcess = regexp.MustCompile(`\((kube|etcd|rke2|k3s|containerd)`)
 func (g guest) memory(v *review) {
 	if killed := g.sections["oom"]; killed != "" {
 		o := observation{
-			Problem: problem.New(problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory",
-				g.name),
-			kind: hint, part: guestPart, awaits: []part{sizePart}, said: killed,
+			Problem: problem.New(problem.OutOfMemory, "the kernel of %s has killed processes for lack of memory", g.name),
+			kind:    hint, part: guestPart, awaits: []part{sizePart}, said: killed,
 		}
 		if vitalProcess.MatchString(killed) {
 			o.kind = failure
@@ -180,9 +180,9 @@ func (g guest) rancher(v *review) {
 		o.Problem = problem.New(problem.RancherUnresolved, "guest %s cannot resolve Rancher at %s", g.name, url)
 		o.awaits = []part{guestPart, dnsServerPart}
 	case exit == "22":
-		o.Problem = problem.New(problem.RancherUnreachable, "guest %s gets an HTTP error from Rancher at %s",
-			g.name, url).
-			Advise("Let the VM network through the ingress, firewall or proxy in front of Rancher; for a 5xx, see that Rancher runs.")
+		o.Problem = problem.New(problem.RancherUnreachable,
+			"guest %s gets an HTTP error from Rancher at %s", g.name, url).
+			Advise("Allow the VM network through the ingress, firewall or proxy in front of Rancher. For a 5xx error, check that Rancher runs.")
 	case isUnverified(exit):
 		o.Problem = problem.New(problem.RancherUnverified, "guest %s cannot verify Rancher at %s", g.name, url)
 		o.awaits = []part{clockPart}
@@ -193,7 +193,7 @@ func (g guest) rancher(v *review) {
 	v.seeOn(g.name, o)
 }
 
-// isUnverified reports one of curl's exit codes for a failure of TLS.
+// isUnverified reports whether curl's exit code means a TLS failure.
 func isUnverified(exit string) bool { return slices.Contains([]string{"35", "51", "60", "77"}, exit) }
 
 func (g guest) packages(v *review) {

@@ -80,8 +80,7 @@ func TestAServiceThatRunsAndFailsIsQuoted(t *testing.T) {
 	}{
 		"rancher-53981": {sections{
 			"unit rancher-system-agent": running, "unit rke2-server": running,
-			"log rancher-system-agent": strings.Repeat(`level=error msg="secret received was too old, `+
-				`requeuing"`+"\n", 8),
+			"log rancher-system-agent": strings.Repeat(`level=error msg="secret received was too old, requeuing"`+"\n", 8),
 		}, "too old"},
 		"rancher-33207": {sections{
 			"unit rancher-system-agent": running, "unit rke2-server": absent,

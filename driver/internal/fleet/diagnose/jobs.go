@@ -13,9 +13,9 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// observeJob tells of a job that has failed or cannot start. hasOwnCode says that this driver has said why.
+// observeJob reports a job that has failed or cannot start. hasOwnCode says that this driver gave the reason.
 func (j *judging) observeJob(m *machine) (hasFailed, hasOwnCode bool) {
-	r, job := m.record, m.record.job
+	r, job := m.inRancher, m.inRancher.job
 	what := "the create job of " + r.Name
 	if r.isRemoving() {
 		what = "the remove job of " + r.Name
@@ -25,6 +25,7 @@ func (j *judging) observeJob(m *machine) (hasFailed, hasOwnCode bool) {
 		reason, message = rancher.Obstacle(job.pod.Pod)
 	}
 	isSlow := reason == "ContainerCreating" || reason == "PodInitializing"
+	isNotCreated := !r.Created && !r.Joined
 	o := observation{part: jobPart}
 	switch stuck := job.pod.StuckOnInit(j.now); {
 	case stuck != nil:
@@ -35,8 +36,8 @@ func (j *judging) observeJob(m *machine) (hasFailed, hasOwnCode bool) {
 			Advise("To have Rancher remove the machine and its VM, run: rancher retry %s", r.Name)
 		o.said = job.failure
 	case job.refusal != "":
-		o.Problem = problem.New(problem.JobNotStarted, "Kubernetes makes no pod for %s", what).
-			Advise("Fix what refuses the pod, and the job starts by itself. For this driver's webhook, run rancher status.")
+		o.Problem = problem.New(problem.JobNotStarted, "Kubernetes cannot create a pod for %s", what).
+			Advise("Fix what rejects the pod; the job then starts by itself. If this driver's webhook rejects it, run rancher status.")
 		o.said = job.refusal
 	case rancher.CannotPull(reason):
 		o.Problem = problem.New(problem.JobImageUnusable, "%s cannot pull %s", what, job.pod.Spec.Containers[0].Image).
@@ -46,7 +47,7 @@ func (j *judging) observeJob(m *machine) (hasFailed, hasOwnCode bool) {
 		o.Problem = problem.New(problem.JobNotStarted, "%s has not started: %s", what, reason).
 			Advise("Read its events: kubectl -n %s describe pod %s", r.Workspace, job.pod.Name)
 		o.said = joinLines(message, describeEvent(j.jobs.warnings.about("Pod", &job.pod.ObjectMeta)))
-	case job.failure != "" && (r.isRemoving() || !r.Created && !r.Joined):
+	case job.failure != "" && (r.isRemoving() || isNotCreated):
 		o = j.failureOf(m, what+" failed")
 	default:
 		return false, false
@@ -56,7 +57,7 @@ func (j *judging) observeJob(m *machine) (hasFailed, hasOwnCode bool) {
 }
 
 func (j *judging) failureOf(m *machine, failed string) observation {
-	r := m.record
+	r := m.inRancher
 	o := observation{part: jobPart}
 	switch cause := ownProblem(r.job.failure); {
 	case cause != nil:
@@ -100,8 +101,8 @@ var (
 	failedDownload = regexp.MustCompile(`failed sha256 checksum|download of driver from \S+ failed`)
 )
 
-// ownProblem finds the error with which this driver has ended a job.
-// A job's output ends with it, and its warnings come before.
+// ownProblem returns the error with which this driver ended a job, or nil.
+// The error is at the end of the job's output, after any warnings.
 func ownProblem(output string) *problem.Problem {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
 		if strings.Contains(line, "Warning: ") || strings.Contains(line, "Still waiting: ") ||

@@ -8,11 +8,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// How long each may take in a healthy cluster.
+// How long each stage may take in a healthy cluster.
 const (
 	joiningTime  = 15 * time.Minute
 	startingTime = 5 * time.Minute
-	// retryingTime is how long an error may last that a controller's next attempt usually ends.
+	// retryingTime is how long to tolerate an error that a controller's next attempt usually clears.
 	retryingTime = 2 * time.Minute
 )
 
@@ -20,7 +20,7 @@ func (s *snapshot) isWithin(limit time.Duration, since time.Time) bool {
 	return s.now.Sub(since) < limit
 }
 
-// asked are the machines that the user has named, or else all.
+// asked returns the machines that the user has named, or else all.
 func (s *snapshot) asked() []*machine {
 	named := slices.DeleteFunc(slices.Clone(s.machines), func(m *machine) bool { return !m.isNamed })
 	if len(named) > 0 {
@@ -29,13 +29,13 @@ func (s *snapshot) asked() []*machine {
 	return s.machines
 }
 
-// judging is one application of the rules.
+// judging holds the state of one run of the rules.
 type judging struct {
 	*snapshot
 	// asked are the machines to report on, and byNode has each machine that has a node.
 	asked  []*machine
 	byNode map[string]*machine
-	// failingPools are those whose machines keep being replaced.
+	// failingPools are the pools whose machines keep being replaced.
 	failingPools map[string]bool
 	usesProvider bool
 	joinedLogs   map[part]string
@@ -46,14 +46,14 @@ func (j *judging) asksAboutAll() bool {
 	return !slices.ContainsFunc(j.asked, func(m *machine) bool { return m.isNamed })
 }
 
-// isJoining reports a machine that may yet lack what each one lacks on its way in.
+// isJoining reports whether a machine is new enough that it need not be ready yet.
 func (j *judging) isJoining(m *machine) bool {
 	switch {
 	case m.isNamed, !j.isWithin(joiningTime, m.born()):
 		return false
-	case m.record != nil:
-		return !j.failingPools[m.record.pool] || j.isWithin(startingTime, m.born())
-	default: // Without Rancher, a machine's youth excuses it only in a cluster that has worked.
+	case m.inRancher != nil:
+		return !j.failingPools[m.inRancher.pool] || j.isWithin(startingTime, m.born())
+	default: // Without Rancher, a new machine gets this time only in a cluster that has worked.
 		return slices.ContainsFunc(j.machines, func(other *machine) bool {
 			return other.isHealthy() && !j.isWithin(joiningTime, other.born())
 		})
@@ -107,7 +107,7 @@ func observe(s *snapshot) (reviews []*review) {
 }
 
 func (j *judging) observeMachine(m *machine) {
-	if m.record != nil && !j.observeRecord(m) {
+	if m.inRancher != nil && !j.observeInRancher(m) {
 		return
 	}
 	if m.isLeaving() {
@@ -135,11 +135,11 @@ func conclude(reviews []*review) (checks []problem.Check, roots []*Finding) {
 		}
 	}
 	roots = arrange(all)
-	toldAs, quoted := map[*Finding]*Finding{}, map[string]bool{}
+	reportedAs, quoted := map[*Finding]*Finding{}, map[string]bool{}
 	for _, root := range roots {
 		for _, told := range append([]*Finding{root}, root.Consequences...) {
 			for _, f := range append([]*Finding{told}, told.alike...) {
-				toldAs[f] = told
+				reportedAs[f] = told
 				for _, line := range f.Evidence {
 					quoted[line] = true
 				}
@@ -148,7 +148,8 @@ func conclude(reviews []*review) (checks []problem.Check, roots []*Finding) {
 	}
 	for _, v := range reviews {
 		for _, f := range findingsOf[v] {
-			v.record(f, toldAs[f], slices.ContainsFunc(f.Evidence, func(line string) bool { return quoted[line] }))
+			isQuoted := slices.ContainsFunc(f.Evidence, func(line string) bool { return quoted[line] })
+			v.addFinding(f, reportedAs[f], isQuoted)
 		}
 		checks = append(checks, v.Check)
 	}
@@ -161,15 +162,15 @@ func conclude(reviews []*review) (checks []problem.Check, roots []*Finding) {
 	return checks, roots
 }
 
-// record adds a finding to the check's outcome. told is the finding that it is reported as, or nil.
-// isQuoted says that another finding has its words already.
-func (v *review) record(f, told *Finding, isQuoted bool) {
+// addFinding adds a finding to the check's outcome. told is the finding that it is reported as, or nil.
+// isQuoted says that another finding already quotes the same evidence.
+func (v *review) addFinding(f, told *Finding, isQuoted bool) {
 	switch {
 	case told != nil:
 		v.Errors.Add(told.Problem)
 		debuglog.Decision("a finding", f.Seen, debuglog.Fields{"code": f.Code, "knownCause": f.KnownCause})
 	case f.kind == usual && f.Code == problem.NotJoined:
-		v.Warn(f.Code, "%s", f.Seen).Advise("That has not yet taken longer than usual.")
+		v.Warn(f.Code, "%s", f.Seen).Advise("This has not yet taken longer than usual.")
 	case f.kind == risk && f.observed.log == "":
 		v.Warn(f.Code, "%s", f.Seen).Advise("%s", f.Remedy)
 	case f.kind != usual && f.keepsHappening && !isQuoted:
@@ -180,7 +181,7 @@ func (v *review) record(f, told *Finding, isQuoted bool) {
 	}
 }
 
-// worthAVisit are the machines that were named, or else those that run and that something is waiting for.
+// worthAVisit returns the machines to check over SSH: the named ones, or else those that run and are in trouble.
 func (s *snapshot) worthAVisit() []*machine {
 	troubled := map[string]bool{}
 	for _, v := range observe(s) {
@@ -192,8 +193,9 @@ func (s *snapshot) worthAVisit() []*machine {
 	}
 	hasNewcomer := slices.ContainsFunc(s.machines, func(m *machine) bool { return troubled[m.name] && !m.hasWorked() })
 	return slices.DeleteFunc(slices.Clone(s.asked()), func(m *machine) bool {
-		// A server's journal may say why it turns another machine away.
-		isTroubled := troubled[m.name] || m.isControlPlane() && (s.guestErr != nil || hasNewcomer)
+		// A server's journal may say why it rejects another machine.
+		mayExplainOthers := m.isControlPlane() && (s.guestErr != nil || hasNewcomer)
+		isTroubled := troubled[m.name] || mayExplainOthers
 		isDown := m.harvester != nil && (m.VMI == nil || !m.VMI.IsRunning() || m.IsCutOff())
 		return !m.isNamed && (!isTroubled || isDown || m.isLeaving())
 	})

@@ -48,14 +48,16 @@ var knownCauses = sync.OnceValue(func() (rows []*knownCause) {
 })
 
 func (k *knownCause) appliesTo(o observation) bool {
-	return slices.Contains(k.In, o.origin) && (k.Of == nil || k.Of.MatchString(o.subject)) &&
-		!slices.ContainsFunc(k.Needs, func(fact string) bool { return o.facts[fact] == "" })
+	matchesSubject := k.Of == nil || k.Of.MatchString(o.subject)
+	isMissing := func(fact string) bool { return o.facts[fact] == "" }
+	return slices.Contains(k.In, o.origin) && matchesSubject && !slices.ContainsFunc(k.Needs, isMissing)
 }
 
-// significant returns the lines of a text, without its noise and without all that a recovery has followed.
+// significant returns the lines of a text, without noise and without the lines before a recovery.
 func (o observation) significant(text string) (lines []string) {
 	filters := slices.DeleteFunc(slices.Clone(knownCauses()), func(k *knownCause) bool {
-		return k.Is != isNoise && k.Is != isRecovery || !k.appliesTo(o)
+		isFilter := k.Is == isNoise || k.Is == isRecovery
+		return !isFilter || !k.appliesTo(o)
 	})
 	for line := range strings.Lines(hideKeys(escapes.ReplaceAllString(text, ""))) {
 		line = strings.Join(strings.Fields(line), " ")
@@ -72,7 +74,8 @@ func (o observation) significant(text string) (lines []string) {
 // recognize returns the first row that the lines match, with the lines that match it.
 func (o observation) recognize(lines []string) (*knownCause, []string) {
 	for _, k := range knownCauses() {
-		if k.Is != isCause && k.Is != isSymptom || !k.appliesTo(o) {
+		explains := k.Is == isCause || k.Is == isSymptom
+		if !explains || !k.appliesTo(o) {
 			continue
 		}
 		matches := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !k.Match.MatchString(line) })

@@ -211,6 +211,14 @@ func TestTheTableIsWellFormed(t *testing.T) {
 	}
 }
 
+func TestTheFirstSentenceOfEachMeaningStandsAlone(t *testing.T) {
+	const needsContext = `(?i)^(its?|this|that|they)\b|\b(there|those|these|the message|quoted)\b|[{|]`
+	for _, row := range diagnose.KnownCauses() {
+		first, _, _ := strings.Cut(row.Means, ". ")
+		assert.NotRegexp(t, needsContext, first, row.Name)
+	}
+}
+
 const knownCausesHead = `# Known causes
 
 <!-- make docs writes this page from driver/internal/fleet/diagnose/known.yaml -->

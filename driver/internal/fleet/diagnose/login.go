@@ -22,7 +22,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// maxLoginBytes bounds the file of --ssh-key, and each file of a machine once it is unpacked.
+// maxLoginBytes bounds the file given with --ssh-key, and each file of a machine once it is unpacked.
 const maxLoginBytes = decode.MaxBytes
 
 // login is how to reach a guest. The exported fields are those of a machine's saved config.json.
@@ -33,7 +33,7 @@ type login struct {
 	key       []byte
 }
 
-// completed prefers what the user said, then what the VM reports now, then what was saved.
+// completed fills in the login. It prefers the user's flags, then what the VM reports now, then the saved values.
 func (l login) completed(request Request, m *machine) (login, error) {
 	if m.VM != nil {
 		if addr := m.Addresses(m.policy, l.IPAddress).Primary(m.policy.Family); addr.IsValid() {
@@ -53,7 +53,7 @@ func (l login) completed(request Request, m *machine) (login, error) {
 	return l, nil
 }
 
-// savedLogin takes a zip only for the machine that it is of, since it holds that machine's address.
+// savedLogin reads a machine's key. It accepts a zip only for its own machine, whose address it holds.
 func savedLogin(request Request, name string, amongSeveral bool) (login, error) {
 	if request.KeyFile == "" {
 		return loginFrom(os.DirFS(filepath.Join(request.Store, "machines", name)), ".")
@@ -66,7 +66,7 @@ func savedLogin(request Request, name string, amongSeveral bool) (login, error) 
 	if err != nil {
 		return login{key: content}, nil
 	}
-	err = errors.New("the zip of --ssh-key holds no id_rsa")
+	err = errors.New("the zip given with --ssh-key holds no id_rsa")
 	for _, entry := range archive.File {
 		folder := path.Dir(entry.Name)
 		switch owner := path.Base(folder); {
@@ -74,7 +74,7 @@ func savedLogin(request Request, name string, amongSeveral bool) (login, error) 
 		case rancher.VMName(owner) == name, owner == "." && !amongSeveral:
 			return loginFrom(archive, folder)
 		default:
-			err = errors.New("the zip of --ssh-key is another machine's")
+			err = errors.New("the zip given with --ssh-key belongs to another machine")
 		}
 	}
 	return login{}, err

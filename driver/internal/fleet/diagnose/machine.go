@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,12 +16,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// machine is one, as far as it could be seen.
+// machine is all that could be read of one machine.
 type machine struct {
-	// name and namespace are its VM's.
+	// name and namespace are those of its VM.
 	name, namespace string
 	policy          spec.AddressPolicy
-	// isNamed says that the user has asked about it. Then the others are only there to be compared with.
+	// isNamed says that the user has named this machine. The others are then only used for comparison.
 	isNamed bool
 	// isForeign marks a node that belongs to none of Rancher's machines on Harvester.
 	isForeign bool
@@ -28,51 +29,51 @@ type machine struct {
 	harvester *harvesterView
 	status.Snapshot
 	node *corev1.Node
-	// record is nil when Rancher was not asked.
-	record *record
-	// visit is nil unless a look inside was tried.
+	// inRancher is nil when Rancher was not asked.
+	inRancher *rancherMachine
+	// visit is nil unless SSH was tried.
 	visit *visit
 }
 
-// record is what Rancher holds of a machine.
-type record struct {
+// rancherMachine is what Rancher holds of a machine.
+type rancherMachine struct {
 	*fleet.Machine
 	pool string
 	job  jobView
 }
 
-// isRemoving says that the remove job's turn has come.
-func (r *record) isRemoving() bool { return r.DeletionTimestamp != nil }
+// isRemoving reports whether the removal has reached Rancher's remove job.
+func (r *rancherMachine) isRemoving() bool { return r.DeletionTimestamp != nil }
 
 // jobView is a machine's present job.
 type jobView struct {
-	// pod is the newest, and has none if there is none. refusal is why Kubernetes makes none.
+	// pod is the job's newest pod, and may be empty. refusal is why Kubernetes cannot create a pod.
 	pod     rancher.JobPod
 	refusal string
-	// isCutOff says that it has failed, and Rancher cannot see that.
+	// isCutOff says that the job has failed without Rancher noticing.
 	isCutOff bool
-	// failure is the end of what it has printed, if it has failed. log is the same while it runs.
+	// failure is the end of a failed job's output, and log the end of a running job's.
 	failure, log string
-	// download is what came of trying a failed download again.
+	// download is the result of retrying a failed download.
 	download *problem.Problem
 }
 
 func (m *machine) isCalled(name string) bool {
-	return m.name == name || m.node != nil && m.node.Name == name || m.record != nil && m.record.Name == name
+	return m.name == name || (m.node != nil && m.node.Name == name) || (m.inRancher != nil && m.inRancher.Name == name)
 }
 
-// isLeaving goes by Rancher's word, if there is that: a VM that is deleted behind its back is a fault.
+// isLeaving reports whether the machine is being removed. Rancher decides, if known: any other deletion is a fault.
 func (m *machine) isLeaving() bool {
-	if m.record != nil {
-		return m.record.Leaving
+	if m.inRancher != nil {
+		return m.inRancher.Leaving
 	}
 	return m.VM != nil && m.VM.DeletionTimestamp != nil
 }
 
-// leavingSince is for one that is leaving.
+// leavingSince returns when the removal began. The machine must be leaving.
 func (m *machine) leavingSince() time.Time {
-	if m.record != nil {
-		return cmp.Or(m.record.Owner.DeletionTimestamp, m.record.DeletionTimestamp).Time
+	if m.inRancher != nil {
+		return cmp.Or(m.inRancher.Owner.DeletionTimestamp, m.inRancher.DeletionTimestamp).Time
 	}
 	return m.VM.DeletionTimestamp.Time
 }
@@ -84,21 +85,22 @@ func (m *machine) nodeName() string {
 	return m.name
 }
 
-// hasWorked reports a machine that has once joined its cluster.
+// hasWorked reports whether the machine has ever joined its cluster.
 func (m *machine) hasWorked() bool {
-	return m.record != nil && m.record.Joined || m.node != nil && m.node.Spec.ProviderID != "" &&
-		!isUninitialized(m.node)
+	hasJoined := m.inRancher != nil && m.inRancher.Joined
+	hasInitializedNode := m.node != nil && m.node.Spec.ProviderID != "" && !isUninitialized(m.node)
+	return hasJoined || hasInitializedNode
 }
 
 func (m *machine) isControlPlane() bool {
-	return m.record != nil && m.record.ControlPlane || m.node != nil && hasControlPlaneRole(m.node)
+	return (m.inRancher != nil && m.inRancher.ControlPlane) || (m.node != nil && hasControlPlaneRole(m.node))
 }
 
-// born is the zero time if it is not known.
+// born returns when the machine was created, or the zero time if that is not known.
 func (m *machine) born() time.Time {
 	switch {
-	case m.record != nil:
-		return m.record.CreationTimestamp.Time
+	case m.inRancher != nil:
+		return m.inRancher.CreationTimestamp.Time
 	case m.VM != nil:
 		return m.VM.CreationTimestamp.Time
 	case m.node != nil:
@@ -115,7 +117,7 @@ func (m *machine) isHealthy() bool {
 	return m.hasWorked()
 }
 
-// attachNodes gives each machine its node, and returns the nodes that are nobody's.
+// attachNodes gives each machine its node, and returns the nodes that belong to no machine.
 func attachNodes(machines []*machine, nodes []*corev1.Node) (strays []*corev1.Node) {
 	var otherwiseNamed []*corev1.Node
 	for _, node := range nodes {
@@ -135,7 +137,7 @@ func attachNodes(machines []*machine, nodes []*corev1.Node) (strays []*corev1.No
 	return strays
 }
 
-// runs recognises a node that is not named after its VM.
+// runs reports whether the VM runs a node that is not named after it.
 func (m *machine) runs(node *corev1.Node) bool {
 	if m.VM == nil {
 		return false
@@ -147,7 +149,7 @@ func (m *machine) runs(node *corev1.Node) bool {
 
 func providerID(vm *kubevirtv1.VirtualMachine) string { return providerScheme + string(vm.UID) }
 
-// reported has each address of the VM, with the name of its NIC, or "-" for a device that only the guest has.
+// reported maps each of the VM's addresses to the name of its NIC, or to "-" for a device that only the guest has.
 func (m *machine) reported() map[string]string {
 	nics := map[string]string{}
 	for nic, addr := range status.Reported(m.VMI) {
@@ -159,3 +161,10 @@ func (m *machine) reported() map[string]string {
 }
 
 const guestDevice = "-"
+
+// nicAddresses returns the addresses on the VM's NICs, in order.
+func (m *machine) nicAddresses() []string {
+	reported := m.reported()
+	maps.DeleteFunc(reported, func(_, nic string) bool { return nic == guestDevice })
+	return slices.Sorted(maps.Keys(reported))
+}

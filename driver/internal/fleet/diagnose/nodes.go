@@ -32,7 +32,7 @@ func hasControlPlaneRole(node *corev1.Node) bool {
 	return hasAPI || hasEtcd
 }
 
-// readiness is a node's Ready condition. One that has none yet counts as ready.
+// readiness returns a node's Ready condition. A node that has none yet counts as ready.
 func readiness(node *corev1.Node) corev1.NodeCondition {
 	for _, condition := range node.Status.Conditions {
 		if condition.Type == corev1.NodeReady {
@@ -53,8 +53,8 @@ func (j *judging) observeNode(m *machine) {
 	v, whileJoining := j.reviews[nodeCheck], waitIf(j.isJoining(m))
 	if m.node == nil {
 		o := observation{
-			Problem: m.lookInside(problem.New(problem.NodeMissing, "machine %s has no node in the guest cluster",
-				m.name)),
+			Problem: m.lookInside(problem.New(problem.NodeMissing,
+				"machine %s has no node in the guest cluster", m.name)),
 			kind: whileJoining, part: nodePart, awaits: []part{runningGuest, apiPart, joinPart},
 		}
 		if m.hasWorked() {
@@ -75,7 +75,8 @@ func (j *judging) observeNode(m *machine) {
 	}
 	for _, condition := range m.node.Status.Conditions {
 		isTrue := condition.Status == corev1.ConditionTrue
-		if condition.Type == corev1.NodeReady && !isTrue || slices.Contains(badWhenTrue, condition.Type) && isTrue {
+		isNotReady := condition.Type == corev1.NodeReady && !isTrue
+		if isNotReady || (isTrue && slices.Contains(badWhenTrue, condition.Type)) {
 			v.seeOn(m.name, j.aboutCondition(m, condition))
 		}
 	}
@@ -122,14 +123,14 @@ func (v *review) observeSize(machine string, cpus, memory int64) {
 func (j *judging) observeProviderID(m *machine) {
 	id, node := m.node.Spec.ProviderID, m.node.Name
 	o := observation{part: nodePart}
+	lacksVM := m.harvester != nil && m.VM == nil
 	switch {
 	case !j.usesProvider, m.isForeign && !isUninitialized(m.node):
-	case id == "" && (m.isForeign || m.harvester != nil && m.VM == nil):
+	case id == "" && (m.isForeign || lacksVM):
 		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and no VM has its name", node)
-		o.nextStep = "If it is no Harvester VM at all, start its kubelet without cloud-provider=external."
+		o.nextStep = "If the node is not a Harvester VM, start its kubelet without cloud-provider=external."
 	case id == "" && m.VM != nil && m.VM.Name != node && !foundByHostname(m):
-		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s",
-			node, m.VM.Name)
+		o.Problem = problem.New(problem.NodeNameMismatch, "node %s has no providerID, and its VM has another name: %s", node, m.VM.Name)
 	case id == "" && !isUninitialized(m.node):
 		o.Problem = problem.New(problem.KubeletNotExternal,
 			"node %s has neither a providerID nor the taint that asks the cloud provider for one", node)
@@ -156,7 +157,7 @@ func (g *guestView) usesProvider() bool {
 	return g != nil && (len(g.podsOf(providerComponent)) > 0 || slices.ContainsFunc(g.nodes, hasItsID))
 }
 
-// foundByHostname reports a VM that the cloud provider matches with its node by what the guest agent calls it.
+// foundByHostname reports whether the cloud provider can find the VM by the hostname from its guest agent.
 func foundByHostname(m *machine) bool {
 	return m.VMI != nil && m.VMI.Labels[manifest.CreatorLabel] == manifest.Creator && m.AgentConnected()
 }

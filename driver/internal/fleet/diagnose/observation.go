@@ -9,10 +9,10 @@ import (
 // observation says that an object is not in its good state, in the object's own words. It does not say why.
 // The table of known causes may add that, and arrange puts observations in order by what each one awaits.
 type observation struct {
-	// Problem is all that is claimed unless a known cause matches. Its remedy holds whatever the cause is.
+	// Problem is what is reported unless a known cause matches. Its remedy holds whatever the cause is.
 	*problem.Problem
 	kind kind
-	// name is the object, as the problem's text names it. Observations that differ only in that are told as one.
+	// name is the object, as the problem's text names it. Observations that differ only in that are merged.
 	name     string
 	machines []string
 
@@ -42,18 +42,18 @@ const (
 	risk
 	// symptom is an error that other faults are known to produce.
 	symptom
-	// hint is an error in the log of something that runs. It is a cause only of a wait.
+	// hint is an error in the log of something that runs. It can explain only a wait.
 	hint
 	// overdue is a wait that has outlasted its usual time.
 	overdue
-	// usual is a wait that has not. It is told only as the effect of a fault.
+	// usual is a wait within its usual time. It is reported only as the effect of a fault.
 	usual
 )
 
-// isFault says that an observation of this kind is told even if it explains nothing.
+// isFault reports whether an observation of this kind is reported even if it explains nothing.
 func (k kind) isFault() bool { return k == failure || k == symptom || k == overdue }
 
-// mayExplain keeps an error from being hidden behind a wait or a guess.
+// mayExplain reports whether k can be the cause of effect. An error must not be hidden behind a wait or a guess.
 func (k kind) mayExplain(effect kind) bool {
 	switch {
 	case k == usual:
@@ -165,7 +165,7 @@ var partGroups = map[part][]part{
 	wholeMachine: {runningGuest, podNetwork, nodePart, apiPart},
 }
 
-// need is a part of the machine or pool of that name. With no name, it is that part of any.
+// need is a part of the named machine or pool. With no name, it is that part of any machine or pool.
 type need struct {
 	part part
 	name string
@@ -202,7 +202,7 @@ func (v *review) seeOn(machine string, o observation) {
 	v.see(o)
 }
 
-// readMore is the remedy for a fault whose cause is not known.
+// readMore sets the remedy for a fault whose cause is not known.
 func readMore(p *problem.Problem, format string, args ...any) *problem.Problem {
 	return p.Advise(unknownCause+"To read more, "+format, args...)
 }

@@ -43,12 +43,12 @@ func arrange(findings []*Finding) (roots []*Finding) {
 		}
 	}
 	roots = mergeAlike(roots, (*Finding).likeness)
-	slices.SortStableFunc(roots, func(a, b *Finding) int { return a.place() - b.place() })
+	slices.SortStableFunc(roots, func(a, b *Finding) int { return a.rank() - b.rank() })
 	return roots
 }
 
-// place puts an error that explains other faults before one that does not, and a known wait before an unknown one.
-func (f *Finding) place() int {
+// rank puts an error that explains other faults before one that does not, and a known wait before an unknown one.
+func (f *Finding) rank() int {
 	switch {
 	case f.kind == overdue && f.KnownCause == "":
 		return 4
@@ -63,7 +63,7 @@ func (f *Finding) place() int {
 	}
 }
 
-// possibleCauses has, for each finding, the indexes of all that may explain it, directly or not, in order.
+// possibleCauses returns, for each finding, the sorted indexes of all that may explain it, directly or indirectly.
 func possibleCauses(findings []*Finding) [][]int {
 	providers := map[need][]int{}
 	for i, f := range findings {
@@ -83,7 +83,8 @@ func possibleCauses(findings []*Finding) [][]int {
 			for _, next := range providers[pending[0]] {
 				cause := findings[next]
 				// A usual wait explains nothing, but it passes on the faults that it awaits.
-				if reached[next] || cause.kind != usual && !cause.kind.mayExplain(f.kind) {
+				isRelevant := cause.kind == usual || cause.kind.mayExplain(f.kind)
+				if reached[next] || !isRelevant {
 					continue
 				}
 				reached[next], pending = true, append(pending, cause.needs...)
@@ -97,10 +98,10 @@ func possibleCauses(findings []*Finding) [][]int {
 	return causes
 }
 
-// variableWords are times, addresses and drawn names.
+// variableWords are times, addresses and generated names.
 var variableWords = regexp.MustCompile(`\S*\d\S*`)
 
-// likeness is equal for findings that are one fault of several objects.
+// likeness returns a key that is equal for findings that are the same fault on different objects.
 func (f *Finding) likeness() string {
 	if f.KnownCause != "" && f.kind != overdue {
 		return string(f.Code) + f.KnownCause
@@ -118,7 +119,7 @@ func (f *Finding) likeness() string {
 	return string(f.Code) + seen + variableWords.ReplaceAllString(words, "")
 }
 
-// likenessOfEffects tells all waits of one code as one, which keeps the list short.
+// likenessOfEffects also merges all waits with the same code, which keeps the list short.
 func (f *Finding) likenessOfEffects() string {
 	if f.kind >= overdue {
 		return string(f.Code)
@@ -126,7 +127,7 @@ func (f *Finding) likenessOfEffects() string {
 	return f.likeness()
 }
 
-// mergeAlike tells findings with the same key as the first of them, which gets the others' machines and consequences.
+// mergeAlike merges findings with the same key into the first, which gets the others' machines and consequences.
 func mergeAlike(findings []*Finding, keyOf func(*Finding) string) (merged []*Finding) {
 	byKey, machines := map[string]*Finding{}, map[*Finding][]string{}
 	for _, f := range findings {

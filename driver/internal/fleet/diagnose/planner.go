@@ -47,10 +47,10 @@ func statementOf(conditions []rancher.Condition) (s statement) {
 	return s
 }
 
-// said has the few waits that say most.
+// said returns the few most informative waits.
 func (s statement) said() string { return strings.Join(last(s.waits, mostSaid/2), "\n") }
 
-// observeCluster tells what Rancher and its planner say of the cluster itself.
+// observeCluster reports what Rancher and its planner say of the cluster itself.
 func (j *judging) observeCluster() {
 	c, v := j.rancher, j.reviews[jobCheck]
 	if !j.asksAboutAll() {
@@ -64,9 +64,9 @@ func (j *judging) observeCluster() {
 			facts: facts{"workspace": c.Namespace, "cluster": c.Name},
 			log:   errorsAbout(j.ranchersLog, false, c.Ref().String()),
 		}
-		// A message that names a machine only points at it.
+		// A message that names a machine is only a symptom of that machine's fault.
 		for _, m := range j.machines {
-			if m.record != nil && (mentions(said, m.record.Name) || mentions(said, m.record.ownerName())) {
+			if m.inRancher != nil && (mentions(said, m.inRancher.Name) || mentions(said, m.inRancher.ownerName())) {
 				o.kind = max(k, symptom)
 				o.awaitsOthers = append(o.awaitsOthers, needsOf([]string{m.name}, joinPart, jobPart)...)
 			}
@@ -89,9 +89,9 @@ func (j *judging) observeCluster() {
 	isScaledDown := !slices.ContainsFunc(c.Pools, func(pool *fleet.Pool) bool { return pool.Quantity > 0 })
 	switch {
 	case c.Deleted != nil:
-		about(problem.New(problem.RancherWaiting, "Rancher has been removing cluster %s since %s",
-			c, stamp(c.Deleted.Time)),
-			waitIf(j.isWithin(joiningTime, c.Deleted.Time)), says.said())
+		removing := problem.New(problem.RancherWaiting, "Rancher has been removing cluster %s since %s",
+			c, stamp(c.Deleted.Time))
+		about(removing, waitIf(j.isWithin(joiningTime, c.Deleted.Time)), says.said())
 	case len(j.machines) == 0 && isScaledDown:
 		v.see(observation{
 			Problem: problem.New(problem.NotJoined, "cluster %s has no machine on Harvester", c).
@@ -104,13 +104,13 @@ func (j *judging) observeCluster() {
 	}
 }
 
-// pausedForLong returns the condition that says so. Only the machines have it.
+// pausedForLong returns the Paused condition of a long-paused cluster, or "". Only the machines have that condition.
 func (j *judging) pausedForLong() string {
 	for _, m := range j.machines {
-		if m.record == nil {
+		if m.inRancher == nil {
 			continue
 		}
-		for _, c := range m.record.Owner.Status.Troubles() {
+		for _, c := range m.inRancher.Owner.Status.Troubles() {
 			if c.Type == "Paused" && !j.isWithin(joiningTime, c.Since()) {
 				return c.String()
 			}
@@ -119,27 +119,27 @@ func (j *judging) pausedForLong() string {
 	return ""
 }
 
-// onlyAwaitsNewMachines is for a rolling update, through all of which some conditions keep their first time.
+// onlyAwaitsNewMachines detects a rolling update, during which some conditions keep their first timestamp.
 func (j *judging) onlyAwaitsNewMachines(says statement) bool {
 	return slices.ContainsFunc(j.machines, func(m *machine) bool {
-		return m.record != nil && j.isInFlux(m) && strings.Contains(says.said(), m.record.ownerName())
+		return m.inRancher != nil && j.isInFlux(m) && strings.Contains(says.said(), m.inRancher.ownerName())
 	})
 }
 
 // isInFlux reports a machine that is joining or leaving, and has not yet taken longer than usual.
 func (j *judging) isInFlux(m *machine) bool {
-	return j.isJoining(m) || m.isLeaving() && j.isWithin(joiningTime, m.leavingSince())
+	return j.isJoining(m) || (m.isLeaving() && j.isWithin(joiningTime, m.leavingSince()))
 }
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func (r *record) ownerName() string { return cmp.Or(r.Owner.Name, r.Name) }
+func (r *rancherMachine) ownerName() string { return cmp.Or(r.Owner.Name, r.Name) }
 
-// observeRecord tells what Rancher and its job say of a machine. It reports whether its VM is worth a look.
-func (j *judging) observeRecord(m *machine) bool {
-	r, v := m.record, j.reviews[jobCheck]
+// observeInRancher reports what Rancher and its job say of a machine. It returns whether to check the VM too.
+func (j *judging) observeInRancher(m *machine) bool {
+	r, v := m.inRancher, j.reviews[jobCheck]
 	if hasFailed, hasOwnCode := j.observeJob(m); hasFailed {
-		return r.Leaving || r.Joined || m.VM != nil && !hasOwnCode
+		return r.Leaving || r.Joined || (m.VM != nil && !hasOwnCode)
 	}
 	says := statementOf(slices.Concat(r.Owner.Status.Troubles(), r.Troubles))
 	o := observation{
@@ -192,20 +192,19 @@ func (j *judging) observeRecord(m *machine) bool {
 	return r.Created || r.Joined || m.VM != nil
 }
 
-// hasNoPlan reports a machine to which the planner has not yet come, because it is busy with another.
+// hasNoPlan reports whether the planner has not reached a machine yet, because it is busy with another.
 func (j *judging) hasNoPlan(m *machine) bool {
 	isAboutItsPlan := func(c rancher.Condition) bool {
-		return c.Type == "PlanApplied" || c.Type == "Reconciled" && !strings.HasSuffix(c.Message, "to be available")
+		return c.Type == "PlanApplied" || (c.Type == "Reconciled" && !strings.HasSuffix(c.Message, "to be available"))
 	}
-	return m.record != nil && !m.record.Joined && !slices.ContainsFunc(m.record.Owner.Status.Troubles(), isAboutItsPlan)
+	r := m.inRancher
+	return r != nil && !r.Joined && !slices.ContainsFunc(r.Owner.Status.Troubles(), isAboutItsPlan)
 }
 
-// wayOutWithoutHarvester is for a removal. It is empty unless Harvester may be gone.
-func (r *record) wayOutWithoutHarvester() string {
+// wayOutWithoutHarvester returns how to force a removal, or "" unless Harvester may be gone.
+func (r *rancherMachine) wayOutWithoutHarvester() string {
 	if err := r.Credential.Err; err == nil || problem.Is(err, problem.CredentialRejected, problem.InvalidKubeconfig) {
 		return ""
 	}
-	return fmt.Sprintf("Only if that Harvester is gone for good, have Rancher forget the machine and leave its VM: "+
-		"kubectl -n %s annotate harvestermachine %s provisioning.cattle.io/force-machine-remove=true",
-		r.Workspace, r.Name)
+	return fmt.Sprintf("Only if that Harvester is gone for good, have Rancher forget the machine and leave its VM: kubectl -n %s annotate harvestermachine %s provisioning.cattle.io/force-machine-remove=true", r.Workspace, r.Name)
 }

@@ -18,14 +18,13 @@ func (j *judging) observeAbsentProvider() {
 	})
 	if !hasOne && slices.ContainsFunc(j.guest.nodes, isUninitialized) {
 		j.reviews[nodeCheck].see(observation{
-			Problem: problem.New(problem.CloudProviderAbsent, "nodes wait for a cloud provider, and there is no %s pod",
-				providerComponent),
-			kind: risk, part: providerPart, awaits: []part{providerPart},
+			Problem: problem.New(problem.CloudProviderAbsent, "nodes wait for a cloud provider, and there is no %s pod", providerComponent),
+			kind:    risk, part: providerPart, awaits: []part{providerPart},
 		})
 	}
 }
 
-// observeAbsentProxies is for a cluster that has kube-proxy on some nodes only.
+// observeAbsentProxies finds nodes that lack kube-proxy while other nodes have it.
 func (j *judging) observeAbsentProxies() {
 	hasOne := map[string]bool{}
 	for _, pod := range j.guest.podsOf("kube-proxy") {
@@ -34,8 +33,8 @@ func (j *judging) observeAbsentProxies() {
 	for _, m := range j.asked {
 		if len(hasOne) > 0 && m.node != nil && !hasOne[m.node.Name] && !j.isInFlux(m) && !isSilent(m.node) {
 			j.reviews[nodeCheck].seeOn(m.name, observation{
-				Problem: readMore(problem.New(problem.ComponentUnhealthy,
-					"node %s has no kube-proxy pod, and others have", m.node.Name),
+				Problem: readMore(
+					problem.New(problem.ComponentUnhealthy, "node %s has no kube-proxy pod, while other nodes do", m.node.Name),
 					"read the kubelet's log in the guest."),
 				kind: risk, part: proxyPart, awaits: []part{runningGuest},
 			})
@@ -43,7 +42,7 @@ func (j *judging) observeAbsentProxies() {
 	}
 }
 
-// observeHelmJobs finds those that have no pod to speak for them.
+// observeHelmJobs finds unfinished Helm jobs that have no pod to show the error.
 func (j *judging) observeHelmJobs() {
 	for _, job := range j.guest.helmJobs {
 		if job.Has("Complete") || len(j.guest.podsOf(job.Name)) > 0 {
@@ -58,7 +57,7 @@ func (j *judging) observeHelmJobs() {
 			name:    job.Name, part: partOf(job.Name), awaits: []part{apiPart},
 			said: describeEvent(j.guest.warnings.about("Job", &job.ObjectMeta)),
 		}
-		o.Advise("Fix what its event says, if it has one. Then delete the job in the guest cluster, and it is made again: kubectl -n %s delete job %s",
+		o.Advise("Fix the error in the job's event, if there is one. Then delete the job in the guest cluster, which creates it again: kubectl -n %s delete job %s",
 			job.Namespace, job.Name)
 		if j.isWithin(startingTime, job.CreationTimestamp.Time) {
 			o.kind = usual
@@ -79,9 +78,9 @@ func (j *judging) observeRefusedPods() {
 		isLater := func(pod *corev1.Pod) bool { return !pod.CreationTimestamp.Time.Before(kube.LastSeen(event)) }
 		if !slices.ContainsFunc(j.guest.podsOf(component), isLater) {
 			j.reviews[nodeCheck].see(observation{
-				Problem: problem.New(problem.ComponentUnhealthy, "%s %s/%s can make no pod",
+				Problem: problem.New(problem.ComponentUnhealthy, "%s %s/%s cannot create a pod",
 					owner.kind, owner.namespace, owner.name).
-					Advise("Fix what refuses its pods, and it tries again by itself."),
+					Advise("Fix what rejects its pods; Kubernetes then retries by itself."),
 				name: owner.name, part: partOf(component), said: event.Message, origin: fromPod, subject: component,
 			})
 		}

@@ -32,7 +32,7 @@ var componentParts = []part{
 	apiPart, proxyPart, providerPart, cniControlPart, cniPart, dnsPart, agentPart, csiPart, kubeVIPPart, addOnPart,
 }
 
-// partsByName tell a component's part by its name. A Helm job has that of its chart.
+// partsByName maps a component's name to its part. A Helm job has the part of its chart.
 var partsByName = []struct {
 	part  part
 	names *regexp.Regexp
@@ -63,7 +63,7 @@ func partOf(component string) part {
 	return addOnPart
 }
 
-var drawnEnding = regexp.MustCompile(`(-[0-9b-df-hj-np-tv-z]{5,10})?-[0-9a-z]{5}$`)
+var generatedSuffix = regexp.MustCompile(`(-[0-9b-df-hj-np-tv-z]{5,10})?-[0-9a-z]{5}$`)
 
 func ownerOf(pod *corev1.Pod) metav1.OwnerReference {
 	return *cmp.Or(metav1.GetControllerOfNoCopy(pod), &metav1.OwnerReference{})
@@ -73,7 +73,7 @@ func ownerOf(pod *corev1.Pod) metav1.OwnerReference {
 func componentOf(pod *corev1.Pod) string {
 	switch owner := ownerOf(pod); owner.Kind {
 	case "":
-		return drawnEnding.ReplaceAllString(strings.TrimSuffix(pod.Name, "-"+pod.Spec.NodeName), "")
+		return generatedSuffix.ReplaceAllString(strings.TrimSuffix(pod.Name, "-"+pod.Spec.NodeName), "")
 	case "Node":
 		return strings.TrimSuffix(pod.Name, "-"+owner.Name)
 	default:
@@ -100,13 +100,13 @@ type trouble struct {
 	state, message string
 	// isError is false for a state that any pod has while it starts.
 	isError bool
-	// container is the one whose log may say more. hasRestarted says that it is the log of its last run.
+	// container is the container whose log may say more. hasRestarted says that the previous run's log is needed.
 	container    string
 	hasRestarted bool
 	endedAt      time.Time
 }
 
-// The states that rules ask for.
+// The states that rules test for.
 const (
 	unscheduled = "not scheduled"
 	oomKilled   = "OOM-killed"
@@ -114,7 +114,7 @@ const (
 )
 
 const (
-	// restartsOfAStart is how often a component may fail while it waits for those that it needs.
+	// restartsOfAStart is how often a component may fail at start while it waits for its dependencies.
 	restartsOfAStart = 2
 	// manyRestarts is more than upgrades and reboots usually cause.
 	manyRestarts = 5
@@ -195,7 +195,7 @@ func isCreating(pod *corev1.Pod) bool {
 		!slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), hasBegun)
 }
 
-// ailment is the pods of one component that are unhealthy in the same way. The first stands for them all.
+// ailment is the pods of one component that are unhealthy in the same way. The first pod represents all.
 type ailment struct {
 	*trouble
 	component string
@@ -203,11 +203,11 @@ type ailment struct {
 	// event is the first pod's warning, if that is about its present state.
 	event   *corev1.Event
 	isYoung bool
-	// isSpare says that another replica works, and blocksUpdate that only those of an older version do.
+	// isSpare says that another replica works. blocksUpdate says that only replicas of an older version do.
 	isSpare, blocksUpdate bool
 }
 
-// ailments leaves out the pods that another has replaced, and those of a node that is silent.
+// ailments groups the unhealthy pods. It ignores pods that were replaced, and pods on a silent node.
 func (g *guestView) ailments(now time.Time) (found []*ailment) {
 	silent, works, done := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, node := range g.nodes {
@@ -230,7 +230,8 @@ func (g *guestView) ailments(now time.Time) (found []*ailment) {
 		reason := ""
 		event := g.warnings.about("Pod", &pod.ObjectMeta)
 		isRecent := event != nil && now.Sub(kube.LastSeen(event)) < startingTime
-		if isRecent || event != nil && (isCreating(pod) || event.Reason == "Unhealthy") {
+		stillApplies := event != nil && (isCreating(pod) || event.Reason == "Unhealthy")
+		if isRecent || stillApplies {
 			a.event, reason = event, event.Reason
 		}
 		key := fmt.Sprint(a.component, a.state, reason, a.isYoung, a.isError)
@@ -250,7 +251,7 @@ func (g *guestView) ailments(now time.Time) (found []*ailment) {
 	return slices.DeleteFunc(found, isReplaced)
 }
 
-// isOneOff reports a pod of some task that is no component, such as a backup or one of Rancher's helm-operations.
+// isOneOff reports whether a pod runs a task, such as a backup or a helm-operation, and is not a component.
 func isOneOff(pod *corev1.Pod) bool {
 	if ownerOf(pod).Kind == "Job" {
 		return !strings.HasPrefix(pod.Name, helmJobPrefix)
@@ -262,7 +263,7 @@ func isOnEachNode(pod *corev1.Pod) bool {
 	return ownerOf(pod).Kind == "DaemonSet" || ownerOf(pod).Kind == "Node"
 }
 
-// wantedLog is one that the rules will ask for. within is 0 for the end of the log, however old.
+// wantedLog is a log that the rules need. within is 0 for the end of the log, however old.
 type wantedLog struct {
 	pod        *corev1.Pod
 	container  string
@@ -270,13 +271,13 @@ type wantedLog struct {
 	within     time.Duration
 }
 
-// watchedPods are some of each component that stays ready whatever it fails to do.
+// watchedPods returns a few healthy pods of each core component, since those stay ready even when they fail.
 func (g *guestView) watchedPods(now time.Time) (watched []*corev1.Pod) {
 	const podsOfEach, podsOfCSI = 3, 16 // Any pod of the CSI driver may be the one that serves its controller.
 	counts := map[string]int{}
 	for _, pod := range g.pods {
 		component := componentOf(pod)
-		hasEnough := counts[component] >= podsOfCSI || counts[component] >= podsOfEach && component != csiComponent
+		hasEnough := counts[component] >= podsOfCSI || (counts[component] >= podsOfEach && component != csiComponent)
 		isWatched := !strings.HasPrefix(component, helmJobPrefix) && !hasEnough
 		if isWatched && troubleOf(pod, now) == nil && len(pod.Spec.Containers) > 0 && partOf(component) != addOnPart {
 			counts[component]++
@@ -286,7 +287,7 @@ func (g *guestView) watchedPods(now time.Time) (watched []*corev1.Pod) {
 	return watched
 }
 
-// wantedLogs are one for each ailment, and those of the watched pods.
+// wantedLogs returns one log for each ailment, and the logs of the watched pods.
 func (g *guestView) wantedLogs(now time.Time) (wanted []wantedLog) {
 	const mostAilments = 24
 	for _, a := range g.ailments(now) {

@@ -14,8 +14,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// observeCredentials makes a finding of each fault that Rancher's jobs meet too.
-// A lost connection may be this computer's own.
+// observeCredentials makes a finding of each credential fault, since Rancher's jobs have it too.
+// A connection error stays an error of the check, because it may affect only this computer.
 func (j *judging) observeCredentials() {
 	v := j.reviews[vmCheck]
 	faults := v.Errors
@@ -27,8 +27,8 @@ func (j *judging) observeCredentials() {
 		}
 		o := observation{Problem: fault, part: credentialPart}
 		for _, m := range j.asked {
-			if m.record != nil && m.record.isRemoving() {
-				o.nextStep = m.record.wayOutWithoutHarvester()
+			if m.inRancher != nil && m.inRancher.isRemoving() {
+				o.nextStep = m.inRancher.wayOutWithoutHarvester()
 			}
 		}
 		v.see(o)
@@ -45,13 +45,14 @@ func (j *judging) observeRisks() {
 		j.reviews[doctorCheck].see(observation{Problem: fault, kind: risk, part: providerConfigPart})
 	}
 	for _, pool := range j.rancher.Pools {
-		// A machine on its way has taken the room and the address that doctor would miss, or says itself why it fails.
+		// A new machine already holds the room and address that doctor would find missing, or reports its own failure.
 		isOnItsWay := func(m *machine) bool {
-			isNew := m.record != nil && m.record.pool == pool.Name && !m.record.Joined
-			return isNew && (m.VM != nil || ownProblem(m.record.job.failure) != nil)
+			isNew := m.inRancher != nil && m.inRancher.pool == pool.Name && !m.inRancher.Joined
+			return isNew && (m.VM != nil || ownProblem(m.inRancher.job.failure) != nil)
 		}
 		hasBadCredential := pool.Credential.Err != nil && !problem.Is(pool.Credential.Err, problem.CheckSkipped)
-		if slices.ContainsFunc(j.machines, isOnItsWay) || hasBadCredential && len(pool.Machines) > 0 {
+		isReportedByMachines := hasBadCredential && len(pool.Machines) > 0
+		if slices.ContainsFunc(j.machines, isOnItsWay) || isReportedByMachines {
 			continue
 		}
 		for _, fault := range j.poolFaults[pool.Name] {
@@ -62,11 +63,11 @@ func (j *judging) observeRisks() {
 	}
 }
 
-// observePools goes by the pools' own time, which a replacement of their machines does not reset.
+// observePools uses the pools' own timestamps, which a replacement of their machines does not reset.
 func (j *judging) observePools() {
 	for _, pool := range j.rancher.Pools {
 		members := slices.DeleteFunc(slices.Clone(j.machines), func(m *machine) bool {
-			return m.record == nil || m.record.pool != pool.Name
+			return m.inRancher == nil || m.inRancher.pool != pool.Name
 		})
 		isAsked := j.asksAboutAll() || slices.ContainsFunc(members, func(m *machine) bool { return m.isNamed })
 		if groups := j.scaling.GroupsOf(j.rancher.Ref(), pool.Name); isAsked && j.rancher.Deleted == nil {
@@ -101,7 +102,7 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 		}
 	}
 	for _, m := range members {
-		isNew := !m.record.Joined || !m.isHealthy() && j.isWithin(joiningTime, m.born())
+		isNew := !m.inRancher.Joined || (!m.isHealthy() && j.isWithin(joiningTime, m.born()))
 		if isNew && (newcomer == nil || m.born().Before(newcomer.born())) {
 			newcomer = m
 		}
@@ -113,8 +114,7 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 	}
 	describe := func(p *problem.Problem) *problem.Problem {
 		return readMore(p, "run: kubectl -n %s describe machinesets -l %s=%s",
-			j.rancher.Namespace, rancher.ClusterLabel,
-			j.rancher.Name)
+			j.rancher.Namespace, rancher.ClusterLabel, j.rancher.Name)
 	}
 	v := j.reviews[poolCheck]
 	for _, line := range says.errors {
@@ -128,7 +128,7 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 	}
 
 	failedJobs, since := j.failedJobs(groups), j.shortSince(groups)
-	hasRecovered := newcomer != nil && newcomer.record.Created && j.isWithin(joiningTime, since)
+	hasRecovered := newcomer != nil && newcomer.inRancher.Created && j.isWithin(joiningTime, since)
 	hasSameMachine := newcomer != nil && newcomer.born().Sub(since) < retryingTime
 	lacksMachine := func(group *rancher.MachineGroup) bool { return group.Status.Replicas < group.Spec.Replicas }
 	hasOnlyOldMachines := newcomer == nil && !slices.ContainsFunc(groups, lacksMachine)
@@ -139,8 +139,7 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 		o.said += "\nThe pool has lacked a ready machine since " + stamp(since)
 		j.observeLoop(pool, o, newcomer, nil)
 	case len(says.waits) > 0:
-		o.Problem = describe(problem.New(problem.RancherWaiting, "%s does not have its number of ready machines",
-			o.name))
+		o.Problem = describe(problem.New(problem.RancherWaiting, "%s does not have the wanted number of ready machines", o.name))
 		o.kind = waitIf(j.isWithin(joiningTime, says.since) || slices.ContainsFunc(members, j.isInFlux))
 		o.awaits = []part{plannerPart}
 		for _, m := range members {
@@ -155,7 +154,7 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 	}
 }
 
-// shortSince is now if the pool has its machines.
+// shortSince returns since when the pool has lacked a ready machine, or now if it lacks none.
 func (j *judging) shortSince(groups []*rancher.MachineGroup) time.Time {
 	earliest := j.now
 	for _, group := range groups {
@@ -192,7 +191,7 @@ func (j *judging) failedJobs(groups []*rancher.MachineGroup) []FailedJob {
 		}
 		// The remove job takes the place of the create job, and so hides its error.
 		speaksForItself := func(m *machine) bool {
-			isErrorHidden := m.record != nil && m.record.isRemoving() && m.record.job.failure == ""
+			isErrorHidden := m.inRancher != nil && m.inRancher.isRemoving() && m.inRancher.job.failure == ""
 			return m.isCalled(job.Machine.Name) && !isErrorHidden
 		}
 		return !slices.ContainsFunc(groups, isOf) || slices.ContainsFunc(j.machines, speaksForItself)
@@ -203,14 +202,13 @@ func (j *judging) failedJobs(groups []*rancher.MachineGroup) []FailedJob {
 	return failed
 }
 
-// observeLoop tells of a pool whose machines fail one after another, with the last failure if anything still holds it.
+// observeLoop reports a pool whose machines fail one after another, with the last failure if that is still known.
 func (j *judging) observeLoop(pool *fleet.Pool, o observation, newcomer *machine, failed []FailedJob) {
 	j.failingPools[pool.Name] = true
 	o.kind, o.origin, o.awaits = overdue, fromJob, []part{credentialPart}
-	o.Problem = problem.New(problem.PoolFailing, "the new machines of %s do not join, and Rancher keeps replacing them",
-		o.name).
-		Advise("Rancher deletes a failed machine with its error. To catch the next one, run: "+
-			"kubectl -n %s logs -f -l %s=%s", j.rancher.Namespace, rancher.JobKindLabel, rancher.HarvesterMachineKind)
+	o.Problem = problem.New(problem.PoolFailing, "the new machines of %s do not join, and Rancher keeps replacing them", o.name).
+		Advise("Rancher deletes a failed machine together with its error. To see the next error, run: kubectl -n %s logs -f -l %s=%s",
+			j.rancher.Namespace, rancher.JobKindLabel, rancher.HarvesterMachineKind)
 	if len(failed) == 0 && newcomer == nil {
 		o.Seen = o.name + " has long lacked a machine, and has no new one now"
 	}
@@ -221,7 +219,7 @@ func (j *judging) observeLoop(pool *fleet.Pool, o observation, newcomer *machine
 	for _, job := range failed {
 		o.log = cmp.Or(job.Output, o.log)
 	}
-	if o.log != "" { // The code is then the one that the machine had while it was there.
+	if o.log != "" { // Keep the code that the machine had before it was deleted.
 		o.Code = problem.JobFailed
 	}
 	if cause := ownProblem(o.log); cause != nil {

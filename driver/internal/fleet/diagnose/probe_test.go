@@ -41,8 +41,8 @@ func probeAfter(t *testing.T, assignments string, files map[string]string, varia
 	files["bin/dmesg"] = "#!/bin/sh\n"
 	for name, content := range files {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(strings.ReplaceAll(content, "ROOT", root)),
-			0o700))
+		content = strings.ReplaceAll(content, "ROOT", root)
+		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o700))
 	}
 	moved := strings.NewReplacer("/usr/local/custom_script", root, "/etc/harvester-driver", root+"/ignition",
 		"/etc/rancher", root+"/etc", "/var/lib/rancher", root+"/lib", "/proc/sys/net/bridge", root+"/bridge",
@@ -176,7 +176,7 @@ func TestAZipServesOnlyItsOwnMachine(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "192.0.2.5", own.IPAddress)
 	_, err = savedLogin(request, "shop-b", true)
-	assert.ErrorContains(t, err, "another machine's")
+	assert.ErrorContains(t, err, "belongs to another machine")
 }
 
 func TestTheProbeNamesThePackageWithBrNetfilter(t *testing.T) {

@@ -10,19 +10,19 @@ import (
 )
 
 var (
-	// credentials are the shapes in which logs leak them. The groups are what stays.
+	// credentials matches the forms in which logs leak secrets. The captured groups stay visible.
 	credentials = regexp.MustCompile(`(?i)` + strings.Join([]string{
 		`((?:token|passw(?:or)?d|secret|key-data|(?:access|api|private)[_-]?key)` +
 			`\\?["']?\s*[=:]\s*\\?["']?)[^\s"'\\]{4,}`,
 		`((?:bearer|basic|-token|-password)\s+["']?)[^\s"']{6,}`,
-		`((?:token|password)\s+["']?)[^\s"']*\d[^\s"']{4,}`, // In a sentence, only what is no word.
+		`((?:token|password)\s+["']?)[^\s"']*\d[^\s"']{4,}`, // In a sentence, only a value with a digit.
 		`(://)[^/:\s]+:[^/@\s]+@`,                           // A URL's user and password.
 		`K10[0-9a-f]{16,}\S*`,                               // RKE2's and K3s's join token.
 		`\b(?:kubeconfig-|token-|ext/token-)[\w-]+:\w{16,}`, // Rancher's.
 		`\beyJ[\w-]{10,}\.[\w.-]+`,                          // A JSON web token.
 		`\bLS0tLS1CRUdJTi[\w+/=]+`,                          // PEM, as base64.
 	}, "|"))
-	// wrappedError is how Go goes on after a word such as "token", as in: Post ".../token": dial tcp
+	// wrappedError matches a Go error that continues after a word such as "token", as in: Post ".../token": dial tcp
 	wrappedError = regexp.MustCompile(`: (?:error|dial|failed|unable|cannot|context|open|read)$`)
 	// A key may have lost either end where a log was cut.
 	privateKeys = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)|` +
@@ -50,7 +50,7 @@ func quote(text string) string {
 }
 
 var (
-	// errorLine is how klog, logrus, zap, CoreDNS, Go, apt and shell scripts mark one.
+	// errorLine is how klog, logrus, zap, CoreDNS, Go, apt and shell scripts mark an error.
 	errorLine = regexp.MustCompile(`^[EF]\d{4} |level"?[=:]"?(?:error|fatal|panic)|\[(?:ERROR|FATAL|PANIC|FAILED)\]|` +
 		`(?i:^\W*(?:error|fatal|panic)(?:[^\w(]|$))|\s(?:ERROR|FATAL)\b|^E: |^curl: \(`)
 	fatalLine   = regexp.MustCompile(`^F\d{4} |level"?[=:]"?(?:fatal|panic)|^(?:panic|fatal error): `)
@@ -58,12 +58,12 @@ var (
 	digits      = regexp.MustCompile(`\d+`)
 )
 
-// errorsIn returns the lines that tell of one.
+// errorsIn returns the lines that report an error.
 func errorsIn(lines []string) []string {
 	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !errorLine.MatchString(line) })
 }
 
-// sinceLastFatal leaves out the errors that a program has outlived, if a later one has ended it.
+// sinceLastFatal returns the lines from the last fatal error on, since the program survived the earlier errors.
 func sinceLastFatal(lines []string) []string {
 	for i, line := range slices.Backward(lines) {
 		if fatalLine.MatchString(line) && (i == 0 || !fatalLine.MatchString(lines[i-1])) {
@@ -73,8 +73,8 @@ func sinceLastFatal(lines []string) []string {
 	return lines
 }
 
-// lastWords are a log's last few different errors, with the warnings just before them.
-// Without an error, they are its end.
+// lastWords returns a log's last few distinct errors, with the warnings just before them.
+// If the log has no error, it returns the last lines.
 func lastWords(lines []string) (words []string) {
 	const mostErrors, mostWarnings, justBefore = 3, 2, 6
 	errors, warnings, lastTaken, has := 0, 0, -1, map[string]bool{}
@@ -99,8 +99,8 @@ func lastWords(lines []string) (words []string) {
 	return words
 }
 
-// errorsAbout returns those of a controller's errors that mention one of the names. With mayFollow, it also returns
-// those that follow such a line, for a controller that names an object only when it starts its work on that.
+// errorsAbout returns a controller's errors that mention one of the names. With mayFollow, it also returns an error
+// that follows such a mention, since some controllers name an object only when they start work on it.
 func errorsAbout(log string, mayFollow bool, names ...string) (about string) {
 	names = slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(log, name) })
 	if len(names) == 0 {
@@ -120,7 +120,7 @@ func errorsAbout(log string, mayFollow bool, names ...string) (about string) {
 
 var restOfName = regexp.MustCompile(`^[\w-]`)
 
-// mentions does not take "shop" to be in "shop-2". A name that ends in a dash is the start of longer ones.
+// mentions reports whether text has the whole name: "shop" is not in "shop-2". A name ending in a dash is a prefix.
 func mentions(text, name string) bool {
 	for _, after := range strings.Split(text, name)[1:] {
 		if strings.HasSuffix(name, "-") || !restOfName.MatchString(after) {

@@ -19,7 +19,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// readLogs goes on after one that fails. A pod's containers share an entry.
+// readLogs continues after a log that cannot be read. A pod's containers share one entry.
 func readLogs(ctx context.Context, client *kube.Client, wanted []wantedLog) (map[object]string, error) {
 	texts := make([]string, len(wanted))
 	failures := make(parallel.Failures, len(wanted))
@@ -51,14 +51,14 @@ func readControllerLog(ctx context.Context, client *kube.Client, namespace strin
 	return log
 }
 
-// readRanchersLog has the errors of Rancher's and Cluster API's controllers that no condition holds.
+// readRanchersLog returns the logs of Rancher and Cluster API, which have errors that no condition shows.
 func readRanchersLog(ctx context.Context, server rancher.Server) string {
 	clusterAPI := labels.Set{"cluster.x-k8s.io/provider": "cluster-api"} // Its namespace differs between versions.
 	return readControllerLog(ctx, server.Client, rancher.SystemNamespace, labels.Set{"app": "rancher"}) +
 		readControllerLog(ctx, server.Client, metav1.NamespaceAll, clusterAPI)
 }
 
-// readConsoles is for the VMs that run without a guest agent. It only adds detail.
+// readConsoles reads the serial consoles of the VMs that run without a guest agent. It only adds detail.
 func (h *harvesterView) readConsoles(ctx context.Context) {
 	const container, most = "guest-console-log", 16
 	isConsole := func(c corev1.ContainerStatus) bool { return c.Name == container }
@@ -81,7 +81,7 @@ type harvesterBalancer struct {
 	Status            rancher.Conditions `json:"status"`
 }
 
-// readBalancersInHarvester is for a cluster with a Service that has no address. It only adds detail.
+// readBalancersInHarvester reads Harvester's load balancers if a Service has no address. It only adds detail.
 func (s *snapshot) readBalancersInHarvester(ctx context.Context) {
 	m := s.anyWithVM()
 	if m == nil || s.guest == nil || !slices.ContainsFunc(s.guest.balancers, lacksAddress) {
@@ -103,8 +103,8 @@ type longhornVolume struct {
 	} `json:"status"`
 }
 
-// readLonghorn is for the volumes that a VM or a pod may be waiting for. It only adds detail, and a project member
-// may not read them.
+// readLonghorn reads the volumes that a VM or a pod may be waiting for.
+// It only adds detail, and a project member may not read them.
 func (s *snapshot) readLonghorn(ctx context.Context) {
 	const most = 16
 	m := s.anyWithVM()
@@ -140,7 +140,7 @@ func (s *snapshot) readLonghorn(ctx context.Context) {
 	}
 }
 
-// fault is empty for nil, and for a volume that only lacks a spare replica.
+// fault describes what is wrong with the volume. It is empty for nil, and if only a spare replica is missing.
 func (v *longhornVolume) fault(claim string) string {
 	if v == nil || v.Status.Robustness == "healthy" || v.Status.Robustness == "degraded" {
 		return ""

@@ -22,7 +22,7 @@ import (
 // recentLog outlasts the longest pause between two attempts of a controller.
 const recentLog = 30 * time.Minute
 
-// readGivenCluster is for a kubeconfig of the user's, which may be nil.
+// readGivenCluster reads the guest cluster with the user's kubeconfig, which may be nil.
 func (s *snapshot) readGivenCluster(ctx context.Context, kubeconfig []byte) {
 	if kubeconfig == nil {
 		s.reads[nodeCheck].Skip("no --guest-kubeconfig is given")
@@ -39,7 +39,7 @@ func (s *snapshot) readGivenCluster(ctx context.Context, kubeconfig []byte) {
 	}
 }
 
-// isOutage tells an API that is down from a kubeconfig that is wrong.
+// isOutage reports whether an error means that the API is down, rather than that the kubeconfig is wrong.
 func isOutage(err error) bool { return err != nil && problem.Transient(problem.From(err)) }
 
 // readGuestCluster fails only if the nodes cannot be read. It notes whatever else it has missed.
@@ -67,7 +67,7 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 		return nil
 	}
 	if workloadErr != nil {
-		g.claims, g.volumes, g.attachments = nil, nil, nil // The same holds for half of a volume's objects.
+		g.claims, g.volumes, g.attachments = nil, nil, nil // Partial data would show false faults here too.
 	}
 	s.noteRead(workloadCheck, workloadErr)
 	g.logs, err = readLogs(ctx, client, g.wantedLogs(s.now))
@@ -79,7 +79,7 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 func (s *snapshot) noteRead(check string, err error) {
 	s.reads[check].Skipped, s.reads[check].partErr = "", err
 	if err != nil {
-		s.reads[check].Skip("not all could be read: %s", quote(problem.From(err).Seen))
+		s.reads[check].Skip("some objects could not be read: %s", quote(problem.From(err).Seen))
 	}
 }
 

@@ -36,13 +36,13 @@ func (s *snapshot) readHarvester(ctx context.Context, request Request, settings 
 	if err == nil {
 		view, err = readNamespace(ctx, client, settings.Namespace, wanted)
 	}
-	// With another source, the usual kubeconfig may not be meant for Harvester at all.
+	// If the user gave another source, the default kubeconfig may not be for Harvester at all.
 	isNamed := settings.Access.Kubeconfig != nil || settings.Access.File != "" || settings.Access.Context != ""
 	hasOtherSource := request.GuestKubeconfig != nil || request.KeyFile != "" || request.Store != ""
 	mayBeAnotherCluster := hasOtherSource &&
 		!problem.Is(err, problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown)
-	mayBeUnmeant := problem.Is(err, problem.InvalidKubeconfig) || mayBeAnotherCluster
-	if err != nil && !isNamed && mayBeUnmeant {
+	mayNotBeHarvester := problem.Is(err, problem.InvalidKubeconfig) || mayBeAnotherCluster
+	if err != nil && !isNamed && mayNotBeHarvester {
 		check.Skip("no --harvester-kubeconfig-content is given, and with the usual kubeconfig: %s",
 			problem.From(err).Seen)
 	} else {
@@ -170,7 +170,7 @@ func byName[T metav1.Object](objects []T) map[string]T {
 	return named
 }
 
-// vm has neither a VM nor a VMI if there is none of that name.
+// vm returns the named VM and its VMI, or an empty snapshot.
 func (h *harvesterView) vm(name string) status.Snapshot {
 	return first(h.vms, func(s status.Snapshot) bool { return s.VM.Name == name })
 }

@@ -65,8 +65,8 @@ func (r *fleetRun) jobOf(ctx context.Context, m *fleet.Machine) jobView {
 	return job
 }
 
-// retryDownload tries it with the job's CAs, since Rancher's script hides the cause.
-// What was seen reads on from "the job failed to download the driver, ".
+// retryDownload repeats a failed download with the job's CAs, since Rancher's script hides the cause.
+// The problem's text continues the sentence "the job failed to download the driver, ".
 func (r *fleetRun) retryDownload(ctx context.Context, pod rancher.JobPod) *problem.Problem {
 	if pod.Pod == nil {
 		return problem.New(problem.DownloadFailed, "and its pod is gone")
@@ -82,14 +82,12 @@ func (r *fleetRun) retryDownload(ctx context.Context, pod rancher.JobPod) *probl
 	}))
 	err = try.(func() error)()
 	if err == nil {
-		return problem.New(problem.DownloadFailed,
-			"which works from this computer; so the cause is in the DNS, route or proxy of Rancher's cluster")
+		return problem.New(problem.DownloadFailed, "which works from this computer; so the cause is in the DNS, route or proxy of Rancher's cluster")
 	}
 	cause := *problem.From(err)
 	cause.Seen = "and so does this computer with the job's CAs: " + cause.Seen
 	if cause.Code == problem.UnknownCA {
-		cause.Advise("Put that CA into Rancher's cacerts setting or the secret cattle-system/tls-additional, " +
-			"or use rancher install, whose jobs download nothing.")
+		cause.Advise("Put that CA into Rancher's cacerts setting or the secret cattle-system/tls-additional, or use rancher install, whose jobs download nothing.")
 	}
 	return &cause
 }

@@ -37,7 +37,7 @@ type fleetRun struct {
 	// logins are by the VMs' names.
 	logins   map[string]login
 	loginErr error
-	// downloads has the outcome of each that was tried again.
+	// downloads has the outcome of each download that was retried.
 	downloads sync.Map
 }
 
@@ -119,12 +119,12 @@ func (r *fleetRun) choose() (clusters []*fleet.Cluster, check problem.Check) {
 	for _, name := range r.Names {
 		if !slices.Contains(known, name) {
 			check.Fail(problem.InvalidOption,
-				"Rancher has no machine %s there; it replaces one that has failed at once", name).
+				"Rancher has no machine %s in the selected clusters; it replaces a failed machine at once", name).
 				Advise("Leave the name out.").Suggest(name, known)
 		}
 	}
 	if len(r.fleet.Chosen) == 0 {
-		check.Fail(problem.ClusterMissing, "Rancher has no cluster with a Harvester pool there")
+		check.Fail(problem.ClusterMissing, "Rancher has no cluster with a Harvester pool that matches the flags")
 	}
 	if r.GuestKubeconfig != nil && len(clusters) > 1 {
 		check.Fail(problem.InvalidOption, "--guest-kubeconfig is for one cluster").Advise("Name it with --cluster.")
@@ -195,21 +195,23 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 		}
 	}
 	s.ownersWithoutMachine = r.ownersWithoutMachine[c.Ref()]
-	shouldHaveVM := func(m *machine) bool { return m.harvester != nil && (m.VM != nil || m.record.Created) }
+	shouldHaveVM := func(m *machine) bool { return m.harvester != nil && (m.VM != nil || m.inRancher.Created) }
 	if !slices.ContainsFunc(s.asked(), shouldHaveVM) {
 		s.reads[vmCheck].Skip("no machine has a VM to look at")
 	}
 	together(func() { r.readGuestCluster(ctx, s, c) }, func() { r.examine(ctx, s, c) })
 	for _, node := range attachNodes(s.machines, s.guest.allNodes()) {
-		// Another driver's node is none of our business while it works. A removed machine's outlasts it for a moment.
+		// Ignore another driver's node while it works. The node of a removed machine also remains for a moment.
 		ready := readiness(node)
-		if isUninitialized(node) && !s.isWithin(startingTime, node.CreationTimestamp.Time) ||
-			ready.Status != corev1.ConditionTrue && !s.isWithin(startingTime, ready.LastTransitionTime.Time) {
+		staysUninitialized := isUninitialized(node) && !s.isWithin(startingTime, node.CreationTimestamp.Time)
+		isReady := ready.Status == corev1.ConditionTrue
+		staysNotReady := !isReady && !s.isWithin(startingTime, ready.LastTransitionTime.Time)
+		if staysUninitialized || staysNotReady {
 			s.machines = append(s.machines, &machine{name: node.Name, node: node, isForeign: true})
 		}
 	}
 	s.readDetails(ctx)
-	isBusy := func(m *machine) bool { return m.record != nil && (m.record.Leaving || !m.record.Joined) }
+	isBusy := func(m *machine) bool { return m.inRancher != nil && (m.inRancher.Leaving || !m.inRancher.Joined) }
 	if len(c.Troubles)+len(s.ownersWithoutMachine) > 0 || slices.ContainsFunc(s.machines, isBusy) {
 		s.ranchersLog = r.ranchersLog()
 	}
@@ -220,7 +222,7 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 func (r *fleetRun) addMachine(ctx context.Context, s *snapshot, pool *fleet.Pool, m *fleet.Machine) {
 	added := &machine{
 		name: m.VMName, namespace: m.Namespace, isNamed: r.isNamed(m),
-		policy: r.fleet.SpecOf(pool.Cluster, m).Address, record: &record{m, pool.Name, r.jobOf(ctx, m)},
+		policy: r.fleet.SpecOf(pool.Cluster, m).Address, inRancher: &rancherMachine{m, pool.Name, r.jobOf(ctx, m)},
 	}
 	s.machines = append(s.machines, added)
 	if r.fleet.IsOffline {
@@ -251,7 +253,7 @@ func (r *fleetRun) examine(ctx context.Context, s *snapshot, c *fleet.Cluster) {
 	}
 }
 
-// readGuestCluster takes one that does not answer for normal until a machine has joined it.
+// readGuestCluster reads the guest cluster. Until a machine has joined, it is normal that the API does not answer.
 func (r *fleetRun) readGuestCluster(ctx context.Context, s *snapshot, c *fleet.Cluster) {
 	if r.fleet.IsOffline {
 		s.reads[nodeCheck].Skip("the cluster's kubeconfig cannot be read from here")
@@ -272,7 +274,7 @@ func (r *fleetRun) readGuestCluster(ctx context.Context, s *snapshot, c *fleet.C
 	case hasJoined && !kube.Forbidden(err):
 		s.reads[nodeCheck].Add(err)
 	default:
-		s.reads[nodeCheck].Skip("%s; --guest-kubeconfig can take the one on a control-plane node",
+		s.reads[nodeCheck].Skip("%s; you can pass a control-plane node's kubeconfig as --guest-kubeconfig",
 			problem.From(err).Seen)
 	}
 }

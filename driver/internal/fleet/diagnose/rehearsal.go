@@ -17,7 +17,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// Rehearsal is the visit to a new machine that has no script of Rancher's, to see whether it could join.
+// Rehearsal checks over SSH whether a new machine, which has no install script from Rancher, could join.
 type Rehearsal struct {
 	Machine, Address, User string
 	Port                   int
@@ -28,10 +28,10 @@ type Rehearsal struct {
 	Agent    rancher.AgentCall
 	Provider kube.Target
 	Registry rancher.Registry
-	// These say why one of those is not known. With neither a provider nor a reason, the cluster has none.
+	// These say why Agent, Provider or Registry is unknown. With no provider and no reason, the cluster has none.
 	WithoutAgent, WithoutProvider, WithoutRegistry string
 
-	// ReachWithin bounds the wait for a first connection, and SettleWithin that for the end of the first boot.
+	// ReachWithin bounds the wait for a first connection, and SettleWithin the wait for the end of the first boot.
 	ReachWithin, SettleWithin time.Duration
 }
 
@@ -44,7 +44,7 @@ func (r Rehearsal) Run(ctx context.Context) ([]problem.Check, []*Finding) {
 	return checks, findings
 }
 
-// await outlasts a reboot, and a login that the guest has not made yet.
+// await probes the guest until it has settled. It retries through a reboot, and until the guest has created the user.
 func (r Rehearsal) await(ctx context.Context) *visit {
 	const pause = 2 * time.Second
 	l := login{IPAddress: r.Address, SSHUser: r.User, SSHPort: r.Port, key: r.Key}
@@ -58,7 +58,8 @@ func (r Rehearsal) await(ctx context.Context) *visit {
 		seen.sections, seen.ended, seen.err = parseProbe(output), time.Now(), err
 		wasReached = wasReached || !errors.As(err, &unreachable{})
 		hasSettled := err == nil && !seen.has("setting-up")
-		if hasSettled || !isPatient || !wasReached && time.Since(began) >= r.ReachWithin {
+		isUnreachable := !wasReached && time.Since(began) >= r.ReachWithin
+		if hasSettled || !isPatient || isUnreachable {
 			return seen
 		}
 		if !bounded.Sleep(ctx, pause) {
@@ -84,7 +85,7 @@ func (r Rehearsal) variables(isPatient bool) string {
 	})
 }
 
-// dnsName is one that a node must resolve, or is empty. A proxy would resolve Rancher's for it.
+// dnsName returns a name that a node must resolve, or "". With a proxy, the node need not resolve Rancher's name.
 func (r Rehearsal) dnsName() string {
 	servers := []string{r.Provider.Server}
 	if len(r.Agent.Proxies) == 0 {
@@ -104,13 +105,14 @@ func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
 	g := guest{visit: seen, name: r.Machine}
 	login := &review{Check: problem.Check{Name: "SSH, until the first boot has ended"}}
 	if errors.As(seen.err, &unreachable{}) {
-		login.Skip("%s; this computer may have no way to that network, or the guest no way back",
+		login.Skip("%s; this computer may have no route to that network, or the guest no route back",
 			quote(seen.err.Error()))
 	} else if seen.err != nil {
 		login.Skip("%s", quote(seen.err.Error()))
 	}
-	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status",
-		func(v *review) { r.cloudInit(g, v) }}
+	firstBoot := guestRule{
+		"cloud-init", "cloud-init", "cloud-init has left no status", func(v *review) { r.cloudInit(g, v) },
+	}
 	if r.IsIgnition {
 		// A guest in which it fails never gets as far as SSH.
 		firstBoot = guestRule{"Ignition", "ignition", "Ignition has not written the driver's files", func(*review) {}}
@@ -138,14 +140,14 @@ func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
 	return checks[:len(reviews)], findings // A guest that was not reached has still booted.
 }
 
-// cloudInit has had all its time. Rancher's script would run only at its end.
+// cloudInit also fails if cloud-init is still running, because Rancher's script would run only at its end.
 func (r Rehearsal) cloudInit(g guest, v *review) {
 	g.cloudInit(v)
 	if status, err := g.cloudInitStatus(); err == nil && status.running && len(v.observations) == 0 {
 		v.Skipped = ""
-		g.fault(v, firstBootPart, problem.New(problem.CloudInitFailed,
-			"cloud-init has not finished in guest %s after %s",
-			g.name, r.SettleWithin), "")
+		slow := problem.New(problem.CloudInitFailed, "cloud-init has not finished in guest %s after %s",
+			g.name, r.SettleWithin)
+		g.fault(v, firstBootPart, slow, "")
 	}
 }
 
@@ -159,7 +161,7 @@ func (r Rehearsal) dns(g guest, v *review) {
 	case g.sections["resolved"] == "":
 		unresolved := problem.New(problem.NoDNS, "guest %s cannot resolve %s with its DNS servers, %s",
 			g.name, name, servers).
-			Advise("See that the VM network reaches those servers, and that they know the name.")
+			Advise("Check that the VM network reaches those servers, and that they know the name.")
 		g.fault(v, dnsServerPart, unresolved, "", guestPart)
 	}
 }
@@ -169,8 +171,8 @@ func (r Rehearsal) harvester(g guest, v *review) {
 	switch exit, server := g.sections["harvester-exit"], r.Provider.Server; {
 	case exit == "0":
 	case isUnverified(exit):
-		unverified := problem.New(problem.CloudProviderConfig, "guest %s cannot verify Harvester at %s",
-			g.name, server).
+		unverified := problem.New(problem.CloudProviderConfig,
+			"guest %s cannot verify Harvester at %s", g.name, server).
 			Advise("Generate the cloud provider's kubeconfig again, with Harvester's present CA.")
 		g.fault(v, providerPart, unverified, reason, clockPart)
 	default:

@@ -21,8 +21,7 @@ func TestSituationsThatUsersHaveReported(t *testing.T) {
 		"harvester-6003": want("CloudProviderConfig", func(c *cluster) {
 			awaitsProvider(c, web1)
 			c.pod(provider).logs("I0302 11:59:00.0 1 node_controller.go:415] Initializing node",
-				"E0302 11:59:00.1 1 node_controller.go:229] failed to get instance metadata: an empty namespace may "+
-					"not be set")
+				"E0302 11:59:00.1 1 node_controller.go:229] failed to get instance metadata: an empty namespace may not be set")
 		}, "an empty namespace"),
 		"harvester-4633": want("VMPaused", func(c *cluster) {
 			c.nodeIs(web1, "silent")
@@ -48,8 +47,7 @@ func TestSituationsThatUsersHaveReported(t *testing.T) {
 		}),
 		"harvester-10225": want("CloudProviderCrashing", func(c *cluster) {
 			c.awaitsProvider()
-			c.pod(provider).is("crashing").logs("F0302 12:00:00.0 1 main.go:84] open /etc/kubernetes/cloud-config: " +
-				"permission denied")
+			c.pod(provider).is("crashing").logs("F0302 12:00:00.0 1 main.go:84] open /etc/kubernetes/cloud-config: permission denied")
 		}, "permission denied"),
 		"harvester-4678": want("ComponentUnhealthy", func(c *cluster) {
 			c.node(cp, `{"spec": {"taints": [{"key": "node-role.kubernetes.io/etcd", "effect": "NoExecute"}]}}`)

@@ -13,12 +13,11 @@ import (
 // cloudInitStatus is what /run/cloud-init/status.json says of all stages.
 type cloudInitStatus struct {
 	running bool
-	// failures are its errors. lost are the warnings with which it goes on without a part of the user data.
+	// failures are cloud-init's errors. lost are its warnings that it skipped a part of the user data.
 	failures, lost []string
 }
 
-var lostUserData = regexp.MustCompile(`(?i)jinja|Failed loading yaml|Failed at merging|Unhandled ` +
-	`(non-multipart|unknown)`)
+var lostUserData = regexp.MustCompile(`(?i)jinja|Failed loading yaml|Failed at merging|Unhandled (non-multipart|unknown)`)
 
 func (g guest) cloudInitStatus() (status cloudInitStatus, err error) {
 	var file struct {
@@ -33,8 +32,8 @@ func (g guest) cloudInitStatus() (status cloudInitStatus, err error) {
 		}
 		_ = json.Unmarshal(file.V1[name], &stage) // A stage that is absent has not finished.
 		status.running = stage.Finished == nil
-		status.failures = slices.Concat(status.failures, stage.Errors, stage.Recoverable["CRITICAL"],
-			stage.Recoverable["ERROR"])
+		status.failures = slices.Concat(
+			status.failures, stage.Errors, stage.Recoverable["CRITICAL"], stage.Recoverable["ERROR"])
 		for _, warning := range stage.Recoverable["WARNING"] {
 			if lostUserData.MatchString(warning) && !slices.Contains(status.lost, warning) {
 				status.lost = append(status.lost, warning)
@@ -54,8 +53,7 @@ func (g guest) cloudInit(v *review) {
 		o.said = joinLines(status.failures...)
 		o.log = joinLines(errorsIn(strings.Split(g.sections["log cloud-init"], "\n"))...)
 	case len(status.lost) > 0:
-		o.Problem = problem.New(problem.CloudInitFailed, "cloud-init left out a part of the user data in guest %s",
-			g.name).
+		o.Problem = problem.New(problem.CloudInitFailed, "cloud-init left out a part of the user data in guest %s", g.name).
 			Advise("Correct the user data.")
 		o.said = joinLines(status.lost...)
 	case status.running:
@@ -92,10 +90,10 @@ func (g guest) unit(name, property string) string {
 	return ""
 }
 
-// scriptError is a line with which Rancher's install script tells of one, or the curl that it has just run.
+// scriptError matches an error of Rancher's install script, with the error of the curl that it has just run.
 var scriptError = regexp.MustCompile(`(?m)^(?:curl: \(.*\n)?\[(?:ERROR|FATAL)\].*`)
 
-// installScript goes by its result, so that it suits nodes that Cluster API set up, with no such script.
+// installScript checks the script's result, so that it also suits nodes that Cluster API set up without the script.
 func (g guest) installScript(v *review) {
 	if slices.ContainsFunc(joinUnits, func(name string) bool { return g.unit(name, "LoadState") == "loaded" }) {
 		return
@@ -120,23 +118,25 @@ func (g guest) installScript(v *review) {
 	case script == "":
 		reason = "the install script never arrived"
 	}
+	missing := problem.New(problem.InstallScriptNotRun,
+		"guest %s has neither rancher-system-agent nor RKE2 or K3s: %s", g.name, reason)
 	v.seeOn(g.name, observation{
-		Problem: readMore(problem.New(problem.InstallScriptNotRun,
-			"guest %s has neither rancher-system-agent nor RKE2 or K3s: %s",
-			g.name, reason), "%s", more),
-		kind: waitIf(g.isJoining && isBusy), part: installPart, log: output, origin: fromScript,
+		Problem: readMore(missing, "%s", more),
+		kind:    waitIf(g.isJoining && isBusy), part: installPart, log: output, origin: fromScript,
 		awaits: []part{firstBootPart, installPart, rancherURLPart, guestPart},
 	})
 }
 
-// programs are those that RKE2 runs, and that log to files. Each needs those before it.
+// programs are run by RKE2, and log to files. Each depends on the programs before it.
 var programs = []string{"containerd", "kubelet", "etcd", "kube-apiserver"}
 
 func (g guest) services(v *review) {
 	isRunning := false
 	for _, name := range joinUnits {
 		active, restarts := g.unit(name, "ActiveState"), g.unit(name, "NRestarts")
-		isRunning = isRunning || name != systemAgent && active != "inactive" && active != ""
+		if name != systemAgent && active != "inactive" && active != "" {
+			isRunning = true
+		}
 		o := g.aboutService(name, "run in the guest: journalctl -u "+name)
 		switch {
 		case active == "failed", g.unit(name, "SubState") == "auto-restart", active == "activating" && restarts != "0":
@@ -164,7 +164,8 @@ func (g guest) services(v *review) {
 		lines := strings.Split(o.log, "\n")
 		// A pod has a new file for each run, so a fatal line anywhere in it has ended the last.
 		isPod := name == "etcd" || name == "kube-apiserver"
-		if isPod && fatalLine.MatchString(sinceLastFatal(lines)[0]) || programEnded.MatchString(lines[len(lines)-1]) {
+		hasFatalLine := isPod && fatalLine.MatchString(sinceLastFatal(lines)[0])
+		if hasFatalLine || programEnded.MatchString(lines[len(lines)-1]) {
 			o.kind, o.Seen = failure, name+" has ended with an error in guest "+g.name
 			if hasOneEnded {
 				o.kind, o.awaits, o.origin = symptom, []part{servicePart}, ""

@@ -80,8 +80,7 @@ func play(t *testing.T, needRancher bool, situations map[string]situation) {
 }
 
 const (
-	dialTimeout = `E0302 11:58:01.000000 1 node_controller.go:244] error syncing: Get "https://192.0.2.131:6443/apis/` +
-		`kubevirt.io/v1/namespaces/lab/virtualmachines/shop-cp-bbbbb-ccccc": dial tcp 192.0.2.131:6443: i/o timeout`
+	dialTimeout    = `E0302 11:58:01.000000 1 node_controller.go:244] error syncing: Get "https://192.0.2.131:6443/apis/kubevirt.io/v1/namespaces/lab/virtualmachines/shop-cp-bbbbb-ccccc": dial tcp 192.0.2.131:6443: i/o timeout`
 	noServiceRoute = "[ERROR] cannot reach the datastore: dial tcp 10.43.0.1:443: connect: network is unreachable"
 	providerConfig = "/var/lib/rancher/rke2/etc/config-files/cloud-provider-config"
 )
@@ -119,12 +118,10 @@ func TestAFirstMachineThatWaitsForTheCloudProvider(t *testing.T) {
 			c.pod(provider).is("too-large")
 		}, "Insufficient cpu"),
 		"provider-crashing": want("CloudProviderCrashing", func(c *cluster) {
-			c.pod(provider).is("crashing").logs("F0302 12:00:00.0 1 main.go:84] cannot load config with token: " +
-				"abcdef123456")
+			c.pod(provider).is("crashing").logs("F0302 12:00:00.0 1 main.go:84] cannot load config with token: abcdef123456")
 		}, "cannot load config with token: [hidden]"),
 		"provider-logs-errors": want("CloudProviderCrashing", func(c *cluster) {
-			c.pod(provider).logs(`E0302 11:59:00.0 1 node_controller.go:244] error syncing: Unauthorized, `+
-				`requeuing`, "I0302 tick")
+			c.pod(provider).logs(`E0302 11:59:00.0 1 node_controller.go:244] error syncing: Unauthorized, requeuing`, "I0302 tick")
 		}, "Unauthorized"),
 		"provider-no-image": want("ComponentUnhealthy", func(c *cluster) {
 			c.pod(provider).is("no-image")
@@ -174,8 +171,7 @@ func TestAClusterThatHasWorked(t *testing.T) {
 		}, "harvester-csi-driver", providerConfig, "likewise on "+web1),
 		"agent-cannot-resolve": want("ComponentUnhealthy", func(c *cluster) {
 			c.pod(clusterAgent).is("crashing").logs("INFO: Environment: CATTLE_TOKEN=abcdef123456",
-				"ERROR: https://rancher.example.com/ping is not accessible (Could not resolve host: "+
-					"rancher.example.com)")
+				"ERROR: https://rancher.example.com/ping is not accessible (Could not resolve host: rancher.example.com)")
 		}, clusterAgent, "Could not resolve host"),
 		"calico-takes-a-balancers-address": want("CNIAddressMismatch", func(c *cluster) {
 			c.reports(web1, "192.0.2.12", "192.0.2.200")
@@ -230,7 +226,7 @@ func TestAClusterThatHasWorked(t *testing.T) {
 			c.harvester.Put("virtualmachines/"+web1, `{"spec": {"runStrategy": "Halted"}}`)
 			c.nodeIs(web1, "silent")
 			c.pod("rancher-webhook").is("no-secret")
-		}, "Start it in Harvester"),
+		}, "Start the VM in Harvester"),
 	})
 }
 

@@ -100,7 +100,7 @@ func newSnapshot(now time.Time) *snapshot {
 	return s
 }
 
-// setClock has ages go by the clock of a server that has answered, since this computer's may be off.
+// setClock uses the time of a server that has answered, since this computer's clock may be wrong.
 func (s *snapshot) setClock(client *kube.Client) {
 	if told := client.ServerTime(); told.Unix() > 0 {
 		s.now = told
@@ -154,7 +154,7 @@ type harvesterView struct {
 	hostErr, podErr error
 }
 
-// warnings has the warning event that says most about each object.
+// warnings has the most informative warning event of each object.
 type warnings map[object]*corev1.Event
 
 // note keeps the newest event, but prefers one that does more than sum up a kubelet's retries.
@@ -165,8 +165,12 @@ func (w warnings) note(event *corev1.Event) {
 	}
 	isVague := func(e *corev1.Event) bool { return strings.HasPrefix(e.Message, "Unable to attach or mount volumes") }
 	known := w[about]
-	isBetter := known == nil || isVague(known) && !isVague(event) ||
-		isVague(known) == isVague(event) && !kube.LastSeen(event).Before(kube.LastSeen(known))
+	isBetter := known == nil
+	if known != nil && isVague(known) != isVague(event) {
+		isBetter = isVague(known)
+	} else if known != nil {
+		isBetter = !kube.LastSeen(event).Before(kube.LastSeen(known))
+	}
 	// A pod's status repeats these two, and says whether they still hold.
 	if isBetter && event.Reason != "BackOff" && event.Reason != "FailedScheduling" {
 		event.ManagedFields = nil

@@ -11,8 +11,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// liftedBy returns the part that removes a taint, or "" for one that stays.
-func liftedBy(taint corev1.Taint) part {
+// removedBy returns the part that removes a taint, or "" for a permanent taint.
+func removedBy(taint corev1.Taint) part {
 	switch {
 	case taint.Key == uninitializedTaint.Key:
 		return providerPart
@@ -27,11 +27,11 @@ func liftedBy(taint corev1.Taint) part {
 
 // barrier is the taints that keep a pod off a node.
 type barrier struct {
-	node             string
-	passing, staying []corev1.Taint
+	node                 string
+	temporary, permanent []corev1.Taint
 }
 
-// lowestBarrier is that of the node which is nearest to taking the pod. It has no node if the pod selects none.
+// lowestBarrier returns the barrier of the node closest to accepting the pod. It is empty if the pod selects no node.
 func (g *guestView) lowestBarrier(pod corev1.PodSpec) (lowest barrier) {
 	selects := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: pod})
 	repels := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
@@ -43,10 +43,10 @@ func (g *guestView) lowestBarrier(pod corev1.PodSpec) (lowest barrier) {
 		for _, taint := range node.Spec.Taints {
 			_, isRepelled := scheduling.FindMatchingUntoleratedTaint([]corev1.Taint{taint}, pod.Tolerations, repels)
 			switch {
-			case isRepelled && liftedBy(taint) == "":
-				b.staying = append(b.staying, taint)
+			case isRepelled && removedBy(taint) == "":
+				b.permanent = append(b.permanent, taint)
 			case isRepelled:
-				b.passing = append(b.passing, taint)
+				b.temporary = append(b.temporary, taint)
 			}
 		}
 		if lowest.node == "" || slices.Compare(b.height(), lowest.height()) < 0 {
@@ -56,10 +56,10 @@ func (g *guestView) lowestBarrier(pod corev1.PodSpec) (lowest barrier) {
 	return lowest
 }
 
-func (b barrier) height() []int { return []int{len(b.staying), len(b.passing)} }
+func (b barrier) height() []int { return []int{len(b.permanent), len(b.temporary)} }
 
 func (b barrier) awaits(p part) bool {
-	return slices.ContainsFunc(b.passing, func(taint corev1.Taint) bool { return liftedBy(taint) == p })
+	return slices.ContainsFunc(b.temporary, func(taint corev1.Taint) bool { return removedBy(taint) == p })
 }
 
 func describeTaints(taints []corev1.Taint) string {
@@ -74,16 +74,16 @@ func describeTaints(taints []corev1.Taint) string {
 func (j *judging) explainScheduling(o *observation, pod *corev1.Pod, message string) {
 	b := j.guest.lowestBarrier(pod.Spec)
 	o.awaits = []part{nodePart, poolPart, apiPart}
-	for _, taint := range b.passing {
-		o.awaits = append(o.awaits, liftedBy(taint))
+	for _, taint := range b.temporary {
+		o.awaits = append(o.awaits, removedBy(taint))
 	}
 	isCNI := o.part == cniPart || o.part == cniControlPart
-	lacking := b.staying
+	lacking := b.permanent
 	switch {
 	case isCNI && b.awaits(providerPart) && j.providerNeedsCNI():
 		lacking = append(lacking, uninitializedTaint)
 		o.Problem = problem.New(problem.CNIDeadlock,
-			"pod %s does not tolerate the taint %s, which only the cloud provider lifts, and that needs the CNI",
+			"pod %s does not tolerate the taint %s, which only the cloud provider removes, and the cloud provider needs the CNI",
 			o.name, uninitializedTaint.Key)
 		o.awaits, o.nextStep = nil, "Or run the cloud provider with hostNetwork and its chart's own tolerations."
 	case strings.Contains(message, "Insufficient"):
@@ -111,7 +111,7 @@ func (j *judging) providerNeedsCNI() bool {
 	})
 }
 
-// observeDaemonSets finds one that is meant for some nodes, and whose taints keep it from all of them.
+// observeDaemonSets finds a DaemonSet that selects some nodes, but is kept off all of them by taints.
 func (j *judging) observeDaemonSets() {
 	lacksNode := func(m *machine) bool { return m.node == nil }
 	for _, set := range j.guest.daemonSets {
@@ -119,7 +119,7 @@ func (j *judging) observeDaemonSets() {
 			continue
 		}
 		b := j.guest.lowestBarrier(set.Spec.Template.Spec)
-		taints := slices.Concat(b.staying, b.passing)
+		taints := slices.Concat(b.permanent, b.temporary)
 		if len(taints) == 0 {
 			continue
 		}
@@ -129,12 +129,12 @@ func (j *judging) observeDaemonSets() {
 			name: set.Name, part: partOf(set.Name),
 		}
 		switch {
-		case len(b.staying) == 0:
-			o.kind, o.awaits = usual, []part{liftedBy(b.passing[0])}
+		case len(b.permanent) == 0:
+			o.kind, o.awaits = usual, []part{removedBy(b.temporary[0])}
 		case len(set.Spec.Template.Spec.NodeSelector) == 0 && slices.ContainsFunc(j.machines, lacksNode):
 			o.kind, o.awaits = usual, []part{nodePart} // A worker may be on its way.
 		}
-		o.Advise("Add to its tolerations, in its chart's values: %s.", describeTaints(b.staying))
+		o.Advise("Add to its tolerations, in its chart's values: %s.", describeTaints(b.permanent))
 		j.reviews[nodeCheck].see(o)
 	}
 }

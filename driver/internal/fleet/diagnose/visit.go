@@ -36,7 +36,8 @@ type visit struct {
 func (s *snapshot) visit(
 	ctx context.Context, request Request, guests []*machine, saved func(name string) (login, error),
 ) {
-	if request.Address != "" && len(guests) > 1 || len(s.machines) == 0 {
+	isAmbiguous := request.Address != "" && len(guests) > 1
+	if isAmbiguous || len(s.machines) == 0 {
 		s.reads[visitCheck].Skip("give the NAME of the machine")
 		return
 	}

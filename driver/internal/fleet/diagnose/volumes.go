@@ -18,17 +18,17 @@ import (
 
 const csiDriver = "driver.harvesterhci.io"
 
-// provisionerOf is empty until Kubernetes has asked one for the claim's volume.
+// provisionerOf returns the claim's provisioner. It is empty until Kubernetes has asked for a volume.
 func provisionerOf(claim *corev1.PersistentVolumeClaim) string {
 	return claim.Annotations["volume.kubernetes.io/storage-provisioner"]
 }
 
 // isOverdue gives an object that has an error less time than one that only waits.
 func (j *judging) isOverdue(since metav1.Time, hasError bool) bool {
-	return !j.isWithin(startingTime, since.Time) || hasError && !j.isWithin(retryingTime, since.Time)
+	return !j.isWithin(startingTime, since.Time) || (hasError && !j.isWithin(retryingTime, since.Time))
 }
 
-// kindOf is failure if an object has an error in its own words.
+// kindOf returns failure if the object reports an error, and otherwise overdue.
 func kindOf(words string) kind {
 	if strings.TrimSpace(words) == "" {
 		return overdue
@@ -93,9 +93,9 @@ func (v guestVolume) holdersOn(node string) (holders []string) {
 	return holders
 }
 
-// stop is the step at which a volume stops on its way between a pod and a VM.
-type stop struct {
-	// node is the one that it should come to, or leave. attachment may be nil.
+// holdup is the step at which a volume is stuck on its way between a pod and a VM.
+type holdup struct {
+	// node is the node that the volume should reach or leave. attachment may be nil.
 	node       string
 	attachment *storagev1.VolumeAttachment
 	step       string
@@ -118,13 +118,13 @@ func (j *judging) observeVolumes() {
 		default:
 			continue
 		}
-		if m := j.byNode[at.node]; j.asksAboutAll() || m != nil && m.isNamed {
+		if m := j.byNode[at.node]; j.asksAboutAll() || (m != nil && m.isNamed) {
 			j.reviews[workloadCheck].see(j.aboutVolume(v, at, waiter, event))
 		}
 	}
 }
 
-// waiterFor returns a pod that has long been waiting to start with a volume of Harvester's, and its event about that.
+// waiterFor returns a pod that has waited too long for a Harvester volume, and the pod's event about that volume.
 func (j *judging) waiterFor(v guestVolume) (*corev1.Pod, *corev1.Event) {
 	for _, pod := range v.users {
 		event := j.guest.warnings.about("Pod", &pod.ObjectMeta)
@@ -138,11 +138,11 @@ func (j *judging) waiterFor(v guestVolume) (*corev1.Pod, *corev1.Event) {
 	return nil, nil
 }
 
-// stuckAttachment finds one that should have gone by now. Any driver's can hold up a removal.
-func (j *judging) stuckAttachment(v guestVolume) (stop, bool) {
+// stuckAttachment finds an overdue attachment. An attachment of any CSI driver can block a machine's removal.
+func (j *judging) stuckAttachment(v guestVolume) (holdup, bool) {
 	for _, a := range v.attachments {
 		m, isHarvesters := j.byNode[a.Spec.NodeName], v.Spec.CSI.Driver == csiDriver
-		// Only its volumes keep a deleted pod that has no finalizer.
+		// A deleted pod that has no finalizer can only be waiting for its volumes.
 		cannotEnd := func(pod *corev1.Pod) bool {
 			return pod.Spec.NodeName == a.Spec.NodeName && pod.DeletionTimestamp != nil && len(pod.Finalizers) == 0 &&
 				j.isOverdue(*pod.DeletionTimestamp, false)
@@ -158,17 +158,17 @@ func (j *judging) stuckAttachment(v guestVolume) (stop, bool) {
 			return j.follow(v, a.Spec.NodeName), true
 		}
 	}
-	return stop{}, false
+	return holdup{}, false
 }
 
 func (j *judging) removalAwaitsVolumes(m *machine) bool {
 	isDetaching := func(c rancher.Condition) bool { return c.Reason == "WaitingForVolumeDetach" }
-	isHeldUp := m != nil && m.record != nil && m.isLeaving() && !j.isInFlux(m)
-	return isHeldUp && slices.ContainsFunc(m.record.Owner.Status.Troubles(), isDetaching)
+	isHeldUp := m != nil && m.inRancher != nil && m.isLeaving() && !j.isInFlux(m)
+	return isHeldUp && slices.ContainsFunc(m.inRancher.Owner.Status.Troubles(), isDetaching)
 }
 
-func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) stop {
-	at := stop{node: a.Spec.NodeName, attachment: a, step: "is still attached to node " + a.Spec.NodeName}
+func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) holdup {
+	at := holdup{node: a.Spec.NodeName, attachment: a, step: "is still attached to node " + a.Spec.NodeName}
 	switch holders := v.holdersOn(at.node); {
 	case !j.hasNode(at.node):
 		at.step += ", which is gone"
@@ -184,16 +184,16 @@ func (j *judging) hasNode(name string) bool {
 	return slices.ContainsFunc(j.guest.nodes, func(node *corev1.Node) bool { return node.Name == name })
 }
 
-// follow goes from the guest cluster to the VM. Its step is empty if the volume has come all the way.
-func (j *judging) follow(v guestVolume, node string) stop {
+// follow traces a volume from the guest cluster to the VM. The step is empty if the volume is fully attached.
+func (j *judging) follow(v guestVolume, node string) holdup {
 	for _, a := range v.attachments {
 		isDetaching, isHere := a.DeletionTimestamp != nil, a.Spec.NodeName == node
 		isHeldElsewhere := !isHere && !v.isShared() && (a.Status.Attached || isDetaching)
-		if isHere && isDetaching || isHeldElsewhere {
+		if (isHere && isDetaching) || isHeldElsewhere {
 			return j.stillAttached(v, a)
 		}
 	}
-	at := stop{node: node, attachment: v.attachmentOn(node)}
+	at := holdup{node: node, attachment: v.attachmentOn(node)}
 	if m := j.byNode[node]; m != nil && m.VM != nil {
 		at.step = m.stepInHarvester(v, at.attachment != nil)
 	}
@@ -210,7 +210,7 @@ func (j *judging) follow(v guestVolume, node string) stop {
 }
 
 // stepInHarvester is empty if the volume is ready in the machine's VM.
-// wasAsked says that Kubernetes has asked for that.
+// wasAsked says that Kubernetes has asked to attach the volume.
 func (m *machine) stepInHarvester(v guestVolume, wasAsked bool) string {
 	handle, h := v.Spec.CSI.VolumeHandle, m.harvester
 	others := slices.DeleteFunc(slices.Clone(h.holders[handle]), func(vm string) bool { return vm == m.name })
@@ -234,7 +234,7 @@ func (m *machine) stepInHarvester(v guestVolume, wasAsked bool) string {
 	}
 }
 
-// hotPlugOf has no name if the VMI lacks the volume.
+// hotPlugOf returns the volume's status in the VMI, or the zero value if the VMI lacks the volume.
 func hotPlugOf(vmi *kubevirtv1.VirtualMachineInstance, handle string) kubevirtv1.VolumeStatus {
 	if vmi == nil {
 		return kubevirtv1.VolumeStatus{}
@@ -242,8 +242,8 @@ func hotPlugOf(vmi *kubevirtv1.VirtualMachineInstance, handle string) kubevirtv1
 	return first(vmi.Status.VolumeStatus, func(s kubevirtv1.VolumeStatus) bool { return s.Name == handle })
 }
 
-// aboutVolume gathers the words of each object on a volume's way. waiter is nil if no pod waits for it.
-func (j *judging) aboutVolume(v guestVolume, at stop, waiter *corev1.Pod, event *corev1.Event) observation {
+// aboutVolume gathers the messages of each object on a volume's way. waiter is nil if no pod waits for the volume.
+func (j *judging) aboutVolume(v guestVolume, at holdup, waiter *corev1.Pod, event *corev1.Event) observation {
 	handle := v.Spec.CSI.VolumeHandle
 	o := observation{
 		Problem: problem.New(problem.VolumeStuck, "volume %s of claim %s %s", v.Name, v.claim, at.step),
