@@ -57,8 +57,8 @@ func (d *Driver) PreCreateCheck() error {
 	return nil
 }
 
-// refuse returns err, but in Rancher's job it holds err back for Create, before which rancher-machine
-// saves the state. With no state, Rancher's remove job would fail for over a minute, and hide the cause.
+// refuse returns err. In Rancher's job it instead keeps err for Create, because rancher-machine saves the state just
+// before Create. With no state, Rancher's remove job would fail for over a minute, and hide the cause.
 func (d *Driver) refuse(err error) error {
 	if err == nil || !inRanchersJob(os.Args) {
 		return err
@@ -68,8 +68,8 @@ func (d *Driver) refuse(err error) error {
 	return nil
 }
 
-// prepare also stores the SSH key. rancher-machine saves the machine right after
-// the check and not again if Create fails, which is when one most wants to log in.
+// prepare checks the machine and stores its SSH key. rancher-machine saves the machine right after the check, and not
+// again if Create fails, which is when the user most needs to log in.
 func (d *Driver) prepare(ctx context.Context, m *machine.Machine) error {
 	if d.input == nil {
 		return problem.New(problem.InvalidState, "the machine has no options").Advise("Call SetConfigFromFlags first.")

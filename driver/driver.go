@@ -28,7 +28,7 @@ type Driver struct {
 	savedState
 
 	log *machine.Log
-	// A create is three calls in one process; these carry it from each to the next.
+	// A create is three calls in one process. These fields carry its data from one call to the next.
 	input   *input.Input
 	plan    *machine.Plan
 	refusal error
@@ -85,8 +85,8 @@ func (d *Driver) open() (*machine.Machine, error) {
 
 var notFound = regexp.MustCompile(`(?i)(not) (found)`)
 
-// run does one of libmachine's calls. rancher-machine takes any error that says "not found" to
-// mean that the machine is gone, and then forgets it, so only a missing VM may say that.
+// run wraps one of libmachine's calls. rancher-machine forgets a machine after any error that says "not found", so only
+// the error for a missing VM may contain those words.
 func (d *Driver) run(call func(context.Context, *machine.Machine) error) (err error) {
 	defer func() {
 		if crash := recover(); crash != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// forReader has an error name the form's fields, if Rancher is going to show it.
+// forReader rewrites an error to name the fields of Rancher's form instead of flags, if Rancher will show it.
 func forReader(err error) error {
 	if err == nil || !inRanchersJob(os.Args) {
 		return err

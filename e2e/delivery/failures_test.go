@@ -29,7 +29,7 @@ func TestWhatIsRefusedBeforeAnythingChanges(t *testing.T) {
 	install := "install" + f.prebuilt()
 	f.fails("install", "--image is missing")
 	f.fails("install --image machine:harvester", "REGISTRY/REPOSITORY:TAG")
-	f.fails(install+" --cluster stagign", "ClusterMissing", "Did you mean staging?", "fleet-default/NAME")
+	f.fails(install+" --cluster stagign", "ClusterMissing", "Did you mean staging?", "write fleet-default/stagign")
 	f.fails(install+" --default guest-package=off", "Did you mean guest-packages?")
 	f.fails(install+" --default guest-packages=sometimes", "InvalidOption", "sometimes")
 	f.fails(install+" --default ip-range=192.0.2.10-192.0.2.20/24", "cannot be a default for the whole site")

@@ -48,7 +48,7 @@ func TestAnEarlierInstallIsTakenOver(t *testing.T) {
 	f.earlier("install --image " + f.tag() + " --cluster shop --cluster staging --harvester-ca-cert ca.pem " +
 		"--fetch-ca-cert ca.pem --default vm-annotations=cost=$(ADMINS_OWN) --debug-jobs")
 	assert.Equal(t, "this stock this", f.drivers())
-	f.succeeds("status", earlierCommit+", for chosen clusters", "rancher install takes that over")
+	f.succeeds("status", earlierCommit+", for chosen clusters", "run rancher install to take it over")
 	f.fails("install --cluster shop-eu", "taking that over changes its version")
 	f.fails("uninstall --cluster shop", "which takes it over")
 	f.fails("install --pushed", "is the job image of an earlier release")

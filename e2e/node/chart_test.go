@@ -164,7 +164,7 @@ func TestTheChartsLife(t *testing.T) {
 	t.Log("A job that cannot pull its init container is named")
 	f.upgrade("--set=clusters={staging,shop}", "--set=overrides.staging.image.tag=mistyped")
 	stuck := f.start(f.ofCluster("staging"), false)
-	f.statusSays(1, "is stuck on its init container, "+repository()+":mistyped", "To run the job anew")
+	f.statusSays(1, "is stuck on its init container, "+repository()+":mistyped", "To run the job again")
 	f.delete(stuck)
 
 	t.Log("An upgrade has a canary, and then replaces the webhook with no outage")

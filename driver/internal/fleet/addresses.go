@@ -9,7 +9,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Claimant describes the ranges of a pool, with those NICs. Its credential is tried only if that is needed.
+// Claimant describes the ranges of a pool's NICs. The pool's credential is tried only if it is needed.
 func (f *Fleet) Claimant(ctx context.Context, pool *Pool, nics []spec.NIC) *ipam.Claimant {
 	return &ipam.Claimant{
 		Name: pool.String(), Namespace: pool.Namespace, NICs: nics,
@@ -20,7 +20,7 @@ func (f *Fleet) Claimant(ctx context.Context, pool *Pool, nics []spec.NIC) *ipam
 	}
 }
 
-// Claimants are all pools that have a range, also those that were not asked about.
+// Claimants returns all pools that have a range, including pools that were not chosen.
 func (f *Fleet) Claimants(ctx context.Context) (claimants []*ipam.Claimant) {
 	for _, pool := range Pools(f.All) {
 		if s := pool.Spec(); s.HasRanges() && !slices.Contains(pool.Unknown, "vmNamespace") {

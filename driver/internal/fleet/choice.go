@@ -20,9 +20,9 @@ type Choice struct {
 	Namespace string
 	// Pool, if set, is the name of a pool or of its HarvesterConfig.
 	Pool string
-	// Options are the user's. They win over the chosen pools' own, and those for TLS apply to each cloud credential.
+	// Options come from the user, and override the chosen pools' options. The TLS options apply to each credential.
 	Options spec.Values
-	// StaysInRancher has no Harvester asked.
+	// StaysInRancher says that no Harvester may be contacted.
 	StaysInRancher bool
 }
 
@@ -51,7 +51,7 @@ func (f *Fleet) Choose(choice Choice) error {
 	if report.Err() == nil && choice.Pool != "" {
 		report.Add(f.choosePool(choice.Pool))
 	}
-	// No flag can change the place and the credential of Rancher's pools. The files' pools have had their flags.
+	// No flag can change the namespace or credential of a pool in Rancher. Pools from files already have their flags.
 	given := maps.Clone(f.given)
 	for _, fixed := range []string{spec.OptKubeconfigContent, spec.OptClusterName, spec.OptVMNamespace} {
 		delete(given, fixed)
@@ -66,7 +66,7 @@ func (f *Fleet) Choose(choice Choice) error {
 }
 
 func (f *Fleet) choosePool(name string) error {
-	where, among := "the file of -f has no", []string(nil)
+	where, among := "the file given with -f has no", []string(nil)
 	if f.IsRanchers {
 		where = "the clusters have no Harvester"
 	}
@@ -89,10 +89,10 @@ func (f *Fleet) choosePool(name string) error {
 func (f *Fleet) One() (*Pool, error) {
 	switch pools := Pools(f.Chosen); {
 	case len(pools) > 1:
-		return nil, problem.New(problem.InvalidOption, "the file of -f holds %d pools, and this command takes one",
+		return nil, problem.New(problem.InvalidOption, "the file given with -f holds %d pools, and this command takes one",
 			len(pools)).Advise("Give a file with one, or choose one with --pool, such as %s.", pools[0])
 	case len(pools[0].Unknown) > 0:
-		return nil, problem.New(problem.InvalidOption, "in %s, this is unknown until apply, or is sensitive: %s",
+		return nil, problem.New(problem.InvalidOption, "in %s, these fields are unknown until apply, or are sensitive: %s",
 			pools[0], strings.Join(pools[0].Unknown, ", ")).Advise("Check the plan with doctor, or use --cluster.")
 	case pools[0].Options == nil && !f.IsRanchers:
 		return nil, spec.UnusableFile("lacks the HarvesterConfig " + pools[0].Config)
@@ -106,7 +106,7 @@ func (f *Fleet) IsChosen(c *Cluster) bool {
 	return slices.ContainsFunc(f.Chosen, func(chosen *Cluster) bool { return chosen.Cluster == c.Cluster })
 }
 
-// Within returns the machines that are in such a place, and the pools that are or have one.
+// Within returns the part of the cluster in the wanted places: those machines, and the pools there or with one there.
 func (c *Cluster) Within(wanted func(Place) bool) *Cluster {
 	part := &Cluster{Cluster: c.Cluster}
 	for _, whole := range c.Pools {

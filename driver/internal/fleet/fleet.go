@@ -15,7 +15,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Fleet is one reading of a Rancher, or of what a user has written.
+// Fleet is a snapshot of a Rancher, or of the user's files and flags.
 type Fleet struct {
 	// IsRanchers says that the pools are in Rancher. Only then are there a Server, Settings and machines.
 	IsRanchers bool
@@ -28,7 +28,7 @@ type Fleet struct {
 	Delivery
 	// JobOptionsErr says why not all of JobOptions are known.
 	JobOptionsErr error
-	// All are the clusters with a Harvester pool, whole. Chosen is the part that was asked about.
+	// All has every cluster with a Harvester pool. Chosen is the part that the user asked about.
 	All, Chosen []*Cluster
 	// IsNarrowed says that the user has named clusters.
 	IsNarrowed bool
@@ -48,7 +48,7 @@ type Fleet struct {
 	additionalCAs []byte
 }
 
-// Cluster has at least one Harvester pool. One with no name holds the pools that no cluster is known to use.
+// Cluster has at least one Harvester pool. A cluster with no name holds the pools that no cluster is known to use.
 type Cluster struct {
 	*rancher.Cluster
 	Pools []*Pool
@@ -65,11 +65,11 @@ type Pool struct {
 	*rancher.Pool
 	Cluster *rancher.Cluster
 	Place
-	// Options are what its next job gets, and nil if its HarvesterConfig is not at hand.
+	// Options are what its next job gets, and nil if its HarvesterConfig is not available.
 	Options spec.Values
-	// Faults are those of that object.
+	// Faults are the faults of its HarvesterConfig.
 	Faults problem.Report
-	// Removed says that only its machines are left.
+	// Removed says that the pool was removed from the cluster, and only its machines are left.
 	Removed  bool
 	Machines []*Machine
 }
@@ -84,7 +84,7 @@ func (p *Pool) String() string {
 	return p.Cluster.String() + "/" + p.Name
 }
 
-// Machine is one of a pool's. Its place may differ from the pool's while that rolls.
+// Machine is a machine of a pool. Its place may differ from the pool's during a rolling update.
 type Machine struct {
 	*rancher.HarvesterMachine
 	Place
@@ -97,7 +97,7 @@ type Machine struct {
 	Owner *rancher.Machine
 }
 
-// Machines returns those of all of the clusters' pools.
+// Machines returns the machines of all of the clusters' pools.
 func Machines(clusters ...*Cluster) (machines []*Machine) {
 	for _, pool := range Pools(clusters) {
 		machines = append(machines, pool.Machines...)
@@ -105,7 +105,7 @@ func Machines(clusters ...*Cluster) (machines []*Machine) {
 	return machines
 }
 
-// Driver says which one a cluster's jobs use. These values are public.
+// Driver says which driver a cluster's jobs use. These values are public.
 type Driver string
 
 // The drivers.
@@ -117,12 +117,12 @@ const (
 
 // Delivery is what Rancher's jobs run with. Neither function is nil.
 type Delivery struct {
-	// JobOptions returns those that a pool's jobs get beside its fields. With no cluster, it is those that all get.
+	// JobOptions returns the options that a pool's jobs get beside its fields. With no cluster, those of all jobs.
 	JobOptions func(cluster spec.Ref, pool string) spec.Values
 	DriverOf   func(cluster spec.Ref) Driver
 }
 
-// Pools returns those of the clusters.
+// Pools returns the clusters' pools.
 func Pools(clusters []*Cluster) (pools []*Pool) {
 	for _, c := range clusters {
 		pools = append(pools, c.Pools...)
@@ -131,9 +131,9 @@ func Pools(clusters []*Cluster) (pools []*Pool) {
 }
 
 // ErrSecretUnseen is what a rancher.SecretReader returns that has no Rancher to ask.
-var ErrSecretUnseen = errors.New("the Secret is not at hand")
+var ErrSecretUnseen = errors.New("the Secret is not available")
 
-// Secrets reads those that are beside the pools. It is for one goroutine.
+// Secrets returns a reader for the Secrets in Rancher, or else in the files. It is not safe for concurrent use.
 func (f *Fleet) Secrets(ctx context.Context) rancher.SecretReader {
 	if f.IsRanchers && !f.IsOffline {
 		return f.Server.SecretReader(ctx)

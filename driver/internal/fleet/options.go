@@ -8,7 +8,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// optionsOf is what a job gets: each field that Rancher passes as a flag wins over what the job is given.
+// optionsOf returns a job's options. The fields that Rancher passes as flags override the job's variables.
 func (f *Fleet) optionsOf(c *rancher.Cluster, pool string, fields spec.Fields) spec.Values {
 	options := spec.Values{}
 	maps.Copy(options, f.JobOptions(c.Ref(), pool))
@@ -25,15 +25,15 @@ func (f *Fleet) newPool(c *rancher.Cluster, written *rancher.Pool) *Pool {
 	return pool
 }
 
-// Spec parses the pool's options, for those who only describe it.
+// Spec parses the pool's options leniently, for callers that only describe the pool.
 func (p *Pool) Spec() *spec.Spec { return spec.ParseLeniently(p.Options) }
 
-// SpecOf is the same for a machine, which keeps the fields that its pool had when it was made.
+// SpecOf is Spec for a machine, which keeps the fields that its pool had when it was created.
 func (f *Fleet) SpecOf(c *rancher.Cluster, m *Machine) *spec.Spec {
 	return spec.ParseLeniently(f.optionsOf(c, m.Labels[rancher.PoolLabel], m.Fields))
 }
 
-// Sources says where each option of a pool is from, but for those of its own fields. s is parsed from its Options.
+// Sources returns where each option comes from, except for the pool's own fields. s is the pool's parsed options.
 func (f *Fleet) Sources(pool *Pool, s *spec.Spec) map[string]string {
 	forAll, forPool := f.JobOptions(spec.Ref{}, ""), f.JobOptions(pool.Cluster.Ref(), pool.Name)
 	fields := pool.Fields.Flags()

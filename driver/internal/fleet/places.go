@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	// greetingTimeout is all that a Harvester which does not answer can cost.
+	// greetingTimeout is the longest wait for a Harvester that does not answer.
 	greetingTimeout = 15 * time.Second
 	// taskTimeout bounds the work on one namespace, pool or cluster.
 	taskTimeout = 2 * time.Minute
-	// atOnce is for each Harvester, so that a slow one does not hold up the others.
+	// atOnce limits the tasks for each Harvester, so that a slow Harvester does not hold up the others.
 	atOnce = 16
 )
 
@@ -79,10 +79,10 @@ func (c *Credential) Server() string {
 	return c.Client.Server
 }
 
-// Harvester is the same for all credentials of one Harvester, as far as that can be told.
+// Harvester returns a key that is the same for all credentials of one Harvester, as far as that is known.
 func (c *Credential) Harvester() string { return cmp.Or(c.HarvesterID, c.Server(), c.Ref.String()) }
 
-// credentialsOf returns each of the clusters' once.
+// credentialsOf returns the clusters' distinct credentials.
 func credentialsOf(clusters []*Cluster) (credentials []*Credential) {
 	for _, place := range Places(clusters) {
 		if !slices.Contains(credentials, place.Credential) {
@@ -92,7 +92,7 @@ func credentialsOf(clusters []*Cluster) (credentials []*Credential) {
 	return credentials
 }
 
-// AllCredentials has tried each, also those that no cluster uses any more. With an error, it lacks those.
+// AllCredentials tries and returns all credentials. With an error, those that no cluster uses may be missing.
 func (f *Fleet) AllCredentials(ctx context.Context) ([]*Credential, error) {
 	all := credentialsOf(f.All)
 	refs, err := f.Server.CloudCredentials(ctx)
@@ -129,7 +129,7 @@ func (f *Fleet) Connect(ctx context.Context, c *Credential) {
 	})
 }
 
-// TryWith makes c what it would be if it held the kubeconfig. It has the trust that a job has, and stores nothing.
+// TryWith connects c with the given kubeconfig. It trusts the same CAs as a job, and stores nothing.
 func (f *Fleet) TryWith(ctx context.Context, c *Credential, kubeconfig []byte) {
 	c.Expiry = sync.OnceValue(func() rancher.Expiry {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), greetingTimeout)
@@ -167,7 +167,7 @@ func (f *Fleet) trustedBy(ctx context.Context, kubeconfig []byte, given string) 
 	return string(append(certificates, more...)), nil
 }
 
-// Places are those of the clusters' pools and machines, with repeats.
+// Places returns the places of the clusters' pools and machines, with duplicates.
 func Places(clusters []*Cluster) (places []Place) {
 	for _, pool := range Pools(clusters) {
 		places = append(places, pool.Place)
@@ -178,19 +178,19 @@ func Places(clusters []*Cluster) (places []Place) {
 	return places
 }
 
-// Where tells one namespace of one Harvester from all others.
+// Where identifies one namespace of one Harvester.
 type Where struct{ Harvester, Namespace string }
 
 // Where is the same for all places that lead to one namespace.
 func (p Place) Where() Where { return Where{p.Credential.Harvester(), p.Namespace} }
 
-// Namespace is one in Harvester, with each credential that leads there.
+// Namespace is a namespace in Harvester, with each credential that leads there.
 type Namespace struct {
 	Where
 	Credentials []*Credential
 }
 
-// Namespaces returns the distinct ones among places, in their order.
+// Namespaces returns the distinct namespaces of the places, in order.
 func Namespaces(places []Place) (namespaces []*Namespace) {
 	known := map[Where]*Namespace{}
 	for _, place := range places {
@@ -210,7 +210,7 @@ func Namespaces(places []Place) (namespaces []*Namespace) {
 // Server is the URL by which the user knows the namespace's Harvester.
 func (n *Namespace) Server() string { return n.Credentials[0].Server() }
 
-// Read goes on to the next credential while one has no access. It returns the last error.
+// Read calls read with each credential in turn, until one has access. It returns the last error.
 func (n *Namespace) Read(read func(*kube.Client) error) (err error) {
 	for _, c := range n.Credentials {
 		if err = c.Err; err != nil {
@@ -224,7 +224,7 @@ func (n *Namespace) Read(read func(*kube.Client) error) (err error) {
 	return err
 }
 
-// Each does some work for all items, several at once for each Harvester, and bounds it for each.
+// Each calls work for every item, with a timeout for each call and a limit on concurrent calls for each Harvester.
 func Each[T any](ctx context.Context, items []T, harvester func(T) string, work func(ctx context.Context, index int)) {
 	indexes := map[string][]int{}
 	for i, item := range items {

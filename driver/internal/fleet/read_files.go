@@ -24,7 +24,7 @@ type Files struct {
 	JobOptions func(cluster spec.Ref, pool string) spec.Values
 }
 
-// ReadFiles makes a pool of each that the files' clusters have, and of each HarvesterConfig that none of those uses.
+// ReadFiles makes a pool for each pool of the files' clusters, and for each HarvesterConfig that no cluster uses.
 // With no file, the one pool has only the choice's options. A file that cannot be read is a fault of that pool.
 func ReadFiles(files Files, choice Choice) (*Fleet, error) {
 	return withPlans(files, func(files Files, p *plans) (*Fleet, error) { return readFiles(files, p, choice) })
@@ -43,7 +43,7 @@ func readFiles(files Files, p *plans, choice Choice) (*Fleet, error) {
 		clusters, configs, choice.Pool = nil, []spec.Config{flags}, ""
 	}
 	f.addWritten(clusters, configs)
-	var credentials []*Credential // Pools share them, so that a silent Harvester costs its wait only once.
+	var credentials []*Credential // Pools share them, so that an unreachable Harvester times out only once.
 	for _, pool := range Pools(f.All) {
 		if pool.Options != nil {
 			pool.Options.Override(choice.Options)

@@ -13,7 +13,7 @@ type plans struct {
 	hidesSensitive, hasSensitive bool
 }
 
-// withPlans has read make the fleet. If a plan has sensitive values, it makes the Public one too.
+// withPlans calls read to build the fleet. If a plan has sensitive values, it builds the Public fleet too.
 func withPlans(files Files, read func(Files, *plans) (*Fleet, error)) (*Fleet, error) {
 	p := &plans{documents: make([]*terraform.Document, len(files.Contents))}
 	for i, content := range files.Contents {
@@ -28,7 +28,7 @@ func withPlans(files Files, read func(Files, *plans) (*Fleet, error)) (*Fleet, e
 	return f, err
 }
 
-// objects returns those of one file, and reports whether that is a plan.
+// objects returns the objects of one file, and reports whether the file is a plan.
 func (p *plans) objects(file int) (_ terraform.Objects, isPlan bool, _ error) {
 	if p.documents[file] == nil {
 		return terraform.Objects{}, false, nil

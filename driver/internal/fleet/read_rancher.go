@@ -14,12 +14,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// DeliveryReader is the driver's install, which alone knows where it has put things.
+// DeliveryReader reads how the driver is installed. Only the install package knows where that is stored.
 type DeliveryReader func(context.Context, rancher.Server, map[string]rancher.Setting) (Delivery, error)
 
 // Read fails only if Rancher cannot be read. Each credential of the chosen clusters has been tried when it returns.
 func Read(ctx context.Context, server rancher.Server, choice Choice, readDelivery DeliveryReader) (*Fleet, error) {
-	// Alone, since it tells best what is wrong with the kubeconfig.
+	// Read the settings first: their error says best what is wrong with the kubeconfig.
 	settings, err := server.Settings(ctx)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func Of(clusters []*rancher.Cluster, delivery Delivery) *Fleet {
 		joined := &Cluster{Cluster: c}
 		for _, written := range c.Pools {
 			pool := f.newPool(c, written)
-			pool.Place = f.place(pool.CloudCredential, pool.Fields["vmNamespace"])
+			pool.Place = f.placeFor(pool.CloudCredential, pool.Fields["vmNamespace"])
 			if pool.Fields == nil {
 				pool.Faults.Fail(problem.InvalidOption, "the pool's HarvesterConfig does not exist").
 					Advise("Save the pool again in Rancher.")
@@ -75,7 +75,7 @@ func Of(clusters []*rancher.Cluster, delivery Delivery) *Fleet {
 	return f
 }
 
-func (f *Fleet) place(credential spec.Ref, namespace string) Place {
+func (f *Fleet) placeFor(credential spec.Ref, namespace string) Place {
 	f.credentials[credential] = cmp.Or(f.credentials[credential], &Credential{Ref: credential})
 	return Place{f.credentials[credential], cmp.Or(strings.TrimSpace(namespace), metav1.NamespaceDefault)}
 }
@@ -117,7 +117,7 @@ func (f *Fleet) addMachines(machines []*rancher.HarvesterMachine, owners []*ranc
 		}
 		pool.Machines = append(pool.Machines, &Machine{
 			HarvesterMachine: machine,
-			Place:            f.place(credential, cmp.Or(machine.Fields["vmNamespace"], pool.Namespace)),
+			Place:            f.placeFor(credential, cmp.Or(machine.Fields["vmNamespace"], pool.Namespace)),
 			Workspace:        machine.Namespace,
 			VMName:           rancher.VMName(machine.Name),
 			Joined:           owner.Spec.ProviderID != "",
@@ -128,7 +128,7 @@ func (f *Fleet) addMachines(machines []*rancher.HarvesterMachine, owners []*ranc
 	}
 }
 
-// pool also makes up one that was removed from the cluster while its machines are still there.
+// pool returns the named pool. It adds a stand-in for a pool that was removed while its machines still exist.
 func (c *Cluster) pool(name string) *Pool {
 	if i := slices.IndexFunc(c.Pools, func(pool *Pool) bool { return pool.Name == name }); i >= 0 {
 		return c.Pools[i]

@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Saved is what rancher-machine has stored for a machine. State is nil if that is nothing.
+// Saved is what rancher-machine has stored for a machine. State is nil if nothing is stored.
 type Saved struct {
 	State      *saved.State
 	PrivateKey []byte
@@ -27,14 +27,13 @@ func (f *Fleet) EachSaved(ctx context.Context, machines []*Machine, visit func(*
 	bySecret := map[spec.Ref]*Machine{}
 	workspaces := map[string]bool{}
 	for _, machine := range machines {
-		workspace := machine.Workspace
-		bySecret[rancher.StateSecret(workspace, machine.Name)] = machine
-		workspaces[workspace] = true
+		bySecret[rancher.StateSecret(machine.Workspace, machine.Name)] = machine
+		workspaces[machine.Workspace] = true
 	}
 	for workspace := range workspaces {
 		err := f.Server.EachState(ctx, workspace, func(secret *corev1.Secret) {
 			if machine := bySecret[spec.Ref{Namespace: workspace, Name: secret.Name}]; machine != nil {
-				visit(machine, open(secret))
+				visit(machine, decodeSaved(secret))
 			}
 		})
 		if err != nil {
@@ -44,7 +43,7 @@ func (f *Fleet) EachSaved(ctx context.Context, machines []*Machine, visit func(*
 	return nil
 }
 
-func open(secret *corev1.Secret) Saved {
+func decodeSaved(secret *corev1.Secret) Saved {
 	files, err := rancher.ReadState(secret)
 	if err != nil || files.Driver == nil {
 		return Saved{Err: err}
@@ -53,7 +52,7 @@ func open(secret *corev1.Secret) Saved {
 	if err := json.Unmarshal(files.Driver, state); err != nil {
 		return Saved{Err: problem.New(problem.InvalidState, "the machine's saved state cannot be read: %v", err)}
 	}
-	// The folder is the job's. Of its files, only the key matters.
+	// The store's path was inside the job. Of its files, only the key matters.
 	state.StorePath = ""
 	state.SSHPublicKey = cmp.Or(state.SSHPublicKey, string(files.PublicKey))
 	return Saved{State: state, PrivateKey: files.PrivateKey}

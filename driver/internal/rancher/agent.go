@@ -18,11 +18,11 @@ import (
 type AgentCall struct {
 	URL, CAChecksum string
 	IsStrict        bool
-	// Proxies are those that the script exports.
+	// Proxies are the proxy variables that the script exports.
 	Proxies Proxies
 }
 
-// Proxies are the variables for them, by name.
+// Proxies holds proxy variables by name.
 type Proxies map[string]string
 
 func proxiesOf(setup Setup) Proxies {
@@ -40,7 +40,7 @@ func (p Proxies) NeedLogin() bool {
 	return strings.Contains(strings.Join(slices.Collect(maps.Values(p)), ""), "@")
 }
 
-// AgentCallOf is for a cluster's machines.
+// AgentCallOf returns how a cluster's new machines call Rancher.
 func AgentCallOf(settings map[string]Setting, setup Setup) AgentCall {
 	call := AgentCall{
 		URL:      strings.TrimSuffix(settings[URLSetting].Effective(), "/"),
@@ -51,7 +51,7 @@ func AgentCallOf(settings map[string]Setting, setup Setup) AgentCall {
 	}
 	version, err := utilversion.ParseGeneric(settings[VersionSetting].Effective())
 	since := func(text string) bool { return version.AtLeast(utilversion.MustParseGeneric(text)) }
-	if err != nil || since("2.14.3") || since("2.13.7") && !since("2.14.0") {
+	if err != nil || since("2.14.3") || (since("2.13.7") && !since("2.14.0")) {
 		call.Proxies = proxiesOf(setup)
 	}
 	for _, variable := range setup.AgentVariables {
@@ -62,7 +62,7 @@ func AgentCallOf(settings map[string]Setting, setup Setup) AgentCall {
 	return call
 }
 
-// Variables are those that the script would begin with.
+// Variables returns the variables that the install script would begin with.
 func (c AgentCall) Variables() map[string]string {
 	variables := map[string]string{
 		"CATTLE_SERVER": c.URL, "CATTLE_CA_CHECKSUM": c.CAChecksum, "STRICT_VERIFY": strconv.FormatBool(c.IsStrict),
@@ -73,14 +73,14 @@ func (c AgentCall) Variables() map[string]string {
 
 // Registry is where a cluster's agents pull RKE2's images from.
 type Registry struct {
-	// Endpoints are its mirrors, and then itself. The first that answers is used.
+	// Endpoints are the mirrors, and then the registry itself. The first that answers is used.
 	Endpoints []string
 	CA        []byte
 	Insecure  bool
 	Proxies   Proxies
 }
 
-// RegistryOf follows Rancher's planner. isClusters says that the cluster names it, so that no setting counts.
+// RegistryOf chooses the registry as Rancher's planner does. isClusters says that the cluster overrides the setting.
 func RegistryOf(settings map[string]Setting, setup Setup) (registry Registry, isClusters bool) {
 	named := setup.MachineGlobalConfig[RegistrySetting]
 	for _, entry := range setup.MachineSelectorConfig {

@@ -41,12 +41,12 @@ type Cluster struct {
 	spec.Origin
 }
 
-// Ref tells a cluster from one of the same name in another Fleet workspace.
+// Ref identifies a cluster across Fleet workspaces.
 func (c *Cluster) Ref() spec.Ref { return spec.Ref{Namespace: c.Namespace, Name: c.Name} }
 
 func (c *Cluster) String() string { return ShortName(c.Ref()) }
 
-// ShortName is that of a cluster, without the usual workspace.
+// ShortName returns a cluster's name, with its workspace unless that is the default.
 func ShortName(cluster spec.Ref) string {
 	return strings.TrimPrefix(path.Join(cluster.Namespace, cluster.Name), DefaultWorkspace+"/")
 }
@@ -65,12 +65,12 @@ type Pool struct {
 	Quantity, Surge int
 	spec.Origin
 
-	// labels are those of its machines. schema has the fields that it knows, and is nil until Rancher has written it.
+	// labels are its machines' labels. schema has the fields that the pool knows, and is nil until Rancher writes it.
 	labels labels.Set
 	schema map[string]json.RawMessage
 }
 
-// SetFields drops what the pool's schema lacks, as Rancher does. That schema is of the day the pool was made.
+// SetFields drops what the pool's schema lacks, as Rancher does. The schema dates from the pool's creation.
 func (p *Pool) SetFields(fields spec.Fields) {
 	p.Fields, p.Dropped = maps.Clone(fields), nil
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
@@ -131,10 +131,10 @@ func (o *clusterObject) cluster() *Cluster {
 	return c
 }
 
-// Pool has no credential and no fields yet.
+// Pool converts the entry. The result has no credential and no fields yet.
 func (p PoolEntry) Pool(cluster string) *Pool {
 	var schema struct{ ResourceFields map[string]json.RawMessage }
-	_ = json.Unmarshal([]byte(p.Schema), &schema) // Rancher writes one anew that it cannot read.
+	_ = json.Unmarshal([]byte(p.Schema), &schema) // Rancher replaces a schema that it cannot read.
 	quantity := max(ptr.Deref(p.Quantity, 1), p.AutoscalingMaxSize)
 	// Cluster API refuses a maxSurge that cannot be read.
 	surge, _ := intstr.GetScaledValueFromIntOrPercent(
@@ -146,10 +146,11 @@ func (p PoolEntry) Pool(cluster string) *Pool {
 }
 
 func (p PoolEntry) machineLabels(cluster string) labels.Set {
-	all := labels.Set{ClusterLabel: cluster, "rke.cattle.io/cluster-name": cluster, PoolLabel: p.Name,
-		"cattle.io/os": "linux"}
-	for role, has := range map[string]bool{etcdLabel: p.EtcdRole, controlPlaneLabel: p.ControlPlaneRole,
-		workerLabel: p.WorkerRole} {
+	all := labels.Set{
+		ClusterLabel: cluster, "rke.cattle.io/cluster-name": cluster, PoolLabel: p.Name, "cattle.io/os": "linux",
+	}
+	roles := map[string]bool{etcdLabel: p.EtcdRole, controlPlaneLabel: p.ControlPlaneRole, workerLabel: p.WorkerRole}
+	for role, has := range roles {
 		if has {
 			all[role] = "true"
 		}
@@ -157,7 +158,7 @@ func (p PoolEntry) machineLabels(cluster string) labels.Set {
 	return labels.Merge(all, p.Labels)
 }
 
-// ClusterIn reads an object of a file. It returns nil for one that is no cluster with a Harvester pool.
+// ClusterIn reads an object of a file. It returns nil unless the object is a cluster with a Harvester pool.
 // The pools have no fields yet.
 func ClusterIn(object spec.Object) (*Cluster, error) {
 	if object.Kind != "Cluster" || !strings.HasPrefix(object.APIVersion, provisioningAPI.Group+"/") {
@@ -196,14 +197,18 @@ func (s Server) clusterObjects() kube.Resource[clusterObject] {
 
 // ClustersOfHandMadeNodes names the custom and imported clusters, whose nodes may be anyone's VMs.
 // Harvesters are left out.
-func (s Server) ClustersOfHandMadeNodes(ctx context.Context) (names []spec.Ref, _ error) {
-	objects, err := s.clusterObjects().List(ctx, kube.Selector{}, func(c *clusterObject) bool {
+func (s Server) ClustersOfHandMadeNodes(ctx context.Context) ([]spec.Ref, error) {
+	return s.clusterRefs(ctx, func(c *clusterObject) bool {
 		return len(c.Spec.RKEConfig.Pools) == 0 && c.Labels["provider.cattle.io"] != "harvester"
 	})
+}
+
+func (s Server) clusterRefs(ctx context.Context, keep func(*clusterObject) bool) (refs []spec.Ref, _ error) {
+	objects, err := s.clusterObjects().List(ctx, kube.Selector{}, keep)
 	for _, object := range objects {
-		names = append(names, spec.Ref{Namespace: object.Namespace, Name: object.Name})
+		refs = append(refs, spec.Ref{Namespace: object.Namespace, Name: object.Name})
 	}
-	return names, err
+	return refs, err
 }
 
 // ClusterNames returns the name that Rancher shows for each cluster, Harvesters included, by the ID in its URL.
@@ -216,12 +221,12 @@ func (s Server) ClusterNames(ctx context.Context) (map[string]string, error) {
 	return names, err
 }
 
-// Clusters returns those that have a Harvester pool, in order. It makes two requests.
+// Clusters returns the clusters that have a Harvester pool, in order. It makes two requests.
 func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
 	return s.ClustersWith(ctx, func(spec.Fields) bool { return true })
 }
 
-// ClustersWith is the same, but a pool whose fields keep does not want has none.
+// ClustersWith is Clusters, but a pool has no fields if keep rejects them.
 func (s Server) ClustersWith(ctx context.Context, keep func(spec.Fields) bool) ([]*Cluster, error) {
 	var (
 		objects []*clusterObject
@@ -259,7 +264,7 @@ func assemble(objects []*clusterObject, configs []*configObject) (clusters []*Cl
 
 const credentialsNamespace = "cattle-global-data"
 
-// credentialRef reads a credential's name as Rancher does: any other lies beside the cluster.
+// credentialRef reads a credential's name as Rancher does: without the global prefix, it is in the workspace.
 func credentialRef(workspace, name string) spec.Ref {
 	if global, isGlobal := strings.CutPrefix(name, credentialsNamespace+":"); isGlobal {
 		return spec.Ref{Namespace: credentialsNamespace, Name: global}

@@ -32,7 +32,7 @@ func (c Condition) Since() time.Time {
 	return since
 }
 
-// IsError tells a failure from a wait.
+// IsError reports whether the condition is a failure, rather than a wait.
 func (c Condition) IsError() bool { return c.Reason == "Error" || c.Severity == "Error" }
 
 func (c Condition) String() string {
@@ -40,7 +40,7 @@ func (c Condition) String() string {
 }
 
 var (
-	// goodWhenFalse are the types that tell of trouble or work by being true. All others do so by not being true.
+	// goodWhenFalse are the condition types for which True means trouble or work. For all others, True is good.
 	goodWhenFalse = []string{
 		"Reconciling", "Stalled", "Deleting", "Paused", "ScalingUp", "ScalingDown", "RollingOut", "Remediating",
 		"Updating",
@@ -58,7 +58,8 @@ func (c Condition) isGood() bool {
 	if slices.Contains(goodWhenFalse, c.Type) {
 		return !isTrue
 	}
-	return isTrue || isFalse && c.Message+c.Reason == "" && !slices.Contains(vital, c.Type)
+	isSwitchedOff := isFalse && c.Message+c.Reason == "" && !slices.Contains(vital, c.Type)
+	return isTrue || isSwitchedOff
 }
 
 // Conditions are the part of a status that has them. Cluster API also keeps those of its other version.

@@ -25,7 +25,7 @@ const (
 	clusterIDKey   = "harvestercredentialConfig-clusterId"
 )
 
-// CloudCredential returns the kubeconfig for Harvester that one holds.
+// CloudCredential returns the Harvester kubeconfig that a cloud credential holds.
 func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, error) {
 	if ref.Name == "" {
 		return nil, problem.New(problem.InvalidKubeconfig, "the pool has no cloud credential").
@@ -46,10 +46,10 @@ func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, erro
 		New(problem.InvalidKubeconfig, "the cloud credential %s holds no kubeconfig", ref)
 }
 
-// isKubeconfigKey is lenient as Rancher is, which gives a job each key whatever stands before its last dash.
+// isKubeconfigKey accepts any prefix, because Rancher ignores all before a key's last dash.
 func isKubeconfigKey(key string) bool { return strings.HasSuffix("-"+key, "-kubeconfigContent") }
 
-// KubeconfigIn returns that of a cloud credential's Secret, or nil.
+// KubeconfigIn returns the kubeconfig in a cloud credential's Secret, or nil.
 func KubeconfigIn(secret *corev1.Secret) []byte {
 	for key, value := range secret.Data {
 		if isKubeconfigKey(key) && len(value) > 0 {
@@ -59,7 +59,7 @@ func KubeconfigIn(secret *corev1.Secret) []byte {
 	return nil
 }
 
-// CloudCredentials names all of Rancher's global ones for Harvester, whether or not a cluster uses them.
+// CloudCredentials returns all of Rancher's global Harvester credentials, whether or not a cluster uses them.
 func (s Server) CloudCredentials(ctx context.Context) (refs []spec.Ref, _ error) {
 	secrets, err := s.Secrets(credentialsNamespace).List(ctx, kube.Selector{}, func(secret *corev1.Secret) bool {
 		return len(secret.Data[kubeconfigKey]) > 0
@@ -70,7 +70,7 @@ func (s Server) CloudCredentials(ctx context.Context) (refs []spec.Ref, _ error)
 	return refs, err
 }
 
-// NamesCA reports whether a kubeconfig brings its own. A job verifies any other with Rancher's cacerts too.
+// NamesCA reports whether a kubeconfig has its own CA. Without one, a job also trusts Rancher's cacerts.
 func NamesCA(kubeconfig []byte) bool {
 	file, err := kube.ParseKubeconfig(kubeconfig, problem.Harvester)
 	if err != nil {
@@ -84,13 +84,13 @@ func NamesCA(kubeconfig []byte) bool {
 	return false
 }
 
-// AdditionalCAs are those that Rancher mounts in each job, beside the ones in its settings.
+// AdditionalCAs returns the CAs that Rancher mounts in each job, beside the CAs in its settings.
 func (s Server) AdditionalCAs(ctx context.Context) (certificates []byte, _ error) {
 	secret, err := s.Secrets(SystemNamespace).Get(ctx, "tls-additional")
 	return filesOf(secret), err
 }
 
-// filesOf joins those of a Secret, which may be nil.
+// filesOf returns the joined values of a Secret, which may be nil.
 func filesOf(secret *corev1.Secret) (text []byte) {
 	if secret == nil {
 		return nil
@@ -101,7 +101,7 @@ func filesOf(secret *corev1.Secret) (text []byte) {
 	return text
 }
 
-// Expiry is the end of a cloud credential's token. It is the zero value for a token that is not known to expire.
+// Expiry says when a cloud credential's token expires. It is the zero value if the token is not known to expire.
 type Expiry struct {
 	// At is the zero time if the token cannot be read.
 	At      time.Time
@@ -139,8 +139,8 @@ func (s Server) Expiry(ctx context.Context, ref spec.Ref, kubeconfig []byte, ver
 	return Expiry{}
 }
 
-// GuestAccess is Rancher's own way into a cluster. Its kubeconfig names an address inside
-// Rancher's cluster, so the server-url and its CA take that address's place.
+// GuestAccess returns Rancher's own access to a cluster.
+// The kubeconfig names an address inside Rancher's cluster, so server-url and its CA replace that address.
 func (s Server) GuestAccess(ctx context.Context, c spec.Ref, settings map[string]Setting) (spec.Access, error) {
 	secret, err := s.Secrets(c.Namespace).Get(ctx, c.Name+"-kubeconfig")
 	if err != nil {

@@ -48,28 +48,28 @@ func MachineOf(object metav1.Object) spec.Ref {
 	return spec.Ref{Namespace: object.GetNamespace(), Name: object.GetLabels()[JobMachineLabel]}
 }
 
-// Removes tells a remove job from a create job.
+// Removes reports whether this is a remove job, rather than a create job.
 func (j *Job) Removes() bool { return j.Labels[JobRemovesLabel] == "true" }
 
-// Has reports a condition of Kubernetes', such as Failed or Complete.
+// Has reports whether a condition, such as Failed or Complete, is true.
 func (j *Job) Has(conditionType string) bool {
 	return j.Status.Find(conditionType).Status == string(metav1.ConditionTrue)
 }
 
 // IsCutOff reports a create job that has failed, and left no pod to say so, as after an eviction.
-// Rancher then waits for ever. The job may be nil, and pod its newest.
+// Rancher then waits for ever. The job may be nil. pod is its newest pod.
 func (j *Job) IsCutOff(m *HarvesterMachine, pod JobPod) bool {
 	hasEnded := func(status corev1.ContainerStatus) bool { return status.State.Terminated != nil }
 	return j != nil && !j.Removes() && j.Has("Failed") && m != nil && m.CreationBegun &&
 		(pod.Pod == nil || !slices.ContainsFunc(pod.Status.ContainerStatuses, hasEnded))
 }
 
-// JobName is that of a machine's job.
+// JobName returns the name of a machine's job.
 func JobName(machine string) string {
 	return wranglername.SafeConcatName(machine, "machine", "provision")
 }
 
-// JobsIn is for reading and deleting those of any cluster's namespace. An empty one means all.
+// JobsIn gives access to the jobs in a namespace of any cluster. An empty namespace means all.
 func JobsIn(client *kube.Client, namespace string) kube.Resource[Job] {
 	return kube.Of[Job](client, schema.GroupVersion{Group: "batch", Version: "v1"}, "jobs", namespace)
 }
@@ -88,8 +88,8 @@ func (w Work) IsWaiting() bool {
 	return w.Job.Refusal != "" || w.Pod.Pod == nil || w.Pod.Status.Phase == corev1.PodPending
 }
 
-// Works returns those of every node driver, by their machines. An empty workspace means all.
-// With an error, it is as much as could be read.
+// Works returns the jobs of every node driver, by their machines. An empty workspace means all.
+// With an error, it still returns what could be read.
 func (s Server) Works(ctx context.Context, workspace string) (map[spec.Ref]Work, error) {
 	jobs, jobErr := JobsIn(s.Client, workspace).List(ctx, kube.Selector{Having: JobKindLabel}, nil)
 	pods, podErr := s.Pods(workspace).List(ctx, kube.Selector{Having: JobKindLabel}, nil)
@@ -122,7 +122,7 @@ func (s Server) Works(ctx context.Context, workspace string) (map[spec.Ref]Work,
 // longestInit is far above the seconds that the driver's init container takes, with the pull of its image.
 const longestInit = 5 * time.Minute
 
-// StuckOnInit tells of a pod that has not got past its init containers, and will not by itself, or is nil.
+// StuckOnInit returns a problem if the pod is stuck in its init containers, and otherwise nil.
 // Rancher reads only the job's own container, so it shows no error for such a pod, and replaces nothing.
 func (p JobPod) StuckOnInit(now time.Time) *problem.Problem {
 	if p.Pod == nil || p.DeletionTimestamp != nil {
@@ -139,8 +139,8 @@ func (p JobPod) StuckOnInit(now time.Time) *problem.Problem {
 		case ended != nil && ended.ExitCode == 0, container.RestartPolicy != nil: // The second is a sidecar.
 			continue
 		case ended != nil:
-			reason, message = cmp.Or(ended.Reason, "Error"), cmp.Or(ended.Message,
-				fmt.Sprint("exit code ", ended.ExitCode))
+			reason = cmp.Or(ended.Reason, "Error")
+			message = cmp.Or(ended.Message, fmt.Sprint("exit code ", ended.ExitCode))
 		case p.Status.Phase == corev1.PodFailed:
 			reason, message = p.Status.Reason, p.Status.Message
 		case CannotPull(reason):
@@ -151,14 +151,13 @@ func (p JobPod) StuckOnInit(now time.Time) *problem.Problem {
 		machine := p.Labels[JobMachineLabel]
 		return problem.New(code, "the job of %s/%s is stuck on its init container, %s: %s: %s",
 			p.Namespace, machine, container.Image, cmp.Or(reason, "it still runs"), message).
-			Advise("%sTo run the job anew: rancher retry %s", first, machine)
+			Advise("%sTo run the job again: rancher retry %s", first, machine)
 	}
 	return nil
 }
 
 // PullAdvice is for a job that cannot pull the driver's image.
-const PullAdvice = "Give the nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. " +
-	"Or name a Secret in the chart's imagePullSecrets, and put it into each workspace and the chart's namespace."
+const PullAdvice = "Give the nodes that registry's login and CA, for RKE2 and K3s in registries.yaml. Or name a Secret in the chart's imagePullSecrets, and put it into each workspace and the chart's namespace."
 
 // Argument returns the value of one of the job's flags.
 func (p JobPod) Argument(flag string) string {
@@ -201,7 +200,7 @@ func (s Server) JobCAs(ctx context.Context, pod JobPod) (certificates []byte, _ 
 	return certificates, nil
 }
 
-// Obstacle is why a pod does not run, in Kubernetes' words.
+// Obstacle returns why a pod does not run, in Kubernetes' words.
 func Obstacle(pod *corev1.Pod) (reason, message string) {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
@@ -216,7 +215,7 @@ func Obstacle(pod *corev1.Pod) (reason, message string) {
 	return "", ""
 }
 
-// CannotPull reports a reason with which a kubelet tells of an image that it cannot get.
+// CannotPull reports whether a container's waiting reason means that its image cannot be pulled.
 func CannotPull(reason string) bool {
 	return slices.Contains([]string{
 		"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "RegistryUnavailable",

@@ -25,7 +25,7 @@ const (
 	workerLabel       = "rke.cattle.io/worker-role"
 )
 
-// Machine is Cluster API's, in the fields that its v1beta1 and v1beta2 share.
+// Machine is a Cluster API Machine, with the fields that v1beta1 and v1beta2 share.
 type Machine struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -43,12 +43,12 @@ type Machine struct {
 
 const machineGroup = "rke-machine.cattle.io"
 
-// HarvesterMachineKind is that of the machines which the Harvester driver serves.
+// HarvesterMachineKind is the kind of the machines that the Harvester driver serves.
 const HarvesterMachineKind = "HarvesterMachine"
 
 var machineAPI = schema.GroupVersion{Group: machineGroup, Version: "v1"}
 
-// Machines returns those of every node driver.
+// Machines returns the machines of every node driver.
 func (s Server) Machines(ctx context.Context) ([]*Machine, error) {
 	hasNodeDriver := func(m *Machine) bool {
 		m.ManagedFields = nil
@@ -85,16 +85,16 @@ func (m *Machine) RunsControlPlane() bool {
 // HarvesterMachine is the part of a machine that Rancher's jobs serve.
 type HarvesterMachine struct {
 	metav1.ObjectMeta
-	// Fields are those of its pool at the time when it was made.
+	// Fields are the pool's fields at the time when the machine was created.
 	Fields spec.Fields
 	// CloudCredential has no name if the machine names none.
 	CloudCredential spec.Ref
 	// Created says that its create job has succeeded. Failure is the end of a failed job's output.
 	Created bool
 	Failure string
-	// These say that Rancher has set out to run that job, and has not seen it succeed.
+	// These say that Rancher has started that job, and has not seen it succeed.
 	CreationBegun, RemovalBegun bool
-	// NodeAddresses are those that its node had when it joined.
+	// NodeAddresses are the addresses that its node had when it joined.
 	NodeAddresses []corev1.NodeAddress
 	Troubles      []Condition
 }
@@ -131,8 +131,12 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 	m.Failure = object.Status.FailureMessage
 	m.NodeAddresses, m.Troubles = object.Status.Addresses, object.Status.Troubles()
 	for _, c := range object.Status.Conditions.Conditions {
-		m.CreationBegun = m.CreationBegun || c.Type == "CreateJob" && c.Status == string(metav1.ConditionUnknown)
-		m.RemovalBegun = m.RemovalBegun || c.Type == "DeleteJob" && c.Status != string(metav1.ConditionTrue)
+		if c.Type == "CreateJob" && c.Status == string(metav1.ConditionUnknown) {
+			m.CreationBegun = true
+		}
+		if c.Type == "DeleteJob" && c.Status != string(metav1.ConditionTrue) {
+			m.RemovalBegun = true
+		}
 		switch {
 		case c.Type == "CreateJob" && c.Status == string(metav1.ConditionTrue):
 			m.Created = true
@@ -143,12 +147,12 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// HarvesterMachineObjects are those of every workspace.
+// HarvesterMachineObjects gives access to the HarvesterMachines of every workspace.
 func (s Server) HarvesterMachineObjects() kube.Resource[HarvesterMachine] {
 	return kube.Of[HarvesterMachine](s.Client, machineAPI, "harvestermachines", "")
 }
 
-// HarvesterMachines returns those of every cluster.
+// HarvesterMachines returns the machines of every cluster.
 func (s Server) HarvesterMachines(ctx context.Context) ([]*HarvesterMachine, error) {
 	machines, err := s.HarvesterMachineObjects().List(ctx, kube.Selector{}, nil)
 	return machines, s.requireKind(err)

@@ -30,15 +30,9 @@ func (s Server) SetProblems(ctx context.Context, cluster spec.Ref, reason proble
 	return err
 }
 
-// ClustersWithProblems names those that have the watcher's condition, whether or not they still have a Harvester pool.
-func (s Server) ClustersWithProblems(ctx context.Context) (clusters []spec.Ref, _ error) {
-	objects, err := s.clusterObjects().List(ctx, kube.Selector{}, func(c *clusterObject) bool {
-		return c.Status.Find(ProblemCondition).Type != ""
-	})
-	for _, object := range objects {
-		clusters = append(clusters, spec.Ref{Namespace: object.Namespace, Name: object.Name})
-	}
-	return clusters, err
+// ClustersWithProblems returns the clusters that have the watcher's condition, even with no Harvester pool left.
+func (s Server) ClustersWithProblems(ctx context.Context) ([]spec.Ref, error) {
+	return s.clusterRefs(ctx, func(c *clusterObject) bool { return c.Status.Find(ProblemCondition).Type != "" })
 }
 
 // Notice is one line for the people who use a cluster.

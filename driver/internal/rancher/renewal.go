@@ -32,7 +32,7 @@ const (
 
 func keepsExpiry(version string) bool { return strings.HasPrefix(version, "v2.11.") }
 
-// CredentialNamed reads NAME, which is a global one's, NAMESPACE/NAME, or NAMESPACE:NAME as a cluster has it.
+// CredentialNamed parses NAME for a global credential, NAMESPACE/NAME, or NAMESPACE:NAME as a cluster writes it.
 func CredentialNamed(text string) spec.Ref {
 	if namespace, name, isQualified := strings.Cut(strings.Replace(text, ":", "/", 1), "/"); isQualified {
 		return spec.Ref{Namespace: namespace, Name: name}
@@ -40,7 +40,7 @@ func CredentialNamed(text string) spec.Ref {
 	return spec.Ref{Namespace: credentialsNamespace, Name: text}
 }
 
-// IsHarvesterCredential is also true of one whose kubeconfig was emptied.
+// IsHarvesterCredential reports whether a Secret is a Harvester credential, even if its kubeconfig is empty.
 func IsHarvesterCredential(secret *corev1.Secret) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(secret.Data)), func(key string) bool {
 		return isKubeconfigKey(key) || key == clusterTypeKey
@@ -49,7 +49,7 @@ func IsHarvesterCredential(secret *corev1.Secret) bool {
 
 var importedID = regexp.MustCompile(`/k8s/clusters/([a-z0-9-]+)`)
 
-// ImportedID is Rancher's for the cluster behind a URL of its proxy, or empty.
+// ImportedID returns the cluster ID in a URL of Rancher's proxy, or "".
 func ImportedID(server string) string {
 	if match := importedID.FindStringSubmatch(server); match != nil {
 		return match[1]
@@ -57,12 +57,12 @@ func ImportedID(server string) string {
 	return ""
 }
 
-// ImportedIDIn is the one that a credential's Secret, which may be nil, notes beside its kubeconfig.
+// ImportedIDIn returns the cluster ID that a credential's Secret stores. The Secret may be nil.
 func ImportedIDIn(secret *corev1.Secret) string {
 	return string(cmp.Or(secret, &corev1.Secret{}).Data[clusterIDKey])
 }
 
-// TokenName is that of the object of a kubeconfig's token, if Rancher has issued it. It is no secret.
+// TokenName returns the name of a kubeconfig's token, if Rancher issued it. The name is not secret.
 func TokenName(kubeconfig []byte) string {
 	file, err := kube.ParseKubeconfig(kubeconfig, problem.Harvester)
 	if err != nil {
@@ -76,7 +76,7 @@ func TokenName(kubeconfig []byte) string {
 	return ""
 }
 
-// token is of either of Rancher's kinds.
+// token has the fields of both of Rancher's kinds of token.
 type token struct {
 	metav1.ObjectMeta `json:"metadata"`
 	UserID            string
@@ -88,7 +88,7 @@ type token struct {
 // extPrefix begins the name of a token of the newer kind.
 const extPrefix = "ext/"
 
-// token is nil unless it can be read, which only its owner and admins may.
+// token returns the named token, or nil if it cannot be read. Only its owner and admins may read it.
 func (s Server) token(ctx context.Context, name string) *token {
 	api := schema.GroupVersion{Group: "management.cattle.io", Version: "v3"}
 	if strings.HasPrefix(name, extPrefix) {
@@ -101,8 +101,8 @@ func (s Server) token(ctx context.Context, name string) *token {
 	return found
 }
 
-// StoreCredential puts a kubeconfig into a cloud credential. present is its Secret, or nil to make that.
-// version is Rancher's.
+// StoreCredential puts a kubeconfig into a cloud credential. present is its Secret, or nil to create the Secret.
+// version is Rancher's version.
 func (s Server) StoreCredential(
 	ctx context.Context, ref spec.Ref, present *corev1.Secret, kubeconfig []byte, version string,
 ) error {
@@ -117,7 +117,7 @@ func (s Server) StoreCredential(
 		return err
 	}
 	unversioned := present.DeepCopy()
-	unversioned.ResourceVersion = ""       // So that the patch has it, and fails after another's change.
+	unversioned.ResourceVersion = ""       // Puts the version into the patch, to detect a concurrent change.
 	before, _ := json.Marshal(unversioned) // Kubernetes' own types always encode.
 	after, _ := json.Marshal(secret)
 	patch, err := jsonpatch.CreateMergePatch(before, after)

@@ -29,8 +29,8 @@ func (g *MachineGroup) IsShort() bool { return g.Status.ReadyReplicas < g.Spec.R
 // ShortSince is when the group fell short, or last gained a ready machine. A replacement does not reset that time.
 func (g *MachineGroup) ShortSince() (since time.Time, isKnown bool) {
 	for _, c := range g.Status.Troubles() {
-		tellsOfShortage := c.Type == "Resized" && c.Reason == "ScalingUp" || c.Type == "Available"
-		if tellsOfShortage && g.IsShort() && !c.Since().IsZero() {
+		showsShortage := (c.Type == "Resized" && c.Reason == "ScalingUp") || c.Type == "Available"
+		if showsShortage && g.IsShort() && !c.Since().IsZero() {
 			return c.Since(), true
 		}
 	}
@@ -42,13 +42,13 @@ type controlPlane struct {
 	Status            Conditions `json:"status"`
 }
 
-// Scaling is what stands between Rancher's clusters and their machines.
+// Scaling holds the control planes, MachineDeployments and MachineSets.
 type Scaling struct {
 	controlPlanes     []*controlPlane
 	deployments, sets []*MachineGroup
 }
 
-// Scaling returns that of all clusters. With an error, it is as much as could be read.
+// Scaling reads those objects for all clusters. With an error, it still returns what could be read.
 func (s Server) Scaling(ctx context.Context) (*Scaling, error) {
 	var read Scaling
 	groups := func(target *[]*MachineGroup, plural string) func() error {
@@ -60,13 +60,13 @@ func (s Server) Scaling(ctx context.Context) (*Scaling, error) {
 			return err
 		}
 	}
-	planes := kube.Of[controlPlane](s.Client, schema.GroupVersion{Group: "rke.cattle.io", Version: "v1"},
-		"rkecontrolplanes", "")
+	api := schema.GroupVersion{Group: "rke.cattle.io", Version: "v1"}
+	planes := kube.Of[controlPlane](s.Client, api, "rkecontrolplanes", "")
 	return &read, parallel.All(groups(&read.deployments, "machinedeployments"), groups(&read.sets, "machinesets"),
 		kube.ListInto(ctx, &read.controlPlanes, planes, nil)).First()
 }
 
-// ControlPlaneTroubles are those that Rancher's planner has for a cluster.
+// ControlPlaneTroubles returns the bad conditions that Rancher's planner has set for a cluster.
 func (s *Scaling) ControlPlaneTroubles(cluster spec.Ref) []Condition {
 	for _, plane := range s.controlPlanes {
 		if plane.Namespace == cluster.Namespace && plane.Name == cluster.Name {

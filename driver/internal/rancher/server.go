@@ -51,7 +51,7 @@ func (s Server) SettingObjects() kube.Resource[Setting] {
 	return kube.Of[Setting](s.Client, managementAPI, "settings", "")
 }
 
-// Settings returns them all, by name.
+// Settings returns all settings, by name.
 func (s Server) Settings(ctx context.Context) (map[string]Setting, error) {
 	listed, err := s.SettingObjects().List(ctx, kube.Selector{}, nil)
 	settings := map[string]Setting{}

@@ -58,7 +58,7 @@ type (
 
 func (s Selecting) selects(pool *Pool) bool {
 	selector, err := metav1.LabelSelectorAsSelector(s.MachineLabelSelector)
-	return s.MachineLabelSelector == nil || err == nil && selector.Matches(pool.labels)
+	return s.MachineLabelSelector == nil || (err == nil && selector.Matches(pool.labels))
 }
 
 // Provider is the cloud provider, as one pool's nodes get it.
@@ -123,7 +123,7 @@ var chartsSince = map[int][][]int{
 	36: {{0, 1}, {3, 1}},
 }
 
-// ProviderChart is the one that the cluster's Kubernetes version ships. isLater says that it is newer than any known.
+// ProviderChart returns the chart that the cluster's version ships. isLater says that the version is newer than known.
 func (s Setup) ProviderChart() (chart ProviderChart, isLater bool) {
 	var minor, patch, release int
 	if _, err := fmt.Sscanf(s.Version, "v1.%d.%d+rke2r%d", &minor, &patch, &release); err != nil {
@@ -155,8 +155,8 @@ func (p Provider) Kubeconfig(cluster string, read SecretReader) ([]byte, error) 
 	}
 	parts := strings.Split(reference, ":")
 	if len(parts) != 2 || slices.Contains(parts, "") {
-		return nil, problem.New(problem.CloudProviderConfig, "its cloud-provider-config, %q, names no Secret",
-			p.Config).
+		return nil, problem.New(problem.CloudProviderConfig,
+			"its cloud-provider-config, %q, names no Secret", p.Config).
 			Advise("Write secret://NAMESPACE:NAME, with a colon.")
 	}
 	ref := spec.Ref{Namespace: parts[0], Name: parts[1]}
@@ -166,28 +166,27 @@ func (p Provider) Kubeconfig(cluster string, read SecretReader) ([]byte, error) 
 	case secret == nil:
 		return nil, problem.New(problem.CloudProviderConfig,
 			"the Secret %s of its cloud-provider-config does not exist", ref).
-			Advise("Make it, with the kubeconfig under the key credential, and the annotation %s=%s.",
+			Advise("Create the Secret, with the kubeconfig under the key credential, and the annotation %s=%s.",
 				authorizedAnnotation, cluster)
 	case !slices.Contains(strings.Split(secret.Annotations[authorizedAnnotation], ","), cluster):
 		// Only names go into the command, which a shell will read.
 		names := clusterNames.FindAllString(secret.Annotations[authorizedAnnotation], -1)
 		allowed := strings.Join(append(names, cluster), ",")
-		return nil, problem.New(problem.CloudProviderConfig, "Rancher does not let cluster %s use the Secret %s",
-			cluster, ref).
-			Advise("Run: kubectl -n %s annotate --overwrite secret %s %s=%s", ref.Namespace, ref.Name,
-				authorizedAnnotation, allowed)
+		return nil, problem.New(problem.CloudProviderConfig,
+			"Rancher does not let cluster %s use the Secret %s", cluster, ref).
+			Advise("Run: kubectl -n %s annotate --overwrite secret %s %s=%s",
+				ref.Namespace, ref.Name, authorizedAnnotation, allowed)
 	default:
 		kubeconfig := cmp.Or(secret.StringData["credential"], string(secret.Data["credential"]))
 		if kubeconfig == "" {
-			return nil, problem.New(problem.CloudProviderConfig, "the Secret %s has nothing under the key credential",
-				ref).
+			return nil, problem.New(problem.CloudProviderConfig, "the Secret %s has nothing under the key credential", ref).
 				Advise("Put the cloud provider's kubeconfig there.")
 		}
 		return []byte(kubeconfig), nil
 	}
 }
 
-// SecretReader reads each Secret once. It is for one goroutine.
+// SecretReader returns a reader that reads each Secret once. It is not safe for concurrent use.
 func (s Server) SecretReader(ctx context.Context) SecretReader {
 	read := map[spec.Ref]*corev1.Secret{}
 	return func(ref spec.Ref) (_ *corev1.Secret, err error) {

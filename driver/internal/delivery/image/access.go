@@ -24,12 +24,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// Access is how to reach registries, beyond what Docker's own files say.
+// Access holds the settings for registries that Docker's own files do not provide.
 type Access struct {
 	CACert string // PEM, base64, or the path of a file or folder.
 	// Insecure allows an unverified certificate, and plain HTTP.
 	Insecure bool
-	// PullSecrets hold Docker config files. They serve only to read from a registry that the user has not logged in to.
+	// PullSecrets hold Docker config files. They are used only to read from a registry that the user has no login for.
 	PullSecrets [][]byte
 }
 
@@ -40,7 +40,7 @@ type Registries struct {
 	transports sync.Map // By host.
 }
 
-// Open sends no request.
+// Open loads the CAs, and sends no request.
 func Open(access Access) (*Registries, error) {
 	r := &Registries{access: access}
 	if access.CACert != "" {
@@ -58,7 +58,7 @@ func dockerFolders() []string {
 	return []string{"/etc/docker", dockerconfig.Dir(), filepath.Join(home, ".config", "docker")}
 }
 
-// options use the user's own logins, and then any others.
+// options returns the library's options. The user's own logins are tried before the pull secrets.
 func (r *Registries) options(ctx context.Context, others pullSecrets) []remote.Option {
 	return []remote.Option{
 		remote.WithContext(ctx), remote.WithTransport(r), remote.WithUserAgent(driverName),
@@ -66,7 +66,7 @@ func (r *Registries) options(ctx context.Context, others pullSecrets) []remote.O
 	}
 }
 
-// tag names a tag in the repository of target, which has been checked.
+// tag returns a tag in target's repository, whose name ParseTarget has already validated.
 func (r *Registries) tag(target name.Tag, tag string) name.Tag {
 	repository := target.Context()
 	if r.access.Insecure {
@@ -75,8 +75,8 @@ func (r *Registries) tag(target name.Tag, tag string) name.Tag {
 	return repository.Tag(tag)
 }
 
-// RoundTrip trusts each host's own CAs in Docker's certs.d. It also stops the library
-// from falling back to plain HTTP, as that does by itself for any private address.
+// RoundTrip trusts each host's CAs in Docker's certs.d.
+// It also stops the library from falling back to plain HTTP, which it would do for any private address.
 func (r *Registries) RoundTrip(request *http.Request) (*http.Response, error) {
 	host := request.URL.Host
 	if request.URL.Scheme != "https" && !r.access.Insecure {

@@ -13,7 +13,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// WriteArchive saves the image as an OCI archive. After a failure the file is as it was.
+// WriteArchive saves the image as an OCI archive. A failure leaves the file unchanged.
 func (image *Image) WriteArchive(file string) error {
 	scratch, err := os.MkdirTemp(filepath.Dir(file), ".image-")
 	if err == nil {
@@ -46,7 +46,7 @@ func (image *Image) writeArchive(scratch, file string) error {
 	return os.Rename(output.Name(), file)
 }
 
-// addFiles leaves out owners and times, so that one image always gives one archive.
+// addFiles leaves out owners and times, so that the same image always gives the same archive.
 func addFiles(writer *tar.Writer, files fs.FS) error {
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

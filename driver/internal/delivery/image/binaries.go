@@ -28,13 +28,13 @@ type Release struct {
 	// Source is a folder or a URL. If empty, it is this program's own folder if that holds a release,
 	// else where the release was published.
 	Source string
-	// CACert is for a URL.
+	// CACert holds more CAs to trust if Source is a URL.
 	CACert string
-	// Scratch is a folder that takes the downloads.
+	// Scratch is a folder for the downloads.
 	Scratch string
 }
 
-// Binaries returns the file of each Linux driver that can be had, by architecture. This program is its own.
+// Binaries returns the path of each available Linux binary, by architecture. On Linux, this program is one of them.
 func (r Release) Binaries(ctx context.Context) (map[string]string, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -51,8 +51,7 @@ func (r Release) Binaries(ctx context.Context) (map[string]string, error) {
 		}
 	}
 	if r.Source == "" && len(binaries) == 0 {
-		return nil, problem.New(problem.JobImageUnusable,
-			"this program is not for Linux, so it cannot go into the image").
+		return nil, problem.New(problem.JobImageUnusable, "this program is not for Linux, so it cannot go into the image").
 			Advise("Pass --release with the folder or URL of the release's files.")
 	}
 	if r.Source == "" {
@@ -73,12 +72,12 @@ func (r Release) Binaries(ctx context.Context) (map[string]string, error) {
 		}
 	}
 	if len(binaries) == 0 {
-		return nil, problem.New(problem.InvalidOption, "--release: its %s lists no binary for Linux", sumsFile)
+		return nil, problem.New(problem.InvalidOption, "--release: the release's %s lists no binary for Linux", sumsFile)
 	}
 	return binaries, nil
 }
 
-// sums reads the release's list, by file name. One that lacks this program is of another version.
+// sums returns the release's checksums by file name. It fails for a list that lacks this program.
 func (r Release) sums(ctx context.Context, self string) (map[string]string, error) {
 	file, err := r.file(ctx, sumsFile, "")
 	if err != nil {
@@ -107,7 +106,7 @@ func (r Release) sums(ctx context.Context, self string) (map[string]string, erro
 	return sums, err
 }
 
-// file returns the path of one of the release's files, which has the sum unless that is empty.
+// file returns the path of one of the release's files. It verifies the checksum, unless sum is empty.
 func (r Release) file(ctx context.Context, name, sum string) (string, error) {
 	if source, err := url.Parse(r.Source); err == nil && source.Host != "" {
 		request := download.Request{SHA256: sum, CACert: r.CACert, Silence: 30 * time.Second}

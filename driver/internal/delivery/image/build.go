@@ -30,7 +30,7 @@ const (
 
 // Image holds the driver and nothing else, for one or more architectures.
 type Image struct {
-	// Version is the driver's. It is empty for an image that is not of this kind.
+	// Version is the driver's version. It is empty for an image that Build did not make.
 	Version       string
 	Architectures []string
 	Digest        string

@@ -18,7 +18,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// ParseTarget reads the name under which the image is, or is to be, in a registry.
+// ParseTarget parses the value of --image.
 func ParseTarget(image string) (name.Tag, error) {
 	tag, err := name.NewTag(image, name.StrictValidation)
 	if err != nil {
@@ -49,15 +49,13 @@ func (r *Registries) Pushed(ctx context.Context, target name.Tag) (*Image, error
 		}
 	}
 	if err == nil && pushed.Version == "" {
-		return nil, problem.New(problem.JobImageUnusable,
-			"%s was not made by rancher install, or is the job image of an earlier release",
-			target).
+		return nil, problem.New(problem.JobImageUnusable, "%s was not made by rancher install, or is the job image of an earlier release", target).
 			Advise("Make it with --archive or --push-only, or leave out --pushed.")
 	}
 	return pushed, r.explain(err, "read", target)
 }
 
-// imagesOf also takes a single image, which is what a copy of only one architecture is.
+// imagesOf returns the images of an index. A copy of only one architecture is a single image, with no index.
 func imagesOf(found *remote.Descriptor) (images []registryv1.Image, _ error) {
 	if !found.MediaType.IsIndex() {
 		only, err := found.Image()
@@ -74,7 +72,7 @@ func imagesOf(found *remote.Descriptor) (images []registryv1.Image, _ error) {
 }
 
 // LastingTag is a second tag for the image, made from its digest.
-// It keeps a registry from collecting an image that is still in use once the first tag has moved on.
+// It keeps the registry's garbage collection from deleting an image that is in use after the first tag has moved.
 func (image *Image) LastingTag(target name.Tag) name.Tag {
 	const digits = 12
 	return target.Tag(target.TagStr() + "-" + strings.TrimPrefix(image.Digest, "sha256:")[:digits])
@@ -96,7 +94,7 @@ func (r *Registries) Push(ctx context.Context, image *Image, target name.Tag, pr
 	return r.explain(err, "push", target)
 }
 
-// explain names the cause of a failure, if there is one. action reads as in "cannot <action> <image>".
+// explain turns a registry's error into a problem, and returns nil for nil. action reads "cannot <action> <image>".
 func (r *Registries) explain(err error, action string, image name.Reference) error {
 	var (
 		explained *problem.Problem
@@ -126,7 +124,7 @@ func (r *Registries) explain(err error, action string, image name.Reference) err
 	return failure
 }
 
-// configOf looks at the size first, since the library reads into memory as much as the manifest says.
+// configOf returns an image's config. It checks the size first, because the library trusts the manifest's figure.
 func configOf(image registryv1.Image) (*registryv1.ConfigFile, error) {
 	manifest, err := image.Manifest()
 	if err != nil {

@@ -24,23 +24,23 @@ const (
 	sumAnnotation = "docker-machine-driver-harvester/values"
 	// formatAnnotation is on the same objects. The charts before the watcher wrote none.
 	formatAnnotation = "docker-machine-driver-harvester/format"
-	// conditionAnnotation has that of the condition on which jobs wait. The chart of 2be0609 wrote none, and no backup.
+	// conditionAnnotation has the SHA-256 of the hook's match condition. The chart of 2be0609 had none, and no backup.
 	conditionAnnotation = "docker-machine-driver-harvester/condition"
 )
 
 func sumOf(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
 
-// isIntact reports a ConfigMap that is as Helm has written it.
+// isIntact reports whether a ConfigMap still has the values that Helm wrote.
 func isIntact(config *corev1.ConfigMap) bool {
 	return config != nil && config.Annotations[sumAnnotation] == sumOf(values.JSONOf(config))
 }
 
-// isFromEarlierRelease reports a chart that the next install will renew, even if no value changes.
+// isFromEarlierRelease reports whether the next install will upgrade the chart even if no value changes.
 func (c *chart) isFromEarlierRelease() bool {
 	return c.registration != nil && c.registration.Annotations[conditionAnnotation] == ""
 }
 
-// alteration is what keeps the API server from acting on the values as they were applied, or nil.
+// alteration returns what keeps the applied values from taking effect, such as a missing or edited object, or nil.
 func (s *site) alteration() error {
 	c := s.chart
 	switch {
@@ -51,7 +51,7 @@ func (s *site) alteration() error {
 			"release %s in namespace %s is gone, so every job gets the stock driver; ConfigMap %s/%s has its values",
 			c.release(), c.namespace, rancher.SystemNamespace, values.Name)
 		if c.owner() != "" {
-			lost.Advise("It was applied by %s. %s", c.owner(), changeItThere)
+			lost.Advise("It was applied by %s. %s", c.owner(), changeItInOwner)
 		}
 		return lost
 	}
@@ -62,7 +62,7 @@ func (s *site) alteration() error {
 	if what == "" {
 		return nil
 	}
-	return problem.New(problem.InstallAltered, "the chart in namespace %s is not whole: %s", c.namespace, what)
+	return problem.New(problem.InstallAltered, "the chart in namespace %s is damaged: %s", c.namespace, what)
 }
 
 func (c *chart) missingPart() string {
@@ -76,7 +76,7 @@ func (c *chart) missingPart() string {
 	case !isIntact(c.config):
 		return "the values in its ConfigMap were edited by hand"
 	case c.config.Annotations[sumAnnotation] != c.registration.Annotations[sumAnnotation]:
-		return "its ConfigMap and its MutatingWebhookConfiguration are of different values"
+		return "its ConfigMap and its MutatingWebhookConfiguration were made from different values"
 	case c.webhook == nil:
 		return "its Deployment is missing, so the chosen clusters' jobs wait"
 	case c.poolHookErr == nil && (c.poolHook == nil || len(c.poolHook.Webhooks) == 0):
@@ -98,11 +98,12 @@ func (c *chart) hook(name string) *admissionv1.MutatingWebhook {
 	return nil
 }
 
-// weakenedHook says why a chosen cluster's job might get the stock driver.
+// weakenedHook returns why a chosen cluster's job might get the stock driver, or "".
 func (c *chart) weakenedHook(chosen []*rancher.Cluster) string {
 	for name, isNeeded := range map[string]bool{
-		webhook.ChosenHook: true, webhook.UnchosenHook: !c.isFromEarlierRelease(),
-		webhook.OthersHook: c.values.Fetch.OtherDrivers,
+		webhook.ChosenHook:   true,
+		webhook.UnchosenHook: !c.isFromEarlierRelease(),
+		webhook.OthersHook:   c.values.Fetch.OtherDrivers,
 	} {
 		if isNeeded && c.hook(name) == nil {
 			return "its hook " + name + " is missing"
@@ -112,11 +113,14 @@ func (c *chart) weakenedHook(chosen []*rancher.Cluster) string {
 	leavesOut := func(cluster *rancher.Cluster) bool {
 		return !selects(hook.NamespaceSelector, labels.Set{corev1.LabelMetadataName: cluster.Namespace})
 	}
+	isEdited := func(condition admissionv1.MatchCondition) bool {
+		wanted := c.registration.Annotations[conditionAnnotation]
+		return !c.isFromEarlierRelease() && sumOf([]byte(condition.Expression)) != wanted
+	}
 	switch selector := cmp.Or(hook.ObjectSelector, &metav1.LabelSelector{}); {
 	case hook.FailurePolicy != nil && *hook.FailurePolicy != admissionv1.Fail:
 		field = "failurePolicy"
-	case len(hook.MatchConditions) != 1, !c.isFromEarlierRelease() &&
-		sumOf([]byte(hook.MatchConditions[0].Expression)) != c.registration.Annotations[conditionAnnotation]:
+	case len(hook.MatchConditions) != 1, isEdited(hook.MatchConditions[0]):
 		field = "matchConditions"
 	case len(selector.MatchExpressions) > 0,
 		!selects(selector, labels.Set{rancher.JobKindLabel: rancher.HarvesterMachineKind}):
@@ -128,8 +132,7 @@ func (c *chart) weakenedHook(chosen []*rancher.Cluster) string {
 	default:
 		return ""
 	}
-	return fmt.Sprintf("someone has changed the %s of its hook %s, so a chosen cluster's job may get the stock driver",
-		field, hook.Name)
+	return fmt.Sprintf("someone has changed the %s of its hook %s, so a chosen cluster's job may get the stock driver", field, hook.Name)
 }
 
 func selects(selector *metav1.LabelSelector, given labels.Set) bool {
@@ -154,7 +157,7 @@ func (c *chart) weakenedDeployment() string {
 	}
 }
 
-// checkWaiting finds a chosen pool that is named like one of another cluster, and that the values do not know yet.
+// checkWaiting finds chosen pools that are named like another cluster's pool, and are not yet in knownPools.
 func (s *site) checkWaiting() (report problem.Report) {
 	if !s.chart.isActive() || s.chart.isFromEarlierRelease() {
 		return report
@@ -162,9 +165,7 @@ func (s *site) checkWaiting() (report problem.Report) {
 	for _, c := range s.chosenBy(s.chart.values) {
 		for _, pool := range c.Pools {
 			if !s.chart.values.WaitsWhileDown(c.Ref(), pool.Name) {
-				report.Fail(problem.InstallAltered, "the machines of pool %s of cluster %s are named like those of a "+
-					"cluster that is not chosen, so they would get the stock driver while the webhook is down",
-					pool.Name, c).
+				report.Fail(problem.InstallAltered, "the machines of pool %s of cluster %s are named like those of a cluster that is not chosen, so they would get the stock driver while the webhook is down", pool.Name, c).
 					Advise("Run rancher install --cluster %s, or add the pool to the value knownPools.", c)
 			}
 		}

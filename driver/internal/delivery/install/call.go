@@ -16,11 +16,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// longestSilence is how long a ready webhook may stay out of the API server's reach. Endpoints take seconds.
+// longestSilence is how long the API server may fail to reach a ready webhook. Endpoints take seconds to update.
 const longestSilence = time.Minute
 
-// callTarget is a cluster for whose jobs the API server must call the webhook. It reports whether there is any.
-// A cluster that is new to the values comes first, so that its answer shows that the API server has the new list.
+// callTarget returns a chosen cluster with which to test the webhook, if there is one.
+// It prefers a newly chosen cluster, whose answer proves that the API server has the new list.
 func (s *site) callTarget(v *values.Values) (target spec.Ref, found bool) {
 	present := s.chart.copyOfValues()
 	for _, c := range s.chosenBy(v) {
@@ -31,8 +31,8 @@ func (s *site) callTarget(v *values.Values) (target spec.Ref, found bool) {
 	return target, found
 }
 
-// call has the API server ask the webhook about a job of the cluster, in a dry run.
-// There is no such machine, so the one right answer is the webhook's refusal.
+// call tests the webhook with a dry run of a job's pod for the cluster.
+// The pod's machine does not exist, so the only correct answer is the webhook's refusal.
 func (r *run) call(ctx context.Context, cluster spec.Ref) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -40,34 +40,34 @@ func (r *run) call(ctx context.Context, cluster spec.Ref) error {
 	r.server.Attempts = 1
 	defer func() { r.server.Attempts = attempts }()
 	name := strings.TrimRight(cluster.Name[:min(len(cluster.Name), 55)], "-.") + "-no-such"
+	container := webhook.Container(values.Image{Repository: "none", Tag: "0"})
 	_, err := r.server.Pods(cluster.Namespace).DryRun(ctx, &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{
 			rancher.JobKindLabel: rancher.HarvesterMachineKind, rancher.JobMachineLabel: name,
 		}},
-		Spec: corev1.PodSpec{Containers: []corev1.Container{webhook.Container(values.Image{Repository: "none",
-			Tag: "0"})}},
+		Spec: corev1.PodSpec{Containers: []corev1.Container{container}},
 	})
 	switch {
 	case err == nil:
-		return problem.New(problem.WebhookDown, "the API server does not ask the webhook about the jobs of %s",
-			cluster).
+		return problem.New(problem.WebhookDown, "the API server does not ask the webhook about the jobs of %s", cluster).
 			Advise("Run rancher install again.")
 	case strings.Contains(err.Error(), webhook.NoMachine):
 		return nil
 	case strings.Contains(err.Error(), webhook.ChosenHook):
-		return problem.New(problem.WebhookDown, "a trial for cluster %s failed: %s", cluster, problem.From(err).Seen)
+		return problem.New(problem.WebhookDown,
+			"a test call for cluster %s failed: %s", cluster, problem.From(err).Seen)
 	default:
 		return err
 	}
 }
 
-// isSilent reports that the API server gets no answer from the webhook as it stands.
+// isSilent reports whether the API server gets no answer from the installed webhook.
 func (r *run) isSilent(ctx context.Context, s *site) bool {
 	target, hasTarget := s.callTarget(s.chart.values)
 	return hasTarget && problem.Is(r.call(ctx, target), problem.WebhookDown)
 }
 
-// awaitWebhook returns once its rollout is over, and the API server has had an answer from it.
+// awaitWebhook returns once the webhook's rollout has finished, and the API server has had an answer from it.
 func (r *run) awaitWebhook(ctx context.Context, s *site, v *values.Values) error {
 	reading, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -88,7 +88,8 @@ func (r *run) awaitWebhook(ctx context.Context, s *site, v *values.Values) error
 	_ = wait.PollUntilContextTimeout(ctx, time.Second/2, min(r.Timeout, longestSilence), true,
 		func(context.Context) (bool, error) {
 			err = r.call(ctx, target)
-			return err == nil || !problem.Is(err, problem.WebhookDown) && !problem.Transient(problem.From(err)), nil
+			shouldRetry := err != nil && (problem.Is(err, problem.WebhookDown) || problem.Transient(problem.From(err)))
+			return !shouldRetry, nil
 		})
 	if ctx.Err() != nil {
 		return errInterrupted

@@ -17,16 +17,15 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// chart is what Rancher's cluster holds of it. Each object is nil if it is not there.
+// chart holds the chart's objects in Rancher's cluster. Each is nil if it does not exist.
 type chart struct {
 	namespace    string
 	registration *webhook.Registration
 	// backup is the copy of config that rancher-backup saves.
 	config, backup *corev1.ConfigMap
-	// values are those that the webhook reads, or nil.
+	// values are the values that the webhook reads, or nil.
 	values *values.Values
-	// applied is the text of the values that Helm was last given, which outlives an edit or loss of config. It is nil
-	// before the first install.
+	// applied is the JSON that Helm was last given, even if config was edited or lost. It is nil before an install.
 	applied []byte
 
 	webhook  *deployment
@@ -35,7 +34,7 @@ type chart struct {
 	poolHookErr error
 }
 
-// readChartValues takes the namespace from the registration or the backup, which only an admin can write.
+// readChartValues takes the chart's namespace from the registration or the backup, which only an admin can write.
 func readChartValues(ctx context.Context, server rancher.Server) (*chart, error) {
 	c := &chart{namespace: values.Name}
 	err := parallel.All(
@@ -52,7 +51,7 @@ func readChartValues(ctx context.Context, server rancher.Server) (*chart, error)
 		c.namespace = c.registration.Webhooks[0].ClientConfig.Service.Namespace
 	}
 	if c.config, err = server.ConfigMaps(c.namespace).Get(ctx, values.Name); c.config != nil {
-		c.values, _ = values.Read(c.config) // alteration tells of it.
+		c.values, _ = values.Read(c.config) // alteration reports the error.
 		c.applied = values.JSONOf(c.config)
 	}
 	if !isIntact(c.config) && c.backup != nil && (c.config == nil || isIntact(c.backup)) {
@@ -70,14 +69,14 @@ func readChart(ctx context.Context, server rancher.Server) (*chart, error) {
 	return c, err
 }
 
-// copyOfValues is empty if there are none.
+// copyOfValues returns a deep copy of the values, which is empty if there are none.
 func (c *chart) copyOfValues() *values.Values {
 	copied := &values.Values{}
 	_ = json.Unmarshal([]byte(toJSON(c.values)), copied) // They have been read once.
 	return copied
 }
 
-// appliedValues are those that a change starts from.
+// appliedValues returns the values that a change starts from.
 func (c *chart) appliedValues() (*values.Values, error) {
 	v := &values.Values{}
 	if c.applied == nil {
@@ -94,7 +93,7 @@ func (c *chart) appliedValues() (*values.Values, error) {
 	return v, err
 }
 
-// predatesWatcher reports a chart that is older than rancher watch, as its image then is too.
+// predatesWatcher reports whether the chart, and so its image, is older than rancher watch.
 func (c *chart) predatesWatcher() bool {
 	for _, config := range []*corev1.ConfigMap{c.config, c.backup} {
 		if config != nil && config.Annotations[formatAnnotation] != "" {
@@ -104,7 +103,7 @@ func (c *chart) predatesWatcher() bool {
 	return c.registration == nil || c.registration.Annotations[formatAnnotation] == ""
 }
 
-// metadata is that of whichever object tells who has applied the chart, or nil if it is not there.
+// metadata returns that of the first object that exists, which shows who applied the chart, or nil.
 func (c *chart) metadata() *metav1.ObjectMeta {
 	switch {
 	case c.config != nil:
@@ -125,7 +124,7 @@ func (c *chart) isLost() bool {
 		(c.config == nil || c.namespace == rancher.SystemNamespace)
 }
 
-// isActive reports whether the API server has been told of the values.
+// isActive reports whether both the values and the webhook's registration exist.
 func (c *chart) isActive() bool { return c.values != nil && c.registration != nil }
 
 const releaseAnnotation = "meta.helm.sh/release-name"
@@ -135,7 +134,7 @@ func (c *chart) release() string {
 		cmp.Or(c.backup, &corev1.ConfigMap{}).Data["release"], values.Name)
 }
 
-// owner is what would put a change back as it was. It is empty for a chart that Helm has applied.
+// owner names the tool that manages the chart, and would revert a change. It is empty if Helm applied the chart.
 func (c *chart) owner() string {
 	switch meta := c.metadata(); {
 	case meta == nil:
@@ -149,17 +148,17 @@ func (c *chart) owner() string {
 	}
 }
 
-const changeItThere = "Apply it there. rancher install --dry-run -o helm prints the values."
+const changeItInOwner = "Change the values in that tool. To print them, run: rancher install --dry-run -o helm"
 
 func (r *run) requireOurs(c *chart) error {
 	if c.owner() == "" {
 		return nil
 	}
 	return r.refuseUnless(r.DryRun, problem.New(problem.VariableTaken,
-		"the chart in namespace %s was applied by %s", c.namespace, c.owner()).Advise(changeItThere))
+		"the chart in namespace %s was applied by %s", c.namespace, c.owner()).Advise(changeItInOwner))
 }
 
-// outage is why the API server cannot call the webhook, as far as the objects show that, or nil.
+// outage returns why the API server cannot call the webhook, as far as the objects show, or nil.
 func (c *chart) outage(now time.Time) error {
 	if c.webhook == nil || c.registration == nil {
 		return nil
@@ -175,7 +174,7 @@ func (c *chart) outage(now time.Time) error {
 	return nil
 }
 
-// validUntil reads the bundle's first certificate, which is the one that the webhook serves.
+// validUntil returns the expiry of the bundle's first certificate, which is the one that the webhook serves.
 func validUntil(bundle []byte) time.Time {
 	if certificates, err := certutil.ParseCertsPEM(bundle); err == nil {
 		return certificates[0].NotAfter

@@ -24,14 +24,13 @@ const (
 	newestMinor = 15
 )
 
-// checkRancher says what about its version rules this driver out.
+// checkRancher checks that Rancher's version is supported, and that its Harvester node driver is active.
 func (s *site) checkRancher() (report problem.Report) {
 	var major, minor int
 	version := s.settings[rancher.VersionSetting].Effective()
 	switch _, err := fmt.Sscanf(version, "v%d.%d", &major, &minor); {
 	case err == nil && major == 2 && minor < oldestMinor:
-		report.Fail(problem.Unsupported, "Rancher %s does not tell the driver the name of a machine's cluster",
-			version).
+		report.Fail(problem.Unsupported, "Rancher %s does not tell the driver the name of a machine's cluster", version).
 			Advise("Upgrade Rancher to 2.%d or later.", oldestMinor)
 	case err != nil || major != 2 || minor > newestMinor:
 		report.Warn(problem.Unsupported, "this release knows Rancher 2.%d to 2.%d, not %q",
@@ -45,7 +44,7 @@ func (s *site) checkRancher() (report problem.Report) {
 	return report
 }
 
-// checkValues finds what would fail every pool, and the options that reach none.
+// checkValues finds values that would fail every pool, and overrides for pools that do not exist.
 func (s *site) checkValues(v *values.Values) (report problem.Report) {
 	defaults := spec.Fields{}
 	if s.schema != nil {
@@ -58,11 +57,11 @@ func (s *site) checkValues(v *values.Values) (report problem.Report) {
 			strings.Join(unknown, ", ")).
 			Advise("Use a later release of this driver.")
 	}
-	_, plainest := input.Load("example", spec.Values{
+	_, checks := input.Load("example", spec.Values{
 		spec.OptSiteDefaults: v.Defaults.String(),
 		spec.OptImageName:    "image", spec.OptDiskSize: "40", spec.OptNetworkName: "network",
 	})
-	report.Errors.Add(problem.Combine(plainest).Errors...)
+	report.Errors.Add(problem.Combine(checks).Errors...)
 	for _, name := range slices.Sorted(maps.Keys(v.Overrides)) {
 		c := s.cluster(name.Ref())
 		if c == nil {
@@ -73,16 +72,15 @@ func (s *site) checkValues(v *values.Values) (report problem.Report) {
 			pools = append(pools, pool.Name)
 		}
 		for _, unknown := range without(slices.Sorted(maps.Keys(v.Overrides[name].Pools)), pools...) {
-			report.Warn(problem.IgnoredOption, "the values have options for pool %s, which cluster %s lacks", unknown,
-				c).
+			report.Warn(problem.IgnoredOption, "the values have options for pool %s, which cluster %s lacks", unknown, c).
 				Suggest(unknown, pools)
 		}
 	}
 	return report
 }
 
-// checkPools runs the table for the chosen clusters. A fault is an error if this driver or these values bring it.
-// Any other is a warning, since the driver that the pool has now may have it too.
+// checkPools runs doctor's checks for the chosen clusters. A fault is an error if this driver or the values cause it.
+// Any other fault is a warning, since the pool may have it with its present driver too.
 func (s *site) checkPools(ctx context.Context, v *values.Values, has doctor.Need) (report problem.Report) {
 	chosen := s.chosenBy(v)
 	offline, unset := &doctor.Doctor{Fleet: s.fleetWith(v, chosen)}, s.fleetWith(&values.Values{}, chosen)
@@ -94,13 +92,13 @@ func (s *site) checkPools(ctx context.Context, v *values.Values, has doctor.Need
 		for _, fault := range exam.Faults() {
 			isSame := func(other *problem.Problem) bool { return other.Seen == fault.Seen }
 			isLacking := fault.Code == problem.Unsupported && len(exam.Pool.Fields.Unknown()) > 0
-			isBrought := fault.Code != problem.RangeFull && slices.ContainsFunc(faultsIn(offline.Fleet), isSame) &&
-				!slices.ContainsFunc(faultsIn(unset), isSame)
+			isCausedByValues := fault.Code != problem.RangeFull &&
+				slices.ContainsFunc(faultsIn(offline.Fleet), isSame) && !slices.ContainsFunc(faultsIn(unset), isSame)
 			switch {
 			case isLacking:
 				report.Fail(fault.Code, "%s%s", where, strings.TrimPrefix(fault.Seen, "the pool")).
-					Advise("Use a later release, or give the cluster back with rancher uninstall --cluster.")
-			case isBrought, fault.Code == problem.RangeOverlap:
+					Advise("Use a later release, or switch back to the stock driver: rancher uninstall --cluster %s", exam.Pool.Cluster)
+			case isCausedByValues, fault.Code == problem.RangeOverlap:
 				report.Fail(fault.Code, "with these values, in %s: %s", where, fault.Seen).Advise("%s", fault.Remedy)
 			default:
 				report.Warn(fault.Code, "%s fails a check: %s", where, fault.Seen).
@@ -131,11 +129,11 @@ func (s *site) checkNames(v *values.Values) (report problem.Report) {
 	return report
 }
 
-// nodeArchitectures are those of the nodes that may run a job, which tolerates no taint.
+// nodeArchitectures returns the architectures of the nodes that can run a job. Jobs tolerate no taint.
 func nodeArchitectures(nodes []*corev1.Node) []string {
 	repels := func(taint corev1.Taint) bool {
-		isPassing := strings.HasPrefix(taint.Key, "node.kubernetes.io/")
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !isPassing
+		isTemporary := strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !isTemporary
 	}
 	found := map[string]bool{}
 	for _, node := range nodes {

@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// deployment is Rancher's or the webhook's, in the fields that matter here.
+// deployment has the fields that this package needs of Rancher's or the webhook's Deployment.
 type deployment struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -69,7 +69,7 @@ func (d *deployment) gaveUpAt() metav1.Time {
 	return metav1.Time{}
 }
 
-// awaitRollout returns the Deployment as it was last seen. A rollout that does not finish is a problem of that code.
+// awaitRollout returns the Deployment as last seen, and a problem with the given code if the rollout does not finish.
 // Kubernetes goes on showing an earlier rollout's failure for a while; ignoredFailure is that failure's time.
 func (r *run) awaitRollout(
 	ctx context.Context, d *deployment, ignoredFailure metav1.Time, code problem.Code,
@@ -107,7 +107,7 @@ func (r *run) awaitRollout(
 	}
 }
 
-// podTrouble says why one of its pods is not ready, if that can be read.
+// podTrouble returns why one of the Deployment's pods is not ready, as the end of a message, or "".
 func (r *run) podTrouble(ctx context.Context, d *deployment) string {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

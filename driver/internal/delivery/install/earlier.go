@@ -17,8 +17,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// An earlier release installed the driver through variables of Rancher's Deployment. Rancher itself reads the first
-// two.
+// An earlier release installed the driver through these variables on Rancher's Deployment.
+// Rancher itself reads the first two.
 const (
 	imageVariable     = "CATTLE_MACHINE_PROVISION_IMAGE"
 	whitelistVariable = "CATTLE_WHITELIST_ENVVARS"
@@ -30,24 +30,23 @@ const (
 	harvesterInsecureVariable = "HARVESTER_INSECURE_SKIP_TLS_VERIFY"
 )
 
-// earlierVariables are those that it gave to jobs.
+// earlierVariables are the variables that an earlier release gave to jobs.
 var earlierVariables = []string{
 	clustersVariable, defaultsVariable, harvesterCAVariable, harvesterInsecureVariable,
 	values.FetchCAVariable, values.FetchInsecureVariable, debuglog.DriverVariable,
 }
 
-// hasEarlierInstall also holds for a part of one.
+// hasEarlierInstall reports whether any part of an earlier release's install is present.
 func (p *rancherPod) hasEarlierInstall() bool {
-	return p.record != nil || p.env.marker() != nil || p.whitelist().record() != nil
+	return p.record != nil || p.env.marker() != nil || p.whitelist().installChange() != nil
 }
 
-// isInHelmValues reports one that the admin has written into the values of Rancher's chart.
+// isInHelmValues reports whether the admin put the earlier install into the values of Rancher's chart.
 func (p *rancherPod) isInHelmValues() bool { return p.env.marker() != nil && !p.owns(markerVariable) }
 
-const removeFromHelmValues = "Remove the entries that rancher install printed from the extraEnv of Rancher's chart, " +
-	"run helm upgrade, and then clear the setting whitelist-envvars."
+const removeFromHelmValues = "Remove the entries that rancher install printed from the extraEnv of Rancher's chart, run helm upgrade, and then clear the setting whitelist-envvars."
 
-// addEarlierInstall gives the values all that jobs get from it. What the values say themselves wins.
+// addEarlierInstall adds the earlier install's settings to v. Settings that v already has are kept.
 func (p *rancherPod) addEarlierInstall(v *values.Values) error {
 	if p.activeMarker() == nil {
 		return nil
@@ -83,7 +82,7 @@ func (p *rancherPod) addEarlierInstall(v *values.Values) error {
 	return err
 }
 
-// earlierProblems are those that only an earlier release's install can have.
+// earlierProblems returns the problems that only an earlier release's install can have.
 func (p *rancherPod) earlierProblems() (report problem.Report) {
 	if !p.hasEarlierInstall() {
 		return report
@@ -94,7 +93,7 @@ func (p *rancherPod) earlierProblems() (report problem.Report) {
 	m := p.activeMarker()
 	if m == nil {
 		report.Fail(problem.InstallAltered,
-			"Rancher has a part of an earlier release's install: a command was cut short").
+			"Rancher has a part of an earlier release's install: a command was interrupted").
 			Advise("Run rancher install or rancher uninstall again.")
 		return report
 	}
@@ -112,14 +111,14 @@ func (p *rancherPod) earlierProblems() (report problem.Report) {
 		case wasSet && p.env.find(name) == nil:
 			report.Fail(problem.InstallAltered, "%s was removed from Deployment %s", name, p.deployment)
 		case isMeant && p.env.value(name) != "" && !p.reachesJobs(name):
-			report.Fail(problem.InstallAltered, "jobs no longer get %s: Rancher's %s lacks it", name,
-				rancher.WhitelistSetting)
+			report.Fail(problem.InstallAltered, "jobs no longer get %s: Rancher's %s lacks it",
+				name, rancher.WhitelistSetting)
 		}
 	}
 	return report
 }
 
-// showUndo tells of each change that undoEarlierInstall makes.
+// showUndo prints each change that undoEarlierInstall will make.
 func (r *run) showUndo(s *site) {
 	next := s.uninstalled()
 	for _, name := range s.differences(next) {
@@ -142,8 +141,7 @@ func (r *run) checkUndo(ctx context.Context, s *site) error {
 		return nil
 	}
 	if s.deployment.Spec.Paused || s.deployment.Spec.Replicas == 0 {
-		return problem.New(problem.Unsupported, "Deployment %s is paused or has no replicas, so it would not roll out",
-			s.deployment).
+		return problem.New(problem.Unsupported, "Deployment %s is paused or has no replicas, so it would not roll out", s.deployment).
 			Advise("Resume it, or scale it up.")
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -164,12 +162,12 @@ func (r *run) checkUndo(ctx context.Context, s *site) error {
 		strings.Join(busy, ", ")))
 }
 
-// undoEarlierInstall returns a sentence that says how Rancher now stands.
+// undoEarlierInstall restores Rancher's Deployment and settings, and returns a sentence with the outcome.
 func (r *run) undoEarlierInstall(ctx context.Context, s *site) (outcome string, err error) {
 	if s.isInHelmValues() {
 		return "Rancher still has the job image of an earlier release. " + removeFromHelmValues, nil
 	}
-	if !r.Force { // The waits since the last look may have been long.
+	if !r.Force { // Much time may have passed since the first check.
 		if err := r.checkUndo(ctx, s); err != nil {
 			return "", err
 		}
@@ -182,7 +180,7 @@ func (r *run) undoEarlierInstall(ctx context.Context, s *site) (outcome string, 
 	if err != nil {
 		return "", err
 	}
-	// The whitelist waits: an old pod that no longer passed on the list of clusters would give the driver to them all.
+	// Restore the whitelist last: an old pod that stopped passing on the cluster list would choose every cluster.
 	if !r.Wait && d.awaited() != "" {
 		return "Rancher is restarting. Once it has, run the command again to restore the whitelist.", nil
 	}
@@ -225,5 +223,5 @@ func (s state) keptVariables() string {
 	if len(edited) == 0 {
 		return ""
 	}
-	return ", but for " + strings.Join(edited, " and ") + ", which someone has changed since"
+	return ", except for " + strings.Join(edited, " and ") + ", which someone has changed since"
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// rancherContainer is the index of Rancher's, or -1.
+// rancherContainer returns the index of Rancher's container, or -1.
 func (d *deployment) rancherContainer() int {
 	return slices.IndexFunc(d.Spec.Template.Spec.Containers, func(c container) bool {
 		return c.Name == "rancher" || c.Env.find("CATTLE_PEER_SERVICE") != nil
@@ -32,7 +32,7 @@ func (d *deployment) has(wanted state) bool {
 	return err == nil && toJSON(present.record) == toJSON(wanted.record) && len(present.differences(wanted)) == 0
 }
 
-// patchTo fails on a Deployment whose spec or annotations have changed since, for both raise its generation.
+// patchTo returns a JSON patch. It fails if the spec or annotations have changed, since both raise the generation.
 func (d *deployment) patchTo(wanted state) []byte {
 	steps := []kube.PatchStep{
 		{Operation: "test", Path: "/metadata/uid", Value: d.UID},
@@ -52,7 +52,7 @@ func (d *deployment) patchTo(wanted state) []byte {
 		kube.PatchStep{Operation: "add", Path: env, Value: append(environment{}, wanted.env...)})))
 }
 
-// write returns the Deployment as it then is.
+// write patches the Deployment to the wanted state, and returns the result.
 func (r *run) write(ctx context.Context, d *deployment, wanted state) (*deployment, error) {
 	if d.has(wanted) {
 		return d, nil

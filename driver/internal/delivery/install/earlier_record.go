@@ -14,26 +14,25 @@ const recordAnnotation = "docker-machine-driver-harvester/install"
 
 const recordFormat = 1
 
-// record lives on the Deployment, so that one write changes the variables and their record together.
-type record struct {
+// deploymentRecord lists the install's changes. It is on the Deployment, so one write updates it with the variables.
+type deploymentRecord struct {
 	Format int `json:"format"`
-	// Set has the fingerprint of each variable that install wrote. One that has another value by now is the admin's.
+	// Set has the fingerprint of each variable that install wrote. A variable with another value is the admin's.
 	Set map[string]string `json:"set,omitempty"`
-	// Replaced are the admin's own entries, which it displaced.
+	// Replaced are the admin's own variables that install overwrote.
 	Replaced map[string]variable `json:"replaced,omitempty"`
 	// ImageSetting is the value that Rancher's setting for the job image had at first.
 	ImageSetting string `json:"imageSetting,omitempty"`
 }
 
-func readRecord(annotation string) (*record, error) {
+func readRecord(annotation string) (*deploymentRecord, error) {
 	if annotation == "" {
 		return nil, nil
 	}
-	r := &record{}
+	r := &deploymentRecord{}
 	if json.Unmarshal([]byte(annotation), r) != nil || r.Format != recordFormat {
-		return nil, problem.New(problem.InvalidState, "the annotation %s of Rancher's Deployment is damaged",
-			recordAnnotation).
-			Advise("Remove it, with the variables that rancher install has set there.")
+		return nil, problem.New(problem.InvalidState, "the annotation %s of Rancher's Deployment is damaged", recordAnnotation).
+			Advise("Remove the annotation, and the variables that rancher install set on that Deployment.")
 	}
 	return r, nil
 }
@@ -44,9 +43,9 @@ func fingerprint(value string) string { return fmt.Sprintf("%.8x", sha256.Sum256
 type marker struct {
 	// Tag is what --image said, and Image what Rancher was told.
 	Tag, Image string
-	// Version is the driver's, and Base the image beneath it.
+	// Version is the driver's version, and Base the job image's base image.
 	Version, Base string
-	// RancherDefault is the job image that Rancher had as its own then. It changes when Rancher is upgraded.
+	// RancherDefault is Rancher's default job image at the time of the install. An upgrade changes the default.
 	RancherDefault string
 	// Pushed says that the image was built elsewhere.
 	Pushed bool
@@ -54,7 +53,7 @@ type marker struct {
 	Holds string
 }
 
-// marker returns nil if there is none that can be read.
+// marker returns the marker, or nil if it is missing or cannot be parsed.
 func (e environment) marker() *marker {
 	m := &marker{}
 	if json.Unmarshal([]byte(e.value(markerVariable)), m) != nil || m.Image == "" {
@@ -63,11 +62,11 @@ func (e environment) marker() *marker {
 	return m
 }
 
-// state is all that such an install has changed on the Deployment. Its methods are pure.
+// state is all that an earlier install has changed on the Deployment. Its methods are pure.
 type state struct {
 	env environment
-	// record is nil where it has changed nothing.
-	record *record
+	// record is nil if the install has changed nothing.
+	record *deploymentRecord
 }
 
 // activeMarker is nil unless Rancher's jobs are set to run the image that it describes.
@@ -86,13 +85,13 @@ func (s state) owns(name string) bool {
 	return s.record.Set[name] == fingerprint(found.text())
 }
 
-// uninstalled takes our variables away, and brings the admin's back. One that the admin has changed since stays.
-// The record stays too, without them, since it tells a second run that there is work left.
+// uninstalled returns the state with our variables removed and the admin's restored. Edited variables stay.
+// An emptied record stays too, since it tells a second run that there is work left.
 func (s state) uninstalled() state {
 	if s.record == nil {
 		return s
 	}
-	next := state{env: s.env, record: &record{Format: recordFormat, ImageSetting: s.record.ImageSetting}}
+	next := state{env: s.env, record: &deploymentRecord{Format: recordFormat, ImageSetting: s.record.ImageSetting}}
 	for name := range s.record.Set {
 		if !s.owns(name) {
 			continue
@@ -106,7 +105,7 @@ func (s state) uninstalled() state {
 	return next
 }
 
-// differences names the variables that another state has otherwise.
+// differences returns the names of the variables that differ between the two states.
 func (s state) differences(other state) (names []string) {
 	for _, entry := range slices.Concat(other.env, s.env) {
 		if toJSON(s.env.find(entry.Name)) != toJSON(other.env.find(entry.Name)) && !slices.Contains(names, entry.Name) {

@@ -21,14 +21,14 @@ func TestUndoingBringsTheAdminsVariablesBack(t *testing.T) {
 	s := state{
 		env: parseEnv(t, `[{"name":"A","value":"shadowed"},{"name":"B","value":"ours"},{"name":"A","value":"$$"},
 			{"name":"C","value":"ours"},{"name":"D","value":"edited since"}]`),
-		record: &record{
+		record: &deploymentRecord{
 			Set: map[string]string{"A": fingerprint("$"), "B": fingerprint("ours"), "C": fingerprint("ours"), "D": fingerprint("ours")},
 		},
 	}
 	admins := parseEnv(t, before+"]")
 	s.record.Replaced = map[string]variable{"A": admins[2], "B": admins[1]}
 	assert.Equal(t, before+`,{"name":"D","value":"edited since"}]`, toJSON(s.uninstalled().env))
-	assert.Equal(t, ", but for D, which someone has changed since", s.keptVariables())
+	assert.Equal(t, ", except for D, which someone has changed since", s.keptVariables())
 }
 
 func TestARecordOfAnotherFormatIsRefused(t *testing.T) {

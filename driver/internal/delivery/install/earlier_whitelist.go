@@ -23,8 +23,8 @@ type whitelistRecord struct {
 	Added  []string `json:"added"`
 }
 
-// record returns nil if install has not changed the setting.
-func (w whitelist) record() *whitelistRecord {
+// installChange returns what install added to the setting, or nil if it has not changed it.
+func (w whitelist) installChange() *whitelistRecord {
 	recorded := &whitelistRecord{}
 	if json.Unmarshal([]byte(w.Annotations[recordAnnotation]), recorded) != nil {
 		return nil
@@ -32,9 +32,9 @@ func (w whitelist) record() *whitelistRecord {
 	return recorded
 }
 
-// restored is its value without the names that were added. Any that the admin has added since stay.
+// restored returns the value without the names that install added. Names that the admin added later stay.
 func (w whitelist) restored() string {
-	recorded := w.record()
+	recorded := w.installChange()
 	if recorded == nil {
 		return w.Value
 	}
@@ -54,7 +54,7 @@ type settingPatch struct {
 	Value string `json:"value"`
 }
 
-// changeSetting writes what change returns for the setting as it then is, unless that is nil.
+// changeSetting reads a setting, and applies the patch that change returns, if any. It retries after a conflict.
 func (r *run) changeSetting(ctx context.Context, name string, change func(rancher.Setting) *settingPatch) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -77,7 +77,7 @@ func (r *run) changeSetting(ctx context.Context, name string, change func(ranche
 func (r *run) restoreWhitelist(ctx context.Context) error {
 	return r.changeSetting(ctx, rancher.WhitelistSetting, func(setting rancher.Setting) *settingPatch {
 		present := whitelist{setting}
-		if present.record() == nil {
+		if present.installChange() == nil {
 			return nil
 		}
 		patch := &settingPatch{Value: present.restored()}

@@ -33,14 +33,14 @@ const (
 	abandonedAfter = time.Minute
 )
 
-// helm runs the program of that name on the PATH. Its output may be nil.
+// helm runs the helm on the PATH. output may be nil.
 func (r *run) helm(ctx context.Context, c *chart, output io.Writer, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	args = append(args, "--namespace="+c.namespace, "--kubeconfig="+r.Kubeconfig, "--kube-context="+r.Context)
 	debuglog.Decision("running helm", "it applies the chart", debuglog.Fields{"arguments": strings.Join(args, " ")})
 	command := exec.CommandContext(ctx, "helm", args...)
-	// These would lead Helm to another cluster than this program has read, or keep its records elsewhere.
+	// These variables would point Helm at another cluster than this program read, or store its records elsewhere.
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "HELM_KUBE") || strings.HasPrefix(variable, "HELM_DRIVER=")
 	})
@@ -58,14 +58,14 @@ func (r *run) helm(ctx context.Context, c *chart, output io.Writer, args ...stri
 	case errors.Is(ctx.Err(), context.Canceled):
 		return errInterrupted
 	default:
-		// Its warnings come before its error.
+		// Helm prints its warnings before its error.
 		said := complaints.String()
 		said = said[max(0, strings.LastIndex(said, "Error: ")):]
 		return problem.New(problem.HelmFailed, "helm %s: %v: %s", args[0], err, r.server.Redact(said))
 	}
 }
 
-// helmWith runs a command of Helm's on the chart that this program carries.
+// helmWith runs a Helm command on the embedded chart, with the values v.
 func (r *run) helmWith(ctx context.Context, c *chart, v *values.Values, args ...string) error {
 	folder, err := os.MkdirTemp("", "harvester-driver-")
 	if err != nil {
@@ -79,21 +79,21 @@ func (r *run) helmWith(ctx context.Context, c *chart, v *values.Values, args ...
 	return r.helm(ctx, c, nil, append(args, c.release(), filepath.Join(folder, "chart"), "--values="+file)...)
 }
 
-// applyChart does not wait for the webhook. Helm leaves what someone has added to an object, unless it replaces each.
+// applyChart does not wait for the webhook. Helm keeps fields that someone added to an object, unless replaces is set.
 func (r *run) applyChart(ctx context.Context, c *chart, v *values.Values, replaces bool) error {
 	last, err := r.settleRelease(ctx, c)
-	if err == nil && last.status() == "uninstalling" { // Helm upgrades no such release.
+	if err == nil && last.status() == "uninstalling" { // Helm cannot upgrade such a release.
 		err, last = r.removeChart(ctx, c), revision{}
 	}
 	var version strings.Builder
 	if err = cmp.Or(err, r.helm(ctx, c, &version, "version", "--short")); err != nil {
 		return err
 	}
-	args := []string{"upgrade", "--install", "--create-namespace",
-		fmt.Sprintf("--labels=%s=%d", revisionLabel, last.number()+1)}
+	label := fmt.Sprintf("--labels=%s=%d", revisionLabel, last.number()+1)
+	args := []string{"upgrade", "--install", "--create-namespace", label}
 	if strings.HasPrefix(version.String(), "v3.") {
 		args = append(args, fmt.Sprint("--force=", replaces))
-	} else { // On the server's side, any field that someone has changed is a conflict.
+	} else { // With server-side apply, any field that someone has changed is a conflict.
 		args = append(args, fmt.Sprint("--force-replace=", replaces), "--server-side=false")
 	}
 	return r.helmWith(ctx, c, v, args...)
@@ -103,7 +103,7 @@ func (r *run) removeChart(ctx context.Context, c *chart) error {
 	return r.helm(ctx, c, nil, "uninstall", c.release(), "--ignore-not-found")
 }
 
-// recoverValues asks Helm for those of a chart that has no backup, and whose ConfigMap someone has edited or deleted.
+// recoverValues asks Helm for the values if the ConfigMap was edited or deleted, and there is no intact backup.
 func (r *run) recoverValues(ctx context.Context, c *chart) error {
 	if c.registration == nil || isIntact(c.config) || isIntact(c.backup) {
 		return nil
@@ -122,7 +122,7 @@ func (r *run) recoverValues(ctx context.Context, c *chart) error {
 	return err
 }
 
-// revision is Helm's record of one. The zero value stands for none.
+// revision is Helm's record of one revision of a release. The zero value means that there is none.
 type revision struct{ corev1.Secret }
 
 func (r revision) status() string { return r.Labels["status"] }
@@ -145,8 +145,8 @@ func (r *run) lastRevision(ctx context.Context, c *chart) (last revision, _ erro
 	return last, err
 }
 
-// settleRelease returns the last revision, once that is not pending. Helm refuses to go on after a run that was
-// killed, so such a record is deleted, but only if it is of this program's own run.
+// settleRelease returns the last revision once it is no longer pending. A killed run leaves a pending record that
+// blocks Helm, so settleRelease deletes that record, but only if this program started the run.
 func (r *run) settleRelease(ctx context.Context, c *chart) (last revision, _ error) {
 	hasSaid := false
 	err := wait.PollUntilContextTimeout(ctx, time.Second, 2*abandonedAfter, true,
@@ -158,8 +158,7 @@ func (r *run) settleRelease(ctx context.Context, c *chart) (last revision, _ err
 			case last.Labels[revisionLabel] != last.Labels["version"]:
 				return false, problem.New(problem.Conflict, "another run of Helm is changing release %s", c.release()).
 					// A rollback would also take clusters out, and fails for a first install.
-					Advise("Wait for it. If it was killed, drop its record and try again: "+
-						"kubectl -n %s delete secret %s",
+					Advise("Wait for it. If it was killed, drop its record and try again: kubectl -n %s delete secret %s",
 						c.namespace, last.Name)
 			case r.server.ServerTime().Sub(last.CreationTimestamp.Time) > abandonedAfter:
 				r.Say("Dropping Helm's record of an earlier run, which was killed")

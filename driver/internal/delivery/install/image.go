@@ -20,19 +20,19 @@ import (
 type Source struct {
 	// Tag names the image in a registry.
 	Tag string
-	// Pushed takes the image that is there, and builds none.
+	// Pushed uses the image that is already in the registry, instead of building one.
 	Pushed bool
 	// Release is the folder or URL with the binaries for other architectures.
 	Release  string
 	Registry image.Access
-	// Progress hears of a push.
+	// Progress is called during a push.
 	Progress func(sent, total int64)
 }
 
 func (source Source) isGiven() bool { return source.Tag != "" || source.Pushed || source.Release != "" }
 
 var errNoImage = problem.New(problem.InvalidOption, "--image is missing").
-	Advise("Name a place that Rancher's cluster can pull from, such as registry.example.com/site/driver:1.")
+	Advise("Name a registry and repository that Rancher's cluster can pull from, such as registry.example.com/site/driver:1.")
 
 func (source Source) build(ctx context.Context) (*image.Image, error) {
 	scratch, err := os.MkdirTemp("", "harvester-driver-")
@@ -40,17 +40,19 @@ func (source Source) build(ctx context.Context) (*image.Image, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	binaries, err := image.Release{Source: source.Release, CACert: source.Registry.CACert,
-		Scratch: scratch}.Binaries(ctx)
+	files := image.Release{Source: source.Release, CACert: source.Registry.CACert, Scratch: scratch}
+	binaries, err := files.Binaries(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return image.Build(binaries)
 }
 
-func describe(built *image.Image) string { return "for " + strings.Join(built.Architectures, " and ") }
+func describeArchitectures(built *image.Image) string {
+	return "for " + strings.Join(built.Architectures, " and ")
+}
 
-// push leaves a registry alone that has the image. It moves the target's own tag only if the user has named that.
+// push does nothing if the registry has the image. It moves the target's own tag only if the user named it.
 func (r *run) push(ctx context.Context, source Source, built *image.Image, target name.Tag, isNamed bool) error {
 	registries, err := image.Open(source.Registry)
 	if err != nil {
@@ -65,7 +67,7 @@ func (r *run) push(ctx context.Context, source Source, built *image.Image, targe
 		debuglog.Decision("nothing is pushed", "the registry has this digest", debuglog.Fields{"digest": built.Digest})
 		return nil
 	}
-	r.Show("Registry: push " + last.String() + " " + describe(built))
+	r.Show("Registry: push " + last.String() + " " + describeArchitectures(built))
 	for _, tag := range tags {
 		if err == nil && !r.DryRun {
 			err = registries.Push(ctx, built, tag, source.Progress)
@@ -74,7 +76,7 @@ func (r *run) push(ctx context.Context, source Source, built *image.Image, targe
 	return err
 }
 
-// logins are Rancher's and the chart's to their registries. One that cannot be read is only not tried.
+// logins returns the pull secrets of Rancher and of the chart. It skips any that cannot be read.
 func (r *run) logins(ctx context.Context, s *site, v *values.Values) (logins [][]byte) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -92,24 +94,24 @@ func (r *run) logins(ctx context.Context, s *site, v *values.Values) (logins [][
 	return logins
 }
 
-// chosenImage is one that the values did not have. publish puts it into the registry, if it is not there.
+// chosenImage is a new image for the values. publish pushes it, unless the registry has it.
 type chosenImage struct {
 	*image.Image
 	publish func() error
 }
 
-// chooseImage writes only to v. It returns nil where the image stays: that changes when asked, or with no other wish,
-// unless the chart is being restored.
+// chooseImage sets the image in v, and returns nil if the image stays the same.
+// The image changes if a flag asks for that, or if the command has no flags and is not restoring a lost chart.
 func (r *run) chooseImage(ctx context.Context, s *site, v *values.Values, request Request) (*chosenImage, error) {
 	source := request.Source
-	present, wasBuiltElsewhere := s.imagePlace(v)
+	present, wasBuiltElsewhere := s.previousTag(v)
 	isCurrent := v.IsPushed(v.Image) && !wasBuiltElsewhere && v.Pushed.Version == release.Version
-	switch isAsked := source.isGiven() || request.isEmpty() && !isCurrent && !s.chart.isLost(); {
+	isUpgrade := request.isEmpty() && !isCurrent && !s.chart.isLost()
+	switch isAsked := source.isGiven() || isUpgrade; {
 	case source.Tag == "" && present == "":
 		return nil, errNoImage
 	case !isAsked && v.Image.Repository == "":
-		return nil, problem.New(problem.InvalidOption,
-			"an earlier release has installed the driver, and taking that over changes its version").
+		return nil, problem.New(problem.InvalidOption, "an earlier release has installed the driver, and taking that over changes its version").
 			Advise("Run rancher install with no flag first, or add --image.")
 	case !isAsked:
 		return nil, nil
@@ -135,7 +137,7 @@ func (r *run) chooseImage(ctx context.Context, s *site, v *values.Values, reques
 	if err != nil {
 		return nil, err
 	}
-	// By its digest, so that a later push changes no job before it has been tried.
+	// Pin the digest, so that a later push changes no job before the new image has been tested.
 	v.Image.Repository = strings.TrimSuffix(source.Tag, ":"+target.TagStr())
 	v.Image.Tag = values.Text(target.TagStr() + "@" + chosen.Digest)
 	v.Pushed = values.Pushed{Digest: chosen.Digest, Version: chosen.Version, Elsewhere: source.Pushed}
@@ -145,8 +147,8 @@ func (r *run) chooseImage(ctx context.Context, s *site, v *values.Values, reques
 	return chosen, nil
 }
 
-// imagePlace is the tag that an install before this one was given, or empty.
-func (s *site) imagePlace(v *values.Values) (tag string, wasBuiltElsewhere bool) {
+// previousTag returns the tag that the previous install was given, or "".
+func (s *site) previousTag(v *values.Values) (tag string, wasBuiltElsewhere bool) {
 	if v.Image.Repository != "" {
 		tag, _, _ = strings.Cut(v.Image.String(), "@")
 		return tag, v.IsPushed(v.Image) && v.Pushed.Elsewhere
@@ -157,7 +159,7 @@ func (s *site) imagePlace(v *values.Values) (tag string, wasBuiltElsewhere bool)
 	return "", false
 }
 
-// Export builds the image, and asks no cluster. It writes an archive if one is named, and otherwise pushes.
+// Export builds the image without contacting a cluster. It writes an archive if one is named, and otherwise pushes.
 func Export(ctx context.Context, source Source, archive string, options Options) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, registryTimeout)
 	defer cancel()
@@ -176,7 +178,7 @@ func Export(ctx context.Context, source Source, archive string, options Options)
 	if archive == "" {
 		return (&run{Options: options}).push(ctx, source, built, target, true)
 	}
-	options.Show("Archive: write " + archive + " " + describe(built))
+	options.Show("Archive: write " + archive + " " + describeArchitectures(built))
 	if options.DryRun {
 		return nil
 	}

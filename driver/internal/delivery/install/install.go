@@ -26,13 +26,13 @@ type Request struct {
 type plan struct {
 	site *site
 	next *values.Values
-	// image is nil where it stays.
+	// image is nil if the image does not change.
 	image *chosenImage
-	// architectures are those of the nodes that run jobs.
+	// architectures lists the architectures of the nodes that run jobs.
 	architectures []string
 }
 
-// Install makes the chosen clusters' jobs use this driver. It returns a sentence that says how things now stand.
+// Install makes the chosen clusters' jobs use this driver. It returns a sentence with the outcome.
 func Install(ctx context.Context, server rancher.Server, request Request) (string, error) {
 	r := &run{Options: request.Options, server: server}
 	planning, cancel := context.WithTimeout(ctx, registryTimeout)
@@ -71,8 +71,7 @@ func Install(ctx context.Context, server rancher.Server, request Request) (strin
 	case !r.Wait && s.hasEarlierInstall():
 		return "The chart is applied. Once its webhook is ready, run rancher install again to finish the takeover.", nil
 	case !r.Wait && changed:
-		return fmt.Sprintf("Once the webhook is ready, the jobs of %s will use this driver, %s. That was not checked: "+
-			"run rancher status.", chosen, version), nil
+		return fmt.Sprintf("Once the webhook is ready, the jobs of %s will use this driver, %s. That was not checked: run rancher status.", chosen, version), nil
 	case s.hasEarlierInstall():
 		undone, err := r.undoEarlierInstall(ctx, s)
 		return outcome + " " + undone, err
@@ -83,7 +82,7 @@ func Install(ctx context.Context, server rancher.Server, request Request) (strin
 	}
 }
 
-// plan only reads.
+// plan works out and checks the new values. It changes nothing.
 func (r *run) plan(ctx context.Context, request Request) (p *plan, err error) {
 	p = &plan{}
 	if p.site, err = r.readForChange(ctx); err != nil {
@@ -112,7 +111,7 @@ func (r *run) plan(ctx context.Context, request Request) (p *plan, err error) {
 	}
 	if lacking := without(p.architectures, p.image.Architectures...); len(lacking) > 0 {
 		return nil, problem.New(problem.JobImageUnusable, "Rancher's cluster has %s nodes, and the image is only %s",
-			strings.Join(lacking, " and "), describe(p.image.Image)).
+			strings.Join(lacking, " and "), describeArchitectures(p.image.Image)).
 			Advise("Pass --release with the folder or URL of the release's files.")
 	}
 	return p, nil
@@ -129,7 +128,7 @@ func (r *run) checkInstall(ctx context.Context, p *plan) error {
 	return r.checkUndo(ctx, p.site)
 }
 
-// describe tells of each change to the values, and first of a change of version.
+// describe returns a line for each change to the values, after any change of version.
 func (p *plan) describe() (lines []string) {
 	c := p.site.chart
 	if c.isLost() {
@@ -149,17 +148,17 @@ func (p *plan) describe() (lines []string) {
 	return append(lines, changes(present, p.next)...)
 }
 
-// change applies the values unless they hold already, and with Wait sees the webhook answer.
+// change applies the values unless they are in force already. With Wait, it waits until the webhook answers.
 func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed bool, _ error) {
 	c := s.chart
 	last, err := r.lastRevision(ctx, c)
 	if err != nil {
 		return false, err
 	}
-	before, _ := c.appliedValues() // next was made from them.
+	before, _ := c.appliedValues() // This succeeded when next was made.
 	isNew := c.applied == nil || len(changes(before, next)) > 0 || before.Pushed != next.Pushed
 	// An edit to the Service or the rights shows only in a call.
-	isBroken := s.alteration() != nil || r.Wait && c.isActive() && r.isSilent(ctx, s)
+	isBroken := s.alteration() != nil || (r.Wait && c.isActive() && r.isSilent(ctx, s))
 	if changed = isNew || isBroken || last.status() != "deployed" || c.isFromEarlierRelease(); changed {
 		err = r.applyChart(ctx, c, next, isBroken)
 	}
@@ -169,16 +168,16 @@ func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed
 	if err == nil && r.Wait {
 		err = r.awaitWebhook(ctx, s, next)
 	}
-	// Taking a restored chart out again would delete its backup.
+	// Rolling back a restored chart would delete its backup.
 	if !isNew || c.isLost() || !problem.Is(err, problem.WebhookDown, problem.HelmFailed) {
 		return changed, err
 	}
-	return changed, r.putBack(ctx, c, before, problem.From(err))
+	return changed, r.rollBack(ctx, c, before, problem.From(err))
 }
 
-// putBack follows a failure, after which the chosen clusters' jobs might wait.
-func (r *run) putBack(ctx context.Context, c *chart, before *values.Values, failure *problem.Problem) (err error) {
-	r.Say("That has failed; putting the chart back as it was")
+// rollBack restores the previous values after a failure, which could leave the chosen clusters' jobs waiting.
+func (r *run) rollBack(ctx context.Context, c *chart, before *values.Values, failure *problem.Problem) (err error) {
+	r.Say("The change failed; rolling the chart back")
 	if c.applied == nil {
 		err = r.removeChart(ctx, c)
 	} else {

@@ -11,7 +11,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// checkJobs finds the two kinds of stuck job of which Rancher shows nothing.
+// checkJobs finds the two kinds of stuck job that Rancher does not show.
 func (r *run) checkJobs(ctx context.Context) error {
 	var report problem.Report
 	works, err := r.server.Works(ctx, "")

@@ -12,20 +12,21 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// leaving are the clusters that have this driver, and would not with the next values.
+// leaving returns the clusters that have this driver now, and would not with the next values.
 func (s *site) leaving(next *values.Values) []*rancher.Cluster {
-	inForce, _ := s.inForce() // Defaults that cannot be read are no reason to stay.
+	inForce, _ := s.inForce() // Defaults that cannot be read must not block the switch.
 	applied, err := s.chart.appliedValues()
 	getsThis := func(v *values.Values, c *rancher.Cluster) bool {
 		return v.Chooses(c.Ref()) && (!v.Fetch.ChosenClusters || s.servesThisDriver())
 	}
 	return slices.DeleteFunc(slices.Clone(s.clusters), func(c *rancher.Cluster) bool {
-		return getsThis(next, c) || !getsThis(inForce, c) && (err != nil || !getsThis(applied, c))
+		hasThis := getsThis(inForce, c) || (err == nil && getsThis(applied, c))
+		return !hasThis || getsThis(next, c)
 	})
 }
 
-// showGoingBack says what the stock driver would do otherwise for each cluster that goes back to it, and reports
-// whether there is anything. A Harvester that is down must not keep anyone from going back.
+// showGoingBack prints what the stock driver would do differently for each cluster that goes back to it, and reports
+// whether there are losses. A Harvester that is down must not block the switch.
 func (r *run) showGoingBack(ctx context.Context, s *site, next *values.Values) (hasLosses bool) {
 	var choice fleet.Choice
 	for _, c := range s.leaving(next) {
@@ -33,15 +34,14 @@ func (r *run) showGoingBack(ctx context.Context, s *site, next *values.Values) (
 		r.Show(fmt.Sprintf("Cluster %s will have the stock driver", c))
 		for _, pool := range c.Pools {
 			if !next.Chooses(c.Ref()) && next.WaitsWhileDown(c.Ref(), pool.Name) {
-				r.Show(fmt.Sprintf("Cluster %s, pool %s: its jobs still wait while the webhook is down, since the "+
-					"names of its machines cannot be told from those of a chosen cluster", c, pool.Name))
+				r.Show(fmt.Sprintf("Cluster %s, pool %s: its jobs still wait while the webhook is down, since the names of its machines cannot be told from those of a chosen cluster", c, pool.Name))
 			}
 		}
 	}
 	if len(choice.Clusters) == 0 {
 		return false
 	}
-	r.Say("Checking what the stock driver would do otherwise")
+	r.Say("Checking what the stock driver would do differently")
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	f, err := fleet.Read(ctx, r.server, choice, ReadDelivery)

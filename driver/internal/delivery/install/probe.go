@@ -21,17 +21,17 @@ import (
 
 var probeLabels = map[string]string{"docker-machine-driver-harvester/probe": "true"}
 
-// use is an image that the jobs of a workspace would pull.
-type use struct {
+// imageUse is an image that the jobs of a workspace would pull.
+type imageUse struct {
 	workspace string
 	image     values.Image
 }
 
-func (s *site) usesOf(v *values.Values) (uses []use) {
+func (s *site) usesOf(v *values.Values) (uses []imageUse) {
 	add := func(workspace string, image values.Image) {
 		image.PullPolicy = cmp.Or(image.PullPolicy, corev1.PullIfNotPresent)
-		if !slices.Contains(uses, use{workspace, image}) {
-			uses = append(uses, use{workspace, image})
+		if !slices.Contains(uses, imageUse{workspace, image}) {
+			uses = append(uses, imageUse{workspace, image})
 		}
 	}
 	add(rancher.DefaultWorkspace, v.Image)
@@ -41,19 +41,19 @@ func (s *site) usesOf(v *values.Values) (uses []use) {
 	return uses
 }
 
-// untried are the uses that the plan brings. Rancher shows no error for a job that cannot pull its init container.
-func (p *plan) untried() []use {
+// untried returns the uses that are new in the plan. Rancher shows no error if an init image cannot be pulled.
+func (p *plan) untried() []imageUse {
 	wanted := p.site.usesOf(p.next)
 	present := p.site.chart.values
 	if present == nil || !slices.Equal(present.ImagePullSecrets, p.next.ImagePullSecrets) {
 		return wanted
 	}
 	known := p.site.usesOf(present)
-	return slices.DeleteFunc(wanted, func(u use) bool { return slices.Contains(known, u) })
+	return slices.DeleteFunc(wanted, func(u imageUse) bool { return slices.Contains(known, u) })
 }
 
 // probePod runs the image as a job's init container would, and with the same logins.
-func (p *plan) probePod(u use, architecture string) *corev1.Pod {
+func (p *plan) probePod(u imageUse, architecture string) *corev1.Pod {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: u.workspace, Name: "harvester-driver-probe-" + strings.ToLower(rand.Text()[:8]),
@@ -69,7 +69,7 @@ func (p *plan) probePod(u use, architecture string) *corev1.Pod {
 	if architecture != "" {
 		pod.Spec.NodeSelector = map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: architecture}
 	}
-	// A pod that names none would get those of the default service account, which a job does not use.
+	// A pod with no pull secret would get those of the default service account, which a job does not use.
 	names := p.site.jobPullSecrets()
 	if len(names)+len(pod.Spec.ImagePullSecrets) == 0 {
 		names = []string{"jobs-have-no-pull-secret"}
@@ -95,7 +95,7 @@ func judgeProbe(pod *corev1.Pod) (bool, error) {
 	if pod.Status.Phase == corev1.PodFailed {
 		return false, problem.New(problem.JobImageUnusable, "%s does not run this driver in Rancher's cluster: %s",
 			image, rancher.JobPod{Pod: pod}.Output()).
-			Advise("Name an image that rancher install --push-only has made.")
+			Advise("Use an image that was built by rancher install --push-only.")
 	}
 	return pod.Status.Phase == corev1.PodSucceeded, nil
 }
@@ -146,7 +146,7 @@ func (r *run) runProbe(ctx context.Context, wanted *corev1.Pod) error {
 	}
 }
 
-// removeProbes also takes those of a run that was killed.
+// removeProbes deletes all probe pods, including those of a run that was killed.
 func (r *run) removeProbes(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()

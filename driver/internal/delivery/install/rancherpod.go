@@ -14,7 +14,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// rancherPod is how Rancher itself is set up, as far as its jobs feel that.
+// rancherPod is the part of Rancher's own configuration that affects its jobs.
 type rancherPod struct {
 	state
 	// deployment is nil for a Rancher in Docker.
@@ -78,7 +78,7 @@ func (p *rancherPod) jobPullSecrets() []string {
 	return splitNames(p.settings[rancher.PullSecretsSetting].Effective())
 }
 
-// pullSecrets name all that Rancher has, in its own namespace.
+// pullSecrets returns the names of all of Rancher's pull secrets, which are in its own namespace.
 func (p *rancherPod) pullSecrets() []string {
 	names := p.jobPullSecrets()
 	if p.deployment != nil {
@@ -89,15 +89,14 @@ func (p *rancherPod) pullSecrets() []string {
 	return names
 }
 
-// deliveryOf lays the values over the driver's options among the variables that Rancher passes on.
+// deliveryOf returns the delivery for v. Its options override those in the variables that Rancher passes to jobs.
 func (p *rancherPod) deliveryOf(v *values.Values) (_ fleet.Delivery, err error) {
 	options := spec.Values{}
 	for _, option := range spec.Options {
 		if entry := p.env.find(option.Variable()); entry != nil && p.reachesJobs(entry.Name) {
 			options[option.Name] = entry.text()
 			if entry.ValueFrom != nil {
-				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read",
-					entry.Name)
+				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read", entry.Name)
 			}
 		}
 	}
@@ -105,7 +104,7 @@ func (p *rancherPod) deliveryOf(v *values.Values) (_ fleet.Delivery, err error) 
 }
 
 // ReadDelivery returns which driver jobs run, and what they get beside their pool's fields.
-// With an error, it is as much as could be read.
+// With an error, it still returns what could be read.
 func ReadDelivery(
 	ctx context.Context, server rancher.Server, settings map[string]rancher.Setting,
 ) (fleet.Delivery, error) {

@@ -1,4 +1,4 @@
-// Package install is the front to the chart: it applies its values, says how things stand, and takes it out again.
+// Package install manages the chart: it applies the values, reports the status, and uninstalls.
 // It also takes over from earlier releases, which gave Rancher a job image of their own.
 //
 // Each command begins by reading what is there, so a second run finishes a killed one.
@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// requestTimeout outlasts the restart of a Rancher through whose proxy the kubeconfig leads.
+	// requestTimeout outlasts a restart of Rancher, since the kubeconfig may go through Rancher's proxy.
 	requestTimeout  = 3 * time.Minute
 	cleanupTimeout  = 20 * time.Second
 	registryTimeout = time.Hour
 )
 
-var errInterrupted = problem.New(problem.Interrupted,
-	"the command was interrupted").Advise("Run the command again to finish.")
+var errInterrupted = problem.New(problem.Interrupted, "the command was interrupted").
+	Advise("Run the command again to finish.")
 
-// Options are those that install and uninstall share.
+// Options are the settings that install and uninstall share.
 type Options struct {
 	// Kubeconfig and Context lead Helm to the cluster. Either may be empty.
 	Kubeconfig, Context string
@@ -32,11 +32,11 @@ type Options struct {
 	Timeout time.Duration
 	// DryRun changes nothing.
 	DryRun bool
-	// Force takes an earlier release's job image away although machines are being created or removed.
+	// Force removes an earlier release's job image even while machines are being created or removed.
 	Force bool
-	// Say tells of progress, and Show of each change before it is made.
+	// Say prints progress. Show prints each change before it is made.
 	Say, Show func(line string)
-	// Confirm asks whether to go back to the stock driver. It fails for a no.
+	// Confirm asks whether to go back to the stock driver. It returns an error if the user declines.
 	Confirm func() error
 }
 
@@ -49,7 +49,7 @@ type run struct {
 
 func (r *run) warn(p *problem.Problem) { r.Say("Warning: " + p.Error()) }
 
-// refuseUnless only warns of a refusal that is waived.
+// refuseUnless returns the refusal, or only prints it as a warning if it is waived.
 func (r *run) refuseUnless(isWaived bool, refusal *problem.Problem) error {
 	if !isWaived {
 		return refusal

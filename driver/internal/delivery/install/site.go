@@ -12,7 +12,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// site is one reading of a Rancher.
+// site is a snapshot of one Rancher.
 type site struct {
 	*rancherPod
 	server   rancher.Server
@@ -26,7 +26,7 @@ type site struct {
 func readSite(ctx context.Context, server rancher.Server) (*site, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	// Alone, since it tells best what is wrong with the kubeconfig.
+	// Read the settings first: their error says best what is wrong with the kubeconfig.
 	settings, err := server.Settings(ctx)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func readSite(ctx context.Context, server rancher.Server) (*site, error) {
 	if s.rancherPod, err = readRancherPod(ctx, server, settings); err != nil {
 		return nil, err
 	}
-	if err := s.requireProvisioning(ctx, server); err != nil {
+	if err := s.requireProvisioning(ctx); err != nil {
 		return nil, err
 	}
 	return s, parallel.All(
@@ -48,8 +48,8 @@ func readSite(ctx context.Context, server rancher.Server) (*site, error) {
 		parallel.Into(ctx, &s.schema, server.HarvesterSchema)).First()
 }
 
-func (s *site) requireProvisioning(ctx context.Context, server rancher.Server) error {
-	provisions, err := server.Provisions(ctx)
+func (s *site) requireProvisioning(ctx context.Context) error {
+	provisions, err := s.server.Provisions(ctx)
 	if slices.Contains(splitNames(s.env.value("CATTLE_FEATURES")), "multi-cluster-management=false") {
 		provisions = false
 	}
@@ -58,10 +58,10 @@ func (s *site) requireProvisioning(ctx context.Context, server rancher.Server) e
 	}
 	return problem.New(problem.NotRancher,
 		"the Rancher at %s provisions nothing: its multi-cluster-management is off, as in Harvester's embedded one",
-		server.Server)
+		s.server.Server)
 }
 
-// cluster returns nil if there is none with a Harvester pool.
+// cluster returns the named cluster, or nil if it does not exist or has no Harvester pool.
 func (s *site) cluster(ref spec.Ref) *rancher.Cluster {
 	if i := slices.IndexFunc(s.clusters, func(c *rancher.Cluster) bool { return c.Ref() == ref }); i >= 0 {
 		return s.clusters[i]
@@ -81,16 +81,16 @@ func (s *site) fleetWith(v *values.Values, clusters []*rancher.Cluster) *fleet.F
 	return f
 }
 
-// inForce are the chart's values, with all that an earlier release's install still does.
+// inForce returns the chart's values, merged with the settings of an earlier release's install.
 func (s *site) inForce() (*values.Values, error) {
 	v := s.chart.copyOfValues()
 	return v, s.addEarlierInstall(v)
 }
 
-// describeChoice reads as in "the jobs of ...".
+// describeChoice names the chosen clusters, to follow "the jobs of".
 func describeChoice(v *values.Values) string {
-	switch chosen := slices.DeleteFunc(slices.Clone(v.Clusters),
-		func(name values.Text) bool { return !v.Chooses(name.Ref()) }); {
+	chosen := slices.DeleteFunc(slices.Clone(v.Clusters), func(name values.Text) bool { return !v.Chooses(name.Ref()) })
+	switch {
 	case v.AllClusters && len(v.ExceptClusters) > 0:
 		return "every cluster but " + values.Join(v.ExceptClusters, ", ")
 	case v.AllClusters:

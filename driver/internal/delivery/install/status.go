@@ -25,15 +25,15 @@ const (
 	Down    WebhookState = "down"
 )
 
-// Status is how a Rancher stands.
+// Status is the state of the driver's install in a Rancher.
 type Status struct {
 	// OK is false when there is a problem.
 	OK             bool   `json:"ok"`
 	RancherVersion string `json:"rancherVersion"`
-	// Image is the one that jobs take this driver from, or else Rancher's job image.
+	// Image is the image that jobs take this driver from, or else Rancher's job image.
 	Image     string `json:"image"`
 	Installed bool   `json:"installed"`
-	// Version and the rest describe an install. Only that of an earlier release has a Base, or is Stale.
+	// Version and the next fields describe the install. Only an earlier release's install has a Base, or is Stale.
 	Version      string `json:"version,omitempty"`
 	Base         string `json:"base,omitempty"`
 	Stale        bool   `json:"stale"`
@@ -56,7 +56,7 @@ type ClusterStatus struct {
 	Version   string       `json:"version"`
 }
 
-// ReadStatus changes nothing.
+// ReadStatus checks the install, and changes nothing.
 func ReadStatus(ctx context.Context, server rancher.Server) (Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -83,7 +83,7 @@ func ReadStatus(ctx context.Context, server rancher.Server) (Status, error) {
 func (c *chart) warnings() problem.List {
 	var report problem.Report
 	if c.isFromEarlierRelease() {
-		report.Warn(problem.InstallAltered, "the chart is an earlier release's, so Rancher's backup lacks its values")
+		report.Warn(problem.InstallAltered, "the chart is from an earlier release, so Rancher's backup lacks its values")
 	}
 	if c.poolHookErr != nil {
 		report.Warn(problem.CheckSkipped, "the hook for pools was not checked: %s", problem.From(c.poolHookErr).Seen)
@@ -93,7 +93,7 @@ func (c *chart) warnings() problem.List {
 
 func (r *run) webhookState(ctx context.Context, s *site) (WebhookState, error) {
 	if !s.chart.isActive() || s.chart.webhook == nil {
-		return Down, nil // That is an alteration.
+		return Down, nil // alteration reports the cause.
 	}
 	if err := s.chart.outage(r.server.ServerTime()); err != nil {
 		problem.From(err).Seen += r.podTrouble(ctx, s.chart.webhook)
@@ -185,7 +185,7 @@ func (s *site) driverOf(cluster spec.Ref, inForce *values.Values) (fleet.Driver,
 	return fleet.StockDriver, ""
 }
 
-// servesThisDriver reports a Rancher that does so itself, from an image of the admin's. Only this driver has that flag.
+// servesThisDriver reports whether Rancher's own node driver is this driver. Only this driver has guestPackages.
 func (s *site) servesThisDriver() bool {
 	if s.schema == nil {
 		return false

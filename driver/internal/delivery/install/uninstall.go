@@ -15,7 +15,7 @@ import (
 )
 
 // Uninstall gives the named clusters back to the stock driver, or with no name removes the install.
-// It returns a sentence that says how things now stand.
+// It returns a sentence with the outcome.
 func Uninstall(ctx context.Context, server rancher.Server, names []string, options Options) (string, error) {
 	r := &run{Options: options, server: server}
 	s, err := r.readForChange(ctx)
@@ -33,8 +33,7 @@ func Uninstall(ctx context.Context, server rancher.Server, names []string, optio
 
 func (r *run) removeAll(ctx context.Context, s *site) (string, error) {
 	if s.isInHelmValues() {
-		return "", problem.New(problem.VariableTaken,
-			"this driver was installed through Helm values of Rancher's chart").
+		return "", problem.New(problem.VariableTaken, "this driver was installed through Helm values of Rancher's chart").
 			Advise(removeFromHelmValues)
 	}
 	last, err := r.lastRevision(ctx, s.chart)
@@ -98,7 +97,7 @@ func (r *run) removeConditions(ctx context.Context) (count int, _ error) {
 	return len(clusters), err
 }
 
-// showDeletedValues prints them in the form that install --values takes.
+// showDeletedValues prints the values in the form that install --values accepts.
 func (r *run) showDeletedValues(c *chart) {
 	v := &values.Values{}
 	if json.Unmarshal(c.applied, v) != nil {
@@ -111,7 +110,7 @@ func (r *run) showDeletedValues(c *chart) {
 	}
 }
 
-// removeBackup comes after Helm, which removes only what its records name.
+// removeBackup runs after Helm, which removes only the objects in its own records.
 func (r *run) removeBackup(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -121,7 +120,7 @@ func (r *run) removeBackup(ctx context.Context) error {
 	case left.isLost():
 		return r.server.ConfigMaps(rancher.SystemNamespace).Delete(ctx, left.backup)
 	default:
-		return problem.New(problem.InstallAltered, "Helm has left a part of the chart, of which it has no record").
+		return problem.New(problem.InstallAltered, "a part of the chart remains, because Helm has no record of it").
 			Advise("Run rancher install, and then rancher uninstall.")
 	}
 }
@@ -156,7 +155,7 @@ func (r *run) release(ctx context.Context, s *site, names []string) (string, err
 			return "", err
 		}
 	}
-	// Going back must work while the webhook is down, which is when it is most wanted.
+	// Switching back must work while the webhook is down, which is when it is needed most.
 	r.Wait = false
 	if _, err := r.change(ctx, s, next); err != nil {
 		return "", err
@@ -164,7 +163,7 @@ func (r *run) release(ctx context.Context, s *site, names []string) (string, err
 	return fmt.Sprintf("The jobs of %s still use this driver. All others use Rancher's own.", describeChoice(next)), nil
 }
 
-// release also takes the name of a cluster that Rancher lacks, and then leaves no trace of it in the values.
+// release takes a cluster out of the values. If Rancher has no such cluster, it removes every mention of the name.
 func (s *site) release(v *values.Values, name string) error {
 	c, err := rancher.Find(s.clusters, name)
 	if err == nil {

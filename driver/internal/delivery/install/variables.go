@@ -24,7 +24,7 @@ func (v variable) MarshalJSON() ([]byte, error) {
 	return v.raw, nil
 }
 
-// text is the value as the container gets it. It is empty for one that comes from a Secret or a ConfigMap.
+// text returns the value as the container gets it. It is empty if the value comes from a Secret or a ConfigMap.
 func (v variable) text() string { return strings.ReplaceAll(v.Value, "$$", "$") }
 
 // environment is a container's env. Its methods return changed copies.

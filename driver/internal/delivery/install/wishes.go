@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"strings"
@@ -20,11 +21,11 @@ import (
 // maxCABytes stays clear of Linux's limit for one variable, past which no job would start.
 const maxCABytes = 64 << 10
 
-// Wishes are what the user has asked of the jobs. What they do not mention stays as it is.
+// Wishes are the changes that the user has asked for. Anything that they do not mention stays the same.
 type Wishes struct {
-	// File holds values of the chart, in which null removes a key. The other wishes come after it.
+	// File holds chart values, in which null removes a key. The other fields override it.
 	File []byte
-	// Clusters are added, and All adds every one. A first install with neither, and no File, is for all.
+	// Clusters are added to the chosen ones, and All chooses all. So does a first install with neither, and no File.
 	Clusters []string
 	All      bool
 	// Defaults are by name. An empty value clears one.
@@ -36,13 +37,13 @@ type Wishes struct {
 
 func (w Wishes) isEmpty() bool { return toJSON(w) == toJSON(Wishes{}) }
 
-func set[T any](target, wish *T) {
+func setIfGiven[T any](target, wish *T) {
 	if wish != nil {
 		*target = *wish
 	}
 }
 
-// apply returns the values that the site is to have, but for their image.
+// apply returns the site's values with the wishes applied. It does not change the image.
 func (w Wishes) apply(s *site) (*values.Values, error) {
 	v, err := s.chart.appliedValues()
 	if err == nil {
@@ -55,7 +56,8 @@ func (w Wishes) apply(s *site) (*values.Values, error) {
 		return nil, err
 	}
 	isFirst := s.chart.metadata() == nil && s.activeMarker() == nil
-	if w.All || isFirst && len(w.Clusters) == 0 && w.File == nil {
+	choosesNone := len(w.Clusters) == 0 && w.File == nil
+	if w.All || (isFirst && choosesNone) {
 		v.ChooseAll()
 	}
 	var report problem.Report
@@ -66,11 +68,11 @@ func (w Wishes) apply(s *site) (*values.Values, error) {
 	v.Defaults = maps.Collect(maps.All(v.Defaults))
 	maps.Copy(v.Defaults, w.Defaults)
 	maps.DeleteFunc(v.Defaults, func(_, value string) bool { return value == "" || value == spec.Nothing })
-	set(&v.Harvester.CACert, w.HarvesterCA)
-	set(&v.Harvester.Insecure, w.HarvesterInsecure)
-	set(&v.Fetch.CACert, w.FetchCA)
-	set(&v.Fetch.Insecure, w.FetchInsecure)
-	set(&v.DebugJobs, w.DebugJobs)
+	setIfGiven(&v.Harvester.CACert, w.HarvesterCA)
+	setIfGiven(&v.Harvester.Insecure, w.HarvesterInsecure)
+	setIfGiven(&v.Fetch.CACert, w.FetchCA)
+	setIfGiven(&v.Fetch.Insecure, w.FetchInsecure)
+	setIfGiven(&v.DebugJobs, w.DebugJobs)
 	if w.FetchCA != nil || w.FetchInsecure != nil {
 		v.Fetch.OtherDrivers = v.Fetch.CACert != "" || v.Fetch.Insecure
 	}
@@ -82,7 +84,7 @@ func (w Wishes) apply(s *site) (*values.Values, error) {
 	return v, report.Err()
 }
 
-// choose also takes WORKSPACE/NAME for a cluster that does not exist yet.
+// choose adds a cluster to the values. A cluster that does not exist yet must be named as WORKSPACE/NAME.
 func choose(v *values.Values, clusters []*rancher.Cluster, name string) error {
 	c, err := rancher.Find(clusters, name)
 	switch workspace, future, _ := strings.Cut(name, "/"); {
@@ -92,7 +94,7 @@ func choose(v *values.Values, clusters []*rancher.Cluster, name string) error {
 		v.Choose(values.Text(name).Ref())
 		return nil
 	case problem.Is(err, problem.ClusterMissing):
-		problem.From(err).Remedy += " For one that you are about to create, write fleet-default/NAME."
+		problem.From(err).Remedy += fmt.Sprintf(" For a cluster that you are about to create, write %s/%s.", rancher.DefaultWorkspace, cmp.Or(future, name))
 	}
 	return err
 }
@@ -104,12 +106,12 @@ func ReadValues(saved []byte) (*values.Values, error) { return withFile(&values.
 func withFile(present *values.Values, saved []byte) (*values.Values, error) {
 	changes, err := values.FileToJSON(saved)
 	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "the file of --values %v", err)
+		return nil, problem.New(problem.InvalidOption, "the file given with --values %v", err)
 	}
 	if string(changes) == "null" {
 		return present, nil
 	}
-	where := "the file of --values" + decode.WhitespaceHint(string(saved))
+	where := "the file given with --values" + decode.WhitespaceHint(string(saved))
 	if err := requireKnownKeys(changes, where, "Use the keys of the chart's values.yaml."); err != nil {
 		return nil, err
 	}
@@ -129,7 +131,7 @@ func requireKnownKeys(text []byte, where, advice string) error {
 	return problem.New(problem.InvalidOption, "%s: %v", where, append(faults, err)[0]).Advise("%s", advice)
 }
 
-// changes tells of each value that differs, by its path.
+// changes returns a line for each value that differs, with its path.
 func changes(before, after *values.Values) (lines []string) {
 	was, is := flatten(before), flatten(after)
 	for _, path := range sets.List(sets.KeySet(was).Union(sets.KeySet(is))) {

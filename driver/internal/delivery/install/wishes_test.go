@@ -120,17 +120,15 @@ func TestAPoolThatWouldGetNoMachineIsNamedBeforeItsClusterSwitches(t *testing.T)
 
 func TestAFileOfValuesMeansWhatWasTyped(t *testing.T) {
 	for file, want := range map[string]string{
-		"image: {tag: 1.10}":                       `{"image":{"tag":"1.10"}}`,
-		"image: {tag: 010}":                        `{"image":{"tag":"010"}}`,
-		"clusters: [no, 1e3, 1_0]":                 `{"clusters":["no","1e3","1_0"]}`,
-		"overrides: {1.10: {image: {tag: 2.0}}}":   `{"overrides":{"1.10":{"image":{"tag":"2.0"}}}}`,
-		"defaults: {vm-labels: {y: yes, v: 1.10}}": `{"defaults":{"vm-labels":"{\"v\":\"1.10\",\"y\":\"yes\"}"}}`,
-		"defaults: {persistent-efi: yes}":          `{"defaults":{"persistent-efi":"true"}}`,
-		"defaults: {vm-patch: {a: 1, b: true}}":    `{"defaults":{"vm-patch":"{\"a\":1,\"b\":true}"}}`,
-		"debugJobs: yes\nwebhook: {replicas: 3, nodeSelector: {a: 1}}": `{"debugJobs":true,` +
-			`"webhook":{"replicas":3,"nodeSelector":{"a":"1"}}}`,
-		"overrides: {a: &o {options: {dns-search: [no], spread: no}}, b: {<<: *o}}": `{"overrides":{` +
-			`"a":{"options":{"dns-search":"no","spread":"off"}},"b":{"options":{"dns-search":"no","spread":"off"}}}}`,
+		"image: {tag: 1.10}":                                                        `{"image":{"tag":"1.10"}}`,
+		"image: {tag: 010}":                                                         `{"image":{"tag":"010"}}`,
+		"clusters: [no, 1e3, 1_0]":                                                  `{"clusters":["no","1e3","1_0"]}`,
+		"overrides: {1.10: {image: {tag: 2.0}}}":                                    `{"overrides":{"1.10":{"image":{"tag":"2.0"}}}}`,
+		"defaults: {vm-labels: {y: yes, v: 1.10}}":                                  `{"defaults":{"vm-labels":"{\"v\":\"1.10\",\"y\":\"yes\"}"}}`,
+		"defaults: {persistent-efi: yes}":                                           `{"defaults":{"persistent-efi":"true"}}`,
+		"defaults: {vm-patch: {a: 1, b: true}}":                                     `{"defaults":{"vm-patch":"{\"a\":1,\"b\":true}"}}`,
+		"debugJobs: yes\nwebhook: {replicas: 3, nodeSelector: {a: 1}}":              `{"debugJobs":true,"webhook":{"replicas":3,"nodeSelector":{"a":"1"}}}`,
+		"overrides: {a: &o {options: {dns-search: [no], spread: no}}, b: {<<: *o}}": `{"overrides":{"a":{"options":{"dns-search":"no","spread":"off"}},"b":{"options":{"dns-search":"no","spread":"off"}}}}`,
 	} {
 		next, err := Wishes{File: []byte(file)}.apply(siteWith(t, "{}"))
 		if assert.NoError(t, err, file) {

@@ -62,6 +62,6 @@ func quoteText(node *yaml.Node, path string) {
 	}
 }
 
-// isSwitch reports an option for which YAML's yes and no mean what they say. The chart's schema has the same list.
+// isSwitch reports whether YAML's yes and no are booleans for an option. The chart's schema has the same list.
 var isSwitch = regexp.MustCompile(
 	`^(guest-packages|spread|persistent-.*|enable-.*|cpu-pinning|isolate-emulator-thread)$`).MatchString

@@ -8,7 +8,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// The variables of a job that are no option of the driver's.
+// The variables of a job that are not driver options.
 const (
 	// SourceVariable tells the job's script where to take the driver from.
 	SourceVariable        = "HARVESTER_DRIVER_SOURCE"
@@ -22,7 +22,7 @@ const (
 	Download = "download"
 )
 
-// Job is what the webhook gives one.
+// Job is what the webhook adds to a job's pod.
 type Job struct {
 	Image     Image
 	Variables map[string]string
@@ -53,7 +53,7 @@ func (v *Values) OptionsOf(cluster spec.Ref, pool string) spec.Values {
 	return withoutEmpty(options)
 }
 
-// JobOf is for a pool of a chosen cluster.
+// JobOf returns the job of a pool in a chosen cluster.
 func (v *Values) JobOf(cluster spec.Ref, pool string) Job {
 	job := v.OtherJob()
 	job.Image = v.ImageOf(cluster)
@@ -66,7 +66,7 @@ func (v *Values) JobOf(cluster spec.Ref, pool string) Job {
 	return job
 }
 
-// OtherJob is for one that only downloads through fetch.
+// OtherJob returns the job of any other machine, which only downloads its driver through fetch.
 func (v *Values) OtherJob() Job {
 	return Job{Image: v.Image, Variables: withoutEmpty(map[string]string{
 		SourceVariable:          Download,
@@ -76,7 +76,7 @@ func (v *Values) OtherJob() Job {
 	})}
 }
 
-// Delivery is that of clusters whose jobs all get these values, over the options in Rancher's own variables.
+// Delivery describes clusters whose jobs all get these values, which override the options in Rancher's variables.
 func (v *Values) Delivery(fromRancher spec.Values) fleet.Delivery {
 	return fleet.Delivery{
 		DriverOf: func(spec.Ref) fleet.Driver { return fleet.ThisDriver },

@@ -35,16 +35,16 @@ func (c *Certificates) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// Options are the driver's, by name, as the text that their flags take.
+// Options holds the driver's options by name, as the text that their flags take.
 type Options map[string]string
 
-// takeOff are the options whose value off YAML reads as false.
-var takeOff = []string{"guest-packages", "spread"}
+// optionsWithOff are the options that accept "off", which YAML reads as false.
+var optionsWithOff = []string{"guest-packages", "spread"}
 
-// typedOptions hold a document, in which a number is a number. All else in an option is text.
+// typedOptions hold a document in which numbers stay numbers. All other options are text.
 var typedOptions = []string{"vm-patch", "routes", "vgpu-info"}
 
-// UnmarshalJSON also takes what YAML makes natural: a number, a list of words, and a map or a list of maps.
+// UnmarshalJSON also accepts the natural YAML forms: a number, a list of words, a map or a list of maps.
 // An empty value sets the option to nothing, while null does not set it.
 func (o *Options) UnmarshalJSON(data []byte) error {
 	var written map[string]*Text
@@ -66,7 +66,7 @@ func optionText(name string, written []byte) string {
 		pairs map[string]Text
 	)
 	switch {
-	case string(written) == "false" && slices.Contains(takeOff, name):
+	case string(written) == "false" && slices.Contains(optionsWithOff, name):
 		return "off"
 	case slices.Contains(typedOptions, name) && string(written) != "[]":
 		return string(written)

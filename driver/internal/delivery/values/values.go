@@ -15,7 +15,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Name is that of each of the chart's objects, and by default of its release and namespace.
+// Name is the name of each of the chart's objects, and by default of its release and namespace.
 const Name = "harvester-driver"
 
 // Values has every key of package/chart/values.yaml. The keys are public.
@@ -31,7 +31,7 @@ type Values struct {
 	Harvester        Harvester                     `json:"harvester,omitzero"`
 	Fetch            Fetch                         `json:"fetch,omitzero"`
 	DebugJobs        bool                          `json:"debugJobs,omitempty"`
-	// Webhook says how its pods run. That is for the chart's templates, so it is kept as it is.
+	// Webhook configures the webhook's pods. Only the chart's templates need it, so it is kept as raw JSON.
 	Webhook json.RawMessage `json:"webhook,omitempty"`
 	// Watch is the watcher's settings, and is kept in the same way.
 	Watch  json.RawMessage `json:"watch,omitempty"`
@@ -45,7 +45,7 @@ func (v *Values) RunsWatcher() bool {
 	return watch.Enabled && v.Pushed.LacksWatcher != v.Image.String()
 }
 
-// Image is the driver's. Its tag may end in @ and a digest, so that setting another tag drops the digest too.
+// Image is the driver's image. A digest is part of the tag, after @, so that setting another tag drops it too.
 type Image struct {
 	Repository string            `json:"repository,omitempty"`
 	Tag        Text              `json:"tag,omitempty"`
@@ -54,19 +54,19 @@ type Image struct {
 
 func (i Image) String() string { return i.Repository + ":" + string(i.Tag) }
 
-// Override is what one cluster has otherwise than the rest.
+// Override holds the settings that differ for one cluster.
 type Override struct {
 	Image   Image                   `json:"image,omitzero"`
 	Options Options                 `json:"options,omitempty"`
 	Pools   map[string]PoolOverride `json:"pools,omitempty"`
 }
 
-// PoolOverride is the same for one pool.
+// PoolOverride holds the settings that differ for one pool.
 type PoolOverride struct {
 	Options Options `json:"options,omitempty"`
 }
 
-// Harvester is how jobs verify its API.
+// Harvester says how jobs verify Harvester's API.
 type Harvester struct {
 	CACert   Certificates `json:"caCert,omitempty"`
 	Insecure bool         `json:"insecureSkipTLSVerify,omitempty"`
@@ -76,7 +76,7 @@ type Harvester struct {
 type Fetch struct {
 	CACert   Certificates `json:"caCert,omitempty"`
 	Insecure bool         `json:"insecure,omitempty"`
-	// ChosenClusters has their jobs download too. OtherDrivers gives fetch to all other jobs.
+	// ChosenClusters makes the chosen clusters' jobs download too. OtherDrivers gives fetch to all other jobs.
 	ChosenClusters bool `json:"chosenClusters,omitempty"`
 	OtherDrivers   bool `json:"otherDrivers,omitempty"`
 }
@@ -85,7 +85,7 @@ type Fetch struct {
 type Pushed struct {
 	Digest  string `json:"digest,omitempty"`
 	Version string `json:"version,omitempty"`
-	// Elsewhere says that another run has built it, as for an air gap.
+	// Elsewhere says that another run built the image, as for an air gap.
 	Elsewhere bool `json:"elsewhere,omitempty"`
 	// LacksWatcher names an image that is older than rancher watch. The chart has no watcher while that is its image.
 	LacksWatcher string `json:"lacksWatcher,omitempty"`
@@ -115,19 +115,19 @@ func (name Text) Ref() spec.Ref {
 // NameOf is the shortest way to write a cluster's name.
 func NameOf(cluster spec.Ref) Text { return Text(rancher.ShortName(cluster)) }
 
-func names(cluster spec.Ref) func(Text) bool {
+func isNameOf(cluster spec.Ref) func(Text) bool {
 	return func(name Text) bool { return name.Ref() == cluster }
 }
 
 // Chooses reports whether a cluster's jobs use this driver.
 func (v *Values) Chooses(cluster spec.Ref) bool {
-	isNamed := slices.ContainsFunc(v.Clusters, names(cluster))
-	return (v.AllClusters || isNamed) && !slices.ContainsFunc(v.ExceptClusters, names(cluster))
+	isNamed := slices.ContainsFunc(v.Clusters, isNameOf(cluster))
+	return (v.AllClusters || isNamed) && !slices.ContainsFunc(v.ExceptClusters, isNameOf(cluster))
 }
 
 // Choose adds a cluster.
 func (v *Values) Choose(cluster spec.Ref) {
-	v.ExceptClusters = slices.DeleteFunc(v.ExceptClusters, names(cluster))
+	v.ExceptClusters = slices.DeleteFunc(v.ExceptClusters, isNameOf(cluster))
 	if !v.Chooses(cluster) {
 		v.Clusters = append(v.Clusters, NameOf(cluster))
 		slices.Sort(v.Clusters)
@@ -141,9 +141,9 @@ func (v *Values) ChooseAll() {
 	v.ExceptClusters = nil
 }
 
-// Release gives a cluster back to the stock driver. Its overrides stay, for its return.
+// Release gives a cluster back to the stock driver. Its overrides stay, in case it is chosen again.
 func (v *Values) Release(cluster spec.Ref) {
-	v.Clusters = slices.DeleteFunc(v.Clusters, names(cluster))
+	v.Clusters = slices.DeleteFunc(v.Clusters, isNameOf(cluster))
 	if v.Chooses(cluster) {
 		v.ExceptClusters = append(v.ExceptClusters, NameOf(cluster))
 		slices.Sort(v.ExceptClusters)
@@ -154,8 +154,8 @@ func (v *Values) Release(cluster spec.Ref) {
 func (v *Values) Forget(cluster spec.Ref) bool {
 	mentions := func() int { return len(v.Clusters) + len(v.ExceptClusters) + len(v.Overrides) }
 	before := mentions()
-	v.Clusters = slices.DeleteFunc(v.Clusters, names(cluster))
-	v.ExceptClusters = slices.DeleteFunc(v.ExceptClusters, names(cluster))
+	v.Clusters = slices.DeleteFunc(v.Clusters, isNameOf(cluster))
+	v.ExceptClusters = slices.DeleteFunc(v.ExceptClusters, isNameOf(cluster))
 	maps.DeleteFunc(v.Overrides, func(name Text, _ Override) bool { return name.Ref() == cluster })
 	return mentions() < before
 }
@@ -167,7 +167,7 @@ func (v *Values) overrideOf(cluster spec.Ref) Override {
 	return v.Overrides[Text(cluster.String())]
 }
 
-// ImageOf is the one that a cluster's jobs take the driver from.
+// ImageOf returns the image that a cluster's jobs take the driver from.
 func (v *Values) ImageOf(cluster spec.Ref) Image {
 	own := v.overrideOf(cluster).Image
 	return Image{

@@ -8,10 +8,10 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// keptOfName is how much of CLUSTER-POOL is sure to stand in the name of a machine.
-const keptOfName = 50
+// maxStemLength is how much of CLUSTER-POOL is sure to appear in a machine's name.
+const maxStemLength = 50
 
-// stem is what the names of a pool's machines have in common, and so all that the API server knows of their jobs.
+// stem is the common prefix of a pool's machine names. It is all that the API server can match their jobs by.
 type stem struct {
 	workspace, start string
 	isCut            bool
@@ -19,7 +19,7 @@ type stem struct {
 
 func stemOf(cluster spec.Ref, pool string) stem {
 	whole := cluster.Name + "-" + pool
-	return stem{cluster.Namespace, whole[:min(len(whole), keptOfName)], len(whole) > keptOfName}
+	return stem{cluster.Namespace, whole[:min(len(whole), maxStemLength)], len(whole) > maxStemLength}
 }
 
 // WaitsWhileDown reports whether a pool's jobs wait while the webhook is down. It is the rule of the chart's hooks.
@@ -40,11 +40,12 @@ func (v *Values) WaitsWhileDown(cluster spec.Ref, pool string) bool {
 			looksUnchosen = true
 		}
 	}
-	return (v.AllClusters || slices.ContainsFunc(v.Clusters, mayBeOf)) && (looksChosen || !looksUnchosen)
+	mayBeChosen := v.AllClusters || slices.ContainsFunc(v.Clusters, mayBeOf)
+	return mayBeChosen && (looksChosen || !looksUnchosen)
 }
 
-// NotePools writes KnownPools anew. Afterwards each chosen pool's jobs wait while the webhook is down, and another's
-// only if its machines are named like those.
+// NotePools rebuilds KnownPools. Afterwards the jobs of each chosen pool wait while the webhook is down.
+// The jobs of another pool wait only if its machines are named like a chosen pool's.
 func (v *Values) NotePools(clusters []*rancher.Cluster) {
 	v.KnownPools = map[Text][]Text{}
 	for _, isChosen := range []bool{false, true} {

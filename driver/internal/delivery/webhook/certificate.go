@@ -43,10 +43,10 @@ func hooksOf(client *kube.Client, plural string) kube.Resource[Registration] {
 	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, plural, "")
 }
 
-// Registrations is where the one for jobs is.
+// Registrations gives access to the registration of the hooks for jobs.
 func Registrations(client *kube.Client) kube.Resource[Registration] { return hooksOf(client, jobHooks) }
 
-// PoolRegistrations is where the one for pools is.
+// PoolRegistrations gives access to the registration of the hook for pools.
 func PoolRegistrations(client *kube.Client) kube.Resource[Registration] {
 	return hooksOf(client, poolHooks)
 }
@@ -95,7 +95,7 @@ func renewed(data map[string][]byte, host string, now time.Time) (map[string][]b
 	}, err
 }
 
-// keepCertificate returns the one to serve, once the Secret holds it and the API server has been told to trust it.
+// keepCertificate returns the certificate to serve, after storing it in the Secret and the registrations.
 func keepCertificate(ctx context.Context, client *kube.Client, namespace string) (*tls.Certificate, error) {
 	host := HostIn(namespace)
 	secret, err := client.Secrets(namespace).Get(ctx, values.Name)
@@ -106,7 +106,7 @@ func keepCertificate(ctx context.Context, client *kube.Client, namespace string)
 		return nil, problem.New(problem.InstallAltered, "Secret %s/%s is gone", namespace, values.Name)
 	}
 	if usable(secret.Data, host, time.Now()) == nil {
-		// The version makes one of two replicas lose, and take the other's certificate next time.
+		// If two replicas renew at once, the version makes one fail. That one uses the other's certificate next time.
 		var patch struct {
 			Metadata versioned         `json:"metadata"`
 			Data     map[string][]byte `json:"data"`
@@ -115,8 +115,8 @@ func keepCertificate(ctx context.Context, client *kube.Client, namespace string)
 		if patch.Data, err = renewed(secret.Data, host, time.Now()); err != nil {
 			return nil, err
 		}
-		if secret, err = client.Secrets(namespace).SendPatch(ctx, values.Name, types.MergePatchType,
-			encode(patch)); err != nil {
+		secret, err = client.Secrets(namespace).SendPatch(ctx, values.Name, types.MergePatchType, encode(patch))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -124,7 +124,7 @@ func keepCertificate(ctx context.Context, client *kube.Client, namespace string)
 	if err := register(ctx, client, jobHooks, namespace, bundle); err != nil {
 		return nil, err
 	}
-	// No job waits for the check of pools, which is skipped while it cannot be called.
+	// A failure here blocks no job: the API server skips the check of pools while it cannot call it.
 	_ = register(ctx, client, poolHooks, namespace, bundle)
 	return usable(secret.Data, host, time.Now()), nil
 }
@@ -159,8 +159,7 @@ func register(ctx context.Context, client *kube.Client, plural, namespace string
 	isCurrent := true
 	for _, hook := range registration.Webhooks {
 		if service := hook.ClientConfig.Service; service != nil && service.Namespace != namespace {
-			return problem.New(problem.InstallAltered, "the API server calls the webhook in %s, not this one",
-				service.Namespace)
+			return problem.New(problem.InstallAltered, "the API server calls the webhook in %s, not this one", service.Namespace)
 		}
 		isCurrent = isCurrent && bytes.Equal(hook.ClientConfig.CABundle, bundle)
 		patch.Hooks = append(patch.Hooks,

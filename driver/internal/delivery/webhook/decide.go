@@ -12,15 +12,15 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// The names of the chart's hooks for jobs. The API server tells of a refusal by them.
+// The names of the chart's hooks for jobs. The API server quotes them in a refusal.
 const (
 	ChosenHook   = "chosen.harvester-driver.local"
 	UnchosenHook = "unchosen.harvester-driver.local"
 	OthersHook   = "others.harvester-driver.local"
 )
 
-// NoMachine ends the refusal of a pod whose machine does not exist. A dry run of such a pod shows that the webhook
-// answers.
+// NoMachine ends the refusal of a pod whose machine does not exist.
+// A dry run of such a pod shows that the webhook answers.
 const NoMachine = "so its cluster is not known"
 
 // decision is a change to a pod, which may be none, and its reason for the log.
@@ -29,10 +29,10 @@ type decision struct {
 	reason string
 }
 
-// rule decides on a pod. An error means that it cannot.
+// rule decides how to change a pod. It returns an error if it cannot decide.
 type rule func(ctx context.Context, known *facts, pod *corev1.Pod) (decision, error)
 
-// forChosen goes by the label of the pod's machine. A name only begins with its cluster's, and any pool can add a flag.
+// forChosen finds the cluster by the machine's label. A name is ambiguous, and any pool could add a flag to its job.
 func forChosen(ctx context.Context, known *facts, pod *corev1.Pod) (decision, error) {
 	if pod.Labels[rancher.JobKindLabel] != rancher.HarvesterMachineKind || isDelivered(pod) {
 		return decision{reason: "it needs nothing"}, nil
@@ -42,11 +42,11 @@ func forChosen(ctx context.Context, known *facts, pod *corev1.Pod) (decision, er
 		return decision{}, err
 	}
 	machine := spec.Ref{Namespace: pod.Namespace, Name: pod.Labels[rancher.JobMachineLabel]}
-	place, err := known.placeOf(ctx, machine)
+	owner, err := known.poolOf(ctx, machine)
 	if err != nil {
 		return decision{}, err
 	}
-	cluster := spec.Ref{Namespace: pod.Namespace, Name: place.cluster}
+	cluster := spec.Ref{Namespace: pod.Namespace, Name: owner.cluster}
 	if cluster.Name == "" {
 		return decision{}, fmt.Errorf("there is no HarvesterMachine %s with the label %s, %s",
 			machine, rancher.ClusterLabel, NoMachine)
@@ -54,7 +54,7 @@ func forChosen(ctx context.Context, known *facts, pod *corev1.Pod) (decision, er
 	if !v.Chooses(cluster) {
 		return decision{reason: fmt.Sprintf("cluster %s is not chosen", cluster)}, nil
 	}
-	job := v.JobOf(cluster, place.pool)
+	job := v.JobOf(cluster, owner.pool)
 	patch, err := patchFor(pod, job, v.ImagePullSecrets)
 	return decision{patch, fmt.Sprintf("cluster %s gets %s", cluster, job.Image)}, err
 }

@@ -12,7 +12,7 @@ import (
 var script []byte
 
 // Deliver is the work of the init container: it puts the job's script and this program into a folder.
-// The script goes first, so that it can tell Rancher of a program that is missing.
+// The script is written first, so that it can report a missing program to Rancher.
 func Deliver(folder string) error {
 	if err := os.WriteFile(filepath.Join(folder, scriptName), script, 0o755); err != nil {
 		return err

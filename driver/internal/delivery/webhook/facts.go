@@ -19,23 +19,23 @@ import (
 type facts struct {
 	server    rancher.Server
 	namespace string
-	// places has the place of each machine that was seen lately. A machine never changes its place.
-	places *lru.Cache
+	// pools caches the pool of each recently seen machine. A machine never changes its pool.
+	pools *lru.Cache
 
 	mutex      sync.Mutex // Guards what follows.
 	readValues func() (*values.Values, error)
 	readSince  time.Time
 }
 
-// place is a machine's cluster and pool. The cluster is empty if it is not known.
-type place struct{ cluster, pool string }
+// poolRef is a machine's cluster and pool. The cluster is empty if it is not known.
+type poolRef struct{ cluster, pool string }
 
 func newFacts(server rancher.Server, namespace string) *facts {
 	const mostMachines = 10_000
-	return &facts{server: server, namespace: namespace, places: lru.New(mostMachines)}
+	return &facts{server: server, namespace: namespace, pools: lru.New(mostMachines)}
 }
 
-// followMachines saves each review a read. Whatever it misses is still read, so it may fail in silence.
+// followMachines fills the cache, which saves each review a read. A miss is still read, so errors are ignored.
 func (f *facts) followMachines(ctx context.Context) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		f.server.MachineNames(rancher.HarvesterMachineKind, "").Stream(ctx, kube.Selector{},
@@ -43,10 +43,10 @@ func (f *facts) followMachines(ctx context.Context) {
 	}, time.Minute)
 }
 
-func (f *facts) remember(machine *kube.Named) place {
-	found := place{machine.Labels[rancher.ClusterLabel], machine.Labels[rancher.PoolLabel]}
+func (f *facts) remember(machine *kube.Named) poolRef {
+	found := poolRef{machine.Labels[rancher.ClusterLabel], machine.Labels[rancher.PoolLabel]}
 	if found.cluster != "" && found.pool != "" {
-		f.places.Add(spec.Ref{Namespace: machine.Namespace, Name: machine.Name}, found)
+		f.pools.Add(spec.Ref{Namespace: machine.Namespace, Name: machine.Name}, found)
 	}
 	return found
 }
@@ -54,7 +54,7 @@ func (f *facts) remember(machine *kube.Named) place {
 // sharedFor is how long reviews that come together share one read of the values.
 const sharedFor = 100 * time.Millisecond
 
-// values reads them anew for each job, so a change needs no restart.
+// values reads the chart's values again for each job, so that a change needs no restart.
 func (f *facts) values(ctx context.Context) (*values.Values, error) {
 	f.mutex.Lock()
 	if time.Since(f.readSince) > sharedFor {
@@ -79,13 +79,13 @@ func (f *facts) read(ctx context.Context) (*values.Values, error) {
 	return values.Read(config)
 }
 
-func (f *facts) placeOf(ctx context.Context, machine spec.Ref) (place, error) {
-	if known, isKnown := f.places.Get(machine); isKnown {
-		return known.(place), nil
+func (f *facts) poolOf(ctx context.Context, machine spec.Ref) (poolRef, error) {
+	if known, isKnown := f.pools.Get(machine); isKnown {
+		return known.(poolRef), nil
 	}
 	found, err := f.server.MachineNames(rancher.HarvesterMachineKind, machine.Namespace).Get(ctx, machine.Name)
 	if found == nil {
-		return place{}, err
+		return poolRef{}, err
 	}
 	return f.remember(found), nil
 }

@@ -22,7 +22,7 @@ const (
 	Program      = "/docker-machine-driver-harvester"
 	sharedFolder = "/opt/harvester-driver"
 	scriptName   = "download_driver.sh"
-	// ContainerName is that of the init container, and of the volume that it fills.
+	// ContainerName is the name of the init container, and of the volume that it fills.
 	ContainerName = values.Name
 )
 
@@ -54,7 +54,7 @@ func hasName(name string) func(corev1.Container) bool {
 	return func(c corev1.Container) bool { return c.Name == name }
 }
 
-// isDelivered reports a pod that has the init container.
+// isDelivered reports whether the pod already has the init container.
 func isDelivered(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Spec.InitContainers, hasName(ContainerName))
 }
@@ -74,7 +74,7 @@ func patchFor(pod *corev1.Pod, job values.Job, pullSecrets []corev1.LocalObjectR
 	volume.EmptyDir = &corev1.EmptyDirVolumeSource{}
 	var variables []corev1.EnvVar
 	for _, name := range slices.Sorted(maps.Keys(job.Variables)) {
-		// The kubelet would put the value of NAME in the place of $(NAME).
+		// The kubelet would expand $(NAME), so escape each dollar sign.
 		variables = append(variables,
 			corev1.EnvVar{Name: name, Value: strings.ReplaceAll(job.Variables[name], "$", "$$")})
 	}

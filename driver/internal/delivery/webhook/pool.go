@@ -21,14 +21,14 @@ type edit struct {
 	before, after spec.Fields
 }
 
-// These keep the check of a pool within the pod's memory. Real ones have a few KiB, and some dozen entries.
+// These limits keep the check within the pod's memory. A real pool has a few KiB, and a few dozen entries.
 const (
 	maxPoolBytes     = 256 << 10
 	maxPoolEntries   = 10_000
 	maxAllPoolsBytes = 16 << 20
 )
 
-// judge has errors only for what is sure to fail. It does no I/O.
+// judge checks the edit, and reports an error only for what is sure to fail. It does no I/O.
 func (e edit) judge(ctx context.Context, v *values.Values, clusters []*rancher.Cluster) (found problem.Report) {
 	if !isSmall(e.after) {
 		found.Warn(problem.CheckSkipped, "the pool is too large to be checked here, or has compressed data")
@@ -38,7 +38,7 @@ func (e edit) judge(ctx context.Context, v *values.Values, clusters []*rancher.C
 	if isSmall(e.before) {
 		lines = spec.ReviewEdit(e.before, e.after)
 	}
-	// isSure says that this very driver will make the pool's machines.
+	// isSure says that this version of the driver will create the pool's machines.
 	add := func(report problem.Report, isSure bool) {
 		for _, fault := range report.Errors {
 			if isSure && fault.Code.StopsCreate() {
@@ -68,7 +68,7 @@ func (e edit) judge(ctx context.Context, v *values.Values, clusters []*rancher.C
 	return found
 }
 
-// examine runs the table for the pool as it would be, beside the others of its cluster and of the chosen ones.
+// examine runs doctor's checks on the edited pool, with the other pools of its cluster and of the chosen clusters.
 func (e edit) examine(
 	ctx context.Context, v *values.Values, c rancher.Cluster, pool rancher.Pool, clusters []*rancher.Cluster,
 ) problem.Report {
@@ -85,14 +85,17 @@ func (e edit) examine(
 	return report
 }
 
-// failsAlikeAnywhere reports whether a config that no cluster uses yet would fare the same in any of them.
+// failsAlikeAnywhere reports whether a config that no cluster uses yet would have the same result in every cluster.
 func (e edit) failsAlikeAnywhere(ctx context.Context, v *values.Values, report problem.Report) bool {
 	stops := func(fault *problem.Problem) bool { return fault.Code.StopsCreate() }
 	for name, override := range v.Overrides {
 		c := rancher.Cluster{Namespace: name.Ref().Namespace, Name: name.Ref().Name}
 		for _, pool := range slices.AppendSeq([]string{""}, maps.Keys(override.Pools)) {
-			if !runsThisDriver(v, c.Ref()) || slices.ContainsFunc(report.Errors, stops) &&
-				!slices.ContainsFunc(e.examine(ctx, v, c, rancher.Pool{Name: pool}, nil).Errors, stops) {
+			if !runsThisDriver(v, c.Ref()) {
+				return false
+			}
+			fails := slices.ContainsFunc(report.Errors, stops)
+			if fails && !slices.ContainsFunc(e.examine(ctx, v, c, rancher.Pool{Name: pool}, nil).Errors, stops) {
 				return false
 			}
 		}
@@ -121,7 +124,7 @@ func isSmall(fields spec.Fields) bool {
 	return sizeOf(fields) <= maxPoolBytes && entries <= maxPoolEntries
 }
 
-// runsThisDriver is false for a cluster on another version, which may take what this one refuses.
+// runsThisDriver is false for a cluster on another version, which may accept what this version refuses.
 func runsThisDriver(v *values.Values, cluster spec.Ref) bool {
 	return v.Chooses(cluster) && v.ImageOf(cluster).String() == v.Image.String() && !v.Fetch.ChosenClusters
 }

@@ -25,7 +25,7 @@ const poolTimeout = 4 * time.Second
 // ownWriters are Rancher, which copies and adopts configs, and its backup operator, which restores them.
 var ownWriters = regexp.MustCompile(`^system:serviceaccount:(cattle-system:[^:]*rancher|cattle-resources-system:)`)
 
-// reviewPool answers for a HarvesterConfig. The API server goes on without it after any HTTP error.
+// reviewPool validates a HarvesterConfig. After any HTTP error, the API server saves it unchecked.
 func (r *reviewer) reviewPool(w http.ResponseWriter, request *http.Request) {
 	ctx, cancel := context.WithTimeout(request.Context(), poolTimeout)
 	defer cancel()
@@ -38,7 +38,7 @@ func (r *reviewer) reviewPool(w http.ResponseWriter, request *http.Request) {
 	var review admissionv1.AdmissionReview
 	err := json.NewDecoder(http.MaxBytesReader(w, request.Body, maxReviewBytes)).Decode(&review)
 	if err != nil || review.Request == nil || review.Request.Kind.Kind != spec.ConfigKind {
-		http.Error(w, "this is no AdmissionReview of a "+spec.ConfigKind, http.StatusBadRequest)
+		http.Error(w, "this is not an AdmissionReview of a "+spec.ConfigKind, http.StatusBadRequest)
 		return
 	}
 	response := &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}
@@ -50,22 +50,22 @@ func (r *reviewer) reviewPool(w http.ResponseWriter, request *http.Request) {
 		if err := found.Err(); err != nil {
 			response.Allowed = false
 			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: spec.InRancher(err.Error())}
-			r.log.Print(problem.OneLine(fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref,
-				found.Errors[0].Code)))
+			refusal := fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref, found.Errors[0].Code)
+			r.log.Print(problem.OneLine(refusal))
 		}
 	}
 	answer(w, review.TypeMeta, response)
 }
 
-// changeIn leaves out what changes no machine, and what is not a user's doing.
+// changeIn returns the edit in a request. It ignores edits that change no machine, or that no user made.
 func changeIn(request *admissionv1.AdmissionRequest) (_ edit, isChange bool) {
 	var object kube.Named
 	fields, _, err := spec.ReadFields(request.Object.Raw)
 	before, _, _ := spec.ReadFields(request.OldObject.Raw) // A new one has none.
 	isSame := before != nil && maps.Equal(before.Flags(), fields.Flags()) &&
 		slices.Equal(before.Unknown(), fields.Unknown())
-	if err != nil || json.Unmarshal(request.Object.Raw, &object) != nil || object.DeletionTimestamp != nil ||
-		ownWriters.MatchString(request.UserInfo.Username) || isSame {
+	isUnreadable := err != nil || json.Unmarshal(request.Object.Raw, &object) != nil
+	if isUnreadable || isSame || object.DeletionTimestamp != nil || ownWriters.MatchString(request.UserInfo.Username) {
 		return edit{}, false
 	}
 	return edit{spec.Ref{Namespace: request.Namespace, Name: object.Name}, before, fields}, true
@@ -83,7 +83,7 @@ func (r *reviewer) checkPool(ctx context.Context, saved edit) (unchecked problem
 	return unchecked
 }
 
-// whileSmall leaves out the pools that were saved unchecked for their size, and all past what the pod can hold.
+// whileSmall returns a filter that drops oversized pools, and all pools past the total that the pod can hold.
 func whileSmall() func(spec.Fields) bool {
 	total := 0
 	return func(fields spec.Fields) bool {

@@ -48,7 +48,7 @@ func answerProbe(w http.ResponseWriter, request *http.Request) {
 	var review admissionv1.AdmissionReview
 	err := json.NewDecoder(http.MaxBytesReader(w, request.Body, 64<<10)).Decode(&review)
 	if err != nil || review.Request == nil {
-		http.Error(w, "this is no AdmissionReview", http.StatusBadRequest)
+		http.Error(w, "this is not an AdmissionReview", http.StatusBadRequest)
 		return
 	}
 	answer(w, review.TypeMeta, &admissionv1.AdmissionResponse{

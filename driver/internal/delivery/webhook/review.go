@@ -40,8 +40,9 @@ type reviewer struct {
 }
 
 func newHandler(known *facts, logger *log.Logger) *http.ServeMux {
-	r := &reviewer{facts: known, log: logger, room: semaphore.NewWeighted(maxBytesAtOnce),
-		poolTurn: semaphore.NewWeighted(1)}
+	r := &reviewer{
+		facts: known, log: logger, room: semaphore.NewWeighted(maxBytesAtOnce), poolTurn: semaphore.NewWeighted(1),
+	}
 	routes := http.NewServeMux()
 	routes.Handle("POST /chosen", r.handler(forChosen, false))
 	routes.Handle("POST /others", r.handler(forOthers, true))
@@ -50,7 +51,7 @@ func newHandler(known *facts, logger *log.Logger) *http.ServeMux {
 	return routes
 }
 
-// handler lets a pod pass that its rule cannot decide on only if failsOpen.
+// handler serves one rule. If the rule cannot decide, the pod is allowed only with failsOpen.
 func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		ctx, cancel := context.WithTimeout(request.Context(), reviewTimeout)
@@ -71,8 +72,8 @@ func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
 				http.StatusRequestEntityTooLarge)
 			return
 		} else if err != nil {
-			http.Error(w, "this is no AdmissionReview of a new pod: "+problem.OneLine(err.Error()),
-				http.StatusBadRequest)
+			message := "this is not an AdmissionReview of a new pod: " + problem.OneLine(err.Error())
+			http.Error(w, message, http.StatusBadRequest)
 			return
 		}
 
@@ -81,8 +82,8 @@ func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
 		response := &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: err == nil || failsOpen}
 		if err != nil {
 			decided.reason = "it cannot be given the Harvester driver: " + problem.From(err).Seen
-			response.Result = &metav1.Status{Code: http.StatusBadRequest,
-				Message: "the job waits, since " + decided.reason}
+			message := "the job waits, since " + decided.reason
+			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: message}
 		} else if len(decided.patch) > 0 {
 			response.Patch, _ = json.Marshal(decided.patch) // Kubernetes' own types always encode.
 			response.PatchType = ptr.To(admissionv1.PatchTypeJSONPatch)

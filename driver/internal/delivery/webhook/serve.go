@@ -16,20 +16,20 @@ import (
 )
 
 const (
-	// checkInterval is how soon a certificate or registration that someone has overwritten is mended.
+	// checkInterval is how soon a certificate or registration that someone has overwritten is repaired.
 	checkInterval = 10 * time.Second
 	// drainTime lets the API server learn that this pod is going, before it stops answering.
 	drainTime = 3 * time.Second
 )
 
-// Routes are the hooks, which work until ctx ends.
+// Routes returns the hooks' handlers, which work until ctx ends.
 func Routes(ctx context.Context, server rancher.Server, namespace string, logger *log.Logger) *http.ServeMux {
 	known := newFacts(server, namespace)
 	go known.followMachines(ctx)
 	return newHandler(known, logger)
 }
 
-// Serve answers until ctx ends. namespace is the chart's.
+// Serve answers until ctx ends. namespace is the chart's namespace.
 func Serve(
 	ctx context.Context, server rancher.Server, namespace string, listener net.Listener, logger *log.Logger,
 ) error {

@@ -1,4 +1,4 @@
-// Package credential puts a new kubeconfig into one of Rancher's cloud credentials, once it has proved that.
+// Package credential verifies a new kubeconfig, and puts it into one of Rancher's cloud credentials.
 package credential
 
 import (
@@ -19,14 +19,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Renewal is a change that has been proved, and not yet made.
+// Renewal is a change that has been verified, and not yet made.
 type Renewal struct {
 	Ref spec.Ref
 	// Clusters have only the pools and machines that use the credential.
 	Clusters []*fleet.Cluster
-	// Server is the Harvester's URL. Evidence is why it is the same as before, and is empty if nothing records that.
+	// Server is Harvester's URL. Evidence shows that it is the same Harvester as before, and may be empty.
 	Server, Evidence string
-	// Removals have failed, and are of machines with this credential.
+	// Removals are the failed removals of the machines that use this credential.
 	Removals []retry.Stuck
 	Warnings problem.List
 
@@ -37,7 +37,7 @@ type Renewal struct {
 	kubeconfig []byte
 }
 
-// Prove only reads. f is the whole fleet, and saved the kubeconfig's file.
+// Prove verifies the kubeconfig in saved for the named credential, and changes nothing. f is the whole fleet.
 func Prove(ctx context.Context, f *fleet.Fleet, name string, saved []byte) (r *Renewal, err error) {
 	r = &Renewal{fleet: f}
 	if r.kubeconfig, err = readKubeconfig(saved); err != nil {
@@ -47,14 +47,14 @@ func Prove(ctx context.Context, f *fleet.Fleet, name string, saved []byte) (r *R
 	if err != nil {
 		return nil, err
 	}
-	all, _ := f.AllCredentials(ctx) // Those that no cluster uses only add to a warning.
+	all, _ := f.AllCredentials(ctx) // Unused credentials matter only for a warning.
 	if err := r.find(ctx, name, all, stuck); err != nil {
 		return nil, err
 	}
 	before := witness{id: r.credential.HarvesterID, server: kube.ServerOf(r.credential.Access.Kubeconfig)}
 	if f.TryWith(ctx, r.credential, r.kubeconfig); r.credential.Err != nil {
 		failure := problem.From(r.credential.Err)
-		failure.Seen = "with the kubeconfig of --from, " + failure.Seen
+		failure.Seen = "with the kubeconfig given with --from, " + failure.Seen
 		return nil, failure
 	}
 	r.Server = r.credential.Server()
@@ -69,29 +69,28 @@ func Prove(ctx context.Context, f *fleet.Fleet, name string, saved []byte) (r *R
 func readKubeconfig(saved []byte) ([]byte, error) {
 	text, err := decode.Text(saved)
 	if err != nil {
-		return nil, problem.New(problem.InvalidKubeconfig, "the file of --from %v", err)
+		return nil, problem.New(problem.InvalidKubeconfig, "the file given with --from %v", err)
 	}
 	text = decode.Document(string(text))
 	file, err := kube.ParseKubeconfig(text, fromFile)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(file.Clusters) == 0: // Connecting would take an empty one for none, and use this computer's.
-		return nil, problem.New(problem.InvalidKubeconfig, "the file of --from is empty, or names no cluster")
+	case len(file.Clusters) == 0: // With an empty kubeconfig, connecting would use this computer's own.
+		return nil, problem.New(problem.InvalidKubeconfig, "the file given with --from is empty, or names no cluster")
 	case len(file.AuthInfos) < 2:
 		return text, nil
 	}
 	if clientcmdapi.MinifyConfig(file) != nil {
-		return nil, problem.New(problem.InvalidKubeconfig,
-			"the file of --from has several users, and no current-context").
+		return nil, problem.New(problem.InvalidKubeconfig, "the file given with --from has several users, and no current-context").
 			Advise("Give the file that Rancher's Virtualization Management offers for that Harvester.")
 	}
 	return clientcmd.Write(*file)
 }
 
-var fromFile = problem.Server{Credential: "the file of --from", KubeconfigOption: "--from"}
+var fromFile = problem.Server{Credential: "the file given with --from", KubeconfigOption: "--from"}
 
-// find refuses a name that is probably mistyped: it is no Harvester credential's, and nothing uses it.
+// find looks up the credential and what uses it. It refuses an unknown, unused name, which is probably a typo.
 func (r *Renewal) find(ctx context.Context, name string, all []*fleet.Credential, stuck []retry.Stuck) (err error) {
 	r.Ref = rancher.CredentialNamed(name)
 	var known []string
@@ -100,7 +99,7 @@ func (r *Renewal) find(ctx context.Context, name string, all []*fleet.Credential
 			r.credential = c
 		}
 	}
-	if i := slices.Index(known, name); r.credential == nil && i >= 0 { // It lies beside its cluster.
+	if i := slices.Index(known, name); r.credential == nil && i >= 0 { // It is in its cluster's workspace.
 		r.credential, r.Ref = all[i], all[i].Ref
 	}
 	machines := map[spec.Ref]bool{}
@@ -114,7 +113,8 @@ func (r *Renewal) find(ctx context.Context, name string, all []*fleet.Credential
 		}
 	}
 	r.Removals = slices.DeleteFunc(stuck, func(s retry.Stuck) bool {
-		return !s.Removes || s.Credential != r.Ref && !machines[s.Machine]
+		usesCredential := s.Credential == r.Ref || machines[s.Machine]
+		return !s.Removes || !usesCredential
 	})
 	if r.present, err = r.fleet.Server.Secrets(r.Ref.Namespace).Get(ctx, r.Ref.Name); err != nil {
 		return err
@@ -136,17 +136,16 @@ func (r *Renewal) warnOfToken(all []*fleet.Credential) {
 	name := rancher.TokenName(r.kubeconfig)
 	for _, other := range all {
 		if other != r.credential && name != "" && rancher.TokenName(other.Access.Kubeconfig) == name {
-			r.Warnings.Add(problem.New(problem.CredentialExpires, "the cloud credential %s has the same token, "+
-				"which Rancher deletes when either of them is deleted or renewed", other.Ref).
+			r.Warnings.Add(problem.New(problem.CredentialExpires, "the cloud credential %s has the same token, which Rancher deletes when either of them is deleted or renewed", other.Ref).
 				Advise("Download a kubeconfig for each credential."))
 		}
 	}
 }
 
-// IsNew reports that the Secret must be made.
+// IsNew reports whether the Secret must be created.
 func (r *Renewal) IsNew() bool { return r.present == nil }
 
-// Apply stores the kubeconfig, and then retries the removals that this driver runs. It returns how many those are.
+// Apply stores the kubeconfig, and then retries the removals that this driver runs. It returns their number.
 func (r *Renewal) Apply(ctx context.Context) (retried int, _ error) {
 	f := r.fleet
 	version := f.Settings[rancher.VersionSetting].Effective()

@@ -17,7 +17,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// witness is something that records which Harvester the credential has led to. Either record may be empty.
+// witness is a record of which Harvester the credential used to lead to. Its id or server may be empty.
 type witness struct {
 	name       string
 	id, server string
@@ -26,7 +26,7 @@ type witness struct {
 	namespace string
 }
 
-// witnesses are the machines, or else the credential as it was: someone may have put a wrong kubeconfig into that.
+// witnesses returns the machines' records. The old credential is a fallback, since it may hold a wrong kubeconfig.
 func (r *Renewal) witnesses(ctx context.Context, before witness) (found []witness, _ error) {
 	err := r.fleet.EachSaved(ctx, fleet.Machines(r.Clusters...), func(m *fleet.Machine, saved fleet.Saved) {
 		if saved.State == nil || saved.State.Refused {
@@ -48,7 +48,7 @@ func (r *Renewal) witnesses(ctx context.Context, before witness) (found []witnes
 }
 
 // proveSameHarvester returns the evidence, which is empty if there is none either way.
-// An ID settles it. A URL may have changed, as after a new import, so a machine's own VM outweighs that.
+// An ID is decisive. A URL may change, as after a new import, so finding a machine's own VM outweighs the URL.
 func (r *Renewal) proveSameHarvester(ctx context.Context, before witness) (string, error) {
 	witnesses, err := r.witnesses(ctx, before)
 	if err != nil {
@@ -56,12 +56,12 @@ func (r *Renewal) proveSameHarvester(ctx context.Context, before witness) (strin
 	}
 	another := func(w witness) error {
 		return problem.New(problem.NotHarvester,
-			"the kubeconfig of --from leads to %s, and %s is of another Harvester, %s",
+			"the kubeconfig given with --from leads to %s, but %s belongs to another Harvester, %s",
 			r.Server, w.name, cmp.Or(w.server, "whose ID is "+w.id)).
-			Advise("Download the kubeconfig of that one. For another Harvester, make a new credential in Rancher.")
+			Advise("Download the original Harvester's kubeconfig. To use a different Harvester, create a new credential in Rancher.")
 	}
-	if i := slices.IndexFunc(witnesses, func(w witness) bool { return w.id != "" }); i >= 0 &&
-		r.credential.HarvesterID != "" {
+	i := slices.IndexFunc(witnesses, func(w witness) bool { return w.id != "" })
+	if i >= 0 && r.credential.HarvesterID != "" {
 		if witnesses[i].id != r.credential.HarvesterID {
 			return "", another(witnesses[i])
 		}
@@ -90,7 +90,7 @@ func (r *Renewal) hasOwnVM(ctx context.Context, w witness) bool {
 	return err == nil && found.World.VM != nil && w.machine.JudgeVM(found.World).Fate == ownership.Delete
 }
 
-// proveRights asks for those that each pool needs to create and remove, and each machine to be removed.
+// proveRights checks the rights that each pool needs to create and remove machines, and each machine to be removed.
 func (r *Renewal) proveRights(ctx context.Context) error {
 	var (
 		shared   preflight.Shared
@@ -124,7 +124,8 @@ func (r *Renewal) proveRights(ctx context.Context) error {
 		for _, fault := range check.Errors {
 			isKnown := func(known *problem.Problem) bool { return strings.HasSuffix(known.Seen, fault.Seen) }
 			if !slices.ContainsFunc(report.Errors, isKnown) {
-				report.Fail(fault.Code, "with the kubeconfig of --from, %s", fault.Seen).Advise("%s", fault.Remedy)
+				report.Fail(fault.Code, "with the kubeconfig given with --from, %s", fault.Seen).
+					Advise("%s", fault.Remedy)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-// Package retry has Rancher run a machine's job anew, which it never does by itself.
+// Package retry makes Rancher run a machine's job again, which Rancher never does by itself.
 package retry
 
 import (
@@ -17,12 +17,12 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Stuck is a machine whose job will not go on by itself.
+// Stuck is a machine whose job will not continue by itself.
 type Stuck struct {
 	Machine spec.Ref
 	// Cluster and Credential are empty for another driver's machine.
 	Cluster, Credential spec.Ref
-	// Why reads on from "whose ".
+	// Why continues the phrase "MACHINE, whose ".
 	Why     string
 	Removes bool
 	// Began is when the machine's creation or removal began, and FailedAt when its job last failed or got stuck.
@@ -31,11 +31,11 @@ type Stuck struct {
 
 	kind     string
 	isCutOff bool
-	// job is nil if a run of this command was cut short after deleting it.
+	// job is nil if a run of this command was interrupted after deleting it.
 	job *rancher.Job
 }
 
-// Find looks at the machines that are named, and at those of the clusters that were. With neither, it looks at all.
+// Find returns the stuck jobs of the named machines and clusters. If none is named, it looks at all machines.
 // It only reads, and fails for a name that Rancher does not know.
 func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _ error) {
 	works, err := f.Works(ctx)
@@ -64,9 +64,10 @@ func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _
 			stuck.FailedAt = cmp.Or(failureTime(works[ref]), stuck.Began)
 		}
 		isItsCluster := func(c *fleet.Cluster) bool { return c.Ref() == stuck.Cluster }
-		isNamed := slices.Contains(names, ref.Name) || slices.Contains(names, ref.String()) ||
-			f.IsNarrowed && slices.ContainsFunc(f.Chosen, isItsCluster)
-		if stuck.Why != "" && (isNamed || len(names) == 0 && !f.IsNarrowed) {
+		isNamed := slices.Contains(names, ref.Name) || slices.Contains(names, ref.String())
+		isInNamedCluster := f.IsNarrowed && slices.ContainsFunc(f.Chosen, isItsCluster)
+		wantsAll := len(names) == 0 && !f.IsNarrowed
+		if stuck.Why != "" && (isNamed || isInNamedCluster || wantsAll) {
 			found = append(found, stuck)
 		}
 	}
@@ -87,11 +88,13 @@ func failureTime(work rancher.Work) time.Time {
 	return cmp.Or(work.Job.Status.Find("Failed").Since(), work.Job.CreationTimestamp.Time)
 }
 
-// judge leaves alone a job that runs, and a create that Rancher has seen fail: it replaces that machine.
+// judge decides whether a job is stuck. It ignores a running job, and a failed create that Rancher has noticed.
 func judge(m *rancher.HarvesterMachine, job *rancher.Job, pod rancher.JobPod, now time.Time) Stuck {
 	if job == nil {
 		stuck := Stuck{kind: rancher.HarvesterMachineKind, Removes: m.DeletionTimestamp != nil}
-		if stuck.Removes && m.RemovalBegun || !stuck.Removes && !m.Created && m.Failure == "" && m.CreationBegun {
+		awaitsRemoval := stuck.Removes && m.RemovalBegun
+		awaitsCreation := !stuck.Removes && !m.Created && m.Failure == "" && m.CreationBegun
+		if awaitsRemoval || awaitsCreation {
 			stuck.Why = "job is gone"
 		}
 		return stuck
@@ -118,7 +121,7 @@ const notRemoved = `{"status":{"jobName":"","conditions":[{"type":"CreateJob","s
 const createFailed = `{"status":{"failureReason":"CreateError","failureMessage":"the create job has lost its pod",` +
 	`"conditions":[{"type":"CreateJob","status":"False","reason":"PodLost"}]}}`
 
-// Each retries them in turn, and goes on after a failure.
+// Each retries the jobs in turn, and continues after a failure.
 func Each(ctx context.Context, server rancher.Server, all []Stuck) error {
 	var report problem.Report
 	for _, stuck := range all {
@@ -129,11 +132,11 @@ func Each(ctx context.Context, server rancher.Server, all []Stuck) error {
 	return report.Err()
 }
 
-// Retry returns once Rancher has made the new job, or has let the machine go.
+// Retry returns once Rancher has created the new job, or has deleted the machine.
 func (s Stuck) Retry(ctx context.Context, server rancher.Server) error {
 	machines := server.MachineNames(s.kind, s.Machine.Namespace)
 	jobs := rancher.JobsIn(server.Client, s.Machine.Namespace)
-	// The status comes first. Rancher takes a job that is gone for one that has left no VM.
+	// Patch the status first. Rancher assumes that a missing job has left no VM.
 	if s.Removes || s.isCutOff {
 		status := notRemoved
 		if s.isCutOff {
@@ -149,7 +152,7 @@ func (s Stuck) Retry(ctx context.Context, server rancher.Server) error {
 			return err
 		}
 	}
-	// Rancher does not notice a job that goes, only a machine that changes. Its cache may still hold the job at first.
+	// Rancher notices only a changed machine, not a deleted job. Its cache may still hold the job at first.
 	for {
 		if exists, err := server.Nudge(ctx, s.kind, s.Machine); !exists {
 			return err
@@ -164,11 +167,10 @@ func (s Stuck) Retry(ctx context.Context, server rancher.Server) error {
 			return err
 		case ctx.Err() != nil && s.isCutOff:
 			return problem.New(problem.JobNotStarted, "Rancher has not begun to remove %s", s.Machine).
-				Advise("It first waits as long as its setting delete-machine-on-failure-after says. " +
-					"Else see that it runs.")
+				Advise("Rancher first waits for the time in its setting delete-machine-on-failure-after. If that has passed, check that Rancher is running.")
 		case ctx.Err() != nil:
 			return problem.New(problem.JobNotStarted, "Rancher has made no new job for %s", s.Machine).
-				Advise("See that Rancher runs, and run this command again.")
+				Advise("Check that Rancher is running, and run this command again.")
 		}
 	}
 }

@@ -59,8 +59,7 @@ func TestOnlyAJobThatWillNotGoOnIsRetried(t *testing.T) {
 
 	found, err := retry.Find(t.Context(), read(t, server, "shop"), nil)
 	require.NoError(t, err)
-	assert.Equal(t, "[fleet-default/shop-cut-short, whose job is gone fleet-default/shop-failed, whose remove job has failed]",
-		fmt.Sprint(found))
+	assert.Equal(t, "[fleet-default/shop-cut-short, whose job is gone fleet-default/shop-failed, whose remove job has failed]", fmt.Sprint(found))
 
 	_, err = retry.Find(t.Context(), read(t, server), []string{"shop-faild"})
 	assert.ErrorContains(t, err, "Did you mean shop-failed")

@@ -14,7 +14,7 @@ type Harvester struct {
 	booted map[string]bool
 }
 
-// StartHarvester serves one that has no VM yet.
+// StartHarvester starts a Harvester that has no VM yet.
 func StartHarvester(t *testing.T) *Harvester {
 	h := &Harvester{booted: map[string]bool{}, API: Start(t, map[string]string{
 		"settings/server-version": `{"value": "v1.6.1"}`,

@@ -20,7 +20,7 @@ type Pool struct {
 	Fields map[string]string
 }
 
-// StartRancher serves one that has no cluster yet.
+// StartRancher starts a Rancher that has no cluster yet.
 func StartRancher(t *testing.T) Rancher {
 	return Rancher{Start(t, map[string]string{"settings/server-version": `{"value": "v2.13.0"}`})}
 }
@@ -53,7 +53,7 @@ func (r Rancher) AddGuest(cluster string, guest *API) {
 	r.Put("fleet-default/secrets/"+cluster+"-kubeconfig", SecretWith("value", guest.Kubeconfig()))
 }
 
-// AddMachine adds one that has joined its cluster.
+// AddMachine adds a machine that has joined its cluster.
 func (r Rancher) AddMachine(cluster, pool, name string) {
 	labels := fmt.Sprintf(`"metadata": {"labels": {
 		"cluster.x-k8s.io/cluster-name": %q, "rke.cattle.io/rke-machine-pool-name": %q}}`, cluster, pool)

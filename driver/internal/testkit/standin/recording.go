@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Recording is one moment of a cluster's life, as e2e/life has taken it down, in stand-ins for the three APIs.
+// Recording is one moment of a cluster's life, as e2e/life recorded it, in stand-ins for the three APIs.
 type Recording struct {
 	Rancher          Rancher
 	Harvester, Guest *API

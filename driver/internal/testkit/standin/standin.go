@@ -22,10 +22,10 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Namespace holds each object whose key names no other, and those of kinds that have none.
+// Namespace holds each object whose key names no namespace, and all cluster-scoped objects.
 const Namespace = "lab"
 
-// Now is the time that it tells, unless it is set to another.
+// Now is the API's time, unless SetTime changes it.
 // An object is a day old, unless it says otherwise.
 var Now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
@@ -35,7 +35,7 @@ var Now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 type API struct {
 	// DryRuns has JSON to merge into the answer to a dry run, by plural.
 	DryRuns map[string]string
-	// Logs are those of pods, by their names.
+	// Logs holds the pods' logs, by pod name.
 	Logs map[string]string
 	URL  string
 
@@ -66,8 +66,7 @@ func Start(t *testing.T, objects map[string]string) *API {
 
 // Kubeconfig leads to the API.
 func (a *API) Kubeconfig() string {
-	return fmt.Sprintf("{clusters: [{name: a, cluster: {server: %q}}], contexts: [{name: a, context: {cluster: a}}]}",
-		a.URL)
+	return fmt.Sprintf("{clusters: [{name: a, cluster: {server: %q}}], contexts: [{name: a, context: {cluster: a}}]}", a.URL)
 }
 
 // Refuse answers with an HTTP status, or as usual if that is 0. Requests are named like "PATCH virtualmachines",
@@ -78,14 +77,14 @@ func (a *API) Refuse(request string, status int) {
 	a.refusals[request] = status
 }
 
-// SetTime sets the time that it tells, which is the one that the commands go by.
+// SetTime sets the API's time, which the commands use as the current time.
 func (a *API) SetTime(now time.Time) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.now = now.UTC()
 }
 
-// Time is the time that it tells.
+// Time returns the API's time.
 func (a *API) Time() time.Time {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
@@ -113,7 +112,7 @@ func (a *API) Keys() []string {
 	return slices.Sorted(maps.Keys(a.objects))
 }
 
-// Object returns one as JSON, or nothing.
+// Object returns an object as JSON, or "" if there is none.
 func (a *API) Object(key string) string {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
