@@ -13,10 +13,10 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// addYes is for each command that calls confirm.
-func addYes(flags *pflag.FlagSet) { flags.BoolP("yes", "y", false, "Do not ask") }
+// addYes adds the flag --yes, which each command that calls confirm needs.
+func addYes(flags *pflag.FlagSet) { flags.BoolP("yes", "y", false, "Do not ask for confirmation") }
 
-// confirm takes anything but a yes, in time, for a no.
+// confirm asks the user a question. Any answer but yes, or none within ten minutes, returns an error.
 func confirm(command *cobra.Command, question string) error {
 	if yes, _ := command.Flags().GetBool("yes"); yes {
 		return nil

@@ -16,10 +16,11 @@ func newCredential(access *rancherAccess) *cobra.Command {
 	var file string
 	command := &cobra.Command{
 		Use:   "credential NAME --from FILE",
-		Short: "Put a new kubeconfig into a cloud credential, and retry the removals that have failed",
-		Long: "Credential first proves that the kubeconfig works, leads to the same Harvester, and has the rights\n" +
-			"that the credential's pools need. It names what uses the credential, and asks. A Secret that is gone\n" +
-			"is made again. Of the failed removals, it retries those that this driver runs.",
+		Short: "Put a new kubeconfig into a cloud credential, and retry the removals that failed",
+		Long: `Credential first verifies that the kubeconfig works, leads to the same Harvester, and has the rights
+that the credential's pools need. It then lists what uses the credential, and asks for confirmation.
+If the credential's Secret was deleted, it is created again. Failed removals are retried only in the
+clusters that run this driver.`,
 		Example: "  docker-machine-driver-harvester rancher credential cc-abcde --from harvester.yaml",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -53,7 +54,7 @@ func renewCredential(command *cobra.Command, access *rancherAccess, name, file s
 	printRenewal(command.OutOrStdout(), f, renewal)
 	question := "Put this kubeconfig into the cloud credential %s?"
 	if renewal.IsNew() {
-		question = "Make the cloud credential %s again, with this kubeconfig?"
+		question = "Create the cloud credential %s again, with this kubeconfig?"
 	}
 	if err := confirm(command, fmt.Sprintf(question, renewal.Ref)); err != nil {
 		return "", err
@@ -61,7 +62,7 @@ func renewCredential(command *cobra.Command, access *rancherAccess, name, file s
 	retried, err := renewal.Apply(ctx)
 	outcome := fmt.Sprintf("The cloud credential %s has the new kubeconfig.", renewal.Ref)
 	if len(renewal.Removals) > 0 {
-		outcome += fmt.Sprintf(" Rancher has taken up %d of %d failed removals again.", retried, len(renewal.Removals))
+		outcome += fmt.Sprintf(" Rancher is retrying %d of %d failed removals.", retried, len(renewal.Removals))
 	}
 	return outcome, err
 }
@@ -71,8 +72,7 @@ func printRenewal(output io.Writer, f *fleet.Fleet, r *credential.Renewal) {
 	if r.Evidence != "" {
 		say(fmt.Sprintf("The kubeconfig works, and %s is the same Harvester: %s.", r.Server, r.Evidence))
 	} else {
-		say(fmt.Sprintf("The kubeconfig works. Nothing records which Harvester the credential was for, so be sure "+
-			"that it is %s.", r.Server))
+		say(fmt.Sprintf("The kubeconfig works. Nothing records which Harvester the credential was for, so be sure that it is %s.", r.Server))
 	}
 	if len(r.Clusters) == 0 {
 		say("No cluster uses the credential, so no rights were checked.")
@@ -86,8 +86,7 @@ func printRenewal(output io.Writer, f *fleet.Fleet, r *credential.Renewal) {
 		if driver == fleet.ThisDriver {
 			say(line + ": it will be retried.")
 		} else {
-			say(fmt.Sprintf("%s: it is left alone, since the stock driver deletes attached volumes. "+
-				"See doctor --cluster %s, and then run: rancher retry %s",
+			say(fmt.Sprintf("%s: it is not retried, since the stock driver deletes attached volumes. See doctor --cluster %s, and then run: rancher retry %s",
 				line, rancher.ShortName(stuck.Cluster), stuck.Machine.Name))
 		}
 	}

@@ -66,7 +66,7 @@ func TestAKubeconfigThatIsNotProvedChangesNothing(t *testing.T) {
 	t.Parallel()
 	for says, prepare := range map[string]func(*site) (line string){
 		"cannot be read": func(*site) string { return strings.Replace(renew, "new.yaml", "none.yaml", 1) },
-		"the file of --from is empty": func(s *site) string {
+		"the file given with --from is empty": func(s *site) string {
 			s.write(t, "new.yaml", "")
 			return renew
 		},
@@ -82,7 +82,7 @@ func TestAKubeconfigThatIsNotProvedChangesNothing(t *testing.T) {
 			s.harvester.Refuse("GET virtualmachineimages", http.StatusForbidden)
 			return renew
 		},
-		"machine shop-cp-bbbbb-ccccc is of another Harvester": func(s *site) string {
+		"machine shop-cp-bbbbb-ccccc belongs to another Harvester": func(s *site) string {
 			other := standin.StartHarvester(t)
 			other.Put("settings/server-version", `{"metadata": {"uid": "another"}}`)
 			s.write(t, "new.yaml", kubeconfigFor(other.URL))
@@ -119,12 +119,12 @@ func TestWhatTellsOfACredentialsHarvester(t *testing.T) {
 	}
 	s.rancher.Remove("fleet-default/secrets/shop-cp-bbbbb-ccccc-machine-state")
 	s.rancher.Remove("fleet-default/secrets/shop-web-bbbbb-ddddd-machine-state")
-	assert.Contains(t, s.run(t, 1, renew), "the credential is of another Harvester, "+elsewhere)
+	assert.Contains(t, s.run(t, 1, renew), "the credential belongs to another Harvester, "+elsewhere)
 
 	// The stock driver's state has only the address, which a new import changes.
 	s.rancher.AddMachine("shop", "cp", "shop-cp-bbbbb-fffff")
 	s.rancher.AddState("shop-cp-bbbbb-fffff", stockState("shop-cp-bbbbb-fffff"))
-	assert.Contains(t, s.run(t, 1, renew), "machine shop-cp-bbbbb-fffff is of another Harvester")
+	assert.Contains(t, s.run(t, 1, renew), "machine shop-cp-bbbbb-fffff belongs to another Harvester")
 	s.harvester.Put("virtualmachines/shop-cp-bbbbb-fffff", `{"spec": {"template": {}}, "metadata": {"labels": {
 		"harvesterhci.io/vmName": "shop-cp-bbbbb-fffff",
 		"harvesterhci.io/creator": "docker-machine-driver-harvester"}}}`)

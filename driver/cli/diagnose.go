@@ -24,19 +24,18 @@ func newDiagnose() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diagnose [NAME...]",
 		Short: "Find why a cluster is stuck or broken",
-		Long: "With --cluster, diagnose finds all in Rancher: conditions, jobs, the VMs in Harvester, " +
-			"the guest cluster and,\n" +
-			"with --ssh, the guests. Without Rancher it looks at whichever of the last three it is given. " +
-			"It reports\n" +
-			"root causes first, changes nothing, and exits with 1 if it finds a fault.",
-		Example: "  docker-machine-driver-harvester diagnose --cluster shop --ssh\n" +
-			"  docker-machine-driver-harvester diagnose -n prod --harvester-cluster-name shop --guest-kubeconfig " +
-			"shop.yaml\n" +
-			"  docker-machine-driver-harvester diagnose shop-cp-x7k2p-q9z3m --ssh-key shop-cp-x7k2p-q9z3m.zip",
+		Long: `Diagnose reports the root causes first, changes nothing, and exits with 1 if it finds a fault.
+With --cluster, it reads Rancher's conditions and jobs, the VMs in Harvester and the guest cluster.
+With --ssh, it also looks inside the guests. Without Rancher, it reads whichever of Harvester, the
+guest cluster and the guests you give it access to.`,
+		Example: `  docker-machine-driver-harvester diagnose --cluster shop --ssh
+  docker-machine-driver-harvester diagnose -n prod --harvester-cluster-name shop \
+    --guest-kubeconfig shop.yaml
+  docker-machine-driver-harvester diagnose shop-cp-x7k2p-q9z3m --ssh-key shop-cp-x7k2p-q9z3m.zip`,
 		RunE: func(command *cobra.Command, names []string) error {
 			switch hasOwnKeys := request.KeyFile != "" || request.Store != ""; {
 			case options.inRancher() && hasOwnKeys:
-				return errors.New("with Rancher, --ssh takes each machine's key from there")
+				return errors.New("--ssh-key and --storage-path cannot be used with Rancher; pass --ssh, which reads each machine's key from Rancher")
 			case !options.inRancher() && request.SSH:
 				return errors.New("--ssh needs --cluster; without Rancher, pass --ssh-key or --storage-path")
 			}
@@ -80,7 +79,7 @@ func newDiagnose() *cobra.Command {
 	return command
 }
 
-// ownPool is that of the flags and of -f. It is empty after an error.
+// ownPool returns the pool that the flags and -f describe. After an error, it returns an empty pool.
 func (o *machineOptions) ownPool(command *cobra.Command) (pool *fleet.Pool, _ error) {
 	f, err := o.readFiles(command.InOrStdin())
 	if err == nil {

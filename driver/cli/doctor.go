@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -23,14 +22,14 @@ func newDoctor() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor [NAME]",
 		Short: "Check whether pools can switch to this driver, and grow",
-		Long: "Doctor runs the pre-create check and more for each pool, and checks each cluster's cloud provider. " +
-			"With\n" +
-			"Rancher, it also says what rm would do for each machine. It stores nothing, and exits with 1 for a fault.",
-		Example: "  docker-machine-driver-harvester doctor --all\n" +
-			"  docker-machine-driver-harvester doctor --cluster shop --count 5\n" +
-			"  docker-machine-driver-harvester doctor --kubeconfig harvester.yaml -f pools.yaml\n" +
-			"  helm template shop ./chart | docker-machine-driver-harvester doctor --offline --strict -f -\n" +
-			"  tofu show -json plan | docker-machine-driver-harvester doctor --offline -f - --values values.yaml",
+		Long: `Doctor runs the pre-create check and further checks for each pool, and checks each cluster's cloud
+provider. With Rancher, it also shows what removing each machine would delete. It changes nothing,
+and exits with 1 if it finds a fault.`,
+		Example: `  docker-machine-driver-harvester doctor --all
+  docker-machine-driver-harvester doctor --cluster shop --count 5
+  docker-machine-driver-harvester doctor --kubeconfig harvester.yaml -f pools.yaml
+  helm template shop ./chart | docker-machine-driver-harvester doctor --offline --strict -f -
+  tofu show -json plan | docker-machine-driver-harvester doctor --offline -f - --values values.yaml`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			const mostMachines = 10_000
@@ -38,7 +37,7 @@ func newDoctor() *cobra.Command {
 			case examiner.Count < 1 || examiner.Count > mostMachines:
 				return fmt.Errorf("--count must be from 1 to %d", mostMachines)
 			case options.inRancher() && len(args) > 0:
-				return errors.New("NAME is for a machine of -f or of flags; name a cluster with --cluster")
+				return fmt.Errorf("a machine's name cannot be used with Rancher; to check a cluster, pass --cluster %s", args[0])
 			case len(args) > 0:
 				examiner.Machine = args[0]
 			}
@@ -76,7 +75,7 @@ func examine(command *cobra.Command, d *doctor.Doctor, options *machineOptions) 
 	}
 	clusters, pools := d.ExamineClusters(ctx), d.ExamineWithRemovals(ctx)
 	if len(pools) == 0 {
-		read.Fail(problem.ClusterMissing, "Rancher has no cluster with a Harvester pool there")
+		read.Fail(problem.ClusterMissing, "Rancher has no cluster with a Harvester pool that matches the flags")
 	}
 	if f.JobOptionsErr != nil {
 		variables.Skip("%s", problem.From(f.JobOptionsErr).Seen)
@@ -86,7 +85,7 @@ func examine(command *cobra.Command, d *doctor.Doctor, options *machineOptions) 
 		return newReport(append([]problem.Check{read, variables}, clusters...), nil).withPools(pools)
 	case len(pools) > 1 || len(clusters) > 0 || pools[0].Resource != "":
 		return newReport(clusters, nil).withPools(pools)
-	default: // A lone pool's checks are the report's own.
+	default: // With a single pool, its checks are the whole report.
 		r := newReport(pools[0].Checks, nil)
 		r.Differences = pools[0].Differences
 		return r

@@ -20,7 +20,7 @@ func bind(flags *pflag.FlagSet, name, variable string) {
 	flag.Annotations = map[string][]string{variableAnnotation: {variable}}
 }
 
-// applyVariables runs after parsing, not as defaults, which help would print.
+// applyVariables sets flags from their environment variables. They are not defaults, which the help would print.
 func applyVariables(command *cobra.Command) error {
 	var report problem.Report
 	command.Flags().VisitAll(func(flag *pflag.Flag) {

@@ -22,12 +22,12 @@ func newFetch() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "fetch URL",
 		Short: "Download, verify and install a node driver",
-		Long: "Fetch installs any node driver from a bare binary, a tar.gz or a zip, under the name that\n" +
-			"Rancher's provisioning job would give it. It trusts the system's CAs, SSL_CERT_DIR and --ca-cert,\n" +
-			"and follows HTTPS_PROXY and NO_PROXY. After a failure the output folder is as it was.",
-		Example: "  docker-machine-driver-harvester fetch " +
-			"https://rancher.example.com/assets/docker-machine-driver-harvester \\\n" +
-			"    --sha256 \"$SUM\" --ca-cert ca.pem --output-dir /usr/local/bin",
+		Long: `Fetch installs any node driver from a bare binary, a tar.gz or a zip, under the name that Rancher's
+provisioning job would give it. It trusts the system's CAs, SSL_CERT_DIR and --ca-cert, and follows
+HTTPS_PROXY and NO_PROXY. A failure leaves the output folder unchanged.`,
+		Example: `  docker-machine-driver-harvester fetch \
+    https://rancher.example.com/assets/docker-machine-driver-harvester \
+    --sha256 "$SUM" --ca-cert ca.pem --output-dir /usr/local/bin`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), timeout)

@@ -12,14 +12,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// isFleet reports pools of several clusters.
+// isFleet reports whether the pools belong to several clusters.
 func isFleet(pools []*doctor.Exam) bool {
 	return slices.ContainsFunc(pools, func(pool *doctor.Exam) bool {
 		return pool.Cluster != "" && (pool.Cluster != pools[0].Cluster || pool.Workspace != pools[0].Workspace)
 	})
 }
 
-// fleet tells each thing once, with its pools, and the faults last. It sums up the rest.
+// fleet prints each remark once with the pools that it applies to, faults last, and then the totals.
 func (p printer) fleet(r report) {
 	var (
 		order                   []doctor.Remark
@@ -33,8 +33,8 @@ func (p printer) fleet(r report) {
 			if poolsOf[each] == nil {
 				order = append(order, each)
 			}
-			poolsOf[each] = append(slices.DeleteFunc(poolsOf[each], func(known string) bool { return known == name }),
-				name)
+			others := slices.DeleteFunc(poolsOf[each], func(known string) bool { return known == name })
+			poolsOf[each] = append(others, name)
 		}
 		checks = append(checks, pool.Checks...)
 		for _, removal := range pool.Removals {
@@ -53,18 +53,17 @@ func (p printer) fleet(r report) {
 	for _, status := range []problem.Status{problem.Skipped, doctor.Differs, problem.Warning, problem.Failed} {
 		for _, each := range order {
 			if each.Status == status {
-				fmt.Fprintf(p, "%s %s\n        in %s\n", p.paint(status, fmt.Sprintf("%-7s", status)), each.Text,
-					problem.OneLine(problem.Some(poolsOf[each])))
+				pools := problem.OneLine(problem.Some(poolsOf[each]))
+				fmt.Fprintf(p, "%s %s\n        in %s\n", p.label(status), each.Text, pools)
 			}
 		}
 	}
 	fmt.Fprintf(p, "\nChecks: %s.\n", tally(checks))
-	if r.Pools[0].Driver == "" { // They are from files, and have no machines.
+	if r.Pools[0].Driver == "" { // Pools from files have no machines.
 		return
 	}
 	p.drivers(r.Pools)
-	fmt.Fprintf(p, "With this driver, removing every machine would delete %d VMs and %d volumes, and keep %d volumes. "+
-		"--details names each.\n", machines, deleted, kept)
+	fmt.Fprintf(p, "With this driver, removing every machine would delete %d VMs and %d volumes, and keep %d volumes. --details names each.\n", machines, deleted, kept)
 }
 
 func (p printer) drivers(pools []*doctor.Exam) {
@@ -73,7 +72,7 @@ func (p printer) drivers(pools []*doctor.Exam) {
 		clustersOf[pool.Driver] = append(clustersOf[pool.Driver], pool.Pool.Cluster.String())
 	}
 	for _, driver := range slices.Sorted(maps.Keys(clustersOf)) {
-		fmt.Fprintf(p, "Clusters that run %s: %s.\n", driverNames[driver],
-			problem.Some(slices.Compact(clustersOf[driver])))
+		clusters := slices.Compact(clustersOf[driver])
+		fmt.Fprintf(p, "Clusters that run %s: %s.\n", driverNames[driver], problem.Some(clusters))
 	}
 }

@@ -26,15 +26,17 @@ func newInstall(access *rancherAccess) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "install",
 		Short: "Make Rancher's jobs use this driver, for some clusters or all",
-		Long: "Install pushes the driver's image, tries it in Rancher's cluster, and applies the chart with the\n" +
-			"helm on your PATH. Rancher does not restart, and no pool rolls. What you do not mention stays as it\n" +
-			"is, and an empty value clears a setting. The driver's version changes with --image, or with no flag.\n" +
-			"It restores a chart that is lost, and undoes edits by hand. If a cluster would go back to the stock\n" +
-			"driver and lose something by that, it says what, and asks.",
-		Example: "  docker-machine-driver-harvester rancher install --image registry.example.com/site/driver:1 " +
-			"--cluster staging\n" +
-			"  docker-machine-driver-harvester rancher install --cluster shop --default guest-packages=off\n" +
-			"  docker-machine-driver-harvester rancher install --all",
+		Long: `Install pushes the driver's image, tests it in Rancher's cluster, and applies the chart with the helm
+on your PATH. Rancher does not restart, and no machine is replaced. Settings that you do not mention
+keep their values, and an empty value clears a setting. The driver's version changes only if you pass
+--image, or no flag at all.
+
+Install also restores a lost chart, and reverts manual edits. If a cluster would go back to the stock
+driver and lose something, install lists the losses and asks for confirmation.`,
+		Example: `  docker-machine-driver-harvester rancher install --image registry.example.com/site/driver:1 \
+    --cluster staging
+  docker-machine-driver-harvester rancher install --cluster shop --default guest-packages=off
+  docker-machine-driver-harvester rancher install --all`,
 		Args:        cobra.NoArgs,
 		Annotations: cleansUp,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -57,12 +59,11 @@ func (f *installFlags) addTo(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.StringVar(&f.Source.Tag, "image", "", "Where to push the driver's image, as REGISTRY/REPOSITORY:TAG")
 	flags.StringSliceVar(&f.Clusters, "cluster", nil, "Add this cluster to those that use the driver; repeatable")
-	flags.BoolVar(&f.All, "all", false, "Every cluster uses the driver, as after a first install with no --cluster")
+	flags.BoolVar(&f.All, "all", false, "Use the driver for every cluster; the default of a first install with no --cluster")
 	flags.StringArrayVar(&f.defaults, "default", nil, "OPTION=VALUE for pools that do not set that option; repeatable")
-	flags.StringVarP(&f.valuesFile, "values", "f", "", "File with values of the chart to change; null removes one")
+	flags.StringVarP(&f.valuesFile, "values", "f", "", "File with the chart values to change; null removes a value")
 	flags.String("fetch-ca-cert", "", "More CAs for other drivers' downloads: a file, a folder, PEM or base64")
-	flags.Bool("fetch-insecure", false,
-		"Other drivers are downloaded without verifying the server; the checksum counts")
+	flags.Bool("fetch-insecure", false, "Download other drivers without verifying the server; the checksum is still checked")
 	flags.String("harvester-ca-cert", "", "More CAs for Harvester's API: a file, a folder, PEM or base64")
 	flags.Bool("harvester-insecure-skip-tls-verify", false, "Jobs do not verify Harvester's certificate")
 	flags.Bool("debug-jobs", false, "Jobs log each request and decision of this driver")
@@ -115,7 +116,7 @@ func (f *installFlags) complete(command *cobra.Command) error {
 	return report.Err()
 }
 
-// givenSwitch is nil for a flag that was not given.
+// givenSwitch returns a boolean flag's value, or nil if the flag was not given.
 func givenSwitch(flags *pflag.FlagSet, name string) *bool {
 	if value, _ := flags.GetBool(name); flags.Changed(name) {
 		return &value
@@ -123,7 +124,7 @@ func givenSwitch(flags *pflag.FlagSet, name string) *bool {
 	return nil
 }
 
-// givenCAs is the same for one that names certificates. It returns them as PEM.
+// givenCAs returns the certificates that a flag names, as PEM, or nil if the flag was not given.
 func givenCAs(flags *pflag.FlagSet, name string, report *problem.Report) *values.Certificates {
 	value, _ := flags.GetString(name)
 	if !flags.Changed(name) {

@@ -29,13 +29,14 @@ func newLeftovers() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "leftovers [--delete [NAME...]]",
 		Short: "Find the volumes, Secrets and address leases of machines that are gone",
-		Long: `Leftovers lists each with its size, age and evidence. With Rancher, it also finds VMs that Rancher
-has forgotten, and CSI volumes that no guest cluster has. --delete asks about those that are proven
-to be this driver's and unused. An unproven one goes only when you name it. A VM is never deleted,
-and neither is a volume that is marked as kept.`,
-		Example: "  docker-machine-driver-harvester leftovers --all\n" +
-			"  docker-machine-driver-harvester leftovers --kubeconfig harvester.yaml -n lab\n" +
-			"  docker-machine-driver-harvester leftovers --all --delete lab/volume/shop-web-x7k2p-q9z4m-disk-0-8fj2k",
+		Long: `Leftovers lists each object with its size, age and evidence. With Rancher, it also finds VMs that
+Rancher no longer knows, and CSI volumes that no guest cluster has. --delete offers to delete the
+objects that are proven to be this driver's and unused. An unproven object is deleted only if you
+name it. VMs, and volumes that are marked as kept, are never deleted.`,
+		Example: `  docker-machine-driver-harvester leftovers --all
+  docker-machine-driver-harvester leftovers --kubeconfig harvester.yaml -n lab
+  docker-machine-driver-harvester leftovers --all --delete lab/volume/shop-web-x7k2p-q9z4m-disk-0-8fj2k`,
+		Annotations: linksEachCode,
 		RunE: func(command *cobra.Command, names []string) error {
 			if !f.delete && (len(names) > 0 || f.yes) {
 				return errors.New("NAME and --yes need --delete")
@@ -47,8 +48,8 @@ and neither is a volume that is marked as kept.`,
 	}
 	f.addFlags(command)
 	command.Flags().BoolVar(&f.delete, "delete", false,
-		"Delete the leftovers that are named, or else ask about the proven ones")
-	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "Do not ask")
+		"Delete the named leftovers; with no name, offer to delete the proven ones")
+	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "Do not ask for confirmation")
 	f.addAccessTo(command, "table", "name")
 	return command
 }
@@ -71,7 +72,7 @@ func (f *leftoversFlags) run(ctx context.Context, command *cobra.Command, names 
 	case f.output == "name" && !f.delete:
 		err = printNames(command.OutOrStdout(), survey.Items)
 	}
-	// Whoever is asked must see the list, also while the results go to a file.
+	// The user must see the list before confirming, even if the results go to a file.
 	asks := f.delete && len(names) == 0 && !f.yes
 	resultsAreRedirected := isTerminal(command.ErrOrStderr()) && !isTerminal(command.OutOrStdout())
 	if asks && (f.output != "table" || resultsAreRedirected) {
@@ -97,14 +98,13 @@ func (f *leftoversFlags) deleteSome(
 		return err
 	}
 	if left := len(survey.Items) - len(choice.Items); len(names) == 0 && left > 0 {
-		fmt.Fprintf(command.ErrOrStderr(), "%d of %d will stay: they are unproven, or not of the named clusters. "+
-			"To delete one, name it.\n", left, len(survey.Items))
+		fmt.Fprintf(command.ErrOrStderr(), "%d of %d will stay: they are unproven, or not of the named clusters. To delete one, name it.\n", left, len(survey.Items))
 	}
 	if len(choice.Items) == 0 {
 		return nil
 	}
 	if asks {
-		question := fmt.Sprintf("Delete the %d proven ones? Their data cannot be brought back.", len(choice.Items))
+		question := fmt.Sprintf("Delete the %d proven ones? Their data cannot be recovered.", len(choice.Items))
 		if err := confirm(command, question); err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func printLeftovers(output io.Writer, survey *leftovers.Survey) error {
 	table := newTable(output)
 	switch {
 	case !survey.IsComplete():
-		fmt.Fprintln(table, "Not all could be read, so this list may be incomplete.")
+		fmt.Fprintln(table, "Some objects could not be read, so this list may be incomplete.")
 	case len(survey.Items) == 0:
 		fmt.Fprintln(table, "No leftovers were found.")
 	}
@@ -155,7 +155,7 @@ func age(item *leftovers.Item) string {
 	return duration.HumanDuration(time.Duration(item.AgeSeconds) * time.Second)
 }
 
-// printNames prints what --delete takes as NAME, which is no VM.
+// printNames prints the names that --delete accepts, and so leaves out VMs.
 func printNames(output io.Writer, items []*leftovers.Item) error {
 	var names strings.Builder
 	for _, item := range items {

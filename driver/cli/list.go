@@ -24,14 +24,15 @@ func newList() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list [images|networks|classes]",
 		Short: "Show machines and what belongs to them, or what a pool may choose from",
-		Long: "List shows each machine's cluster, pool, state, address, host, volumes, driver and image, " +
-			"and the use of each address\n" +
-			"range. With only Harvester's kubeconfig it lists one namespace. It changes nothing.",
-		Example: "  docker-machine-driver-harvester list --all\n" +
-			"  docker-machine-driver-harvester list --cluster shop -o tree\n" +
-			"  docker-machine-driver-harvester list images --kubeconfig harvester.yaml -n lab",
-		ValidArgs: slices.Sorted(maps.Keys(listing.Kinds)),
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Long: `List shows each machine's cluster, pool, state, address, host, volumes, driver and image, and how
+much of each address range is in use. With only Harvester's kubeconfig, it lists one namespace.
+It changes nothing.`,
+		Example: `  docker-machine-driver-harvester list --all
+  docker-machine-driver-harvester list --cluster shop -o tree
+  docker-machine-driver-harvester list images --kubeconfig harvester.yaml -n lab`,
+		Annotations: linksEachCode,
+		ValidArgs:   slices.Sorted(maps.Keys(listing.Kinds)),
+		Args:        cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), fleetTimeout)
 			defer cancel()
@@ -63,7 +64,7 @@ func newList() *cobra.Command {
 	return command
 }
 
-// endWith is for a command that has printed what it could. Its problems go to standard error.
+// endWith returns the error for a command that has printed what it could: a write error, or else its problems.
 func endWith(problems problem.List, printing error) error {
 	if printing != nil {
 		return problem.All(printing)
@@ -74,7 +75,7 @@ func endWith(problems problem.List, printing error) error {
 	return nil
 }
 
-// listMachines takes what namespaces has returned.
+// listMachines lists the fleet's machines or, if f is nil, the machines of the one namespace.
 func listMachines(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) (listing.Listing, error) {
 	if f != nil {
 		return listing.OfFleet(ctx, f), nil
@@ -90,8 +91,9 @@ func listChoices(ctx context.Context, command *cobra.Command, options *machineOp
 		return options.failWith(command, listing.Choices{Items: []listing.Choice{}, Problems: problem.All(err)}, err)
 	}
 	choices := listing.OfKind(ctx, kind, namespaces)
-	hasUsers := kind == listing.Images
-	if hasUsers {
+	columns := 3
+	if kind == listing.Images { // Only images list the machines and pools that use them.
+		columns = 5
 		machines, err := listMachines(ctx, f, namespaces)
 		if err != nil {
 			machines.Problems = problem.All(err)
@@ -102,13 +104,10 @@ func listChoices(ctx context.Context, command *cobra.Command, options *machineOp
 		return endWith(choices.Problems, writeJSON(command.OutOrStdout(), choices))
 	}
 	table := newTable(command.OutOrStdout())
-	columns := map[bool]int{false: 3, true: 5}[hasUsers]
 	printRow(table, []string{"NAME", "DETAIL", "HARVESTER", "MACHINES", "POOLS"}[:columns]...)
 	for _, choice := range choices.Items {
-		printRow(table, []string{
-			choice.Name, choice.Detail, choice.Harvester, strconv.Itoa(len(choice.Machines)),
-			strings.Join(choice.Pools, ", "),
-		}[:columns]...)
+		machines, pools := strconv.Itoa(len(choice.Machines)), strings.Join(choice.Pools, ", ")
+		printRow(table, []string{choice.Name, choice.Detail, choice.Harvester, machines, pools}[:columns]...)
 	}
 	return endWith(choices.Problems, table.Flush())
 }
@@ -125,13 +124,12 @@ func printMachines(output io.Writer, machines []*listing.Machine) error {
 		if len(m.Volumes) > 0 {
 			volumes = fmt.Sprintf("%d (%s)", len(m.Volumes), size(bytes))
 		}
-		printRow(table, clusterOf(m), m.Pool, m.Name, stateOf(m), m.Address, m.Host, volumes,
-			driverOf(m), m.Image)
+		printRow(table, clusterOf(m), m.Pool, m.Name, stateOf(m), m.Address, m.Host, volumes, driverOf(m), m.Image)
 	}
 	return table.Flush()
 }
 
-// stateOf adds Rancher's view to the VM's, unless all is well there.
+// stateOf returns the VM's state, followed by Rancher's unless the machine has joined.
 func stateOf(m *listing.Machine) string {
 	if m.Rancher == "" || m.Rancher == "Joined" {
 		return m.State
@@ -160,10 +158,8 @@ func printTree(output io.Writer, machines []*listing.Machine) error {
 			pool = m.Pool
 			fmt.Fprintf(&tree, "  %s\n", cmp.Or(pool, "(no pool)"))
 		}
-		details := slices.DeleteFunc([]string{stateOf(m), m.Address, m.Host, driverOf(m), m.Image},
-			func(detail string) bool {
-				return detail == ""
-			})
+		details := []string{stateOf(m), m.Address, m.Host, driverOf(m), m.Image}
+		details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
 		fmt.Fprintf(&tree, "    %s: %s\n", m.Name, problem.OneLine(strings.Join(details, ", ")))
 		for _, volume := range m.Volumes {
 			fmt.Fprintf(&tree, "      %s: %s\n", problem.OneLine(volume.Name), size(volume.Bytes))

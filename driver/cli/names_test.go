@@ -43,8 +43,7 @@ func TestANewMachinesNICsAreNamedAsItsClustersAre(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
 			c.arrange(s)
-			assert.Contains(t, s.run(t, 0, "render shop-web-1 --cluster shop --pool web --show-secrets"+inRancher),
-				"name: "+c.want+"\n")
+			assert.Contains(t, s.run(t, 0, "render shop-web-1 --cluster shop --pool web --show-secrets"+inRancher), "name: "+c.want+"\n")
 			assert.Equal(t, c.isMixed,
 				strings.Contains(s.run(t, 0, "doctor --cluster shop"+inRancher), "MixedInterfaceNames"))
 		})

@@ -36,22 +36,21 @@ type machineOptions struct {
 	offline      bool
 }
 
-// accessOptions are all that list and leftovers need of the plugin's options.
+// accessOptions are the only plugin options that list and leftovers need.
 var accessOptions = []string{
 	spec.OptKubeconfigContent, spec.OptVMNamespace, spec.OptCACert, spec.OptInsecureSkipTLSVerify,
 }
 
-// addTo gives a command all of the plugin's own flags, and -f. The first format is the default, and json is always one.
+// addTo gives a command -f and all of the plugin's flags. The first format is the default, and json is added.
 func (o *machineOptions) addTo(command *cobra.Command, formats ...string) {
 	command.Flags().StringArrayVarP(&o.files, "file", "f", nil,
-		"File with HarvesterConfigs and Clusters, or the JSON of a Terraform plan or state; - is standard input. "+
-			"Repeatable. Flags and variables win")
+		"File with HarvesterConfigs and Clusters, or the JSON of a Terraform plan or state; - is standard input. Repeatable. Flags and environment variables override the file")
 	_ = command.MarkFlagFilename("file", "yaml", "yml", "json")
 	o.addSome(command, func(spec.Option) bool { return true }, formats)
 	showOptionsOnRequest(command)
 }
 
-// showOptionsOnRequest hides them from the help alone, so that a shell still completes them.
+// showOptionsOnRequest hides the driver's options until --help-options is given. A shell still completes them.
 func showOptionsOnRequest(command *cobra.Command) {
 	flags, areWanted := command.Flags(), false
 	flags.BoolFunc("help-options", "Help, with the driver's --harvester-* options", func(string) error {
@@ -67,7 +66,7 @@ func showOptionsOnRequest(command *cobra.Command) {
 	})
 }
 
-// addAccessTo is addTo for a command that needs only the way into Harvester.
+// addAccessTo is addTo for a command that needs only the options for access to Harvester.
 func (o *machineOptions) addAccessTo(command *cobra.Command, formats ...string) {
 	o.addSome(command, func(option spec.Option) bool { return slices.Contains(accessOptions, option.Name) }, formats)
 }
@@ -100,9 +99,9 @@ func (o *machineOptions) addSome(command *cobra.Command, wanted func(spec.Option
 		case len(o.files) > 0 && o.inRancher():
 			return errors.New("-f cannot be used with Rancher, which has the pools itself")
 		case o.inRancher() && o.offline:
-			return errors.New("--offline is for the files of -f, and asks no Rancher")
+			return errors.New("--offline cannot be used with Rancher; it is for the files given with -f")
 		case o.inRancher() && o.values != "":
-			return errors.New("--values is for the files of -f; Rancher has the chart's values itself")
+			return errors.New("--values is for the files given with -f; Rancher has the chart's values itself")
 		case o.values == "-" && slices.Contains(o.files, "-"):
 			return errors.New("only one of -f and --values can read standard input")
 		default:
@@ -113,7 +112,7 @@ func (o *machineOptions) addSome(command *cobra.Command, wanted func(spec.Option
 
 func (o *machineOptions) wantsJSON() bool { return o.output == "json" }
 
-// failWith is for a command that could not begin. A program that has asked for JSON still gets it.
+// failWith ends a command that could not start its work. With -o json, it still prints the empty result.
 func (o *machineOptions) failWith(command *cobra.Command, empty any, err error) error {
 	if o.wantsJSON() {
 		return endWith(problem.All(err), writeJSON(command.OutOrStdout(), empty))
@@ -158,8 +157,9 @@ func (o *machineOptions) readFiles(stdin io.Reader) (*fleet.Fleet, error) {
 // addPoolFlags is addTo for a command that checks pools.
 func (o *machineOptions) addPoolFlags(command *cobra.Command, format string) {
 	o.addFlags(command)
-	command.Flags().StringVar(&o.pool, "pool", "", "One pool of --cluster, or of several in -f")
-	command.Flags().StringVar(&o.values, "values", "", "File of the chart's values, to apply to the pools of -f")
+	flags := command.Flags()
+	flags.StringVar(&o.pool, "pool", "", "Select one pool of --cluster, or of the files given with -f")
+	flags.StringVar(&o.values, "values", "", "File with the chart's values, to apply to the pools given with -f")
 	o.addTo(command, format)
 }
 
@@ -167,7 +167,9 @@ func (o *machineOptions) addPoolFlags(command *cobra.Command, format string) {
 func (o *machineOptions) examineOne(
 	ctx context.Context, command *cobra.Command, d *doctor.Doctor,
 ) (*doctor.Exam, error) {
-	if o.inRancher() && (o.pool == "" || len(o.clusters) != 1) || o.pool != "" && !o.inRancher() && len(o.files) == 0 {
+	isAmbiguous := o.inRancher() && (o.pool == "" || len(o.clusters) != 1)
+	poolHasNoSource := o.pool != "" && !o.inRancher() && len(o.files) == 0
+	if isAmbiguous || poolHasNoSource {
 		return nil, errors.New("a pool in Rancher needs one --cluster, and --pool")
 	}
 	var (
@@ -175,7 +177,7 @@ func (o *machineOptions) examineOne(
 		err  error
 	)
 	if d.Fleet, err = o.readPools(ctx, command.InOrStdin(), ""); err == nil {
-		d.Fleet = cmp.Or(d.Fleet.Public, d.Fleet) // These commands print what they are given.
+		d.Fleet = cmp.Or(d.Fleet.Public, d.Fleet) // These commands print their input, so hide sensitive values.
 		pool, err = d.Fleet.One()
 	}
 	if err != nil {
@@ -198,7 +200,7 @@ func readFile(flag, name string, stdin io.Reader) (content []byte, err error) {
 		content, err = bounded.ReadFile(name, limit)
 	}
 	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "the file of %s cannot be read: %v", flag, err)
+		return nil, problem.New(problem.InvalidOption, "the file given with %s cannot be read: %v", flag, err)
 	}
 	return content, nil
 }

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// output remembers a write that has failed, so that no command need check its own. It takes nothing after a signal,
-// when a command would blame the servers whose requests were cancelled.
+// output remembers a failed write, so that commands need not check each one.
+// After a signal it drops all writes, because a command would blame the servers for the cancelled requests.
 type output struct {
 	to      io.Writer
 	until   context.Context
@@ -28,10 +28,10 @@ func (o *output) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// controls are our own colours and progress bar, and else each control character but a tab or a line feed.
+// controls matches our own colours and progress bar, and any other control character but a tab or a line feed.
 var controls = regexp.MustCompile(`\x1b\[(0|3[123]|90)m|\r\x1b\[K|[^\P{Cc}\t\n]`)
 
-// spellOut keeps a name from a server from steering the terminal. It writes what JSON would.
+// spellOut escapes a control character as JSON does, so that a name from a server cannot control the terminal.
 func (o *output) spellOut(match []byte) []byte {
 	first, size := utf8.DecodeRune(match)
 	if size < len(match) && isTerminal(o.to) {

@@ -184,8 +184,7 @@ func TestLeftoversShowsKeptVolumesAndNeverDeletesThem(t *testing.T) {
 		"spec": {"resources": {"requests": {"storage": "40Gi"}}}}`)
 	s.printsBoth(t, "leftovers-kept", "leftovers --all"+inRancher)
 	assert.Empty(t, s.run(t, 0, "leftovers --all -o name"+inRancher))
-	assert.Contains(t, s.run(t, 1, "leftovers --all --delete shop-cp-bbbbb-ggggg-disk-0-abcde"+inRancher),
-		"is marked as kept")
+	assert.Contains(t, s.run(t, 1, "leftovers --all --delete shop-cp-bbbbb-ggggg-disk-0-abcde"+inRancher), "is marked as kept")
 }
 
 func TestLeftoversLooksWhereADeletedClusterWas(t *testing.T) {

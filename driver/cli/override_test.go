@@ -26,6 +26,5 @@ func TestAFlagForOneDiskOrNICChangesTheFirstOfAPoolsList(t *testing.T) {
 		}
 		assert.NotContains(t, rendered, "lab/ubuntu")
 	}
-	assert.Contains(t, s.run(t, 1, "doctor --cluster shop --harvester-image-name lab/none"+inRancher),
-		"0 passed, 2 failed")
+	assert.Contains(t, s.run(t, 1, "doctor --cluster shop --harvester-image-name lab/none"+inRancher), "0 passed, 2 failed")
 }

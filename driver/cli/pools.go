@@ -20,7 +20,7 @@ func (r report) withPools(pools []*doctor.Exam) report {
 	return r
 }
 
-// pools leaves out the checks that have passed with nothing to tell.
+// pools prints each pool, without the checks that passed and have no figures.
 func (p printer) pools(pools []*doctor.Exam) {
 	for _, pool := range pools {
 		status := problem.Passed
@@ -48,13 +48,13 @@ func (p printer) pools(pools []*doctor.Exam) {
 		for _, removal := range pool.Removals {
 			p.removal(removal)
 			if loss := pool.StockLoss(removal); loss != "" {
-				fmt.Fprintf(p, "%s %s\n", p.paint(problem.Warning, string(problem.Warning)), loss)
+				fmt.Fprintf(p, "%s %s\n", p.label(problem.Warning), loss)
 			}
 		}
 	}
 }
 
-// totals ends the report, since its end may be all that is seen.
+// totals comes last, because the reader may see only the end of the output.
 func (p printer) totals(r report) {
 	failures := 0
 	for _, pool := range r.Pools {
@@ -82,17 +82,17 @@ func printSources(output io.Writer, sources map[string]string) {
 
 func (p printer) differences(differences []string) {
 	for _, difference := range differences {
-		fmt.Fprintf(p, "%s %s\n", p.paint(doctor.Differs, string(doctor.Differs)), difference)
+		fmt.Fprintf(p, "%s %s\n", p.label(doctor.Differs), difference)
 	}
 }
 
 func (p printer) removal(r *doctor.Removal) {
 	switch {
 	case r.Problem != nil:
-		fmt.Fprintf(p, "%s rm %s\n        %v\n", p.paint(problem.Failed, "failed "), r.Machine, r.Problem)
+		fmt.Fprintf(p, "%s rm %s\n        %v\n", p.label(problem.Failed), r.Machine, r.Problem)
 		return
 	case r.Skipped != "":
-		fmt.Fprintf(p, "%s rm %s: %s\n", p.paint(problem.Skipped, "skipped"), r.Machine, r.Skipped)
+		fmt.Fprintf(p, "%s rm %s: %s\n", p.label(problem.Skipped), r.Machine, r.Skipped)
 		return
 	}
 	var deleted, kept []string
@@ -109,13 +109,14 @@ func (p printer) removal(r *doctor.Removal) {
 		}
 	}
 	fmt.Fprintf(p, "%s this driver's rm %s would delete %s\n",
-		p.paint(problem.Passed, "passed "), r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
+		p.label(problem.Passed), r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
 	for _, line := range kept {
 		fmt.Fprintf(p, "        and keep %s\n", line)
 	}
 }
 
 var driverNames = map[fleet.Driver]string{
-	fleet.ThisDriver: "this driver", fleet.StockDriver: "the stock driver",
+	fleet.ThisDriver:    "this driver",
+	fleet.StockDriver:   "the stock driver",
 	fleet.UnknownDriver: "an unknown driver",
 }

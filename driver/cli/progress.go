@@ -12,7 +12,7 @@ type progressBar struct {
 	label, shown string
 }
 
-// show takes a total that is unknown, or grows, as it does while a registry is asked which layers it lacks.
+// show draws the bar. The total may be unknown, or may grow while a registry is asked which layers it lacks.
 func (b *progressBar) show(done, total int64) {
 	const width = 30
 	switch {

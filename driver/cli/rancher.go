@@ -17,13 +17,13 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// rancherAccess is the flags that lead to the cluster that Rancher runs in.
+// rancherAccess holds the flags that select the cluster in which Rancher runs.
 type rancherAccess struct{ spec.Access }
 
 func (a *rancherAccess) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&a.File, "rancher-kubeconfig", "",
 		"Kubeconfig file of the cluster that Rancher runs in; else KUBECONFIG or ~/.kube/config")
-	flags.StringVar(&a.File, "kubeconfig", "", "The same")
+	flags.StringVar(&a.File, "kubeconfig", "", "Same as --rancher-kubeconfig")
 	flags.StringVar(&a.Context, "context", "", "Context in that kubeconfig")
 }
 
@@ -57,15 +57,15 @@ func newRancher() *cobra.Command {
 
 // addSharedFlags gives a command the flags that install and uninstall share.
 func addSharedFlags(flags *pflag.FlagSet, options *install.Options) {
-	flags.BoolVar(&options.DryRun, "dry-run", false, "Show each change, and make none")
-	flags.BoolVar(&options.Wait, "wait", true, "Try a new image first, and wait for each rollout")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "Show the changes without making them")
+	flags.BoolVar(&options.Wait, "wait", true, "Test a new image first, and wait for each rollout")
 	flags.DurationVar(&options.Timeout, "timeout", 15*time.Minute, "Longest time for each wait")
 	flags.BoolVar(&options.Force, "force", false,
-		"Undo an earlier release's install although Rancher will replace the machines that have not joined")
+		"Undo an earlier release's install even if Rancher will then replace the machines that have not joined")
 	addYes(flags)
 }
 
-// complete gives the options what no flag of their own sets.
+// complete fills in the options that have no flag of their own.
 func (a *rancherAccess) complete(command *cobra.Command, options *install.Options) {
 	options.Kubeconfig = a.File
 	options.Context = a.Context
@@ -82,12 +82,12 @@ func requireClusterName(flags *pflag.FlagSet, names []string) error {
 	return nil
 }
 
-// printLines writes each line that it is given.
+// printLines returns a function that writes one line to output.
 func printLines(output io.Writer) func(string) {
 	return func(line string) { fmt.Fprintln(output, line) }
 }
 
-// conclude prints how a command has left things. Any error of its own is a fault, not a wrong command line.
+// conclude prints a command's outcome, or returns its error as a fault, so that it is not taken for a usage error.
 func conclude(command *cobra.Command, outcome string, err error) error {
 	if err != nil {
 		return problem.All(err)

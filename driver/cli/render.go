@@ -24,12 +24,12 @@ func newRender() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "render [NAME]",
 		Short: "Print the VM and Secret that create would make",
-		Long: "Render reads images and classes from Harvester, and stores nothing. The machine's ID, the PVC\n" +
-			"suffixes, generated MACs, an address from a range and a new SSH key differ in each create.",
-		Example: "  docker-machine-driver-harvester render prod-web-test-1 -f pool.yaml\n" +
-			"  docker-machine-driver-harvester render --cluster shop --pool web\n" +
-			"  docker-machine-driver-harvester render vm1 --harvester-image-name ubuntu --harvester-disk-size 40 \\\n" +
-			"    --harvester-network-name vlan10 --show-secrets",
+		Long: `Render reads images and storage classes from Harvester, and changes nothing. The machine's ID, the PVC
+suffixes, generated MACs, an address from a range and a new SSH key differ in each create.`,
+		Example: `  docker-machine-driver-harvester render prod-web-test-1 -f pool.yaml
+  docker-machine-driver-harvester render --cluster shop --pool web
+  docker-machine-driver-harvester render vm1 --harvester-image-name ubuntu --harvester-disk-size 40 \
+    --harvester-network-name vlan10 --show-secrets`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), commandTimeout)
@@ -43,7 +43,7 @@ func newRender() *cobra.Command {
 				return err
 			}
 			checks := exam.Checks
-			// A program that asks for JSON reads the checklist too. A file of YAML must not get it.
+			// A program that asks for JSON reads the checklist too, but it must not end up in a YAML file.
 			faults := command.ErrOrStderr()
 			if options.wantsJSON() {
 				faults = command.OutOrStdout()
@@ -61,14 +61,13 @@ func newRender() *cobra.Command {
 			}
 			printSources(command.ErrOrStderr(), exam.Sources)
 			if options.offline {
-				fmt.Fprintln(command.ErrOrStderr(),
-					"This was offline: classes, volume modes and addresses are examples.")
+				fmt.Fprintln(command.ErrOrStderr(), "This was offline: classes, volume modes and addresses are examples.")
 			}
 			return writeObjects(command.OutOrStdout(), options.wantsJSON(), objects.VM, objects.Secret)
 		},
 	}
 	command.Flags().BoolVar(&showSecrets, "show-secrets", false, "Print the cloud-init data, with any passwords in it")
-	command.Flags().BoolVar(&options.offline, "offline", false, "Ask no Harvester, and assume what it would say")
+	command.Flags().BoolVar(&options.offline, "offline", false, "Do not contact Harvester, and use example values for what it would report")
 	options.addPoolFlags(command, "yaml")
 	_ = command.Flags().MarkHidden("all")
 	return command

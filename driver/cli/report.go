@@ -19,15 +19,15 @@ type report struct {
 	OK       bool                `json:"ok"`
 	Checks   []problem.Check     `json:"checks"`
 	Findings []*diagnose.Finding `json:"findings,omitempty"`
-	// Differences are doctor's for one pool, and Pools its report for several.
+	// doctor sets Differences for a single pool, and Pools for several.
 	Differences []string       `json:"differences,omitempty"`
 	Pools       []*doctor.Exam `json:"pools,omitempty"`
-	// Machine is the one that try has made, and Login how to get into it if it was kept.
+	// Machine is the VM that try has created. Login is the command to log in to it, if it was kept.
 	Machine string `json:"machine,omitempty"`
 	Login   string `json:"login,omitempty"`
 
 	isOffline, inDetail, hidesPassed bool
-	// failsOnlyStrictly says that it has no fault but a warning or a skipped check.
+	// failsOnlyStrictly says that only --strict makes the report fail.
 	failsOnlyStrictly bool
 }
 
@@ -76,6 +76,11 @@ var colours = map[problem.Status]int{
 	problem.Failed: 31, problem.Passed: 32, problem.Warning: 33, doctor.Differs: 33, problem.Skipped: 90,
 }
 
+// label returns a status as the first column of a checklist.
+func (p printer) label(status problem.Status) string {
+	return p.paint(status, fmt.Sprintf("%-7s", status))
+}
+
 func (p printer) paint(status problem.Status, text string) string {
 	if !p.coloured {
 		return text
@@ -84,12 +89,17 @@ func (p printer) paint(status problem.Status, text string) string {
 }
 
 func (p printer) report(r report) {
+	var linked []problem.Code
 	for _, finding := range r.Findings {
-		fmt.Fprintln(p, p.paint(problem.Failed, "Cause:"), finding.Describe())
+		fmt.Fprint(p, p.paint(problem.Failed, "Cause:"), " ", finding.Describe())
+		printLinks(p, "  ", problem.List{finding.Problem})
+		fmt.Fprintln(p)
+		linked = append(linked, finding.Code)
 	}
 	isBrief := !r.inDetail && isFleet(r.Pools)
+	showsPassed := !isBrief && !r.hidesPassed
 	for _, check := range r.Checks {
-		if !isBrief && !r.hidesPassed || check.Status() != problem.Passed {
+		if showsPassed || check.Status() != problem.Passed {
 			p.check(check, r.Findings...)
 		}
 	}
@@ -114,6 +124,33 @@ func (p printer) report(r report) {
 	if r.failsOnlyStrictly {
 		fmt.Fprintln(p, "With --strict, a warning or a skipped check is a fault.")
 	}
+	printLinks(p, "", r.faults(), linked...)
+}
+
+// faults returns the errors of all checks and pools.
+func (r report) faults() problem.List {
+	faults := problem.Combine(r.Checks).Errors
+	for _, pool := range r.Pools {
+		faults = append(faults, problem.Combine(pool.Checks).Errors...)
+		for _, removal := range pool.Removals {
+			if removal.Problem != nil {
+				faults = append(faults, removal.Problem)
+			}
+		}
+	}
+	return faults
+}
+
+// printLinks prints a link to the manual for each of the first five distinct codes that are not linked already.
+func printLinks(output io.Writer, indent string, faults problem.List, linked ...problem.Code) {
+	const maxLinks = 5
+	var codes []problem.Code
+	for _, fault := range faults {
+		if len(codes) < maxLinks && !slices.Contains(codes, fault.Code) && !slices.Contains(linked, fault.Code) {
+			codes = append(codes, fault.Code)
+			fmt.Fprintf(output, "%sMore: %s\n", indent, fault.Code.Link())
+		}
+	}
 }
 
 func tally(checks []problem.Check) string {
@@ -125,13 +162,13 @@ func tally(checks []problem.Check) string {
 		counts[problem.Passed], counts[problem.Warning], counts[problem.Failed], counts[problem.Skipped])
 }
 
-// check leaves out the faults that were printed as findings.
+// check prints one check, without the faults that were already printed as findings.
 func (p printer) check(check problem.Check, findings ...*diagnose.Finding) {
 	line := strings.TrimSuffix(check.Name+": "+cmp.Or(check.Skipped, check.Figures), ": ")
 	if check.Seconds() > 0 {
 		line += fmt.Sprintf(" (%.1f s)", check.Seconds())
 	}
-	fmt.Fprintf(p, "%s %s\n", p.paint(check.Status(), fmt.Sprintf("%-7s", check.Status())), line)
+	fmt.Fprintf(p, "%s %s\n", p.label(check.Status()), line)
 	for _, fault := range slices.Concat(check.Errors, check.Warnings) {
 		if !slices.ContainsFunc(findings, func(f *diagnose.Finding) bool { return f.Tells(fault) }) {
 			fmt.Fprintf(p, "        %v\n", fault)

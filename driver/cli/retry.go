@@ -18,12 +18,13 @@ func newRetry(access *rancherAccess) *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "retry [MACHINE...]",
-		Short: "Free a machine whose job will not go on by itself",
-		Long: "Rancher gives up on a removal after four attempts. It never notices a stuck init container, or a\n" +
-			"create job whose pod was evicted. Mend the cause first. Retry runs the job anew, or for an evicted\n" +
-			"create has the machine replaced. It touches no job that runs, and returns once there is a new one.",
-		Example: "  docker-machine-driver-harvester rancher retry shop-web-x7k2p-q9z4m\n" +
-			"  docker-machine-driver-harvester rancher retry --cluster shop",
+		Short: "Retry a machine's job that has failed or is stuck",
+		Long: `Rancher gives up on a removal after four attempts. It never notices a stuck init container, or a
+create job whose pod was evicted. Fix the cause first. Retry then runs the job again or, if a create
+job was evicted, has Rancher replace the machine. It does not touch a running job, and returns as
+soon as Rancher has created the new job.`,
+		Example: `  docker-machine-driver-harvester rancher retry shop-web-x7k2p-q9z4m
+  docker-machine-driver-harvester rancher retry --cluster shop`,
 		RunE: func(command *cobra.Command, names []string) error {
 			if len(names)+len(choice.Clusters) == 0 {
 				return errors.New("name a machine, or a cluster with --cluster")
@@ -32,9 +33,9 @@ func newRetry(access *rancherAccess) *cobra.Command {
 			return conclude(command, outcome, err)
 		},
 	}
-	command.Flags().StringSliceVar(&choice.Clusters, "cluster", nil, "Every such job of this cluster; repeatable")
+	command.Flags().StringSliceVar(&choice.Clusters, "cluster", nil, "Retry every failed or stuck job of this cluster; repeatable")
 	_ = command.RegisterFlagCompletionFunc("cluster", completeClusters(access.connect))
-	command.Flags().BoolVar(&dryRun, "dry-run", false, "Name the jobs, and change nothing")
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "List the jobs, and change nothing")
 	return command
 }
 
@@ -49,7 +50,7 @@ func runRetry(
 	}
 	found, err := retry.Find(reading, f, names)
 	if err != nil || len(found) == 0 {
-		return "Nothing to retry: no removal there has failed, and no job is stuck or has lost its pod.", err
+		return "Nothing to retry: no removal has failed, and no job is stuck or has lost its pod.", err
 	}
 	for _, stuck := range found {
 		line := fmt.Sprint("Retry ", stuck)
@@ -61,6 +62,6 @@ func runRetry(
 	if dryRun {
 		return "This was a dry run: nothing was changed.", nil
 	}
-	return "Rancher has taken each up again. Whether it now succeeds, diagnose will tell.",
-		retry.Each(command.Context(), f.Server, found)
+	err = retry.Each(command.Context(), f.Server, found)
+	return "Rancher is retrying each of them. Run diagnose to see whether they succeed.", err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -27,7 +28,7 @@ const (
 	exitUsage = 2
 )
 
-// errFaultShown ends a command whose output already tells of the fault.
+// errFaultShown ends a command that has already printed the fault.
 var errFaultShown = errors.New("a fault was found")
 
 // Run runs a command line and returns its exit code.
@@ -38,7 +39,7 @@ func Run(args []string, stdout, stderr io.Writer) int {
 		if !signal.Ignored(syscall.SIGHUP) { // As under nohup.
 			endings = append(endings, syscall.SIGHUP)
 		}
-		// Neither a reader that has gone, nor a terminal that closes and says so twice, may end it on the spot.
+		// The cleanup must survive a closed pipe, and a closing terminal that sends SIGHUP twice.
 		survived := make(chan os.Signal, 1)
 		signal.Notify(survived, syscall.SIGPIPE, syscall.SIGHUP)
 		defer signal.Stop(survived)
@@ -54,10 +55,13 @@ func isCleaningUp(args []string) bool {
 	return err == nil && maps.Equal(command.Annotations, cleansUp)
 }
 
-// cleansUp marks a command that may take its time after a signal, and that tells of it itself.
+// cleansUp marks a command that may take time to clean up after a signal, and reports the interruption itself.
 var cleansUp = map[string]string{"cleansUp": "true"}
 
-// grace is what any other command gets, such as to delete a temporary file.
+// linksEachCode marks a command whose error is a list of all that it could not read or do.
+var linksEachCode = map[string]string{"linksEachCode": "true"}
+
+// grace is how long any other command may run after a signal, for example to delete a temporary file.
 const grace = 500 * time.Millisecond
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -74,10 +78,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	ended := make(chan int, 1)
 	go func() {
 		command, err := root.ExecuteContextC(ctx)
+		wasInterrupted := err != nil && ctx.Err() != nil && !errors.Is(err, errFaultShown)
 		if failure := results.failure.Load(); failure != nil {
 			err = problem.New(problem.OutputFailed, "the results cannot be written: %v", *failure)
-		} else if err != nil && ctx.Err() != nil && !errors.Is(err, errFaultShown) &&
-			!problem.Is(err, problem.Interrupted) {
+		} else if wasInterrupted && !problem.Is(err, problem.Interrupted) {
 			err = errInterrupted
 		}
 		ended <- exitCode(command, err, messages)
@@ -107,7 +111,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 var errInterrupted = problem.New(problem.Interrupted, "the command was interrupted")
 
-// exitCode prints an error that has not been shown.
+// exitCode returns the exit code for err, and prints err unless the command already has.
 func exitCode(command *cobra.Command, err error, stderr io.Writer) int {
 	var described *problem.Problem
 	switch {
@@ -117,6 +121,13 @@ func exitCode(command *cobra.Command, err error, stderr io.Writer) int {
 		return exitFault
 	case errors.As(err, &described):
 		fmt.Fprintln(stderr, err)
+		faults := problem.List{described}
+		if maps.Equal(command.Annotations, linksEachCode) {
+			faults = problem.All(err)
+		}
+		if wantsLinks(command) {
+			printLinks(stderr, "", faults)
+		}
 		return exitFault
 	default:
 		fmt.Fprintf(stderr, "%v\nSee: %s --help\n", err, command.CommandPath())
@@ -124,13 +135,22 @@ func exitCode(command *cobra.Command, err error, stderr io.Writer) int {
 	}
 }
 
+// wantsLinks is false for JSON output, and in Rancher's jobs, which run fetch. Their output must end with the error.
+func wantsLinks(command *cobra.Command) bool {
+	format, _ := command.Flags().GetString("output") // Not every command has the flag.
+	return format != "json" && os.Getenv(values.SourceVariable) == ""
+}
+
 func newRoot() *cobra.Command {
 	var debug bool
 	root := &cobra.Command{
 		Use:   "docker-machine-driver-harvester",
 		Short: "Rancher node driver for Harvester",
-		Long: "Rancher and rancher-machine run this program to create Harvester VMs:\n\n" +
-			"  rancher-machine create -d harvester --help\n\nThe commands below are for people.",
+		Long: `Rancher and rancher-machine run this program to create Harvester VMs:
+
+  rancher-machine create -d harvester --help
+
+The commands below are for people.`,
 		Version: fmt.Sprintf("%s (commit %s)", release.Version, release.Commit),
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			if debug || debuglog.AskedBy(debuglog.MachineVariable) || debuglog.AskedBy(debuglog.DriverVariable) {
@@ -145,16 +165,16 @@ func newRoot() *cobra.Command {
 		"Log each request and decision to standard error [$MACHINE_DEBUG]")
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newDoctor(), newTry(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(),
-		newRancher(),
-		&cobra.Command{
-			Use:   "version",
-			Short: "Print the version and commit",
-			Args:  cobra.NoArgs,
-			Run: func(command *cobra.Command, _ []string) {
-				fmt.Fprintln(command.OutOrStdout(), root.Name(), root.Version)
-			},
-		})
+	version := &cobra.Command{
+		Use:   "version",
+		Short: "Print the version and commit",
+		Args:  cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			fmt.Fprintln(command.OutOrStdout(), root.Name(), root.Version)
+		},
+	}
+	root.AddCommand(
+		newDoctor(), newTry(), newList(), newLeftovers(), newRender(), newDiagnose(), newFetch(), newRancher(), version)
 	return root
 }
 
@@ -165,8 +185,8 @@ func suggestFlag(command *cobra.Command, err error) error {
 	}
 	var known []string
 	command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
-	if near := problem.Nearest(unknown.GetSpecifiedName(), known); len(near) > 0 &&
-		unknown.GetSpecifiedShortnames() == "" {
+	near := problem.Nearest(unknown.GetSpecifiedName(), known)
+	if len(near) > 0 && unknown.GetSpecifiedShortnames() == "" {
 		return fmt.Errorf("%w\nDid you mean --%s?", err, strings.Join(near, " or --"))
 	}
 	return err

@@ -49,6 +49,21 @@ func TestCtrlCIsNotBlamedOnHarvester(t *testing.T) {
 	assert.Equal(t, "Interrupted: the command was interrupted.\n", stdout.String()+stderr.String())
 }
 
+func TestAnErrorLinksToTheManualExceptInJSONAndInAJob(t *testing.T) {
+	stderrOf := func(line string) string {
+		var stderr strings.Builder
+		assert.Equal(t, 1, run(t.Context(), strings.Fields(line), io.Discard, &stderr), line)
+		return stderr.String()
+	}
+	render, fetch := "render -f "+t.TempDir()+"/none --values "+t.TempDir()+"/none", "fetch --sha256 wrong no-url"
+	assert.Regexp(t, `\nMore: \S+/codes.md#invalidoption\n$`, stderrOf(render))
+	assert.NotContains(t, stderrOf(render+" -o json"), "More:")
+	assert.Equal(t, 1, strings.Count(stderrOf(fetch), "More:"))
+
+	t.Setenv("HARVESTER_DRIVER_SOURCE", "download")
+	assert.NotContains(t, stderrOf(fetch), "More:")
+}
+
 func TestANameCannotSteerTheTerminal(t *testing.T) {
 	harvester := standin.StartHarvester(t)
 	harvester.Put("virtualmachineimages/ubuntu", `{"spec": {"displayName": "Ubuntu\u001b[2J\u009b\u001b[31m"}}`)

@@ -19,7 +19,7 @@ import (
 // fleetTimeout bounds a command that goes through a Rancher's clusters. Each part of its work has a shorter bound.
 const fleetTimeout = 30 * time.Minute
 
-// scope is the flags that say where a command looks: in Rancher's clusters, or in one Harvester.
+// scope holds the flags that say where a command looks: in Rancher's clusters, or in one Harvester.
 type scope struct {
 	kubeconfig, context, namespace string
 	rancherKubeconfig              string
@@ -27,13 +27,12 @@ type scope struct {
 	all                            bool
 }
 
-// addFlags gives a command those for one Harvester, and for Rancher.
+// addFlags gives a command the flags that select a Harvester, or clusters in Rancher.
 func (s *scope) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&s.kubeconfig, "kubeconfig", "",
-		"Kubeconfig file: Harvester's, or with --cluster or --all Rancher's")
+	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "Harvester's kubeconfig file; with --cluster or --all, Rancher's")
 	flags.StringVar(&s.context, "context", "", "Context in the kubeconfig")
-	flags.StringVarP(&s.namespace, "namespace", "n", "", "The namespace in Harvester, as --harvester-vm-namespace")
+	flags.StringVarP(&s.namespace, "namespace", "n", "", "Namespace in Harvester; same as --harvester-vm-namespace")
 	flags.StringVar(&s.rancherKubeconfig, "rancher-kubeconfig", "",
 		"Kubeconfig file of the cluster that Rancher runs in")
 	flags.StringSliceVar(&s.clusters, "cluster", nil, "A cluster in Rancher; repeatable")
@@ -51,7 +50,7 @@ func (s *scope) connectToRancher() (rancher.Server, error) {
 	return rancher.Server{Client: client}, err
 }
 
-// readFleet adds the named clusters to the choice.
+// readFleet reads the clusters that --cluster names, or else all of them.
 func (s *scope) readFleet(ctx context.Context, choice fleet.Choice) (*fleet.Fleet, error) {
 	choice.Clusters = s.clusters
 	return readFleet(ctx, s.connectToRancher, choice)
@@ -67,9 +66,9 @@ func readFleet(ctx context.Context, connect func() (rancher.Server, error), choi
 	return fleet.Read(ctx, server, choice, install.ReadDelivery)
 }
 
-// namespaces returns those of the chosen clusters, with their fleet, or else only the one that the options name.
-// within narrows the clusters' pools. Else a namespace that is named beside clusters is looked for on their
-// Harvesters, though no pool may use it any more.
+// namespaces returns the chosen clusters' fleet and namespaces. Without Rancher, it returns no fleet, and the one
+// namespace that the options name. A non-empty within selects only the pools in that namespace. Otherwise a namespace
+// given with -n is looked for on each of the clusters' Harvesters, even if no pool uses it any more.
 func (o *machineOptions) namespaces(ctx context.Context, within string) (*fleet.Fleet, []*fleet.Namespace, error) {
 	f, err := o.readPools(ctx, nil, within)
 	if err != nil {
@@ -93,7 +92,7 @@ func completeClusters(connect func() (rancher.Server, error)) cobra.CompletionFu
 	return func(command *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(command.Context(), 10*time.Second)
 		defer cancel()
-		// A shell has no place for an error.
+		// Shell completion cannot show an error.
 		if server, err := connect(); err == nil {
 			clusters, _ := server.Clusters(ctx)
 			for _, c := range clusters {

@@ -16,10 +16,13 @@ func newStatus(access *rancherAccess) *cobra.Command {
 	var output string
 	command := &cobra.Command{
 		Use:   "status",
-		Short: "Say which driver each cluster's jobs use",
-		Long: "Status changes nothing. It exits with 1 if the chart is lost or was weakened by hand, the webhook\n" +
-			"is down, a job waits for it or is stuck on its init container, the values name a cluster that does\n" +
-			"not exist, or a pool has a field that this driver lacks.",
+		Short: "Show which driver each cluster's jobs use",
+		Long: `Status changes nothing. It exits with 1 if:
+  - the chart is lost, or a manual edit has weakened it
+  - the webhook is down
+  - a job waits for the webhook, or is stuck on its init container
+  - the chart's values name a cluster that does not exist
+  - a pool has a field that this driver does not support`,
 		Example: "  docker-machine-driver-harvester rancher status -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -33,9 +36,8 @@ func newStatus(access *rancherAccess) *cobra.Command {
 			}
 			switch {
 			case output == "json" && err != nil:
-				err = writeJSON(command.OutOrStdout(), install.Status{
-					Clusters: []install.ClusterStatus{}, Problems: problem.All(err),
-				})
+				empty := install.Status{Clusters: []install.ClusterStatus{}, Problems: problem.All(err)}
+				err = writeJSON(command.OutOrStdout(), empty)
 			case output == "json":
 				err = writeJSON(command.OutOrStdout(), status)
 			case err == nil:
@@ -56,7 +58,7 @@ func newStatus(access *rancherAccess) *cobra.Command {
 
 var webhookStates = map[install.WebhookState]string{
 	install.Answers: "answers the API server",
-	install.Ready:   "ready, but not called; that needs a chosen cluster, and the right to create pods",
+	install.Ready:   "ready, but not called; a test call needs a chosen cluster, and the right to create pods",
 	install.Down:    "down",
 }
 
@@ -72,7 +74,7 @@ func printStatus(output io.Writer, status install.Status) error {
 		fmt.Fprintf(table, "This driver:\t%s, for chosen clusters\n", status.Version)
 	}
 	if status.Base != "" {
-		fmt.Fprintln(table, "Earlier install:\tRancher has a job image of ours; rancher install takes that over")
+		fmt.Fprintln(table, "Earlier install:\tRancher uses an earlier release's job image; run rancher install to take it over")
 	}
 	if status.Webhook != "" {
 		fmt.Fprintf(table, "Webhook:\t%s\n", webhookStates[status.Webhook])
@@ -93,5 +95,6 @@ func printStatus(output io.Writer, status install.Status) error {
 	for _, p := range status.Problems {
 		fmt.Fprintf(table, "\n%v\n", p)
 	}
+	printLinks(table, "", status.Problems)
 	return table.Flush()
 }

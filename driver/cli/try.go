@@ -22,15 +22,16 @@ func newTry() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "try",
 		Short: "Boot one throw-away machine of a pool, and check what RKE2 will need",
-		Long: "Try makes a real VM with the pool's credential, image, networks and user data, but without Rancher's\n" +
-			"script, so it joins nothing. It looks inside over SSH, then stops, starts and removes the VM.",
-		Example: "  docker-machine-driver-harvester try --cluster shop --pool web\n" +
-			"  docker-machine-driver-harvester try -f pool.yaml --harvester-image-name lab/ubuntu-26.04",
+		Long: `Try creates a real VM with the pool's credential, image, networks and user data. It leaves out
+Rancher's install script, so the VM joins no cluster. Try checks the guest over SSH, and then stops,
+starts and removes the VM.`,
+		Example: `  docker-machine-driver-harvester try --cluster shop --pool web
+  docker-machine-driver-harvester try -f pool.yaml --harvester-image-name lab/ubuntu-26.04`,
 		Args:        cobra.NoArgs,
 		Annotations: cleansUp,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if clean && run.Keep {
-				return errors.New("--clean boots nothing that --keep could keep")
+				return errors.New("--keep cannot be used with --clean, which boots no VM")
 			}
 			ctx := command.Context()
 			loading, cancel := context.WithTimeout(ctx, commandTimeout)
@@ -41,7 +42,8 @@ func newTry() *cobra.Command {
 				return err
 			}
 			isAdmitted := !clean && run.Admit(loading)
-			if isAdmitted || clean && run.Exam.Client != nil {
+			canClean := clean && run.Exam.Client != nil
+			if isAdmitted || canClean {
 				if err := confirm(command, tryQuestion(&run, clean)); err != nil {
 					return err
 				}
@@ -62,7 +64,7 @@ func newTry() *cobra.Command {
 	}
 	flags := command.Flags()
 	addYes(flags)
-	flags.BoolVar(&run.Keep, "keep", false, "Leave the VM for a look, and print how to log in")
+	flags.BoolVar(&run.Keep, "keep", false, "Keep the VM for inspection, and print how to log in")
 	flags.BoolVar(&clean, "clean", false, "Only remove the VMs that earlier runs have kept or left in the namespace")
 	flags.DurationVar(&run.ReachWithin, "ssh-timeout", 3*time.Minute, "How long to try for a first SSH connection")
 	flags.BoolVar(&strict, "strict", false, strictUsage)
@@ -74,8 +76,8 @@ func newTry() *cobra.Command {
 func tryQuestion(run *trial.Trial, clean bool) string {
 	s := run.Exam.Input.Spec
 	if clean {
-		return fmt.Sprintf("Remove the VMs of earlier trials in namespace %s on %s?", s.Namespace,
-			run.Exam.Client.Server)
+		return fmt.Sprintf("Remove the VMs of earlier trials in namespace %s on %s?",
+			s.Namespace, run.Exam.Client.Server)
 	}
 	question := fmt.Sprintf("Boot VM %s/%s on %s? The pool's user data will run in it, on the pool's networks.",
 		s.Namespace, s.Name, run.Exam.Client.Server)

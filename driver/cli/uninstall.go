@@ -14,12 +14,13 @@ func newUninstall(access *rancherAccess) *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Give one cluster, or all, back to the stock driver",
-		Long: "Uninstall names each pool that the stock driver would refuse or make differently, and each\n" +
-			"attached volume that its rm would delete. If there is any, it asks. No pool rolls. Without\n" +
-			"--cluster, it prints the chart's values, asks, and removes the chart and its backup.",
-		Example: "  docker-machine-driver-harvester rancher uninstall --dry-run\n" +
-			"  docker-machine-driver-harvester rancher uninstall --cluster staging",
+		Short: "Switch one cluster, or all, back to the stock driver",
+		Long: `Uninstall lists each pool that the stock driver would refuse or create differently, and each attached
+volume that the stock driver would delete with its machine. If there are any, it asks for
+confirmation. No machine is replaced. Without --cluster, it prints the chart's values, asks for
+confirmation, and removes the chart and its backup.`,
+		Example: `  docker-machine-driver-harvester rancher uninstall --dry-run
+  docker-machine-driver-harvester rancher uninstall --cluster staging`,
 		Args:        cobra.NoArgs,
 		Annotations: cleansUp,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -35,7 +36,7 @@ func newUninstall(access *rancherAccess) *cobra.Command {
 			return conclude(command, outcome, err)
 		},
 	}
-	command.Flags().StringSliceVar(&clusters, "cluster", nil, "Give only this cluster back; repeatable")
+	command.Flags().StringSliceVar(&clusters, "cluster", nil, "Switch only this cluster back; repeatable")
 	_ = command.RegisterFlagCompletionFunc("cluster", completeClusters(access.connect))
 	addSharedFlags(command.Flags(), &options)
 	return command

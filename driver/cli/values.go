@@ -7,7 +7,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 )
 
-// addValues gives the files' pools the chart's values of --values, if that is given.
+// addValues applies the chart's values from --values, if given, to the pools in the files.
 func (o *machineOptions) addValues(files *fleet.Files, stdin io.Reader) error {
 	if o.values == "" {
 		return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// newWebhook is for the chart's Deployment.
+// newWebhook returns the command that the chart's Deployment runs.
 func newWebhook(access *rancherAccess) *cobra.Command {
 	var namespace, address string
 	command := &cobra.Command{
@@ -41,7 +41,7 @@ func newWebhook(access *rancherAccess) *cobra.Command {
 	return command
 }
 
-// newDeliver is for a job's init container.
+// newDeliver returns the command that a job's init container runs.
 func newDeliver() *cobra.Command {
 	return &cobra.Command{
 		Use:    "deliver FOLDER",
