@@ -129,6 +129,7 @@ var firingAlert = regexp.MustCompile(`"HarvesterClusterProblem","cluster":"kiosk
 func (c *cluster) exceedsItsQuota() {
 	const standing = `harvester_driver_problem{cluster="kiosk",code="QuotaExceeded",workspace="fleet-default"} 1`
 	log := c.ProvisioningLog()
+	require.Contains(c.t, c.provisioningLog(), "provisioning done")
 	c.must(testBed.Change(c.ctx, log, func() {
 		log.Data["log"] = strings.Repeat(strings.Repeat("x", 99)+"\n", 100)
 	}))

@@ -9,6 +9,7 @@ import (
 	"log"
 
 	"github.com/rancher/rancher/pkg/controllers/capr"
+	"github.com/rancher/rancher/pkg/controllers/dashboard/clusterindex"
 	settingsprovider "github.com/rancher/rancher/pkg/controllers/dashboardapi/settings"
 	"github.com/rancher/rancher/pkg/controllers/management/drivers/nodedriver"
 	"github.com/rancher/rancher/pkg/controllers/provisioningv2/cluster"
@@ -111,6 +112,7 @@ func registerControllers(ctx context.Context, clients *wrangler.Context, restCon
 	kubeconfigs := kubeconfig.New(clients)
 	cluster.Register(ctx, clients, kubeconfigs)
 	provisioningcluster.Register(ctx, clients)
+	clusterindex.Register(ctx, clients)
 	provisioninglog.Register(ctx, clients)
 	// The schema, machine provisioning, bootstrap and the planner.
 	capr.Register(ctx, clients, kubeconfigs)

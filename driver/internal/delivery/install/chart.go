@@ -87,7 +87,7 @@ func (c *chart) appliedValues() (*values.Values, error) {
 		return nil, err
 	}
 	err := json.Unmarshal(c.applied, v)
-	if c.predatesWatcher() {
+	if c.predatesWatcher() && v.Image.Repository != "" {
 		v.Pushed.LacksWatcher = v.Image.String()
 	}
 	return v, err

@@ -82,7 +82,7 @@ func (j *judging) failureOf(m *machine, failed string) observation {
 		}
 	}
 	if r.isRemoving() {
-		retry := fmt.Sprintf(`Rancher does not try again until you run "rancher retry --cluster %s".`, j.rancher)
+		retry := fmt.Sprintf(`Rancher does not try again by itself. Unless the watcher does, run "rancher retry --cluster %s".`, j.rancher)
 		o.nextStep = joinLines(retry, r.wayOutWithoutHarvester())
 	}
 	return o

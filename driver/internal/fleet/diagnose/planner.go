@@ -21,7 +21,7 @@ type statement struct {
 
 func statementOf(conditions []rancher.Condition) (s statement) {
 	has := map[string]bool{}
-	var summaries []string
+	var summaries, fromPlanner []string
 	for _, c := range conditions {
 		line := problem.OneLine(c.String())
 		if has[c.Message] || len(observation{origin: fromRancher}.significant(line)) == 0 {
@@ -32,15 +32,20 @@ func statementOf(conditions []rancher.Condition) (s statement) {
 			s.errors = append(s.errors, line)
 			continue
 		}
-		if isSummary := c.Message == "" || strings.HasPrefix(c.Message, "* "); isSummary {
+		switch {
+		case c.Message == "", strings.HasPrefix(c.Message, "* "):
 			summaries = append(summaries, line)
-		} else {
+		case c.Type == "Reconciled":
+			fromPlanner = append(fromPlanner, line)
+		default:
 			s.waits = append(s.waits, line)
 		}
 		if since := c.Since(); !since.IsZero() && (s.since.IsZero() || since.Before(s.since)) {
 			s.since = since
 		}
 	}
+	// Rancher's planner says most, and the last line is the one that is quoted under an effect.
+	s.waits = append(s.waits, fromPlanner...)
 	if len(s.waits) == 0 { // Otherwise these only repeat the others.
 		s.waits = summaries
 	}

@@ -196,7 +196,7 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 	}
 	s.ownersWithoutMachine = r.ownersWithoutMachine[c.Ref()]
 	shouldHaveVM := func(m *machine) bool { return m.harvester != nil && (m.VM != nil || m.inRancher.Created) }
-	if !slices.ContainsFunc(s.asked(), shouldHaveVM) {
+	if !slices.ContainsFunc(s.asked(), shouldHaveVM) && s.reads[vmCheck].Err() == nil {
 		s.reads[vmCheck].Skip("no machine has a VM to look at")
 	}
 	together(func() { r.readGuestCluster(ctx, s, c) }, func() { r.examine(ctx, s, c) })
