@@ -47,6 +47,12 @@ var (
 // run runs the next command, and answers its question with yes. Both its output and the page's must have the texts.
 func (g *guide) run(exitCode int, texts ...string) {
 	g.t.Helper()
+	g.runShortened(exitCode, "", texts...)
+}
+
+// runShortened has the page show only the lines that match a pattern, and "..." for each run of other lines.
+func (g *guide) runShortened(exitCode int, shownLines string, texts ...string) {
+	g.t.Helper()
 	at := nextCommand.FindStringSubmatchIndex(g.rest)
 	require.NotNil(g.t, at, "the page has no more commands")
 	indent, line, after := g.rest[at[2]:at[3]], g.rest[at[4]:at[5]], g.rest[at[1]:]
@@ -68,8 +74,13 @@ func (g *guide) run(exitCode int, texts ...string) {
 	}
 
 	g.done, g.rest = g.done+g.rest[:at[1]], after[len(shown):]
+	isShown, gap := regexp.MustCompile(shownLines).MatchString, indent+"...\n"
 	for line := range strings.Lines(strings.ReplaceAll(output, "\n\n\n", "\n\n")) {
-		g.done += strings.TrimRight(indent+line, " \n") + "\n"
+		if isShown(line) {
+			g.done += strings.TrimRight(indent+line, " \n") + "\n"
+		} else if !strings.HasSuffix(g.done, gap) {
+			g.done += gap
+		}
 	}
 }
 

@@ -9,15 +9,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/chart"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/fleet"
 )
 
 // The guides are one story. Fleet's comes last, since it begins with no chart.
 func TestTheGuides(t *testing.T) {
 	s := startSite(t)
 	s.follow(t, "guides/evaluate.md", func(g *guide) {
-		g.run(0, "staging-web-")
+		g.run(0, "staging-web-", "stock")
 		g.run(0, "0 failed", "the stock driver")
-		g.run(0, "passed  nothing is left")
+		g.runShortened(0, stagesOfTry, "passed  nothing is left")
 	})
 	s.follow(t, "guides/install.md", install)
 	s.follow(t, "guides/static-addresses.md", func(g *guide) {
@@ -28,7 +29,7 @@ func TestTheGuides(t *testing.T) {
 	})
 	s.follow(t, "guides/os-image.md", func(g *guide) {
 		g.run(0, "lab/"+newImage)
-		g.run(0, "passed  nothing is left")
+		g.runShortened(0, stagesOfTry, "passed  nothing is left")
 		g.run(0, "free addresses")
 		options := maps.Clone(staticRange)
 		options["disk-info"] = disks(newImage)
@@ -45,14 +46,16 @@ func TestTheGuides(t *testing.T) {
 	s.follow(t, "guides/backup.md", func(g *guide) {
 		require.NoError(g.t, chart.Migrate(g.t.Context(), s.Bed, "harvester-driver"))
 		g.run(1, "InstallLost")
-		g.run(0, "The jobs of every cluster now use this driver")
+		g.runShortened(0, `^(Trying|Helm|The jobs)`, "The jobs of every cluster now use this driver")
 	})
 	s.follow(t, "guides/incident.md", func(g *guide) {
 		g.lab.RenewToken()
-		g.run(1, "Cause: CredentialRejected", "rancher credential cc-fleet-default-shop --from harvester.yaml")
+		g.runShortened(1, `^(Cause|  Remedy|  More):`, "Cause: CredentialRejected", "credential cc-fleet-default-shop")
 		g.write(g.t, "harvester.yaml", g.lab.Kubeconfig())
 		g.run(0, "cc-fleet-default-shop")
 		g.run(0, "Nothing to retry")
+		stagingsCredential := fleet.ClusterObjects(fleet.Workspace, "staging", g.lab.Kubeconfig())[0]
+		require.NoError(g.t, g.Admin.Update(g.t.Context(), stagingsCredential))
 		g.run(0)
 	})
 	s.follow(t, "guides/go-back.md", func(g *guide) {
@@ -62,6 +65,8 @@ func TestTheGuides(t *testing.T) {
 	})
 	s.follow(t, "guides/fleet.md", installFromGit)
 }
+
+const stagesOfTry = `^Boot|^Checks|^passed  (create|stop|start|remove|nothing)|^skipped (cloud-init|DNS|Rancher)`
 
 var staticRange = map[string]string{"ip-range": "192.0.2.10-192.0.2.29/24", "gateway": "192.0.2.1", "dns": "192.0.2.53"}
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/rand"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/e2e/bed/chart"
@@ -66,8 +68,9 @@ func startSite(t *testing.T) *site {
 	s.getRelease(t, "v1.1.0")
 	s.addClusters(t)
 	s.toBed = strings.NewReplacer("registry.example.com", images.Host)
-	s.toPage = strings.NewReplacer(images.Host, "registry.example.com", b.FrontURL(), "https://rancher.example.com",
-		strings.TrimPrefix(b.FrontURL(), "https://"), "rancher.example.com")
+	// Rancher's name is as long as the address that it replaces, which keeps tables aligned.
+	s.toPage = strings.NewReplacer(images.Host, "registry.example.com",
+		strings.TrimPrefix(b.FrontURL(), "https://"), "rancher.example")
 	return s
 }
 
@@ -85,7 +88,9 @@ func (s *site) addClusters(t *testing.T) {
 	require.NoError(t, err)
 	s.lab.Play(bed.Script{Guest: (&bed.LAN{}).Guest})
 	require.NoError(t, s.Admin.Delete(ctx, s.lab.Image("img")))
-	require.NoError(t, s.Create(ctx, append(fleet.RancherObjects(), s.lab.Image(oldImage), s.lab.Image(newImage))...))
+	jobImage := fleet.Object(fleet.Setting, "", "machine-provision-image", `{"default":"rancher/machine:v0.15.0"}`)
+	require.NoError(t, s.Create(ctx, fleet.RancherObjects()...))
+	require.NoError(t, s.Create(ctx, jobImage, s.lab.Image(oldImage), s.lab.Image(newImage)))
 	for _, cluster := range []string{"staging", "shop"} {
 		machine := s.lab.Machine("any")
 		pool := fleet.Pool{Name: "web", Fields: map[string]string{
@@ -94,12 +99,31 @@ func (s *site) addClusters(t *testing.T) {
 		}}
 		objects := fleet.ClusterObjects(fleet.Workspace, cluster, s.lab.Kubeconfig(), pool)
 		require.NoError(t, s.Create(ctx, objects...))
-		s.addMachine(t, cluster, nil)
+		s.addStockMachine(t, cluster)
 	}
 }
 
 // addMachine does what Rancher and its job would, with the program on the admin's PATH.
-func (s *site) addMachine(t *testing.T, cluster string, options map[string]string) (name string) {
+func (s *site) addMachine(t *testing.T, cluster string, options map[string]string) {
+	machine, state := s.createVM(t, cluster, options)
+	s.tellRancher(t, cluster, machine.Name, state)
+}
+
+var ourFieldsInState = regexp.MustCompile(`"(StateVersion|MachineID|VolumeClaims)"`)
+
+// addStockMachine stands in for the stock driver, by taking this driver's marks off a VM and its saved state.
+func (s *site) addStockMachine(t *testing.T, cluster string) {
+	machine, state := s.createVM(t, cluster, nil)
+	vm := &kubevirtv1.VirtualMachine{ObjectMeta: s.lab.Meta(machine.Name)}
+	isOurs := func(key, _ string) bool { return strings.HasPrefix(key, bed.DriverName+"/") }
+	require.NoError(t, s.Change(t.Context(), vm, func() {
+		maps.DeleteFunc(vm.Labels, isOurs)
+		maps.DeleteFunc(vm.Annotations, isOurs)
+	}))
+	s.tellRancher(t, cluster, machine.Name, ourFieldsInState.ReplaceAll(state, []byte(`"Unknown$1"`)))
+}
+
+func (s *site) createVM(t *testing.T, cluster string, options map[string]string) (_ *bed.Machine, state []byte) {
 	machine := s.lab.Machine(fmt.Sprintf("%s-web-%s-%s", cluster, rand.String(5), rand.String(5)))
 	machine.DriverDir = s.computer.Home
 	machine.Options["cluster-name"], machine.Options["disk-info"] = cluster, disks(oldImage)
@@ -107,10 +131,13 @@ func (s *site) addMachine(t *testing.T, cluster string, options map[string]strin
 	require.NoError(t, machine.Create(t.Context()).Err())
 	state, err := os.ReadFile(machine.File("config.json"))
 	require.NoError(t, err)
+	return machine, state
+}
+
+func (s *site) tellRancher(t *testing.T, cluster, machine string, state []byte) {
 	require.NoError(t, s.Create(t.Context(), s.rancher.MachineObjects(fleet.Machine{
-		Cluster: cluster, Pool: "web", Name: machine.Name, Joined: true, Files: map[string][]byte{"config.json": state},
+		Cluster: cluster, Pool: "web", Name: machine, Joined: true, Files: map[string][]byte{"config.json": state},
 	})...))
-	return machine.Name
 }
 
 func (s *site) write(t *testing.T, name, content string) {

@@ -1,6 +1,7 @@
 package life
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -135,7 +136,9 @@ func (c *cluster) exceedsItsQuota() {
 	}))
 	alerts, err := chart.StartPrometheus(c.t.Context(), testBed)
 	c.must(err)
+	// Harvester's controller halts the VM. The bed has no pods, so the script stands in for the quota's refusal of one.
 	c.must(c.Project.LimitMemory(c.ctx, "6Gi"))
+	c.Project.Play(bed.Script{Guest: func(ctx context.Context, i *bed.VMI) { i.ExceedQuota(ctx, "default") }})
 	began := time.Now()
 	c.must(c.AddPool(c.ctx, rancher.Pool{Name: "web", Quantity: 1, Fields: map[string]string{"memorySize": "16"}}))
 
@@ -169,6 +172,7 @@ func (c *cluster) exceedsItsQuota() {
 	assert.Contains(c.t, c.metrics(), `job_failures_total{cluster="kiosk",code="QuotaExceeded",operation="create"`)
 
 	c.must(c.Project.LimitMemory(c.ctx, "64Gi"))
+	c.Project.Play(bed.Script{Guest: c.lan.Guest, Shutdown: time.Second})
 	c.awaitLine("[INFO ] Harvester driver: QuotaExceeded in pool web is no longer seen.")
 	c.awaitCondition("")
 	c.becomesReady()
