@@ -116,9 +116,8 @@ linters:
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem.Problem).SuggestOrList
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).invalid
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).ignored
-        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).misread
+        - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec.reader).invalidUnlessStock
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest/cloudinit.partReader).fail
-        - github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.readMore
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.machine).lookInside
         - (*github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose.machine).readMoreOfVM
     lll:

@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/release"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -135,10 +134,10 @@ func exitCode(command *cobra.Command, err error, stderr io.Writer) int {
 	}
 }
 
-// wantsLinks is false for JSON output, and in Rancher's jobs, which run fetch. Their output must end with the error.
+// wantsLinks is false for JSON output. It is also false for fetch, since a job's output must end with the error.
 func wantsLinks(command *cobra.Command) bool {
 	format, _ := command.Flags().GetString("output") // Not every command has the flag.
-	return format != "json" && os.Getenv(values.SourceVariable) == ""
+	return format != "json" && command.Name() != "fetch"
 }
 
 func newRoot() *cobra.Command {

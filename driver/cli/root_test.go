@@ -58,9 +58,6 @@ func TestAnErrorLinksToTheManualExceptInJSONAndInAJob(t *testing.T) {
 	render, fetch := "render -f "+t.TempDir()+"/none --values "+t.TempDir()+"/none", "fetch --sha256 wrong no-url"
 	assert.Regexp(t, `\nMore: \S+/codes.md#invalidoption\n$`, stderrOf(render))
 	assert.NotContains(t, stderrOf(render+" -o json"), "More:")
-	assert.Equal(t, 1, strings.Count(stderrOf(fetch), "More:"))
-
-	t.Setenv("HARVESTER_DRIVER_SOURCE", "download")
 	assert.NotContains(t, stderrOf(fetch), "More:")
 }
 

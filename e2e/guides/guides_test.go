@@ -84,17 +84,6 @@ func install(g *guide) {
 	g.run(0, "remove overrides.staging.image.tag")
 }
 
-const misspeltPool = `apiVersion: rke-machine-config.cattle.io/v1
-kind: HarvesterConfig
-metadata: {name: nc-staging-web}
-vmNamespace: lab
-diskInfo: '{"disks":[{"imageName":"lab/ubuntu-24.04","size":40,"bootOrder":1}]}'
-networkInfo: '{"interfaces":[{"networkName":"lab/net-a"}]}'
-userData: |
-  #cloud-config
-  #harvester sprad: hard
-`
-
 // installFromGit has Helm do what Fleet would.
 func installFromGit(g *guide) {
 	g.run(0, "push registry.example.com/site/driver:1")
@@ -102,6 +91,6 @@ func installFromGit(g *guide) {
 	require.NoError(g.t, g.computer.Helm(g.t.Context(), "install", "harvester-driver", "--wait",
 		filepath.Join(g.Root, "package", "chart"), "--values", "harvester-driver/values.yaml").Err())
 	g.run(0, "answers the API server")
-	g.write(g.t, "staging.yaml", misspeltPool)
+	g.save("staging.yaml")
 	g.run(1, "Did you mean spread")
 }

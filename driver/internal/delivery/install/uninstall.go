@@ -104,7 +104,7 @@ func (r *run) showDeletedValues(c *chart) {
 		return
 	}
 	text, _ := yaml.Marshal(v) // They have been JSON.
-	r.Show("These values are deleted, and their copy for Rancher's backup:")
+	r.Show("These values will be deleted, with their copy for Rancher's backup:")
 	for line := range strings.Lines(string(text)) {
 		r.Show("  " + strings.TrimSuffix(line, "\n"))
 	}

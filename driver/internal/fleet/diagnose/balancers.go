@@ -58,7 +58,7 @@ func (j *judging) observeBalancers() {
 		if !hasAddress {
 			j.addHarvestersWords(&o, service)
 		}
-		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe service %s",
+		o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe service %s",
 			service.Namespace, service.Name)
 		j.reviews[workloadCheck].see(o)
 	}

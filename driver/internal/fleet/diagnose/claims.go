@@ -56,7 +56,7 @@ func (j *judging) observeClaims() {
 		}
 		o.log = errorsAbout(j.logsOf(csiPart), true, name, cmp.Or(claim.Spec.VolumeName, o.facts["volume"]))
 		o.kind = kindOf(o.said + o.log)
-		readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
+		o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
 		j.reviews[workloadCheck].see(o)
 	}
 }

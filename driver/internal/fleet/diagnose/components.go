@@ -119,7 +119,7 @@ func (j *judging) observeAilment(a *ailment) {
 	}
 	o.Problem = problem.New(code, "pod %s is %s", o.name, a.state)
 	o.said = joinLines(a.message, describeEvent(a.event))
-	readMore(o.Problem, "run in the guest cluster: kubectl -n %s %s", pod.Namespace, a.command())
+	o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl -n %s %s", pod.Namespace, a.command())
 
 	isJoining := len(machines) > 0 && !slices.ContainsFunc(a.pods, func(p *corev1.Pod) bool {
 		return j.byNode[p.Spec.NodeName] == nil || !j.isJoining(j.byNode[p.Spec.NodeName])

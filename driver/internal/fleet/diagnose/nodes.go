@@ -97,7 +97,7 @@ func (j *judging) aboutCondition(m *machine, c corev1.NodeCondition) observation
 	case corev1.NodeReady:
 		o.Problem, o.said = problem.New(problem.NodeNotReady, "node %s is not ready: %s", node, c.Message), ""
 		o.kind, o.part, o.awaits = waitIf(j.isJoining(m)), nodePart, []part{runningGuest, podNetwork}
-		readMore(o.Problem, "run in the guest cluster: kubectl describe node %s", node)
+		o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl describe node %s", node)
 		if isSilent(m.node) {
 			o.kind, o.awaits = overdue, []part{runningGuest, apiPart}
 			m.lookInside(o.Problem)

@@ -149,7 +149,7 @@ func (j *judging) observeVMPods(m *machine) (hasFault bool) {
 		default:
 			continue
 		}
-		readMore(o.Problem, "run in Harvester: kubectl -n %s describe pod %s", m.namespace, pod.Name)
+		o.Problem = readMore(o.Problem, "run in Harvester: kubectl -n %s describe pod %s", m.namespace, pod.Name)
 		if isHotPlugger(pod) {
 			o.part = hotPlugPart
 		}

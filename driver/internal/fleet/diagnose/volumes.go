@@ -255,9 +255,9 @@ func (j *judging) aboutVolume(v guestVolume, at holdup, waiter *corev1.Pod, even
 		o.Seen = fmt.Sprintf("pod %s waits for volume %s of claim %s, which %s", podName(waiter), v.Name, v.claim,
 			cmp.Or(at.step, "is attached, and cannot be mounted"))
 	}
-	readMore(o.Problem, "run in the guest cluster: kubectl describe pv %s", v.Name)
+	o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl describe pv %s", v.Name)
 	if a := at.attachment; a != nil {
-		readMore(o.Problem, "run in the guest cluster: kubectl describe volumeattachment %s", a.Name)
+		o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl describe volumeattachment %s", a.Name)
 		o.facts["attachment"] = a.Name
 		for _, failed := range []*storagev1.VolumeError{a.Status.AttachError, a.Status.DetachError} {
 			if failed != nil && !strings.Contains(o.said, problem.OneLine(failed.Message)) {

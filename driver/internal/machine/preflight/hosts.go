@@ -78,7 +78,7 @@ func (s *Shared) CheckHosts(
 	found, err := s.hosts.Common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
 	case kube.Forbidden(err):
-		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential may not list hosts")
+		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential lacks the right to list hosts")
 	case err != nil:
 		check.Add(err)
 	case len(found.all) == 0:

@@ -14,9 +14,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
+const defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
+
 // IsDefaultClass reports whether a storage class is marked as the default.
 func IsDefaultClass(class *storagev1.StorageClass) bool {
-	return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
+	return class.Annotations[defaultClassAnnotation] == "true"
 }
 
 func (i *inspector) disk(ctx context.Context, check *problem.Check, disk spec.Disk) {

@@ -51,7 +51,7 @@ func waiting(stage string, urgency Urgency, code problem.Code, format string, ar
 func (s Snapshot) Boot(name string, policy spec.AddressPolicy, known ...string) (progress Progress) {
 	defer func() {
 		if progress.Obstacle != nil && s.VM != nil {
-			progress.Obstacle.AboutVM(s.VM.Namespace, s.VM.Name)
+			progress.Obstacle = progress.Obstacle.AboutVM(s.VM.Namespace, s.VM.Name)
 		}
 	}()
 	if final := s.finalFailure(name); final != nil {
