@@ -87,8 +87,8 @@ func (p *Project) serve(w http.ResponseWriter, r *http.Request, proxy http.Handl
 			RefuseAsRancher(w, TokenExpired)
 			return
 		}
-		// There is no kubelet, and the API server must not dial a node's address.
-		if call.Resource == "pods/log" {
+		// Without a kubelet, the API server must not dial a node's address.
+		if call.Resource == "pods/log" && !p.hasKubelet {
 			WriteStatus(w, apierrors.NewServiceUnavailable("no kubelet"))
 			return
 		}

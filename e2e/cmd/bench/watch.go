@@ -29,6 +29,8 @@ const (
 	recording = "driver/internal/fleet/diagnose/testdata/life/rolled.jsonl"
 )
 
+var recordedAddress = regexp.MustCompile(`192\.0\.2\.\d+`)
+
 // watchedSite is a Rancher of its own, filled with copies of the recording.
 type watchedSite struct {
 	*subject
@@ -115,6 +117,7 @@ func (w *watchedSite) grow(ctx context.Context, scale int) error {
 		n, texts := w.clusters, slices.Clone(w.objects)
 		for i := n * fleetMachines / fleetClusters; i < (n+1)*fleetMachines/fleetClusters; i++ {
 			for _, text := range w.ofMachine {
+				text = recordedAddress.ReplaceAllString(text, fmt.Sprintf("198.18.%d.%d", i/250, 1+i%250))
 				texts = append(texts, strings.ReplaceAll(text, w.machine, fmt.Sprintf("shop-web-x7k2p-%05d", i)))
 			}
 		}
