@@ -633,6 +633,12 @@
   is: noise
   source: https://github.com/rancher/rke2/issues/5899
 
+- name: systemd-repeats-that-a-unit-failed
+  in: [service, script]
+  match: '^\S+\.service: (Failed with result .exit-code.|Scheduled restart job|Consumed )|^(Failed to start|Starting|Stopped) \S+\.service'
+  is: noise
+  source: https://github.com/systemd/systemd/blob/0034ae26e8b158823f9f3603863ffe3703ebd226/src/core/job.c
+
 - name: service-start-up-lines
   in: [service]
   match: not running in CIS mode|nm-cloud-setup\.service|no local image available|has been deprecated, This parameter

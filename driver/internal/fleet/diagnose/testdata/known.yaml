@@ -163,6 +163,7 @@ no-space-left: {given: a service fails, of: rke2-agent, text: 'level=fatal msg="
 etcd-disk-slow: {given: a pod logs, of: etcd, text: '{"level":"warn","msg":"slow fdatasync","took":"7.45s","expected-duration":"1s"}'}
 cannot-reach-join-server: {given: a service fails, of: rke2-agent, text: 'level=error msg="failed to get CA certs: connection reset by peer"'}
 agent-probes-before-rke2-runs: {given: a service logs, of: rancher-system-agent, text: 'level=error msg="error while appending ca cert to pool for probe harmless"'}
+systemd-repeats-that-a-unit-failed: {given: a service fails, of: rke2-server, text: 'Failed to start rke2-server.service - harmless.'}
 service-start-up-lines: {given: a service logs, of: rancher-system-agent, text: 'level=error msg="Failed to load runtime image harmless: no local image available"'}
 service-has-recovered:
   given: a service logs
