@@ -72,7 +72,7 @@ func dropGuestsVolumes(ctx context.Context, f *fleet.Fleet, namespaces []*scanne
 func (p *scannedNamespace) skipCSI(reason string) {
 	before := len(p.leftovers)
 	p.leftovers = slices.DeleteFunc(p.leftovers, isCSI)
-	p.skipped = append(p.skipped, fmt.Sprintf("%d detached CSI volumes: %s", before-len(p.leftovers), reason))
+	p.skipped = append(p.skipped, fmt.Sprintf("detached CSI volumes (%d): %s", before-len(p.leftovers), reason))
 }
 
 func (p *scannedNamespace) dropOwnedCSI(likely []spec.Ref, guests map[spec.Ref]guestVolumes) {
