@@ -38,8 +38,7 @@ func TestPoolsThatCannotShareLeasesMayNotOverlap(t *testing.T) {
 	s.run(0, "doctor")
 }
 
-const rangeComment = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.100.14/24\n#harvester gateway: " +
-	"198.51.100.1\n"
+const rangeComment = "#cloud-config\n#harvester ip-range: 198.51.100.10-198.51.100.14/24\n#harvester gateway: 198.51.100.1\n"
 
 func TestListShowsWhatBelongsToWhom(t *testing.T) {
 	t.Parallel()

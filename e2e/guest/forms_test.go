@@ -134,8 +134,7 @@ func TestGuestCloudInitReadsEveryForm(t *testing.T) {
 			config:   map[string]any{"package_update": true},
 		},
 		"YAML 1.1": {
-			userData: "package_update: yes\nfinal_message: &m \"on\"\nwrite_files: [{path: /a, permissions: '0644', " +
-				"content: *m}]\npower_state: {mode: reboot, timeout: 010, delay: 1:30}\n",
+			userData: "package_update: yes\nfinal_message: &m \"on\"\nwrite_files: [{path: /a, permissions: '0644', content: *m}]\npower_state: {mode: reboot, timeout: 010, delay: 1:30}\n",
 			config: map[string]any{
 				"package_update": true, "final_message": "on",
 				"write_files": []any{map[string]any{"path": "/a", "permissions": "0644", "content": "on"}},

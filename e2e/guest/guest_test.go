@@ -169,8 +169,7 @@ func (g *guestFixture) hasRoutesAndMTU() {
 func TestGuestWithoutTheAgent(t *testing.T) {
 	g := setUpGuest(t, qemu.WithoutAgent)
 	g.Options["ssh-user"] = "root"
-	g.Options["user-data"] = "#!/bin/sh\r\ncommand -v qemu-ga >>/var/log/order || echo 'no agent yet' " +
-		">>/var/log/order\r\n"
+	g.Options["user-data"] = "#!/bin/sh\r\ncommand -v qemu-ga >>/var/log/order || echo 'no agent yet' >>/var/log/order\r\n"
 	g.Options["network-info"] = `{"interfaces":[{"networkName":"net-a","macAddress":"02:00:00:04:00:01"}]}`
 	g.Options["network-data"] = `{version: 1, config: [{type: physical, name: lan, mac_address: "02:00:00:04:00:01",
   subnets: [{type: static, address: 198.51.100.40/24, gateway: 198.51.100.1}]}]}`

@@ -78,8 +78,7 @@ func TestGuestWithIgnition(t *testing.T) {
 	g.awaitBoot()
 	assert.Equal(t, ranOnce, g.sh("cat /var/log/order"), "nothing runs again on a second boot")
 
-	g.sh("cd /etc/harvester-driver; rm install.done; echo 'echo refused $CATTLE_TOKEN; sleep 1; " +
-		"exit 3' >>install.sh; ! systemctl restart harvester-install")
+	g.sh("cd /etc/harvester-driver; rm install.done; echo 'echo refused $CATTLE_TOKEN; sleep 1; exit 3' >>install.sh; ! systemctl restart harvester-install")
 	g.FirstCause(g.Diagnose(store, g.Name), "InstallScriptFailed", "refused [hidden]")
 	g.sh("systemd-run --quiet --on-active=1 --timer-property=AccuracySec=1 systemctl poweroff -f")
 	g.MustRemove()

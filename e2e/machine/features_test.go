@@ -148,8 +148,7 @@ func TestOptionsInComments(t *testing.T) {
 	f.Options["node-selector"] = "from=flag"
 	f.Options["user-data"] = rig.ToBase64(
 		"#cloud-config\r\n#harvester vm-labels: tier=edge\r\n#harvester node-selector: from=comment\r\n" +
-			"#harvester ip-range: 198.51.100.10/24\r\n#harvester gateway: 198.51.100.1\r\n#harvester dns: " +
-			"198.51.100.53\r\n#harvester remove-timeout: 7m\r\npackages: [jq]\r\n")
+			"#harvester ip-range: 198.51.100.10/24\r\n#harvester gateway: 198.51.100.1\r\n#harvester dns: 198.51.100.53\r\n#harvester remove-timeout: 7m\r\npackages: [jq]\r\n")
 	f.MustCreate("is ready at 198.51.100.10", "HARVESTER_NODE_SELECTOR wins")
 	assert.Equal(t, "edge", f.StoredVM().Labels["tier"])
 	assert.Contains(t, requiredHostLabels(f), "from In [flag]")

@@ -60,8 +60,7 @@ var GuestCluster = Server{
 }
 
 const (
-	passGuestKubeconfig = "Download the cluster's kubeconfig from Rancher, " +
-		"and pass it to diagnose with --guest-kubeconfig."
+	passGuestKubeconfig = "Download the cluster's kubeconfig from Rancher, and pass it to diagnose with --guest-kubeconfig."
 	waitForGuestCluster = "Wait until Rancher shows the cluster as Active, or pass --guest-kubeconfig to diagnose."
 )
 

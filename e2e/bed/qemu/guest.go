@@ -24,8 +24,7 @@ const (
 )
 
 // With addresses that are not randomized, QEMU can reuse the code that it has translated for earlier processes.
-const kernelArguments = "root=LABEL=root rw console=ttyS0 quiet mitigations=off norandmaps nokaslr init_on_alloc=0 " +
-	"cryptomgr.notests audit=0"
+const kernelArguments = "root=LABEL=root rw console=ttyS0 quiet mitigations=off norandmaps nokaslr init_on_alloc=0 cryptomgr.notests audit=0"
 
 // Guest boots image with the seed, MACs and NICs of the VM object, and reports what the real guest agent says.
 // Its disk lasts across restarts. CPUs, memory and other disks are not the VM's.

@@ -33,8 +33,7 @@ func demonstrate() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	fmt.Println(
-		"\nStarting Rancher's, Cluster API's, Harvester's and KubeVirt's own controllers on one API server (about a " +
-			"minute).")
+		"\nStarting Rancher's, Cluster API's, Harvester's and KubeVirt's own controllers on one API server (about a minute).")
 	fmt.Println("This is not a Rancher or Harvester server: docs/testing.md names the stand-ins.")
 	testBed, err := bed.Start()
 	if err != nil {
@@ -198,8 +197,7 @@ func (d demo) delete(ctx context.Context) error {
 		return err
 	}
 	fmt.Println(
-		"\nNothing is left: no VM, volume or Secret in Harvester, and no machine, " +
-			"job or Secret in Rancher's namespace.")
+		"\nNothing is left: no VM, volume or Secret in Harvester, and no machine, job or Secret in Rancher's namespace.")
 	if !*realGuest {
 		fmt.Println(`The guests were simulated; "make demo-rancher GUEST=qemu" boots a real one, which checks in.`)
 	}
