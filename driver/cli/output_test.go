@@ -94,6 +94,9 @@ func TestWhatLeftoversPrintsAndDeletes(t *testing.T) {
 		case !strings.HasPrefix(name, "shop-web"):
 		case kind == "persistentvolumeclaims":
 			s.harvester.Put(key, `{"metadata": {"creationTimestamp": "2026-02-20T12:00:00Z"}}`)
+			if strings.Contains(key, "-disk-0-") {
+				s.harvester.Put(key, `{"metadata": {"annotations": {"docker-machine-driver-harvester/deleting": "shop-web-bbbbb-ddddd"}}}`)
+			}
 		default:
 			s.harvester.Remove(key)
 		}
@@ -103,8 +106,8 @@ func TestWhatLeftoversPrintsAndDeletes(t *testing.T) {
 	s.prints(t, "leftovers-names", "leftovers -o name"+inHarvester)
 	s.prints(t, "leftovers-delete", "leftovers --all --delete --yes"+inRancher)
 	left := strings.Join(s.harvester.Keys(), " ")
-	assert.NotContains(t, left, "shop-web-bbbbb-ddddd-disk-0", "the root disk is proven")
-	assert.Contains(t, left, "shop-web-bbbbb-ddddd-disk-1", "the data disk is not")
+	assert.NotContains(t, left, "shop-web-bbbbb-ddddd-disk-0", "an rm was about to delete the root disk")
+	assert.Contains(t, left, "shop-web-bbbbb-ddddd-disk-1", "someone may have kept the data disk")
 }
 
 func TestWhatAPoolThatRancherHasLostPrints(t *testing.T) {

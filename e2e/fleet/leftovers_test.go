@@ -64,7 +64,7 @@ func TestLeftoversAreFoundAndNothingElse(t *testing.T) {
 	s.enrol(alive, joined)
 	s.enrol(lostItsVM, joined)
 	oursLeft := gone.Disk(0).Name
-	gone.DeleteVMByHand()
+	gone.DeleteVMAsAKilledRemoval()
 	lostItsVM.DeleteVMByHand()
 	killed := s.machine("ggggg")
 	killedBeforeItsVM(killed)
@@ -147,8 +147,8 @@ func TestNoSweepTakesWhatWasKeptOrIsNeeded(t *testing.T) {
 	detached.ChangeVM(rig.Detach("disk-1"))
 	detached.Succeeds(detached.Remove(s.Ctx))
 	require.NoError(t, s.Admin.Delete(s.Ctx, backedUp.MustBackUp())) // Its VolumeSnapshot stays.
-	backedUp.DeleteVMByHand()
-	ofProd.DeleteVMByHand()
+	backedUp.DeleteVMAsAKilledRemoval()
+	ofProd.DeleteVMAsAKilledRemoval()
 	s.Eventually(func() bool { return len(s.Held()) == len(left) })
 
 	assert.Contains(t, s.run(0, "leftovers", "--delete", "--yes").Stdout, "the snapshot nightly-volume-")

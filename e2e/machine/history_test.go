@@ -172,13 +172,13 @@ func TestADataDiskThatWasDetachedToKeep(t *testing.T) {
 	})
 }
 
-func TestADataDiskOfAVMThatWasDeletedByHand(t *testing.T) {
+func TestTheDisksOfAVMThatWasDeletedByHand(t *testing.T) {
 	f := rig.SetUp(t)
 	f.Options["disk-info"] = rig.TwoDisks
 	f.MustCreate()
-	data := f.Disk(1).Name
+	disks := rig.PVCs(f.Disk(0).Name, f.Disk(1).Name)
 	f.DeleteVMByHand()
-	assert.Contains(t, f.MustRemove(rig.PVCs(data)...), "may have been kept on purpose")
+	assert.Contains(t, f.MustRemove(disks...), "may have kept this disk on purpose")
 }
 
 func TestOldStockStateAndANewMachineOfThatName(t *testing.T) {
@@ -256,7 +256,7 @@ func TestGoneCountsOnlyFromTheMachinesOwnHarvester(t *testing.T) {
 func TestTheSameHarvesterImportedAgain(t *testing.T) {
 	f := rig.SetUp(t)
 	f.MustCreate()
-	f.DeleteVMByHand()
+	f.DeleteVMAsAKilledRemoval()
 	imported := rig.NewFixture(t)
 	f.Add(&rbacv1.RoleBinding{
 		ObjectMeta: f.Meta("imported"),
@@ -276,10 +276,13 @@ func TestStateWithoutTheNamesOfItsVolumes(t *testing.T) {
 			saved := f.Saved()
 			delete(saved, "VolumeClaims")
 			f.Save(saved)
-			if vmIsGone {
-				f.DeleteVMByHand()
+			if !vmIsGone {
+				f.MustRemove()
+				return
 			}
-			f.MustRemove()
+			root := f.Disk(0).Name
+			f.DeleteVMByHand()
+			assert.Contains(t, f.MustRemove(rig.PVCs(root)...), root+" stays, because someone else deleted the VM")
 		})
 	}
 }

@@ -57,18 +57,17 @@ func TestRemovesItsOwnDisksAndNoOthers(t *testing.T) {
 func TestLeavesAVMThatOnlyHasTheName(t *testing.T) {
 	f := rig.SetUp(t)
 	f.MustCreate()
+	root := f.Disk(0).Name
 	f.DeleteVMByHand()
 	f.Eventually(func() bool { return len(f.Held()) == 1 })
 
 	namesake := f.Sibling(f.Name)
 	namesake.MustCreate()
-	theirs := slices.DeleteFunc(f.Held(), func(name string) bool {
-		return strings.Contains(name, f.Saved()["VolumeClaims"].([]any)[0].(string))
-	})
+	held := f.Held()
 	f.Sibling(f.Name).Refused("NameTaken")
 	f.Fails(f.Run(f.Ctx, "kill"), "VMMissing")
-	assert.Contains(t, f.MustRemove(theirs...), "was not made for this machine")
-	namesake.MustRemove()
+	assert.Contains(t, f.MustRemove(held...), "was not made for this machine")
+	namesake.MustRemove(rig.PVCs(root)...)
 }
 
 func TestRemovesItsVMThoughAnEditDroppedTheID(t *testing.T) {
@@ -94,21 +93,24 @@ func TestLeavesAVolumeThatOnlyHasTheName(t *testing.T) {
 	f.MustRemove("PersistentVolumeClaim/"+pvc.Name, "Secret/"+f.Name+"-cloudinit")
 }
 
-func TestRemovesThePVCOfAVMDeletedByHand(t *testing.T) {
+func TestKeepsARootDiskThatWasUntickedInHarvestersDialog(t *testing.T) {
 	f := rig.SetUp(t)
 	f.MustCreate()
-	saved := f.Saved()
+	saved, root := f.Saved(), f.Disk(0).Name
+	f.ChangeVM(func(vm *kubevirtv1.VirtualMachine) {
+		vm.Annotations["harvesterhci.io/removedPersistentVolumeClaims"] = ""
+	})
 	f.DeleteVMByHand()
-	f.MustRemove()
+	assert.Contains(t, f.MustRemove(rig.PVCs(root)...), root+" stays, because someone else deleted the VM")
 	f.Save(saved)
-	f.MustRemove()
+	f.MustRemove(rig.PVCs(root)...)
 }
 
 func TestLeavesItsOwnDiskToAVMThatNowUsesIt(t *testing.T) {
 	f := rig.SetUp(t)
 	f.MustCreate()
 	disk := f.Disk(0).Name
-	f.DeleteVMByHand()
+	f.DeleteVMAsAKilledRemoval()
 	f.Add(f.Bystander("rescue", disk))
 	assert.Contains(t, f.MustRemove("VirtualMachine/rescue", "PersistentVolumeClaim/"+disk), "VM rescue uses it")
 }
@@ -166,7 +168,7 @@ func TestASecondRemovalFinishesWhatHarvesterWouldNot(t *testing.T) {
 func TestOutlastsAVolumeWebhookThatHasNotSeenTheVMGo(t *testing.T) {
 	f := rig.SetUp(t)
 	f.MustCreate()
-	f.DeleteVMByHand()
+	f.DeleteVMAsAKilledRemoval()
 	f.Answer("delete persistentvolumeclaims", 2, rig.WithStatus(http.StatusConflict,
 		`admission webhook "validator.harvesterhci.io" denied the request: `+
 			`can not delete the volume which is currently attached to VM`))

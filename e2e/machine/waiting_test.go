@@ -105,7 +105,10 @@ func TestAVMDeletedWhileItBoots(t *testing.T) {
 	f.Fails(f.Create(f.Ctx), "VMMissing", "was deleted")
 	// A VMI that KubeVirt made in that very moment is the garbage collector's.
 	f.Eventually(func() bool { return !slices.Contains(f.Held(), "VirtualMachineInstance/"+f.Name) })
-	f.MustRemove()
+	f.Succeeds(f.Remove(f.Ctx))
+	for _, name := range f.Held() { // Harvester may or may not have created the disk by then.
+		assert.Contains(t, name, "PersistentVolumeClaim/")
+	}
 }
 
 func TestWhatHoldsAVMUpIsTheErrorWhenTimeRunsOut(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -69,7 +70,16 @@ func (f *Fixture) DeleteVMByHand() {
 	f.Eventually(func() bool { return !slices.Contains(f.Held(), "VirtualMachine/"+f.Name) })
 }
 
-// PVC reads the PVC of the machine's disk at an index of disk-info.
+// DeleteVMAsAKilledRemoval leaves the root disk marked for deletion, as rm does when Harvester will not delete it.
+func (f *Fixture) DeleteVMAsAKilledRemoval() {
+	f.T.Helper()
+	root := f.Disk(0)
+	mark := func() { metav1.SetMetaDataAnnotation(&root.ObjectMeta, OurPrefix+"deleting", f.Name) }
+	require.NoError(f.T, f.Change(f.Ctx, root, mark))
+	f.DeleteVMByHand()
+}
+
+// Disk reads the PVC of the machine's disk at an index of disk-info.
 func (f *Fixture) Disk(index int) *corev1.PersistentVolumeClaim {
 	f.T.Helper()
 	pvc := &corev1.PersistentVolumeClaim{}

@@ -49,8 +49,9 @@ func TestARemovalMarksAndNamesWhatItLeaves(t *testing.T) {
 	assert.NotContains(t, output, csiName)
 }
 
-func TestARootDiskThatCannotBeMarkedStopsTheRemoval(t *testing.T) {
+func TestADiskThatMustStayButIsMarkedForDeletionStopsTheRemovalIfItCannotBeMarkedAsKept(t *testing.T) {
 	m, api := machineOn(t, vmWith(ownID))
+	api.Put(diskKey, `{"metadata": {"annotations": {"docker-machine-driver-harvester/deleting": "web-1"}}}`)
 	api.Put(vmKey, detachesAll)
 	api.Refuse("PATCH persistentvolumeclaims", http.StatusForbidden)
 	assert.Equal(t, problem.Forbidden, codeOf(m.Remove(t.Context())))
@@ -239,10 +240,18 @@ func TestAKeptDataVolumeStays(t *testing.T) {
 
 func TestAHarvesterWithoutCDIHoldsNothingUp(t *testing.T) {
 	m, api := machineOn(t, "")
+	api.Remove(diskKey)
 	api.Refuse("GET datavolumes", http.StatusForbidden)
 	api.Unserve("cdi.kubevirt.io")
 	output, err := removal(t, m)
 	require.NoError(t, err)
 	assert.NotContains(t, output, "stays")
-	assert.NotContains(t, api.Keys(), diskKey)
+}
+
+func TestARootDiskThatWasUntickedInHarvestersDialogStaysOnceTheVMIsGone(t *testing.T) {
+	m, api := machineOn(t, "")
+	output, err := removal(t, m)
+	require.NoError(t, err)
+	assert.Contains(t, api.Object(diskKey), keptMark)
+	assert.Contains(t, output, "web-1-disk-0-abcde stays, because someone else deleted the VM")
 }

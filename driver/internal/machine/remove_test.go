@@ -86,7 +86,7 @@ func TestWhatARemovalDeletes(t *testing.T) {
 		deleted []string
 	}{
 		"its own VM": {vm: vmWith(ownID), deleted: ownParts},
-		"no VM":      {deleted: []string{diskKey, secretKey}},
+		"no VM":      {deleted: []string{secretKey}},
 		"another machine's VM": {
 			vm: vmWith(`"docker-machine-driver-harvester/machine-id": "id-2"`), deleted: []string{secretKey},
 		},
@@ -107,9 +107,6 @@ func TestWhatARemovalDeletes(t *testing.T) {
 		},
 		"a list of volumes that fails": {
 			vm: vmWith(ownID), refuse: map[string]int{"GET persistentvolumeclaims": 400}, code: problem.Denied,
-		},
-		"no VM, and a list of snapshots that fails": {
-			refuse: map[string]int{"GET volumesnapshots": 400}, code: problem.Denied,
 		},
 		"a listed volume that cannot be read": {
 			vm:     vmWith(ownID + `, "harvesterhci.io/removedPersistentVolumeClaims": "unknown"`),

@@ -51,8 +51,8 @@ func (s *site) addCluster(name, namespace string) (root string) {
 	s.rancher.AddGuest(name, s.guests[name])
 	root = manifest.PVCName(name+"-web-x7k2p-bbbbb", "id", "disk-0")
 	s.harvester.Put(strings.TrimPrefix(namespace+"/"+pvcs+root, "lab/"), fmt.Sprintf(
-		`{"metadata": {"labels": {%q: "id", %q: "true", %q: %q}}}`,
-		manifest.MachineID, manifest.SystemDiskLabel, manifest.OwnClusterLabel, name))
+		`{"metadata": {"labels": {%q: "id", %q: %q}, "annotations": {%q: %q}}}`,
+		manifest.MachineID, manifest.OwnClusterLabel, name, manifest.DeletingAnnotation, name+"-web-x7k2p-bbbbb"))
 	return root
 }
 

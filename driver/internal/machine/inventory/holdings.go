@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,15 +31,7 @@ func (s Source) ReadHoldings(ctx context.Context) (ownership.Holdings, error) {
 	if pvcErr != nil {
 		return ownership.Holdings{}, pvcErr
 	}
-	copies := map[string]string{}
-	for _, pvc := range h.PVCs {
-		noteCopy(copies, pvc)
-	}
-	dependents, dataVolumes, moreFailures := s.readDependents(ctx, copies, nil)
-	h.Dependents = dependents
-	for _, volume := range dataVolumes {
-		h.DataVolumes = append(h.DataVolumes, ownership.DataVolume{Object: volume, Bytes: volume.Bytes()})
-	}
+	failures = append(failures, s.readDependents(ctx, &h)...)
 
 	h.Now = s.Now()
 	var err error
@@ -48,10 +39,9 @@ func (s Source) ReadHoldings(ctx context.Context) (ownership.Holdings, error) {
 		return ownership.Holdings{}, err
 	}
 	h.Leases, err = s.abandonedLeases(ctx, leases, h)
-	moreFailures = append(moreFailures, err)
 
 	var report problem.Report
-	for _, err := range slices.Concat(failures, moreFailures) {
+	for _, err := range append(failures, err) {
 		report.Add(err)
 	}
 	if len(h.VMs)+len(h.PVCs)+len(h.Secrets) == 0 {

@@ -71,16 +71,15 @@ func (s Source) ReadEvidence(ctx context.Context, cases ...*Case) error {
 // ReadVolumes reads the PVCs that matter to the cases, and what uses them.
 // Each case's VM must be the machine's own, or nil.
 func (s Source) ReadVolumes(ctx context.Context, cases ...*Case) error {
-	copies, err := s.readPVCs(ctx, cases)
-	if err != nil {
+	if err := s.readPVCs(ctx, cases); err != nil {
 		return err
 	}
-	return s.readUsers(ctx, cases, copies)
+	return s.readUsers(ctx, cases)
 }
 
 // ReadWhatRemains is ReadVolumes for after the VM's deletion. It needs only one request if Harvester has cleaned up.
 func (s Source) ReadWhatRemains(ctx context.Context, c *Case) error {
-	copies, err := s.readPVCs(ctx, []*Case{c})
+	err := s.readPVCs(ctx, []*Case{c})
 	needsAction := func(volume ownership.Volume) bool {
 		needsDeletion := volume.Fate == ownership.Delete && volume.PVC.DeletionTimestamp == nil
 		return volume.NeedsMark || needsDeletion
@@ -88,32 +87,30 @@ func (s Source) ReadWhatRemains(ctx context.Context, c *Case) error {
 	if err != nil || !slices.ContainsFunc(c.Decide().Volumes, needsAction) {
 		return err
 	}
-	return s.readUsers(ctx, []*Case{c}, copies)
+	return s.readUsers(ctx, []*Case{c})
 }
 
-func (s Source) readPVCs(ctx context.Context, cases []*Case) (copies map[string]string, _ error) {
+func (s Source) readPVCs(ctx context.Context, cases []*Case) error {
 	if err := s.readRestores(ctx, cases); err != nil {
-		return nil, err
+		return err
 	}
 	wanted := tiedCases{}
 	for _, c := range cases {
 		c.World.PVCs = nil
 		wanted.add(c, c.Machine.TiesToPVCs(c.World))
 	}
-	copies = map[string]string{}
 	pvcs, err := list(ctx, s.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
-		noteCopy(copies, pvc)
 		return len(wanted.of(ownership.TiesOfPVC(pvc))) > 0
 	})
 	if kube.Forbidden(err) && len(cases) == 1 {
-		return nil, s.readNamedPVCs(ctx, cases[0], err)
+		return s.readNamedPVCs(ctx, cases[0], err)
 	}
 	for _, pvc := range pvcs {
 		for _, c := range wanted.of(ownership.TiesOfPVC(pvc)) {
 			c.World.PVCs = append(c.World.PVCs, pvc)
 		}
 	}
-	return copies, err
+	return err
 }
 
 // readNamedPVCs gets PVCs one by one, for a credential that may not list them.
@@ -161,8 +158,8 @@ func (s Source) readRestores(ctx context.Context, cases []*Case) error {
 	return nil
 }
 
-// readUsers reads what else needs the machines' volumes and Secrets. copies is nil if the PVCs could not be listed.
-func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]string) error {
+// readUsers reads the other VMs that may need the machines' volumes and Secrets.
+func (s Source) readUsers(ctx context.Context, cases []*Case) error {
 	wanted := tiedCases{}
 	for _, c := range cases {
 		wanted.add(c, c.Machine.TiesToVMs(c.World))
@@ -179,23 +176,6 @@ func (s Source) readUsers(ctx context.Context, cases []*Case, copies map[string]
 	for _, vm := range vms {
 		for _, c := range wanted.of(ownership.TiesOfVM(vm)) {
 			c.World.VMs = append(c.World.VMs, vm)
-		}
-	}
-
-	if copies == nil || !slices.ContainsFunc(cases, func(c *Case) bool { return c.Machine.NeedsDependents(c.World) }) {
-		return nil
-	}
-	going := map[string]bool{}
-	for _, c := range cases {
-		going[c.Machine.Name] = ownership.IsDeletedByHand(c.World.VM)
-	}
-	dependents, _, failures := s.readDependents(ctx, copies, going)
-	for _, c := range cases {
-		c.World.Dependents = dependents
-	}
-	for _, err := range failures {
-		if !kube.Forbidden(err) {
-			return err
 		}
 	}
 	return nil

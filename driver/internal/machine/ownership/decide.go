@@ -62,30 +62,6 @@ type World struct {
 	Restores []*metav1.PartialObjectMetadata
 	// BackedUpUnedited names the PVCs in backups of VMs that had never been saved in Harvester's form.
 	BackedUpUnedited map[string]bool
-	// Dependents is read only where the VM was deleted by hand.
-	Dependents Dependents
-}
-
-// Dependents is what needs each PVC, other than a VM.
-type Dependents struct {
-	// Mounted maps a PVC's name to a pod's name, and Copied to a description such as "the snapshot nightly".
-	Mounted, Copied map[string]string
-	// AreComplete says that every kind has been read.
-	AreComplete bool
-}
-
-// objection returns why a PVC must stay, or "".
-func (d Dependents) objection(pvc string) string {
-	switch {
-	case d.Mounted[pvc] != "":
-		return "pod " + d.Mounted[pvc] + " uses it"
-	case d.Copied[pvc] != "":
-		return d.Copied[pvc] + " depends on it"
-	case !d.AreComplete:
-		return "some objects that may depend on it could not be read"
-	default:
-		return ""
-	}
 }
 
 // Decision is what removing a machine does beside deleting its VM.

@@ -104,7 +104,7 @@ func (n *namespace) checkSweep(t *testing.T) (deleted int) {
 		machine := v.Labels[manifest.MachineLabel]
 		for fault, isSo := range map[string]bool{
 			"a read has failed":         failing != "",
-			"it may hold data":          !v.isTodaysRoot,
+			"it may hold data":          !v.isCondemned,
 			"rm has said that it stays": v.wasKept,
 			"a VM uses it":              n.isInUse(v),
 			"something depends on it":   n.hasDependent(v),
@@ -165,16 +165,14 @@ func (n *namespace) fateOf(v *volume, decision verdict) (mayGo, mustGo bool) {
 		}
 	}
 	if decision.VM.Fate != ownership.Delete {
-		// With the VM gone, a root disk that was replaced cannot be told from one that was in use.
-		isRoot := v.role == ownDisk && v.disk == "disk-0" && !v.unmarked
-		return isRoot && !n.hasDependent(v), false
+		return v.isCondemned && v.role == ownDisk, false
 	}
 	if v.role == guests && ownership.RemovesAll(vm.VirtualMachine) {
 		isAttached := slices.Contains(manifest.AttachedPVCs(vm.VirtualMachine), v.Name)
 		return isAttached, isAttached
 	}
 	if _, hasList := vm.Annotations[manifest.RemovedPVCsAnnotation]; vm.DeletionTimestamp != nil && !hasList {
-		return n.serves(v) && !n.hasDependent(v), false // As once the VM is gone.
+		return false, false // As once the VM is gone.
 	}
 	return n.serves(v), n.serves(v) && !v.unmarked
 }

@@ -34,12 +34,16 @@ const createGrace = 30 * time.Minute
 
 // Holdings are a whole namespace's objects. The VMs are read last, so that a new object's VM is not missed.
 type Holdings struct {
-	// World.VM is always nil here.
-	World
+	VMs         []*kubevirtv1.VirtualMachine
+	PVCs        []*corev1.PersistentVolumeClaim
 	Secrets     []*corev1.Secret
 	DataVolumes []DataVolume
 	Leases      []AbandonedLease
-	Now         time.Time
+	// Mounted has the names of the PVCs that pods use.
+	Mounted map[string]bool
+	// Copies maps a PVC's name to a copy that depends on it, such as "the snapshot nightly".
+	Copies map[string]string
+	Now    time.Time
 	// IsComplete says that no read has failed.
 	IsComplete bool
 }
@@ -141,7 +145,7 @@ func isMadeForItsName(vm *kubevirtv1.VirtualMachine) bool {
 // isUnused reports a PVC or DataVolume that no VM or pod needs, and that is not being deleted.
 func (s sweep) isUnused(volume metav1.Object) bool {
 	name := volume.GetName()
-	return !s.used[Tie{byPVC, name}] && s.Dependents.Mounted[name] == "" && volume.GetDeletionTimestamp() == nil
+	return !s.used[Tie{byPVC, name}] && !s.Mounted[name] && volume.GetDeletionTimestamp() == nil
 }
 
 func (s sweep) volume(pvc *corev1.PersistentVolumeClaim) Leftover {
@@ -159,35 +163,22 @@ func (s sweep) volume(pvc *corev1.PersistentVolumeClaim) Leftover {
 		}
 	}
 
-	saved := savedMachineOf(pvc)
-	leftover := s.orphan(VolumeKind, pvc, sizeOf(pvc), saved.Name)
-	isMarked := saved.ID != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
-	if !isMarked {
-		return s.unmarkedDisk(leftover, pvc)
+	condemnedBy := pvc.Annotations[manifest.DeletingAnnotation]
+	leftover := s.orphan(VolumeKind, pvc, sizeOf(pvc), cmp.Or(condemnedBy, machineOfDisk(pvc.Name)))
+	dependent := s.Copies[pvc.Name]
+	if dependent != "" {
+		leftover = leftover.unproven(dependent + " depends on it")
 	}
-	ruling := saved.judgeVolume(pvc, World{Dependents: s.Dependents})
-	switch objection := s.Dependents.objection(pvc.Name); {
-	case objection != "":
-		return leftover.unproven(objection)
-	case ruling.Fate != Delete:
+	switch {
+	case condemnedBy == "" && pvc.Labels[manifest.MachineID] == "":
+		return s.unmarkedDisk(leftover, pvc)
+	case dependent != "":
+		return leftover
+	case condemnedBy == "" || isCopy(pvc): // A copy may have taken the mark along.
 		return leftover.unproven("someone may have kept this disk on purpose")
 	default:
 		return s.proven(leftover)
 	}
-}
-
-// savedMachineOf rebuilds, from a PVC's name and labels, the saved state that rm would have.
-func savedMachineOf(pvc *corev1.PersistentVolumeClaim) SavedMachine {
-	machine, disk := splitDiskName(pvc.Name)
-	saved := SavedMachine{
-		Name:  cmp.Or(pvc.Annotations[manifest.DeletingAnnotation], machine),
-		ID:    pvc.Labels[manifest.MachineID],
-		Disks: []spec.Disk{{Name: disk}},
-	}
-	if pvc.Labels[manifest.SystemDiskLabel] != "" {
-		saved.Disks[0].Image = spec.Ref{Name: "any"}
-	}
-	return saved
 }
 
 // unmarkedDisk judges a PVC by its name, which is all that the stock driver leaves. Harvester gives a disk that someone
@@ -196,9 +187,6 @@ func (s sweep) unmarkedDisk(leftover Leftover, pvc *corev1.PersistentVolumeClaim
 	machine, disk := splitDiskName(pvc.Name)
 	if isCopy(pvc) {
 		return Leftover{} // Someone has made it from another volume.
-	}
-	if dependent := s.Dependents.Copied[pvc.Name]; dependent != "" {
-		leftover = leftover.unproven(dependent + " depends on it")
 	}
 	isSingleImageDisk := disk == spec.SingleDiskName && pvc.Annotations[manifest.ImageAnnotation] != ""
 	isRoot := disk == spec.DiskName(0) || isSingleImageDisk

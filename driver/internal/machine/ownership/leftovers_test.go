@@ -100,12 +100,24 @@ func root(change func(*survey)) func(*survey) metav1.Object {
 	}
 }
 
+// condemned is a case about a root disk that a killed rm was about to delete.
+func condemned(change func(*survey)) func(*survey) metav1.Object {
+	return root(func(s *survey) {
+		s.root.Annotations[manifest.DeletingAnnotation] = machineName
+		change(s)
+	})
+}
+
 func TestWhichOfOurVolumesAreProven(t *testing.T) {
 	asItIs := root(func(*survey) {})
 	checkLeftovers(t, map[string]leftoverCase{
-		"a root disk":                      {byToday, asItIs, "swept", "this driver made it for " + machineName},
-		"one that an earlier release made": {byRelease, asItIs, "unproven", "on purpose"},
-		"a data disk":                      {byToday, func(s *survey) metav1.Object { return s.data }, "unproven", "on purpose"},
+		"a root disk, which may have been unticked in Harvester's dialog": {byToday, asItIs, "unproven", "on purpose"},
+		"one that an earlier release made":                                {byRelease, asItIs, "unproven", "on purpose"},
+		"one that rm was about to delete":                                 {byToday, condemned(func(*survey) {}), "swept", "this driver made it for " + machineName},
+		"a copy that has taken that mark along": {byToday, condemned(func(s *survey) {
+			s.root.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "VolumeSnapshot"}
+		}), "unproven", "on purpose"},
+		"a data disk": {byToday, func(s *survey) metav1.Object { return s.data }, "unproven", "on purpose"},
 		"a data disk that rm was about to delete": {byStock, func(s *survey) metav1.Object {
 			s.data.Annotations[manifest.DeletingAnnotation] = machineName
 			return s.data
@@ -162,42 +174,42 @@ func TestWhichOfOurVolumesAreProven(t *testing.T) {
 			terminate(v)
 			return v
 		}, "unlisted", ""},
-		"a root disk that another's DataVolume owns": {byToday, root(func(s *survey) {
+		"a root disk that another's DataVolume owns": {byToday, condemned(func(s *survey) {
 			s.root.OwnerReferences = []metav1.OwnerReference{{Kind: "DataVolume", Name: "other"}}
 		}), "unlisted", ""},
-		"one with an owner": {byToday, root(func(s *survey) {
+		"one with an owner": {byToday, condemned(func(s *survey) {
 			s.root.OwnerReferences = []metav1.OwnerReference{{Kind: "Backup", Name: s.root.Name}}
 		}), "unlisted", ""},
-		"one that is being deleted":  {byToday, root(func(s *survey) { terminate(s.root) }), "unlisted", ""},
-		"one whose machine has a VM": {byToday, root(func(s *survey) { s.newVM(machineName) }), "unlisted", ""},
-		"one whose machine Rancher has": {byToday, root(func(s *survey) {
+		"one that is being deleted":  {byToday, condemned(func(s *survey) { terminate(s.root) }), "unlisted", ""},
+		"one whose machine has a VM": {byToday, condemned(func(s *survey) { s.newVM(machineName) }), "unlisted", ""},
+		"one whose machine Rancher has": {byToday, condemned(func(s *survey) {
 			s.rancher.Machines = map[string]bool{machineName: true}
 		}), "unlisted", ""},
-		"one that a VM uses": {byToday, root(func(s *survey) {
+		"one that a VM uses": {byToday, condemned(func(s *survey) {
 			s.newVM("rescue").attach("data", s.root.Name, false)
 		}), "unlisted", ""},
-		"one that a pod uses": {byToday, root(func(s *survey) { mountInPod(s.namespace, s.root) }), "unlisted", ""},
-		"one whose pod is ending": {byToday, root(func(s *survey) {
+		"one that a pod uses": {byToday, condemned(func(s *survey) { mountInPod(s.namespace, s.root) }), "unlisted", ""},
+		"one whose pod is ending": {byToday, condemned(func(s *survey) {
 			mountInPod(s.namespace, s.root)
 			terminate(s.pods[0])
 		}), "swept", ""},
-		"one of the cluster that was named": {byToday, root(func(s *survey) {
+		"one of the cluster that was named": {byToday, condemned(func(s *survey) {
 			s.rancher.NamedClusters = map[string]bool{"shop": true}
 		}), "swept", ""},
-		"one of a cluster that is gone": {byToday, root(func(s *survey) {
+		"one of a cluster that is gone": {byToday, condemned(func(s *survey) {
 			s.rancher.NamedClusters = map[string]bool{"dev": true}
 		}), "proven", ""},
-		"one of a cluster that was not named, or has a namesake": {byToday, root(func(s *survey) {
+		"one of a cluster that was not named, or has a namesake": {byToday, condemned(func(s *survey) {
 			s.rancher.NamedClusters, s.rancher.OtherClusters = map[string]bool{"shop": true}, map[string]bool{"shop": true}
 		}), "unlisted", ""},
 		"one where Secrets cannot be read": {
-			byToday, root(func(s *survey) { s.failing = "Secrets" }), "unproven", "part of the namespace",
+			byToday, condemned(func(s *survey) { s.failing = "Secrets" }), "unproven", "part of the namespace",
 		},
 		"a Secret, where PVCs cannot be read": {byToday, func(s *survey) metav1.Object {
 			s.failing = "PVCs"
 			return s.secretOfAKilledCreate()
 		}, "unlisted", ""},
-		"one where VMs cannot be read": {byToday, root(func(s *survey) { s.failing = "VMs" }), "unlisted", ""},
+		"one where VMs cannot be read": {byToday, condemned(func(s *survey) { s.failing = "VMs" }), "unlisted", ""},
 	})
 }
 

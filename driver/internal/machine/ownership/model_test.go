@@ -61,8 +61,8 @@ type volume struct {
 	disk string
 	// unmarked says that Harvester has left no trace of where it came from, so it cannot be found once it is detached.
 	unmarked bool
-	// isTodaysRoot says that today's driver made it as a root disk. No sweep may take any other volume.
-	isTodaysRoot bool
+	// isCondemned says that a killed rm was about to delete it. No other volume may be deleted once its VM is gone.
+	isCondemned bool
 	// wasKept says that rm has told that it stays.
 	wasKept bool
 	// isProtected says that a person has marked it as kept.
@@ -266,7 +266,7 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 		if by >= byRelease {
 			pvc.Labels[manifest.MachineLabel], pvc.Labels[manifest.OwnClusterLabel] = name, cluster
 		}
-		if pvc.isTodaysRoot = by == byToday && spec.IsSystemDisk(machineDisks, disk); pvc.isTodaysRoot {
+		if by == byToday && spec.IsSystemDisk(machineDisks, disk) {
 			pvc.Labels[manifest.SystemDiskLabel] = "true"
 		}
 		if disk.Image.Name != "" {

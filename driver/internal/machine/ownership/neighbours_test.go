@@ -51,7 +51,11 @@ var happenings = []struct {
 	}},
 	{"lose the VM of another cluster's machine", func(n *namespace, _ *volume) {
 		vm, _ := n.create("prod-web-x7k2p-"+n.suffix(), byToday, "neighbourid", otherKey, neighbours)
-		n.deleteVM(vm)
+		if n.chance(2) {
+			n.deleteVM(vm)
+		} else {
+			n.deleteAsAKilledRm(vm)
+		}
 	}},
 }
 

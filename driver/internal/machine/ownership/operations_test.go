@@ -44,6 +44,11 @@ var operations = []struct {
 		}
 	}},
 	{"delete by hand", (*namespace).deleteVM},
+	{"kill an rm once it has deleted the VM, with no help from Harvester", func(n *namespace, vm *modelVM) {
+		if vm.isTheMachine {
+			n.deleteAsAKilledRm(vm)
+		}
+	}},
 	{"begin to delete in Harvester's dialog", beginDeletionInDialog},
 	{"begin to delete with kubectl", beginDeletionWithKubectl},
 	{"reuse the name", reuseName},
@@ -301,14 +306,24 @@ func (vm *modelVM) beginDeletionInDialog(ticked []*volume) {
 	terminate(vm)
 }
 
-// beginDeletionWithKubectl leaves every volume, and whoever does it may count on that for the data disks.
+// beginDeletionWithKubectl leaves every volume, and whoever does it may count on that.
 func beginDeletionWithKubectl(n *namespace, vm *modelVM) {
 	for _, name := range manifest.AttachedPVCs(vm.VirtualMachine) {
-		if v := n.volume(name); v.role == ownDisk && v.disk != "disk-0" {
+		if v := n.volume(name); v.role == ownDisk {
 			vm.spared = append(vm.spared, v)
 		}
 	}
 	terminate(vm)
+}
+
+// deleteAsAKilledRm marks the VM's own disks for deletion, and deletes only the VM.
+func (n *namespace) deleteAsAKilledRm(vm *modelVM) {
+	for _, name := range manifest.AttachedPVCs(vm.VirtualMachine) {
+		if v := n.volume(name); (v.role == ownDisk || v.role == neighbours) && !v.unmarked && v.Spec.DataSource == nil {
+			v.Annotations[manifest.DeletingAnnotation], v.isCondemned = vm.Name, true
+		}
+	}
+	n.deleteVM(vm)
 }
 
 // reuseName replaces the VM with one that has nothing to do with the machine.

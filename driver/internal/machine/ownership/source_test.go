@@ -82,12 +82,8 @@ func (n *namespace) world() ownership.World {
 	for _, name := range slices.Sorted(maps.Keys(n.vms)) {
 		w.VMs = append(w.VMs, n.vms[name].VirtualMachine)
 	}
-	w.Dependents = ownership.Dependents{Copied: map[string]string{}, AreComplete: true}
 	for _, v := range n.volumes {
 		w.PVCs = append(w.PVCs, v.PersistentVolumeClaim)
-		if n.hasDependent(v) {
-			w.Dependents.Copied[v.Name] = "something"
-		}
 	}
 	if vm := n.vms[machineName]; vm != nil {
 		w.VM = vm.VirtualMachine

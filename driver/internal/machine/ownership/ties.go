@@ -82,16 +82,3 @@ func TiesOfVM(vm *kubevirtv1.VirtualMachine) []Tie {
 	return slices.Concat(ties(byPVC, manifest.UsedPVCs(vm)...), ties(bySecret, manifest.UsedSecrets(vm)...),
 		ties(byCluster, vm.Labels[manifest.ClusterLabel]))
 }
-
-// NeedsDependents reports whether the decision depends on w.Dependents.
-func (m SavedMachine) NeedsDependents(w World) bool {
-	m = m.withIDOf(w.VM)
-	lacksDeletionList := w.VM == nil
-	if w.isDeletedByHand() {
-		_, hasList := manifest.ListedForDeletion(w.VM)
-		lacksDeletionList = !hasList
-	}
-	return lacksDeletionList && slices.ContainsFunc(w.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
-		return pvc.DeletionTimestamp == nil && m.isOriginal(pvc) && m.isSystemPVC(pvc)
-	})
-}

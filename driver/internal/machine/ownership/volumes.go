@@ -10,12 +10,11 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // judgeVolume returns a PVC's fate, or no fate if the PVC has nothing to do with the machine.
 func (m SavedMachine) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Volume {
-	volume := Volume{PVC: pvc, Ruling: m.judgeWithoutVM(pvc, w)}
+	volume := Volume{PVC: pvc, Ruling: m.judgeWithoutVM(pvc)}
 	if w.VM != nil {
 		volume.Ruling = m.judgeWithVM(pvc, w)
 	}
@@ -55,9 +54,7 @@ func (m SavedMachine) judgeVolume(pvc *corev1.PersistentVolumeClaim, w World) Vo
 	}
 	isLeft := volume.Fate == Keep && !volume.BelongsToGuest && !manifest.IsKept(pvc)
 	volume.NeedsMark = isLeft && (volume.NeedsRelease || !m.isWeaklyTied(pvc, w))
-	isOwnSystemDisk := m.isOriginal(pvc) && m.isSystemPVC(pvc)
-	hasDeletableMark := pvc.Labels[manifest.SystemDiskLabel] != "" || pvc.Annotations[manifest.DeletingAnnotation] != ""
-	volume.AtRisk = volume.NeedsRelease || isOwnSystemDisk || hasDeletableMark
+	volume.AtRisk = volume.NeedsRelease || pvc.Annotations[manifest.DeletingAnnotation] != ""
 	return volume
 }
 
@@ -100,7 +97,7 @@ func (m SavedMachine) followDeletionByHand(volume Volume, w World) Ruling {
 		return volume.Ruling
 	}
 	// kubectl leaves every disk, so the result must be the same as once the VM is gone.
-	return cmp.Or(m.judgeWithoutVM(pvc, w), Ruling{Keep, "the VM is being deleted by hand, which leaves its disks"})
+	return cmp.Or(m.judgeWithoutVM(pvc), Ruling{Keep, "the VM is being deleted by hand, which leaves its disks"})
 }
 
 // judgeLabelled rules on a detached PVC with the label of a cluster that is being deleted.
@@ -117,10 +114,10 @@ func (m SavedMachine) judgeLabelled(pvc *corev1.PersistentVolumeClaim, w World) 
 	return Ruling{Delete, "it is a CSI volume with the cluster's label, and Rancher is deleting the whole cluster"}
 }
 
-// judgeWithoutVM rules on a PVC when the VM is gone. Nothing then shows whether it was in use or had been set aside.
-func (m SavedMachine) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim, w World) Ruling {
-	disk, _ := m.diskNamedBy(pvc.Name)
-	switch objection := w.Dependents.objection(pvc.Name); {
+// judgeWithoutVM rules on a PVC when the VM is gone. Nothing then shows whether someone chose to keep the PVC:
+// Harvester's delete dialog leaves no trace of which disks were unticked.
+func (m SavedMachine) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim) Ruling {
+	switch {
 	case m.wasAboutToDelete(pvc) && !isCopy(pvc): // A copy may have the mark too.
 		return Ruling{Delete, "an earlier removal was about to delete it"}
 	case !m.mayOnceHaveBeenOwn(pvc):
@@ -129,12 +126,8 @@ func (m SavedMachine) judgeWithoutVM(pvc *corev1.PersistentVolumeClaim, w World)
 		return Ruling{Delete, "it is being deleted already"}
 	case !m.isOriginal(pvc):
 		return Ruling{Keep, "the VM is gone, and nothing proves that it is this machine's"}
-	case !m.isSystemPVC(pvc):
-		return Ruling{Keep, "the VM is gone, and this data disk may have been kept on purpose"}
-	case objection != "":
-		return Ruling{Keep, objection}
 	default:
-		return Ruling{Delete, "it was the machine's " + disk.Name}
+		return Ruling{Keep, "someone else deleted the VM, and may have kept this disk on purpose"}
 	}
 }
 
@@ -147,11 +140,6 @@ func (m SavedMachine) wasAboutToDelete(pvc *corev1.PersistentVolumeClaim) bool {
 func (m SavedMachine) wasLeftToMachine(pvc *corev1.PersistentVolumeClaim, vm *kubevirtv1.VirtualMachine) bool {
 	isListed := vm != nil && slices.Contains(manifest.UsedPVCs(vm), pvc.Name)
 	return isListed && manifest.HasCSIName(pvc.Name) && m.wasAboutToDelete(pvc)
-}
-
-func (m SavedMachine) isSystemPVC(pvc *corev1.PersistentVolumeClaim) bool {
-	disk, _ := m.diskNamedBy(pvc.Name)
-	return spec.IsSystemDisk(m.Disks, disk)
 }
 
 // isWeaklyTied reports whether only a name or a cluster label ties a PVC to the machine. Such a PVC may be anyone's, so

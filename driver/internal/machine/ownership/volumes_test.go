@@ -220,13 +220,12 @@ func TestWhatDoesNotServeAsADisk(t *testing.T) {
 		"a root disk that was replaced": {byRelease, func(s *scene) *volume {
 			s.migrate(0)
 			return s.root
-		}, "keep, mark, or fail", "no longer serves"},
+		}, "keep, mark", "no longer serves"},
 		"another machine's root disk, attached": {byToday, func(s *scene) *volume {
 			v := s.newVolume("other-disk-0-abcde", 20, foreign, "")
-			v.Labels[manifest.SystemDiskLabel] = "true"
 			s.vm.attach("rescued", v.Name, false)
 			return v
-		}, "keep, mark, or fail", "was attached"},
+		}, "keep, mark", "was attached"},
 		"one that an earlier removal had marked": {byStock, func(s *scene) *volume {
 			s.data.Annotations[manifest.DeletingAnnotation] = machineName
 			s.detachData()
@@ -248,7 +247,7 @@ func TestWhatDoesNotServeAsADisk(t *testing.T) {
 		"a root disk that CDI cloned, and was replaced": {byToday, func(s *scene) *volume {
 			s.migrate(0)
 			return s.cloneRootByCDI()
-		}, "keep, mark, or fail", ""},
+		}, "keep, mark", ""},
 		"a restored copy of that, detached": {byToday, func(s *scene) *volume {
 			s.cloneRootByCDI()
 			defer s.migrate(0)
@@ -417,7 +416,7 @@ func TestAVMThatSomeoneElseIsDeletingKeepsTheirChoice(t *testing.T) {
 		"a root disk that was unticked": {byToday, func(s *scene) *volume {
 			inDialog(s)
 			return s.root
-		}, "keep, mark, or fail", "chose to keep it"},
+		}, "keep, mark", "chose to keep it"},
 		"an unticked CSI volume, while the cluster is being deleted": {byToday, func(s *scene) *volume {
 			s.deleteCluster()
 			defer inDialog(s, s.root)
@@ -431,20 +430,7 @@ func TestAVMThatSomeoneElseIsDeletingKeepsTheirChoice(t *testing.T) {
 		"the root disk after kubectl delete": {byToday, func(s *scene) *volume {
 			terminate(s.vm)
 			return s.root
-		}, "delete", ""},
-		"the same, while the VM's own pod still runs": {byToday, func(s *scene) *volume {
-			terminate(s.vm)
-			mountInPod(s.namespace, s.root)
-			s.pods[0].OwnerReferences = []metav1.OwnerReference{
-				{Kind: "VirtualMachineInstance", Name: machineName, Controller: ptr.To(true)},
-			}
-			return s.root
-		}, "delete", ""},
-		"the same, with a backup": {byToday, func(s *scene) *volume {
-			terminate(s.vm)
-			s.backUp(s.root.Name)
-			return s.root
-		}, "keep, mark, or fail", "depends on it"},
+		}, "keep, mark", "on purpose"},
 		"the data disk after kubectl delete": {byToday, func(s *scene) *volume {
 			terminate(s.vm)
 			return s.data
@@ -460,22 +446,16 @@ func TestAVMThatSomeoneElseIsDeletingKeepsTheirChoice(t *testing.T) {
 
 func TestWhatIsLeftWhenTheVMIsGone(t *testing.T) {
 	cases := map[string]volumeCase{
-		"our root disk":           {byRelease, func(s *scene) *volume { return s.root }, "delete", "was the machine's"},
+		// It may have been unticked in Harvester's dialog, which leaves no trace.
+		"our root disk":           {byToday, func(s *scene) *volume { return s.root }, "keep, mark", "on purpose"},
+		"an earlier release's":    {byRelease, func(s *scene) *volume { return s.root }, "keep, mark", "on purpose"},
 		"our data disk":           {byToday, func(s *scene) *volume { return s.data }, "keep, mark", "on purpose"},
 		"the stock driver's root": {byStock, func(s *scene) *volume { return s.root }, "keep, mark", "nothing proves"},
-		"a root disk with a backup": {byToday, func(s *scene) *volume {
-			s.backUp(s.root.Name)
-			return s.root
-		}, "keep, mark, or fail", "depends on it"},
-		"a root disk that a pod uses": {byToday, func(s *scene) *volume {
-			mountInPod(s.namespace, s.root)
-			return s.root
-		}, "keep, mark, or fail", "pod "},
-		"a root disk, where PVCs cannot be listed to find its clones": {byToday, func(s *scene) *volume {
+		"a root disk, where PVCs cannot be listed": {byToday, func(s *scene) *volume {
 			s.failing = "PVCs"
 			return s.root
-		}, "keep, mark, or fail", "could not be read"},
-		"a root disk that CDI cloned": {byToday, (*scene).cloneRootByCDI, "delete", ""},
+		}, "keep, mark", "on purpose"},
+		"a root disk that CDI cloned": {byToday, (*scene).cloneRootByCDI, "keep, mark", "on purpose"},
 		"one of that name, which something else owns": {byToday, func(s *scene) *volume {
 			s.cloneRootByCDI().OwnerReferences[0].Kind = "Backup"
 			return s.root
@@ -487,12 +467,9 @@ func TestWhatIsLeftWhenTheVMIsGone(t *testing.T) {
 		"one with our label and a root disk's name, but not the name that we gave": {byToday, func(s *scene) *volume {
 			s.root.Name = machineName + "-disk-0-other"
 			return s.root
-		}, "keep, mark, or fail", "nothing proves"},
-		"a root disk, where snapshots cannot be read": {byToday, func(s *scene) *volume {
-			s.failing = "snapshots"
-			return s.root
-		}, "keep, mark, or fail", "could not be read"},
-		"a root disk, where VMs cannot be listed": {byToday, func(s *scene) *volume {
+		}, "keep, mark", "nothing proves"},
+		"one that an earlier removal had marked, where VMs cannot be listed": {byToday, func(s *scene) *volume {
+			s.root.Annotations[manifest.DeletingAnnotation] = machineName
 			s.failing = "VMs"
 			return s.root
 		}, "keep, mark, or fail", "may not list VMs"},
