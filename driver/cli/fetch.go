@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,7 +32,15 @@ HTTPS_PROXY and NO_PROXY. A failure leaves the output folder unchanged.`,
 			defer cancel()
 			request.URL = args[0]
 			request.Silence = min(30*time.Second, timeout/4)
-			return fetch(ctx, request, command.OutOrStdout(), command.ErrOrStderr())
+			bar := &progressBar{output: command.ErrOrStderr(), label: "Downloading"}
+			request.Progress = bar.show
+			request.Notice = func(p *problem.Problem) {
+				bar.clear()
+				command.PrintErrln("Warning:", p)
+			}
+			installed, err := download.Install(ctx, request)
+			bar.clear()
+			return conclude(command, "Installed "+installed, err)
 		},
 	}
 	flags := command.Flags()
@@ -47,20 +53,4 @@ HTTPS_PROXY and NO_PROXY. A failure leaves the output folder unchanged.`,
 		bind(flags, flag.Name, spec.Option{Name: "fetch-" + flag.Name}.Variable())
 	})
 	return command
-}
-
-func fetch(ctx context.Context, request download.Request, stdout, stderr io.Writer) error {
-	bar := &progressBar{output: stderr, label: "Downloading"}
-	request.Progress = bar.show
-	request.Notice = func(p *problem.Problem) {
-		bar.clear()
-		fmt.Fprintln(stderr, "Warning:", p)
-	}
-	installed, err := download.Install(ctx, request)
-	bar.clear()
-	if err != nil {
-		return problem.All(err)
-	}
-	fmt.Fprintln(stdout, "Installed", installed)
-	return nil
 }

@@ -15,6 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -86,7 +89,14 @@ func (r *Request) Save(ctx context.Context, source *url.URL, file string) error 
 		return err
 	}
 	defer web.CloseIdleConnections()
-	return r.downloadWithRetries(ctx, web, source, file)
+	backoff := wait.Backoff{Duration: 500 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: attempts}
+	for attempt := 1; ; attempt++ {
+		err := r.download(ctx, web, source, file)
+		if !problem.Transient(err) || attempt == attempts || !bounded.Sleep(ctx, backoff.Step()) {
+			return err
+		}
+		r.notice(problem.From(err).Advise("Trying again."))
+	}
 }
 
 // Try downloads a file only to see whether that works.

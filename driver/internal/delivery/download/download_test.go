@@ -38,6 +38,25 @@ func TestSaveStopsAtItsLimit(t *testing.T) {
 	assert.True(t, problem.Is(save(file, rand.Reader, 5), problem.DownloadTooLarge))
 }
 
+func TestExtractStopsAtTooLongAListOfFiles(t *testing.T) {
+	var zipped, tarred bytes.Buffer
+	zipper := zip.NewWriter(&zipped)
+	gzipper := gzip.NewWriter(&tarred)
+	tarrer := tar.NewWriter(gzipper)
+	name := strings.Repeat("a", 60_000)
+	for range maxIndexBytes/len(name) + 1 {
+		_, err := zipper.Create(name)
+		require.NoError(t, errors.Join(err, tarrer.WriteHeader(&tar.Header{Name: name})))
+	}
+	require.NoError(t, errors.Join(zipper.Close(), tarrer.Close(), gzipper.Close()))
+	for _, archive := range []bytes.Buffer{zipped, tarred} {
+		downloaded := filepath.Join(t.TempDir(), "download")
+		require.NoError(t, os.WriteFile(downloaded, archive.Bytes(), 0o600))
+		_, err := extract(t.Context(), downloaded, "driver")
+		assert.ErrorContains(t, err, "its list of files is larger than the limit of 16 MiB")
+	}
+}
+
 func FuzzExtract(f *testing.F) {
 	const name = driverPrefix + "x"
 	var zipped, tarred bytes.Buffer
@@ -57,7 +76,7 @@ func FuzzExtract(f *testing.F) {
 		downloaded := filepath.Join(outer, "scratch", "download")
 		require.NoError(t, os.Mkdir(filepath.Dir(downloaded), 0o700))
 		require.NoError(t, os.WriteFile(downloaded, content, 0o600))
-		require.False(t, problem.Is(checkNotHTML(downloaded, &url.URL{}), problem.Unexpected))
+		require.NotEmpty(t, mediaType(downloaded))
 		if binary, err := extract(t.Context(), downloaded, name); err == nil {
 			require.Equal(t, filepath.Dir(downloaded), filepath.Dir(binary))
 		}

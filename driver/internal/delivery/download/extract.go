@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net/http"
 	"os"
 	"path"
 
@@ -31,13 +32,16 @@ func extract(ctx context.Context, downloaded, name string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	// Closing the file ends a long extraction.
+	stop := context.AfterFunc(ctx, func() { _ = file.Close() })
+	defer stop()
 
 	binary := downloaded + ".unpacked"
-	switch sniff(file) {
-	case gzipType:
-		err = extractFromTar(ctx, file, name, binary)
-	case zipType:
-		err = extractFromZip(ctx, file, name, binary)
+	switch mediaType(downloaded) {
+	case "application/x-gzip":
+		err = extractFromTar(file, name, binary)
+	case "application/zip":
+		err = extractFromZip(file, name, binary)
 	default:
 		return downloaded, nil
 	}
@@ -52,29 +56,31 @@ func extract(ctx context.Context, downloaded, name string) (string, error) {
 	}
 }
 
-func extractFromTar(ctx context.Context, file io.Reader, name, target string) error {
-	found := false
-	err := walkTar(ctx, file, func(entry *tar.Header, content io.Reader) error {
-		if found || path.Clean(entry.Name) != name || entry.Typeflag != tar.TypeReg {
-			return nil
-		}
-		found = true
-		return save(target, content, MaxUnpackedBytes)
-	})
-	if err == nil && !found {
-		return errNotAtRoot
+// mediaType returns what a file's first bytes show it to be.
+func mediaType(name string) string {
+	file, err := os.Open(name)
+	if err != nil {
+		return ""
 	}
-	return err
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 512))
+	return http.DetectContentType(head)
 }
 
-// walkTar calls visit for each entry. It always reads to the end, where gzip has its checksum.
-func walkTar(ctx context.Context, file io.Reader, visit func(*tar.Header, io.Reader) error) error {
+// extractFromTar always reads to the end, where gzip has its checksum.
+func extractFromTar(file io.Reader, name, target string) (err error) {
 	unzipped, err := gzip.NewReader(file)
 	if err != nil {
 		return err
 	}
-	source := &limitedReader{ctx: ctx, source: unzipped, left: maxIndexBytes}
+	source := &io.LimitedReader{R: unzipped, N: maxIndexBytes} // Each file's size is added to the limit.
+	defer func() {
+		if source.N <= 0 {
+			err = errIndexTooLarge
+		}
+	}()
 	entries := tar.NewReader(source)
+	found := false
 	for unpacked := int64(0); ; {
 		entry, err := entries.Next()
 		if errors.Is(err, io.EOF) {
@@ -86,46 +92,35 @@ func walkTar(ctx context.Context, file io.Reader, visit func(*tar.Header, io.Rea
 			return tooLarge(MaxUnpackedBytes)
 		}
 		unpacked += entry.Size
-		source.left += entry.Size
-		if err := visit(entry, entries); err != nil {
-			return err
+		source.N += entry.Size
+		if !found && path.Clean(entry.Name) == name && entry.Typeflag == tar.TypeReg {
+			found = true
+			if err := save(target, entries, MaxUnpackedBytes); err != nil {
+				return err
+			}
 		}
 	}
 	// Like GNU tar, accept padding after the gzip stream.
-	if _, err := io.Copy(io.Discard, source); !errors.Is(err, gzip.ErrHeader) {
+	if _, err := io.Copy(io.Discard, source); err != nil && !errors.Is(err, gzip.ErrHeader) {
 		return err
+	}
+	if !found {
+		return errNotAtRoot
 	}
 	return nil
 }
 
-// limitedReader fails once it has read more than its limit, or ctx is done.
-type limitedReader struct {
-	ctx    context.Context
-	source io.Reader
-	left   int64
-}
-
-func (a *limitedReader) Read(buffer []byte) (int, error) {
-	if err := a.ctx.Err(); err != nil {
-		return 0, err
-	}
-	if a.left < 0 {
-		return 0, errIndexTooLarge
-	}
-	n, err := a.source.Read(buffer)
-	a.left -= int64(n)
-	return n, err
-}
-
-func extractFromZip(ctx context.Context, file *os.File, name, target string) error {
+func extractFromZip(file *os.File, name, target string) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
-	archive, err := openZip(file, info.Size())
+	source := &limitedReaderAt{file: file, left: maxIndexBytes} // The library keeps the directory in memory.
+	archive, err := zip.NewReader(source, info.Size())
 	if err != nil {
 		return err
 	}
+	source.left = math.MaxInt64
 	for _, entry := range archive.File {
 		if path.Clean(entry.Name) != name || !entry.Mode().IsRegular() {
 			continue
@@ -137,25 +132,17 @@ func extractFromZip(ctx context.Context, file *os.File, name, target string) err
 		if err != nil {
 			return err
 		}
-		return save(target, &limitedReader{ctx: ctx, source: content, left: MaxUnpackedBytes}, MaxUnpackedBytes)
+		return save(target, content, MaxUnpackedBytes)
 	}
 	return errNotAtRoot
 }
 
-// openZip limits the size of the archive's directory, which the library keeps in memory.
-func openZip(file io.ReaderAt, size int64) (*zip.Reader, error) {
-	source := &zipSource{file: file, left: maxIndexBytes}
-	archive, err := zip.NewReader(source, size)
-	source.left = math.MaxInt64
-	return archive, err
-}
-
-type zipSource struct {
+type limitedReaderAt struct {
 	file io.ReaderAt
 	left int64
 }
 
-func (s *zipSource) ReadAt(buffer []byte, offset int64) (int, error) {
+func (s *limitedReaderAt) ReadAt(buffer []byte, offset int64) (int, error) {
 	s.left -= int64(len(buffer))
 	if s.left < 0 {
 		return 0, errIndexTooLarge

@@ -13,9 +13,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
@@ -59,23 +58,6 @@ func (r *Request) httpClient() (*http.Client, error) {
 	}, nil
 }
 
-func (r *Request) downloadWithRetries(
-	ctx context.Context, web *http.Client, source *url.URL, file string,
-) (last error) {
-	backoff := wait.Backoff{Duration: 500 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: attempts}
-	ended := wait.ExponentialBackoffWithContext(ctx, backoff, func(ctx context.Context) (isOver bool, _ error) {
-		if last != nil {
-			r.notice(problem.New(problem.From(last).Code, "%s", problem.From(last).Seen).Advise("Trying again."))
-		}
-		last = r.download(ctx, web, source, file)
-		return !problem.Transient(last), nil
-	})
-	if last == nil && ended != nil {
-		return explainConnection(ended, source)
-	}
-	return last
-}
-
 func (r *Request) download(ctx context.Context, web *http.Client, source *url.URL, file string) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -96,23 +78,24 @@ func (r *Request) download(ctx context.Context, web *http.Client, source *url.UR
 	}
 
 	digest := sha256.New()
-	body := &meteredReader{reader: response.Body, onRead: func(received int64) {
+	var received int64
+	meter := onWrite(func(size int) {
 		silence.Reset(r.Silence)
+		received += int64(size)
 		if r.Progress != nil {
 			r.Progress(received, response.ContentLength)
 		}
-	}}
-	err = save(file, io.TeeReader(body, digest), MaxDownloadBytes)
-	switch {
-	case errors.Is(body.failure, context.DeadlineExceeded):
-		return problem.New(problem.ConnectionTimeout, "%s stalled after %d bytes", display(source), body.received)
-	case body.failure != nil:
+	})
+	switch err := save(file, io.TeeReader(response.Body, io.MultiWriter(digest, meter)), MaxDownloadBytes); {
+	case errors.Is(err, context.DeadlineExceeded):
+		return problem.New(problem.ConnectionTimeout, "%s stalled after %d bytes", display(source), received)
+	case problem.Is(err, problem.Unexpected): // save has explained every error but the reader's.
 		return problem.New(problem.Truncated, "%s broke off after %d bytes%s",
-			display(source), body.received, outOf(response.ContentLength))
+			display(source), received, outOf(response.ContentLength))
 	case err != nil:
 		return err
 	}
-	return r.verify(file, source, hex.EncodeToString(digest.Sum(nil)), body.received)
+	return r.verify(file, source, hex.EncodeToString(digest.Sum(nil)), received)
 }
 
 // verify checks the downloaded file. Its error includes the size, which reveals a file that a cache has truncated.
@@ -122,12 +105,14 @@ func (r *Request) verify(file string, source *url.URL, sum string, size int64) e
 		return nil
 	case size == 0:
 		return problem.New(problem.Truncated, "%s is empty", display(source))
+	case strings.HasPrefix(mediaType(file), "text/html"): // Rancher answers with its web page for a file that it lacks.
+		return problem.New(problem.HTMLPage, "%s is a web page, not a driver", display(source))
+	case r.SHA256 == "":
+		return nil
+	default:
+		return problem.New(problem.ChecksumMismatch, "%s has %d bytes and the SHA-256 %s, but %s was expected",
+			display(source), size, sum, r.SHA256)
 	}
-	if err := checkNotHTML(file, source); err != nil || r.SHA256 == "" {
-		return err
-	}
-	return problem.New(problem.ChecksumMismatch, "%s has %d bytes and the SHA-256 %s, but %s was expected",
-		display(source), size, sum, r.SHA256)
 }
 
 func outOf(total int64) string {
@@ -169,22 +154,12 @@ func checkResponse(response *http.Response, source *url.URL) error {
 	return nil
 }
 
-// meteredReader counts the bytes read, and keeps the read error so that it can be told apart from a write error.
-type meteredReader struct {
-	reader   io.Reader
-	onRead   func(received int64)
-	received int64
-	failure  error
-}
+// onWrite is a writer that only reports the size of each write.
+type onWrite func(size int)
 
-func (m *meteredReader) Read(buffer []byte) (int, error) {
-	n, err := m.reader.Read(buffer)
-	m.received += int64(n)
-	m.onRead(m.received)
-	if err != nil && !errors.Is(err, io.EOF) {
-		m.failure = err
-	}
-	return n, err
+func (report onWrite) Write(data []byte) (int, error) {
+	report(len(data))
+	return len(data), nil
 }
 
 func tooLarge(limit int64) error {
