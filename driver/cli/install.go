@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
@@ -73,8 +74,7 @@ func (f *installFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.archive, "archive", "", "Only write the image to this file, as an OCI archive")
 	flags.BoolVar(&f.pushOnly, "push-only", false, "Only push the image")
 	flags.BoolVar(&f.Source.Pushed, "pushed", false, "Use the image that is already at --image")
-	flags.StringVar(&f.Source.Registry.CACert, "registry-ca-cert", "",
-		"More CAs for the registry and --release: a file, a folder, PEM or base64")
+	flags.String("registry-ca-cert", "", "More CAs for the registry and --release: a file, a folder, PEM or base64")
 	flags.BoolVar(&f.Source.Registry.Insecure, "registry-insecure", false,
 		"Do not verify the registry's certificate, and allow plain HTTP")
 }
@@ -112,6 +112,7 @@ func (f *installFlags) complete(command *cobra.Command) error {
 	f.FetchInsecure = givenSwitch(flags, "fetch-insecure")
 	f.HarvesterInsecure = givenSwitch(flags, "harvester-insecure-skip-tls-verify")
 	f.DebugJobs = givenSwitch(flags, "debug-jobs")
+	f.Source.Registry.CACert = string(ptr.Deref(givenCAs(flags, "registry-ca-cert", &report), ""))
 	f.Source.Progress = (&progressBar{output: command.ErrOrStderr(), label: "Pushing"}).show
 	return report.Err()
 }

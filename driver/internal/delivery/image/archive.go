@@ -46,19 +46,24 @@ func (image *Image) writeArchive(scratch, file string) error {
 	return os.Rename(output.Name(), file)
 }
 
-// addFiles leaves out owners and times, so that the same image always gives the same archive.
 func addFiles(writer *tar.Writer, files fs.FS) error {
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := fs.ReadFile(files, name)
-		if err == nil {
-			err = writer.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(content))})
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = writer.Write(content)
-		}
-		return err
+		return addFile(writer, name, 0o644, content)
 	})
+}
+
+// addFile leaves out the owner and the time, so that the same content always gives the same archive.
+func addFile(writer *tar.Writer, name string, mode int64, content []byte) error {
+	err := writer.WriteHeader(&tar.Header{Name: name, Mode: mode, Size: int64(len(content))})
+	if err == nil {
+		_, err = writer.Write(content)
+	}
+	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"maps"
 	"net/url"
 	"os"
@@ -30,19 +29,21 @@ type Release struct {
 	Source string
 	// CACert holds more CAs to trust if Source is a URL.
 	CACert string
-	// Scratch is a folder for the downloads.
-	Scratch string
 }
 
-// Binaries returns the path of each available Linux binary, by architecture. On Linux, this program is one of them.
-func (r Release) Binaries(ctx context.Context) (map[string]string, error) {
+// binaries returns each available Linux binary, by architecture. On Linux, this program is one of them.
+func (r Release) binaries(ctx context.Context) (map[string][]byte, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	binaries := map[string]string{}
+	program, err := os.ReadFile(self)
+	if err != nil {
+		return nil, err
+	}
+	binaries := map[string][]byte{}
 	if runtime.GOOS == "linux" {
-		binaries[runtime.GOARCH] = self
+		binaries[runtime.GOARCH] = program
 	}
 	if r.Source == "" {
 		r.Source = release.URL
@@ -58,16 +59,16 @@ func (r Release) Binaries(ctx context.Context) (map[string]string, error) {
 		return binaries, nil
 	}
 
-	sums, err := r.sums(ctx, self)
+	sums, err := r.sums(ctx, program)
 	if err != nil {
 		return nil, err
 	}
 	for _, architecture := range []string{"amd64", "arm64"} {
 		name := driverName + "-" + architecture
-		if sums[name] == "" || binaries[architecture] != "" {
+		if sums[name] == "" || binaries[architecture] != nil {
 			continue
 		}
-		if binaries[architecture], err = r.file(ctx, name, sums[name]); err != nil {
+		if binaries[architecture], err = r.read(ctx, name, sums[name], download.MaxDownloadBytes); err != nil {
 			return nil, err
 		}
 	}
@@ -78,18 +79,13 @@ func (r Release) Binaries(ctx context.Context) (map[string]string, error) {
 }
 
 // sums returns the release's checksums by file name. It fails for a list that lacks this program.
-func (r Release) sums(ctx context.Context, self string) (map[string]string, error) {
-	file, err := r.file(ctx, sumsFile, "")
+func (r Release) sums(ctx context.Context, program []byte) (map[string]string, error) {
+	saved, err := r.read(ctx, sumsFile, "", decode.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	saved, err := bounded.ReadFile(file, decode.MaxBytes)
-	if err == nil {
-		saved, err = decode.Text(saved)
-	}
-	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "--release: its %s cannot be read: %v", sumsFile, err).
-			Advise("Pass the folder or URL that holds %s.", sumsFile)
+	if saved, err = decode.Text(saved); err != nil {
+		return nil, unreadable(sumsFile, err)
 	}
 	sums := map[string]string{}
 	for line := range strings.Lines(string(saved)) {
@@ -97,44 +93,43 @@ func (r Release) sums(ctx context.Context, self string) (map[string]string, erro
 			sums[strings.TrimPrefix(words[1], "*")] = strings.ToLower(words[0])
 		}
 	}
-	own, err := sumOf(self)
-	if err == nil && !slices.Contains(slices.Collect(maps.Values(sums)), own) {
-		err = problem.New(problem.ChecksumMismatch,
+	if !slices.Contains(slices.Collect(maps.Values(sums)), sumOf(program)) {
+		return nil, problem.New(problem.ChecksumMismatch,
 			"the release's %s does not list this program, so its files may be of another version", sumsFile).
 			Advise("Run the program from that release.")
 	}
-	return sums, err
+	return sums, nil
 }
 
-// file returns the path of one of the release's files. It verifies the checksum, unless sum is empty.
-func (r Release) file(ctx context.Context, name, sum string) (string, error) {
-	if source, err := url.Parse(r.Source); err == nil && source.Host != "" {
-		request := download.Request{SHA256: sum, CACert: r.CACert, Silence: 30 * time.Second}
-		file := filepath.Join(r.Scratch, name)
-		return file, request.Save(ctx, source.JoinPath(name), file)
-	}
+// read returns one of the release's files. It verifies the checksum, unless sum is empty.
+func (r Release) read(ctx context.Context, name, sum string, limit int64) ([]byte, error) {
 	file := filepath.Join(r.Source, name)
-	if sum == "" {
-		return file, nil
+	if source, err := url.Parse(r.Source); err == nil && source.Host != "" {
+		scratch, err := os.MkdirTemp("", "harvester-driver-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(scratch)
+		file = filepath.Join(scratch, name)
+		request := download.Request{SHA256: sum, CACert: r.CACert, Silence: 30 * time.Second}
+		if err := request.Save(ctx, source.JoinPath(name), file); err != nil {
+			return nil, err
+		}
 	}
-	found, err := sumOf(file)
-	if err == nil && found != sum {
-		err = problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s lists %s",
+	content, err := bounded.ReadFile(file, limit)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	if found := sumOf(content); sum != "" && found != sum {
+		return nil, problem.New(problem.ChecksumMismatch, "%s has the SHA-256 %s, and %s lists %s",
 			file, found, sumsFile, sum).Advise("Download it again.")
 	}
-	return file, err
+	return content, nil
 }
 
-func sumOf(file string) (string, error) {
-	digest := sha256.New()
-	opened, err := os.Open(file)
-	if err == nil {
-		defer opened.Close()
-		_, err = io.Copy(digest, bounded.NewReader(opened, download.MaxDownloadBytes))
-	}
-	if err != nil {
-		return "", problem.New(problem.InvalidOption, "%v", err).
-			Advise("Pass --release with a folder that holds all of the release's Linux binaries.")
-	}
-	return fmt.Sprintf("%x", digest.Sum(nil)), nil
+func unreadable(name string, err error) error {
+	return problem.New(problem.InvalidOption, "--release: its %s cannot be read: %v", name, err).
+		Advise("Pass the folder or URL that holds %s and all of the release's Linux binaries.", sumsFile)
 }
+
+func sumOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

@@ -4,11 +4,11 @@ package image
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 
 	registryv1 "github.com/google/go-containerregistry/pkg/v1"
@@ -40,8 +40,12 @@ type Image struct {
 	index registryv1.ImageIndex
 }
 
-// Build takes the path of a binary for each architecture. The same binaries always give the same digest.
-func Build(binaries map[string]string) (*Image, error) {
+// Build makes an image of the release's Linux binaries. The same binaries always give the same digest.
+func (r Release) Build(ctx context.Context) (*Image, error) {
+	binaries, err := r.binaries(ctx)
+	if err != nil {
+		return nil, err
+	}
 	index := mutate.IndexMediaType(empty.Index, types.OCIImageIndex)
 	architectures := slices.Sorted(maps.Keys(binaries))
 	for _, architecture := range architectures {
@@ -58,7 +62,7 @@ func Build(binaries map[string]string) (*Image, error) {
 	return &Image{Version: release.Version, Architectures: architectures, Digest: digest.String(), index: index}, err
 }
 
-func buildFor(architecture, binary string) (registryv1.Image, error) {
+func buildFor(architecture string, binary []byte) (registryv1.Image, error) {
 	layer, err := layerOf(binary)
 	if err != nil {
 		return nil, err
@@ -78,18 +82,10 @@ func buildFor(architecture, binary string) (registryv1.Image, error) {
 	return mutate.AppendLayers(bare, layer)
 }
 
-func layerOf(binaryFile string) (registryv1.Layer, error) {
-	binary, err := os.ReadFile(binaryFile)
-	if err != nil {
-		return nil, err
-	}
+func layerOf(binary []byte) (registryv1.Layer, error) {
 	var packed bytes.Buffer
 	writer := tar.NewWriter(&packed)
-	if err := writer.WriteHeader(&tar.Header{Name: driverName, Mode: 0o755, Size: int64(len(binary))}); err != nil {
-		return nil, err
-	}
-	_, err = writer.Write(binary)
-	if err := errors.Join(err, writer.Close()); err != nil {
+	if err := errors.Join(addFile(writer, driverName, 0o755, binary), writer.Close()); err != nil {
 		return nil, err
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil }

@@ -19,9 +19,17 @@ import (
 )
 
 // ParseTarget parses the value of --image.
-func ParseTarget(image string) (name.Tag, error) {
-	tag, err := name.NewTag(image, name.StrictValidation)
-	if err != nil {
+func (a Access) ParseTarget(image string) (name.Tag, error) {
+	options := []name.Option{name.StrictValidation}
+	if a.Insecure {
+		options = append(options, name.Insecure)
+	}
+	tag, err := name.NewTag(image, options...)
+	switch {
+	case image == "":
+		return tag, problem.New(problem.InvalidOption, "--image is missing").
+			Advise("Name a registry and repository that Rancher's cluster can pull from, such as registry.example.com/site/driver:1.")
+	case err != nil:
 		return tag, problem.New(problem.InvalidOption, "--image is not REGISTRY/REPOSITORY:TAG").
 			Advise("Write it as registry.example.com/site/driver:1, with no https:// and no digest.")
 	}
@@ -29,10 +37,10 @@ func ParseTarget(image string) (name.Tag, error) {
 }
 
 // Pushed describes an image that is in a registry already.
-func (r *Registries) Pushed(ctx context.Context, target name.Tag) (*Image, error) {
-	found, err := remote.Get(r.tag(target, target.TagStr()), r.options(ctx, r.access.PullSecrets)...)
+func (a Access) Pushed(ctx context.Context, target name.Tag) (*Image, error) {
+	found, err := remote.Get(target, a.options(ctx, a.PullSecrets)...)
 	if err != nil {
-		return nil, r.explain(err, "read", target)
+		return nil, explain(err, "read", target)
 	}
 	images, err := imagesOf(found)
 	pushed := &Image{Digest: found.Digest.String()}
@@ -52,7 +60,7 @@ func (r *Registries) Pushed(ctx context.Context, target name.Tag) (*Image, error
 		return nil, problem.New(problem.JobImageUnusable, "%s was not made by rancher install, or is the job image of an earlier release", target).
 			Advise("Make it with --archive or --push-only, or leave out --pushed.")
 	}
-	return pushed, r.explain(err, "read", target)
+	return pushed, explain(err, "read", target)
 }
 
 // imagesOf returns the images of an index. A copy of only one architecture is a single image, with no index.
@@ -79,7 +87,7 @@ func (image *Image) LastingTag(target name.Tag) name.Tag {
 }
 
 // Push stores the image under one tag.
-func (r *Registries) Push(ctx context.Context, image *Image, target name.Tag, progress func(sent, total int64)) error {
+func (a Access) Push(ctx context.Context, image *Image, target name.Tag, progress func(sent, total int64)) error {
 	updates := make(chan registryv1.Update)
 	drained := make(chan struct{})
 	go func() {
@@ -88,14 +96,13 @@ func (r *Registries) Push(ctx context.Context, image *Image, target name.Tag, pr
 			progress(update.Complete, update.Total)
 		}
 	}()
-	err := remote.WriteIndex(r.tag(target, target.TagStr()), image.index,
-		append(r.options(ctx, nil), remote.WithProgress(updates))...)
+	err := remote.WriteIndex(target, image.index, append(a.options(ctx, nil), remote.WithProgress(updates))...)
 	<-drained
-	return r.explain(err, "push", target)
+	return explain(err, "push", target)
 }
 
 // explain turns a registry's error into a problem, and returns nil for nil. action reads "cannot <action> <image>".
-func (r *Registries) explain(err error, action string, image name.Reference) error {
+func explain(err error, action string, image name.Reference) error {
 	var (
 		explained *problem.Problem
 		answer    *transport.Error

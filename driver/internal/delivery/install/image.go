@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -31,21 +30,8 @@ type Source struct {
 
 func (source Source) isGiven() bool { return source.Tag != "" || source.Pushed || source.Release != "" }
 
-var errNoImage = problem.New(problem.InvalidOption, "--image is missing").
-	Advise("Name a registry and repository that Rancher's cluster can pull from, such as registry.example.com/site/driver:1.")
-
 func (source Source) build(ctx context.Context) (*image.Image, error) {
-	scratch, err := os.MkdirTemp("", "harvester-driver-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	files := image.Release{Source: source.Release, CACert: source.Registry.CACert, Scratch: scratch}
-	binaries, err := files.Binaries(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return image.Build(binaries)
+	return image.Release{Source: source.Release, CACert: source.Registry.CACert}.Build(ctx)
 }
 
 func describeArchitectures(built *image.Image) string {
@@ -54,26 +40,25 @@ func describeArchitectures(built *image.Image) string {
 
 // push does nothing if the registry has the image. It moves the target's own tag only if the user named it.
 func (r *run) push(ctx context.Context, source Source, built *image.Image, target name.Tag, isNamed bool) error {
-	registries, err := image.Open(source.Registry)
-	if err != nil {
-		return err
-	}
 	tags := []name.Tag{built.LastingTag(target)}
 	if isNamed {
 		tags = append(tags, target)
 	}
 	last := tags[len(tags)-1]
-	if there, err := registries.Pushed(ctx, last); err == nil && there.Digest == built.Digest {
+	if there, err := source.Registry.Pushed(ctx, last); err == nil && there.Digest == built.Digest {
 		debuglog.Decision("nothing is pushed", "the registry has this digest", debuglog.Fields{"digest": built.Digest})
 		return nil
 	}
 	r.Show("Registry: push " + last.String() + " " + describeArchitectures(built))
+	if r.DryRun {
+		return nil
+	}
 	for _, tag := range tags {
-		if err == nil && !r.DryRun {
-			err = registries.Push(ctx, built, tag, source.Progress)
+		if err := source.Registry.Push(ctx, built, tag, source.Progress); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // logins returns the pull secrets of Rancher and of the chart. It skips any that cannot be read.
@@ -94,48 +79,42 @@ func (r *run) logins(ctx context.Context, s *site, v *values.Values) (logins [][
 	return logins
 }
 
-// chosenImage is a new image for the values. publish pushes it, unless the registry has it.
-type chosenImage struct {
-	*image.Image
-	publish func() error
-}
-
-// chooseImage sets the image in v, and returns nil if the image stays the same.
-// The image changes if a flag asks for that, or if the command has no flags and is not restoring a lost chart.
-func (r *run) chooseImage(ctx context.Context, s *site, v *values.Values, request Request) (*chosenImage, error) {
-	source := request.Source
+// chooseImage sets the plan's image, if a flag asks for that, or if the command has no flags and is not restoring
+// a lost chart. Otherwise the image stays the same.
+func (r *run) chooseImage(ctx context.Context, p *plan, request Request) error {
+	s, v, source := p.site, p.next, request.Source
 	present, wasBuiltElsewhere := s.previousTag(v)
 	isCurrent := v.IsPushed(v.Image) && !wasBuiltElsewhere && v.Pushed.Version == release.Version
 	isUpgrade := request.isEmpty() && !isCurrent && !s.chart.isLost()
-	switch isAsked := source.isGiven() || isUpgrade; {
-	case source.Tag == "" && present == "":
-		return nil, errNoImage
-	case !isAsked && v.Image.Repository == "":
-		return nil, problem.New(problem.InvalidOption, "an earlier release has installed the driver, and taking that over changes its version").
+	switch isKept := present != "" && !source.isGiven() && !isUpgrade; {
+	case isKept && v.Image.Repository == "":
+		return problem.New(problem.InvalidOption, "an earlier release has installed the driver, and taking that over changes its version").
 			Advise("Run rancher install with no flag first, or add --image.")
-	case !isAsked:
-		return nil, nil
+	case isKept:
+		return nil
 	case source.Tag == "":
 		source.Tag = present
 		source.Pushed = source.Pushed || wasBuiltElsewhere && source.Release == ""
 	}
-	target, err := image.ParseTarget(source.Tag)
+	target, err := source.Registry.ParseTarget(source.Tag)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	source.Registry.PullSecrets = r.logins(ctx, s, v)
-	chosen := &chosenImage{publish: func() error { return nil }}
+	var chosen *image.Image
 	if source.Pushed {
-		var registries *image.Registries
-		if registries, err = image.Open(source.Registry); err == nil {
-			chosen.Image, err = registries.Pushed(ctx, target)
-		}
+		chosen, err = source.Registry.Pushed(ctx, target)
 	} else {
-		chosen.Image, err = source.build(ctx)
-		chosen.publish = func() error { return r.push(ctx, source, chosen.Image, target, request.Source.Tag != "") }
+		chosen, err = source.build(ctx)
+		p.publish = func() error { return r.push(ctx, source, chosen, target, request.Source.Tag != "") }
 	}
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if lacking := without(p.architectures, chosen.Architectures...); len(lacking) > 0 {
+		return problem.New(problem.JobImageUnusable, "Rancher's cluster has %s nodes, and the image is only %s",
+			strings.Join(lacking, " and "), describeArchitectures(chosen)).
+			Advise("Pass --release with the folder or URL of the release's files.")
 	}
 	// Pin the digest, so that a later push changes no job before the new image has been tested.
 	v.Image.Repository = strings.TrimSuffix(source.Tag, ":"+target.TagStr())
@@ -144,7 +123,7 @@ func (r *run) chooseImage(ctx context.Context, s *site, v *values.Values, reques
 	if chosen.LacksWatcher {
 		v.Pushed.LacksWatcher = v.Image.String()
 	}
-	return chosen, nil
+	return nil
 }
 
 // previousTag returns the tag that the previous install was given, or "".
@@ -160,16 +139,12 @@ func (s *site) previousTag(v *values.Values) (tag string, wasBuiltElsewhere bool
 }
 
 // Export builds the image without contacting a cluster. It writes an archive if one is named, and otherwise pushes.
-func Export(ctx context.Context, source Source, archive string, options Options) (err error) {
+func Export(ctx context.Context, source Source, archive string, options Options) error {
 	ctx, cancel := context.WithTimeout(ctx, registryTimeout)
 	defer cancel()
-	var target name.Tag
-	if archive == "" && source.Tag == "" {
-		return errNoImage
-	} else if archive == "" {
-		if target, err = image.ParseTarget(source.Tag); err != nil {
-			return err
-		}
+	target, err := source.Registry.ParseTarget(source.Tag)
+	if err != nil && archive == "" {
+		return err
 	}
 	built, err := source.build(ctx)
 	if err != nil {

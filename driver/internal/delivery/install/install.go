@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -26,8 +25,8 @@ type Request struct {
 type plan struct {
 	site *site
 	next *values.Values
-	// image is nil if the image does not change.
-	image *chosenImage
+	// publish pushes the image, if this run has built one that the registry lacks.
+	publish func() error
 	// architectures lists the architectures of the nodes that run jobs.
 	architectures []string
 }
@@ -44,8 +43,8 @@ func Install(ctx context.Context, server rancher.Server, request Request) (strin
 	if err == nil && r.showGoingBack(ctx, p.site, p.next) && !r.DryRun {
 		err = r.Confirm()
 	}
-	if err == nil && p.image != nil {
-		err = p.image.publish()
+	if err == nil {
+		err = p.publish()
 	}
 	if err == nil && r.Wait && !r.DryRun {
 		err = r.probe(ctx, p)
@@ -84,7 +83,7 @@ func Install(ctx context.Context, server rancher.Server, request Request) (strin
 
 // plan works out and checks the new values. It changes nothing.
 func (r *run) plan(ctx context.Context, request Request) (p *plan, err error) {
-	p = &plan{}
+	p = &plan{publish: func() error { return nil }}
 	if p.site, err = r.readForChange(ctx); err != nil {
 		return nil, err
 	}
@@ -101,20 +100,12 @@ func (r *run) plan(ctx context.Context, request Request) (p *plan, err error) {
 	if err := report.Err(); err != nil {
 		return nil, err
 	}
-	if p.image, err = r.chooseImage(ctx, p.site, p.next, request); err != nil {
+	nodes, err := r.server.Nodes().List(ctx, kube.Selector{}, nil)
+	if err != nil {
 		return nil, err
 	}
-	nodes, err := r.server.Nodes().List(ctx, kube.Selector{}, nil)
 	p.architectures = nodeArchitectures(nodes)
-	if err != nil || p.image == nil {
-		return p, err
-	}
-	if lacking := without(p.architectures, p.image.Architectures...); len(lacking) > 0 {
-		return nil, problem.New(problem.JobImageUnusable, "Rancher's cluster has %s nodes, and the image is only %s",
-			strings.Join(lacking, " and "), describeArchitectures(p.image.Image)).
-			Advise("Pass --release with the folder or URL of the release's files.")
-	}
-	return p, nil
+	return p, r.chooseImage(ctx, p, request)
 }
 
 // checkInstall finds what would stop the plan halfway.
@@ -201,8 +192,8 @@ func HelmValues(ctx context.Context, server rancher.Server, request Request) (st
 	ctx, cancel := context.WithTimeout(ctx, registryTimeout)
 	defer cancel()
 	p, err := r.plan(ctx, request)
-	if err == nil && p.image != nil {
-		err = p.image.publish()
+	if err == nil {
+		err = p.publish()
 	}
 	if err != nil {
 		return "", err
