@@ -148,8 +148,8 @@ func (c *chart) weakenedDeployment() string {
 	wanted := struct{ Replicas int32 }{Replicas: 2}
 	_ = json.Unmarshal(c.values.Webhook, &wanted) // There may be none.
 	switch {
-	case c.webhook.Spec.Replicas < wanted.Replicas:
-		return fmt.Sprintf("its Deployment was scaled from %d to %d", wanted.Replicas, c.webhook.Spec.Replicas)
+	case c.webhook.replicas() < wanted.Replicas:
+		return fmt.Sprintf("its Deployment was scaled from %d to %d", wanted.Replicas, c.webhook.replicas())
 	case c.webhook.Spec.Paused:
 		return "its Deployment is paused"
 	default:

@@ -1,40 +1,22 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// deployment has the fields that this package needs of Rancher's or the webhook's Deployment.
-type deployment struct {
-	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		Replicas int32                `json:"replicas"`
-		Paused   bool                 `json:"paused"`
-		Selector metav1.LabelSelector `json:"selector"`
-		Template struct {
-			Spec struct {
-				PullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets"`
-				Containers  []container                   `json:"containers"`
-			} `json:"spec"`
-		} `json:"template"`
-	} `json:"spec"`
-	Status appsv1.DeploymentStatus `json:"status"`
-}
-
-type container struct {
-	Name string      `json:"name"`
-	Env  environment `json:"env"`
-}
+// deployment is Rancher's or the webhook's Deployment.
+type deployment struct{ appsv1.Deployment }
 
 func deployments(server rancher.Server, namespace string) kube.Resource[deployment] {
 	return kube.Of[deployment](server.Client, appsv1.SchemeGroupVersion, "deployments", namespace)
@@ -42,14 +24,16 @@ func deployments(server rancher.Server, namespace string) kube.Resource[deployme
 
 func (d *deployment) String() string { return d.Namespace + "/" + d.Name }
 
+func (d *deployment) replicas() int32 { return ptr.Deref(d.Spec.Replicas, 0) }
+
 // awaited says what a rollout still lacks, by the rules of "kubectl rollout status".
 // It is empty when the rollout is over.
 func (d *deployment) awaited() string {
 	switch status := d.Status; {
 	case status.ObservedGeneration < d.Generation:
 		return "the rollout has not begun"
-	case status.UpdatedReplicas < d.Spec.Replicas:
-		return fmt.Sprintf("%d of %d pods are new", status.UpdatedReplicas, d.Spec.Replicas)
+	case status.UpdatedReplicas < d.replicas():
+		return fmt.Sprintf("%d of %d pods are new", status.UpdatedReplicas, d.replicas())
 	case status.Replicas > status.UpdatedReplicas:
 		return fmt.Sprintf("%d of %d pods are still old", status.Replicas-status.UpdatedReplicas, status.Replicas)
 	case status.AvailableReplicas < status.UpdatedReplicas:
@@ -111,7 +95,8 @@ func (r *run) awaitRollout(
 func (r *run) podTrouble(ctx context.Context, d *deployment) string {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	pods, _ := r.server.Pods(d.Namespace).List(ctx, kube.Selector{Labels: d.Spec.Selector.MatchLabels}, nil)
+	selector := kube.Selector{Labels: cmp.Or(d.Spec.Selector, &metav1.LabelSelector{}).MatchLabels}
+	pods, _ := r.server.Pods(d.Namespace).List(ctx, selector, nil)
 	for _, pod := range pods {
 		if reason, message := rancher.Obstacle(pod); reason != "" {
 			return fmt.Sprintf("; pod %s: %s: %s", pod.Name, reason, message)

@@ -2,10 +2,7 @@ package install
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -38,7 +35,7 @@ var earlierVariables = []string{
 
 // hasEarlierInstall reports whether any part of an earlier release's install is present.
 func (p *rancherPod) hasEarlierInstall() bool {
-	return p.record != nil || p.env.marker() != nil || p.whitelist().installChange() != nil
+	return p.record != nil || p.env.marker() != nil || readWhitelistRecord(p.whitelist()) != nil
 }
 
 // isInHelmValues reports whether the admin put the earlier install into the values of Rancher's chart.
@@ -116,112 +113,4 @@ func (p *rancherPod) earlierProblems() (report problem.Report) {
 		}
 	}
 	return report
-}
-
-// showUndo prints each change that undoEarlierInstall will make.
-func (r *run) showUndo(s *site) {
-	next := s.uninstalled()
-	for _, name := range s.differences(next) {
-		action := "remove " + name
-		if next.env.find(name) != nil {
-			action = "put back your own " + name
-		}
-		r.Show(fmt.Sprintf("Deployment %s: %s", s.deployment, action))
-	}
-	if list := s.whitelist(); list.restored() != list.Value {
-		r.Show(fmt.Sprintf("Setting %s: %q becomes %q",
-			rancher.WhitelistSetting, list.Effective(), cmp.Or(list.restored(), list.Default)))
-	}
-}
-
-// checkUndo refuses a change of the job image while Rancher still holds a job, of any node driver.
-// Rancher would run that job again, and replace a machine that is about to join.
-func (r *run) checkUndo(ctx context.Context, s *site) error {
-	if !s.owns(imageVariable) {
-		return nil
-	}
-	if s.deployment.Spec.Paused || s.deployment.Spec.Replicas == 0 {
-		return problem.New(problem.Unsupported, "Deployment %s is paused or has no replicas, so it would not roll out", s.deployment).
-			Advise("Resume it, or scale it up.")
-	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	machines, err := r.server.Machines(ctx)
-	var busy []string
-	for _, machine := range machines {
-		if machine.Busy() {
-			busy = append(busy, machine.Name)
-		}
-	}
-	if len(busy) == 0 {
-		return err
-	}
-	slices.Sort(busy)
-	return r.refuseUnless(r.Force || r.DryRun, problem.New(problem.MachinesBusy,
-		"with its own job image back, Rancher would replace machines that have not joined, and restart removals: %s",
-		strings.Join(busy, ", ")))
-}
-
-// undoEarlierInstall restores Rancher's Deployment and settings, and returns a sentence with the outcome.
-func (r *run) undoEarlierInstall(ctx context.Context, s *site) (outcome string, err error) {
-	if s.isInHelmValues() {
-		return "Rancher still has the job image of an earlier release. " + removeFromHelmValues, nil
-	}
-	if !r.Force { // Much time may have passed since the first check.
-		if err := r.checkUndo(ctx, s); err != nil {
-			return "", err
-		}
-	}
-	outcome = "Rancher is as it was before the earlier release's install" + s.keptVariables() + "."
-	if s.record == nil {
-		return outcome, r.restoreWhitelist(ctx)
-	}
-	d, err := r.write(ctx, s.deployment, s.uninstalled())
-	if err != nil {
-		return "", err
-	}
-	// Restore the whitelist last: an old pod that stopped passing on the cluster list would choose every cluster.
-	if !r.Wait && d.awaited() != "" {
-		return "Rancher is restarting. Once it has, run the command again to restore the whitelist.", nil
-	}
-	if d, err = r.awaitRollout(ctx, d, s.deployment.gaveUpAt(), problem.RolloutFailed); err != nil {
-		return "", err
-	}
-	return outcome, r.finishUndo(ctx, d)
-}
-
-// finishUndo removes the record last, since it tells a second run that there is work left.
-func (r *run) finishUndo(ctx context.Context, d *deployment) error {
-	present, err := d.state()
-	if err == nil {
-		err = r.restoreWhitelist(ctx)
-	}
-	if err != nil || present.record == nil {
-		return err
-	}
-	// Rancher copies its variable into the setting, and leaves it there when the variable goes.
-	wanted := cmp.Or(present.env.value(imageVariable), present.record.ImageSetting)
-	err = r.changeSetting(ctx, rancher.ImageSetting, func(setting rancher.Setting) *settingPatch {
-		if isOurs := strings.Contains(setting.Value, "@sha256:"); !isOurs || setting.Value == wanted {
-			return nil
-		}
-		return &settingPatch{Value: wanted}
-	})
-	if err == nil {
-		_, err = r.write(ctx, d, state{env: present.env})
-	}
-	return err
-}
-
-func (s state) keptVariables() string {
-	if s.record == nil {
-		return ""
-	}
-	edited := slices.DeleteFunc(slices.Sorted(maps.Keys(s.record.Set)), func(name string) bool {
-		return s.owns(name) || s.env.find(name) == nil
-	})
-	if len(edited) == 0 {
-		return ""
-	}
-	return ", except for " + strings.Join(edited, " and ") + ", which someone has changed since"
 }

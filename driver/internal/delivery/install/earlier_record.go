@@ -1,12 +1,15 @@
 package install
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 // recordAnnotation says what an earlier release's install has changed, on Rancher's Deployment and on its whitelist.
@@ -19,8 +22,8 @@ type deploymentRecord struct {
 	Format int `json:"format"`
 	// Set has the fingerprint of each variable that install wrote. A variable with another value is the admin's.
 	Set map[string]string `json:"set,omitempty"`
-	// Replaced are the admin's own variables that install overwrote.
-	Replaced map[string]variable `json:"replaced,omitempty"`
+	// Replaced are the admin's own variables that install overwrote. They are put back exactly as they were.
+	Replaced map[string]json.RawMessage `json:"replaced,omitempty"`
 	// ImageSetting is the value that Rancher's setting for the job image had at first.
 	ImageSetting string `json:"imageSetting,omitempty"`
 }
@@ -62,55 +65,61 @@ func (e environment) marker() *marker {
 	return m
 }
 
-// state is all that an earlier install has changed on the Deployment. Its methods are pure.
-type state struct {
-	env environment
-	// record is nil if the install has changed nothing.
-	record *deploymentRecord
-}
-
 // activeMarker is nil unless Rancher's jobs are set to run the image that it describes.
-func (s state) activeMarker() *marker {
-	if m := s.env.marker(); m != nil && s.env.value(imageVariable) == m.Image {
+func (p *rancherPod) activeMarker() *marker {
+	if m := p.env.marker(); m != nil && p.env.value(imageVariable) == m.Image {
 		return m
 	}
 	return nil
 }
 
-func (s state) owns(name string) bool {
-	found := s.env.find(name)
-	if s.record == nil || found == nil || found.ValueFrom != nil {
+// owns reports whether a variable still has the value that the earlier install wrote.
+func (p *rancherPod) owns(name string) bool {
+	found := p.env.find(name)
+	if p.record == nil || found == nil || found.ValueFrom != nil {
 		return false
 	}
-	return s.record.Set[name] == fingerprint(found.text())
+	return p.record.Set[name] == fingerprint(p.env.value(name))
 }
 
-// uninstalled returns the state with our variables removed and the admin's restored. Edited variables stay.
-// An emptied record stays too, since it tells a second run that there is work left.
-func (s state) uninstalled() state {
-	if s.record == nil {
-		return s
-	}
-	next := state{env: s.env, record: &deploymentRecord{Format: recordFormat, ImageSetting: s.record.ImageSetting}}
-	for name := range s.record.Set {
-		if !s.owns(name) {
-			continue
-		}
-		if original, replaced := s.record.Replaced[name]; replaced {
-			next.env = next.env.with(name, &original)
-		} else {
-			next.env = next.env.with(name, nil)
+// recordedVariables returns the variables that the earlier install wrote and that are still there, in their order.
+func (p *rancherPod) recordedVariables() (owned, edited []string) {
+	for i, entry := range p.env {
+		switch {
+		case p.record == nil, p.record.Set[entry.Name] == "", p.env.index(entry.Name) != i:
+		case p.owns(entry.Name):
+			owned = append(owned, entry.Name)
+		default:
+			edited = append(edited, entry.Name)
 		}
 	}
-	return next
+	return owned, edited
 }
 
-// differences returns the names of the variables that differ between the two states.
-func (s state) differences(other state) (names []string) {
-	for _, entry := range slices.Concat(other.env, s.env) {
-		if toJSON(s.env.find(entry.Name)) != toJSON(other.env.find(entry.Name)) && !slices.Contains(names, entry.Name) {
-			names = append(names, entry.Name)
-		}
+// whitelistRecord says what the install added to Rancher's setting that names the variables which jobs get.
+type whitelistRecord struct {
+	Before string   `json:"before"`
+	Added  []string `json:"added"`
+}
+
+// readWhitelistRecord returns nil if the install has not changed the setting.
+func readWhitelistRecord(setting rancher.Setting) *whitelistRecord {
+	recorded := &whitelistRecord{}
+	if json.Unmarshal([]byte(setting.Annotations[recordAnnotation]), recorded) != nil {
+		return nil
 	}
-	return names
+	return recorded
+}
+
+// restoredWhitelist returns the value without the names that install added. Names that the admin added later stay.
+func restoredWhitelist(setting rancher.Setting) string {
+	recorded := readWhitelistRecord(setting)
+	if recorded == nil {
+		return setting.Value
+	}
+	own := without(splitNames(setting.Effective()), recorded.Added...)
+	if slices.Equal(own, splitNames(cmp.Or(recorded.Before, setting.Default))) {
+		return recorded.Before
+	}
+	return strings.Join(own, ",")
 }

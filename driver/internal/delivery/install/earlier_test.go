@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -16,19 +17,41 @@ func parseEnv(t testing.TB, text string) (env environment) {
 	return env
 }
 
+// undone returns the variables of a Deployment that has these, after the undo of a record.
+func undone(t *testing.T, variables string, record *deploymentRecord) (*rancherPod, string) {
+	const start, end = `{"spec":{"template":{"spec":{"containers":[{"name":"sidecar"},{"name":"rancher","env":`, `}]}}}}`
+	p := &rancherPod{deployment: &deployment{}, env: parseEnv(t, variables), record: record}
+	require.NoError(t, json.Unmarshal([]byte(start+variables+end), p.deployment))
+	patch, err := jsonpatch.DecodePatch([]byte(toJSON(p.undoSteps())))
+	require.NoError(t, err)
+	patched, err := patch.Apply([]byte(start + variables + end))
+	require.NoError(t, err)
+	var result struct {
+		Spec struct {
+			Template struct {
+				Spec struct {
+					Containers []struct{ Env json.RawMessage }
+				}
+			}
+		}
+	}
+	require.NoError(t, json.Unmarshal(patched, &result))
+	return p, string(result.Spec.Template.Spec.Containers[1].Env)
+}
+
 func TestUndoingBringsTheAdminsVariablesBack(t *testing.T) {
 	const before = `[{"name":"A","value":"shadowed"},{"name":"B","valueFrom":{"laterKeyRef":{"key":"k"}}},{"name":"A","value":"$(B)"}`
-	s := state{
-		env: parseEnv(t, `[{"name":"A","value":"shadowed"},{"name":"B","value":"ours"},{"name":"A","value":"$$"},
-			{"name":"C","value":"ours"},{"name":"D","value":"edited since"}]`),
-		record: &deploymentRecord{
-			Set: map[string]string{"A": fingerprint("$"), "B": fingerprint("ours"), "C": fingerprint("ours"), "D": fingerprint("ours")},
+	var admins []json.RawMessage
+	require.NoError(t, json.Unmarshal([]byte(before+"]"), &admins))
+	p, variables := undone(t, `[{"name":"A","value":"shadowed"},{"name":"E","value":"ours"},{"name":"B","value":"ours"},
+		{"name":"A","value":"$$"},{"name":"C","value":"ours"},{"name":"D","value":"edited since"}]`, &deploymentRecord{
+		Set: map[string]string{
+			"A": fingerprint("$"), "B": fingerprint("ours"), "C": fingerprint("ours"), "D": fingerprint("ours"), "E": fingerprint("ours"),
 		},
-	}
-	admins := parseEnv(t, before+"]")
-	s.record.Replaced = map[string]variable{"A": admins[2], "B": admins[1]}
-	assert.Equal(t, before+`,{"name":"D","value":"edited since"}]`, toJSON(s.uninstalled().env))
-	assert.Equal(t, ", except for D, which someone has changed since", s.keptVariables())
+		Replaced: map[string]json.RawMessage{"A": admins[2], "B": admins[1]},
+	})
+	assert.JSONEq(t, before+`,{"name":"D","value":"edited since"}]`, variables)
+	assert.Equal(t, ", except for D, which someone has changed since", p.keptVariables())
 }
 
 func TestARecordOfAnotherFormatIsRefused(t *testing.T) {
@@ -43,9 +66,9 @@ func TestTheWhitelistKeepsTheAdminsNames(t *testing.T) {
 		"one added since":         {"P,Q,X,LATER", "", "P,Q,LATER"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := whitelist{rancher.Setting{Value: c.value, Default: "P,Q"}}
+			w := rancher.Setting{Value: c.value, Default: "P,Q"}
 			w.Annotations = map[string]string{recordAnnotation: toJSON(whitelistRecord{c.before, []string{"X"}})}
-			assert.Equal(t, c.restored, w.restored())
+			assert.Equal(t, c.restored, restoredWhitelist(w))
 		})
 	}
 }
@@ -55,7 +78,7 @@ const earlierImage = `{"name":"CATTLE_MACHINE_PROVISION_IMAGE","value":"r/m:h@sh
 
 func earlierPod(t *testing.T, whitelisted, variables string) *rancherPod {
 	return &rancherPod{
-		state:    state{env: parseEnv(t, "["+earlierImage+variables+"]")},
+		env:      parseEnv(t, "["+earlierImage+variables+"]"),
 		settings: map[string]rancher.Setting{rancher.WhitelistSetting: {Value: whitelisted}},
 	}
 }
@@ -95,7 +118,8 @@ func FuzzReadRecord(f *testing.F) {
 		if read == nil || err != nil {
 			return
 		}
-		admins := parseEnv(t, `[{"name":"THE_ADMINS_OWN","value":"kept"}]`)
-		assert.Equal(t, admins, state{env: admins, record: read}.uninstalled().env)
+		const admins = `[{"name":"THE_ADMINS_OWN","value":"kept"}]`
+		_, variables := undone(t, admins, read)
+		assert.JSONEq(t, admins, variables)
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -16,10 +18,26 @@ import (
 
 // rancherPod is the part of Rancher's own configuration that affects its jobs.
 type rancherPod struct {
-	state
 	// deployment is nil for a Rancher in Docker.
 	deployment *deployment
-	settings   map[string]rancher.Setting
+	env        environment
+	// record is nil unless an earlier release's install has changed the Deployment.
+	record   *deploymentRecord
+	settings map[string]rancher.Setting
+}
+
+// rancherContainer returns the index of Rancher's container, or -1.
+func (d *deployment) rancherContainer() int {
+	return slices.IndexFunc(d.Spec.Template.Spec.Containers, func(c corev1.Container) bool {
+		return c.Name == "rancher" || environment(c.Env).find("CATTLE_PEER_SERVICE") != nil
+	})
+}
+
+func (d *deployment) rancherEnv() environment {
+	if i := d.rancherContainer(); i >= 0 {
+		return d.Spec.Template.Spec.Containers[i].Env
+	}
+	return nil
 }
 
 // readRancherPod finds the Deployment by its container, since it is named after the Helm release.
@@ -36,7 +54,8 @@ func readRancherPod(
 			Advise("Delete the one that is not in use.")
 	case len(found) == 1:
 		p.deployment = found[0]
-		p.state, err = p.deployment.state()
+		p.env = p.deployment.rancherEnv()
+		p.record, err = readRecord(p.deployment.Annotations[recordAnnotation])
 	}
 	return p, err
 }
@@ -52,7 +71,7 @@ func (p *rancherPod) registryPrefix() string {
 	return ""
 }
 
-func (p *rancherPod) whitelist() whitelist { return whitelist{p.settings[rancher.WhitelistSetting]} }
+func (p *rancherPod) whitelist() rancher.Setting { return p.settings[rancher.WhitelistSetting] }
 
 // reachesJobs reports whether jobs get a variable of the Deployment.
 func (p *rancherPod) reachesJobs(name string) bool {
@@ -82,7 +101,7 @@ func (p *rancherPod) jobPullSecrets() []string {
 func (p *rancherPod) pullSecrets() []string {
 	names := p.jobPullSecrets()
 	if p.deployment != nil {
-		for _, secret := range p.deployment.Spec.Template.Spec.PullSecrets {
+		for _, secret := range p.deployment.Spec.Template.Spec.ImagePullSecrets {
 			names = append(names, secret.Name)
 		}
 	}
@@ -94,7 +113,7 @@ func (p *rancherPod) deliveryOf(v *values.Values) (_ fleet.Delivery, err error) 
 	options := spec.Values{}
 	for _, option := range spec.Options {
 		if entry := p.env.find(option.Variable()); entry != nil && p.reachesJobs(entry.Name) {
-			options[option.Name] = entry.text()
+			options[option.Name] = p.env.value(entry.Name)
 			if entry.ValueFrom != nil {
 				err = problem.New(problem.Unsupported, "%s comes from a Secret or ConfigMap, which is not read", entry.Name)
 			}
