@@ -46,7 +46,7 @@ driver and lose something, install lists the losses and asks for confirmation.`,
 			}
 			access.complete(command, &f.Options)
 			outcome, err := f.run(command, access)
-			return conclude(command, outcome, err)
+			return concludeChange(command, outcome, err)
 		},
 	}
 	f.addTo(command.Flags())
@@ -157,4 +157,12 @@ func (f *installFlags) run(command *cobra.Command, access *rancherAccess) (strin
 		return strings.TrimSuffix(text, "\n"), err
 	}
 	return install.Install(ctx, server, f.Request)
+}
+
+// concludeChange is conclude for install and uninstall. After a signal, any error is only a result of the signal.
+func concludeChange(command *cobra.Command, outcome string, err error) error {
+	if err != nil && command.Context().Err() != nil {
+		err = problem.New(problem.Interrupted, "the command was interrupted").Advise("Run the command again to finish.")
+	}
+	return conclude(command, outcome, err)
 }

@@ -33,7 +33,7 @@ confirmation, and removes the chart and its backup.`,
 			}
 			access.complete(command, &options)
 			outcome, err := install.Uninstall(command.Context(), server, clusters, options)
-			return conclude(command, outcome, err)
+			return concludeChange(command, outcome, err)
 		},
 	}
 	command.Flags().StringSliceVar(&clusters, "cluster", nil, "Switch only this cluster back; repeatable")

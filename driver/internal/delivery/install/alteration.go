@@ -89,27 +89,22 @@ func (c *chart) missingPart() string {
 	}
 }
 
-func (c *chart) hook(name string) *admissionv1.MutatingWebhook {
-	for i, hook := range c.registration.Webhooks {
-		if hook.Name == name {
-			return &c.registration.Webhooks[i]
-		}
-	}
-	return nil
-}
-
 // weakenedHook returns why a chosen cluster's job might get the stock driver, or "".
 func (c *chart) weakenedHook(chosen []*rancher.Cluster) string {
+	hooks := map[string]*admissionv1.MutatingWebhook{}
+	for _, hook := range c.registration.Webhooks {
+		hooks[hook.Name] = &hook
+	}
 	for name, isNeeded := range map[string]bool{
 		webhook.ChosenHook:   true,
 		webhook.UnchosenHook: !c.isFromEarlierRelease(),
 		webhook.OthersHook:   c.values.Fetch.OtherDrivers,
 	} {
-		if isNeeded && c.hook(name) == nil {
+		if isNeeded && hooks[name] == nil {
 			return "its hook " + name + " is missing"
 		}
 	}
-	hook, field := c.hook(webhook.ChosenHook), ""
+	hook, field := hooks[webhook.ChosenHook], ""
 	leavesOut := func(cluster *rancher.Cluster) bool {
 		return !selects(hook.NamespaceSelector, labels.Set{corev1.LabelMetadataName: cluster.Namespace})
 	}

@@ -13,27 +13,29 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // longestSilence is how long the API server may fail to reach a ready webhook. Endpoints take seconds to update.
 const longestSilence = time.Minute
 
-// callTarget returns a chosen cluster with which to test the webhook, if there is one.
+// callTarget returns a chosen cluster with which to test the webhook, or nil.
 // It prefers a newly chosen cluster, whose answer proves that the API server has the new list.
-func (s *site) callTarget(v *values.Values) (target spec.Ref, found bool) {
+func (s *site) callTarget(v *values.Values) (target *rancher.Cluster) {
 	present := s.chart.copyOfValues()
 	for _, c := range s.chosenBy(v) {
-		if !found || !present.Chooses(c.Ref()) {
-			target, found = c.Ref(), true
+		if target == nil || !present.Chooses(c.Ref()) {
+			target = c
 		}
 	}
-	return target, found
+	return target
 }
 
-// call tests the webhook with a dry run of a job's pod for the cluster.
+// call tests the webhook with a dry run of a job's pod for the cluster, which may be nil.
 // The pod's machine does not exist, so the only correct answer is the webhook's refusal.
-func (r *run) call(ctx context.Context, cluster spec.Ref) error {
+func (r *run) call(ctx context.Context, cluster *rancher.Cluster) (WebhookState, error) {
+	if cluster == nil {
+		return Ready, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	attempts := r.server.Attempts
@@ -49,22 +51,16 @@ func (r *run) call(ctx context.Context, cluster spec.Ref) error {
 	})
 	switch {
 	case err == nil:
-		return problem.New(problem.WebhookDown, "the API server does not ask the webhook about the jobs of %s", cluster).
+		return Down, problem.New(problem.WebhookDown, "the API server does not ask the webhook about the jobs of %s", cluster.Ref()).
 			Advise("Run rancher install again.")
 	case strings.Contains(err.Error(), webhook.NoMachine):
-		return nil
+		return Answers, nil
 	case strings.Contains(err.Error(), webhook.ChosenHook):
-		return problem.New(problem.WebhookDown,
-			"a test call for cluster %s failed: %s", cluster, problem.From(err).Seen)
+		return Down, problem.New(problem.WebhookDown,
+			"a test call for cluster %s failed: %s", cluster.Ref(), problem.From(err).Seen)
 	default:
-		return err
+		return Ready, err
 	}
-}
-
-// isSilent reports whether the API server gets no answer from the installed webhook.
-func (r *run) isSilent(ctx context.Context, s *site) bool {
-	target, hasTarget := s.callTarget(s.chart.values)
-	return hasTarget && problem.Is(r.call(ctx, target), problem.WebhookDown)
 }
 
 // awaitWebhook returns once the webhook's rollout has finished, and the API server has had an answer from it.
@@ -81,18 +77,10 @@ func (r *run) awaitWebhook(ctx context.Context, s *site, v *values.Values) error
 	if _, err := r.awaitRollout(ctx, d, d.gaveUpAt(), problem.WebhookDown); err != nil {
 		return err
 	}
-	target, hasTarget := s.callTarget(v)
-	if !hasTarget {
-		return nil
-	}
 	_ = wait.PollUntilContextTimeout(ctx, time.Second/2, min(r.Timeout, longestSilence), true,
 		func(context.Context) (bool, error) {
-			err = r.call(ctx, target)
-			shouldRetry := err != nil && (problem.Is(err, problem.WebhookDown) || problem.Transient(problem.From(err)))
-			return !shouldRetry, nil
+			_, err = r.call(ctx, s.callTarget(v))
+			return !problem.Is(err, problem.WebhookDown) && !problem.Transient(err), nil
 		})
-	if ctx.Err() != nil {
-		return errInterrupted
-	}
 	return err
 }

@@ -167,17 +167,11 @@ func (c *chart) outage(now time.Time) error {
 		return problem.New(problem.WebhookDown, "no pod of Deployment %s is ready", c.webhook)
 	}
 	for _, hook := range c.registration.Webhooks {
-		if until := validUntil(hook.ClientConfig.CABundle); !until.After(now) && hook.Name != webhook.ProbeHook {
+		bundle, err := certutil.ParseCertsPEM(hook.ClientConfig.CABundle)
+		isValid := err == nil && bundle[0].NotAfter.After(now) // The webhook serves the first certificate.
+		if !isValid && hook.Name != webhook.ProbeHook {
 			return problem.New(problem.WebhookDown, "the API server has no valid certificate for %s", hook.Name)
 		}
 	}
 	return nil
-}
-
-// validUntil returns the expiry of the bundle's first certificate, which is the one that the webhook serves.
-func validUntil(bundle []byte) time.Time {
-	if certificates, err := certutil.ParseCertsPEM(bundle); err == nil {
-		return certificates[0].NotAfter
-	}
-	return time.Time{}
 }

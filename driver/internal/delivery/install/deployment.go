@@ -81,14 +81,10 @@ func (r *run) awaitRollout(
 		}
 		return false, nil
 	})
-	switch {
-	case !errors.Is(err, kube.ErrTimeUp):
-		return d, err
-	case ctx.Err() != nil:
-		return d, errInterrupted
-	default:
-		return d, problem.New(code, "the rollout of %s did not finish: %s%s", d, d.awaited(), r.podTrouble(ctx, d))
+	if errors.Is(err, kube.ErrTimeUp) {
+		err = problem.New(code, "the rollout of %s did not finish: %s%s", d, d.awaited(), r.podTrouble(ctx, d))
 	}
+	return d, err
 }
 
 // podTrouble returns why one of the Deployment's pods is not ready, as the end of a message, or "".

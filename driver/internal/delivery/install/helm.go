@@ -17,10 +17,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	packaged "github.com/harvester-node-driver/docker-machine-driver-harvester/package"
@@ -55,8 +55,6 @@ func (r *run) helm(ctx context.Context, c *chart, output io.Writer, args ...stri
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
 		return problem.New(problem.HelmFailed, "there is no helm on the PATH").Advise("Install Helm 3.13 or later.")
-	case errors.Is(ctx.Err(), context.Canceled):
-		return errInterrupted
 	default:
 		// Helm prints its warnings before its error.
 		said := complaints.String()
@@ -147,30 +145,27 @@ func (r *run) lastRevision(ctx context.Context, c *chart) (last revision, _ erro
 
 // settleRelease returns the last revision once it is no longer pending. A killed run leaves a pending record that
 // blocks Helm, so settleRelease deletes that record, but only if this program started the run.
-func (r *run) settleRelease(ctx context.Context, c *chart) (last revision, _ error) {
-	hasSaid := false
-	err := wait.PollUntilContextTimeout(ctx, time.Second, 2*abandonedAfter, true,
-		func(ctx context.Context) (_ bool, err error) {
-			if last, err = r.lastRevision(ctx, c); err != nil || !strings.HasPrefix(last.status(), "pending") {
-				return true, err
+func (r *run) settleRelease(ctx context.Context, c *chart) (revision, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*abandonedAfter)
+	defer cancel()
+	for isFirst := true; ; isFirst = false {
+		last, err := r.lastRevision(ctx, c) // It fails once the time is up.
+		switch {
+		case err != nil || !strings.HasPrefix(last.status(), "pending"):
+			return last, err
+		case last.Labels[revisionLabel] != last.Labels["version"]:
+			return last, problem.New(problem.Conflict, "another run of Helm is changing release %s", c.release()).
+				// A rollback would also take clusters out, and fails for a first install.
+				Advise("Wait for it. If it was killed, drop its record and try again: kubectl -n %s delete secret %s",
+					c.namespace, last.Name)
+		case r.server.ServerTime().Sub(last.CreationTimestamp.Time) > abandonedAfter:
+			r.Say("Dropping Helm's record of an earlier run, which was killed")
+			if err := r.server.Secrets(c.namespace).DeleteUnchanged(ctx, &last.Secret); err != nil {
+				return last, err
 			}
-			switch {
-			case last.Labels[revisionLabel] != last.Labels["version"]:
-				return false, problem.New(problem.Conflict, "another run of Helm is changing release %s", c.release()).
-					// A rollback would also take clusters out, and fails for a first install.
-					Advise("Wait for it. If it was killed, drop its record and try again: kubectl -n %s delete secret %s",
-						c.namespace, last.Name)
-			case r.server.ServerTime().Sub(last.CreationTimestamp.Time) > abandonedAfter:
-				r.Say("Dropping Helm's record of an earlier run, which was killed")
-				return false, r.server.Secrets(c.namespace).DeleteUnchanged(ctx, &last.Secret)
-			case !hasSaid:
-				r.Say("Waiting up to a minute for an earlier run of this command")
-				hasSaid = true
-			}
-			return false, nil
-		})
-	if wait.Interrupted(err) {
-		err = errInterrupted
+		case isFirst:
+			r.Say("Waiting up to a minute for an earlier run of this command")
+		}
+		bounded.Sleep(ctx, time.Second)
 	}
-	return last, err
 }

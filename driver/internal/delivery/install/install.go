@@ -148,8 +148,11 @@ func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed
 	}
 	before, _ := c.appliedValues() // This succeeded when next was made.
 	isNew := c.applied == nil || len(changes(before, next)) > 0 || before.Pushed != next.Pushed
-	// An edit to the Service or the rights shows only in a call.
-	isBroken := s.alteration() != nil || (r.Wait && c.isActive() && r.isSilent(ctx, s))
+	isBroken := s.alteration() != nil
+	if !isBroken && r.Wait && c.isActive() { // An edit to the Service or the rights shows only in a call.
+		state, _ := r.call(ctx, s.callTarget(c.values))
+		isBroken = state == Down
+	}
 	if changed = isNew || isBroken || last.status() != "deployed" || c.isFromEarlierRelease(); changed {
 		err = r.applyChart(ctx, c, next, isBroken)
 	}
@@ -159,8 +162,8 @@ func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed
 	if err == nil && r.Wait {
 		err = r.awaitWebhook(ctx, s, next)
 	}
-	// Rolling back a restored chart would delete its backup.
-	if !isNew || c.isLost() || !problem.Is(err, problem.WebhookDown, problem.HelmFailed) {
+	// Rolling back a restored chart would delete its backup. After an interruption, a second run finishes.
+	if !isNew || c.isLost() || ctx.Err() != nil || !problem.Is(err, problem.WebhookDown, problem.HelmFailed) {
 		return changed, err
 	}
 	return changed, r.rollBack(ctx, c, before, problem.From(err))

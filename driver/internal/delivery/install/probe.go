@@ -122,28 +122,24 @@ func (r *run) probe(ctx context.Context, p *plan) error {
 }
 
 func (r *run) runProbe(ctx context.Context, wanted *corev1.Pod) error {
-	waiting, cancel := context.WithTimeout(ctx, r.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	pods := r.server.Pods(wanted.Namespace)
-	pod, err := pods.CreateOrGet(waiting, wanted)
+	pod, err := pods.CreateOrGet(ctx, wanted)
 	if err != nil {
 		return err
 	}
-	err = pods.Until(waiting, pod.Name, func(now *corev1.Pod) (bool, error) {
+	err = pods.Until(ctx, pod.Name, func(now *corev1.Pod) (bool, error) {
 		pod = cmp.Or(now, pod)
 		return judgeProbe(now)
 	})
-	switch {
-	case ctx.Err() != nil:
-		return errInterrupted
-	case errors.Is(err, kube.ErrTimeUp):
+	if errors.Is(err, kube.ErrTimeUp) {
 		reason, message := rancher.Obstacle(pod)
 		return problem.New(problem.JobImageUnusable, "after %s, the pod that tries %s is %s %s %s",
 			r.Timeout, pod.Spec.Containers[0].Image, pod.Status.Phase, reason, message).
 			Advise("Raise --timeout, or see why the pod waits: kubectl -n %s get events", pod.Namespace)
-	default:
-		return err
 	}
+	return err
 }
 
 // removeProbes deletes all probe pods, including those of a run that was killed.

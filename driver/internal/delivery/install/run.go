@@ -20,8 +20,7 @@ const (
 	registryTimeout = time.Hour
 )
 
-var errInterrupted = problem.New(problem.Interrupted, "the command was interrupted").
-	Advise("Run the command again to finish.")
+const impatientAttempts = 2
 
 // Options are the settings that install and uninstall share.
 type Options struct {
@@ -58,15 +57,11 @@ func (r *run) refuseUnless(isWaived bool, refusal *problem.Problem) error {
 	return nil
 }
 
-// read gives up soon on a Rancher that is down. Later requests wait for one that is restarting.
-func (r *run) read(ctx context.Context) (*site, error) {
-	r.server.Attempts = 2
-	defer func() { r.server.Attempts = 0 }()
-	return readSite(ctx, r.server)
-}
-
+// readForChange gives up soon on a Rancher that is down. Later requests wait for one that is restarting.
 func (r *run) readForChange(ctx context.Context) (*site, error) {
-	s, err := r.read(ctx)
+	r.server.Attempts = impatientAttempts
+	s, err := readSite(ctx, r.server)
+	r.server.Attempts = 0
 	if err != nil {
 		return nil, err
 	}

@@ -60,12 +60,12 @@ type ClusterStatus struct {
 func ReadStatus(ctx context.Context, server rancher.Server) (Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	server.Attempts = impatientAttempts
 	r := &run{server: server}
-	s, err := r.read(ctx)
+	s, err := readSite(ctx, server)
 	if err != nil {
 		return Status{}, err
 	}
-	r.server.Attempts = 2
 	status, report := s.status(ctx)
 	if s.chart.metadata() != nil {
 		report.Add(s.alteration())
@@ -99,20 +99,11 @@ func (r *run) webhookState(ctx context.Context, s *site) (WebhookState, error) {
 		problem.From(err).Seen += r.podTrouble(ctx, s.chart.webhook)
 		return Down, err
 	}
-	target, hasTarget := s.callTarget(s.chart.values)
-	if !hasTarget {
-		return Ready, nil
+	state, err := r.call(ctx, s.callTarget(s.chart.values))
+	if kube.Forbidden(err) {
+		return state, nil
 	}
-	switch err := r.call(ctx, target); {
-	case err == nil:
-		return Answers, nil
-	case kube.Forbidden(err):
-		return Ready, nil
-	case problem.Is(err, problem.WebhookDown):
-		return Down, err
-	default:
-		return Ready, err
-	}
+	return state, err
 }
 
 func (s *site) status(ctx context.Context) (Status, problem.Report) {
