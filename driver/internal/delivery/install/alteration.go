@@ -141,7 +141,7 @@ func coversNewPods(rule admissionv1.RuleWithOperations) bool {
 
 func (c *chart) weakenedDeployment() string {
 	wanted := struct{ Replicas int32 }{Replicas: 2}
-	_ = json.Unmarshal(c.values.Webhook, &wanted) // There may be none.
+	_ = json.Unmarshal(c.values.Webhook, &wanted) // If the value is absent, the default stays.
 	switch {
 	case c.webhook.replicas() < wanted.Replicas:
 		return fmt.Sprintf("its Deployment was scaled from %d to %d", wanted.Replicas, c.webhook.replicas())

@@ -30,9 +30,9 @@ func (s *site) callTarget(v *values.Values) (target *rancher.Cluster) {
 	return target
 }
 
-// call tests the webhook with a dry run of a job's pod for the cluster, which may be nil.
+// testWebhook makes a dry run of a job's pod for the cluster, which may be nil.
 // The pod's machine does not exist, so the only correct answer is the webhook's refusal.
-func (r *run) call(ctx context.Context, cluster *rancher.Cluster) (WebhookState, error) {
+func (r *run) testWebhook(ctx context.Context, cluster *rancher.Cluster) (WebhookState, error) {
 	if cluster == nil {
 		return Ready, nil
 	}
@@ -74,12 +74,12 @@ func (r *run) awaitWebhook(ctx context.Context, s *site, v *values.Values) error
 	if d == nil {
 		return problem.New(problem.Conflict, "Deployment %s/%s was deleted meanwhile", s.chart.namespace, values.Name)
 	}
-	if _, err := r.awaitRollout(ctx, d, d.gaveUpAt(), problem.WebhookDown); err != nil {
+	if _, err := r.awaitRollout(ctx, d, d.rolloutFailedAt(), problem.WebhookDown); err != nil {
 		return err
 	}
 	_ = wait.PollUntilContextTimeout(ctx, time.Second/2, min(r.Timeout, longestSilence), true,
 		func(context.Context) (bool, error) {
-			_, err = r.call(ctx, s.callTarget(v))
+			_, err = r.testWebhook(ctx, s.callTarget(v))
 			return !problem.Is(err, problem.WebhookDown) && !problem.Transient(err), nil
 		})
 	return err

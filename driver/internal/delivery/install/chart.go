@@ -72,7 +72,7 @@ func readChart(ctx context.Context, server rancher.Server) (*chart, error) {
 // copyOfValues returns a deep copy of the values, which is empty if there are none.
 func (c *chart) copyOfValues() *values.Values {
 	copied := &values.Values{}
-	_ = json.Unmarshal([]byte(toJSON(c.values)), copied) // They have been read once.
+	_ = json.Unmarshal([]byte(toJSON(c.values)), copied) // They were decoded from JSON, so this cannot fail.
 	return copied
 }
 

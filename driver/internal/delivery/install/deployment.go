@@ -26,9 +26,9 @@ func (d *deployment) String() string { return d.Namespace + "/" + d.Name }
 
 func (d *deployment) replicas() int32 { return ptr.Deref(d.Spec.Replicas, 0) }
 
-// awaited says what a rollout still lacks, by the rules of "kubectl rollout status".
+// pendingRollout says what a rollout still lacks, by the rules of "kubectl rollout status".
 // It is empty when the rollout is over.
-func (d *deployment) awaited() string {
+func (d *deployment) pendingRollout() string {
 	switch status := d.Status; {
 	case status.ObservedGeneration < d.Generation:
 		return "the rollout has not begun"
@@ -43,8 +43,8 @@ func (d *deployment) awaited() string {
 	}
 }
 
-// gaveUpAt is when Kubernetes declared a rollout failed, or else the zero time.
-func (d *deployment) gaveUpAt() metav1.Time {
+// rolloutFailedAt is when Kubernetes declared a rollout failed, or else the zero time.
+func (d *deployment) rolloutFailedAt() metav1.Time {
 	for _, condition := range d.Status.Conditions {
 		if condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded" {
 			return condition.LastUpdateTime
@@ -69,20 +69,20 @@ func (r *run) awaitRollout(
 			return false, nil
 		}
 		d = now
-		if d.awaited() == "" {
+		if d.pendingRollout() == "" {
 			return true, nil
 		}
-		if d.awaited() != said {
-			said = d.awaited()
+		if d.pendingRollout() != said {
+			said = d.pendingRollout()
 			r.Say(fmt.Sprintf("Waiting for %s: %s", d, said))
 		}
-		if failure := d.gaveUpAt(); !failure.IsZero() && !failure.Equal(&ignoredFailure) {
+		if failure := d.rolloutFailedAt(); !failure.IsZero() && !failure.Equal(&ignoredFailure) {
 			return false, kube.ErrTimeUp
 		}
 		return false, nil
 	})
 	if errors.Is(err, kube.ErrTimeUp) {
-		err = problem.New(code, "the rollout of %s did not finish: %s%s", d, d.awaited(), r.podTrouble(ctx, d))
+		err = problem.New(code, "the rollout of %s did not finish: %s%s", d, d.pendingRollout(), r.podTrouble(ctx, d))
 	}
 	return d, err
 }

@@ -84,8 +84,8 @@ func (p *rancherPod) earlierProblems() (report problem.Report) {
 	if !p.hasEarlierInstall() {
 		return report
 	}
-	if d := p.deployment; d != nil && d.awaited() != "" && !d.gaveUpAt().Time.IsZero() {
-		report.Fail(problem.RolloutFailed, "Rancher's rollout did not finish: %s", d.awaited())
+	if d := p.deployment; d != nil && d.pendingRollout() != "" && !d.rolloutFailedAt().Time.IsZero() {
+		report.Fail(problem.RolloutFailed, "Rancher's rollout did not finish: %s", d.pendingRollout())
 	}
 	m := p.activeMarker()
 	if m == nil {

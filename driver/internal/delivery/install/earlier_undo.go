@@ -82,10 +82,10 @@ func (r *run) undoEarlierInstall(ctx context.Context, s *site) (outcome string, 
 		return "", err
 	}
 	// Restore the whitelist last: an old pod that stopped passing on the cluster list would choose every cluster.
-	if !r.Wait && d.awaited() != "" {
+	if !r.Wait && d.pendingRollout() != "" {
 		return "Rancher is restarting. Once it has, run the command again to restore the whitelist.", nil
 	}
-	if d, err = r.awaitRollout(ctx, d, s.deployment.gaveUpAt(), problem.RolloutFailed); err != nil {
+	if d, err = r.awaitRollout(ctx, d, s.deployment.rolloutFailedAt(), problem.RolloutFailed); err != nil {
 		return "", err
 	}
 	if err := r.restoreSetting(ctx, rancher.WhitelistSetting, restoredWhitelist); err != nil {
@@ -116,7 +116,8 @@ func (p *rancherPod) keptVariables() string {
 func (p *rancherPod) undoSteps() (steps []kube.PatchStep) {
 	owned, _ := p.recordedVariables()
 	for _, name := range slices.Backward(owned) { // A removal shifts the entries after it.
-		path := fmt.Sprintf("/spec/template/spec/containers/%d/env/%d", p.deployment.rancherContainer(), p.env.index(name))
+		path := fmt.Sprintf("/spec/template/spec/containers/%d/env/%d",
+			p.deployment.rancherContainer(), p.env.index(name))
 		step := kube.PatchStep{Operation: "remove", Path: path}
 		if original := p.record.Replaced[name]; original != nil {
 			step = kube.PatchStep{Operation: "replace", Path: path, Value: original}

@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	// revisionLabel has the revision that this program has asked Helm for. Helm copies labels to later revisions.
+	// revisionLabel has the number of a revision that this program started. Helm copies labels to later revisions.
 	revisionLabel = "docker-machine-driver-harvester/revision"
 	// abandonedAfter is far longer than Helm takes for this chart, since it is not asked to wait.
 	abandonedAfter = time.Minute

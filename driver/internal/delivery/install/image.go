@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -70,8 +71,11 @@ func (r *run) logins(ctx context.Context, s *site, v *values.Values) (logins [][
 			logins = append(logins, secret.Data[corev1.DockerConfigJsonKey])
 		}
 	}
-	for _, name := range s.pullSecrets() {
+	for _, name := range s.jobPullSecrets() {
 		add(rancher.SystemNamespace, name)
+	}
+	for _, secret := range cmp.Or(s.deployment, &deployment{}).Spec.Template.Spec.ImagePullSecrets {
+		add(rancher.SystemNamespace, secret.Name)
 	}
 	for _, secret := range v.ImagePullSecrets {
 		add(s.chart.namespace, secret.Name)

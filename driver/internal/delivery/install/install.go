@@ -53,14 +53,11 @@ func Install(ctx context.Context, server rancher.Server, request Request) (strin
 		return "", err
 	}
 	s := p.site
-	for _, line := range p.describe() {
-		r.Show(line)
-	}
-	r.showUndo(s)
+	r.showPlan(s, p.next)
 	if r.DryRun {
 		return dryRunOutcome, nil
 	}
-	changed, err := r.change(ctx, s, p.next)
+	changed, err := r.applyValues(ctx, s, p.next)
 	if err != nil {
 		return "", err
 	}
@@ -119,28 +116,30 @@ func (r *run) checkInstall(ctx context.Context, p *plan) error {
 	return r.checkUndo(ctx, p.site)
 }
 
-// describe returns a line for each change to the values, after any change of version.
-func (p *plan) describe() (lines []string) {
-	c := p.site.chart
+// showPlan prints each change that Install will make.
+func (r *run) showPlan(s *site, next *values.Values) {
+	c := s.chart
 	if c.isLost() {
-		lines = append(lines, fmt.Sprintf("Helm: restore %s in namespace %s from its backup", c.release(), c.namespace))
-	} else if altered := p.site.alteration(); altered != nil {
-		lines = append(lines, "Helm: apply the chart again, since "+problem.From(altered).Seen)
+		r.Show(fmt.Sprintf("Helm: restore %s in namespace %s from its backup", c.release(), c.namespace))
+	} else if altered := s.alteration(); altered != nil {
+		r.Show("Helm: apply the chart again, since " + problem.From(altered).Seen)
 	}
 	present := c.copyOfValues()
 	was := present.VersionOf(present.Image)
-	if earlier := p.site.activeMarker(); earlier != nil {
+	if earlier := s.activeMarker(); earlier != nil {
 		was = cmp.Or(was, earlier.Version)
 	}
-	if was != "" && present.Image.String() != p.next.Image.String() {
-		lines = append(lines,
-			fmt.Sprintf("Driver: from %s to %s", problem.OneLine(was), p.next.VersionOf(p.next.Image)))
+	if was != "" && present.Image.String() != next.Image.String() {
+		r.Show(fmt.Sprintf("Driver: from %s to %s", problem.OneLine(was), next.VersionOf(next.Image)))
 	}
-	return append(lines, changes(present, p.next)...)
+	for _, line := range changes(present, next) {
+		r.Show(line)
+	}
+	r.showUndo(s)
 }
 
-// change applies the values unless they are in force already. With Wait, it waits until the webhook answers.
-func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed bool, _ error) {
+// applyValues runs Helm unless the values are in force. With Wait, it waits until the webhook answers.
+func (r *run) applyValues(ctx context.Context, s *site, next *values.Values) (changed bool, _ error) {
 	c := s.chart
 	last, err := r.lastRevision(ctx, c)
 	if err != nil {
@@ -150,7 +149,7 @@ func (r *run) change(ctx context.Context, s *site, next *values.Values) (changed
 	isNew := c.applied == nil || len(changes(before, next)) > 0 || before.Pushed != next.Pushed
 	isBroken := s.alteration() != nil
 	if !isBroken && r.Wait && c.isActive() { // An edit to the Service or the rights shows only in a call.
-		state, _ := r.call(ctx, s.callTarget(c.values))
+		state, _ := r.testWebhook(ctx, s.callTarget(c.values))
 		isBroken = state == Down
 	}
 	if changed = isNew || isBroken || last.status() != "deployed" || c.isFromEarlierRelease(); changed {

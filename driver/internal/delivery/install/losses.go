@@ -12,8 +12,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// leaving returns the clusters that have this driver now, and would not with the next values.
-func (s *site) leaving(next *values.Values) []*rancher.Cluster {
+// goingBack returns the clusters that have this driver now, and would not with the next values.
+func (s *site) goingBack(next *values.Values) []*rancher.Cluster {
 	inForce, _ := s.inForce() // Defaults that cannot be read must not block the switch.
 	applied, err := s.chart.appliedValues()
 	getsThis := func(v *values.Values, c *rancher.Cluster) bool {
@@ -29,7 +29,7 @@ func (s *site) leaving(next *values.Values) []*rancher.Cluster {
 // whether there are losses. A Harvester that is down must not block the switch.
 func (r *run) showGoingBack(ctx context.Context, s *site, next *values.Values) (hasLosses bool) {
 	var choice fleet.Choice
-	for _, c := range s.leaving(next) {
+	for _, c := range s.goingBack(next) {
 		choice.Clusters = append(choice.Clusters, c.Ref().String())
 		r.Show(fmt.Sprintf("Cluster %s will have the stock driver", c))
 		for _, pool := range c.Pools {

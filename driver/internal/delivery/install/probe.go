@@ -41,8 +41,8 @@ func (s *site) usesOf(v *values.Values) (uses []imageUse) {
 	return uses
 }
 
-// untried returns the uses that are new in the plan. Rancher shows no error if an init image cannot be pulled.
-func (p *plan) untried() []imageUse {
+// untestedUses returns the uses that are new in the plan. Rancher shows no error if an init image cannot be pulled.
+func (p *plan) untestedUses() []imageUse {
 	wanted := p.site.usesOf(p.next)
 	present := p.site.chart.values
 	if present == nil || !slices.Equal(present.ImagePullSecrets, p.next.ImagePullSecrets) {
@@ -102,7 +102,7 @@ func judgeProbe(pod *corev1.Pod) (bool, error) {
 
 // probe proves that a node of each architecture can pull and run each new image.
 func (r *run) probe(ctx context.Context, p *plan) error {
-	uses := p.untried()
+	uses := p.untestedUses()
 	if len(uses) > 0 {
 		defer r.removeProbes(context.WithoutCancel(ctx))
 	}

@@ -97,17 +97,6 @@ func (p *rancherPod) jobPullSecrets() []string {
 	return splitNames(p.settings[rancher.PullSecretsSetting].Effective())
 }
 
-// pullSecrets returns the names of all of Rancher's pull secrets, which are in its own namespace.
-func (p *rancherPod) pullSecrets() []string {
-	names := p.jobPullSecrets()
-	if p.deployment != nil {
-		for _, secret := range p.deployment.Spec.Template.Spec.ImagePullSecrets {
-			names = append(names, secret.Name)
-		}
-	}
-	return names
-}
-
 // deliveryOf returns the delivery for v. Its options override those in the variables that Rancher passes to jobs.
 func (p *rancherPod) deliveryOf(v *values.Values) (_ fleet.Delivery, err error) {
 	options := spec.Values{}

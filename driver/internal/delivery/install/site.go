@@ -35,7 +35,13 @@ func readSite(ctx context.Context, server rancher.Server) (*site, error) {
 	if s.rancherPod, err = readRancherPod(ctx, server, settings); err != nil {
 		return nil, err
 	}
-	if err := s.requireProvisioning(ctx); err != nil {
+	provisions, err := server.Provisions(ctx)
+	if !provisions || slices.Contains(splitNames(s.env.value("CATTLE_FEATURES")), "multi-cluster-management=false") {
+		return nil, problem.New(problem.NotRancher,
+			"the Rancher at %s provisions nothing: its multi-cluster-management is off, as in Harvester's embedded one",
+			server.Server)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s, parallel.All(
@@ -46,19 +52,6 @@ func readSite(ctx context.Context, server rancher.Server) (*site, error) {
 		parallel.Into(ctx, &s.clusters, server.Clusters),
 		parallel.Into(ctx, &s.driver, server.HarvesterDriver),
 		parallel.Into(ctx, &s.schema, server.HarvesterSchema)).First()
-}
-
-func (s *site) requireProvisioning(ctx context.Context) error {
-	provisions, err := s.server.Provisions(ctx)
-	if slices.Contains(splitNames(s.env.value("CATTLE_FEATURES")), "multi-cluster-management=false") {
-		provisions = false
-	}
-	if provisions {
-		return err
-	}
-	return problem.New(problem.NotRancher,
-		"the Rancher at %s provisions nothing: its multi-cluster-management is off, as in Harvester's embedded one",
-		s.server.Server)
 }
 
 // cluster returns the named cluster, or nil if it does not exist or has no Harvester pool.

@@ -15,7 +15,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// WebhookState is how much is known to work.
+// WebhookState says whether the webhook works, as far as that could be tested.
 type WebhookState string
 
 // Ready is for a webhook that could not be called: no cluster is chosen, or the user may not create pods.
@@ -99,7 +99,7 @@ func (r *run) webhookState(ctx context.Context, s *site) (WebhookState, error) {
 		problem.From(err).Seen += r.podTrouble(ctx, s.chart.webhook)
 		return Down, err
 	}
-	state, err := r.call(ctx, s.callTarget(s.chart.values))
+	state, err := r.testWebhook(ctx, s.callTarget(s.chart.values))
 	if kube.Forbidden(err) {
 		return state, nil
 	}
@@ -123,11 +123,11 @@ func (s *site) status(ctx context.Context) (Status, problem.Report) {
 		status.Stale = m.RancherDefault != s.rancherDefault()
 	}
 	if s.hasEarlierInstall() && s.deployment != nil {
-		status.RolledOut = s.deployment.awaited() == ""
+		status.RolledOut = s.deployment.pendingRollout() == ""
 	}
 	if s.chart.isActive() {
 		status.Installed, status.Version, status.Image = true, v.VersionOf(v.Image), v.Image.String()
-		status.RolledOut = status.RolledOut && s.chart.webhook != nil && s.chart.webhook.awaited() == ""
+		status.RolledOut = status.RolledOut && s.chart.webhook != nil && s.chart.webhook.pendingRollout() == ""
 	}
 	if status.Installed {
 		report.Merge(s.checkNames(v))
@@ -152,7 +152,7 @@ var versionInURL = regexp.MustCompile(`/(v\d+\.\d+[^/]*)/`)
 
 func (s *site) driverOf(cluster spec.Ref, inForce *values.Values) (fleet.Driver, string) {
 	earlier := &values.Values{}
-	_ = s.addEarlierInstall(earlier) // It has been reported.
+	_ = s.addEarlierInstall(earlier) // Only its defaults can be unreadable, and they do not matter here.
 	switch {
 	case inForce.Fetch.ChosenClusters:
 	case s.chart.registration != nil && s.chart.values == nil:

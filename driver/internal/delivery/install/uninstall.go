@@ -26,7 +26,7 @@ func Uninstall(ctx context.Context, server rancher.Server, names []string, optio
 		return "", err
 	}
 	if len(names) > 0 {
-		return r.release(ctx, s, names)
+		return r.removeClusters(ctx, s, names)
 	}
 	return r.removeAll(ctx, s)
 }
@@ -103,7 +103,7 @@ func (r *run) showDeletedValues(c *chart) {
 	if json.Unmarshal(c.applied, v) != nil {
 		return
 	}
-	text, _ := yaml.Marshal(v) // They have been JSON.
+	text, _ := yaml.Marshal(v) // They were decoded from JSON, so this cannot fail.
 	r.Show("These values will be deleted, with their copy for Rancher's backup:")
 	for line := range strings.Lines(string(text)) {
 		r.Show("  " + strings.TrimSuffix(line, "\n"))
@@ -125,7 +125,7 @@ func (r *run) removeBackup(ctx context.Context) error {
 	}
 }
 
-func (r *run) release(ctx context.Context, s *site, names []string) (string, error) {
+func (r *run) removeClusters(ctx context.Context, s *site, names []string) (string, error) {
 	if s.activeMarker() != nil {
 		return "", problem.New(problem.Unsupported, "an earlier release's install cannot give one cluster back").
 			Advise("Run rancher install with no flag first, which takes it over.")
@@ -138,7 +138,7 @@ func (r *run) release(ctx context.Context, s *site, names []string) (string, err
 		return "", err
 	}
 	for _, name := range names {
-		if err := s.release(next, name); err != nil {
+		if err := s.removeCluster(next, name); err != nil {
 			return "", err
 		}
 	}
@@ -157,14 +157,14 @@ func (r *run) release(ctx context.Context, s *site, names []string) (string, err
 	}
 	// Switching back must work while the webhook is down, which is when it is needed most.
 	r.Wait = false
-	if _, err := r.change(ctx, s, next); err != nil {
+	if _, err := r.applyValues(ctx, s, next); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("The jobs of %s still use this driver. All others use Rancher's own.", describeChoice(next)), nil
 }
 
-// release takes a cluster out of the values. If Rancher has no such cluster, it removes every mention of the name.
-func (s *site) release(v *values.Values, name string) error {
+// removeCluster takes a cluster out of the values. If Rancher has no such cluster, it drops each mention of it.
+func (s *site) removeCluster(v *values.Values, name string) error {
 	c, err := rancher.Find(s.clusters, name)
 	if err == nil {
 		v.Release(c.Ref())

@@ -41,7 +41,7 @@ type Values struct {
 // RunsWatcher reports whether the chart has the watcher. The chart's template has the same rule.
 func (v *Values) RunsWatcher() bool {
 	watch := struct{ Enabled bool }{Enabled: true}
-	_ = json.Unmarshal(v.Watch, &watch) // There may be none.
+	_ = json.Unmarshal(v.Watch, &watch) // If the value is absent, the default stays.
 	return watch.Enabled && v.Pushed.LacksWatcher != v.Image.String()
 }
 
