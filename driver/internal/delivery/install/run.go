@@ -20,6 +20,7 @@ const (
 	registryTimeout = time.Hour
 )
 
+// impatientAttempts limits the first reads of a command, so that it reports an outage soon.
 const impatientAttempts = 2
 
 // Options are the settings that install and uninstall share.
