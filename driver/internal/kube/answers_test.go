@@ -3,9 +3,12 @@ package kube
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -166,4 +169,46 @@ func TestEveryPageOfAListIsRead(t *testing.T) {
 	dropsQueries := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, pages[""]) })
 	_, err := dropsQueries.Secrets("lab").List(t.Context(), Selector{}, nil)
 	assert.ErrorContains(t, err, "keeps sending more pages")
+}
+
+func TestARedirectIsNotFollowed(t *testing.T) {
+	for _, body := range []string{"", statusSays(http.StatusFound, "log in", "")} {
+		client := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			assert.NotEqual(t, "/login", r.URL.Path)
+			w.Header().Set("Location", "/login")
+			w.WriteHeader(http.StatusFound)
+			fmt.Fprint(w, body)
+		})
+		_, err := client.VMs("lab").Get(t.Context(), "web-1")
+		assert.True(t, problem.Is(err, problem.NotHarvester), err)
+	}
+}
+
+func TestRetryAfterIsHonouredByOneRetryLoop(t *testing.T) {
+	var requests atomic.Int32
+	client := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.Header().Set("Retry-After", "1")
+		w.WriteHeader(http.StatusTooManyRequests)
+		fmt.Fprint(w, statusSays(http.StatusTooManyRequests, "slow down", ""))
+	})
+	client.Attempts = 2
+	began := time.Now()
+	assert.ErrorContains(t, client.Start(t.Context(), "lab", "web-1"), "slow down")
+	assert.GreaterOrEqual(t, time.Since(began), time.Second)
+	assert.EqualValues(t, 2, requests.Load())
+}
+
+func TestTheTokenOfAnExecHelperIsHidden(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "saw "+r.Header.Get("Authorization"), http.StatusBadRequest)
+	}))
+	defer server.Close()
+	const version = "client.authentication.k8s.io/v1beta1"
+	credential := fmt.Sprintf(`{"apiVersion":%q,"kind":"ExecCredential","status":{"token":"s3cr3t"}}`, version)
+	helper := fmt.Sprintf("exec: {apiVersion: %s, command: echo, args: [%q]}", version, credential)
+	client, err := connect(strings.Replace(kubeconfig(server.URL), "token: "+token, helper, 1))
+	require.NoError(t, err)
+	_, err = client.VMs("lab").Get(t.Context(), "web-1")
+	assert.ErrorContains(t, err, "saw Bearer [hidden]")
 }

@@ -10,10 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	k8sruntime "k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	kubevirtclient "kubevirt.io/client-go/kubevirt/typed/core/v1"
@@ -41,7 +38,6 @@ type Client struct {
 	serverTime atomic.Int64
 	// hasWorked says that a request has succeeded, and sawAuditID that an answer had auditHeader.
 	hasWorked, sawAuditID atomic.Bool
-	rest                  rest.Interface
 	kubevirt              kubevirtclient.KubevirtV1Interface
 }
 
@@ -85,13 +81,7 @@ func newClient(config *rest.Config, access spec.Access, advice problem.Server) (
 	if err != nil {
 		return nil, err
 	}
-	if c.kubevirt, err = kubevirtclient.NewForConfigAndClient(config, web); err != nil {
-		return nil, err
-	}
-	statusOnly := k8sruntime.NewScheme()
-	metav1.AddToGroupVersion(statusOnly, corev1.SchemeGroupVersion)
-	config.NegotiatedSerializer = serializer.NewCodecFactory(statusOnly).WithoutConversion()
-	c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, web)
+	c.kubevirt, err = kubevirtclient.NewForConfigAndClient(config, web)
 	return c, err
 }
 
@@ -124,19 +114,15 @@ func (c *Client) httpClient(config *rest.Config, caCert string) (*http.Client, e
 		tlsConfig.RootCAs = trust.Pool(tlsConfig.RootCAs, more)
 	}
 	transport := utilnet.SetTransportDefaults(&http.Transport{Proxy: config.Proxy, TLSClientConfig: tlsConfig})
-	authenticated, err := rest.HTTPWrappersForConfig(config, answerFilter{
-		next: debuglog.Transport{Next: transport}, client: c,
-	})
+	authenticated, err := rest.HTTPWrappersForConfig(config, debuglog.Transport{Next: transport})
 	if err != nil {
 		return nil, problem.New(problem.InvalidKubeconfig, "the kubeconfig's user is not usable%s", knownReasons(err))
 	}
 	if config.ExecProvider != nil {
 		authenticated = execGuard{authenticated, config.ExecProvider.Command}
 	}
-	// A redirect leads to a login page, and must not carry the token there.
-	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error {
-		return http.ErrUseLastResponse
-	}}, nil
+	// A redirect leads to a login page. The filter makes it a refusal, so the token is never sent there.
+	return &http.Client{Transport: answerFilter{next: authenticated, client: c}}, nil
 }
 
 // ServerTime returns the Date header of the server's latest answer, or 1970 if there has been none.

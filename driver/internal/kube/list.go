@@ -57,39 +57,37 @@ func (r Resource[T]) list(
 	ctx context.Context, selector Selector, keep func(*T) bool,
 ) (kept []*T, version string, err error) {
 	err = r.client.call(ctx, r.action("list", ""), func(ctx context.Context) error {
-		kept = nil
-		version, err = r.readPages(ctx, selector, func(item *T) {
-			if selector.selects(item) && (keep == nil || keep(item)) {
-				kept = append(kept, item)
-			}
-		})
+		kept, version, err = r.readPages(ctx, selector, keep)
 		return err
 	})
-	if err != nil {
-		return nil, "", err
-	}
-	return kept, version, nil
+	return kept, version, err
 }
 
 // readPages asks for the whole list at once, and follows its pages where a gateway has capped it.
-func (r Resource[T]) readPages(ctx context.Context, selector Selector, each func(*T)) (version string, _ error) {
+func (r Resource[T]) readPages(
+	ctx context.Context, selector Selector, keep func(*T) bool,
+) (kept []*T, version string, _ error) {
 	items := 0
-	count := func(item *T) error {
+	collect := func(item *T) error {
 		if items++; items > maxListItems {
 			return problem.New(problem.AnswerTooLarge, "a list has more than the limit of %d objects", maxListItems)
 		}
-		each(item)
+		if selector.selects(item) && (keep == nil || keep(item)) {
+			kept = append(kept, item)
+		}
 		return nil
 	}
 	request := r.listRequest(selector)
 	followed := map[string]bool{}
 	for {
-		page, err := r.readPage(ctx, request, count)
+		page, err := r.readPage(ctx, request, collect)
 		switch {
-		case err != nil || page.Continue == "":
-			return page.ResourceVersion, err
+		case err != nil:
+			return nil, "", err
+		case page.Continue == "":
+			return kept, page.ResourceVersion, nil
 		case followed[page.Continue] || len(followed) == maxListPages:
-			return "", problem.New(problem.AnswerTooLarge, "%s keeps sending more pages of one list", r.client.Server).
+			return nil, "", problem.New(problem.AnswerTooLarge, "%s keeps sending more pages of one list", r.client.Server).
 				Advise("Configure the proxy in front of the API to forward each URL's query string.")
 		}
 		followed[page.Continue] = true

@@ -68,17 +68,14 @@ const (
 	typeField = "type"
 )
 
-func (r Resource[T]) request(verb string, name ...string) *rest.Request {
+// request borrows KubeVirt's REST client, which can send any request if it is given the whole path.
+func (r Resource[T]) request(verb string) *rest.Request {
 	root := "/apis/"
 	if r.api.Group == "" {
 		root = "/api/"
 	}
-	request := r.client.rest.Verb(verb).AbsPath(root+r.api.String()).MaxRetries(0).
+	return r.client.kubevirt.RESTClient().Verb(verb).AbsPath(root+r.api.String()).MaxRetries(0).
 		NamespaceIfScoped(r.namespace, r.namespace != "").Resource(r.plural)
-	if len(name) > 0 {
-		request.Name(name[0])
-	}
-	return request
 }
 
 func (r Resource[T]) listRequest(selector Selector) *rest.Request {
@@ -104,11 +101,10 @@ func (r Resource[T]) notAPI() error {
 func (r Resource[T]) object(ctx context.Context, action string, request *rest.Request) (*T, error) {
 	var object *T
 	err := r.client.call(ctx, action, func(ctx context.Context) error {
-		result := request.Do(ctx)
-		if err := result.Error(); err != nil {
+		body, err := request.DoRaw(ctx)
+		if err != nil {
 			return err
 		}
-		body, _ := result.Raw()
 		var kind metav1.TypeMeta
 		if json.Unmarshal(body, &kind) != nil || kind.Kind == "" {
 			return r.notAPI()
@@ -122,12 +118,18 @@ func (r Resource[T]) object(ctx context.Context, action string, request *rest.Re
 	return object, nil
 }
 
-// Get returns nil, and no error, only when the API server says that the object does not exist.
-func (r Resource[T]) Get(ctx context.Context, name string) (*T, error) {
-	object, err := r.object(ctx, r.action("read", name), r.request(http.MethodGet, name))
-	if saysAbsent(err, r.plural, name) {
+// named sends a request about one object. It returns nil, and no error, if the API server says that there is none.
+func (r Resource[T]) named(ctx context.Context, verb, name string, request *rest.Request) (*T, error) {
+	object, err := r.object(ctx, r.action(verb, name), request.Name(name))
+	if missing := refusalIn(err).object; apierrors.IsNotFound(err) && missing.Kind == r.plural && missing.Name == name {
 		return nil, nil
 	}
+	return object, err
+}
+
+// Get returns nil, and no error, only when the API server says that the object does not exist.
+func (r Resource[T]) Get(ctx context.Context, name string) (*T, error) {
+	object, err := r.named(ctx, "read", name, r.request(http.MethodGet))
 	return object, r.unlessUnserved(ctx, err)
 }
 
@@ -142,8 +144,8 @@ func (r Resource[T]) unlessUnserved(ctx context.Context, err error) error {
 	if r.plural != dataVolumes || !Forbidden(err) {
 		return err
 	}
-	discovery := r.client.rest.Get().AbsPath("/apis/" + r.api.String()).MaxRetries(0)
-	_, absent := Resource[metav1.TypeMeta]{client: r.client}.object(ctx, r.action("list", ""), discovery)
+	discovery := r.client.kubevirt.RESTClient().Get().AbsPath("/apis/" + r.api.String()).MaxRetries(0)
+	_, absent := Resource[metav1.TypeMeta](r).object(ctx, r.action("list", ""), discovery)
 	if NotServed(absent) {
 		return absent
 	}
@@ -234,9 +236,9 @@ type PatchStep struct {
 
 // SendPatch applies a patch of any type, and returns the updated object.
 func (r Resource[T]) SendPatch(ctx context.Context, name string, form types.PatchType, patch []byte) (*T, error) {
-	request := r.request(http.MethodPatch, name).SetHeader("Content-Type", string(form)).Body(patch)
-	object, err := r.object(ctx, r.action("update", name), request)
-	if saysAbsent(err, r.plural, name) {
+	request := r.request(http.MethodPatch).SetHeader("Content-Type", string(form)).Body(patch)
+	object, err := r.named(ctx, "update", name, request)
+	if object == nil && err == nil {
 		return nil, problem.New(problem.Conflict, "cannot %s: it was deleted meanwhile", r.action("update", name))
 	}
 	return object, err
@@ -244,13 +246,9 @@ func (r Resource[T]) SendPatch(ctx context.Context, name string, form types.Patc
 
 // PatchStatus applies a merge patch to an object's status. It returns nil if the object is gone.
 func (r Resource[T]) PatchStatus(ctx context.Context, name string, patch []byte) (*T, error) {
-	request := r.request(http.MethodPatch, name).SubResource("status").
+	request := r.request(http.MethodPatch).SubResource("status").
 		SetHeader("Content-Type", string(types.MergePatchType)).Body(patch)
-	object, err := r.object(ctx, r.action("update the status of", name), request)
-	if saysAbsent(err, r.plural, name) {
-		return nil, nil
-	}
-	return object, err
+	return r.named(ctx, "update the status of", name, request)
 }
 
 // Delete deletes target, and never another object that has taken its name.
@@ -279,11 +277,8 @@ func (r Resource[T]) delete(ctx context.Context, name string, only metav1.Precon
 	if err != nil {
 		return err
 	}
-	request := r.request(http.MethodDelete, name).SetHeader("Content-Type", k8sruntime.ContentTypeJSON).Body(body)
+	request := r.request(http.MethodDelete).SetHeader("Content-Type", k8sruntime.ContentTypeJSON).Body(body)
 	// The reply is the object or a Status, so only its kind is read.
-	_, err = Resource[metav1.TypeMeta]{client: r.client}.object(ctx, r.action("delete", name), request)
-	if saysAbsent(err, r.plural, name) {
-		return nil
-	}
+	_, err = Resource[metav1.TypeMeta](r).named(ctx, "delete", name, request)
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
@@ -46,9 +46,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 	conflicts := 0
 	var refusedSince time.Time
 	for sent := 1; ; sent++ {
-		var serverDelay time.Duration
-		timeout := timeoutWithin(ctx, attemptTimeout)
-		attempt, cancel := context.WithTimeout(context.WithValue(ctx, retryAfterKey{}, &serverDelay), timeout)
+		attempt, cancel := context.WithTimeout(ctx, timeoutWithin(ctx, attemptTimeout))
 		err := request(attempt)
 		cancel()
 		if err == nil {
@@ -71,7 +69,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 		isWithinGrace := isRefused && time.Since(refusedSince) < graceOf(ctx)
 		isRetryable := problem.Transient(last) || isWithinGrace
 		switch {
-		case isBriefConflict(last, err) && conflicts < conflictRetries:
+		case isBriefConflict(last) && conflicts < conflictRetries:
 			conflicts++
 			debuglog.Decision("trying again", "the conflict may be transient", fields)
 		case !isRetryable:
@@ -86,7 +84,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 				c.OnRetry(last)
 			}
 		}
-		if !bounded.Sleep(ctx, max(backoff.Step(), serverDelay)) {
+		if !bounded.Sleep(ctx, max(backoff.Step(), refusalIn(err).retryAfter)) {
 			return last
 		}
 	}
@@ -94,7 +92,7 @@ func (c *Client) call(ctx context.Context, action string, request func(context.C
 
 // mayBeRestarting reports whether a proxy refused a credential that has worked before.
 func (c *Client) mayBeRestarting(failure *problem.Problem) bool {
-	return c.hasWorked.Load() && isFromProxy(failure) && problem.Is(failure,
+	return c.hasWorked.Load() && refusalIn(failure).isFromProxy() && problem.Is(failure,
 		problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown, problem.NotHarvester)
 }
 
@@ -105,16 +103,16 @@ func graceOf(ctx context.Context) time.Duration {
 	return refusalGrace
 }
 
-// isBriefConflict reports whether err is a conflict with a controller's write, or with a webhook's stale cache.
-func isBriefConflict(failure *problem.Problem, err error) bool {
-	var answer *apierrors.StatusError
-	if !errors.As(err, &answer) || apierrors.IsAlreadyExists(err) {
+// isBriefConflict reports a conflict with a controller's write, or with a webhook's stale cache.
+func isBriefConflict(failure *problem.Problem) bool {
+	refused := refusalIn(failure)
+	if refused.from != apiServer || refused.reason == metav1.StatusReasonAlreadyExists {
 		return false
 	}
-	if strings.Contains(strings.ToLower(answer.Error()), "precondition") {
+	if strings.Contains(strings.ToLower(refused.message), "precondition") {
 		return false // The request names a version that will not come back.
 	}
-	return failure.Code == problem.Conflict || answer.Status().Code == http.StatusConflict
+	return failure.Code == problem.Conflict || refused.code == http.StatusConflict
 }
 
 // timeoutWithin is the timeout of one attempt: at most longest, and short enough to leave time for two more.

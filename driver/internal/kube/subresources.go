@@ -74,16 +74,15 @@ func (c *Client) Log(
 	ctx context.Context, pod *corev1.Pod, container string, previous bool, within time.Duration,
 ) (string, error) {
 	pods := c.Pods(pod.Namespace)
-	request := pods.request(http.MethodGet, pod.Name).SubResource("log").Param("container", container).
+	request := pods.request(http.MethodGet).Name(pod.Name).SubResource("log").Param("container", container).
 		Param("previous", strconv.FormatBool(previous)).Param("tailLines", "200").Param("limitBytes", "262144")
 	if within > 0 {
 		request.Param("sinceSeconds", strconv.Itoa(int(within.Seconds())))
 	}
 	// One attempt: the nodes that get diagnosed are often out of the API server's reach.
-	result := request.Timeout(10 * time.Second).Do(ctx)
-	if err := result.Error(); err != nil {
+	text, err := request.Timeout(10 * time.Second).DoRaw(ctx)
+	if err != nil {
 		return "", c.explain(pods.action("read the log of", pod.Name), err)
 	}
-	text, _ := result.Raw()
 	return string(text), nil
 }

@@ -1,8 +1,6 @@
 package kube
 
 import (
-	"bytes"
-	"context"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -15,13 +13,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-// retryAfterKey is for a *time.Duration in a request's context, which receives the answer's Retry-After.
-type retryAfterKey struct{}
+// auditHeader is on every answer of a Kubernetes API server, and passes through Rancher's proxy.
+const auditHeader = "Audit-Id"
 
 // streamKey marks the context of a list or a watch, whose reader bounds each object itself.
 type streamKey struct{}
 
-// answerFilter sees each answer before client-go does, and turns a proxy's refusal into a proxyRefusal error.
+// answerFilter limits the size of each answer, and turns one that is not a success into a refusal.
+// client-go never sees such an answer, so it neither paraphrases it nor retries on its own.
 type answerFilter struct {
 	next   http.RoundTripper
 	client *Client
@@ -35,7 +34,6 @@ func (f answerFilter) RoundTrip(request *http.Request) (*http.Response, error) {
 	if sent, err := http.ParseTime(response.Header.Get("Date")); err == nil {
 		f.client.serverTime.Store(sent.Unix())
 	}
-	takeRetryAfter(request.Context(), response.Header)
 
 	limit := int64(bounded.MaxObjectBytes)
 	if request.Context().Value(streamKey{}) != nil {
@@ -51,42 +49,31 @@ func (f answerFilter) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 
-	refused := answer{
-		path:         request.URL.Path,
-		status:       response.StatusCode,
-		body:         f.readRedacted(request, response),
-		lacksAuditID: !hasAuditID && f.client.sawAuditID.Load(),
-	}
-	if refusal := refused.proxyRefusal(); refusal != nil {
-		return nil, refusal
-	}
-	response.Body = io.NopCloser(bytes.NewReader(refused.body))
-	return response, nil
+	lacksAuditID := !hasAuditID && f.client.sawAuditID.Load()
+	refused := parseRefusal(request.URL.Path, response.StatusCode, f.readRedacted(response), lacksAuditID)
+	refused.retryAfter = parseRetryAfter(response.Header.Get("Retry-After"))
+	return nil, refused
 }
 
-// takeRetryAfter passes Retry-After to the driver's retry loops.
-// It removes the header, because client-go would retry silently and within one attempt's timeout.
-func takeRetryAfter(ctx context.Context, header http.Header) {
-	delay, wanted := ctx.Value(retryAfterKey{}).(*time.Duration)
-	if !wanted {
-		return
+// parseRetryAfter reads a number of seconds or a date. It returns 0 for anything else.
+func parseRetryAfter(header string) time.Duration {
+	if when, err := http.ParseTime(header); err == nil {
+		return time.Until(when)
 	}
-	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
-		*delay = time.Duration(seconds) * time.Second
-	} else if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		*delay = time.Until(when)
+	if seconds, err := strconv.Atoi(header); err == nil {
+		return time.Duration(seconds) * time.Second
 	}
-	header.Del("Retry-After")
+	return 0
 }
 
 // readRedacted returns the body without credentials. It runs before any truncation, which could leave half a token.
 // A token from an exec helper is known only from the request's header.
-func (f answerFilter) readRedacted(request *http.Request, response *http.Response) []byte {
+func (f answerFilter) readRedacted(response *http.Response) []byte {
 	page, _ := io.ReadAll(response.Body) // The status says enough if the page breaks off.
 	_ = response.Body.Close()
 
 	text := f.client.Redact(string(page))
-	if _, credential, _ := strings.Cut(request.Header.Get("Authorization"), " "); credential != "" {
+	if _, credential, _ := strings.Cut(response.Request.Header.Get("Authorization"), " "); credential != "" {
 		text = strings.ReplaceAll(text, credential, "[hidden]")
 	}
 	return []byte(text)

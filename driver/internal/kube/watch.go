@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
@@ -42,12 +41,12 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 		}
 		each(cmp.Or(found...))
 
-		var serverDelay time.Duration
 		began := time.Now()
-		err = r.watch(context.WithValue(ctx, retryAfterKey{}, &serverDelay), selector, version, silence, each)
-		var answer *apierrors.StatusError
-		isRefused := errors.As(err, &answer) || isFromProxy(err)
-		if isRefused && !problem.Transient(r.client.explain("watch", err)) && !isFromRancher(err) {
+		err = r.watch(ctx, selector, version, silence, each)
+		// Rancher's proxy does not bar watches. If it refuses one, the next list finds out why.
+		refused := refusalIn(err)
+		mayBarWatches := refused.from == apiServer || refused.from == gateway
+		if mayBarWatches && !problem.Transient(r.client.explain("watch", err)) {
 			return r.poll(ctx, name, each)
 		}
 		if ctx.Err() == nil {
@@ -58,7 +57,7 @@ func (r Resource[T]) Follow(ctx context.Context, name string, each func(*T)) err
 			backoff = newBackoff()
 		}
 		// Listing again recovers from a watch that was cut, has expired or has stalled.
-		if !bounded.Sleep(ctx, max(backoff.Step(), serverDelay)) {
+		if !bounded.Sleep(ctx, max(backoff.Step(), refused.retryAfter)) {
 			return ctx.Err()
 		}
 	}
