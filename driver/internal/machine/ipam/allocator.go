@@ -47,24 +47,15 @@ func (a *Allocator) Allocate(ctx context.Context) (_ spec.Allocation, err error)
 		return nil, err
 	}
 	a.Warn(a.book.Warnings...)
-	// An address that another job leases first is not tried again, so the loop ends when the ranges are full.
-	return allocateEach(a.Spec, func(nic spec.NIC, from spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
-		for {
-			address, err := a.book.pick(nic, from, avoid, mathrand.Uint64())
-			if err != nil {
-				return address, err
-			}
-			fields := debuglog.Fields{"address": address.String(), "network": nic.Network.String()}
-			switch isOurs, err := a.lease(ctx, nic.Network, address.Addr()); {
-			case err != nil:
-				return address, err
-			case isOurs:
-				debuglog.Decision("an address is leased", "no VM or lease has it", fields)
-				return address, nil
-			}
+	return a.book.allocate(a.Spec, mathrand.Uint64, func(network spec.Ref, address netip.Prefix) (bool, error) {
+		isOurs, err := a.lease(ctx, network, address.Addr())
+		fields := debuglog.Fields{"address": address.String(), "network": network.String()}
+		if isOurs {
+			debuglog.Decision("an address is leased", "no VM or lease has it", fields)
+		} else if err == nil {
 			debuglog.Decision("trying another address", "another job leased this one first", fields)
-			avoid[address.Addr()] = true
 		}
+		return isOurs, err
 	})
 }
 
@@ -150,7 +141,7 @@ func (a *Allocator) create(
 // network, where the names do not collide. Each job writes before it looks, so if two jobs can see each other's
 // leases, at least one gives way.
 func (a *Allocator) hasRival(ctx context.Context, addr netip.Addr) (bool, error) {
-	for _, namespace := range a.book.leasesReadIn {
+	for namespace := range a.book.used.leasesReadIn {
 		rivals, err := a.Client.ConfigMaps(namespace).List(ctx, Leases, func(lease *corev1.ConfigMap) bool {
 			isNew := a.book.used.leases[lease.UID] == nil
 			return isNew && addressOf(lease) == addr && lease.Labels[manifest.MachineID] != a.MachineID

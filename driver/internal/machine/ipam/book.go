@@ -1,13 +1,13 @@
 package ipam
 
 import (
-	"maps"
 	"math"
 	"math/big"
 	"net/netip"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -20,22 +20,20 @@ type Book struct {
 	used usage
 	// reserved has the pools of Harvester's load balancer and managed DHCP, by network.
 	reserved map[spec.Ref][]spec.Span
-	// leasesReadIn has the namespaces whose leases were read. One empty name means all namespaces.
-	leasesReadIn []string
 }
 
 // NewBook returns an empty Book.
 func NewBook() Book { return Book{used: newUsage(), reserved: map[spec.Ref][]spec.Span{}} }
 
-// taken returns the addresses that are not available on a NIC. It does not include the reserved spans.
-func (b Book) taken(nic spec.NIC) map[netip.Addr]bool {
-	taken := maps.Clone(b.used.addresses)
-	for _, server := range nic.Servers() {
-		taken[server] = true
+// taken returns the addresses that are in use, and the NICs' own servers. It does not include the reserved spans.
+func (b Book) taken(nics ...spec.NIC) sets.Set[netip.Addr] {
+	taken := b.used.addresses.Clone()
+	for _, nic := range nics {
+		taken.Insert(nic.Servers()...)
 	}
 	for _, lease := range b.used.leases {
 		if !b.used.isAbandoned(lease) {
-			taken[addressOf(lease)] = true
+			taken.Insert(addressOf(lease))
 		}
 	}
 	return taken
@@ -87,7 +85,7 @@ func capacity(r spec.Range) *big.Int {
 	count := new(big.Int).Sub(new(big.Int).SetBytes(r.Last.AsSlice()), new(big.Int).SetBytes(r.First.AsSlice()))
 	count.Add(count, big.NewInt(1))
 	// Only these can be a subnet's own address, its broadcast address or the gateway.
-	for addr := range map[netip.Addr]bool{r.First: true, r.Last: true, r.Gateway: true} {
+	for addr := range sets.New(r.First, r.Last, r.Gateway) {
 		if r.Contains(addr) && !usable(r, addr) {
 			count.Sub(count, big.NewInt(1))
 		}
@@ -100,51 +98,4 @@ func clamp(count *big.Int) int {
 		return math.MaxInt32
 	}
 	return int(count.Int64())
-}
-
-// pick returns a free address that is not among those to avoid.
-func (b Book) pick(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool, random uint64) (netip.Prefix, error) {
-	taken := b.taken(nic)
-	maps.Copy(taken, avoid)
-	unreserved := b.withoutReserved(nic, ranges)
-	if address, found := pickFromFirst(unreserved, taken, random); found {
-		return address, nil
-	}
-	orReserved := ""
-	if !slices.Equal(unreserved, ranges) {
-		orReserved = ", or in an IPPool of Harvester's load balancer or managed DHCP"
-	}
-	return netip.Prefix{}, problem.New(problem.RangeFull, "every address of %s on %s is in use%s",
-		ranges, nic.Network, orReserved)
-}
-
-// Example returns addresses that a machine could get now.
-func (b Book) Example(s *spec.Spec) (spec.Allocation, error) {
-	return allocateEach(s, func(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error) {
-		return b.pick(nic, ranges, avoid, 0)
-	})
-}
-
-// allocateEach takes one address for each NIC and IP family that has ranges.
-func allocateEach(
-	s *spec.Spec, take func(nic spec.NIC, ranges spec.Ranges, avoid map[netip.Addr]bool) (netip.Prefix, error),
-) (spec.Allocation, error) {
-	allocated := spec.Allocation{}
-	avoid := map[netip.Addr]bool{}
-	for _, nic := range s.NICs {
-		for _, server := range nic.Servers() {
-			avoid[server] = true
-		}
-	}
-	for _, nic := range s.NICs {
-		for _, ranges := range nic.RangesByFamily() {
-			address, err := take(nic, ranges, avoid)
-			if err != nil {
-				return nil, err
-			}
-			avoid[address.Addr()] = true
-			allocated[nic.Name] = append(allocated[nic.Name], address)
-		}
-	}
-	return allocated, nil
 }

@@ -14,7 +14,7 @@ import (
 func TestFreeAddressesAreThoseThatACreateCouldTake(t *testing.T) {
 	addr := netip.MustParseAddr
 	book := NewBook()
-	book.used.add([]netip.Addr{addr("192.0.2.1"), addr("192.0.2.5"), addr("198.51.100.5")})
+	book.used.addresses.Insert(addr("192.0.2.1"), addr("192.0.2.5"), addr("198.51.100.5"))
 	for text, free := range map[string]int{
 		"192.0.2.0-192.0.2.255/24":          251,
 		"192.0.2.5/24":                      0,

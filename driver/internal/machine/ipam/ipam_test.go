@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -26,10 +27,10 @@ func TestPickGivesEveryUsableAddressOnce(t *testing.T) {
 		r, err := spec.ParseRange(text)
 		require.NoError(t, err)
 		r.Gateway = netip.MustParseAddr("192.0.2.1")
-		taken := map[netip.Addr]bool{}
+		taken := sets.New[netip.Addr]()
 		for addr, found := pick(r, taken, random.Uint64()); found; addr, found = pick(r, taken, random.Uint64()) {
-			require.True(t, r.Contains(addr) && !taken[addr])
-			taken[addr] = true
+			require.True(t, r.Contains(addr) && !taken.Has(addr))
+			taken.Insert(addr)
 		}
 		assert.Len(t, taken, usable, text)
 	}

@@ -45,18 +45,26 @@ type poolNIC struct {
 }
 
 func (r *Reader) checkPair(ctx context.Context, ours, theirs poolNIC, report *problem.Report) {
-	clashes, err := r.clashes(ctx, ours, theirs)
+	onOneVLAN, err := r.onOneVLAN(ctx, ours, theirs)
+	if !onOneVLAN && err == nil {
+		return
+	}
+	mayShare := false
+	if err == nil && ours.nic.Network == theirs.nic.Network {
+		mayShare, err = r.mayAllLease(ctx, ours, theirs)
+	}
 	// Sort the pair, so that both pools report the overlap in the same words.
 	if theirs.Name < ours.Name {
 		ours, theirs = theirs, ours
 	}
-	both := fmt.Sprintf("%s and %s", ours, theirs)
 	switch {
 	case err != nil:
-		report.Warn(problem.RangeOverlap, "%s overlap, and may be on one VLAN: %s", both, problem.From(err).Seen)
-	case clashes == cannotShare:
-		report.Fail(problem.RangeOverlap, "%s overlap on one VLAN, and cannot share their address leases", both)
-	case clashes == mayShare:
+		report.Warn(problem.RangeOverlap, "%s and %s overlap, and may be on one VLAN: %s",
+			ours, theirs, problem.From(err).Seen)
+	case !mayShare:
+		report.Fail(problem.RangeOverlap, "%s and %s overlap on one VLAN, and cannot share their address leases",
+			ours, theirs)
+	default:
 		r.checkShared(ctx, ours, theirs, report)
 		r.checkShared(ctx, theirs, ours, report)
 	}
@@ -67,56 +75,45 @@ func (u poolNIC) String() string {
 		u.Name, spec.Ranges(u.nic.Ranges), u.nic.Network, u.Namespace)
 }
 
-// clash says whether two NICs with overlapping ranges are on one VLAN, and if so whether they can share leases.
-type clash int
-
-const (
-	apart clash = iota
-	mayShare
-	cannotShare
-)
-
-// clashes classifies two NICs. It connects to the other pool's Harvester only if the answer depends on it.
-func (r *Reader) clashes(ctx context.Context, ours, theirs poolNIC) (clash, error) {
+// onOneVLAN reports whether two NICs reach each other directly.
+// It connects to the other pool's Harvester only if the answer depends on it.
+func (r *Reader) onOneVLAN(ctx context.Context, ours, theirs poolNIC) (bool, error) {
 	client, id, err := ours.Connect()
 	if err != nil {
-		return apart, err
+		return false, err
 	}
 	isOneNetwork := ours.nic.Network == theirs.nic.Network
 	ourVLAN, err := r.vlanOf(ctx, client, ours.nic.Network)
 	isIsolated := !isOneNetwork && ourVLAN.nonVLAN.Name != ""
 	if err != nil || isIsolated {
-		return apart, err
+		return false, err
 	}
 	theirClient, theirID, err := theirs.Connect()
 	if err != nil {
-		return apart, err
+		return false, err
 	}
-	hasSameID := id != "" && id == theirID
-	if !hasSameID && client.Server != theirClient.Server {
-		return apart, nil
-	}
-
-	if isOneNetwork {
-		namespace := ours.nic.Network.Namespace
-		for _, each := range []*kube.Client{client, theirClient} {
-			may, err := r.mayLease.Own(each, namespace, func() (bool, error) {
-				return mayLeaseIn(ctx, each, namespace)
-			})
-			if !may {
-				return cannotShare, err
-			}
-		}
-		return mayShare, nil
+	isOneHarvester := (id != "" && id == theirID) || client.Server == theirClient.Server
+	if !isOneHarvester || isOneNetwork {
+		return isOneHarvester, nil
 	}
 	theirVLAN, err := r.vlanOf(ctx, theirClient, theirs.nic.Network)
 	if err == nil && (ourVLAN == unknownVLAN || theirVLAN == unknownVLAN) {
 		err = problem.New(problem.Forbidden, "one of the networks cannot be read")
 	}
-	if ourVLAN == theirVLAN {
-		return cannotShare, err
+	return ourVLAN == theirVLAN, err
+}
+
+// mayAllLease reports whether each pool's credential may take shared leases in its network's namespace.
+func (r *Reader) mayAllLease(ctx context.Context, pools ...poolNIC) (bool, error) {
+	for _, pool := range pools {
+		client, _, _ := pool.Connect() // onOneVLAN has already connected successfully.
+		namespace := pool.nic.Network.Namespace
+		may, err := r.mayLease.Own(client, namespace, func() (bool, error) { return mayLeaseIn(ctx, client, namespace) })
+		if !may {
+			return false, err
+		}
 	}
-	return apart, err
+	return true, nil
 }
 
 func mayLeaseIn(ctx context.Context, client *kube.Client, namespace string) (bool, error) {
@@ -129,7 +126,7 @@ func mayLeaseIn(ctx context.Context, client *kube.Client, namespace string) (boo
 // A machine has no shared lease if it was made before its credential had the permission, or by an older release.
 func (r *Reader) checkShared(ctx context.Context, holder, taker poolNIC, report *problem.Report) {
 	network := holder.nic.Network
-	client, _, _ := holder.Connect() // clashes has already connected successfully.
+	client, _, _ := holder.Connect() // onOneVLAN has already connected successfully.
 	unshared, err := r.unshared.Own(client, holder.Namespace+" "+network.String(), func() ([]netip.Addr, error) {
 		return r.readUnshared(ctx, client, holder.Namespace, holder.nic)
 	})
@@ -168,7 +165,7 @@ func (r *Reader) readUnshared(
 	if err := own.readCopies(ctx); err != nil {
 		return nil, err
 	}
-	inUse := own.book.taken(spec.NIC{})
+	inUse := own.book.taken()
 	if len(inUse) == 0 {
 		return nil, nil
 	}

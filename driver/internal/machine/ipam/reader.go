@@ -13,6 +13,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
@@ -51,56 +52,49 @@ func (r *Reader) Read(ctx context.Context, client *kube.Client, namespace string
 	return run.book, err
 }
 
-func (r *reading) readUsage(ctx context.Context) (err error) {
+func (r *reading) readUsage(ctx context.Context) error {
 	// The leases come first, since a shared one names another namespace that uses the network.
-	if r.book.leasesReadIn, err = r.scan(ctx, &r.leases, r.readLeases, true); err != nil {
+	if err := r.scan(ctx, &r.leases, r.readLeases, true); err != nil {
 		return err
 	}
-	failures := parallel.All(
-		func() error {
-			_, err := r.scan(ctx, &r.vmis, r.readVMIs, false)
-			return err
-		},
-		func() error {
-			_, err := r.scan(ctx, &r.vms, r.readVMs, true)
-			return err
-		})
-	if len(failures) > 0 {
-		return failures.First()
+	err := parallel.All(
+		func() error { return r.scan(ctx, &r.vmis, r.readVMIs, false) },
+		func() error { return r.scan(ctx, &r.vms, r.readVMs, true) },
+	).First()
+	if err != nil {
+		return err
 	}
 	return r.readCopies(ctx)
 }
 
 // scan reads one kind in all namespaces or, if that is forbidden, in each known namespace that allows it.
-// With isNeeded, the machine's own namespace must be readable. It returns the namespaces that it has read.
+// With isNeeded, the machine's own namespace must be readable.
 func (r *reading) scan(
 	ctx context.Context, memo *kube.Memo[usage], read func(context.Context, string) (usage, error), isNeeded bool,
-) (readIn []string, _ error) {
+) error {
 	readOne := func(namespace string) error {
 		found, err := memo.Common(r.client, namespace, func() (usage, error) { return read(ctx, namespace) })
 		if err == nil {
 			r.mutex.Lock()
 			defer r.mutex.Unlock()
 			r.book.used.merge(found)
-			readIn = append(readIn, namespace)
 		}
 		return err
 	}
 	if err := readOne(""); !kube.Forbidden(err) {
-		return readIn, err
+		return err
 	}
 	namespaces, err := r.knownNamespaces(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = parallel.Try(namespaces, readsAtOnce, func(namespace string) error {
+	return parallel.Try(namespaces, readsAtOnce, func(namespace string) error {
 		mustRead := isNeeded && namespace == r.namespace
 		if err := readOne(namespace); mustRead || !kube.Forbidden(err) {
 			return err
 		}
 		return nil
 	}).First()
-	return readIn, err
 }
 
 func (r *reading) knownNamespaces(ctx context.Context) ([]string, error) {
@@ -123,6 +117,7 @@ func (r *reading) knownNamespaces(ctx context.Context) ([]string, error) {
 
 func (r *reading) readLeases(ctx context.Context, namespace string) (usage, error) {
 	found := newUsage()
+	found.leasesReadIn[namespace] = true
 	leases, err := r.client.ConfigMaps(namespace).List(ctx, Leases, func(lease *corev1.ConfigMap) bool {
 		lease.ManagedFields = nil
 		return addressOf(lease).IsValid()
@@ -147,7 +142,9 @@ func (r *reading) readVMs(ctx context.Context, namespace string) (usage, error) 
 func (r *reading) readVMIs(ctx context.Context, namespace string) (usage, error) {
 	found := newUsage()
 	_, err := r.client.VMIs(namespace).List(ctx, kube.Selector{}, func(vmi *kubevirtv1.VirtualMachineInstance) bool {
-		found.addVMI(vmi)
+		for _, addr := range status.Reported(vmi) {
+			found.addresses.Insert(addr)
+		}
 		return false
 	})
 	return found, err
@@ -159,8 +156,7 @@ func (r *reading) readCopies(ctx context.Context) error {
 	copies := r.book.used.copies
 	return parallel.Try(slices.SortedFunc(maps.Keys(copies), spec.Ref.Compare), readsAtOnce, func(ref spec.Ref) error {
 		sharesNetwork := func(nic spec.NIC) bool { return slices.Contains(copies[ref], nic.Network.String()) }
-		isUnrelated := ref.Namespace != r.namespace && !slices.ContainsFunc(r.nics, sharesNetwork)
-		if len(r.nics) == 0 || isUnrelated {
+		if ref.Namespace != r.namespace && !slices.ContainsFunc(r.nics, sharesNetwork) {
 			return nil
 		}
 		addresses, err := r.secrets.Common(r.client, ref.String(), func() ([]netip.Addr, error) {
@@ -175,7 +171,7 @@ func (r *reading) readCopies(ctx context.Context) error {
 		}
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		r.book.used.add(addresses)
+		r.book.used.addresses.Insert(addresses...)
 		return err
 	}).First()
 }

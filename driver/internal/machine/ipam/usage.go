@@ -8,18 +8,18 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // usage holds the addresses that some namespaces use.
 // An address counts on every network, since two networks may be the same VLAN.
 type usage struct {
-	addresses map[netip.Addr]bool
+	addresses sets.Set[netip.Addr]
 	leases    map[types.UID]*corev1.ConfigMap
 	// copies are the Secrets of VMs that were restored or cloned, each with its VM's networks.
 	// Harvester drops our annotation from such a VM, and keeps the network data that sets the address.
@@ -29,12 +29,15 @@ type usage struct {
 	vms        map[spec.Ref]bool
 	// vmsReadAt is the server's time just before each namespace's VMs were listed. The key "" means all namespaces.
 	vmsReadAt map[string]time.Time
+	// leasesReadIn has the namespaces whose leases were listed, where "" also means all.
+	leasesReadIn map[string]bool
 }
 
 func newUsage() usage {
 	return usage{
-		addresses: map[netip.Addr]bool{}, leases: map[types.UID]*corev1.ConfigMap{}, copies: map[spec.Ref][]string{},
+		addresses: sets.New[netip.Addr](), leases: map[types.UID]*corev1.ConfigMap{}, copies: map[spec.Ref][]string{},
 		machineIDs: map[string]bool{}, vms: map[spec.Ref]bool{}, vmsReadAt: map[string]time.Time{},
+		leasesReadIn: map[string]bool{},
 	}
 }
 
@@ -45,47 +48,33 @@ func (u usage) merge(other usage) {
 	maps.Copy(u.machineIDs, other.machineIDs)
 	maps.Copy(u.vms, other.vms)
 	maps.Copy(u.vmsReadAt, other.vmsReadAt)
-}
-
-func (u usage) add(addresses []netip.Addr) {
-	for _, addr := range addresses {
-		u.addresses[addr] = true
-	}
+	maps.Copy(u.leasesReadIn, other.leasesReadIn)
 }
 
 // addVM counts a VM's addresses even if they have no lease. A foreground deletion removes the leases before the VM.
 func (u usage) addVM(vm *kubevirtv1.VirtualMachine) {
 	u.machineIDs[vm.Annotations[manifest.MachineID]] = true
 	u.vms[spec.Ref{Namespace: vm.Namespace, Name: vm.Name}] = true
-	u.add(manifest.AskedOfOverlays(vm))
+	u.addresses.Insert(manifest.AskedOfOverlays(vm)...)
 	allocated := manifest.Allocated(vm)
 	for _, prefixes := range allocated {
 		for _, prefix := range prefixes {
-			u.addresses[prefix.Addr()] = true
+			u.addresses.Insert(prefix.Addr())
 		}
 	}
 
 	isCopy := manifest.Restored(vm) || vm.Labels[manifest.StaticLabel] != ""
-	if allocated != nil || !isCopy || vm.Spec.Template == nil {
+	if allocated != nil || !isCopy {
 		return
 	}
 	inline, secret := manifest.NetworkData(vm)
-	u.add(guest.StaticAddresses(map[string][]byte{guest.NetworkDataKey: inline}))
-	if manifest.HasConfigDrive(vm) {
-		secret = manifest.UserDataSecret(vm)
-	}
+	u.addresses.Insert(guest.StaticAddresses(map[string][]byte{guest.NetworkDataKey: inline})...)
 	if secret == "" {
 		return
 	}
 	ref := spec.Ref{Namespace: vm.Namespace, Name: secret}
 	for _, network := range vm.Spec.Template.Spec.Networks {
 		u.copies[ref] = append(u.copies[ref], manifest.NetworkOf(vm, network.Name))
-	}
-}
-
-func (u usage) addVMI(vmi *kubevirtv1.VirtualMachineInstance) {
-	for _, addr := range status.Reported(vmi) {
-		u.addresses[addr] = true
 	}
 }
 

@@ -22,8 +22,12 @@ type vlan struct {
 // unknownVLAN is the value for a network that cannot be read.
 var unknownVLAN vlan
 
-// vlanOfNetwork reads the labels that Harvester's network controller sets, or else the config that they come from.
-func vlanOfNetwork(network *kube.Network) vlan {
+// vlanOf reads the labels that Harvester's network controller sets, or else the config that they come from.
+func (r *Reader) vlanOf(ctx context.Context, client *kube.Client, ref spec.Ref) (vlan, error) {
+	network, err := r.network(ctx, client, ref)
+	if network == nil {
+		return unknownVLAN, err
+	}
 	var config struct {
 		Bridge string
 		VLAN   int
@@ -34,10 +38,10 @@ func vlanOfNetwork(network *kube.Network) vlan {
 		id = strconv.Itoa(config.VLAN)
 	}
 	if id == "" {
-		return vlan{nonVLAN: spec.Ref{Namespace: network.Namespace, Name: network.Name}}
+		return vlan{nonVLAN: ref}, nil
 	}
 	bridge := strings.TrimSuffix(config.Bridge, "-br")
-	return vlan{clusterNetwork: cmp.Or(network.Labels[manifest.ClusterNetworkLabel], bridge), id: id}
+	return vlan{clusterNetwork: cmp.Or(network.Labels[manifest.ClusterNetworkLabel], bridge), id: id}, nil
 }
 
 // network returns nil if the network does not exist or may not be read.
@@ -52,12 +56,4 @@ func (r *Reader) network(ctx context.Context, client *kube.Client, ref spec.Ref)
 		return nil, nil
 	}
 	return network, err
-}
-
-func (r *Reader) vlanOf(ctx context.Context, client *kube.Client, ref spec.Ref) (vlan, error) {
-	network, err := r.network(ctx, client, ref)
-	if network == nil {
-		return unknownVLAN, err
-	}
-	return vlanOfNetwork(network), nil
 }

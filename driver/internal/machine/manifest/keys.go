@@ -5,7 +5,6 @@ package manifest
 import (
 	"crypto/sha256"
 	"encoding/base32"
-	"encoding/json"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -113,11 +112,7 @@ func PVCName(machine, machineID, disk string) string {
 
 // Allocated returns the static addresses that the driver gave a VM.
 func Allocated(vm *kubevirtv1.VirtualMachine) spec.Allocation {
-	var allocated spec.Allocation
-	if json.Unmarshal([]byte(vm.Annotations[addressesAnnotation]), &allocated) != nil {
-		return nil
-	}
-	return allocated
+	return fromAnnotation[spec.Allocation](vm, addressesAnnotation)
 }
 
 // AskedOfOverlays returns the addresses that any VM asks its overlay networks for.

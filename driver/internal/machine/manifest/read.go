@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/guest"
@@ -31,7 +33,7 @@ func AttachedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 // UsedPVCs names every PVC that a VM needs, attached or not. Harvester makes a missing one anew from its template.
 func UsedPVCs(vm *kubevirtv1.VirtualMachine) []string {
 	names := PVCsOutsideTemplates(vm)
-	for _, template := range readPVCTemplates(vm) {
+	for _, template := range fromAnnotation[[]pvcTemplate](vm, PVCTemplatesAnnotation) {
 		names = append(names, template.Name)
 	}
 	return names
@@ -64,19 +66,18 @@ type pvcTemplate struct {
 	TargetVolume string `json:"targetVolume"`
 }
 
-func readPVCTemplates(vm *kubevirtv1.VirtualMachine) (templates []pvcTemplate) {
-	if json.Unmarshal([]byte(vm.Annotations[PVCTemplatesAnnotation]), &templates) != nil {
-		return nil
+// fromAnnotation decodes an annotation that holds JSON. It returns the zero value if that is absent or malformed.
+func fromAnnotation[T any](vm *kubevirtv1.VirtualMachine, key string) (zero T) {
+	var value T
+	if json.Unmarshal([]byte(vm.Annotations[key]), &value) != nil {
+		return zero
 	}
-	return templates
+	return value
 }
 
 // PVCTemplates are the PVCs that Harvester is to make for a VM.
-func PVCTemplates(vm *kubevirtv1.VirtualMachine) (pvcs []corev1.PersistentVolumeClaim) {
-	if json.Unmarshal([]byte(vm.Annotations[PVCTemplatesAnnotation]), &pvcs) != nil {
-		return nil
-	}
-	return pvcs
+func PVCTemplates(vm *kubevirtv1.VirtualMachine) []corev1.PersistentVolumeClaim {
+	return fromAnnotation[[]corev1.PersistentVolumeClaim](vm, PVCTemplatesAnnotation)
 }
 
 // FromNodeDriver reports a VM that a node driver made, or a copy of one.
@@ -114,7 +115,8 @@ func SavedInForm(vm metav1.Object) bool { return vm.GetLabels()[CreatorLabel] !=
 // Being in the PVC templates does not show it: the form and hot-plugging list a user's own volume there too.
 func MigratedTo(vm *kubevirtv1.VirtualMachine, disk string) bool {
 	source := DiskSource(vm, disk)
-	return slices.ContainsFunc(readPVCTemplates(vm), func(template pvcTemplate) bool {
+	templates := fromAnnotation[[]pvcTemplate](vm, PVCTemplatesAnnotation)
+	return slices.ContainsFunc(templates, func(template pvcTemplate) bool {
 		// Only the end of a migration copies a bound PVC's annotations into its template.
 		copiedByMigration := template.Annotations["pv.kubernetes.io/bind-completed"] != ""
 		listed := template.Name == source.ClaimName && (copiedByMigration || !MayBeAttachedByUser(vm, disk))
@@ -160,32 +162,24 @@ func HasRemovalsList(vm *kubevirtv1.VirtualMachine) bool {
 
 // UserDataSecret names the Secret from which a VM reads its user data, or is empty.
 func UserDataSecret(vm *kubevirtv1.VirtualMachine) string {
-	if source := cloudInitOf(vm); source != nil && source.UserDataSecretRef != nil {
-		return source.UserDataSecretRef.Name
-	}
-	return ""
+	return nameIn(cloudInitOf(vm).UserDataSecretRef)
+}
+
+func nameIn(reference *corev1.LocalObjectReference) string {
+	return ptr.Deref(reference, corev1.LocalObjectReference{}).Name
 }
 
 // UsedSecrets names the Secrets from which a VM gets cloud-init data or a disk.
 func UsedSecrets(vm *kubevirtv1.VirtualMachine) (names []string) {
-	var references []*corev1.LocalObjectReference
 	for _, volume := range VolumesOf(vm) {
-		if source := volume.CloudInitNoCloud; source != nil {
-			references = append(references, source.UserDataSecretRef, source.NetworkDataSecretRef)
-		}
-		if source := volume.CloudInitConfigDrive; source != nil {
-			references = append(references, source.UserDataSecretRef, source.NetworkDataSecretRef)
+		if source := cloudInitIn(volume); source != nil {
+			names = append(names, nameIn(source.UserDataSecretRef), nameIn(source.NetworkDataSecretRef))
 		}
 		if volume.Secret != nil {
 			names = append(names, volume.Secret.SecretName)
 		}
 	}
-	for _, reference := range references {
-		if reference != nil {
-			names = append(names, reference.Name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 // UserData returns a VM's user data as text.
@@ -193,7 +187,6 @@ func UsedSecrets(vm *kubevirtv1.VirtualMachine) (names []string) {
 func UserData(vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) (text []byte, known bool) {
 	var saved []byte
 	switch source := cloudInitOf(vm); {
-	case source == nil:
 	case source.UserDataSecretRef == nil:
 		saved = append([]byte(source.UserData), decode.Base64(source.UserDataBase64)...)
 	case secret == nil:
@@ -205,34 +198,31 @@ func UserData(vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) (text []byte
 	return text, err == nil
 }
 
-func cloudInitOf(vm *kubevirtv1.VirtualMachine) *kubevirtv1.CloudInitNoCloudSource {
-	for _, volume := range VolumesOf(vm) {
-		if volume.CloudInitNoCloud != nil {
-			return volume.CloudInitNoCloud
-		}
-		if drive := volume.CloudInitConfigDrive; drive != nil {
-			return &kubevirtv1.CloudInitNoCloudSource{
-				UserDataSecretRef: drive.UserDataSecretRef,
-				UserData:          drive.UserData,
-				UserDataBase64:    drive.UserDataBase64,
-			}
-		}
-	}
-	return nil
+// cloudInitIn returns a volume's NoCloud source or config drive, which have the same fields, or nil.
+func cloudInitIn(volume kubevirtv1.Volume) *kubevirtv1.CloudInitNoCloudSource {
+	return cmp.Or(volume.CloudInitNoCloud, (*kubevirtv1.CloudInitNoCloudSource)(volume.CloudInitConfigDrive))
 }
 
-// NetworkData returns a VM's inline network data, or else the name of the Secret that holds the data.
-func NetworkData(vm *kubevirtv1.VirtualMachine) (inline []byte, secret string) {
+// cloudInitOf returns the cloud-init source that KubeVirt uses, which is the first. It is empty if the VM has none.
+func cloudInitOf(vm *kubevirtv1.VirtualMachine) kubevirtv1.CloudInitNoCloudSource {
 	for _, volume := range VolumesOf(vm) {
-		switch source := volume.CloudInitNoCloud; {
-		case source == nil:
-		case source.NetworkDataSecretRef != nil:
-			return nil, source.NetworkDataSecretRef.Name
-		default:
-			return append([]byte(source.NetworkData), decode.Base64(source.NetworkDataBase64)...), ""
+		if source := cloudInitIn(volume); source != nil {
+			return *source
 		}
 	}
-	return nil, ""
+	return kubevirtv1.CloudInitNoCloudSource{}
+}
+
+// NetworkData returns a VM's inline network data, or else the name of the Secret that configures its network.
+func NetworkData(vm *kubevirtv1.VirtualMachine) (inline []byte, secret string) {
+	if hasConfigDrive(vm) {
+		return nil, UserDataSecret(vm) // An Ignition config holds the network settings too.
+	}
+	source := cloudInitOf(vm)
+	if source.NetworkDataSecretRef != nil {
+		return nil, source.NetworkDataSecretRef.Name
+	}
+	return append([]byte(source.NetworkData), decode.Base64(source.NetworkDataBase64)...), ""
 }
 
 // NetworkOf returns the namespace/name of the VM network that a NIC is on, or nothing.
@@ -256,15 +246,15 @@ func QualifiedNetwork(namespace string, network *kubevirtv1.MultusNetwork) strin
 	return namespace + "/" + network.NetworkName
 }
 
-// HasConfigDrive reports whether a VM gets its user data from a config drive, as this driver's Ignition guests do.
-func HasConfigDrive(vm *kubevirtv1.VirtualMachine) bool {
+// hasConfigDrive reports whether a VM gets its user data from a config drive, as this driver's Ignition guests do.
+func hasConfigDrive(vm *kubevirtv1.VirtualMachine) bool {
 	isConfigDrive := func(volume kubevirtv1.Volume) bool { return volume.CloudInitConfigDrive != nil }
 	return slices.ContainsFunc(VolumesOf(vm), isConfigDrive)
 }
 
 // UsesIgnition reports a VM to which this driver gave an Ignition config.
 func UsesIgnition(vm *kubevirtv1.VirtualMachine) bool {
-	return vm.Annotations[MachineID] != "" && HasConfigDrive(vm)
+	return vm.Annotations[MachineID] != "" && hasConfigDrive(vm)
 }
 
 // AgentIsOptional reports a VM that was made with wait-for running.
