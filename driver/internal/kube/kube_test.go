@@ -222,6 +222,14 @@ func TestKubeconfigFilesAreMergedAsKubectlDoes(t *testing.T) {
 	assert.Equal(t, "https://127.0.0.1:1", config.Host)
 	assert.Equal(t, "from-the-first-file", config.BearerToken)
 
+	pipe := filepath.Join(folder, "pipe")
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	go func() { _ = os.WriteFile(pipe, []byte(files["second"]), 0o600) }()
+	t.Setenv("KUBECONFIG", folder+"/first:"+pipe)
+	config, err = loadKubeconfig(spec.Access{}, problem.Harvester)
+	require.NoError(t, err)
+	assert.Equal(t, "https://127.0.0.1:1", config.Host, "a pipe is read only once")
+
 	_, err = connect(strings.Replace(kubeconfig("https://127.0.0.1:1"), "token: "+token, "tokenFile: /dev/zero", 1))
 	assert.ErrorContains(t, err, "no plain file")
 }

@@ -65,25 +65,21 @@ func readKubeconfig(access spec.Access, advice problem.Server) (*clientcmdapi.Co
 	if access.File != "" {
 		return readFile(access.File, advice)
 	}
-	// client-go reads with no size limit, and its errors quote the text, so each file is checked here first.
-	rules := &clientcmd.ClientConfigLoadingRules{Precedence: clientcmd.NewDefaultClientConfigLoadingRules().Precedence}
-	for _, path := range rules.Precedence {
-		info, err := os.Stat(path)
-		if errors.Is(err, fs.ErrNotExist) {
+	// client-go would merge the files too, but it reads with no size limit, and its errors quote the text.
+	// The first file that defines a name wins, so it is read last.
+	merged := clientcmdapi.NewConfig()
+	for _, path := range slices.Backward(clientcmd.NewDefaultClientConfigLoadingRules().Precedence) {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		isPipe := err == nil && info.Mode()&fs.ModeNamedPipe != 0 // It can be read only once.
-		if isPipe && len(rules.Precedence) > 1 {
-			return nil, problem.New(problem.InvalidKubeconfig, "KUBECONFIG names a pipe together with other files").
-				Advise("Name only the pipe, or save its content as a file.")
+		file, err := readFile(path, advice)
+		if err != nil {
+			return nil, err
 		}
-		if file, err := readFile(path, advice); err != nil || isPipe {
-			return file, err
-		}
-	}
-	merged, err := rules.Load()
-	if err != nil {
-		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig files cannot be merged%s", knownReasons(err))
+		maps.Copy(merged.Clusters, file.Clusters)
+		maps.Copy(merged.AuthInfos, file.AuthInfos)
+		maps.Copy(merged.Contexts, file.Contexts)
+		merged.CurrentContext = cmp.Or(file.CurrentContext, merged.CurrentContext)
 	}
 	return merged, nil
 }
