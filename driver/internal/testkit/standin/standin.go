@@ -18,6 +18,7 @@ import (
 	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
@@ -46,7 +47,6 @@ type API struct {
 	now      time.Time
 	refusals map[string]int
 	before   func(request string)
-	unserved []string
 }
 
 // Start serves until the test ends. Each object is JSON; its kind and name are filled in.
@@ -92,11 +92,7 @@ func (a *API) Time() time.Time {
 }
 
 // Unserve has discovery deny an API group.
-func (a *API) Unserve(group string) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	a.unserved = append(a.unserved, group)
-}
+func (a *API) Unserve(group string) { a.Refuse("GET "+group, http.StatusNotFound) }
 
 // Before sets what runs before each request, which is named like "DELETE virtualmachines". It may call Put.
 func (a *API) Before(hook func(request string)) {
@@ -123,7 +119,7 @@ func (a *API) Object(key string) string {
 func (a *API) Put(key, patch string) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.put(key, []byte(patch), Now.AddDate(0, 0, -1))
+	a.put(key, []byte(patch))
 }
 
 // Remove deletes an object behind the back of the code under test.
@@ -133,13 +129,13 @@ func (a *API) Remove(key string) {
 	delete(a.objects, key)
 }
 
-func (a *API) put(key string, patch []byte, created time.Time) {
+func (a *API) put(key string, patch []byte) {
 	namespace, _, name := split(key)
 	object := a.objects[key]
 	if object == nil {
 		object = fmt.Appendf(nil,
 			`{"kind":"Any","metadata":{"name":%q,"namespace":%q,"uid":%q,"creationTimestamp":%q}}`,
-			name, namespace, key, created.Format(time.RFC3339))
+			name, namespace, key, Now.AddDate(0, 0, -1).Format(time.RFC3339))
 	}
 	a.version++
 	for _, patch := range [][]byte{patch, fmt.Appendf(nil, `{"metadata":{"resourceVersion":"%d"}}`, a.version)} {
@@ -173,12 +169,11 @@ func (a *API) refusal(verb string, t target) int {
 var resourcePath = regexp.MustCompile(`/v\d\w*(?:/namespaces/([^/]+))?/([^/]+)/?([^/]*)`)
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	t := target{plural: strings.Split(r.URL.Path, "/")[2]} // A request for discovery is named after its API group.
 	match := resourcePath.FindStringSubmatch(r.URL.Path)
-	if match == nil {
-		a.discover(w, strings.Split(r.URL.Path, "/")[2])
-		return
+	if match != nil {
+		t = target{match[1], match[2], match[3]}
 	}
-	t := target{match[1], match[2], match[3]}
 	a.mutex.Lock()
 	before := a.before
 	a.mutex.Unlock()
@@ -194,6 +189,8 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch refusal := a.refusal(r.Method, t); {
 	case refusal != 0:
 		fail(w, t, refusal, "", "the stand-in refuses")
+	case match == nil:
+		fmt.Fprint(w, `{"kind":"APIResourceList"}`)
 	case r.URL.Query().Has("watch"):
 		fail(w, t, http.StatusForbidden, "", "the stand-in has no watch")
 	case t.plural == "selfsubjectaccessreviews":
@@ -214,22 +211,11 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPatch && a.isStale(t, metadataOf(body).ResourceVersion):
 		fail(w, t, http.StatusConflict, metav1.StatusReasonConflict, "the object has been modified")
 	case r.Method == http.MethodPatch:
-		a.put(t.key(), body, Now)
+		a.put(t.key(), body)
 		fallthrough
 	default:
 		_, _ = w.Write(a.objects[t.key()])
 	}
-}
-
-func (a *API) discover(w http.ResponseWriter, group string) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	w.Header().Set("Content-Type", "application/json")
-	if slices.Contains(a.unserved, group) {
-		fail(w, target{}, http.StatusNotFound, metav1.StatusReasonNotFound, "the server could not find the resource")
-		return
-	}
-	fmt.Fprint(w, `{"kind":"APIResourceList"}`)
 }
 
 func (a *API) isStale(t target, version string) bool {
@@ -252,11 +238,7 @@ func metadataOf(object []byte) metav1.ObjectMeta {
 }
 
 func (a *API) review(w io.Writer, body []byte) {
-	var review struct {
-		Spec struct {
-			ResourceAttributes struct{ Namespace, Verb, Resource string }
-		}
-	}
+	var review authorizationv1.SelfSubjectAccessReview
 	_ = json.Unmarshal(body, &review)
 	asked := review.Spec.ResourceAttributes
 	method := cmp.Or(map[string]string{"create": "POST", "list": "GET"}[asked.Verb], strings.ToUpper(asked.Verb))
@@ -272,7 +254,7 @@ func (a *API) create(w http.ResponseWriter, t target, body []byte) {
 	}
 	body, _ = jsonpatch.MergePatch(body,
 		fmt.Appendf(nil, `{"metadata":{"creationTimestamp":%q}}`, Now.Format(time.RFC3339)))
-	a.put(t.key(), body, Now)
+	a.put(t.key(), body)
 	_, _ = w.Write(a.objects[t.key()])
 }
 
