@@ -87,7 +87,8 @@ func (r Resource[T]) readPages(
 		case page.Continue == "":
 			return kept, page.ResourceVersion, nil
 		case followed[page.Continue] || len(followed) == maxListPages:
-			return nil, "", problem.New(problem.AnswerTooLarge, "%s keeps sending more pages of one list", r.client.Server).
+			return nil, "", problem.New(problem.AnswerTooLarge,
+				"%s keeps sending more pages of one list", r.client.Server).
 				Advise("Configure the proxy in front of the API to forward each URL's query string.")
 		}
 		followed[page.Continue] = true

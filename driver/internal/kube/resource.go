@@ -271,14 +271,11 @@ func (r Resource[T]) DeleteUnchanged(ctx context.Context, target metav1.Object) 
 }
 
 func (r Resource[T]) delete(ctx context.Context, name string, only metav1.Preconditions) error {
-	body, err := json.Marshal(metav1.DeleteOptions{
+	body, _ := json.Marshal(metav1.DeleteOptions{ // These always encode.
 		Preconditions: &only, PropagationPolicy: ptr.To(metav1.DeletePropagationBackground),
 	})
-	if err != nil {
-		return err
-	}
 	request := r.request(http.MethodDelete).SetHeader("Content-Type", k8sruntime.ContentTypeJSON).Body(body)
 	// The reply is the object or a Status, so only its kind is read.
-	_, err = Resource[metav1.TypeMeta](r).named(ctx, "delete", name, request)
+	_, err := Resource[metav1.TypeMeta](r).named(ctx, "delete", name, request)
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/big"
 	"net/netip"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -58,15 +57,14 @@ func (b Book) abandonedLease(namespace, name string) *corev1.ConfigMap {
 
 // Use counts a range's used and free addresses. An IPv6 range can overflow any integer, so each count stops at 2³¹−1.
 func (b Book) Use(nic spec.NIC, r spec.Range) (used, free int) {
-	unreserved := b.withoutReserved(nic, spec.Ranges{r})
+	taken := b.taken(nic)
 	left := new(big.Int)
-	for _, part := range unreserved {
+	for _, part := range b.withoutReserved(nic, spec.Ranges{r}) {
 		left.Add(left, capacity(part))
-	}
-	for addr := range b.taken(nic) {
-		isUnreserved := slices.ContainsFunc(unreserved, func(part spec.Range) bool { return part.Contains(addr) })
-		if usable(r, addr) && isUnreserved {
-			left.Sub(left, big.NewInt(1))
+		for addr := range taken {
+			if part.Contains(addr) && usable(part, addr) {
+				left.Sub(left, big.NewInt(1))
+			}
 		}
 	}
 	return clamp(new(big.Int).Sub(capacity(r), left)), clamp(left)

@@ -108,7 +108,9 @@ func (r *Reader) mayAllLease(ctx context.Context, pools ...poolNIC) (bool, error
 	for _, pool := range pools {
 		client, _, _ := pool.Connect() // onOneVLAN has already connected successfully.
 		namespace := pool.nic.Network.Namespace
-		may, err := r.mayLease.Own(client, namespace, func() (bool, error) { return mayLeaseIn(ctx, client, namespace) })
+		may, err := r.mayLease.Own(client, namespace, func() (bool, error) {
+			return mayLeaseIn(ctx, client, namespace)
+		})
 		if !may {
 			return false, err
 		}

@@ -26,16 +26,13 @@ func affinity(s *spec.Spec) *corev1.Affinity {
 			Key: s.Placement.SpreadBy, Operator: corev1.NodeSelectorOpExists,
 		})
 	}
-	return requireOfHost(spreadAffinity(s), needed)
-}
-
-// requireOfHost adds the requirements to every required term, since a host need match only one term.
-// With a nodeSelector instead, Harvester would count the VM as unable to migrate, and refuse to upgrade.
-func requireOfHost(affinity *corev1.Affinity, needed []corev1.NodeSelectorRequirement) *corev1.Affinity {
 	if len(needed) == 0 {
-		return affinity
+		return spreadAffinity(s)
 	}
-	affinity = cmp.Or(affinity, &corev1.Affinity{})
+
+	// A host need match only one of the required terms, so each term gets the requirements.
+	// With a nodeSelector instead, Harvester would count the VM as unable to migrate, and refuse to upgrade.
+	affinity := cmp.Or(spreadAffinity(s), &corev1.Affinity{})
 	affinity.NodeAffinity = cmp.Or(affinity.NodeAffinity, &corev1.NodeAffinity{})
 	required := cmp.Or(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution, &corev1.NodeSelector{})
 	affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = required
@@ -64,33 +61,30 @@ func spreadAffinity(s *spec.Spec) *corev1.Affinity {
 	result := cmp.Or(s.Placement.Affinity.DeepCopy(), &corev1.Affinity{})
 	result.PodAntiAffinity = cmp.Or(result.PodAntiAffinity, &corev1.PodAntiAffinity{})
 	apart := result.PodAntiAffinity
+	prefer := func(weight int32, term corev1.PodAffinityTerm) {
+		apart.PreferredDuringSchedulingIgnoredDuringExecution = append(
+			apart.PreferredDuringSchedulingIgnoredDuringExecution,
+			corev1.WeightedPodAffinityTerm{Weight: weight, PodAffinityTerm: term})
+	}
 
 	key, value := poolMark(s)
-	samePool := perHost(metav1.LabelSelector{MatchLabels: map[string]string{key: value}})
-	preferred := corev1.WeightedPodAffinityTerm{Weight: 1, PodAffinityTerm: samePool}
+	pool := map[string]string{key: value}
+	samePool := podTerm(corev1.LabelHostname, pool)
 	if s.Placement.Affinity == nil {
 		anyNode := metav1.LabelSelectorRequirement{Key: CreatorLabel, Operator: metav1.LabelSelectorOpExists}
-		preferred = corev1.WeightedPodAffinityTerm{
-			Weight: 100,
-			PodAffinityTerm: perHost(metav1.LabelSelector{
-				MatchExpressions: []metav1.LabelSelectorRequirement{anyNode},
-			}),
-		}
+		prefer(100, podTerm(corev1.LabelHostname, nil, anyNode))
+	} else {
+		prefer(1, samePool)
 	}
-	apart.PreferredDuringSchedulingIgnoredDuringExecution = append(
-		apart.PreferredDuringSchedulingIgnoredDuringExecution, preferred)
 	if s.Placement.SpreadBy != "" {
 		// A VM that migrates has two pods for a while, and must be free to stay in its zone.
 		notItself := metav1.LabelSelectorRequirement{
 			Key: VMNameLabel, Operator: metav1.LabelSelectorOpNotIn, Values: []string{s.Name},
 		}
-		samePool = corev1.PodAffinityTerm{TopologyKey: s.Placement.SpreadBy, LabelSelector: &metav1.LabelSelector{
-			MatchLabels:      samePool.LabelSelector.MatchLabels,
-			MatchExpressions: []metav1.LabelSelectorRequirement{notItself},
-		}}
-		byLabel := []corev1.WeightedPodAffinityTerm{{Weight: 100, PodAffinityTerm: samePool}}
-		apart.PreferredDuringSchedulingIgnoredDuringExecution = append(
-			apart.PreferredDuringSchedulingIgnoredDuringExecution, slices.Repeat(byLabel, spreadByRepeats)...)
+		samePool = podTerm(s.Placement.SpreadBy, pool, notItself)
+		for range spreadByRepeats {
+			prefer(100, samePool)
+		}
 	}
 	if s.Placement.Spread == spec.SpreadHard {
 		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(
@@ -112,6 +106,10 @@ func hasTerms(together *corev1.PodAffinity) bool {
 		len(together.PreferredDuringSchedulingIgnoredDuringExecution) > 0
 }
 
-func perHost(selector metav1.LabelSelector) corev1.PodAffinityTerm {
-	return corev1.PodAffinityTerm{LabelSelector: &selector, TopologyKey: corev1.LabelHostname}
+// podTerm selects the pods that have the labels and meet the requirements, grouped by the hosts' label topologyKey.
+func podTerm(
+	topologyKey string, labels map[string]string, requirements ...metav1.LabelSelectorRequirement,
+) corev1.PodAffinityTerm {
+	selector := &metav1.LabelSelector{MatchLabels: labels, MatchExpressions: requirements}
+	return corev1.PodAffinityTerm{TopologyKey: topologyKey, LabelSelector: selector}
 }

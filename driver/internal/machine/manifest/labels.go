@@ -37,15 +37,6 @@ func vmLabels(s *spec.Spec) map[string]string {
 	return merged(s.Labels, own)
 }
 
-// maintenanceLabels go on the VM alone.
-// Harvester's form changes them only there, so one on the VMI template would stay for good.
-func maintenanceLabels(s *spec.Spec) map[string]string {
-	if s.Placement.Maintenance == "" {
-		return nil
-	}
-	return map[string]string{maintenanceLabel: s.Placement.Maintenance}
-}
-
 // nameTags returns the labels that show a person which machine, pool and cluster an object belongs to.
 func nameTags(s *spec.Spec, identity Identity) map[string]string {
 	tags := map[string]string{MachineLabel: s.Name, ownVersionLabel: labelValue(identity.DriverVersion)}

@@ -24,7 +24,7 @@ func buildVM(
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        s.Name,
 			Namespace:   s.Namespace,
-			Labels:      merged(vmLabels(s), maintenanceLabels(s), nameTags(s, identity)),
+			Labels:      merged(vmLabels(s), nameTags(s, identity)),
 			Annotations: vmAnnotations(s, identity, facts, addresses),
 		},
 		Spec: kubevirtv1.VirtualMachineSpec{
@@ -40,6 +40,10 @@ func buildVM(
 		},
 	}
 	vm.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
+	// Harvester's form changes this label only on the VM, so a copy on the VMI template could never be changed.
+	if s.Placement.Maintenance != "" {
+		vm.Labels[maintenanceLabel] = s.Placement.Maintenance
+	}
 	vmi := &vm.Spec.Template.Spec
 	addDisks(vmi, s, identity.MachineID)
 	addNICs(vmi, NICs(s, identity.MachineID))
@@ -140,11 +144,7 @@ func buildSecret(s *spec.Spec, identity Identity, data map[string][]byte) *corev
 }
 
 // Halted is the change to a VM's spec that keeps it off.
-func Halted() json.RawMessage {
-	return json.RawMessage(toJSON(map[string]kubevirtv1.VirtualMachineRunStrategy{
-		"runStrategy": kubevirtv1.RunStrategyHalted,
-	}))
-}
+func Halted() json.RawMessage { return json.RawMessage(`{"runStrategy":"Halted"}`) }
 
 // Gibibytes converts a size in GiB to a Quantity.
 func Gibibytes(count int) resource.Quantity {

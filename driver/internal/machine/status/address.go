@@ -106,7 +106,7 @@ func Reported(vmi *kubevirtv1.VirtualMachineInstance) iter.Seq2[string, netip.Ad
 
 // AgentConnected reports whether the guest agent answers.
 func (s Snapshot) AgentConnected() bool {
-	return s.condition(string(kubevirtv1.VirtualMachineInstanceAgentConnected), corev1.ConditionTrue) != nil
+	return s.condition(kubevirtv1.VirtualMachineInstanceAgentConnected, corev1.ConditionTrue) != nil
 }
 
 // MissingAgent describes a guest whose agent has not connected, with the remedy for its kind.
@@ -123,7 +123,7 @@ func (s Snapshot) awaitingAddress(name string, policy spec.AddressPolicy, known 
 	const stage = "The VM runs; waiting for its address"
 	if s.paused() {
 		return waiting(stage, MayClear, problem.VMPaused, "VM %s is paused%s", name,
-			s.condition(string(kubevirtv1.VirtualMachineInstancePaused), corev1.ConditionTrue).quote())
+			s.condition(kubevirtv1.VirtualMachineInstancePaused, corev1.ConditionTrue).quote())
 	}
 	addresses := s.Addresses(policy, known...)
 	if addresses.Meet(policy.Family) || policy.Optional {

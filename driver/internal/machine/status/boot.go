@@ -88,15 +88,7 @@ func (s Snapshot) finalFailure(name string) *problem.Problem {
 
 // failure is why KubeVirt's last work on the VM failed, or nil.
 func (s Snapshot) failure() *condition {
-	return s.vmCondition(string(kubevirtv1.VirtualMachineFailure), corev1.ConditionTrue)
-}
-
-// vmiRefusal is why KubeVirt cannot create a VMI, or "".
-func (s Snapshot) vmiRefusal() string {
-	if failure := s.failure(); failure != nil && failure.reason == "FailedCreate" && s.VMI == nil {
-		return cmp.Or(failure.message, failure.reason)
-	}
-	return ""
+	return s.vmCondition(kubevirtv1.VirtualMachineFailure, corev1.ConditionTrue)
 }
 
 // KubeVirt keeps only the text of the API server's answer.
@@ -104,19 +96,19 @@ var deniedByAdmission = regexp.MustCompile(`denied (the )?request|is invalid`)
 
 func (s Snapshot) awaitingVMI(name string) Progress {
 	const starting, volumes = "Starting the VM", "Waiting for volumes"
-	unscheduled := s.condition(string(corev1.PodScheduled), corev1.ConditionFalse)
-	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
+	unscheduled := s.condition("PodScheduled", corev1.ConditionFalse) // KubeVirt copies it from the pod.
+	unsynced := s.condition(kubevirtv1.VirtualMachineInstanceSynchronized, corev1.ConditionFalse)
 	printable := s.VM.Status.PrintableStatus
-	refusal := s.vmiRefusal()
+	failure := s.failure()
 
 	switch {
-	case refusal != "":
+	case failure != nil && failure.reason == "FailedCreate" && s.VMI == nil:
 		urgency := MayClear
-		if deniedByAdmission.MatchString(refusal) {
+		if deniedByAdmission.MatchString(failure.message) {
 			urgency = FinalIfItLasts
 		}
-		return waiting(starting, urgency, problem.InstanceRefused, "KubeVirt cannot create the VMI of VM %s: %s",
-			name, refusal)
+		return waiting(starting, urgency, problem.InstanceRefused, "KubeVirt cannot create the VMI of VM %s%s",
+			name, failure.quote())
 	case s.Power() == state.Stopped:
 		return waiting(starting, FinalIfItLasts, problem.VMStopped, "VM %s was stopped or powered off", name)
 	case s.VM.Status.StartFailure != nil:
@@ -146,7 +138,7 @@ func (s Snapshot) awaitingVMI(name string) Progress {
 	case unsynced != nil:
 		return waiting(starting, MayClear, problem.BootTimeout, "VM %s does not start%s", name, unsynced.quote())
 	default:
-		detail := cmp.Or(s.failure().quote(), s.lastWarning(""))
+		detail := cmp.Or(failure.quote(), s.lastWarning(""))
 		return waiting(starting, Normal, problem.BootTimeout, "VM %s is not running; its status is %q%s",
 			name, printable, detail)
 	}
@@ -157,7 +149,7 @@ func (s Snapshot) LacksPVC() bool {
 	if s.VM == nil {
 		return false
 	}
-	unsynced := s.condition(string(kubevirtv1.VirtualMachineInstanceSynchronized), corev1.ConditionFalse)
+	unsynced := s.condition(kubevirtv1.VirtualMachineInstanceSynchronized, corev1.ConditionFalse)
 	vmiLacksOne := unsynced != nil && unsynced.reason == "FailedPvcNotFound"
 	return vmiLacksOne || s.VM.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusPvcNotFound
 }

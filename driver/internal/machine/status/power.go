@@ -71,7 +71,7 @@ func (s Snapshot) willStart() bool {
 	case status.RunStrategy != "":
 		return status.RunStrategy != strategy // KubeVirt starts a VM once for each change of strategy.
 	default: // The VM has never had a VMI, or KubeVirt is too old to record the strategy.
-		seenByKubeVirt := s.vmCondition(string(kubevirtv1.VirtualMachineReady), corev1.ConditionFalse) != nil
+		seenByKubeVirt := s.vmCondition(kubevirtv1.VirtualMachineReady, corev1.ConditionFalse) != nil
 		return !seenByKubeVirt || status.PrintableStatus != kubevirtv1.VirtualMachineStatusStopped || s.failure() != nil
 	}
 }
@@ -116,31 +116,33 @@ func (s Snapshot) Halted() bool {
 // when its host is down.
 func (s Snapshot) IsCutOff() bool {
 	return s.VMI != nil && s.VMI.IsRunning() && !s.paused() &&
-		s.condition(string(kubevirtv1.VirtualMachineInstanceReady), corev1.ConditionFalse) != nil
+		s.condition(kubevirtv1.VirtualMachineInstanceReady, corev1.ConditionFalse) != nil
 }
 
 func (s Snapshot) paused() bool {
-	return s.condition(string(kubevirtv1.VirtualMachineInstancePaused), corev1.ConditionTrue) != nil
+	return s.condition(kubevirtv1.VirtualMachineInstancePaused, corev1.ConditionTrue) != nil
 }
 
 type condition struct{ reason, message string }
 
 // condition returns the condition of that kind and status, or nil. It prefers the VMI's, which the VM mirrors late.
-func (s Snapshot) condition(kind string, wanted corev1.ConditionStatus) *condition {
-	if s.VMI != nil {
-		for _, c := range s.VMI.Status.Conditions {
-			if string(c.Type) == kind && c.Status == wanted {
-				return &condition{c.Reason, c.Message}
-			}
-		}
-		return nil
+func (s Snapshot) condition(
+	kind kubevirtv1.VirtualMachineInstanceConditionType, wanted corev1.ConditionStatus,
+) *condition {
+	if s.VMI == nil {
+		return s.vmCondition(kubevirtv1.VirtualMachineConditionType(kind), wanted)
 	}
-	return s.vmCondition(kind, wanted)
+	for _, c := range s.VMI.Status.Conditions {
+		if c.Type == kind && c.Status == wanted {
+			return &condition{c.Reason, c.Message}
+		}
+	}
+	return nil
 }
 
-func (s Snapshot) vmCondition(kind string, wanted corev1.ConditionStatus) *condition {
+func (s Snapshot) vmCondition(kind kubevirtv1.VirtualMachineConditionType, wanted corev1.ConditionStatus) *condition {
 	for _, c := range s.VM.Status.Conditions {
-		if string(c.Type) == kind && c.Status == wanted {
+		if c.Type == kind && c.Status == wanted {
 			return &condition{c.Reason, c.Message}
 		}
 	}
