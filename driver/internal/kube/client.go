@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	kubevirtclient "kubevirt.io/client-go/kubevirt/typed/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/debuglog"
@@ -138,17 +139,14 @@ func (c *Client) Redact(text string) string {
 	return text
 }
 
-// ServerOf returns a kubeconfig's server URL in the form of Client.Server, or "" if the kubeconfig is not usable.
+// ServerOf returns a kubeconfig's server URL in the form of Client.Server, or "" if the kubeconfig names none.
 func ServerOf(kubeconfig []byte) string {
-	config, err := loadKubeconfig(spec.Access{Kubeconfig: kubeconfig}, problem.Harvester)
+	file, err := ParseKubeconfig(kubeconfig, problem.Harvester)
 	if err != nil {
 		return ""
 	}
-	server, err := serverURL(config)
-	if err != nil {
-		return ""
-	}
-	return server.String()
+	target, _ := targetIn(file, currentContext(file))
+	return target.Server
 }
 
 // Target is the server and namespace of a kubeconfig's current context. It holds no secret.
@@ -164,12 +162,20 @@ func TargetOf(kubeconfig []byte) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	current := file.Contexts[file.CurrentContext]
+	return targetIn(file, file.CurrentContext)
+}
+
+func targetIn(file *clientcmdapi.Config, context string) (Target, error) {
+	current := file.Contexts[context]
 	if current == nil || file.Clusters[current.Cluster] == nil {
 		return Target{}, problem.New(problem.InvalidKubeconfig, "the kubeconfig's current-context names no cluster that it defines")
 	}
 	cluster := file.Clusters[current.Cluster]
-	server, err := serverURL(&rest.Config{Host: cluster.Server})
+	// client-go completes a server that has no scheme with https only if the kubeconfig has TLS settings.
+	server, err := serverURL(&rest.Config{Host: cluster.Server, TLSClientConfig: rest.TLSClientConfig{
+		CAData: cluster.CertificateAuthorityData, CAFile: cluster.CertificateAuthority,
+		Insecure: cluster.InsecureSkipTLSVerify,
+	}})
 	if err != nil {
 		return Target{}, err
 	}

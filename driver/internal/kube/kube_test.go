@@ -252,3 +252,10 @@ func TestStreamNeedsNoProgressFromTheServersStorage(t *testing.T) {
 	})
 	assert.Equal(t, "a", seen)
 }
+
+func TestTheServerOfAKubeconfigIsFoundWithoutOpeningItsFiles(t *testing.T) {
+	const kubeconfig = `{"contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
+		"clusters": [{"name": "a", "cluster": {"server": "192.0.2.1:6443", "certificate-authority": "/no/such/file"}}],
+		"users": [{"name": "a", "user": {"tokenFile": "/no/such/file"}}]}`
+	assert.Equal(t, "https://192.0.2.1:6443", ServerOf([]byte(kubeconfig)))
+}

@@ -29,15 +29,11 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 		return nil, problem.New(problem.InvalidKubeconfig, "no kubeconfig names a cluster").
 			Advise("Pass %s, or set KUBECONFIG.", advice.KubeconfigOption)
 	}
-	contexts := slices.Sorted(maps.Keys(file.Contexts))
-	file.CurrentContext = cmp.Or(access.Context, file.CurrentContext)
-	if file.CurrentContext == "" && len(contexts) == 1 {
-		file.CurrentContext = contexts[0]
-	}
+	file.CurrentContext = cmp.Or(access.Context, currentContext(file))
 	switch exists := file.Contexts[file.CurrentContext] != nil; {
 	case !exists && access.Context != "":
 		return nil, problem.New(problem.InvalidOption, "--context: the kubeconfig has no context %q", access.Context).
-			Suggest(access.Context, contexts)
+			Suggest(access.Context, slices.Sorted(maps.Keys(file.Contexts)))
 	case !exists:
 		return nil, advice.New(problem.InvalidKubeconfig, "the kubeconfig's current-context is not among its contexts")
 	}
@@ -55,6 +51,14 @@ func loadKubeconfig(access spec.Access, advice problem.Server) (*rest.Config, er
 	}
 	config.BearerToken = strings.TrimSpace(config.BearerToken)
 	return config, nil
+}
+
+// currentContext falls back to a kubeconfig's only context.
+func currentContext(file *clientcmdapi.Config) string {
+	if names := slices.Collect(maps.Keys(file.Contexts)); file.CurrentContext == "" && len(names) == 1 {
+		return names[0]
+	}
+	return file.CurrentContext
 }
 
 // readKubeconfig follows kubectl's rules.
