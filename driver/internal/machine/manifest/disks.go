@@ -50,9 +50,6 @@ func pvcTemplates(s *spec.Spec, identity Identity, facts Facts) []corev1.Persist
 				},
 			},
 		}
-		if spec.IsSystemDisk(s.Disks, disk) {
-			pvc.Labels[SystemDiskLabel] = "true"
-		}
 		// An empty name would turn provisioning off, where none at all means the default class.
 		if class := cmp.Or(volume.Class, disk.Class); class != "" {
 			pvc.Spec.StorageClassName = &class

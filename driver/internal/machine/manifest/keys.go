@@ -63,9 +63,6 @@ const (
 	addressesAnnotation = Prefix + "addresses"
 	// waitForAnnotation marks a VM whose user expects no guest agent in it.
 	waitForAnnotation = Prefix + "wait-for"
-	// SystemDiskLabel marks a root disk or CD-ROM.
-	// A disk without it may come from an older release, which did not mark every volume that it kept.
-	SystemDiskLabel = Prefix + "system-disk"
 	// KeptAnnotation marks a PVC or Secret that a removal has left in place, or that a person wants to keep.
 	KeptAnnotation = Prefix + "kept"
 	// DeletingAnnotation marks a PVC that a removal is about to delete, and that Harvester would not delete

@@ -141,11 +141,23 @@ func HasCSIName(pvc string) bool { return csiName.MatchString(pvc) }
 func CSIVolumes(vm *kubevirtv1.VirtualMachine) (names []string) {
 	for _, volume := range VolumesOf(vm) {
 		source := volume.PersistentVolumeClaim
-		if source != nil && source.Hotpluggable && volume.Name == source.ClaimName && HasCSIName(source.ClaimName) {
-			names = append(names, source.ClaimName)
+		isLikeCSI := source != nil && source.Hotpluggable && volume.Name == source.ClaimName && HasCSIName(volume.Name)
+		if isLikeCSI && !wasHotPluggedByPerson(vm, volume.Name) {
+			names = append(names, volume.Name)
 		}
 	}
 	return names
+}
+
+// wasHotPluggedByPerson looks for what the CSI driver never leaves. virtctl always gives the disk a serial number.
+// Harvester's UI lists the volume in the PVC templates, but so does its form for every volume that is attached.
+func wasHotPluggedByPerson(vm *kubevirtv1.VirtualMachine, name string) bool {
+	hasSerial := func(disk kubevirtv1.Disk) bool { return disk.Name == name && disk.Serial != "" }
+	isListed := func(template pvcTemplate) bool { return template.Name == name }
+	if slices.ContainsFunc(vm.Spec.Template.Spec.Domain.Devices.Disks, hasSerial) {
+		return true
+	}
+	return !SavedInForm(vm) && slices.ContainsFunc(fromAnnotation[[]pvcTemplate](vm, PVCTemplatesAnnotation), isListed)
 }
 
 // ListedForDeletion returns the PVCs that Harvester will delete with the VM. hasList is true for an empty list too.

@@ -266,9 +266,6 @@ func (n *namespace) create(name string, by maker, id, key string, r role) (*mode
 		if by >= byRelease {
 			pvc.Labels[manifest.MachineLabel], pvc.Labels[manifest.OwnClusterLabel] = name, cluster
 		}
-		if by == byToday && spec.IsSystemDisk(machineDisks, disk) {
-			pvc.Labels[manifest.SystemDiskLabel] = "true"
-		}
 		if disk.Image.Name != "" {
 			pvc.Annotations[manifest.ImageAnnotation] = disk.Image.String()
 		}

@@ -236,16 +236,24 @@ func addDiskInForm(n *namespace, vm *modelVM) {
 
 func (n *namespace) csiName() string { return "pvc-00000000-0000-0000-0000-0000000" + n.suffix() }
 
-// attachCSIVolume follows addVolumeToVM in Harvester's CSI driver, or addVolume for another cluster's volume.
+// attachCSIVolume follows addVolumeToVM in Harvester's CSI driver, or a person who borrows another cluster's volume.
 func attachCSIVolume(n *namespace, vm *modelVM) {
-	if name := n.csiName(); vm.isTheMachine && n.chance(2) {
+	switch name := n.csiName(); {
+	case vm.isTheMachine && n.chance(2):
 		vm.attach(name, n.newVolume(name, 1, guests, "").Name, true)
-	} else {
+	case n.chance(2):
+		vm.attachWithVirtctl(n.newVolume(name, 1, foreign, "").Name)
+	default: // With vmActionHandler.addVolume.
 		vm.attach("borrowed-"+n.suffix(), n.newVolume(name, 1, foreign, "").Name, true)
-		if n.chance(2) { // virtctl lists nothing.
-			vm.setTemplates(append(vm.templates(), template(name, nil)))
-		}
+		vm.setTemplates(append(vm.templates(), template(name, nil)))
 	}
+}
+
+// attachWithVirtctl follows addVolume in pkg/virtctl/vm/add_volume.go.
+func (vm *modelVM) attachWithVirtctl(pvc string) {
+	vm.attach(pvc, pvc, true)
+	devices := &vm.Spec.Template.Spec.Domain.Devices
+	devices.Disks = append(devices.Disks, kubevirtv1.Disk{Name: pvc, Serial: pvc})
 }
 
 func backEphemeralDisk(n *namespace, vm *modelVM) {

@@ -349,9 +349,20 @@ func TestTheDeletionOfAWholeCluster(t *testing.T) {
 			terminate(s.sibling("prod", v))
 			return v
 		}, "keep, mark", ""},
-		"another cluster's CSI volume that a person has hot-plugged with virtctl": {byToday, func(s *scene) *volume {
+		"another cluster's CSI volume that a person has hot-plugged under another disk name": {byToday, func(s *scene) *volume {
 			v := s.newVolume(s.csiName(), 1, foreign, "")
 			s.vm.attach("rescue", v.Name, true)
+			return v
+		}, "keep, mark", "it was attached"},
+		"the same with virtctl, which names the disk as the CSI driver does": {byToday, func(s *scene) *volume {
+			v := s.newVolume(s.csiName(), 1, foreign, "")
+			s.vm.attachWithVirtctl(v.Name)
+			return v
+		}, "keep, mark", "it was attached"},
+		"the same in Harvester's UI, with the volume's name typed as the disk's": {byToday, func(s *scene) *volume {
+			v := s.newVolume(s.csiName(), 1, foreign, "")
+			s.vm.attach(v.Name, v.Name, true)
+			s.vm.setTemplates(append(s.vm.templates(), template(v.Name, nil)))
 			return v
 		}, "keep, mark", "it was attached"},
 		"a CSI volume that only a sibling's PVC templates still list": {byToday, func(s *scene) *volume {
