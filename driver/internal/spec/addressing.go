@@ -25,55 +25,39 @@ type Route struct {
 	Metric *int // Nil leaves it to the guest.
 }
 
-// addressingPaths holds the option or JSON path of each of a NIC's static settings, for use in messages.
-type addressingPaths struct{ ranges, gateway, dns, dnsSearch, exclude, routes string }
-
-func addressingPathsIn(entry string) addressingPaths {
-	return addressingPaths{
-		ranges:    entry + ".ipRange",
-		gateway:   entry + ".gateway",
-		dns:       entry + ".dns",
-		dnsSearch: entry + ".dnsSearch",
-		exclude:   entry + ".exclude",
-		routes:    entry + ".routes",
-	}
-}
-
 func (e NICEntry) needsRange() bool {
 	return e.Gateway != "" || len(e.DNS)+len(e.DNSSearch)+len(e.Exclude)+len(e.Routes) > 0
 }
 
-func (r *reader) addressing(nic *NIC, where addressingPaths, entry NICEntry) {
+// addressing reads a NIC's static settings. For messages, where turns the name of an option, such as dns-search, into
+// the place where the user wrote that setting.
+func (r *reader) addressing(nic *NIC, entry NICEntry, where func(option string) string) {
 	if strings.TrimSpace(entry.IPRange) == "" {
 		if entry.needsRange() {
-			r.invalid(where.ranges, "is required when a gateway, DNS settings, exclusions or routes are given")
+			r.invalid(where("ip-range"), "is required when a gateway, DNS settings, exclusions or routes are given")
 		}
 		return
 	}
-	nic.Ranges = r.ranges(where.ranges, entry.IPRange)
+	nic.Ranges = r.ranges(where("ip-range"), entry.IPRange)
 	if nic.Ranges == nil {
 		return
 	}
-	r.assignGateways(nic, where.gateway, entry.Gateway)
-	nic.DNS = r.addresses(where.dns, entry.DNS)
-	nic.DNSSearch = r.searchDomains(where.dnsSearch, entry.DNSSearch)
-	nic.Routes = r.routes(where.routes, entry.Routes, nic.Ranges)
-	r.exclude(nic, where.exclude, entry.Exclude)
+	r.assignGateways(nic, where("gateway"), entry.Gateway)
+	nic.DNS = r.addresses(where("dns"), entry.DNS)
+	nic.DNSSearch = r.searchDomains(where("dns-search"), entry.DNSSearch)
+	nic.Routes = r.routes(where("routes"), entry.Routes, nic.Ranges)
+	r.exclude(nic, where("exclude"), entry.Exclude)
 }
 
 // ranges returns nil unless all are valid.
 func (r *reader) ranges(where, list string) (ranges []Range) {
 	items := splitList(spacedHyphen.ReplaceAllString(list, "-"))
-	if !r.withinLimit(where, len(items)) {
-		return nil
-	}
 	if len(items) == 0 {
 		items = []string{list}
 	}
-	for _, item := range items {
+	for _, item := range atMost(r, maxEntries, where, items) {
 		parsed, err := ParseRange(item)
-		if err != nil {
-			r.invalid(where, "%v", err)
+		if r.failed(where, err) {
 			return nil
 		}
 		if i := slices.IndexFunc(ranges, parsed.Overlaps); i >= 0 {
@@ -123,10 +107,7 @@ func (r *reader) checkRouter(where string, router netip.Addr, ranges []Range) bo
 }
 
 func (r *reader) addresses(where string, values []string) (addrs []netip.Addr) {
-	if !r.withinLimit(where, len(values)) {
-		return nil
-	}
-	for _, value := range values {
+	for _, value := range atMost(r, maxEntries, where, values) {
 		addr, err := netip.ParseAddr(strings.TrimSpace(value))
 		if err != nil || addr.Zone() != "" {
 			r.invalid(where, "%q is not an IP address", value)
@@ -141,11 +122,8 @@ func (r *reader) addresses(where string, values []string) (addrs []netip.Addr) {
 var searchDomain = regexp.MustCompile(`^\w[\w-]{0,62}(\.\w[\w-]{0,62})*$`)
 
 func (r *reader) searchDomains(where string, values []string) (domains []string) {
-	if !r.withinLimit(where, len(values)) {
-		return nil
-	}
 	const longestDomain = 253
-	for _, value := range values {
+	for _, value := range atMost(r, maxEntries, where, values) {
 		domain := strings.TrimSuffix(strings.TrimSpace(value), ".")
 		if len(domain) > longestDomain || !searchDomain.MatchString(domain) {
 			r.invalid(where, "%q is not a domain such as corp.example.com", value)
@@ -157,10 +135,7 @@ func (r *reader) searchDomains(where string, values []string) (domains []string)
 }
 
 func (r *reader) routes(list string, entries []RouteEntry, ranges []Range) (routes []Route) {
-	if !r.withinLimit(list, len(entries)) {
-		return nil
-	}
-	for i, entry := range entries {
+	for i, entry := range atMost(r, maxEntries, list, entries) {
 		where := fmt.Sprintf("%s[%d]", list, i)
 		if entry.To == "" || entry.Via == "" {
 			r.invalid(where, `needs "to" and "via"`)
@@ -171,8 +146,7 @@ func (r *reader) routes(list string, entries []RouteEntry, ranges []Range) (rout
 			continue
 		}
 		to, err := parseDestination(strings.TrimSpace(entry.To), via[0])
-		if err != nil {
-			r.invalid(where+".to", "%v", err)
+		if r.failed(where+".to", err) {
 			continue
 		}
 		if entry.Metric != nil {
@@ -206,15 +180,11 @@ func parseDestination(value string, via netip.Addr) (netip.Prefix, error) {
 func defaultRoute(via netip.Addr) netip.Prefix { return netip.PrefixFrom(via, 0).Masked() }
 
 func (r *reader) exclude(nic *NIC, where string, values []string) {
-	if !r.withinLimit(where, len(values)) {
-		return
-	}
 	whole := *nic
-	for _, value := range values {
+	for _, value := range atMost(r, maxEntries, where, values) {
 		excluded, err := ParseSpan(value)
 		switch {
-		case err != nil:
-			r.invalid(where, "%v", err)
+		case r.failed(where, err):
 		case !slices.ContainsFunc(whole.Ranges, excluded.Overlaps):
 			r.ignored(where, "%s is in none of the NIC's ranges", value)
 		default:

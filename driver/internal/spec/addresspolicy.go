@@ -41,11 +41,7 @@ func (r *reader) addressPolicy() AddressPolicy {
 		policy.NIC = from
 		return policy
 	}
-	items := splitList(from)
-	if !r.withinLimit("address-from", len(items)) {
-		return policy
-	}
-	for _, item := range items {
+	for _, item := range atMost(r, maxEntries, "address-from", splitList(from)) {
 		prefix, err := netip.ParsePrefix(item)
 		if err != nil {
 			r.invalid("address-from", "%q is neither a NIC such as nic-1 nor a CIDR such as 192.0.2.0/24", item)

@@ -24,7 +24,7 @@ func (r *reader) applyComments(userData []byte) {
 			r.cleared[option.Name] = true
 		case !r.cleared[option.Name] && isUnset:
 			r.values[option.Name] = comment
-			r.fromComments = append(r.fromComments, option.Name)
+			r.sources[option.Name] = fromComment
 		default:
 			r.ignored(option.Name, "a #harvester line in the user data sets another value, which is ignored: the flag, the pool's field or %s wins", option.Variable()).
 				Advise("Remove one of the two.")
@@ -57,9 +57,7 @@ func (r *reader) readComments(userData string) Values {
 	}
 	commented := Values{}
 	lines, err := optionLines(userData)
-	if err != nil {
-		r.invalid(OptUserData, "%v", err)
-	}
+	r.failed(OptUserData, err)
 	for _, line := range lines {
 		_, isRepeated := commented[line.name]
 		switch meant := intendedOption(line.name); {

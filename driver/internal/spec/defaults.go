@@ -33,7 +33,7 @@ func (r *reader) applyDefaults(layer string) {
 			r.cleared[name] = true
 		default:
 			r.values[name] = defaults[name]
-			r.fromDefaults[name] = layer
+			r.sources[name] = layer
 		}
 	}
 }

@@ -15,14 +15,13 @@ type VGPU struct {
 	DeviceName string `json:"deviceName"`
 }
 
-func (r *reader) vgpus() []VGPU {
+func (r *reader) vgpus() (vgpus []VGPU) {
 	var info struct {
 		Requests []json.RawMessage `json:"vGPURequests"`
 	}
-	if r.text("vgpu-info") == "" || !r.jsonOption("vgpu-info", &info) {
+	if !r.jsonOption("vgpu-info", &info) {
 		return nil
 	}
-	var vgpus []VGPU
 	eachEntry(r, "vgpu-info vGPURequests", info.Requests, func(_ int, where string, vgpu VGPU) {
 		r.check(where+".deviceName", vgpu.DeviceName, isResourceName)
 		vgpus = append(vgpus, vgpu)
@@ -30,13 +29,13 @@ func (r *reader) vgpus() []VGPU {
 	return vgpus
 }
 
-// HostDevice is an entry of host-devices.
+// HostDevice is an entry of host-devices or host-device-info.
 type HostDevice struct {
 	// Name is optional. If it names a PCIDevice, Harvester adds the other devices of that device's IOMMU group.
-	Name     string
-	Resource string
+	Name     string `json:"name"`
+	Resource string `json:"deviceName"`
 	// Tag is passed on to the guest, in the metadata of its config drive.
-	Tag string
+	Tag string `json:"tag"`
 }
 
 // optHostDeviceInfo is an option of newer stock drivers. A Rancher that ships such a driver passes it to this one too.
@@ -46,17 +45,12 @@ func (r *reader) hostDeviceInfo() (devices []HostDevice) {
 	var info struct {
 		Devices []json.RawMessage `json:"hostDevices"`
 	}
-	if r.text(optHostDeviceInfo) == "" || !r.jsonOption(optHostDeviceInfo, &info) {
+	if !r.jsonOption(optHostDeviceInfo, &info) {
 		return nil
 	}
-	type entry struct {
-		Name       string `json:"name"`
-		DeviceName string `json:"deviceName"`
-		Tag        string `json:"tag"`
-	}
-	eachEntry(r, optHostDeviceInfo+" hostDevices", info.Devices, func(_ int, where string, device entry) {
-		r.check(where+".deviceName", device.DeviceName, isResourceName)
-		devices = append(devices, HostDevice{Name: device.Name, Resource: device.DeviceName, Tag: device.Tag})
+	eachEntry(r, optHostDeviceInfo+" hostDevices", info.Devices, func(_ int, where string, device HostDevice) {
+		r.check(where+".deviceName", device.Resource, isResourceName)
+		devices = append(devices, device)
 	})
 	return devices
 }
@@ -64,11 +58,8 @@ func (r *reader) hostDeviceInfo() (devices []HostDevice) {
 func (r *reader) hostDevices() (devices []HostDevice) {
 	const option = "host-devices"
 	items := splitList(spacedEquals.ReplaceAllString(r.text(option), "="))
-	if !r.withinLimit(option, len(items)) {
-		return nil
-	}
 	names := map[string]bool{}
-	for _, item := range items {
+	for _, item := range atMost(r, maxEntries, option, items) {
 		device := HostDevice{Resource: item}
 		if name, resource, isNamed := strings.Cut(item, "="); isNamed {
 			device = HostDevice{Name: name, Resource: resource}

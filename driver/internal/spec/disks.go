@@ -79,12 +79,9 @@ func (r *reader) disks(namespace string) []Disk {
 	if len(info.Disks) == 0 {
 		r.invalid("disk-info", `lists nothing under "disks"`)
 	}
-	if len(info.Disks) > maxDisks {
-		r.invalid("disk-info disks", "has more than the limit of %d entries", maxDisks)
-		return nil
-	}
+	entries := atMost(r, maxDisks, "disk-info disks", info.Disks)
 	var disks []Disk
-	eachEntry(r, "disk-info disks", info.Disks, func(index int, where string, entry DiskEntry) {
+	eachEntry(r, "disk-info disks", entries, func(index int, where string, entry DiskEntry) {
 		disk := r.disk(where, entry, namespace)
 		disk.Name = DiskName(index)
 		for _, earlier := range disks {

@@ -17,10 +17,7 @@ func (r *reader) document(name string) []byte {
 
 func (r *reader) decode(name string, decoder func([]byte) ([]byte, error)) []byte {
 	decoded, err := decoder(decode.Document(r.values[name]))
-	if err != nil {
-		r.invalid(name, "%v", err)
-	}
-	if len(bytes.TrimSpace(decoded)) == 0 {
+	if r.failed(name, err) || len(bytes.TrimSpace(decoded)) == 0 {
 		return nil
 	}
 	return decoded

@@ -16,11 +16,11 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/decode"
 )
 
-// jsonOption is decodeJSON for a whole option.
+// jsonOption is decodeJSON for a whole option. It returns false for an option that is not set.
 func (r *reader) jsonOption(name string, target any) bool {
 	faults := r.report.Errors.Count()
 	document := r.document(name)
-	return r.report.Errors.Count() == faults && r.decodeJSON(name, document, target)
+	return r.text(name) != "" && r.report.Errors.Count() == faults && r.decodeJSON(name, document, target)
 }
 
 // decodeJSON fills target, a pointer, from a whole document.
@@ -51,8 +51,7 @@ func strictFaults(data []byte, target any, only ...strictjson.StrictOption) (pat
 
 // decodeEntry decodes part of a document. It skips the check for repeated keys, which decodeJSON has done.
 func (r *reader) decodeEntry(where string, data []byte, target any) bool {
-	if err := decode.CheckJSON(data); err != nil {
-		r.invalid(where, "%v", err)
+	if r.failed(where, decode.CheckJSON(data)) {
 		return false
 	}
 	var (
@@ -75,8 +74,7 @@ func (r *reader) decodeEntry(where string, data []byte, target any) bool {
 		}
 		r.invalid(where, "must be %s, not a JSON %s", DescribeType(mismatch.Type), mismatch.Value)
 		return false
-	case err != nil:
-		r.invalid(where, "%v", err)
+	case r.failed(where, err):
 		return false
 	}
 	r.checkKeys(where, data, reflect.TypeOf(target).Elem())
@@ -136,10 +134,7 @@ func DescribeType(t reflect.Type) string {
 
 // eachEntry decodes the entries of a JSON list one by one, so that every bad one is reported.
 func eachEntry[T any](r *reader, list string, entries []json.RawMessage, use func(index int, where string, entry T)) {
-	if !r.withinLimit(list, len(entries)) {
-		return
-	}
-	for i, raw := range entries {
+	for i, raw := range atMost(r, maxEntries, list, entries) {
 		var entry T
 		if where := fmt.Sprintf("%s[%d]", list, i); r.decodeEntry(where, raw, &entry) {
 			use(i, where, entry)

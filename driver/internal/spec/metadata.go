@@ -14,11 +14,7 @@ import (
 // pairs reads "k=v,k=v" or a JSON object.
 func (r *reader) pairs(name string) map[string]string {
 	value := r.text(name)
-	if value == "" {
-		return nil
-	}
-	if err := decode.CheckEntries(value); err != nil {
-		r.invalid(name, "%v", err)
+	if value == "" || r.failed(name, decode.CheckEntries(value)) {
 		return nil
 	}
 	pairs := map[string]string{}
@@ -60,8 +56,7 @@ func (r *reader) patch() []byte {
 		return nil
 	}
 	patch, err := decode.YAMLToJSON(document, maxYAMLOptionBytes)
-	if err != nil {
-		r.invalid("vm-patch", "%v", err)
+	if r.failed("vm-patch", err) {
 		return nil
 	}
 	if !bytes.HasPrefix(patch, []byte("{")) {

@@ -88,31 +88,21 @@ func (r *reader) nics(namespace string) []NIC {
 // firstNICOptions applies ip-range, mtu and the related options. They are an alternative to the same settings in
 // the first entry of network-info.
 func (r *reader) firstNICOptions(nic *NIC) {
-	paths := addressingPaths{
-		ranges:    "ip-range",
-		gateway:   "gateway",
-		dns:       "dns",
-		dnsSearch: "dns-search",
-		exclude:   "exclude",
-		routes:    "routes",
-	}
 	entry := NICEntry{
-		IPRange:   r.text(paths.ranges),
-		Gateway:   r.text(paths.gateway),
-		DNS:       splitList(r.text(paths.dns)),
-		DNSSearch: splitList(r.text(paths.dnsSearch)),
-		Exclude:   splitList(spacedHyphen.ReplaceAllString(r.text(paths.exclude), "-")),
+		IPRange:   r.text("ip-range"),
+		Gateway:   r.text("gateway"),
+		DNS:       splitList(r.text("dns")),
+		DNSSearch: splitList(r.text("dns-search")),
+		Exclude:   splitList(spacedHyphen.ReplaceAllString(r.text("exclude"), "-")),
 	}
-	if r.text(paths.routes) != "" {
-		r.jsonOption(paths.routes, &entry.Routes)
-	}
-	if r.cleared[paths.ranges] { // Clearing the range also clears the gateway, DNS, exclusions and routes.
+	r.jsonOption("routes", &entry.Routes)
+	if r.cleared["ip-range"] { // Clearing the range also clears the gateway, DNS, exclusions and routes.
 		entry = NICEntry{}
 	}
 	if len(nic.Ranges) == 0 {
-		r.addressing(nic, paths, entry)
+		r.addressing(nic, entry, func(option string) string { return option })
 	} else if entry.IPRange != "" || entry.needsRange() {
-		r.invalid(paths.ranges, "the first interface of --harvester-network-info has a range already").
+		r.invalid("ip-range", "the first interface of --harvester-network-info has a range already").
 			Advise("Give the range, gateway, DNS settings, exclusions and routes in one place.")
 	}
 	if text := r.text("mtu"); text != "" && nic.MTU != 0 {
@@ -165,7 +155,7 @@ func (r *reader) listedNICs(namespace string) []NIC {
 			Entry:   &entry,
 		}
 		r.oneOf(where+".type", entry.Type, "bridge")
-		r.addressing(&nic, addressingPathsIn(where), entry)
+		r.addressing(&nic, entry, func(option string) string { return where + "." + camelCase(option) })
 		if entry.MTU != 0 {
 			nic.MTU = r.mtu(where+".mtu", strconv.Itoa(entry.MTU), nic)
 		}

@@ -42,8 +42,10 @@ func (o Option) Flag() string { return "harvester-" + o.Name }
 func (o Option) Variable() string { return strings.ToUpper(strings.ReplaceAll(o.Flag(), "-", "_")) }
 
 // Field is the option's name in Rancher's HarvesterConfig.
-func (o Option) Field() string {
-	words := strings.Split(o.Name, "-")
+func (o Option) Field() string { return camelCase(o.Name) }
+
+func camelCase(name string) string {
+	words := strings.Split(name, "-")
 	for i := 1; i < len(words); i++ {
 		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
 	}

@@ -52,7 +52,8 @@ func (r *reader) placement() Placement {
 	if isOtherLabel && r.check("spread-by", spreadBy, validation.IsQualifiedName) {
 		p.SpreadBy = spreadBy
 	}
-	if p.SpreadBy != "" && p.Spread == SpreadOff && r.fromDefaults["spread-by"] == "" {
+	isDefault := r.sources["spread-by"] == OptSiteDefaults || r.sources["spread-by"] == OptClusterDefaults
+	if p.SpreadBy != "" && p.Spread == SpreadOff && !isDefault {
 		r.invalid("spread-by", "does nothing while --harvester-spread is off").
 			Advise("Set --harvester-spread to soft or hard.")
 	}

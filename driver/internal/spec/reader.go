@@ -24,10 +24,8 @@ type reader struct {
 	userData []byte
 	report   problem.Report
 
-	// fromComments names the options whose value comes from a comment in the user data.
-	fromComments []string
-	// fromDefaults maps an option to the layer of defaults that its value comes from.
-	fromDefaults map[string]string
+	// sources has fromComment, or a layer of defaults, for each option whose value was not given directly.
+	sources map[string]string
 	// notes are the comments that may have been meant to set an option.
 	notes []optionLine
 	// cleared holds the options that were set to Nothing, so that no default applies.
@@ -40,7 +38,7 @@ const Nothing = `""`
 // newReader collects the options for any command. The given values win over comments in the user data, and comments win
 // over the cluster's and the site's defaults.
 func newReader(given Values) *reader {
-	r := &reader{values: Values{}, fromDefaults: map[string]string{}, cleared: map[string]bool{}}
+	r := &reader{values: Values{}, sources: map[string]string{}, cleared: map[string]bool{}}
 	for _, option := range Options {
 		value := given[option.Name]
 		if len(value) > maxOptionBytes {
@@ -73,7 +71,7 @@ func (r *reader) invalid(where, format string, args ...any) *problem.Problem {
 func (r *reader) invalidUnlessStock(where, format string, args ...any) *problem.Problem {
 	name := where[:strings.IndexAny(where+" ", " .[")]
 	isStock := isStockOption(name) || name == optHostDeviceInfo
-	if isStock && !slices.Contains(r.fromComments, name) {
+	if isStock && r.sources[name] != fromComment {
 		return r.ignored(where, format, args...)
 	}
 	return r.invalid(where, format, args...)
@@ -101,11 +99,21 @@ func (r *reader) check(where, value string, validate func(string) []string) bool
 	return len(reasons) == 0
 }
 
-func (r *reader) withinLimit(list string, entries int) bool {
-	if entries > maxEntries {
-		r.invalid(list, "has more than the limit of %d entries", maxEntries)
+// failed reports err as a bad value, unless it is nil.
+func (r *reader) failed(where string, err error) bool {
+	if err != nil {
+		r.invalid(where, "%v", err)
 	}
-	return entries <= maxEntries
+	return err != nil
+}
+
+// atMost returns the entries of a list. If there are more than limit, it reports that and returns none.
+func atMost[T any](r *reader, limit int, list string, entries []T) []T {
+	if len(entries) > limit {
+		r.invalid(list, "has more than the limit of %d entries", limit)
+		return nil
+	}
+	return entries
 }
 
 func (r *reader) needs(name string, given bool, other string, otherGiven bool) {
@@ -172,17 +180,15 @@ func (r *reader) ref(where, value, namespace string, validateName func(string) [
 	if qualified {
 		ref = Ref{before, after}
 	}
-	if qualified && !r.check(where, ref.Namespace, validation.IsDNS1123Label) {
-		return Ref{}
-	}
-	if !r.check(where, ref.Name, validateName) {
+	hasValidNamespace := !qualified || r.check(where, ref.Namespace, validation.IsDNS1123Label)
+	if !hasValidNamespace || !r.check(where, ref.Name, validateName) {
 		return Ref{}
 	}
 	return ref
 }
 
 // splitList splits a list, with or without the brackets and quotes of JSON or YAML. It stops at maxEntries+1
-// items, which withinLimit then refuses.
+// items, which atMost then refuses.
 func splitList(value string) (items []string) {
 	if strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
 		value = value[1 : len(value)-1]

@@ -3,7 +3,6 @@ package spec
 import (
 	"cmp"
 	"regexp"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -45,33 +44,29 @@ type Spec struct {
 
 	// Given holds the options that the spec was parsed from, including those set in comments.
 	Given Values
-	// fromComments and fromDefaults are copies of the reader's fields.
-	fromComments []string
-	fromDefaults map[string]string
+	// sources is the reader's field of that name.
+	sources map[string]string
 }
 
-// Given is what SourceOf returns for an option that was passed to the driver directly.
-const Given = "a flag, field or variable"
+// What SourceOf returns, besides OptSiteDefaults and OptClusterDefaults.
+const (
+	Given       = "a flag, field or variable"
+	fromComment = "a comment in the user data"
+)
 
 // SourceOf says where an option's value comes from. It returns "" for an option that has its default.
 func (s *Spec) SourceOf(option Option) string {
-	switch {
-	case slices.Contains(s.fromComments, option.Name):
-		return "a comment in the user data"
-	case s.fromDefaults[option.Name] != "":
-		return s.fromDefaults[option.Name]
-	case s.Given[option.Name] != option.Default:
-		return Given
-	default:
-		return ""
+	if s.Given[option.Name] != option.Default {
+		return cmp.Or(s.sources[option.Name], Given)
 	}
+	return s.sources[option.Name]
 }
 
 // IgnoredByStock names the options of this machine that the stock driver would not apply.
 func (s *Spec) IgnoredByStock() (names []string) {
 	for _, option := range Options {
 		isAdded := option.InComment && !isStockOption(option.Name) && s.Given[option.Name] != ""
-		if isAdded || slices.Contains(s.fromComments, option.Name) {
+		if isAdded || s.sources[option.Name] == fromComment {
 			names = append(names, option.Name)
 		}
 	}
@@ -132,13 +127,7 @@ const (
 // when the report holds no error.
 func Parse(name string, given Values) (*Spec, problem.Report) {
 	r := newReader(given)
-	s := &Spec{
-		Name:         name,
-		Given:        r.values,
-		UserData:     r.userData,
-		fromComments: r.fromComments,
-		fromDefaults: r.fromDefaults,
-	}
+	s := &Spec{Name: name, Given: r.values, UserData: r.userData, sources: r.sources}
 	s.Settings = r.settings()
 	s.ClusterName = r.text("cluster-name")
 	r.check("cluster-name", s.ClusterName, validation.IsValidLabelValue)

@@ -52,9 +52,7 @@ func (r *reader) authorizedKeys() (keys []string) {
 	var entries []string
 	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "- ") {
 		list, err := decode.YAMLToJSON([]byte(text), maxYAMLOptionBytes)
-		if err != nil {
-			r.invalid(option, "%v", err)
-		} else {
+		if !r.failed(option, err) {
 			r.decodeJSON(option, list, &entries)
 		}
 	} else {
