@@ -19,24 +19,22 @@ const appendToEarlierParts = "list(append)+dict(no_replace,recurse_list)+str()"
 
 // Compose returns the user data for a machine, compressed if it would be larger than maxBytes.
 func Compose(s *spec.Spec, login spec.Login, links []spec.Link, maxBytes int) ([]byte, problem.Report) {
-	users := &partReader{option: spec.OptUserData, warnOfHostname: true}
-	parts := users.read(s.UserData)
-	report := users.report
+	r := &partReader{option: spec.OptUserData}
+	parts := r.read(s.UserData)
 
+	r.option = spec.OptCloudConfig
 	file, err := ReadRancherFile(s.CloudConfig)
-	report.Add(err)
-	ranchers := &partReader{option: spec.OptCloudConfig}
-	for _, p := range ranchers.read(file.Rest) {
+	r.report.Add(err)
+	for _, p := range r.read(file.Rest) {
 		parts = append(parts, p.appending())
 	}
-	report.Merge(ranchers.report)
 
-	steps := driverParts(s, login.MachineID, login.PublicKey, file.InstallScript)
+	steps := driverParts(s, login, file.InstallScript)
 	userData := encodeMultipart(slices.Concat(parts, routeParts(s, links), steps))
 	if len(userData) > maxBytes {
 		userData = compress(userData)
 	}
-	return userData, report
+	return userData, r.report
 }
 
 func compress(data []byte) []byte {

@@ -25,9 +25,8 @@ func IsCloudConfig(userData []byte) bool {
 
 // partReader turns one option's document into parts, and collects what is wrong with it.
 type partReader struct {
-	option         string
-	warnOfHostname bool
-	report         problem.Report
+	option string
+	report problem.Report
 }
 
 func (r *partReader) fail(where, format string, args ...any) *problem.Problem {
@@ -114,7 +113,7 @@ func (r *partReader) checkCloudConfig(where, text string, skipped int) bool {
 }
 
 func (r *partReader) fixedHostname() {
-	if r.warnOfHostname {
+	if r.option == spec.OptUserData { // In the cloud-config file, the hostname is Rancher's.
 		r.report.Warn(problem.FixedHostname, "--harvester-%s sets hostname or fqdn", r.option)
 	}
 }

@@ -33,10 +33,8 @@ func CheckNetworkData(data []byte) problem.Report {
 		report.Warn(problem.InvalidNetworkData, "--harvester-network-data holds a tab, which cloud-init may refuse").
 			Advise("Use spaces.")
 	}
-	static := false
 	routed := false
 	for node := range descendants(config) {
-		static = static || hasStaticAddress(node)
 		routed = routed || givesDefaultRoute(node)
 		if node.Kind == yaml.ScalarNode && node.Style == 0 && sexagesimal.MatchString(node.Value) {
 			report.Warn(problem.InvalidNetworkData,
@@ -44,7 +42,7 @@ func CheckNetworkData(data []byte) problem.Report {
 				Advise("Put the MAC address in quotes.")
 		}
 	}
-	if static && !routed {
+	if !routed && len(addressesIn(config)) > 0 {
 		report.Warn(problem.NoDefaultRoute, "--harvester-network-data has static addresses and no default route")
 	}
 	return report
@@ -76,13 +74,6 @@ func parseNetworkData(data []byte) (*yaml.Node, error) {
 	return config, nil
 }
 
-func hasStaticAddress(node *yaml.Node) bool {
-	address := lastEntry(child(node, "addresses"))
-	hasPrefix := address != nil && strings.Contains(address.Value, "/")
-	// Name servers are under "addresses" too, but have no prefix.
-	return strings.HasPrefix(scalar(node, "type"), "static") || hasPrefix
-}
-
 func givesDefaultRoute(node *yaml.Node) bool {
 	isTrue := func(key string) bool {
 		return slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(scalar(node, key)))
@@ -99,11 +90,15 @@ func givesDefaultRoute(node *yaml.Node) bool {
 }
 
 // StaticAddresses returns the static addresses in network data of version 1 or 2.
-func StaticAddresses(data []byte) (addresses []netip.Addr) {
+func StaticAddresses(data []byte) []netip.Addr {
 	config, _ := parseNetworkData(data) // A guest gets no address from data that it cannot read.
 	if config == nil {
 		return nil
 	}
+	return addressesIn(config)
+}
+
+func addressesIn(config *yaml.Node) (addresses []netip.Addr) {
 	for node := range descendants(config) {
 		if strings.HasPrefix(scalar(node, "type"), "static") {
 			text, _, _ := strings.Cut(scalar(node, "address"), "/")
@@ -111,6 +106,7 @@ func StaticAddresses(data []byte) (addresses []netip.Addr) {
 				addresses = append(addresses, address)
 			}
 		}
+		// Name servers are under "addresses" too, but have no prefix.
 		if list := child(node, "addresses"); list != nil {
 			for entry := range descendants(list) {
 				if address, err := netip.ParsePrefix(entry.Value); err == nil {

@@ -43,13 +43,13 @@ const (
 		"PATH=$PATH:$original_path\n"
 )
 
-func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte) []part {
+func driverParts(s *spec.Spec, login spec.Login, installScript []byte) []part {
 	parts := []part{
-		driverConfig(s, machineID, publicKey),
+		driverConfig(s, login),
 		script(loginPart, ShellVariables(map[string]string{
 			"user":        s.SSH.User,
 			"password":    s.SSH.Password,
-			"machine_key": publicKey,
+			"machine_key": login.PublicKey,
 			"more_keys":   strings.Join(s.SSH.AuthorizedKeys, "\n"),
 		})+loginScript),
 	}
@@ -70,9 +70,9 @@ func driverParts(s *spec.Spec, machineID, publicKey string, installScript []byte
 // driverConfig also gives the machine's key to the image's default user, as the stock driver does.
 // That works minutes before any script runs, and so on a guest that hangs installing packages.
 // The ID is here because user data, unlike an annotation, survives a clone and a restore.
-func driverConfig(s *spec.Spec, machineID, publicKey string) part {
+func driverConfig(s *spec.Spec, login spec.Login) part {
 	config := fmt.Sprintf("%s\n# Machine ID: %s\nssh_authorized_keys: [%+q]\nruncmd: [%+q]\n",
-		spec.CloudConfigMarker, machineID, publicKey, saveExports)
+		spec.CloudConfigMarker, login.MachineID, login.PublicKey, saveExports)
 	if s.SSH.Password != "" {
 		config += "ssh_pwauth: true\n"
 	}

@@ -2,9 +2,7 @@ package cloudinit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"regexp"
 	"slices"
@@ -30,19 +28,16 @@ func parseYAML(text string, skipped int) (*yaml.Node, error) {
 	if err := decode.CheckEntries(text); err != nil {
 		return nil, err
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(strings.Repeat("\n", skipped) + text))
-	var document, second yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	documents, err := decode.Documents(strings.Repeat("\n", skipped) + text)
+	switch {
+	case len(documents) > 1:
+		return nil, fmt.Errorf("line %d: a second YAML document begins, and cloud-init reads only one", documents[1].Line)
+	case err != nil:
+		return nil, describeYAMLError(err, text, skipped)
+	case len(documents) == 0:
 		return nil, nil
-	} else if err != nil {
-		return nil, describeYAMLError(err, text, skipped)
 	}
-	if err := decoder.Decode(&second); err == nil {
-		return nil, fmt.Errorf("line %d: a second YAML document begins, and cloud-init reads only one", second.Line)
-	} else if !errors.Is(err, io.EOF) {
-		return nil, describeYAMLError(err, text, skipped)
-	}
-	root := document.Content[0]
+	root := documents[0].Content[0]
 	if err := decode.CheckDepth(root); err != nil {
 		return nil, err
 	}

@@ -1,11 +1,8 @@
 package decode
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -22,21 +19,19 @@ func Objects(saved []byte, typedKind string) (objects []json.RawMessage, _ error
 	if err != nil {
 		return nil, err
 	}
-	expansion := Expansion{MaxBytes: MaxBytes}
-	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			return objects, nil
-		} else if err != nil {
-			return nil, BrokenYAML(err, string(text))
-		}
-		if err := expansion.Add(&document); err != nil {
+	documents, err := Documents(string(text))
+	if err != nil {
+		return nil, brokenYAML(err, string(text))
+	}
+	expanded := expansion{maxBytes: MaxBytes}
+	for _, document := range documents {
+		if err := expanded.add(document, 0); err != nil {
 			return nil, err
 		}
-		if err := guardConversion(&document, typedKind); err != nil {
+		if err := guardConversion(document, typedKind); err != nil {
 			return nil, err
 		}
-		object, err := yaml.Marshal(&document)
+		object, err := yaml.Marshal(document)
 		if err == nil {
 			object, err = k8syaml.YAMLToJSON(object)
 		}
@@ -45,6 +40,7 @@ func Objects(saved []byte, typedKind string) (objects []json.RawMessage, _ error
 		}
 		objects = append(objects, object)
 	}
+	return objects, nil
 }
 
 // guardConversion keeps the conversion to JSON from silently changing a value.

@@ -64,27 +64,24 @@ func isDeeperThan(node *yaml.Node, levels int) bool {
 	})
 }
 
-// Expansion adds up what documents become once each alias is replaced by its value.
-type Expansion struct {
-	MaxBytes int
-
+// expansion adds up what documents become once each alias is replaced by its value.
+type expansion struct {
+	maxBytes     int
 	nodes, bytes int
 }
 
-// Add fails as soon as a limit is passed, so it ends on any document.
-func (e *Expansion) Add(node *yaml.Node) error { return e.add(node, 0) }
-
-func (e *Expansion) add(node *yaml.Node, depth int) error {
+// add fails as soon as a limit is passed, so it ends on any document.
+func (e *expansion) add(node *yaml.Node, depth int) error {
 	node = cmp.Or(node.Alias, node)
 	e.nodes++
 	e.bytes += len(node.Value)
-	switch mostNodes := min(maxNodes, nodesPerMiB*max(1, e.MaxBytes>>20)); {
+	switch mostNodes := min(maxNodes, nodesPerMiB*max(1, e.maxBytes>>20)); {
 	case depth > maxDepth:
 		return errTooDeep
 	case e.nodes > mostNodes:
 		return fmt.Errorf("has more than %d keys and values once its aliases are expanded", mostNodes)
-	case e.bytes > e.MaxBytes:
-		return fmt.Errorf("is larger than the limit of %d MiB once its aliases are expanded", e.MaxBytes>>20)
+	case e.bytes > e.maxBytes:
+		return fmt.Errorf("is larger than the limit of %d MiB once its aliases are expanded", e.maxBytes>>20)
 	}
 	for _, child := range node.Content {
 		if err := e.add(child, depth+1); err != nil {
@@ -101,9 +98,9 @@ func CheckYAML(text []byte, maxBytes int) error {
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
-		return BrokenYAML(err, string(text))
+		return brokenYAML(err, string(text))
 	}
-	return (&Expansion{MaxBytes: maxBytes}).Add(&document)
+	return (&expansion{maxBytes: maxBytes}).add(&document, 0)
 }
 
 // CheckJSON applies the same limits to JSON. It leaves broken JSON for the parser to describe.

@@ -1,11 +1,11 @@
 package decode
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -35,12 +35,26 @@ func WhitespaceHint(text string) string {
 	}
 }
 
-// BrokenYAML is a parser's error, without what it quotes.
-func BrokenYAML(err error, text string) error {
+// brokenYAML is a parser's error, without what it quotes.
+func brokenYAML(err error, text string) error {
 	if strings.Contains(err.Error(), "exceeded max depth") {
 		return errTooDeep
 	}
 	return fmt.Errorf("is broken YAML%s", WhereYAMLBreaks(err, text))
+}
+
+// Documents returns the documents of a text, up to the first that is broken. Call CheckEntries first. The error is the
+// parser's own, and may quote a secret.
+func Documents(text string) (documents []*yaml.Node, _ error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return documents, err
+		}
+		documents = append(documents, &document)
+	}
 }
 
 // YAMLToJSON takes one document, with no key twice and nothing after its end. Its errors quote nothing of the text.
@@ -48,14 +62,10 @@ func YAMLToJSON(text []byte, maxBytes int) ([]byte, error) {
 	if err := CheckYAML(text, maxBytes); err != nil {
 		return nil, err
 	}
-	documents := yaml.NewDecoder(bytes.NewReader(text))
-	for i := 0; ; i++ {
-		var document yaml.Node
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil || (i > 0 && document.Content[0].Tag != "!!null") {
-			return nil, errors.New("has more text after its end, such as an extra bracket or a second document")
-		}
+	documents, err := Documents(string(text))
+	isAnother := func(document *yaml.Node) bool { return document != documents[0] && document.Content[0].Tag != "!!null" }
+	if err != nil || slices.ContainsFunc(documents, isAnother) {
+		return nil, errors.New("has more text after its end, such as an extra bracket or a second document")
 	}
 	converted, err := k8syaml.YAMLToJSONStrict(text)
 	if err != nil {
