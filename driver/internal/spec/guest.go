@@ -92,8 +92,5 @@ func WithoutLeadingComments(document []byte) []byte {
 		document = document[len(line):]
 		comments++
 	}
-	if comments == 0 {
-		return document
-	}
 	return append(bytes.Repeat([]byte("\n"), comments), document...)
 }

@@ -57,20 +57,17 @@ type Values map[string]string
 
 func text(name, usage string) Option { return Option{Name: name, Kind: String, Usage: usage} }
 
-func structured(name, usage string) Option {
-	return Option{Name: name, Kind: String, Usage: usage, Structured: true}
-}
-
+// toggle is for the stock driver's booleans. Terraform lacks them all, so a comment can set them.
 func toggle(name, usage string) Option {
-	return Option{Name: name, Kind: Bool, Default: "false", Usage: usage}
+	return Option{Name: name, Kind: Bool, Default: "false", Usage: usage, InComment: true}
 }
 
 func commentable(name, usage string) Option {
 	return Option{Name: name, Kind: String, Usage: usage, InComment: true}
 }
 
-func (o Option) inComment() Option {
-	o.InComment = true
+func (o Option) structured() Option {
+	o.Structured = true
 	return o
 }
 
@@ -103,7 +100,7 @@ var Options = []Option{
 	{Name: OptDiskSize, Kind: Int, Default: "0", Usage: "Size in GiB of the only disk; ignored if disk-info is set"},
 	text(OptDiskBus, "Bus of the only disk; ignored if disk-info is set"),
 	text(OptImageName, "Image of the only disk; ignored if disk-info is set"),
-	structured("disk-info", `Disks as JSON: {"disks":[{"imageName":"ns/image","size":40,"bootOrder":1}]}`),
+	text("disk-info", `Disks as JSON: {"disks":[{"imageName":"ns/image","size":40,"bootOrder":1}]}`).structured(),
 	{
 		Name:    OptSSHUser,
 		Kind:    String,
@@ -117,24 +114,24 @@ var Options = []Option{
 	text(OptNetworkType, "Accepted; no effect"),
 	text(OptNetworkName, "Network of the only NIC; ignored if network-info is set"),
 	text(OptNetworkModel, "Model of the only NIC; ignored if network-info is set"),
-	structured("network-info", `NICs as JSON: {"interfaces":[{"networkName":"ns/network"}]}`),
+	text("network-info", `NICs as JSON: {"interfaces":[{"networkName":"ns/network"}]}`).structured(),
 	text(OptCloudConfig, "Path of a cloud-init file; rancher-machine passes its install script in it"),
-	structured(OptUserData, "cloud-init user data in any form, or an Ignition config, as text or base64"),
-	structured("network-data", "cloud-init network data, version 1 or 2, as text or base64"),
-	structured("vm-affinity", "Kubernetes affinity as JSON or base64"),
-	toggle("enable-efi", "Boot with EFI").inComment(),
-	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi").inComment(),
-	structured("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`).inComment(),
-	toggle("cpu-pinning", "Give the VM dedicated host CPUs").inComment(),
-	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning").inComment(),
-	toggle("enable-tpm", "Add a TPM").inComment(),
+	text(OptUserData, "cloud-init user data in any form, or an Ignition config, as text or base64").structured(),
+	text("network-data", "cloud-init network data, version 1 or 2, as text or base64").structured(),
+	text("vm-affinity", "Kubernetes affinity as JSON or base64").structured(),
+	toggle("enable-efi", "Boot with EFI"),
+	toggle("enable-secure-boot", "Boot with secure boot; needs enable-efi"),
+	commentable("vgpu-info", `vGPUs as JSON: {"vGPURequests":[{"name":"gpu","deviceName":"nvidia.com/TYPE"}]}`).structured(),
+	toggle("cpu-pinning", "Give the VM dedicated host CPUs"),
+	toggle("isolate-emulator-thread", "Give the emulator a CPU of its own; needs cpu-pinning"),
+	toggle("enable-tpm", "Add a TPM"),
 	{
 		Name:    "reserved-memory-size",
 		Kind:    Int,
 		Default: "-1",
 		Usage:   "MiB of memory kept back from the guest; -1 or 0 leaves it to Harvester",
 	},
-	text("cpu-model", "CPU model, such as host-passthrough").inComment(),
+	commentable("cpu-model", "CPU model, such as host-passthrough"),
 
 	text(OptCACert, "More CAs to trust for Harvester: PEM, base64, or the path of a file or folder").saved().renewable(),
 	text(OptInsecureSkipTLSVerify, "true turns off verification of Harvester's certificate").saved().renewable(),
@@ -166,5 +163,5 @@ var Options = []Option{
 	commentable("persistent-tpm", "true keeps TPM state across restarts, and implies enable-tpm"),
 	commentable("vm-patch", "JSON or YAML merge patch, applied last to the VirtualMachine"),
 	text(OptClusterDefaults, "Defaults for one cluster, which override site-defaults. They may also set ip-range and the other network options"),
-	structured(optHostDeviceInfo, `Same as host-devices, in the format of newer stock drivers: {"hostDevices":[{"name":"a","deviceName":"vendor/TYPE"}]}`),
+	text(optHostDeviceInfo, `Same as host-devices, in the format of newer stock drivers: {"hostDevices":[{"name":"a","deviceName":"vendor/TYPE"}]}`).structured(),
 }
