@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,12 +26,12 @@ func (r *reader) jsonOption(name string, target any) bool {
 
 // decodeJSON fills target, a pointer, from a whole document.
 func (r *reader) decodeJSON(where string, data []byte, target any) bool {
-	if !r.decodeEntry(where, data, target) {
+	if r.failed(where, decode.CheckJSON(data)) || !r.decodeEntry(where, data, target) {
 		return false
 	}
-	repeats := strictFaults(data, new(any))
+	repeats := repeatedKeys(data)
 	if _, hasFreeKeys := target.(*map[string]string); len(repeats) == 0 && !hasFreeKeys {
-		repeats = strictFaults(bytes.ToLower(data), new(any)) // Field names are case-insensitive.
+		repeats = repeatedKeys(bytes.ToLower(data)) // Field names are case-insensitive.
 	}
 	for _, path := range repeats {
 		r.invalidUnlessStock(where, "the key %q is given twice, and only the last would count", path)
@@ -38,9 +39,9 @@ func (r *reader) decodeJSON(where string, data []byte, target any) bool {
 	return true
 }
 
-// strictFaults returns the path of each key that target lacks, or that appears twice.
-func strictFaults(data []byte, target any, only ...strictjson.StrictOption) (paths []string) {
-	faults, _ := strictjson.UnmarshalStrict(data, target, only...)
+// repeatedKeys returns the path of each key that appears twice.
+func repeatedKeys(data []byte) (paths []string) {
+	faults, _ := strictjson.UnmarshalStrict(data, new(any))
 	for _, fault := range faults {
 		if field := strictjson.FieldError(nil); errors.As(fault, &field) {
 			paths = append(paths, field.FieldPath())
@@ -49,11 +50,8 @@ func strictFaults(data []byte, target any, only ...strictjson.StrictOption) (pat
 	return paths
 }
 
-// decodeEntry decodes part of a document. It skips the check for repeated keys, which decodeJSON has done.
+// decodeEntry decodes part of a document. decodeJSON has checked the whole for its size and for repeated keys.
 func (r *reader) decodeEntry(where string, data []byte, target any) bool {
-	if r.failed(where, decode.CheckJSON(data)) {
-		return false
-	}
 	var (
 		syntax   *json.SyntaxError
 		mismatch *json.UnmarshalTypeError
@@ -77,43 +75,36 @@ func (r *reader) decodeEntry(where string, data []byte, target any) bool {
 	case r.failed(where, err):
 		return false
 	}
-	r.checkKeys(where, data, reflect.TypeOf(target).Elem())
+	var value any
+	_ = json.Unmarshal(data, &value) // Only the keys matter here, and the syntax is valid.
+	r.checkKeys(where, value, reflect.TypeOf(target))
 	return true
 }
 
-// checkKeys reports unknown keys. Strict decoding alone would report too many, because the stock driver accepts a key
-// in upper or lower case.
-func (r *reader) checkKeys(where string, data []byte, shape reflect.Type) {
-	for _, unknown := range strictFaults(data, reflect.New(shape).Interface(), strictjson.DisallowUnknownFields) {
-		path := strings.Split(unknown, ".")
-		parents, key := path[:len(path)-1], path[len(path)-1]
-		known := keysAt(shape, parents)
-		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
-			parent := strings.Replace(strings.Join(append([]string{where}, parents...), "."), ".[", "[", 1)
-			r.invalidUnlessStock(parent, "the unknown key %q has no effect", key).Suggest(key, known)
+// checkKeys reports the keys in a JSON value that its Go type lacks. Like the stock driver, it ignores their case.
+func (r *reader) checkKeys(where string, value any, shape reflect.Type) {
+	switch shape.Kind() {
+	case reflect.Pointer:
+		r.checkKeys(where, value, shape.Elem())
+	case reflect.Slice:
+		items, _ := value.([]any)
+		for i, item := range items {
+			r.checkKeys(fmt.Sprintf("%s[%d]", where, i), item, shape.Elem())
+		}
+	case reflect.Struct:
+		known := make([]string, shape.NumField())
+		for i := range known {
+			known[i], _, _ = strings.Cut(shape.Field(i).Tag.Get("json"), ",")
+		}
+		members, _ := value.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(members)) {
+			if i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, key) }); i >= 0 {
+				r.checkKeys(where+"."+key, members[key], shape.Field(i).Type)
+			} else {
+				r.invalidUnlessStock(where, "the unknown key %q has no effect", key).Suggest(key, known)
+			}
 		}
 	}
-}
-
-// keysAt returns the JSON keys of the struct at a path such as routes[0].
-func keysAt(shape reflect.Type, path []string) (keys []string) {
-	for shape.Kind() == reflect.Pointer || shape.Kind() == reflect.Slice {
-		shape = shape.Elem()
-	}
-	if len(path) > 0 && strings.HasPrefix(path[0], "[") {
-		path = path[1:]
-	}
-	if shape.Kind() != reflect.Struct {
-		return nil
-	}
-	for _, field := range reflect.VisibleFields(shape) {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if len(path) > 0 && strings.Split(path[0], "[")[0] == key {
-			return keysAt(field.Type, path[1:])
-		}
-		keys = append(keys, key)
-	}
-	return keys
 }
 
 // DescribeType says what a value must be, in the words of JSON.

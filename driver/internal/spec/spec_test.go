@@ -324,3 +324,16 @@ func TestReadConfigsFollowsMergeKeys(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Values{"cpu-count": "4", "ssh-user": "b"}, configs[0].Fields.Values())
 }
+
+func TestAnUnknownKeyIsFoundHoweverTheKeysAreSpelt(t *testing.T) {
+	for affinity, want := range map[string]string{
+		`{"NodeAffinity": {"required": {}}}`: `vm-affinity.NodeAffinity: the unknown key "required"`,
+		`{"spec.nodeAffinity": {}}`:          `vm-affinity: the unknown key "spec.nodeAffinity"`,
+	} {
+		_, report := parse(Values{"vm-affinity": affinity})
+		assert.NoError(t, report.Err())
+		if assert.Len(t, report.Warnings, 1, affinity) {
+			assert.ErrorContains(t, report.Warnings, want)
+		}
+	}
+}
