@@ -66,7 +66,7 @@ func isMIME(text string) bool {
 // line, and blank lines or option comments before the marker. It also counts the lines it dropped.
 func Tidy(text string) (tidied string, skipped int) {
 	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) != "" && !IsOptionComment(line) {
+		if strings.TrimSpace(line) != "" && !isOptionComment(line) {
 			break
 		}
 		text = text[len(line):]

@@ -24,11 +24,12 @@ func (r *reader) pairs(name string) map[string]string {
 		isSeparator := func(c rune) bool { return c == ',' || c == '\n' || c == '\r' }
 		for item := range strings.FieldsFuncSeq(value, isSeparator) {
 			key, value, isPair := strings.Cut(item, "=")
-			if _, isRepeated := pairs[strings.TrimSpace(key)]; isRepeated {
-				r.invalid(name, "the key %q is given twice", strings.TrimSpace(key))
+			key = strings.TrimSpace(key)
+			if _, isRepeated := pairs[key]; isRepeated {
+				r.invalid(name, "the key %q is given twice", key)
 			} else if isPair {
-				pairs[strings.TrimSpace(key)] = unquote(strings.TrimSpace(value))
-			} else if strings.TrimSpace(item) != "" {
+				pairs[key] = unquote(strings.TrimSpace(value))
+			} else if key != "" {
 				r.invalid(name, "%q is not key=value", item).Advise("Use JSON for a value that holds a comma.")
 			}
 		}

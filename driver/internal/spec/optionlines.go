@@ -60,8 +60,8 @@ func normalizeSpaces(line string) string {
 	}, line))
 }
 
-// IsOptionComment reports whether a line of user data has the form that sets an option.
-func IsOptionComment(line string) bool { return optionComment.MatchString(normalizeSpaces(line)) }
+// isOptionComment reports whether a line of user data has the form that sets an option.
+func isOptionComment(line string) bool { return optionComment.MatchString(normalizeSpaces(line)) }
 
 // intendedOption returns the option that a name spells or misspells. It returns "" if no option that a comment
 // can set is close enough.
@@ -209,7 +209,7 @@ func isContinued(line optionLine, next string) bool {
 	rest = strings.TrimSpace(rest)
 	isList := slices.Contains(rangeOptions, line.name) || slices.Contains(otherLists, line.name)
 	isPlainComment := isComment && rest != "" && !strings.HasPrefix(rest, "#")
-	if !isList || !isPlainComment || IsOptionComment(next) || MarkedForm(next) != "" {
+	if !isList || !isPlainComment || isOptionComment(next) || MarkedForm(next) != "" {
 		return false
 	}
 	return strings.HasSuffix(value, ",") || continuedValue.MatchString(rest)

@@ -63,8 +63,8 @@ func YAMLToJSON(text []byte, maxBytes int) ([]byte, error) {
 		return nil, err
 	}
 	documents, err := Documents(string(text))
-	isAnother := func(document *yaml.Node) bool { return document != documents[0] && document.Content[0].Tag != "!!null" }
-	if err != nil || slices.ContainsFunc(documents, isAnother) {
+	hasContent := func(document *yaml.Node) bool { return document.Content[0].Tag != "!!null" }
+	if err != nil || (len(documents) > 1 && slices.ContainsFunc(documents[1:], hasContent)) {
 		return nil, errors.New("has more text after its end, such as an extra bracket or a second document")
 	}
 	converted, err := k8syaml.YAMLToJSONStrict(text)
