@@ -14,12 +14,19 @@ type Check struct {
 	Name string
 	// Skipped says why the check, or part of it, could not run. Such a check has not passed.
 	Skipped string
-	// isExcused says that it was skipped for something that the caller has no way to know.
+	// isExcused says that the check was skipped because it needs information that the caller cannot have.
 	isExcused bool
 	// Figures are the numbers behind the outcome.
 	Figures string
-	// Took is set for a stage of some work.
+	// Took is the duration of a check that is a stage of try.
 	Took time.Duration
+}
+
+// CheckOf returns a check that has failed with err, or has passed if err is nil.
+func CheckOf(name string, err error) Check {
+	check := Check{Name: name}
+	check.Add(err)
+	return check
 }
 
 // Skip records that the check could not run.
@@ -27,14 +34,15 @@ func (c *Check) Skip(format string, args ...any) {
 	c.Skipped, c.isExcused = OneLine(fmt.Sprintf(format, args...)), false
 }
 
-// Excuse is Skip for what nobody could know here and now, such as a value that is unknown until apply.
+// Excuse is Skip for a check whose input cannot be known yet, such as a value that is unknown until apply.
+// Unlike Skip, it does not fail --strict.
 func (c *Check) Excuse(format string, args ...any) {
 	if c.Skipped == "" {
 		c.Skipped, c.isExcused = OneLine(fmt.Sprintf(format, args...)), true
 	}
 }
 
-// Status sums a check up. These values, like the JSON keys, are public.
+// Status is the overall result of a check. These values, like the JSON keys, are public.
 type Status string
 
 // The statuses.
@@ -45,7 +53,7 @@ const (
 	Skipped Status = "skipped"
 )
 
-// Status is the worst that holds.
+// Status returns the most severe status that applies.
 func (c Check) Status() Status {
 	switch {
 	case len(c.Errors) > 0:
@@ -59,7 +67,7 @@ func (c Check) Status() Status {
 	}
 }
 
-// FailsStrictly is the rule of --strict.
+// FailsStrictly reports whether the check fails under --strict.
 func (c Check) FailsStrictly() bool {
 	return len(c.Errors)+len(c.Warnings) > 0 || c.Skipped != "" && !c.isExcused
 }
@@ -93,7 +101,7 @@ func Combine(checks []Check) Report {
 	return all
 }
 
-// AsWarnings has the errors of the checks, each after its check's name, for a caller whom they need not stop.
+// AsWarnings returns the checks' errors as warnings, each prefixed with its check's name.
 func AsWarnings(checks []Check) (report Report) {
 	for _, check := range checks {
 		for _, fault := range check.Errors {

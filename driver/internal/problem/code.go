@@ -29,13 +29,13 @@ func (g *Group) define(code Code, meaning, remedy string) Code {
 	return code
 }
 
-// StopsCreate is false for a fault of a pool or a cluster as a whole, in spite of which a machine is still made.
+// StopsCreate is false for a fault of a whole pool or cluster, which does not prevent the creation of one machine.
 func (c Code) StopsCreate() bool { return !slices.Contains(faultsOfTheWhole, c) }
 
-// Remedy is the catalogue's, and may be empty.
+// Remedy returns the code's default remedy, which may be empty.
 func (c Code) Remedy() string { return entries[c].Remedy }
 
-// Meaning is the catalogue's. Its first sentence can be understood without the message.
+// Meaning returns the code's explanation. Its first sentence can be understood without the message.
 func (c Code) Meaning() string { return entries[c].Meaning }
 
 // Manual is where the pages under docs/ are published.

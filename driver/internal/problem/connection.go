@@ -83,7 +83,7 @@ func isNetworkFault(err error) bool {
 
 // Transient reports whether trying the same request again can help.
 func Transient(err error) bool {
-	mayPass := Is(err, ProxyFailed, DNSFailed, ConnectionRefused, ConnectionTimeout, ConnectionFailed,
+	isTemporary := Is(err, ProxyFailed, DNSFailed, ConnectionRefused, ConnectionTimeout, ConnectionFailed,
 		ServerUnavailable, Truncated)
-	return mayPass && !From(err).final
+	return isTemporary && !From(err).final
 }

@@ -19,12 +19,12 @@ type Problem struct {
 	Remedy string `json:"remedy"`
 
 	cause error
-	// final marks a fault that its code would have retried, and that no retry can mend.
+	// final marks a fault that no retry can fix, although its code is usually retried.
 	final bool
 	// omitted is set on the last entry of a report, which stands for that many more problems.
 	omitted int
-	// unseen marks one of those. Nothing need be worked out for it.
-	unseen bool
+	// isUnlisted marks one of the omitted problems. It is never printed, so it needs no suggestions.
+	isUnlisted bool
 }
 
 // New describes a fault, with the catalogue's remedy.

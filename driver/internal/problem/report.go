@@ -64,7 +64,7 @@ func (l List) Unwrap() []error {
 	return errs
 }
 
-// record adds a problem. Past maxListed it only counts, so that bad input costs no more than good.
+// record adds a problem. Past maxListed it only counts, so that input with many errors stays cheap to check.
 func (l *List) record(code Code, format string, args []any) *Problem {
 	if len(*l) < maxListed {
 		p := New(code, format, args...)
@@ -77,7 +77,7 @@ func (l *List) record(code Code, format string, args []any) *Problem {
 	count := (*l)[len(*l)-1]
 	count.omitted++
 	count.Seen = fmt.Sprintf("%d more are not listed", count.omitted)
-	return &Problem{Code: code, unseen: true}
+	return &Problem{Code: code, isUnlisted: true}
 }
 
 // Add appends those problems that are not there yet.

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Server is what to advise about one kind of Kubernetes API, where the catalogue's remedies would not do.
+// Server holds the wording and remedies for one kind of Kubernetes API. Its remedies override the catalogue's.
 type Server struct {
 	// Credential is what messages call the source of its token.
 	Credential string

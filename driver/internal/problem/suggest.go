@@ -36,7 +36,7 @@ func Nearest(name string, known []string) []string {
 
 // Suggest advises the known names that resemble name, if any do.
 func (p *Problem) Suggest(name string, known []string) *Problem {
-	if p.unseen {
+	if p.isUnlisted {
 		return p
 	}
 	if near := Nearest(name, known); len(near) > 0 {
@@ -45,7 +45,7 @@ func (p *Problem) Suggest(name string, known []string) *Problem {
 	return p
 }
 
-// SuggestOrList is Suggest, and lists what there is when nothing is near.
+// SuggestOrList is like Suggest, but lists the known names if none resembles name.
 func (p *Problem) SuggestOrList(name string, known []string) *Problem {
 	const most = 10
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
@@ -57,7 +57,7 @@ func (p *Problem) SuggestOrList(name string, known []string) *Problem {
 	return p.Suggest(name, known)
 }
 
-// IsTypoOf reports whether name differs from one of the known names by no more than a slip of the hand.
+// IsTypoOf reports whether name differs from one of the known names by one character, or by two for a long name.
 func IsTypoOf(name string, known []string) bool {
 	const shortName = 6
 	return slices.ContainsFunc(Nearest(name, known), func(candidate string) bool {
@@ -69,7 +69,7 @@ func IsTypoOf(name string, known []string) bool {
 	})
 }
 
-// Some names a few, and counts the rest.
+// Some joins the first three names, and counts the rest.
 func Some(names []string) string {
 	const few = 3
 	if len(names) <= few {
