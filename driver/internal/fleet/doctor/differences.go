@@ -61,12 +61,11 @@ func differences(s *spec.Spec, inspected preflight.Result) []string {
 			note("%s is of class %s, while the stock driver uses the image's class", disk.Name, disk.Class)
 		}
 	}
-	var names []string
+	names := map[string]bool{}
 	for _, vgpu := range s.VGPUs {
-		names = append(names, vgpu.Name)
+		names[vgpu.Name] = true
 	}
-	slices.Sort(names)
-	if len(slices.Compact(names)) < len(s.VGPUs) {
+	if len(names) < len(s.VGPUs) {
 		note("the vGPUs get distinct names")
 	}
 	return slices.Compact(found)

@@ -7,15 +7,12 @@ import (
 	"slices"
 	"sync"
 
-	wranglername "github.com/rancher/wrangler/v3/pkg/name"
-
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/preflight"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 // Doctor examines the pools of a fleet. It reuses for later pools what it has read for earlier ones.
@@ -138,8 +135,3 @@ func (d *Doctor) ExamineCluster(ctx context.Context, c *fleet.Cluster) (checks [
 }
 
 func (e *Exam) count() int { return max(e.doctor.Count, 1) }
-
-// ExampleName returns a machine name in the pool's format that no real machine has.
-func ExampleName(clusterName, pool string) string {
-	return rancher.VMName(wranglername.SafeConcatName(clusterName, pool, "check", "00000"))
-}

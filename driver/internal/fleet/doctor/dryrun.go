@@ -7,7 +7,6 @@ import (
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
@@ -29,7 +28,7 @@ func checkDryRun(ctx context.Context, e *Exam, dryRun problem.Check) []problem.C
 	isNotAboutRoom := func(p *problem.Problem) bool { return !problem.Is(p, problem.QuotaExceeded, problem.RangeFull) }
 	if lacksAddresses || slices.ContainsFunc(e.Faults(), isNotAboutRoom) {
 		dryRun.Skip("it needs the other checks to pass")
-	} else if admitted, err := tryCreate(ctx, e.Client, e.Input, e.inspected); err != nil {
+	} else if admitted, err := e.tryCreate(ctx); err != nil {
 		dryRun.Add(err)
 	} else {
 		hosts = e.doctor.shared.CheckHosts(ctx, e.Client, admitted, e.count())
@@ -38,15 +37,13 @@ func checkDryRun(ctx context.Context, e *Exam, dryRun problem.Check) []problem.C
 }
 
 // tryCreate returns the VM as Harvester would store it.
-func tryCreate(
-	ctx context.Context, client *kube.Client, in input.Input, inspected preflight.Result,
-) (*kubevirtv1.VirtualMachine, error) {
-	identity := exampleIdentity(in)
-	objects, err := manifest.Build(in.Spec, identity, inspected.Facts, inspected.FreeAddresses)
+func (e *Exam) tryCreate(ctx context.Context) (*kubevirtv1.VirtualMachine, error) {
+	s, client, identity := e.Input.Spec, e.Client, exampleIdentity(e.Input)
+	objects, err := manifest.Build(s, identity, e.inspected.Facts, e.inspected.FreeAddresses)
 	if err != nil {
 		return nil, err
 	}
-	answer, err := client.VMs(in.Spec.Namespace).DryRun(ctx, objects.VM)
+	answer, err := client.VMs(s.Namespace).DryRun(ctx, objects.VM)
 	switch {
 	case err != nil:
 		return nil, err
@@ -58,9 +55,9 @@ func tryCreate(
 	// Only a stored object has a resource version, so the dry run has created a real VM.
 	stored := problem.New(problem.NotHarvester,
 		"the dry run was stored as a real VM, which means that a proxy in front of %s drops the query string from URLs", client.Server)
-	if err := removeStored(ctx, in.Spec, identity.MachineID); err != nil {
+	if err := removeStored(ctx, s, identity.MachineID); err != nil {
 		return nil, stored.Advise("Delete VM %s/%s and its volumes yourself. This command could not delete them: %s",
-			in.Spec.Namespace, in.Spec.Name, problem.From(err).Seen)
+			s.Namespace, s.Name, problem.From(err).Seen)
 	}
 	return nil, stored.Advise("The VM has been removed again. Configure the proxy to forward query strings.")
 }

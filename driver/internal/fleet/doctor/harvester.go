@@ -17,43 +17,42 @@ var certificateCodes = []problem.Code{
 
 // checkConnection reports how far the first request got: to the connection, the certificate or the credential.
 func checkConnection(ctx context.Context, e *Exam, _ problem.Check) []problem.Check {
-	const connection, certificate, credential, none = 0, 1, 2, 3
-	checks := []problem.Check{{Name: "connection"}, {Name: "certificate"}, {Name: "credential"}}
-	e.doctor.Fleet.Connect(ctx, e.Pool.Credential)
-	tried, failed := e.Pool.Credential, connection
+	connection := problem.Check{Name: "connection"}
+	certificate := problem.Check{Name: "certificate"}
+	credential := problem.Check{Name: "credential"}
+	tried := e.Pool.Credential
+	e.doctor.Fleet.Connect(ctx, tried)
 	e.Input.Spec.Access = tried.Access
+	isConnected := tried.Client != nil
 	switch {
-	case tried.Client == nil:
-	case tried.Err == nil:
-		e.Client, failed = tried.Client, none
-	case problem.Is(tried.Err, problem.CredentialRejected, problem.ClusterForbidden):
-		failed = credential
-	case problem.Is(tried.Err, certificateCodes...):
-		failed = certificate
-	}
-	for n := range checks {
-		if n == failed {
-			checks[n].Add(tried.Err)
-		} else if n > failed {
-			checks[n].Skip("the %s check failed", checks[failed].Name)
+	case isConnected && tried.Err == nil:
+		e.Client = tried.Client
+		if tried.Expiry != nil && tried.Expiry().Warning != nil {
+			credential.Warnings.Add(tried.Expiry().Warning)
 		}
+	case isConnected && problem.Is(tried.Err, problem.CredentialRejected, problem.ClusterForbidden):
+		credential.Add(tried.Err)
+	case isConnected && problem.Is(tried.Err, certificateCodes...):
+		certificate.Add(tried.Err)
+		credential.Skip("the certificate check failed")
+	default:
+		connection.Add(tried.Err)
+		certificate.Skip("the connection check failed")
+		credential.Skip("the connection check failed")
 	}
-	if failed > certificate && tried.Client.Insecure {
-		checks[certificate].Skip("verification is turned off")
+	if certificate.Status() == problem.Passed && tried.Client.Insecure {
+		certificate.Skip("verification is turned off")
 	}
-	if failed == none && tried.Expiry != nil && tried.Expiry().Warning != nil {
-		checks[credential].Warnings.Add(tried.Expiry().Warning)
-	}
-	return checks
+	return []problem.Check{connection, certificate, credential}
 }
 
 // checkResources is the pre-create check, with the slower checks that create leaves to Harvester.
 func checkResources(ctx context.Context, e *Exam, _ problem.Check) []problem.Check {
 	switch in := e.Input; {
 	case e.Client == nil:
-		e.inspected.Checks = preflight.Skip(in, preflight.ForDoctor, "Harvester cannot be asked")
+		e.inspected.Checks = preflight.Skip(in, "Harvester cannot be asked")
 	case !in.Spec.Addressable():
-		e.inspected.Checks = preflight.Skip(in, preflight.ForDoctor, "the machine's name or namespace is not valid")
+		e.inspected.Checks = preflight.Skip(in, "the machine's name or namespace is not valid")
 	default:
 		e.inspected = e.doctor.shared.Inspect(ctx, e.Client, in, preflight.ForDoctor, e.count())
 	}

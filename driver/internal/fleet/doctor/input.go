@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rancher/wrangler/v3/pkg/name"
+
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -57,8 +60,9 @@ func checkInput(_ context.Context, e *Exam, _ problem.Check) (checks []problem.C
 			options[option], options[spec.OptKeyPairName] = "", ""
 		}
 	}
-	example := ExampleName(cmp.Or(pool.Cluster.Name, "doctor"), cmp.Or(pool.Name, "pool"))
-	e.Input, checks = input.Load(cmp.Or(e.doctor.Machine, example), options)
+	// The example has the format of the pool's machine names, and no real machine has it.
+	example := name.SafeConcatName(cmp.Or(pool.Cluster.Name, "doctor"), cmp.Or(pool.Name, "pool"), "check", "00000")
+	e.Input, checks = input.Load(cmp.Or(e.doctor.Machine, rancher.VMName(example)), options)
 	for i := range checks {
 		dropCausedByUnknown(&checks[i], pool.Unknown)
 		// For a pool in a cluster, checkProvider checks the network against the cluster's chart values instead.

@@ -38,23 +38,18 @@ func (e *Exam) Preview(ctx context.Context, showsSecrets bool) (manifest.Objects
 	return objects, report
 }
 
-// assumedResult replaces Harvester's answers when offline: the newest version, Longhorn's modes, and no address in use.
+// assumedResult replaces Harvester's answers when offline: the newest version, default modes, and no address in use.
 func assumedResult(s *spec.Spec) (result preflight.Result) {
 	result.Facts.Volumes = map[string]manifest.Volume{}
 	for _, disk := range s.Disks {
-		volume := manifest.Volume{
-			Class:      cmp.Or(disk.Class, "chosen-at-create"),
-			AccessMode: cmp.Or(disk.AccessMode, corev1.ReadWriteMany),
-			VolumeMode: cmp.Or(disk.VolumeMode, corev1.PersistentVolumeBlock),
-		}
+		volume := manifest.Volume{Class: cmp.Or(disk.Class, "chosen-at-create")}
 		if disk.Image.Name != "" {
 			volume.Image, volume.ImageClass = disk.Image.String(), volume.Class
 		}
 		result.Facts.Volumes[disk.Name] = volume
 	}
 	addresses, err := ipam.NewBook().Example(s)
-	result.FreeAddresses, result.Checks = addresses, make([]problem.Check, 1)
-	result.Checks[0].Add(err)
+	result.FreeAddresses, result.Checks = addresses, only(problem.CheckOf("free addresses", err))
 	return result
 }
 

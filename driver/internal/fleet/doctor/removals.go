@@ -3,8 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -22,6 +20,10 @@ type Removal struct {
 	// Problem is why rm would fail. Skipped is why the removal could not be previewed.
 	Problem *problem.Problem `json:"problem,omitempty"`
 	Skipped string           `json:"skipped,omitempty"`
+
+	// record and place come from the machine's saved state, and from its cloud credential.
+	record ownership.SavedMachine
+	place  fleet.Place
 }
 
 // Ruling says what rm would do with an object, and why. The fate is delete, keep or unknown.
@@ -33,71 +35,56 @@ type Ruling struct {
 	StockDeletes bool `json:"stockDeletes,omitempty"`
 }
 
-// removalPreview is a Removal, with the data that is needed to fill it in.
-type removalPreview struct {
-	*Removal
-	machine   *fleet.Machine
-	record    ownership.SavedMachine
-	namespace string
-}
-
 // ExamineWithRemovals is ExaminePools, and also previews the removal of each machine.
-func (d *Doctor) ExamineWithRemovals(ctx context.Context) (exams []*Exam) {
-	previews := make(chan map[*fleet.Machine]*removalPreview, 1)
+func (d *Doctor) ExamineWithRemovals(ctx context.Context) []*Exam {
+	previews := make(chan map[*fleet.Machine]*Removal, 1)
 	go func() { previews <- previewRemovals(ctx, d.Fleet) }()
-	exams = d.ExaminePools(ctx)
-	removal := <-previews
+	exams, removals := d.ExaminePools(ctx), <-previews
 	for _, e := range exams {
 		for _, machine := range e.Pool.Machines {
-			e.Removals = append(e.Removals, removal[machine].Removal)
-			e.OK = e.OK && removal[machine].Problem == nil
+			e.Removals = append(e.Removals, removals[machine])
+			e.OK = e.OK && removals[machine].Problem == nil
 		}
 	}
 	return exams
 }
 
-func previewRemovals(ctx context.Context, f *fleet.Fleet) map[*fleet.Machine]*removalPreview {
-	var removals []*removalPreview
-	byMachine := map[*fleet.Machine]*removalPreview{}
-	for _, m := range fleet.Machines(f.Chosen...) {
-		byMachine[m] = &removalPreview{machine: m, Removal: &Removal{
+func previewRemovals(ctx context.Context, f *fleet.Fleet) map[*fleet.Machine]*Removal {
+	machines, removals := fleet.Machines(f.Chosen...), map[*fleet.Machine]*Removal{}
+	for _, m := range machines {
+		removals[m] = &Removal{
 			Machine: m.VMName, Volumes: []Ruling{}, Skipped: "the machine's create job has saved no state yet",
-		}}
-		removals = append(removals, byMachine[m])
+		}
 	}
-	err := f.EachSaved(ctx, slices.Collect(maps.Keys(byMachine)), func(m *fleet.Machine, saved fleet.Saved) {
-		byMachine[m].load(saved)
+	err := f.EachSaved(ctx, machines, func(m *fleet.Machine, saved fleet.Saved) {
+		removals[m].load(saved, m.Credential)
 	})
 
 	var places []fleet.Place
-	waiting := map[fleet.Where][]*removalPreview{}
-	for _, removal := range removals {
-		if err != nil {
-			removal.Skipped = problem.From(err).Seen
-			removal.Problem = nil
-		} else if removal.Skipped == "" && removal.Problem == nil {
-			place := fleet.Place{Credential: removal.machine.Credential, Namespace: removal.namespace}
-			places = append(places, place)
-			waiting[place.Where()] = append(waiting[place.Where()], removal)
+	waiting := map[fleet.Where][]*Removal{}
+	for _, m := range machines {
+		if r := removals[m]; err != nil {
+			r.Skipped, r.Problem = problem.From(err).Seen, nil
+		} else if r.Skipped == "" && r.Problem == nil {
+			places = append(places, r.place)
+			waiting[r.place.Where()] = append(waiting[r.place.Where()], r)
 		}
 	}
 	namespaces := fleet.Namespaces(places)
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		read := func(client *kube.Client) error {
-			return previewIn(ctx, client, n.Namespace, waiting[n.Where])
-		}
-		if err := n.Read(read); err != nil {
+		err := n.Read(func(client *kube.Client) error { return previewIn(ctx, client, n.Namespace, waiting[n.Where]) })
+		if err != nil {
 			for _, removal := range waiting[n.Where] {
 				removal.Problem = problem.From(err)
 			}
 		}
 	})
-	return byMachine
+	return removals
 }
 
 // load opens the saved state with the current cloud credential, as a remove job does before it contacts Harvester.
-func (r *removalPreview) load(saved fleet.Saved) {
+func (r *Removal) load(saved fleet.Saved, credential *fleet.Credential) {
 	if saved.State == nil && saved.Err == nil {
 		return
 	}
@@ -106,7 +93,6 @@ func (r *removalPreview) load(saved fleet.Saved) {
 		r.Skipped = "the machine was refused before anything was created, so there is nothing to delete"
 		return
 	}
-	credential := r.machine.Credential
 	if err := cmp.Or(saved.Err, credential.Err); err != nil {
 		r.Problem = problem.From(err)
 		return
@@ -117,10 +103,10 @@ func (r *removalPreview) load(saved fleet.Saved) {
 		r.Problem = problem.From(err)
 	}
 	r.record = saved.State.SavedMachine(true)
-	r.namespace = settings.Namespace
+	r.place = fleet.Place{Credential: credential, Namespace: settings.Namespace}
 }
 
-func previewIn(ctx context.Context, client *kube.Client, namespace string, removals []*removalPreview) error {
+func previewIn(ctx context.Context, client *kube.Client, namespace string, removals []*Removal) error {
 	source := inventory.Of(client, namespace)
 	cases := make([]*inventory.Case, len(removals))
 	for i, removal := range removals {
@@ -150,19 +136,19 @@ func previewIn(ctx context.Context, client *kube.Client, namespace string, remov
 }
 
 // judgeVM records what rm would do with the VM. It sets world.VM to nil unless the VM belongs to the machine.
-func (r *removalPreview) judgeVM(world *ownership.World) {
+func (r *Removal) judgeVM(world *ownership.World) {
 	var ruling ownership.Ruling
 	if world.VM != nil {
 		ruling = r.record.JudgeVM(*world)
 	}
-	credential := r.machine.Credential
-	err := r.record.Confirm(r.namespace, world.VM, ruling, func() (ownership.Harvester, error) {
+	credential, namespace := r.place.Credential, r.place.Namespace
+	err := r.record.Confirm(namespace, world.VM, ruling, func() (ownership.Harvester, error) {
 		return ownership.Harvester{Server: credential.Server(), ID: credential.HarvesterID}, nil
 	})
 	if err != nil {
 		r.Problem = problem.From(err)
 	} else if ruling.Fate == ownership.Unknown {
-		r.Problem = ownership.OwnerUnknown(r.namespace, r.record.Name, ruling)
+		r.Problem = ownership.OwnerUnknown(namespace, r.record.Name, ruling)
 	}
 	if world.VM != nil && !problem.Is(err, problem.NotHarvester) {
 		r.VM = &Ruling{Name: r.record.Name, Fate: ruling.Fate, Reason: ruling.Reason}

@@ -52,13 +52,12 @@ func demandOf(vm *kubevirtv1.VirtualMachine) demand {
 		vm:        metav1.ObjectMeta{Namespace: vm.Namespace, Labels: vm.Spec.Template.ObjectMeta.Labels},
 		vCPUs:     int64(max(cpu.Cores, 1) * max(cpu.Sockets, 1) * max(cpu.Threads, 1)),
 		requests:  corev1.ResourceList{},
-		selector:  map[string]string{},
+		selector:  labels.Merge(nil, vmi.NodeSelector),
 		affinity:  cmp.Or(vmi.Affinity, &corev1.Affinity{}),
 		tolerated: vmi.Tolerations,
 	}
 	maps.Copy(d.requests, vmi.Domain.Resources.Limits)
 	maps.Copy(d.requests, vmi.Domain.Resources.Requests)
-	maps.Copy(d.selector, vmi.NodeSelector)
 	one := resource.MustParse("1")
 	if cpu.DedicatedCPUPlacement {
 		d.selector[kubevirtv1.CPUManager] = "true"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
-	corev1 "k8s.io/api/core/v1"
+	"github.com/rancher/wrangler/v3/pkg/condition"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -18,21 +18,22 @@ import (
 // ImageState reports whether an image is ready. It returns an error if the image will never be usable.
 func ImageState(image *harvesterv1.VirtualMachineImage) (ready bool, err error) {
 	name := image.Namespace + "/" + image.Name
-	imported := findCondition(image.Status.Conditions, string(harvesterv1.ImageImported))
-	failures := []string{string(harvesterv1.ImageRetryLimitExceeded)}
-	if imported.Status != corev1.ConditionTrue {
-		failures = append(failures, string(harvesterv1.BackingImageMissing))
+	isImported := harvesterv1.ImageImported.IsTrue(image)
+	failures := []condition.Cond{harvesterv1.ImageRetryLimitExceeded}
+	if !isImported {
+		failures = append(failures, harvesterv1.BackingImageMissing)
 	}
-	for _, kind := range failures {
-		if failure := findCondition(image.Status.Conditions, kind); failure.Status == corev1.ConditionTrue {
+	for _, failure := range failures {
+		if failure.IsTrue(image) {
+			message := cmp.Or(failure.GetMessage(image), harvesterv1.ImageImported.GetMessage(image))
 			return false, problem.New(problem.ImageFailed, "image %s is not usable (%s): %s",
-				name, kind, cmp.Or(failure.Message, imported.Message, failure.Reason))
+				name, failure, cmp.Or(message, failure.GetReason(image)))
 		}
 	}
 	if image.DeletionTimestamp != nil {
 		return false, problem.New(problem.ImageFailed, "image %s is being deleted", name)
 	}
-	return imported.Status == corev1.ConditionTrue && image.Status.StorageClassName != "", nil
+	return isImported && image.Status.StorageClassName != "", nil
 }
 
 // LeastGiB is the size of the smallest disk that can hold an image.
@@ -98,9 +99,8 @@ func (i *inspector) imageVolume(
 		i.note(func(f *Result) { f.Importing = append(f.Importing, ref) })
 	}
 	// Harvester never clears this condition, so it may be out of date.
-	lost := findCondition(image.Status.Conditions, string(harvesterv1.BackingImageMissing))
-	if ready && lost.Status == corev1.ConditionTrue {
-		check.Warn(problem.ImageFailed, "Harvester reported earlier that the backing image of image %s was missing: %s", ref, lost.Message).
+	if lost := harvesterv1.BackingImageMissing; ready && lost.IsTrue(image) {
+		check.Warn(problem.ImageFailed, "Harvester reported earlier that the backing image of image %s was missing: %s", ref, lost.GetMessage(image)).
 			Advise("If the disk is not created, import the image again.")
 	}
 	if least := LeastGiB(image); disk.SizeGiB > 0 && int64(disk.SizeGiB) < least {

@@ -4,12 +4,10 @@ package preflight
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 
 	harvesterv1 "github.com/harvester/harvester/pkg/apis/harvesterhci.io/v1beta1"
 	"golang.org/x/crypto/ssh"
-	corev1 "k8s.io/api/core/v1"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
@@ -41,7 +39,8 @@ type inspector struct {
 	// count is how many machines there must be room for.
 	count int
 
-	mutex  sync.Mutex // Guards result.
+	// mutex guards the parts of result that several steps write. Each other part is written by only one step.
+	mutex  sync.Mutex
 	result Result
 }
 
@@ -69,17 +68,19 @@ func (s *Shared) Inspect(ctx context.Context, client *kube.Client, in input.Inpu
 	i.result.Facts.OnOverlay = map[string]bool{}
 	checks := runAtOnce(ctx, i.steps(depth))
 	i.checkOverlays(checks)
-	i.result.Checks = append(checks, runAtOnce(ctx, i.laterSteps(depth))...)
+	if depth == ForDoctor { // This step needs the disks' classes, so it runs after the others.
+		checks = append(checks, runAtOnce(ctx, []step{{quotaCheck, i.quota}})...)
+	}
+	i.result.Checks = checks
 	return i.result
 }
 
-// Skip lists the checks that Inspect would make, as skipped.
-func Skip(in input.Input, depth Depth, reason string) (checks []problem.Check) {
-	i := &inspector{Input: in}
-	for _, s := range slices.Concat(i.steps(depth), i.laterSteps(depth)) {
+// Skip lists the checks that Inspect would make for doctor, as skipped.
+func Skip(in input.Input, reason string) (checks []problem.Check) {
+	for _, s := range (&inspector{Input: in}).steps(ForDoctor) {
 		checks = append(checks, problem.Check{Name: s.name, Skipped: reason})
 	}
-	return checks
+	return append(checks, problem.Check{Name: quotaCheck, Skipped: reason})
 }
 
 func (i *inspector) steps(depth Depth) []step {
@@ -109,14 +110,6 @@ func (i *inspector) steps(depth Depth) []step {
 	return steps
 }
 
-// laterSteps need the disks' classes.
-func (i *inspector) laterSteps(depth Depth) []step {
-	if depth < ForDoctor {
-		return nil
-	}
-	return []step{{"quota headroom", i.quota}}
-}
-
 func runAtOnce(ctx context.Context, steps []step) []problem.Check {
 	checks := make([]problem.Check, len(steps))
 	parallel.Each(steps, parallel.Unlimited, func(n int, s step) {
@@ -141,6 +134,7 @@ func logCheck(check problem.Check) {
 	}
 }
 
+// note changes a part of the result that several steps write.
 func (i *inspector) note(change func(*Result)) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
@@ -162,19 +156,16 @@ func (i *inspector) version(ctx context.Context, check *problem.Check) {
 	if !readable(check, err) {
 		return
 	}
-	text := ""
 	if setting != nil {
-		text = cmp.Or(setting.Value, setting.Default)
-		i.note(func(f *Result) { f.HarvesterID = string(setting.UID) })
+		i.result.ServerVersion = cmp.Or(setting.Value, setting.Default)
+		i.result.HarvesterID = string(setting.UID)
 	}
+	text := i.result.ServerVersion
 	version, err := utilversion.ParseGeneric(text)
 	if err != nil {
 		check.Skip("server-version is %q, so the newest Harvester is assumed", text)
 	}
-	i.note(func(f *Result) {
-		f.ServerVersion = text
-		f.Facts.Server = version
-	})
+	i.result.Facts.Server = version
 
 	firmware := i.Spec.Firmware
 	if (firmware.PersistentEFI || firmware.PersistentTPM) && !(manifest.Facts{Server: version}).Since(5) {
@@ -202,20 +193,10 @@ func (i *inspector) keyPair(ctx context.Context, check *problem.Check) {
 		return
 	}
 	public, _, _, _, err := ssh.ParseAuthorizedKey([]byte(pair.Spec.PublicKey))
-	validated := findCondition(pair.Status.Conditions, string(harvesterv1.KeyPairValidated))
-	if err != nil || validated.Status != corev1.ConditionTrue {
+	if err != nil || !harvesterv1.KeyPairValidated.IsTrue(pair) {
 		check.Fail(problem.KeyPairUnusable, "Harvester has not validated the SSH key %s", ref)
 	} else if i.Key != nil && sshkey.Line(public) != i.Key.Public {
 		check.Fail(problem.KeyPairUnusable,
 			"the key named by --harvester-ssh-private-key-path is not the private half of the SSH key %s", ref)
 	}
-}
-
-func findCondition(conditions []harvesterv1.Condition, kind string) harvesterv1.Condition {
-	for _, c := range conditions {
-		if string(c.Type) == kind {
-			return c
-		}
-	}
-	return harvesterv1.Condition{}
 }

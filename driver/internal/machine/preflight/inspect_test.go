@@ -12,6 +12,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/sshkey"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
@@ -126,4 +127,26 @@ func TestFromHarvester19AnOverlayIsToldOfALeasedAddress(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "198.51.100.10,2001:db8::10", objects.VM.Annotations["static-ip.harvesterhci.io/nic-0"])
 	assert.Len(t, manifest.AskedOfOverlays(objects.VM), 2)
+}
+
+func TestTheConditionsOfImagesAndKeyPairs(t *testing.T) {
+	api := standin.Start(t, harvester)
+	api.Put("virtualmachineimages/broken", `{"status": {"conditions": [
+		{"type": "Imported", "status": "False", "message": "HTTP 404"}, {"type": "RetryLimitExceeded", "status": "True"}]}}`)
+	report := problem.Combine(inspect(t, api, "web-1", spec.Values{"image-name": "broken"}).Checks)
+	assert.ErrorContains(t, report.Err(), "image lab/broken is not usable (RetryLimitExceeded): HTTP 404")
+
+	key, err := sshkey.Generate()
+	require.NoError(t, err)
+	for status, want := range map[string][]problem.Code{"True": nil, "False": {problem.KeyPairUnusable}} {
+		api.Put("keypairs/admin", `{"spec": {"publicKey": "`+key.Public+`"},
+			"status": {"conditions": [{"type": "validated", "status": "`+status+`"}]}}`)
+		in := input.Input{Spec: &spec.Spec{}}
+		in.Spec.SSH.KeyPair = spec.Ref{Namespace: "lab", Name: "admin"}
+		client, err := kube.Connect(spec.Access{Kubeconfig: []byte(api.Kubeconfig())}, problem.Harvester)
+		require.NoError(t, err)
+		var check problem.Check
+		(&inspector{Input: in, client: client}).keyPair(t.Context(), &check)
+		assert.Equal(t, want, codesOf(check.Errors), status)
+	}
 }

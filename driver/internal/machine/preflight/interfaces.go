@@ -85,6 +85,7 @@ func chooseInterfaces(nics []spec.NIC, seen []sighting) map[string]string {
 	for i := range plain {
 		plain[i] = spec.PlainInterfaceName(i)
 	}
+	// Each NIC takes its best name that is still free. All NICs try one source of names before any tries the next.
 	for _, candidates := range []func(int) []string{
 		func(i int) []string {
 			return namesAmong(where(seen, func(s sighting) bool {
@@ -95,7 +96,7 @@ func chooseInterfaces(nics []spec.NIC, seen []sighting) map[string]string {
 			return namesAmong(where(seen, func(s sighting) bool { return s.network == nics[i].Network.String() }))
 		},
 		func(i int) []string { return namesAmong(where(seen, func(s sighting) bool { return s.index == i })) },
-		func(i int) []string { return append(plain[i:i+1:i+1], plain...) },
+		func(i int) []string { return append([]string{plain[i]}, plain...) },
 	} {
 		for i, nic := range nics {
 			for _, name := range candidates(i) {
@@ -129,7 +130,7 @@ func (i *inspector) interfaces(ctx context.Context, check *problem.Check) {
 	if !readable(check, err) || len(seen) == 0 {
 		return
 	}
-	i.note(func(r *Result) { r.Facts.Interfaces = chooseInterfaces(i.Spec.NICs, seen) })
+	i.result.Facts.Interfaces = chooseInterfaces(i.Spec.NICs, seen)
 	for _, nic := range i.Spec.NICs {
 		warnOfMixedNames(check, nic.Network, seen)
 	}

@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -24,21 +26,21 @@ const (
 // modes are the volume and access modes that a storage class offers. With none, a disk is Block and ReadWriteMany.
 type modes map[corev1.PersistentVolumeMode][]corev1.PersistentVolumeAccessMode
 
-// modesOfClass returns the modes that a class's annotation or provisioner implies, if any.
-func modesOfClass(class *storagev1.StorageClass) (offered modes, isKnown bool) {
+// offeredModes returns the modes that a class's annotation, its provisioner or else CDI's profile of it implies.
+func (i *inspector) offeredModes(ctx context.Context, class *storagev1.StorageClass, isClonedImage bool) modes {
+	var offered modes
 	switch {
 	case json.Unmarshal([]byte(class.Annotations[modesAnnotation]), &offered) == nil:
-		return offered, true
+		return offered
 	case class.Provisioner == lvmProvisioner:
-		return modes{corev1.PersistentVolumeBlock: {corev1.ReadWriteOnce}}, true
-	default:
-		return nil, false
+		return modes{corev1.PersistentVolumeBlock: {corev1.ReadWriteOnce}}
+	case isClonedImage:
+		return nil
 	}
-}
-
-func modesOfProfile(sets []corev1.PersistentVolumeClaimSpec) modes {
-	offered := modes{}
-	for _, set := range sets {
+	// Project members may not read profiles, and CDI may be absent.
+	profile, _ := i.client.Profiles().Get(ctx, class.Name)
+	offered = modes{}
+	for _, set := range cmp.Or(profile, &kube.StorageProfile{}).Status.ClaimPropertySets {
 		mode := ptr.Deref(set.VolumeMode, corev1.PersistentVolumeFilesystem)
 		offered[mode] = append(offered[mode], set.AccessModes...)
 	}

@@ -5,21 +5,23 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
 )
 
 func TestTheModesOfAClass(t *testing.T) {
-	profile := []corev1.PersistentVolumeClaimSpec{
-		{VolumeMode: ptr.To(corev1.PersistentVolumeBlock), AccessModes: []corev1.PersistentVolumeAccessMode{"ReadWriteOnce"}},
-		{AccessModes: []corev1.PersistentVolumeAccessMode{"ReadWriteMany"}},
-	}
+	api := standin.Start(t, map[string]string{"storageprofiles/class": `{"status": {"claimPropertySets": [
+		{"volumeMode": "Block", "accessModes": ["ReadWriteOnce"]}, {"accessModes": ["ReadWriteMany"]}]}}`})
+	client, err := kube.Connect(spec.Access{Kubeconfig: []byte(api.Kubeconfig())}, problem.Harvester)
+	require.NoError(t, err)
 	for name, c := range map[string]struct{ provisioner, annotation, want string }{
 		"LVM":                              {lvmProvisioner, "", "ReadWriteOnce Block"},
 		"an annotation wins":               {lvmProvisioner, `{"Filesystem":["ReadWriteOnce"]}`, "ReadWriteOnce Filesystem"},
@@ -28,11 +30,8 @@ func TestTheModesOfAClass(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			class := &storagev1.StorageClass{Provisioner: c.provisioner}
 			class.Annotations = map[string]string{modesAnnotation: c.annotation}
-			offered, isKnown := modesOfClass(class)
-			if !isKnown {
-				offered = modesOfProfile(profile)
-			}
-			access, mode := bestModes(offered)
+			class.Name = "class"
+			access, mode := bestModes((&inspector{client: client}).offeredModes(t.Context(), class, false))
 			assert.Equal(t, c.want, fmt.Sprintf("%s %s", access, mode))
 		})
 	}

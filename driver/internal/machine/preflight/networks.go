@@ -86,10 +86,8 @@ func networkOfMAC(vm *kubevirtv1.VirtualMachine, mac string) string {
 	var observed map[string]string
 	_ = json.Unmarshal([]byte(vm.Annotations[manifest.MACsAnnotation]), &observed) // Absent before Harvester 1.6.
 	for _, nic := range vm.Spec.Template.Spec.Domain.Devices.Interfaces {
-		if has, err := net.ParseMAC(cmp.Or(nic.MacAddress, observed[nic.Name])); err != nil || has.String() != mac {
-			continue
-		}
-		if network := manifest.NetworkOf(vm, nic.Name); network != "" {
+		has, _ := net.ParseMAC(cmp.Or(nic.MacAddress, observed[nic.Name])) // An invalid one matches nothing.
+		if network := manifest.NetworkOf(vm, nic.Name); has.String() == mac && network != "" {
 			return network
 		}
 	}
@@ -103,9 +101,8 @@ func (i *inspector) freeAddresses(ctx context.Context, check *problem.Check) {
 	if err != nil {
 		return
 	}
-	example, err := book.Example(i.Spec)
+	i.result.FreeAddresses, err = book.Example(i.Spec)
 	check.Add(err)
-	i.note(func(f *Result) { f.FreeAddresses = example })
 	var figures []string
 	for _, nic := range i.Spec.NICs {
 		for _, ranges := range nic.RangesByFamily() {

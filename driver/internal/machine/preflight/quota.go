@@ -16,6 +16,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
+const quotaCheck = "quota headroom"
+
 // quota looks for what a dry run misses: Harvester accepts a VM past its quota, and then halts it or makes no volume.
 func (i *inspector) quota(ctx context.Context, check *problem.Check) {
 	quotas, err := i.client.Quotas(i.Spec.Namespace).List(ctx, kube.Selector{}, nil)

@@ -1,7 +1,6 @@
 package preflight
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -79,13 +78,4 @@ func (i *inspector) findClass(ctx context.Context, check *problem.Check, name st
 	return slices.MaxFunc(defaults, func(a, b *storagev1.StorageClass) int {
 		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
 	})
-}
-
-func (i *inspector) offeredModes(ctx context.Context, class *storagev1.StorageClass, isClonedImage bool) modes {
-	if offered, isKnown := modesOfClass(class); isKnown || isClonedImage {
-		return offered
-	}
-	// Project members may not read profiles, and CDI may be absent.
-	profile, _ := i.client.Profiles().Get(ctx, class.Name)
-	return modesOfProfile(cmp.Or(profile, &kube.StorageProfile{}).Status.ClaimPropertySets)
 }
