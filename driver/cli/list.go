@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/listing"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -39,24 +38,7 @@ It changes nothing.`,
 			if len(args) > 0 {
 				return listChoices(ctx, command, &options, args[0])
 			}
-			found := listing.Listing{Machines: []*listing.Machine{}, Ranges: []*listing.Range{}}
-			f, namespaces, err := options.namespaces(ctx, options.given()[spec.OptVMNamespace])
-			if err == nil {
-				found, err = listMachines(ctx, f, namespaces)
-			}
-			if err != nil {
-				found.Problems = problem.All(err)
-				return options.failWith(command, found, err)
-			}
-			switch output := command.OutOrStdout(); options.output {
-			case "json":
-				err = writeJSON(output, found)
-			case "tree":
-				err = cmp.Or(printTree(output, found.Machines), printRanges(output, found.Ranges))
-			default:
-				err = cmp.Or(printMachines(output, found.Machines), printRanges(output, found.Ranges))
-			}
-			return endWith(found.Problems, err)
+			return listMachines(ctx, command, &options)
 		},
 	}
 	options.addFlags(command)
@@ -75,14 +57,23 @@ func endWith(problems problem.List, printing error) error {
 	return nil
 }
 
-// listMachines lists the fleet's machines or, if f is nil, the machines of the one namespace.
-func listMachines(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) (listing.Listing, error) {
-	if f != nil {
-		return listing.OfFleet(ctx, f), nil
+func listMachines(ctx context.Context, command *cobra.Command, options *machineOptions) error {
+	f, namespaces, err := options.namespaces(ctx, options.given()[spec.OptVMNamespace])
+	if err != nil {
+		empty := listing.Listing{Machines: []*listing.Machine{}, Ranges: []*listing.Range{}, Problems: problem.All(err)}
+		return options.failWith(command, empty, err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	return listing.OfNamespace(ctx, namespaces[0].Credentials[0].Client, namespaces[0].Namespace)
+	found, output := listing.Of(ctx, f, namespaces), command.OutOrStdout()
+	switch {
+	case options.wantsJSON():
+		return endWith(found.Problems, writeJSON(output, found))
+	case options.output == "tree":
+		printTree(output, found.Machines)
+	case found.OK || len(found.Machines) > 0: // After a failure, an empty table would suggest that there are none.
+		printMachines(output, found.Machines)
+	}
+	printRanges(output, found.Ranges)
+	return endWith(found.Problems, nil)
 }
 
 func listChoices(ctx context.Context, command *cobra.Command, options *machineOptions, kind string) error {
@@ -90,18 +81,13 @@ func listChoices(ctx context.Context, command *cobra.Command, options *machineOp
 	if err != nil {
 		return options.failWith(command, listing.Choices{Items: []listing.Choice{}, Problems: problem.All(err)}, err)
 	}
-	choices := listing.OfKind(ctx, kind, namespaces)
+	choices := listing.OfKind(ctx, kind, f, namespaces)
+	if options.wantsJSON() {
+		return endWith(choices.Problems, writeJSON(command.OutOrStdout(), choices))
+	}
 	columns := 3
 	if kind == listing.Images { // Only images list the machines and pools that use them.
 		columns = 5
-		machines, err := listMachines(ctx, f, namespaces)
-		if err != nil {
-			machines.Problems = problem.All(err)
-		}
-		choices = choices.WithUsers(machines, f)
-	}
-	if options.wantsJSON() {
-		return endWith(choices.Problems, writeJSON(command.OutOrStdout(), choices))
 	}
 	table := newTable(command.OutOrStdout())
 	printRow(table, []string{"NAME", "DETAIL", "HARVESTER", "MACHINES", "POOLS"}[:columns]...)
@@ -112,7 +98,7 @@ func listChoices(ctx context.Context, command *cobra.Command, options *machineOp
 	return endWith(choices.Problems, table.Flush())
 }
 
-func printMachines(output io.Writer, machines []*listing.Machine) error {
+func printMachines(output io.Writer, machines []*listing.Machine) {
 	table := newTable(output)
 	printRow(table, "CLUSTER", "POOL", "MACHINE", "STATE", "ADDRESS", "HOST", "VOLUMES", "DRIVER", "IMAGE")
 	for _, m := range machines {
@@ -126,7 +112,7 @@ func printMachines(output io.Writer, machines []*listing.Machine) error {
 		}
 		printRow(table, clusterOf(m), m.Pool, m.Name, stateOf(m), m.Address, m.Host, volumes, driverOf(m), m.Image)
 	}
-	return table.Flush()
+	table.Flush()
 }
 
 // stateOf returns the VM's state, followed by Rancher's unless the machine has joined.
@@ -143,35 +129,27 @@ func clusterOf(m *listing.Machine) string {
 
 func driverOf(m *listing.Machine) string { return strings.TrimSpace(m.Driver + " " + m.Version) }
 
-func printTree(output io.Writer, machines []*listing.Machine) error {
-	var (
-		tree          strings.Builder
-		cluster, pool string
-	)
+func printTree(output io.Writer, machines []*listing.Machine) {
 	for i, m := range machines {
-		if name := clusterOf(m); i == 0 || name != cluster {
-			cluster = name
-			pool = "\x00"
-			fmt.Fprintln(&tree, cmp.Or(cluster, "(no cluster)"))
+		startsCluster := i == 0 || clusterOf(m) != clusterOf(machines[i-1])
+		if startsCluster {
+			fmt.Fprintln(output, cmp.Or(clusterOf(m), "(no cluster)"))
 		}
-		if m.Pool != pool {
-			pool = m.Pool
-			fmt.Fprintf(&tree, "  %s\n", cmp.Or(pool, "(no pool)"))
+		if startsCluster || m.Pool != machines[i-1].Pool {
+			fmt.Fprintf(output, "  %s\n", cmp.Or(m.Pool, "(no pool)"))
 		}
 		details := []string{stateOf(m), m.Address, m.Host, driverOf(m), m.Image}
 		details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
-		fmt.Fprintf(&tree, "    %s: %s\n", m.Name, problem.OneLine(strings.Join(details, ", ")))
+		fmt.Fprintf(output, "    %s: %s\n", m.Name, problem.OneLine(strings.Join(details, ", ")))
 		for _, volume := range m.Volumes {
-			fmt.Fprintf(&tree, "      %s: %s\n", problem.OneLine(volume.Name), size(volume.Bytes))
+			fmt.Fprintf(output, "      %s: %s\n", problem.OneLine(volume.Name), size(volume.Bytes))
 		}
 	}
-	_, err := io.WriteString(output, tree.String())
-	return err
 }
 
-func printRanges(output io.Writer, ranges []*listing.Range) error {
+func printRanges(output io.Writer, ranges []*listing.Range) {
 	if len(ranges) == 0 {
-		return nil
+		return
 	}
 	count := func(number *int) string {
 		if number == nil {
@@ -185,5 +163,5 @@ func printRanges(output io.Writer, ranges []*listing.Range) error {
 	for _, r := range ranges {
 		printRow(table, r.Network, r.Range, count(r.Used), count(r.Free), strings.Join(r.Pools, ", "))
 	}
-	return table.Flush()
+	table.Flush()
 }

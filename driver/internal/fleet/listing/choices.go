@@ -34,72 +34,62 @@ type Choice struct {
 // Images is the only kind for which the machines and pools that use a choice are listed.
 const Images = "images"
 
-// WithUsers adds the machines and pools that use each image. f may be nil, and then no pool is known.
-func (c Choices) WithUsers(machines Listing, f *fleet.Fleet) Choices {
-	type image struct{ harvester, name string }
-	byName := map[image]*Choice{}
-	for i, choice := range c.Items {
-		byName[image{choice.Harvester, choice.Name}] = &c.Items[i]
-	}
-	for _, m := range machines.Machines {
-		for _, volume := range m.Volumes {
-			choice := byName[image{m.Harvester, volume.image}]
-			if choice != nil && !slices.Contains(choice.Machines, m.Name) {
-				choice.Machines = append(choice.Machines, m.Name)
-			}
-		}
-	}
-	for _, pool := range fleet.Pools(cmp.Or(f, &fleet.Fleet{}).Chosen) {
-		for _, disk := range pool.Spec().Disks {
-			choice := byName[image{pool.Credential.Server(), disk.Image.String()}]
-			if choice != nil && !slices.Contains(choice.Pools, pool.String()) {
-				choice.Pools = append(choice.Pools, pool.String())
-			}
-		}
-	}
-	// An image must not seem unused because its machines could not be read.
-	report := problem.Report{Errors: c.Problems}
-	for _, unread := range machines.Problems {
-		if unread.Code != problem.RangeOverlap {
-			report.Add(unread)
-		}
-	}
-	c.Problems, c.OK = report.Errors, report.Err() == nil
-	return c
-}
-
 // Kinds maps each kind of choice to the function that lists it.
 var Kinds = map[string]func(ctx context.Context, client *kube.Client, namespace string) ([]Choice, error){
 	Images: images, "networks": networks, "classes": classes,
 }
 
-// OfKind lists what each namespace's credential can see.
-func OfKind(ctx context.Context, kind string, namespaces []*fleet.Namespace) Choices {
+// OfKind lists what each namespace's credential can see. f may be nil, and then no pool is known.
+func OfKind(ctx context.Context, kind string, f *fleet.Fleet, namespaces []*fleet.Namespace) Choices {
 	found := make([][]Choice, len(namespaces))
-	failures := make([]error, len(namespaces))
+	checks := make([]problem.Check, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
-		failures[i] = namespaces[i].Read(func(client *kube.Client) (err error) {
+		checks[i].Add(namespaces[i].Read(func(client *kube.Client) (err error) {
 			found[i], err = Kinds[kind](ctx, client, namespaces[i].Namespace)
 			return err
-		})
+		}))
 	})
-	var report problem.Report
-	choices := Choices{Items: []Choice{}, Problems: problem.List{}}
+	items := []Choice{}
 	for i, n := range namespaces {
-		report.Add(failures[i])
 		for _, choice := range found[i] {
 			choice.Harvester = n.Server()
-			choices.Items = append(choices.Items, choice)
+			items = append(items, choice)
 		}
 	}
-	slices.SortFunc(choices.Items, func(a, b Choice) int {
-		return strings.Compare(a.Harvester+" "+a.Name, b.Harvester+" "+b.Name)
-	})
-	choices.Items = slices.CompactFunc(choices.Items,
-		func(a, b Choice) bool { return a.Harvester == b.Harvester && a.Name == b.Name })
-	choices.OK = report.Err() == nil
-	choices.Problems = append(choices.Problems, report.Errors...)
-	return choices
+	slices.SortFunc(items, func(a, b Choice) int { return strings.Compare(a.key(), b.key()) })
+	items = slices.CompactFunc(items, func(a, b Choice) bool { return a.key() == b.key() })
+	report := problem.Combine(checks)
+	if kind == Images {
+		listed := Of(ctx, f, namespaces)
+		addUsers(items, listed.Machines, f)
+		// An image must not seem unused because its machines could not be read.
+		isAboutAddresses := func(p *problem.Problem) bool { return p.Code == problem.RangeOverlap }
+		report.Errors.Add(slices.DeleteFunc(listed.Problems, isAboutAddresses)...)
+	}
+	return Choices{OK: report.Err() == nil, Items: items, Problems: append(problem.List{}, report.Errors...)}
+}
+
+func (c Choice) key() string { return c.Harvester + " " + c.Name }
+
+// addUsers adds to each image the machines and pools that use it.
+func addUsers(images []Choice, machines []*Machine, f *fleet.Fleet) {
+	machinesOf, poolsOf := map[string][]string{}, map[string][]string{}
+	for _, m := range machines {
+		for _, volume := range m.Volumes {
+			key := Choice{Harvester: m.Harvester, Name: volume.image}.key()
+			machinesOf[key] = append(machinesOf[key], m.Name)
+		}
+	}
+	for _, pool := range fleet.Pools(cmp.Or(f, &fleet.Fleet{}).Chosen) {
+		for _, disk := range pool.Spec().Disks {
+			key := Choice{Harvester: pool.Credential.Server(), Name: disk.Image.String()}.key()
+			poolsOf[key] = append(poolsOf[key], pool.String())
+		}
+	}
+	for i, image := range images {
+		images[i].Machines = slices.Compact(machinesOf[image.key()])
+		images[i].Pools = slices.Compact(poolsOf[image.key()])
+	}
 }
 
 // listUsable lists all namespaces if the user may. Otherwise it lists the pool's namespace and harvester-public.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/utils/ptr"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // Listing is all that was found. OK is false if there is a problem.
@@ -51,6 +53,11 @@ type Machine struct {
 	// Driver says which driver made the VM: "this" or "stock".
 	Driver  string `json:"driver"`
 	Version string `json:"version,omitempty"`
+
+	where  fleet.Where
+	policy spec.AddressPolicy
+	// static has the machine's static addresses, each as "ADDRESS on NETWORK".
+	static []string
 }
 
 // Volume is a PVC that is attached to a machine. Bytes is 0 if the PVC does not exist.
@@ -69,67 +76,53 @@ type Range struct {
 	// Used and Free are nil when they are not known.
 	Used *int `json:"used"`
 	Free *int `json:"free"`
+
+	where fleet.Where
+	nic   spec.NIC
+	ends  spec.Range
 }
 
-func newListing() Listing {
-	return Listing{Machines: []*Machine{}, Ranges: []*Range{}, Problems: problem.List{}}
-}
-
-// OfFleet lists the chosen clusters. An unreadable namespace affects only its own rows.
-func OfFleet(ctx context.Context, f *fleet.Fleet) Listing {
-	listing := newListing()
-	namespaces := fleet.Namespaces(fleet.Places(f.Chosen))
-	rowsIn := map[fleet.Where]*namespaceRows{}
-	for _, n := range namespaces {
-		rowsIn[n.Where] = &namespaceRows{}
+// Of lists the machines of the fleet's chosen clusters. An unreadable namespace affects only its own rows.
+// If f is nil, it lists the VMs in the namespaces whose labels show that a node driver made them.
+func Of(ctx context.Context, f *fleet.Fleet, namespaces []*fleet.Namespace) *Listing {
+	l := &Listing{Machines: []*Machine{}, Ranges: []*Range{}}
+	var report problem.Report
+	if f != nil {
+		report = l.readFleet(ctx, f)
+	} else {
+		report.Add(l.readNamespace(ctx, namespaces[0]))
 	}
+	report.Add(sharedAddresses(l.Machines))
+	l.OK, l.Problems = report.Err() == nil, append(problem.List{}, report.Errors...)
+	return l
+}
+
+func (l *Listing) readFleet(ctx context.Context, f *fleet.Fleet) problem.Report {
+	claimantsIn := map[fleet.Where][]*ipam.Claimant{}
 	for _, pool := range fleet.Pools(f.Chosen) {
-		parsed := pool.Spec()
-		listing.Ranges = append(listing.Ranges, rowsIn[pool.Where()].addRanges(pool.String(), parsed)...)
-		if parsed.HasRanges() {
-			rowsIn[pool.Where()].pools = append(rowsIn[pool.Where()].pools, f.Claimant(ctx, pool, parsed.NICs))
-		}
+		s := pool.Spec()
+		l.addRanges(pool, s)
+		claimantsIn[pool.Where()] = append(claimantsIn[pool.Where()], f.Claimant(ctx, pool, s.NICs))
 		for _, m := range pool.Machines {
-			row := &Machine{
+			l.Machines = append(l.Machines, &Machine{
 				Workspace: pool.Cluster.Namespace, Cluster: pool.Cluster.Name, Pool: pool.Name, Name: m.VMName,
 				Harvester: m.Credential.Server(), Namespace: m.Namespace,
 				State: unread, Rancher: stage(m), Volumes: []Volume{},
-			}
-			listing.Machines = append(listing.Machines, row)
-			rows := rowsIn[m.Where()]
-			rows.machines = append(rows.machines, &machineRow{Machine: row, policy: parsed.Address})
+				where: m.Where(), policy: s.Address,
+			})
 		}
 	}
 	var addresses ipam.Reader
-	allPools := f.Claimants(ctx)
-	reports := make([]problem.Report, len(namespaces))
+	allClaimants, namespaces := f.Claimants(ctx), fleet.Namespaces(fleet.Places(f.Chosen))
+	checks := make([]problem.Check, len(namespaces))
 	fleet.EachNamespace(ctx, namespaces, func(ctx context.Context, i int) {
 		n := namespaces[i]
-		rows := rowsIn[n.Where]
-		reports[i].Add(n.Read(func(client *kube.Client) error {
-			return rows.fill(ctx, client, n.Namespace, &addresses)
-		}))
-		for _, pool := range rows.pools {
-			reports[i].Merge(addresses.CheckOverlaps(ctx, pool, allPools))
+		checks[i].Add(n.Read(func(client *kube.Client) error { return l.fill(ctx, client, n.Where, &addresses) }))
+		for _, pool := range claimantsIn[n.Where] {
+			checks[i].Merge(addresses.CheckOverlaps(ctx, pool, allClaimants))
 		}
 	})
-	var report problem.Report
-	onHarvester := map[string][]*machineRow{}
-	for i, n := range namespaces {
-		report.Merge(reports[i])
-		onHarvester[n.Harvester] = append(onHarvester[n.Harvester], rowsIn[n.Where].machines...)
-	}
-	for _, harvester := range slices.Sorted(maps.Keys(onHarvester)) {
-		report.Add(sharedAddresses(onHarvester[harvester]))
-	}
-	return listing.withError(report.Err())
-}
-
-func (l Listing) withError(err error) Listing {
-	if l.OK = err == nil; !l.OK {
-		l.Problems = problem.All(err)
-	}
-	return l
+	return problem.Combine(checks)
 }
 
 func stage(m *fleet.Machine) string {
@@ -147,50 +140,43 @@ func stage(m *fleet.Machine) string {
 	}
 }
 
-// OfNamespace lists the namespace's VMs whose labels show that a node driver made them.
-func OfNamespace(ctx context.Context, client *kube.Client, namespace string) (Listing, error) {
-	listing := newListing()
+func (l *Listing) readNamespace(ctx context.Context, n *fleet.Namespace) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
+	client := n.Credentials[0].Client
 	now := client.ServerTime()
-	leases, err := client.ConfigMaps(namespace).List(ctx, ipam.Leases, nil)
+	leases, err := client.ConfigMaps(n.Namespace).List(ctx, ipam.Leases, nil)
 	if err != nil {
-		return listing, err
+		return err
 	}
-	held, err := inventory.Of(client, namespace).Read(ctx)
+	held, err := inventory.Of(client, n.Namespace).Read(ctx)
 	if err != nil {
-		return listing, err
+		return err
 	}
-	var rows []*machineRow
 	for _, vm := range held.VMs {
 		if origin := manifest.OriginOf(vm); manifest.FromNodeDriver(vm) {
-			row := &machineRow{Machine: &Machine{
+			m := &Machine{
 				Cluster:   origin.Cluster,
 				Pool:      origin.Pool,
 				Name:      vm.Name,
 				Harvester: client.Server,
-				Namespace: namespace,
+				Namespace: n.Namespace,
 				Volumes:   []Volume{},
-			}}
-			row.fill(held)
-			rows = append(rows, row)
+			}
+			m.fill(held)
+			l.Machines = append(l.Machines, m)
 		}
 	}
-	slices.SortFunc(rows, func(a, b *machineRow) int {
+	slices.SortFunc(l.Machines, func(a, b *Machine) int {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Name, b.Name))
 	})
-	for _, row := range rows {
-		listing.Machines = append(listing.Machines, row.Machine)
-	}
 	leased := map[string]int{}
-	live, _ := ipam.Classify(leases, namespace, slices.Collect(maps.Values(held.VMs)), now)
+	live, _ := ipam.Classify(leases, n.Namespace, slices.Collect(maps.Values(held.VMs)), now)
 	for _, lease := range live {
 		leased[lease.Network]++
 	}
 	for _, network := range slices.Sorted(maps.Keys(leased)) {
-		listing.Ranges = append(listing.Ranges, &Range{
-			Namespace: namespace,
-			Network:   network,
-			Used:      ptr.To(leased[network]),
-		})
+		l.Ranges = append(l.Ranges, &Range{Namespace: n.Namespace, Network: network, Used: ptr.To(leased[network])})
 	}
-	return listing.withError(sharedAddresses(rows)), nil
+	return nil
 }

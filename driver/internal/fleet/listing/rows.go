@@ -7,6 +7,7 @@ import (
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/inventory"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ipam"
@@ -16,107 +17,85 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// machineRow and rangeRow pair a public row with what is needed to fill it in.
-type (
-	machineRow struct {
-		*Machine
-		policy spec.AddressPolicy
-		// static has the machine's static addresses, each as "ADDRESS on NETWORK".
-		static []string
-	}
-	rangeRow struct {
-		*Range
-		nic  spec.NIC
-		ends spec.Range
-	}
-)
-
-// namespaceRows are the rows that are filled in from one namespace.
-type namespaceRows struct {
-	machines []*machineRow
-	ranges   []rangeRow
-	pools    []*ipam.Claimant
-}
-
-// sharedAddresses finds the machines of one Harvester that were given the same static address.
-func sharedAddresses(machines []*machineRow) error {
+// sharedAddresses finds the machines that were given the same static address on one Harvester.
+func sharedAddresses(machines []*Machine) error {
 	var report problem.Report
-	holders := map[string]*machineRow{}
+	holders := map[string]*Machine{}
 	for _, m := range machines {
 		for _, address := range m.static {
-			if first := holders[address]; first != nil {
+			key := m.where.Harvester + " " + address
+			if first := holders[key]; first != nil {
 				report.Fail(problem.RangeOverlap, "machines %s/%s and %s/%s both have %s",
 					first.Namespace, first.Name, m.Namespace, m.Name, address).
 					Advise("Replace one of the two machines.")
 			}
-			holders[address] = m
+			holders[key] = m
 		}
 	}
 	return report.Err()
 }
 
-// addRanges returns the rows that are new. Pools that share a range share its row.
-func (p *namespaceRows) addRanges(pool string, s *spec.Spec) (added []*Range) {
+// addRanges adds a row for each of a pool's ranges. Pools that share a range in one namespace share its row.
+func (l *Listing) addRanges(pool *fleet.Pool, s *spec.Spec) {
 	for _, nic := range s.NICs {
 		for _, ends := range nic.Ranges {
-			i := slices.IndexFunc(p.ranges, func(r rangeRow) bool {
-				return r.nic.Network == nic.Network && r.ends == ends
+			i := slices.IndexFunc(l.Ranges, func(r *Range) bool {
+				return r.where == pool.Where() && r.nic.Network == nic.Network && r.ends == ends
 			})
 			if i < 0 {
-				row := &Range{
-					Namespace: s.Namespace,
-					Network:   nic.Network.String(),
-					Range:     ends.String(),
-				}
-				i = len(p.ranges)
-				p.ranges = append(p.ranges, rangeRow{row, nic, ends})
-				added = append(added, row)
+				i = len(l.Ranges)
+				l.Ranges = append(l.Ranges, &Range{
+					Namespace: s.Namespace, Network: nic.Network.String(), Range: ends.String(),
+					where: pool.Where(), nic: nic, ends: ends,
+				})
 			}
-			p.ranges[i].Pools = append(p.ranges[i].Pools, pool)
+			l.Ranges[i].Pools = append(l.Ranges[i].Pools, pool.String())
 		}
 	}
-	return added
 }
 
-func (p *namespaceRows) fill(ctx context.Context, client *kube.Client, namespace string, addresses *ipam.Reader) error {
-	held, err := inventory.Of(client, namespace).Read(ctx)
+// fill completes the rows of one namespace.
+func (l *Listing) fill(ctx context.Context, client *kube.Client, where fleet.Where, addresses *ipam.Reader) error {
+	held, err := inventory.Of(client, where.Namespace).Read(ctx)
 	if err != nil {
 		return err
 	}
-	for _, row := range p.machines {
-		row.fill(held)
+	for _, m := range l.Machines {
+		if m.where == where {
+			m.fill(held)
+		}
 	}
-	return parallel.Try(p.ranges, parallel.Unlimited, func(row rangeRow) error {
-		book, err := addresses.Read(ctx, client, namespace, []spec.NIC{row.nic})
+	ranges := slices.DeleteFunc(slices.Clone(l.Ranges), func(r *Range) bool { return r.where != where })
+	return parallel.Try(ranges, parallel.Unlimited, func(r *Range) error {
+		book, err := addresses.Read(ctx, client, where.Namespace, []spec.NIC{r.nic})
 		if err == nil {
-			used, free := book.Use(row.nic, row.ends)
-			row.Used, row.Free = &used, &free
+			used, free := book.Use(r.nic, r.ends)
+			r.Used, r.Free = &used, &free
 		}
 		return err
 	}).First()
 }
 
-func (row *machineRow) fill(held *inventory.Namespace) {
-	now := held.Snapshot(row.Name)
+func (m *Machine) fill(held *inventory.Namespace) {
+	now := held.Snapshot(m.Name)
 	if now.VM == nil {
-		row.State = noVM
+		m.State = noVM
 		return
 	}
-	row.State = cmp.Or(string(now.VM.Status.PrintableStatus), unread)
-	if now.IsCutOff() && row.State == string(kubevirtv1.VirtualMachineStatusRunning) {
-		row.State = cutOff
+	m.State = cmp.Or(string(now.VM.Status.PrintableStatus), unread)
+	if now.IsCutOff() && m.State == string(kubevirtv1.VirtualMachineStatusRunning) {
+		m.State = cutOff
 	}
-	if addresses := now.Addresses(row.policy); addresses.Primary(row.policy.Family).IsValid() {
-		row.Address = addresses.Primary(row.policy.Family).String()
-	} else if addresses.IPv6.IsValid() {
-		row.Address = addresses.IPv6.String()
+	addresses := now.Addresses(m.policy)
+	if address := cmp.Or(addresses.Primary(m.policy.Family), addresses.IPv6); address.IsValid() {
+		m.Address = address.String()
 	}
 	if now.VMI != nil {
-		row.Host = now.VMI.Status.NodeName
+		m.Host = now.VMI.Status.NodeName
 	}
 	for nic, prefixes := range manifest.Allocated(now.VM) {
 		for _, prefix := range prefixes {
-			row.static = append(row.static, prefix.Addr().String()+" on "+manifest.NetworkOf(now.VM, nic))
+			m.static = append(m.static, prefix.Addr().String()+" on "+manifest.NetworkOf(now.VM, nic))
 		}
 	}
 	for _, name := range manifest.AttachedPVCs(now.VM) {
@@ -124,16 +103,16 @@ func (row *machineRow) fill(held *inventory.Namespace) {
 		if pvc := held.PVCs[name]; pvc != nil {
 			volume.Bytes = pvc.Spec.Resources.Requests.Storage().Value()
 			volume.image = pvc.Annotations[manifest.ImageAnnotation]
-			row.Image = cmp.Or(row.Image, volume.image)
+			m.Image = cmp.Or(m.Image, volume.image)
 		}
-		row.Volumes = append(row.Volumes, volume)
+		m.Volumes = append(m.Volumes, volume)
 	}
 	// A VM that was restored as a new one has lost its labels and our ID.
 	switch origin := manifest.OriginOf(now.VM); {
 	case origin.Ours:
-		row.Driver = "this"
-		row.Version = origin.Version
+		m.Driver = "this"
+		m.Version = origin.Version
 	case manifest.FromNodeDriver(now.VM) && !manifest.Restored(now.VM):
-		row.Driver = "stock"
+		m.Driver = "stock"
 	}
 }
