@@ -39,9 +39,8 @@ guest cluster and the guests you give it access to.`,
 			case !options.inRancher() && request.SSH:
 				return errors.New("--ssh needs --cluster; without Rancher, pass --ssh-key or --storage-path")
 			}
-			config := problem.Check{Name: "options"}
 			pool, err := options.ownPool(command)
-			config.Add(err)
+			config := problem.CheckOf("options", err)
 			config.Merge(pool.Faults)
 			request.Names = names
 			request.TryDownload = download.Try
@@ -52,14 +51,14 @@ guest cluster and the guests you give it access to.`,
 			}
 			diagnoses := []diagnose.Diagnosis{{Checks: []problem.Check{config}}}
 			if config.Err() == nil {
-				diagnoses = runDiagnosis(command.Context(), &options.scope, request)
+				diagnoses = runDiagnosis(command.Context(), &options, request)
 			}
 			gather := diagnose.Summarize
 			if options.wantsJSON() {
 				gather = diagnose.Join
 			}
-			shown := newReport(gather(diagnoses))
-			shown.hidesPassed = !details
+			shown := report{hidesPassed: !details}
+			shown.Checks, shown.Findings = gather(diagnoses)
 			return shown.show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
@@ -88,22 +87,19 @@ func (o *machineOptions) ownPool(command *cobra.Command) (pool *fleet.Pool, _ er
 	return cmp.Or(pool, &fleet.Pool{}), err
 }
 
-func runDiagnosis(ctx context.Context, where *scope, request diagnose.Request) []diagnose.Diagnosis {
-	if !where.inRancher() {
+func runDiagnosis(ctx context.Context, options *machineOptions, request diagnose.Request) []diagnose.Diagnosis {
+	if !options.inRancher() {
 		ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 		defer cancel()
-		request.Kubeconfig = where.kubeconfig
-		request.Context = where.context
+		request.Kubeconfig = options.kubeconfig
+		request.Context = options.context
 		return []diagnose.Diagnosis{diagnose.Run(ctx, request)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, fleetTimeout)
 	defer cancel()
-	choice := fleet.Choice{Options: request.Options, Namespace: request.Options[spec.OptVMNamespace]}
-	f, err := where.readFleet(ctx, choice)
+	f, err := options.readPools(ctx, nil, request.Options[spec.OptVMNamespace])
 	if err != nil {
-		read := problem.Check{Name: "Rancher"}
-		read.Add(err)
-		return []diagnose.Diagnosis{{Checks: []problem.Check{read}}}
+		return []diagnose.Diagnosis{{Checks: []problem.Check{problem.CheckOf("Rancher", err)}}}
 	}
 	return diagnose.RunFleet(ctx, f, request)
 }

@@ -42,10 +42,7 @@ and exits with 1 if it finds a fault.`,
 				examiner.Machine = args[0]
 			}
 			r := examine(command, &examiner, &options)
-			r.isOffline, r.inDetail = options.offline, details
-			if strict {
-				r = r.strictly()
-			}
+			r.isStrict, r.isOffline, r.inDetail = strict, options.offline, details
 			return r.show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
@@ -65,10 +62,9 @@ func examine(command *cobra.Command, d *doctor.Doctor, options *machineOptions) 
 	if options.inRancher() {
 		read.Name = "Rancher"
 	}
-	variables := problem.Check{Name: "the chart's values and Rancher's variables"}
 	f, err := options.readPools(ctx, command.InOrStdin(), options.given()[spec.OptVMNamespace])
 	if read.Add(err); err != nil {
-		return newReport([]problem.Check{read}, nil)
+		return report{Checks: []problem.Check{read}}
 	}
 	if d.Fleet = f; !options.offline {
 		d.Has = doctor.DryRun
@@ -77,17 +73,16 @@ func examine(command *cobra.Command, d *doctor.Doctor, options *machineOptions) 
 	if len(pools) == 0 {
 		read.Fail(problem.ClusterMissing, "Rancher has no cluster with a Harvester pool that matches the flags")
 	}
+	variables := problem.Check{Name: "the chart's values and Rancher's variables"}
 	if f.JobOptionsErr != nil {
 		variables.Skip("%s", problem.From(f.JobOptionsErr).Seen)
 	}
 	switch {
 	case f.IsRanchers:
-		return newReport(append([]problem.Check{read, variables}, clusters...), nil).withPools(pools)
+		return report{Checks: append([]problem.Check{read, variables}, clusters...), Pools: pools}
 	case len(pools) > 1 || len(clusters) > 0 || pools[0].Resource != "":
-		return newReport(clusters, nil).withPools(pools)
+		return report{Checks: clusters, Pools: pools}
 	default: // With a single pool, its checks are the whole report.
-		r := newReport(pools[0].Checks, nil)
-		r.Differences = pools[0].Differences
-		return r
+		return report{Checks: pools[0].Checks, Differences: pools[0].Differences}
 	}
 }

@@ -53,8 +53,7 @@ func (p printer) fleet(r report) {
 	for _, status := range []problem.Status{problem.Skipped, doctor.Differs, problem.Warning, problem.Failed} {
 		for _, each := range order {
 			if each.Status == status {
-				pools := problem.OneLine(problem.Some(poolsOf[each]))
-				fmt.Fprintf(p, "%s %s\n        in %s\n", p.label(status), each.Text, pools)
+				p.line(status, "%s\n        in %s", each.Text, problem.OneLine(problem.Some(poolsOf[each])))
 			}
 		}
 	}

@@ -137,7 +137,8 @@ func (o *machineOptions) given() spec.Values {
 // readPools returns the snapshot, from Rancher or else from the files and flags.
 func (o *machineOptions) readPools(ctx context.Context, stdin io.Reader, namespace string) (*fleet.Fleet, error) {
 	if o.inRancher() {
-		return o.readFleet(ctx, fleet.Choice{Namespace: namespace, Pool: o.pool, Options: o.given()})
+		choice := fleet.Choice{Clusters: o.clusters, Namespace: namespace, Pool: o.pool, Options: o.given()}
+		return readFleet(ctx, o.connectToRancher, choice)
 	}
 	return o.readFiles(stdin)
 }
@@ -181,9 +182,7 @@ func (o *machineOptions) examineOne(
 		pool, err = d.Fleet.One()
 	}
 	if err != nil {
-		check := problem.Check{Name: "the pool"}
-		check.Add(err)
-		return nil, o.failWith(command, newReport([]problem.Check{check}, nil), err)
+		return nil, o.failWith(command, report{Checks: []problem.Check{problem.CheckOf("the pool", err)}}, err)
 	}
 	return d.Examine(ctx, pool), nil
 }

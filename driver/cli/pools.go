@@ -14,12 +14,6 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
-func (r report) withPools(pools []*doctor.Exam) report {
-	r.Pools = pools
-	r.OK = r.OK && !slices.ContainsFunc(pools, func(pool *doctor.Exam) bool { return !pool.OK })
-	return r
-}
-
 // pools prints each pool, without the checks that passed and have no figures.
 func (p printer) pools(pools []*doctor.Exam) {
 	for _, pool := range pools {
@@ -48,7 +42,7 @@ func (p printer) pools(pools []*doctor.Exam) {
 		for _, removal := range pool.Removals {
 			p.removal(removal)
 			if loss := pool.StockLoss(removal); loss != "" {
-				fmt.Fprintf(p, "%s %s\n", p.label(problem.Warning), loss)
+				p.line(problem.Warning, "%s", loss)
 			}
 		}
 	}
@@ -82,17 +76,17 @@ func printSources(output io.Writer, sources map[string]string) {
 
 func (p printer) differences(differences []string) {
 	for _, difference := range differences {
-		fmt.Fprintf(p, "%s %s\n", p.label(doctor.Differs), difference)
+		p.line(doctor.Differs, "%s", difference)
 	}
 }
 
 func (p printer) removal(r *doctor.Removal) {
 	switch {
 	case r.Problem != nil:
-		fmt.Fprintf(p, "%s rm %s\n        %v\n", p.label(problem.Failed), r.Machine, r.Problem)
+		p.line(problem.Failed, "rm %s\n        %v", r.Machine, r.Problem)
 		return
 	case r.Skipped != "":
-		fmt.Fprintf(p, "%s rm %s: %s\n", p.label(problem.Skipped), r.Machine, r.Skipped)
+		p.line(problem.Skipped, "rm %s: %s", r.Machine, r.Skipped)
 		return
 	}
 	var deleted, kept []string
@@ -108,8 +102,8 @@ func (p printer) removal(r *doctor.Removal) {
 			kept = append(kept, volume.Name+": "+volume.Reason)
 		}
 	}
-	fmt.Fprintf(p, "%s this driver's rm %s would delete %s\n",
-		p.label(problem.Passed), r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
+	p.line(problem.Passed, "this driver's rm %s would delete %s",
+		r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
 	for _, line := range kept {
 		fmt.Fprintf(p, "        and keep %s\n", line)
 	}

@@ -49,12 +49,12 @@ suffixes, generated MACs, an address from a range and a new SSH key differ in ea
 				faults = command.OutOrStdout()
 			}
 			if slices.ContainsFunc(exam.Faults(), func(p *problem.Problem) bool { return p.Code.StopsCreate() }) {
-				return newReport(checks, nil).show(faults, options.wantsJSON())
+				return report{Checks: checks}.show(faults, options.wantsJSON())
 			}
 			objects, found := exam.Preview(ctx, showSecrets)
 			checks = append(checks, problem.Check{Name: "Harvester", Report: found})
 			if found.Err() != nil {
-				return newReport(checks, nil).show(faults, options.wantsJSON())
+				return report{Checks: checks}.show(faults, options.wantsJSON())
 			}
 			for _, p := range append(exam.Faults(), problem.Combine(checks).Warnings...) {
 				fmt.Fprintln(command.ErrOrStderr(), "Warning:", p)

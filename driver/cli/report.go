@@ -16,6 +16,7 @@ import (
 
 // report is what doctor and diagnose print.
 type report struct {
+	// OK is set by show.
 	OK       bool                `json:"ok"`
 	Checks   []problem.Check     `json:"checks"`
 	Findings []*diagnose.Finding `json:"findings,omitempty"`
@@ -26,27 +27,17 @@ type report struct {
 	Machine string `json:"machine,omitempty"`
 	Login   string `json:"login,omitempty"`
 
-	isOffline, inDetail, hidesPassed bool
-	// failsOnlyStrictly says that only --strict makes the report fail.
-	failsOnlyStrictly bool
+	isStrict, isOffline, inDetail, hidesPassed bool
 }
 
-// strictly fails a report unless every check has passed.
-func (r report) strictly() report {
-	wasOK := r.OK
-	r.OK = r.OK && !slices.ContainsFunc(r.Checks, problem.Check.FailsStrictly) &&
-		!slices.ContainsFunc(r.Pools, (*doctor.Exam).FailsStrictly)
-	r.failsOnlyStrictly = wasOK && !r.OK
-	return r
-}
-
-func newReport(checks []problem.Check, findings []*diagnose.Finding) report {
-	hasNoFault := len(findings)+len(problem.Combine(checks).Errors) == 0
-	return report{OK: hasNoFault, Checks: append([]problem.Check{}, checks...), Findings: findings}
-}
+func (r report) hasFault() bool { return len(r.Findings)+len(r.faults()) > 0 }
 
 // show prints the report, and returns errFaultShown if it holds a fault.
 func (r report) show(output io.Writer, asJSON bool) error {
+	failsStrictly := slices.ContainsFunc(r.Checks, problem.Check.FailsStrictly) ||
+		slices.ContainsFunc(r.Pools, (*doctor.Exam).FailsStrictly)
+	r.OK = !r.hasFault() && (!r.isStrict || !failsStrictly)
+	r.Checks = append([]problem.Check{}, r.Checks...) // JSON must have a list, not null.
 	if asJSON {
 		if err := writeJSON(output, r); err != nil {
 			return err
@@ -76,9 +67,9 @@ var colours = map[problem.Status]int{
 	problem.Failed: 31, problem.Passed: 32, problem.Warning: 33, doctor.Differs: 33, problem.Skipped: 90,
 }
 
-// label returns a status as the first column of a checklist.
-func (p printer) label(status problem.Status) string {
-	return p.paint(status, fmt.Sprintf("%-7s", status))
+// line prints one line of a checklist, with the status as its first column.
+func (p printer) line(status problem.Status, format string, args ...any) {
+	fmt.Fprintln(p, p.paint(status, fmt.Sprintf("%-7s", status)), fmt.Sprintf(format, args...))
 }
 
 func (p printer) paint(status problem.Status, text string) string {
@@ -121,7 +112,7 @@ func (p printer) report(r report) {
 	if r.isOffline {
 		fmt.Fprintln(p, "This was offline: images, networks, rights and room were not checked.")
 	}
-	if r.failsOnlyStrictly {
+	if !r.OK && !r.hasFault() {
 		fmt.Fprintln(p, "With --strict, a warning or a skipped check is a fault.")
 	}
 	printLinks(p, "", r.faults(), linked...)
@@ -168,7 +159,7 @@ func (p printer) check(check problem.Check, findings ...*diagnose.Finding) {
 	if check.Seconds() > 0 {
 		line += fmt.Sprintf(" (%.1f s)", check.Seconds())
 	}
-	fmt.Fprintf(p, "%s %s\n", p.label(check.Status()), line)
+	p.line(check.Status(), "%s", line)
 	for _, fault := range slices.Concat(check.Errors, check.Warnings) {
 		if !slices.ContainsFunc(findings, func(f *diagnose.Finding) bool { return f.Tells(fault) }) {
 			fmt.Fprintf(p, "        %v\n", fault)

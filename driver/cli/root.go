@@ -91,21 +91,20 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			return code
 		}
 	case <-interrupted.Done():
-		select {
-		case <-ended:
-		case <-time.After(grace):
-		}
+		withinGrace(func() { <-ended })
 	}
-	said := make(chan struct{})
-	go func() { // Standard error may be blocked too.
-		defer close(said)
-		fmt.Fprintln(stderr, errInterrupted)
-	}()
-	select {
-	case <-said:
-	case <-time.After(grace):
-	}
+	withinGrace(func() { fmt.Fprintln(stderr, errInterrupted) }) // Standard error may be blocked too.
 	return exitFault
+}
+
+// withinGrace runs work, and returns when the work is done or the grace period is over.
+func withinGrace(work func()) {
+	ctx, done := context.WithTimeout(context.Background(), grace)
+	go func() {
+		defer done()
+		work()
+	}()
+	<-ctx.Done()
 }
 
 var errInterrupted = problem.New(problem.Interrupted, "the command was interrupted")

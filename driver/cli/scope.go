@@ -50,12 +50,6 @@ func (s *scope) connectToRancher() (rancher.Server, error) {
 	return rancher.Server{Client: client}, err
 }
 
-// readFleet reads the clusters that --cluster names, or else all of them.
-func (s *scope) readFleet(ctx context.Context, choice fleet.Choice) (*fleet.Fleet, error) {
-	choice.Clusters = s.clusters
-	return readFleet(ctx, s.connectToRancher, choice)
-}
-
 func readFleet(ctx context.Context, connect func() (rancher.Server, error), choice fleet.Choice) (*fleet.Fleet, error) {
 	server, err := connect()
 	if err != nil {

@@ -54,11 +54,8 @@ starts and removes the VM.`,
 			} else if isAdmitted {
 				run.Run(ctx)
 			}
-			r := newReport(run.Checks, run.Findings)
-			r.Machine, r.Login = run.Machine, run.Login
-			if strict {
-				r = r.strictly()
-			}
+			r := report{Checks: run.Checks, Findings: run.Findings, Machine: run.Machine, Login: run.Login}
+			r.isStrict = strict
 			return r.show(command.OutOrStdout(), options.wantsJSON())
 		},
 	}
