@@ -25,11 +25,7 @@ func (d *Driver) SetConfigFromFlags(flags drivers.DriverOptions) error {
 	report.Add(err)
 	d.log.Warn(report.Warnings...)
 
-	d.savedState = savedState{BaseDriver: d.BaseDriver}
-	d.input = nil
-	d.plan = nil
-	d.opened = nil
-	d.refusal = nil
+	*d = Driver{savedState: savedState{BaseDriver: d.BaseDriver}, log: d.log} // Forget any earlier options.
 	d.SetSwarmConfigFromFlags(flags)
 	d.stored().Describe(in.Spec, input.NewMachineID())
 	if err := report.Err(); err != nil {
