@@ -80,9 +80,7 @@ func (j *judging) observeCNIAddress(m *machine, own string) {
 	for _, key := range cniAnnotations {
 		written := m.node.Annotations[key]
 		used, _, _ := strings.Cut(written, "/")
-		if used == "" || slices.ContainsFunc(m.node.Status.Addresses, func(a corev1.NodeAddress) bool {
-			return a.Type == corev1.NodeInternalIP && a.Address == used
-		}) {
+		if used == "" || slices.Contains(ofType(m.node.Status.Addresses, corev1.NodeInternalIP), used) {
 			continue
 		}
 		prefix, _ := netip.ParsePrefix(written)

@@ -54,7 +54,7 @@ func (j *judging) observeClaims() {
 		default:
 			continue
 		}
-		o.log = errorsAbout(j.logsOf(csiPart), true, name, cmp.Or(claim.Spec.VolumeName, o.facts["volume"]))
+		o.log = errorsAbout(j.csiLog, true, name, cmp.Or(claim.Spec.VolumeName, o.facts["volume"]))
 		o.kind = kindOf(o.said + o.log)
 		o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
 		j.reviews[workloadCheck].see(o)

@@ -30,6 +30,8 @@ func (j *judging) observeGuestCluster() {
 	case len(j.guest.nodes) == 0 && len(j.machines) == 0 && j.rancher == nil:
 		v.see(observation{Problem: problem.New(problem.NodeMissing, "the guest cluster has no node"), part: nodePart})
 	case !j.guest.isPartial:
+		isOfCSI := func(pod *corev1.Pod) bool { return partOf(componentOf(pod)) == csiPart }
+		j.csiLog = j.guest.logs.of(filter(j.guest.pods, isOfCSI))
 		for _, a := range j.guest.ailments(j.now) {
 			j.observeAilment(a)
 		}
@@ -70,7 +72,7 @@ func podName(pod *corev1.Pod) string {
 func (j *judging) aboutPod(pod *corev1.Pod, machines []string) observation {
 	component := componentOf(pod)
 	return observation{
-		name: podName(pod), machines: machines, part: partOf(component), log: j.guest.logs[podObject(pod)],
+		name: podName(pod), machines: machines, part: partOf(component), log: j.guest.logs[pod],
 		origin: fromPod, subject: component,
 		facts: facts{
 			"namespace": pod.Namespace, "pod": pod.Name, "component": component, "node": pod.Spec.NodeName,
@@ -216,17 +218,4 @@ func (j *judging) observeLogs() {
 			j.reviews[logCheck].see(o)
 		}
 	}
-}
-
-// logsOf returns the joined logs of a part's pods.
-func (j *judging) logsOf(p part) string {
-	if _, isJoined := j.joinedLogs[p]; !isJoined {
-		j.joinedLogs[p] = ""
-		for _, pod := range j.guest.pods {
-			if log := j.guest.logs[podObject(pod)]; log != "" && partOf(componentOf(pod)) == p {
-				j.joinedLogs[p] += log
-			}
-		}
-	}
-	return j.joinedLogs[p]
 }

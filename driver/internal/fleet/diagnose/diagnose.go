@@ -71,6 +71,12 @@ func Run(ctx context.Context, request Request) Diagnosis {
 			func(name string) (login, error) { return savedLogin(request, name, len(guests) > 1) })
 	}
 	checks, findings := conclude(observe(s))
+	if !slices.ContainsFunc(checks, func(c problem.Check) bool { return c.Status() != problem.Skipped }) {
+		nothing := problem.Check{Name: "sources"}
+		nothing.Fail(problem.InvalidOption, "nothing could be looked at").
+			Advise("Give Harvester's kubeconfig, --guest-kubeconfig or --ssh-key.")
+		checks = append(checks, nothing)
+	}
 	return Diagnosis{Checks: checks, Findings: findings}
 }
 

@@ -54,7 +54,7 @@ func interpret(o observation) *Finding {
 
 	said, whole := o.significant(o.said), o.significant(o.log)
 	log := sinceLastFatal(whole)
-	errors := errorsIn(log)
+	errors := filter(log, errorLine.MatchString)
 	known, matches := o.recognize(slices.Concat([]string{o.Seen}, said, log))
 	showsFault := known != nil || len(errors) > 0
 	if o.facts[onlyKnownErrors] != "" {
@@ -73,27 +73,13 @@ func interpret(o observation) *Finding {
 			evidence = append(slices.DeleteFunc(evidence, known.Match.MatchString), proof)
 		}
 	}
-	for _, line := range evidence {
-		if line = quote(line); !slices.Contains(f.Evidence, line) {
-			f.Evidence = append(f.Evidence, line)
-		}
-	}
+	f.Evidence = distinct(mapEach(evidence, quote))
 	f.Remedy = strings.TrimSpace(f.Remedy + "\n" + o.nextStep)
 	return f
 }
 
 // onlyKnownErrors is the fact that a log has errors even when all is well, so only a known cause counts.
 const onlyKnownErrors = "onlyKnownErrors"
-
-// first returns the first item that matches, or the zero value.
-func first[T any](items []T, matches func(T) bool) (found T) {
-	if i := slices.IndexFunc(items, matches); i >= 0 {
-		return items[i]
-	}
-	return found
-}
-
-func last[T any](items []T, count int) []T { return items[max(0, len(items)-count):] }
 
 func (f *Finding) apply(known *knownCause, isCurrent bool) {
 	o := f.observed
@@ -131,7 +117,7 @@ func (f *Finding) Concerns(machine string) bool {
 
 // Pools names the pools that have this fault as a whole, and not on one of their machines.
 func (f *Finding) Pools() (pools []string) {
-	for _, each := range append([]*Finding{f}, f.alike...) {
+	for _, each := range f.withAlike() {
 		if pool, isPool := strings.CutPrefix(each.observed.name, "pool "); isPool {
 			pools = append(pools, pool)
 		}
@@ -176,8 +162,7 @@ func (f *Finding) likewise() string {
 			objects = append(objects, name)
 		}
 	}
-	isNamed := func(machine string) bool { return mentions(f.Seen, machine) }
-	machines := slices.DeleteFunc(slices.Clone(f.Machines), isNamed)
+	machines := filter(f.Machines, func(machine string) bool { return !mentions(f.Seen, machine) })
 	switch {
 	case len(objects) > 0:
 		return "; likewise " + quote(problem.Some(distinct(objects)))
@@ -191,20 +176,10 @@ func (f *Finding) likewise() string {
 }
 
 func (f *Finding) clusters() []string {
-	names := []string{f.Cluster}
-	for _, other := range f.alike {
-		names = append(names, other.Cluster)
-	}
-	return distinct(names)
+	return distinct(mapEach(f.withAlike(), func(each *Finding) string { return each.Cluster }))
 }
 
-// distinct returns the names in order, without duplicates and empty names.
-func distinct(names []string) (kept []string) {
-	has := map[string]bool{"": true}
-	for _, name := range names {
-		if !has[name] {
-			has[name], kept = true, append(kept, name)
-		}
-	}
-	return kept
-}
+// lastEvidence returns the last line of evidence, or "".
+func (f *Finding) lastEvidence() string { return joinLines(last(f.Evidence, 1)...) }
+
+func (f *Finding) withAlike() []*Finding { return append([]*Finding{f}, f.alike...) }

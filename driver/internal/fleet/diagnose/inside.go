@@ -44,45 +44,35 @@ const installUnit = "harvester-install"
 // guestRule is a check that needs one section of the probe's output. without says why it is skipped if that is absent.
 type guestRule struct {
 	name, needs, without string
-	judge                func(*review)
+	judge                func(guest, *review)
 }
+
+// The rules that a rehearsal has too.
+var (
+	routeRule    = guestRule{"default route", "default-routes", "the guest has no ip command", guest.route}
+	clockRule    = guestRule{"clock", "time", "the guest has no date command", guest.clock}
+	packagesRule = guestRule{"packages", "missing", "they could not be listed", guest.packages}
+)
 
 func (g guest) observe() []*review {
 	if g.err != nil {
 		return []*review{{Check: problem.Check{Name: g.name + ": " + visitCheck, Skipped: quote(g.err.Error())}}}
 	}
-	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", g.cloudInit}
+	const noSystemd, noURL = "the guest has no systemd", "the guest has no curl, or no install script that names Rancher"
+	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", guest.cloudInit}
 	if g.has("ignition") {
-		firstBoot = guestRule{
-			"Ignition's install unit", "unit " + installUnit, "the guest has no systemd", g.ignitionUnit,
-		}
+		firstBoot = guestRule{"Ignition's install unit", "unit " + installUnit, noSystemd, guest.ignitionUnit}
 	}
 	return g.apply(g.name+": ",
-		g.routeRule(),
-		guestRule{"memory", "oom", "the kernel's log cannot be read", g.memory},
-		guestRule{"disk", "disk", "the guest has no df command", g.disk},
-		g.clockRule(),
-		guestRule{
-			rancherRule, "rancher-exit", "the guest has no curl, or no install script that names Rancher", g.rancher,
-		},
+		routeRule,
+		guestRule{"memory", "oom", "the kernel's log cannot be read", guest.memory},
+		guestRule{"disk", "disk", "the guest has no df command", guest.disk},
+		clockRule,
+		guestRule{"Rancher's URL", "rancher-exit", noURL, guest.rancher},
 		firstBoot,
-		guestRule{"install script", "unit " + systemAgent, "the guest has no systemd", g.installScript},
-		g.packagesRule(),
-		guestRule{"services", "unit " + systemAgent, "the guest has no systemd", g.services})
-}
-
-const rancherRule = "Rancher's URL"
-
-func (g guest) routeRule() guestRule {
-	return guestRule{"default route", "default-routes", "the guest has no ip command", g.route}
-}
-
-func (g guest) clockRule() guestRule {
-	return guestRule{"clock", "time", "the guest has no date command", g.clock}
-}
-
-func (g guest) packagesRule() guestRule {
-	return guestRule{"packages", "missing", "they could not be listed", g.packages}
+		guestRule{"install script", "unit " + systemAgent, noSystemd, guest.installScript},
+		packagesRule,
+		guestRule{"services", "unit " + systemAgent, noSystemd, guest.services})
 }
 
 // apply runs the rules, and puts prefix before the name of each check.
@@ -93,7 +83,7 @@ func (g guest) apply(prefix string, rules ...guestRule) (reviews []*review) {
 		case g.err != nil:
 			v.Skip("it needs SSH")
 		case g.has(rule.needs):
-			rule.judge(v)
+			rule.judge(g, v)
 		default:
 			v.Skip("%s", rule.without)
 		}

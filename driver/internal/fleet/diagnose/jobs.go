@@ -21,32 +21,32 @@ func (j *judging) observeJob(m *machine) (hasFailed, hasOwnCode bool) {
 		what = "the remove job of " + r.Name
 	}
 	var reason, message string
-	if job.pod.Pod != nil && job.pod.Status.Phase == corev1.PodPending {
-		reason, message = rancher.Obstacle(job.pod.Pod)
+	if job.Pod.Pod != nil && job.Pod.Status.Phase == corev1.PodPending {
+		reason, message = rancher.Obstacle(job.Pod.Pod)
 	}
 	isSlow := reason == "ContainerCreating" || reason == "PodInitializing"
 	isNotCreated := !r.Created && !r.Joined
 	o := observation{part: jobPart}
-	switch stuck := job.pod.StuckOnInit(j.now); {
+	switch stuck := job.Pod.StuckOnInit(j.now); {
 	case stuck != nil:
 		o.Problem = stuck
-	case job.isCutOff && (r.isRemoving() || !r.Joined):
+	case job.Job.IsCutOff(r.HarvesterMachine, job.Pod) && (r.isRemoving() || !r.Joined):
 		o.Problem = problem.New(problem.JobFailed,
 			"the create job of %s has lost its pod, as in an eviction, and Rancher waits for it for ever", r.Name).
 			Advise("To have Rancher remove the machine and its VM, run: rancher retry %s", r.Name)
 		o.said = job.failure
-	case job.refusal != "":
+	case job.Job != nil && job.Job.Refusal != "":
 		o.Problem = problem.New(problem.JobNotStarted, "Kubernetes cannot create a pod for %s", what).
 			Advise("Fix what rejects the pod; the job then starts by itself. If this driver's webhook rejects it, run rancher status.")
-		o.said = job.refusal
+		o.said = job.Job.Refusal
 	case rancher.CannotPull(reason):
-		o.Problem = problem.New(problem.JobImageUnusable, "%s cannot pull %s", what, job.pod.Spec.Containers[0].Image).
+		o.Problem = problem.New(problem.JobImageUnusable, "%s cannot pull %s", what, job.Pod.Spec.Containers[0].Image).
 			Advise("Give Rancher's cluster that image, and its registry's login and CA.")
 		o.said = message
-	case reason != "" && (!isSlow || !j.isWithin(startingTime, job.pod.CreationTimestamp.Time)):
+	case reason != "" && (!isSlow || !j.isWithin(startingTime, job.Pod.CreationTimestamp.Time)):
 		o.Problem = problem.New(problem.JobNotStarted, "%s has not started: %s", what, reason).
-			Advise("Read its events: kubectl -n %s describe pod %s", r.Workspace, job.pod.Name)
-		o.said = joinLines(message, describeEvent(j.jobs.warnings.about("Pod", &job.pod.ObjectMeta)))
+			Advise("Read its events: kubectl -n %s describe pod %s", r.Workspace, job.Pod.Name)
+		o.said = joinLines(message, describeEvent(j.jobWarnings.about("Pod", &job.Pod.ObjectMeta)))
 	case job.failure != "" && (r.isRemoving() || isNotCreated):
 		o = j.failureOf(m, what+" failed")
 	default:
@@ -66,7 +66,7 @@ func (j *judging) failureOf(m *machine, failed string) observation {
 		o.Remedy = strings.TrimSuffix(o.Remedy, " Then retry the removal.")
 		if problem.Is(cause, problem.RemoveTimeout, problem.StopTimeout) {
 			o.kind, o.awaits = symptom, []part{hostPart, vmPart}
-		} else if problem.Is(cause, credentialFaults...) {
+		} else if isCredentialFault(cause) {
 			o.awaits = []part{credentialPart}
 		}
 	case r.job.download != nil:
@@ -97,7 +97,8 @@ func CodeOfFailure(output string) problem.Code {
 }
 
 var (
-	codeInOutput   = regexp.MustCompile(`\b([A-Z][A-Za-z]+): (.+)`)
+	progressLine   = regexp.MustCompile(`Warning: |Still waiting: |Trying again after `)
+	codeAndRest    = regexp.MustCompile(`\b([A-Z][A-Za-z]+): (.+)`)
 	failedDownload = regexp.MustCompile(`failed sha256 checksum|download of driver from \S+ failed`)
 )
 
@@ -105,19 +106,13 @@ var (
 // The error is at the end of the job's output, after any warnings.
 func ownProblem(output string) *problem.Problem {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
-		if strings.Contains(line, "Warning: ") || strings.Contains(line, "Still waiting: ") ||
-			strings.Contains(line, "Trying again after ") {
+		if progressLine.MatchString(line) {
 			continue
 		}
-		for rest := line; ; {
-			match := codeInOutput.FindStringSubmatch(rest)
-			if match == nil {
-				break
-			}
+		for match := codeAndRest.FindStringSubmatch(line); match != nil; match = codeAndRest.FindStringSubmatch(match[2]) {
 			if code := problem.Code(match[1]); code.IsKnown() {
 				return readProblem(code, match[2])
 			}
-			rest = match[2]
 		}
 	}
 	return nil

@@ -22,9 +22,8 @@ func (s *snapshot) isWithin(limit time.Duration, since time.Time) bool {
 
 // asked returns the machines that the user has named, or else all.
 func (s *snapshot) asked() []*machine {
-	named := slices.DeleteFunc(slices.Clone(s.machines), func(m *machine) bool { return !m.isNamed })
-	if len(named) > 0 {
-		return named
+	if chosen := filter(s.machines, func(m *machine) bool { return m.isNamed }); len(chosen) > 0 {
+		return chosen
 	}
 	return s.machines
 }
@@ -38,8 +37,9 @@ type judging struct {
 	// failingPools are the pools whose machines keep being replaced.
 	failingPools map[string]bool
 	usesProvider bool
-	joinedLogs   map[part]string
 	reviews      map[string]*review
+	// csiLog is the joined logs of the CSI driver's pods.
+	csiLog string
 }
 
 func (j *judging) asksAboutAll() bool {
@@ -64,10 +64,10 @@ func (j *judging) isJoining(m *machine) bool {
 func observe(s *snapshot) (reviews []*review) {
 	j := &judging{
 		snapshot: s, asked: s.asked(), byNode: map[string]*machine{}, failingPools: map[string]bool{},
-		usesProvider: s.guest.usesProvider(), joinedLogs: map[part]string{}, reviews: map[string]*review{},
+		usesProvider: s.guest.usesProvider(), reviews: map[string]*review{},
 	}
 	for _, name := range checkNames {
-		j.reviews[name] = &review{Check: s.reads[name].Check}
+		j.reviews[name] = &review{Check: *s.reads[name]}
 	}
 	for _, m := range s.machines {
 		if m.node != nil {
@@ -138,7 +138,7 @@ func conclude(reviews []*review) (checks []problem.Check, roots []*Finding) {
 	reportedAs, quoted := map[*Finding]*Finding{}, map[string]bool{}
 	for _, root := range roots {
 		for _, told := range append([]*Finding{root}, root.Consequences...) {
-			for _, f := range append([]*Finding{told}, told.alike...) {
+			for _, f := range told.withAlike() {
 				reportedAs[f] = told
 				for _, line := range f.Evidence {
 					quoted[line] = true
@@ -152,12 +152,6 @@ func conclude(reviews []*review) (checks []problem.Check, roots []*Finding) {
 			v.addFinding(f, reportedAs[f], isQuoted)
 		}
 		checks = append(checks, v.Check)
-	}
-	if !slices.ContainsFunc(checks, func(c problem.Check) bool { return c.Status() != problem.Skipped }) {
-		nothing := problem.Check{Name: "sources"}
-		nothing.Fail(problem.InvalidOption, "nothing could be looked at").
-			Advise("Give Harvester's kubeconfig, --guest-kubeconfig or --ssh-key.")
-		checks = append(checks, nothing)
 	}
 	return checks, roots
 }
@@ -174,7 +168,7 @@ func (v *review) addFinding(f, told *Finding, isQuoted bool) {
 	case f.kind == risk && f.observed.log == "":
 		v.Warn(f.Code, "%s", f.Seen).Advise("%s", f.Remedy)
 	case f.kind != usual && f.keepsHappening && !isQuoted:
-		v.Warn(f.Code, "%s: %s", f.Seen, f.Evidence[len(f.Evidence)-1]).Advise("%s", f.Remedy)
+		v.Warn(f.Code, "%s: %s", f.Seen, f.lastEvidence()).Advise("%s", f.Remedy)
 	default:
 		debuglog.Decision("a finding is left out", "a healthy cluster may have it too",
 			debuglog.Fields{"code": f.Code, "machine": f.Machine})
@@ -192,11 +186,11 @@ func (s *snapshot) worthAVisit() []*machine {
 		}
 	}
 	hasNewcomer := slices.ContainsFunc(s.machines, func(m *machine) bool { return troubled[m.name] && !m.hasWorked() })
-	return slices.DeleteFunc(slices.Clone(s.asked()), func(m *machine) bool {
+	return filter(s.asked(), func(m *machine) bool {
 		// A server's journal may say why it rejects another machine.
 		mayExplainOthers := m.isControlPlane() && (s.guestErr != nil || hasNewcomer)
 		isTroubled := troubled[m.name] || mayExplainOthers
 		isDown := m.harvester != nil && (m.VMI == nil || !m.VMI.IsRunning() || m.IsCutOff())
-		return !m.isNamed && (!isTroubled || isDown || m.isLeaving())
+		return m.isNamed || (isTroubled && !isDown && !m.isLeaving())
 	})
 }

@@ -47,18 +47,18 @@ var knownCauses = sync.OnceValue(func() (rows []*knownCause) {
 	return rows
 })
 
-func (k *knownCause) appliesTo(o observation) bool {
-	matchesSubject := k.Of == nil || k.Of.MatchString(o.subject)
+// rowsFor returns the rows with one of the roles that apply to the observation.
+func (o observation) rowsFor(roles ...role) []*knownCause {
 	isMissing := func(fact string) bool { return o.facts[fact] == "" }
-	return slices.Contains(k.In, o.origin) && matchesSubject && !slices.ContainsFunc(k.Needs, isMissing)
+	return filter(knownCauses(), func(k *knownCause) bool {
+		isForSubject := slices.Contains(k.In, o.origin) && (k.Of == nil || k.Of.MatchString(o.subject))
+		return isForSubject && slices.Contains(roles, k.Is) && !slices.ContainsFunc(k.Needs, isMissing)
+	})
 }
 
 // significant returns the lines of a text, without noise and without the lines before a recovery.
 func (o observation) significant(text string) (lines []string) {
-	filters := slices.DeleteFunc(slices.Clone(knownCauses()), func(k *knownCause) bool {
-		isFilter := k.Is == isNoise || k.Is == isRecovery
-		return !isFilter || !k.appliesTo(o)
-	})
+	filters := o.rowsFor(isNoise, isRecovery)
 	for line := range strings.Lines(hideKeys(escapes.ReplaceAllString(text, ""))) {
 		line = strings.Join(strings.Fields(line), " ")
 		switch i := slices.IndexFunc(filters, func(k *knownCause) bool { return k.Match.MatchString(line) }); {
@@ -73,13 +73,8 @@ func (o observation) significant(text string) (lines []string) {
 
 // recognize returns the first row that the lines match, with the lines that match it.
 func (o observation) recognize(lines []string) (*knownCause, []string) {
-	for _, k := range knownCauses() {
-		explains := k.Is == isCause || k.Is == isSymptom
-		if !explains || !k.appliesTo(o) {
-			continue
-		}
-		matches := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !k.Match.MatchString(line) })
-		if len(matches) >= max(k.Repeats, 1) {
+	for _, k := range o.rowsFor(isCause, isSymptom) {
+		if matches := filter(lines, k.Match.MatchString); len(matches) >= max(k.Repeats, 1) {
 			return k, matches
 		}
 	}

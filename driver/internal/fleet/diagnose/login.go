@@ -34,7 +34,7 @@ type login struct {
 }
 
 // completed fills in the login. It prefers the user's flags, then what the VM reports now, then the saved values.
-func (l login) completed(request Request, m *machine) (login, error) {
+func (l login) completed(request Request, m *machine) login {
 	if m.VM != nil {
 		if addr := m.Addresses(m.policy, l.IPAddress).Primary(m.policy.Family); addr.IsValid() {
 			l.IPAddress = addr.String()
@@ -47,10 +47,7 @@ func (l login) completed(request Request, m *machine) (login, error) {
 	l.IPAddress = cmp.Or(request.Address, l.IPAddress)
 	l.SSHUser = cmp.Or(request.Options[spec.OptSSHUser], l.SSHUser, drivers.DefaultSSHUser)
 	l.SSHPort = cmp.Or(port, l.SSHPort, drivers.DefaultSSHPort)
-	if l.IPAddress == "" {
-		return l, errors.New("its address is not known; give --ssh-address")
-	}
-	return l, nil
+	return l
 }
 
 // savedLogin reads a machine's key. It accepts a zip only for its own machine, whose address it holds.

@@ -47,11 +47,7 @@ func (r *rancherMachine) isRemoving() bool { return r.DeletionTimestamp != nil }
 
 // jobView is a machine's present job.
 type jobView struct {
-	// pod is the job's newest pod, and may be empty. refusal is why Kubernetes cannot create a pod.
-	pod     rancher.JobPod
-	refusal string
-	// isCutOff says that the job has failed without Rancher noticing.
-	isCutOff bool
+	rancher.Work
 	// failure is the end of a failed job's output, and log the end of a running job's.
 	failure, log string
 	// download is the result of retrying a failed download.
@@ -112,7 +108,7 @@ func (m *machine) born() time.Time {
 
 func (m *machine) isHealthy() bool {
 	if m.node != nil {
-		return readiness(m.node).Status == corev1.ConditionTrue && !isUninitialized(m.node)
+		return isReady(m.node) && !isUninitialized(m.node)
 	}
 	return m.hasWorked()
 }
@@ -121,15 +117,15 @@ func (m *machine) isHealthy() bool {
 func attachNodes(machines []*machine, nodes []*corev1.Node) (strays []*corev1.Node) {
 	var otherwiseNamed []*corev1.Node
 	for _, node := range nodes {
-		if i := slices.IndexFunc(machines, func(m *machine) bool { return m.name == node.Name }); i >= 0 {
-			machines[i].node = node
+		if m := first(machines, func(m *machine) bool { return m.name == node.Name }); m != nil {
+			m.node = node
 		} else {
 			otherwiseNamed = append(otherwiseNamed, node)
 		}
 	}
 	for _, node := range otherwiseNamed {
-		if i := slices.IndexFunc(machines, func(m *machine) bool { return m.node == nil && m.runs(node) }); i >= 0 {
-			machines[i].node = node
+		if m := first(machines, func(m *machine) bool { return m.node == nil && m.runs(node) }); m != nil {
+			m.node = node
 		} else {
 			strays = append(strays, node)
 		}

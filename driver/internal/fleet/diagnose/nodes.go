@@ -42,6 +42,8 @@ func readiness(node *corev1.Node) corev1.NodeCondition {
 	return corev1.NodeCondition{Status: corev1.ConditionTrue}
 }
 
+func isReady(node *corev1.Node) bool { return readiness(node).Status == corev1.ConditionTrue }
+
 // isSilent reports a node whose kubelet has stopped reporting, so that the status of its pods is stale.
 func isSilent(node *corev1.Node) bool { return readiness(node).Status == corev1.ConditionUnknown }
 

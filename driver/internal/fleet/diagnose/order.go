@@ -10,7 +10,7 @@ import (
 
 // arrange returns the root causes, each with all that it explains. Errors come first, and waits last.
 // Among equals, the order is that of the findings.
-func arrange(findings []*Finding) (roots []*Finding) {
+func arrange(findings []*Finding) []*Finding {
 	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b *Finding) int { return int(a.kind - b.kind) })
 	causes := possibleCauses(sorted)
 	isRoot := make([]bool, len(sorted))
@@ -21,11 +21,8 @@ func arrange(findings []*Finding) (roots []*Finding) {
 	}
 	rootOf := map[*Finding]*Finding{}
 	for i, f := range sorted {
-		if isRoot[i] {
-			continue
-		}
-		if best := slices.IndexFunc(causes[i], func(cause int) bool { return isRoot[cause] }); best >= 0 {
-			rootOf[f] = sorted[causes[i][best]]
+		if roots := filter(causes[i], func(cause int) bool { return isRoot[cause] }); !isRoot[i] && len(roots) > 0 {
+			rootOf[f] = sorted[roots[0]]
 		}
 	}
 	// The effects on a root's own machine come first, so that they are the ones quoted.
@@ -37,11 +34,9 @@ func arrange(findings []*Finding) (roots []*Finding) {
 		}
 	}
 	isFault := func(f *Finding) bool { return f.kind.isFault() }
-	for _, f := range sorted {
-		if rootOf[f] == nil && (isFault(f) || slices.ContainsFunc(f.Consequences, isFault)) {
-			roots = append(roots, f)
-		}
-	}
+	roots := filter(sorted, func(f *Finding) bool {
+		return rootOf[f] == nil && (isFault(f) || slices.ContainsFunc(f.Consequences, isFault))
+	})
 	roots = mergeAlike(roots, (*Finding).likeness)
 	slices.SortStableFunc(roots, func(a, b *Finding) int { return a.rank() - b.rank() })
 	return roots
@@ -109,7 +104,7 @@ func (f *Finding) likeness() string {
 	o := f.observed
 	names := distinct(slices.Concat([]string{o.name}, o.machines, slices.Collect(maps.Values(o.facts))))
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	seen, words := f.Seen, strings.Join(last(f.Evidence, 1), "")
+	seen, words := f.Seen, f.lastEvidence()
 	for _, name := range names {
 		seen, words = strings.ReplaceAll(seen, name, ""), strings.ReplaceAll(words, name, "")
 	}
@@ -136,7 +131,7 @@ func mergeAlike(findings []*Finding, keyOf func(*Finding) string) (merged []*Fin
 		if byKey[key] = kept; kept == f {
 			merged = append(merged, f)
 		} else {
-			kept.alike = append(append(kept.alike, f), f.alike...)
+			kept.alike = append(kept.alike, f.withAlike()...)
 			kept.Consequences, f.Consequences = append(kept.Consequences, f.Consequences...), nil
 		}
 		machines[kept] = append(append(machines[kept], f.Machine), f.Machines...)

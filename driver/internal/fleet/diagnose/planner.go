@@ -111,11 +111,8 @@ func (j *judging) observeCluster() {
 
 // pausedForLong returns the Paused condition of a long-paused cluster, or "". Only the machines have that condition.
 func (j *judging) pausedForLong() string {
-	for _, m := range j.machines {
-		if m.inRancher == nil {
-			continue
-		}
-		for _, c := range m.inRancher.Owner.Status.Troubles() {
+	for _, m := range fleet.Machines(j.rancher) {
+		for _, c := range m.Owner.Status.Troubles() {
 			if c.Type == "Paused" && !j.isWithin(joiningTime, c.Since()) {
 				return c.String()
 			}
@@ -183,7 +180,7 @@ func (j *judging) observeInRancher(m *machine) bool {
 	case !r.Joined:
 		o.Problem = m.lookInside(problem.New(problem.NotJoined, "machine %s has not joined", r.Name))
 		o.kind = waitIf(j.isJoining(m))
-		if j.hasNoPlan(m) {
+		if r.hasNoPlan() {
 			o.awaits = append(o.awaits, plannerPart)
 		}
 	case len(says.waits) > 0:
@@ -198,12 +195,11 @@ func (j *judging) observeInRancher(m *machine) bool {
 }
 
 // hasNoPlan reports whether the planner has not reached a machine yet, because it is busy with another.
-func (j *judging) hasNoPlan(m *machine) bool {
+func (r *rancherMachine) hasNoPlan() bool {
 	isAboutItsPlan := func(c rancher.Condition) bool {
 		return c.Type == "PlanApplied" || (c.Type == "Reconciled" && !strings.HasSuffix(c.Message, "to be available"))
 	}
-	r := m.inRancher
-	return r != nil && !r.Joined && !slices.ContainsFunc(r.Owner.Status.Troubles(), isAboutItsPlan)
+	return !slices.ContainsFunc(r.Owner.Status.Troubles(), isAboutItsPlan)
 }
 
 // wayOutWithoutHarvester returns how to force a removal, or "" unless Harvester may be gone.

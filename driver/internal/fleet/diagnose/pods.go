@@ -89,8 +89,8 @@ func componentOwnedBy(kind, name string) string {
 }
 
 func (g *guestView) podsOf(component string) []*corev1.Pod {
-	return slices.DeleteFunc(slices.Clone(g.pods), func(pod *corev1.Pod) bool {
-		return !strings.HasPrefix(pod.Name, component) || componentOf(pod) != component
+	return filter(g.pods, func(pod *corev1.Pod) bool {
+		return strings.HasPrefix(pod.Name, component) && componentOf(pod) == component
 	})
 }
 
@@ -135,7 +135,7 @@ func troubleOf(pod *corev1.Pod, now time.Time) *trouble {
 		return &trouble{state: pod.Status.Reason, message: pod.Status.Message, isError: true}
 	}
 	var starting *trouble
-	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+	for _, container := range containersOf(pod) {
 		found := troubleOfContainer(container, now)
 		if found != nil && found.isError {
 			return found
@@ -146,6 +146,10 @@ func troubleOf(pod *corev1.Pod, now time.Time) *trouble {
 		return &trouble{state: "Pending"}
 	}
 	return starting
+}
+
+func containersOf(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
 }
 
 func troubleOfContainer(c corev1.ContainerStatus, now time.Time) *trouble {
@@ -192,7 +196,7 @@ func isBeingCreated(c corev1.ContainerStatus) bool {
 func isCreating(pod *corev1.Pod) bool {
 	hasBegun := func(c corev1.ContainerStatus) bool { return !isBeingCreated(c) }
 	return pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil &&
-		!slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), hasBegun)
+		!slices.ContainsFunc(containersOf(pod), hasBegun)
 }
 
 // ailment is the pods of one component that are unhealthy in the same way. The first pod represents all.
@@ -209,17 +213,12 @@ type ailment struct {
 
 // ailments groups the unhealthy pods. It ignores pods that were replaced, and pods on a silent node.
 func (g *guestView) ailments(now time.Time) (found []*ailment) {
-	silent, works, done := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, node := range g.nodes {
-		silent[node.Name] = isSilent(node)
-	}
-	for _, job := range g.helmJobs {
-		done[job.Name] = job.Has("Complete")
-	}
-	alike := map[string]*ailment{}
+	nodes, helmJobs := byName(g.nodes), byName(g.helmJobs)
+	works, alike := map[string]bool{}, map[string]*ailment{}
 	for _, pod := range g.pods {
 		a := &ailment{trouble: troubleOf(pod, now), component: componentOf(pod)}
-		if silent[pod.Spec.NodeName] || done[a.component] || isOneOff(pod) {
+		node, job := nodes[pod.Spec.NodeName], helmJobs[a.component]
+		if (node != nil && isSilent(node)) || (job != nil && job.Has("Complete")) || isOneOff(pod) {
 			continue
 		}
 		if a.trouble == nil {

@@ -18,13 +18,9 @@ import (
 // A connection error stays an error of the check, because it may affect only this computer.
 func (j *judging) observeCredentials() {
 	v := j.reviews[vmCheck]
-	faults := v.Errors
-	v.Errors = nil
+	faults := filter(v.Errors, isCredentialFault)
+	v.Errors = slices.DeleteFunc(slices.Clone(v.Errors), isCredentialFault)
 	for _, fault := range faults {
-		if !problem.Is(fault, credentialFaults...) {
-			v.Errors = append(v.Errors, fault)
-			continue
-		}
 		o := observation{Problem: fault, part: credentialPart}
 		for _, m := range j.asked {
 			if m.inRancher != nil && m.inRancher.isRemoving() {
@@ -35,8 +31,9 @@ func (j *judging) observeCredentials() {
 	}
 }
 
-var credentialFaults = []problem.Code{
-	problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown, problem.InvalidKubeconfig,
+func isCredentialFault(p *problem.Problem) bool {
+	return problem.Is(p,
+		problem.CredentialRejected, problem.ClusterForbidden, problem.ClusterUnknown, problem.InvalidKubeconfig)
 }
 
 // observeRisks adds what doctor has found, which counts as a cause only of what awaits it.
@@ -47,12 +44,11 @@ func (j *judging) observeRisks() {
 	for _, pool := range j.rancher.Pools {
 		// A new machine already holds the room and address that doctor would find missing, or reports its own failure.
 		isOnItsWay := func(m *machine) bool {
-			isNew := m.inRancher != nil && m.inRancher.pool == pool.Name && !m.inRancher.Joined
-			return isNew && (m.VM != nil || ownProblem(m.inRancher.job.failure) != nil)
+			return !m.inRancher.Joined && (m.VM != nil || ownProblem(m.inRancher.job.failure) != nil)
 		}
 		hasBadCredential := pool.Credential.Err != nil && !problem.Is(pool.Credential.Err, problem.CheckSkipped)
 		isReportedByMachines := hasBadCredential && len(pool.Machines) > 0
-		if slices.ContainsFunc(j.machines, isOnItsWay) || isReportedByMachines {
+		if slices.ContainsFunc(j.membersOf(pool), isOnItsWay) || isReportedByMachines {
 			continue
 		}
 		for _, fault := range j.poolFaults[pool.Name] {
@@ -63,12 +59,14 @@ func (j *judging) observeRisks() {
 	}
 }
 
+func (j *judging) membersOf(pool *fleet.Pool) []*machine {
+	return filter(j.machines, func(m *machine) bool { return m.inRancher != nil && m.inRancher.pool == pool.Name })
+}
+
 // observePools uses the pools' own timestamps, which a replacement of their machines does not reset.
 func (j *judging) observePools() {
 	for _, pool := range j.rancher.Pools {
-		members := slices.DeleteFunc(slices.Clone(j.machines), func(m *machine) bool {
-			return m.inRancher == nil || m.inRancher.pool != pool.Name
-		})
+		members := j.membersOf(pool)
 		isAsked := j.asksAboutAll() || slices.ContainsFunc(members, func(m *machine) bool { return m.isNamed })
 		if groups := j.scaling.GroupsOf(j.rancher.Ref(), pool.Name); isAsked && j.rancher.Deleted == nil {
 			j.observePool(pool, groups, members)
@@ -171,14 +169,14 @@ func (j *judging) failedJobs(groups []*rancher.MachineGroup) []FailedJob {
 	if !slices.ContainsFunc(groups, (*rancher.MachineGroup).IsShort) {
 		return nil
 	}
-	failed := slices.Clone(j.jobs.witnessed)
-	for about, event := range j.jobs.warnings {
+	failed := slices.Clone(j.witnessed)
+	for about, event := range j.jobWarnings {
 		if about.kind == "Job" && event.Reason == "BackoffLimitExceeded" {
 			machine := spec.Ref{Namespace: about.namespace, Name: strings.TrimSuffix(about.name, "-machine-provision")}
 			failed = append(failed, FailedJob{Machine: machine, At: kube.LastSeen(event)})
 		}
 	}
-	for machine, work := range j.jobs.works {
+	for machine, work := range j.jobs {
 		if pod := work.Pod; pod.HasFailed() {
 			failed = append(failed, FailedJob{machine, pod.Output(), pod.CreationTimestamp.Time})
 		}

@@ -58,11 +58,6 @@ var (
 	digits      = regexp.MustCompile(`\d+`)
 )
 
-// errorsIn returns the lines that report an error.
-func errorsIn(lines []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !errorLine.MatchString(line) })
-}
-
 // sinceLastFatal returns the lines from the last fatal error on, since the program survived the earlier errors.
 func sinceLastFatal(lines []string) []string {
 	for i, line := range slices.Backward(lines) {

@@ -19,24 +19,35 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// readLogs continues after a log that cannot be read. A pod's containers share one entry.
-func readLogs(ctx context.Context, client *kube.Client, wanted []wantedLog) (map[object]string, error) {
+// podLogs has one text for each pod, in which the logs of its containers are joined.
+type podLogs map[*corev1.Pod]string
+
+// of joins the logs of some pods.
+func (l podLogs) of(pods []*corev1.Pod) (joined string) {
+	for _, pod := range pods {
+		joined += l[pod]
+	}
+	return joined
+}
+
+// readLogs continues after a log that cannot be read.
+func readLogs(ctx context.Context, client *kube.Client, wanted []wantedLog) (podLogs, error) {
 	texts := make([]string, len(wanted))
 	failures := make(parallel.Failures, len(wanted))
 	parallel.Each(wanted, parallel.Unlimited, func(i int, w wantedLog) {
 		texts[i], failures[i] = client.Log(ctx, w.pod, w.container, w.isPrevious, w.within)
 	})
-	logs := map[object]string{}
+	logs := podLogs{}
 	for i, w := range wanted {
-		if text := client.Redact(texts[i]); !strings.Contains(logs[podObject(w.pod)], text) {
-			logs[podObject(w.pod)] += strings.TrimSuffix(text, "\n") + "\n"
+		if text := client.Redact(texts[i]); !strings.Contains(logs[w.pod], text) {
+			logs[w.pod] += strings.TrimSuffix(text, "\n") + "\n"
 		}
 	}
 	return logs, failures.First()
 }
 
 // readControllerLog joins the recent logs of a controller's replicas. It only adds detail, so it has no error.
-func readControllerLog(ctx context.Context, client *kube.Client, namespace string, selects labels.Set) (log string) {
+func readControllerLog(ctx context.Context, client *kube.Client, namespace string, selects labels.Set) string {
 	pods, _ := client.Pods(namespace).List(ctx, kube.Selector{Labels: selects}, nil)
 	var wanted []wantedLog
 	for _, pod := range pods {
@@ -45,10 +56,7 @@ func readControllerLog(ctx context.Context, client *kube.Client, namespace strin
 		}
 	}
 	logs, _ := readLogs(ctx, client, wanted)
-	for _, w := range wanted {
-		log += logs[podObject(w.pod)]
-	}
-	return log
+	return logs.of(pods)
 }
 
 // readRanchersLog returns the logs of Rancher and Cluster API, which have errors that no condition shows.
@@ -65,8 +73,7 @@ func (h *harvesterView) readConsoles(ctx context.Context) {
 	var wanted []wantedLog
 	for _, vm := range h.vms {
 		for _, pod := range h.pods[vm.VM.Name] {
-			containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
-			hasConsole := slices.ContainsFunc(containers, isConsole)
+			hasConsole := slices.ContainsFunc(containersOf(pod), isConsole)
 			if hasConsole && pod.Status.Phase == corev1.PodRunning && !vm.AgentConnected() && len(wanted) < most {
 				wanted = append(wanted, wantedLog{pod: pod, container: container})
 			}
@@ -82,9 +89,8 @@ type harvesterBalancer struct {
 }
 
 // readBalancersInHarvester reads Harvester's load balancers if a Service has no address. It only adds detail.
-func (s *snapshot) readBalancersInHarvester(ctx context.Context) {
-	m := s.anyWithVM()
-	if m == nil || s.guest == nil || !slices.ContainsFunc(s.guest.balancers, lacksAddress) {
+func (s *snapshot) readBalancersInHarvester(ctx context.Context, m *machine) {
+	if s.guest == nil || !slices.ContainsFunc(s.guest.balancers, lacksAddress) {
 		return
 	}
 	client := m.harvester.client
@@ -105,12 +111,8 @@ type longhornVolume struct {
 
 // readLonghorn reads the volumes that a VM or a pod may be waiting for.
 // It only adds detail, and a project member may not read them.
-func (s *snapshot) readLonghorn(ctx context.Context) {
+func (s *snapshot) readLonghorn(ctx context.Context, h *harvesterView) {
 	const most = 16
-	m := s.anyWithVM()
-	if m == nil {
-		return
-	}
 	var claims []string
 	for _, other := range s.machines {
 		if other.VM != nil && (!other.AgentConnected() || other.Power() != state.Running) {
@@ -124,15 +126,13 @@ func (s *snapshot) readLonghorn(ctx context.Context) {
 			}
 		}
 	}
-	claims = slices.DeleteFunc(claims, func(name string) bool {
-		return m.harvester.claims[name] == nil || m.harvester.claims[name].Spec.VolumeName == ""
-	})
+	claims = filter(claims, func(name string) bool { return h.claims[name] != nil && h.claims[name].Spec.VolumeName != "" })
 	claims = claims[:min(len(claims), most)]
 	longhorn := schema.GroupVersion{Group: "longhorn.io", Version: "v1beta2"}
-	api := kube.Of[longhornVolume](m.harvester.client, longhorn, "volumes", "longhorn-system")
+	api := kube.Of[longhornVolume](h.client, longhorn, "volumes", "longhorn-system")
 	volumes := make([]*longhornVolume, len(claims))
 	parallel.Each(claims, parallel.Unlimited, func(i int, name string) {
-		volumes[i], _ = api.Get(ctx, m.harvester.claims[name].Spec.VolumeName)
+		volumes[i], _ = api.Get(ctx, h.claims[name].Spec.VolumeName)
 	})
 	s.longhornSays = map[string]string{}
 	for i, volume := range volumes {
@@ -162,5 +162,7 @@ func (v *longhornVolume) fault(claim string) string {
 
 // readDetails follows up, in Harvester, what the VMs and the guest cluster have shown.
 func (s *snapshot) readDetails(ctx context.Context) {
-	together(func() { s.readBalancersInHarvester(ctx) }, func() { s.readLonghorn(ctx) })
+	if m := s.anyWithVM(); m != nil {
+		together(func() { s.readBalancersInHarvester(ctx, m) }, func() { s.readLonghorn(ctx, m.harvester) })
+	}
 }

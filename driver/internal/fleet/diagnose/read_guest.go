@@ -75,19 +75,10 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 	return nil
 }
 
-// noteRead records that a check's objects were read, or why not all were.
-func (s *snapshot) noteRead(check string, err error) {
-	s.reads[check].Skipped, s.reads[check].partErr = "", err
-	if err != nil {
-		s.reads[check].Skip("some objects could not be read: %s", quote(problem.From(err).Seen))
-	}
-}
-
 func (g *guestView) readPods(ctx context.Context, client *kube.Client) error {
 	isSystems := func(pod *corev1.Pod) bool { return slices.Contains(systemNamespaces, pod.Namespace) }
 	matters := func(pod *corev1.Pod) bool {
-		trim(pod)
-		return isSystems(pod) || len(pod.Spec.Volumes) > 0 || isCreating(pod)
+		return keepSlimPod(pod) && (isSystems(pod) || len(pod.Spec.Volumes) > 0 || isCreating(pod))
 	}
 	var pods []*corev1.Pod
 	isHelms := func(job *rancher.Job) bool { return strings.HasPrefix(job.Name, helmJobPrefix) }
@@ -106,8 +97,8 @@ func (g *guestView) readPods(ctx context.Context, client *kube.Client) error {
 	return err
 }
 
-// trim drops what no rule reads, which is most of a pod.
-func trim(pod *corev1.Pod) {
+// keepSlimPod is keepSlim for pods. It drops what no rule reads, which is most of a pod.
+func keepSlimPod(pod *corev1.Pod) bool {
 	pod.ManagedFields, pod.Annotations, pod.Labels, pod.Spec.InitContainers = nil, nil, nil, nil
 	pod.Spec.Volumes = slices.Clone(slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
 		return v.PersistentVolumeClaim == nil && v.Ephemeral == nil
@@ -118,6 +109,7 @@ func trim(pod *corev1.Pod) {
 	for i, container := range pod.Spec.Containers {
 		pod.Spec.Containers[i] = corev1.Container{Name: container.Name}
 	}
+	return true
 }
 
 // readWorkloads reads the volumes and load balancers.

@@ -88,65 +88,42 @@ func readNamespace(
 	var (
 		vmis   []*kubevirtv1.VirtualMachineInstance
 		events []*corev1.Event
-		isVM   = map[string]bool{}
 	)
-	for _, vm := range vms {
-		isVM[vm.Name] = true
-	}
-	isWanted := func(vmi *kubevirtv1.VirtualMachineInstance) bool { return isVM[vmi.Name] && keepSlim(vmi) }
+	vmsByName := byName(vms)
+	isWanted := func(vmi *kubevirtv1.VirtualMachineInstance) bool { return vmsByName[vmi.Name] != nil && keepSlim(vmi) }
 	together(
 		func() { vmis, err = client.VMIs(namespace).List(ctx, kube.Selector{}, isWanted) },
 		// Events only add detail to a fault that shows without them.
 		func() { events, _ = client.Events(namespace).List(ctx, kube.Warnings, keepSlim) },
-		func() { view.hostErr = view.readHosts(ctx, client) },
-		func() { view.podErr = view.readPodsAndClaims(ctx, client, namespace) })
+		func() { view.hosts, view.hostErr = readNodes(ctx, client) },
+		func() { view.podErr = view.readPodsAndClaims(ctx, namespace) })
 	if err != nil {
 		return nil, err
 	}
-	view.assemble(vms, vmis, events)
-	view.readConsoles(ctx)
-	return view, nil
-}
-
-func (h *harvesterView) assemble(
-	vms []*kubevirtv1.VirtualMachine, vmis []*kubevirtv1.VirtualMachineInstance, events []*corev1.Event,
-) {
 	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return kube.LastSeen(a).Compare(kube.LastSeen(b)) })
 	for _, event := range events {
-		h.warnings.note(event)
+		view.warnings.note(event)
 	}
 	for _, vm := range vms {
 		snapshot := status.Snapshot{VM: vm}
-		for _, vmi := range vmis {
-			if vmi.Name == vm.Name && manifest.HasOwner(vmi, vm) {
-				snapshot.VMI = vmi
-			}
+		if vmi := named(vmis, vm.Name); vmi != nil && manifest.HasOwner(vmi, vm) {
+			snapshot.VMI = vmi
 		}
 		for _, event := range events {
 			snapshot = snapshot.WithWarning(event)
 		}
-		h.vms = append(h.vms, snapshot)
+		view.vms = append(view.vms, snapshot)
 	}
+	view.readConsoles(ctx)
+	return view, nil
 }
 
-func (h *harvesterView) readHosts(ctx context.Context, client *kube.Client) error {
-	hosts, err := readNodes(ctx, client)
-	if err == nil {
-		h.hosts = byName(hosts)
-	}
-	return err
-}
-
-func (h *harvesterView) readPodsAndClaims(ctx context.Context, client *kube.Client, namespace string) error {
-	claims, claimErr := client.PVCs(namespace).List(ctx, kube.Selector{}, keepSlim)
+func (h *harvesterView) readPodsAndClaims(ctx context.Context, namespace string) error {
+	claims, claimErr := h.client.PVCs(namespace).List(ctx, kube.Selector{}, keepSlim)
 	if claimErr == nil {
 		h.claims = byName(claims)
 	}
-	ofKubeVirt := kube.Selector{Having: kubevirtv1.AppLabel}
-	pods, err := client.Pods(namespace).List(ctx, ofKubeVirt, func(pod *corev1.Pod) bool {
-		trim(pod)
-		return true
-	})
+	pods, err := h.client.Pods(namespace).List(ctx, kube.Selector{Having: kubevirtv1.AppLabel}, keepSlimPod)
 	if err != nil {
 		return err
 	}
@@ -162,12 +139,17 @@ func (h *harvesterView) readPodsAndClaims(ctx context.Context, client *kube.Clie
 	return claimErr
 }
 
+// named returns the object of that name, or nil.
+func named[T metav1.Object](objects []T, name string) T {
+	return first(objects, func(object T) bool { return object.GetName() == name })
+}
+
 func byName[T metav1.Object](objects []T) map[string]T {
-	named := make(map[string]T, len(objects))
+	index := make(map[string]T, len(objects))
 	for _, object := range objects {
-		named[object.GetName()] = object
+		index[object.GetName()] = object
 	}
-	return named
+	return index
 }
 
 // vm returns the named VM and its VMI, or an empty snapshot.

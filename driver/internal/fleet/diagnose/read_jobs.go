@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/trust"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
@@ -25,42 +24,27 @@ type FailedJob struct {
 	At     time.Time
 }
 
-// jobsView is the machines' jobs, with what outlives them.
-type jobsView struct {
-	works     map[spec.Ref]rancher.Work
-	warnings  warnings
-	witnessed []FailedJob
-	err       error
-}
-
-func (r *fleetRun) readJobs(ctx context.Context, clusters []*fleet.Cluster) {
-	r.jobs = &jobsView{warnings: warnings{}, witnessed: r.Witnessed}
-	var workspaces []string
-	for _, c := range clusters {
-		workspaces = append(workspaces, c.Namespace)
+// readJobs reads the machines' jobs, and the events that outlive them.
+func (r *fleetRun) readJobs(ctx context.Context, clusters []*fleet.Cluster) (err error) {
+	r.jobs, err = r.fleet.Works(ctx)
+	for _, workspace := range distinct(mapEach(clusters, func(c *fleet.Cluster) string { return c.Namespace })) {
+		err = cmp.Or(err, r.jobWarnings.read(ctx, r.fleet.Server.Client, workspace))
 	}
-	r.jobs.err = parallel.All(parallel.Into(ctx, &r.jobs.works, r.fleet.Works), func() (err error) {
-		for _, workspace := range distinct(workspaces) {
-			err = cmp.Or(err, r.jobs.warnings.read(ctx, r.fleet.Server.Client, workspace))
-		}
-		return err
-	}).First()
+	return err
 }
 
 func (r *fleetRun) jobOf(ctx context.Context, m *fleet.Machine) jobView {
-	work := r.jobs.works[spec.Ref{Namespace: m.Workspace, Name: m.Name}]
-	job := jobView{pod: work.Pod, failure: m.Failure, refusal: cmp.Or(work.Job, &rancher.Job{}).Refusal}
-	job.isCutOff = work.Job.IsCutOff(m.HarvesterMachine, job.pod)
+	job := jobView{Work: r.jobs[spec.Ref{Namespace: m.Workspace, Name: m.Name}], failure: m.Failure}
 	if len(r.Names) > 0 && !r.isNamed(m) {
 		return job
 	}
-	if pod := job.pod; pod.HasFailed() {
+	if pod := job.Pod; pod.HasFailed() {
 		job.failure = pod.Output()
 	} else if pod.Pod != nil && pod.Status.Phase == corev1.PodRunning && !r.fleet.IsOffline {
 		job.log, _ = r.fleet.Server.Log(ctx, pod.Pod, pod.Spec.Containers[0].Name, false, 0) // It only adds detail.
 	}
 	if r.TryDownload != nil && ownProblem(job.failure) == nil && failedDownload.MatchString(job.failure) {
-		job.download = r.retryDownload(ctx, job.pod)
+		job.download = r.retryDownload(ctx, job.Pod)
 	}
 	return job
 }

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
@@ -25,15 +24,12 @@ import (
 // fleetRun is one diagnosis of the chosen clusters. What all of them need is read once.
 type fleetRun struct {
 	Request
-	fleet       *fleet.Fleet
-	doctor      *doctor.Doctor
-	jobs        *jobsView
-	scaling     *rancher.Scaling
-	scalingErr  error
-	namespaces  map[fleet.Where]*namespaceRead
-	ranchersLog func() string
-	// ownersWithoutMachine are by their clusters.
-	ownersWithoutMachine map[spec.Ref][]*rancher.Machine
+	rancherView
+	fleet              *fleet.Fleet
+	doctor             *doctor.Doctor
+	jobErr, scalingErr error
+	namespaces         map[fleet.Where]*namespaceRead
+	ranchersLog        func() string
 	// logins are by the VMs' names.
 	logins   map[string]login
 	loginErr error
@@ -52,8 +48,8 @@ type namespaceRead struct {
 func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) []Diagnosis {
 	r := &fleetRun{
 		Request: request, fleet: f, doctor: &doctor.Doctor{Fleet: f, Has: doctor.Reads},
-		ownersWithoutMachine: ownersWithoutMachine(f),
-		ranchersLog:          sync.OnceValue(func() string { return readRanchersLog(ctx, f.Server) }),
+		rancherView: rancherView{jobWarnings: warnings{}, witnessed: request.Witnessed},
+		ranchersLog: sync.OnceValue(func() string { return readRanchersLog(ctx, f.Server) }),
 	}
 	if f.IsOffline {
 		r.doctor.Has, r.ranchersLog = doctor.Nothing, func() string { return "" }
@@ -63,7 +59,7 @@ func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) []Diagnosis 
 		return []Diagnosis{{Checks: []problem.Check{names}}}
 	}
 	together(
-		func() { r.readJobs(ctx, clusters) },
+		func() { r.jobErr = r.readJobs(ctx, clusters) },
 		func() { r.scaling, r.scalingErr = f.Server.Scaling(ctx) },
 		func() { r.readHarvesters(ctx, clusters) },
 		func() { r.readLogins(ctx, clusters) })
@@ -84,19 +80,15 @@ func RunFleet(ctx context.Context, f *fleet.Fleet, request Request) []Diagnosis 
 	return diagnoses
 }
 
-// ownersWithoutMachine finds Cluster API's machines whose HarvesterMachine does not exist.
-func ownersWithoutMachine(f *fleet.Fleet) map[spec.Ref][]*rancher.Machine {
-	exists, byCluster := map[spec.Ref]bool{}, map[spec.Ref][]*rancher.Machine{}
-	for _, m := range f.Machines {
-		exists[spec.Ref{Namespace: m.Namespace, Name: m.Name}] = true
-	}
-	for _, owner := range f.Owners {
-		if owner.OnHarvester() && !exists[spec.Ref{Namespace: owner.Namespace, Name: owner.Spec.Infrastructure.Name}] {
-			cluster := spec.Ref{Namespace: owner.Namespace, Name: owner.Spec.ClusterName}
-			byCluster[cluster] = append(byCluster[cluster], owner)
+// ownersWithoutMachine finds a cluster's machines in Cluster API whose HarvesterMachine does not exist.
+func ownersWithoutMachine(f *fleet.Fleet, c *fleet.Cluster) []*rancher.Machine {
+	return filter(f.Owners, func(owner *rancher.Machine) bool {
+		isOwned := func(m *rancher.HarvesterMachine) bool {
+			return m.Namespace == owner.Namespace && m.Name == owner.Spec.Infrastructure.Name
 		}
-	}
-	return byCluster
+		isInCluster := owner.Namespace == c.Namespace && owner.Spec.ClusterName == c.Name
+		return isInCluster && owner.OnHarvester() && !slices.ContainsFunc(f.Machines, isOwned)
+	})
 }
 
 // together runs reads that keep their own errors.
@@ -186,15 +178,15 @@ func (r *fleetRun) readLogins(ctx context.Context, clusters []*fleet.Cluster) {
 func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 	s := newSnapshot(time.Now())
 	s.setClock(r.fleet.Server.Client)
-	s.rancher, s.scaling, s.jobs = c, r.scaling, r.jobs
-	s.noteRead(jobCheck, s.jobs.err)
+	s.rancher, s.rancherView = c, r.rancherView
+	s.noteRead(jobCheck, r.jobErr)
 	s.noteRead(poolCheck, r.scalingErr)
 	for _, pool := range c.Pools {
 		for _, m := range pool.Machines {
 			r.addMachine(ctx, s, pool, m)
 		}
 	}
-	s.ownersWithoutMachine = r.ownersWithoutMachine[c.Ref()]
+	s.ownersWithoutMachine = ownersWithoutMachine(r.fleet, c)
 	shouldHaveVM := func(m *machine) bool { return m.harvester != nil && (m.VM != nil || m.inRancher.Created) }
 	if !slices.ContainsFunc(s.asked(), shouldHaveVM) && s.reads[vmCheck].Err() == nil {
 		s.reads[vmCheck].Skip("no machine has a VM to look at")
@@ -202,10 +194,8 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 	together(func() { r.readGuestCluster(ctx, s, c) }, func() { r.examine(ctx, s, c) })
 	for _, node := range attachNodes(s.machines, s.guest.allNodes()) {
 		// Ignore another driver's node while it works. The node of a removed machine also remains for a moment.
-		ready := readiness(node)
 		staysUninitialized := isUninitialized(node) && !s.isWithin(startingTime, node.CreationTimestamp.Time)
-		isReady := ready.Status == corev1.ConditionTrue
-		staysNotReady := !isReady && !s.isWithin(startingTime, ready.LastTransitionTime.Time)
+		staysNotReady := !isReady(node) && !s.isWithin(startingTime, readiness(node).LastTransitionTime.Time)
 		if staysUninitialized || staysNotReady {
 			s.machines = append(s.machines, &machine{name: node.Name, node: node, isForeign: true})
 		}

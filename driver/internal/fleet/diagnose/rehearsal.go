@@ -38,8 +38,7 @@ type Rehearsal struct {
 // Run waits until the guest has set itself up, and judges it.
 func (r Rehearsal) Run(ctx context.Context) ([]problem.Check, []*Finding) {
 	began := time.Now()
-	seen := r.await(ctx)
-	checks, findings := r.judge(seen)
+	checks, findings := r.judge(r.await(ctx))
 	checks[0].Took = time.Since(began)
 	return checks, findings
 }
@@ -53,11 +52,9 @@ func (r Rehearsal) await(ctx context.Context) *visit {
 	}
 	for began, wasReached := time.Now(), false; ; {
 		isPatient := time.Since(began) < r.SettleWithin
-		seen := &visit{began: time.Now()}
-		output, err := probe(ctx, l, r.variables(isPatient))
-		seen.sections, seen.ended, seen.err = parseProbe(output), time.Now(), err
-		wasReached = wasReached || !errors.As(err, &unreachable{})
-		hasSettled := err == nil && !seen.has("setting-up")
+		seen := newVisit(func() (string, error) { return probe(ctx, l, r.variables(isPatient)) })
+		wasReached = wasReached || !errors.As(seen.err, &unreachable{})
+		hasSettled := seen.err == nil && !seen.has("setting-up")
 		isUnreachable := !wasReached && time.Since(began) >= r.ReachWithin
 		if hasSettled || !isPatient || isUnreachable {
 			return seen
@@ -102,7 +99,6 @@ func (r Rehearsal) dnsName() string {
 }
 
 func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
-	g := guest{visit: seen, name: r.Machine}
 	login := &review{Check: problem.Check{Name: "SSH, until the first boot has ended"}}
 	if errors.As(seen.err, &unreachable{}) {
 		login.Skip("%s; this computer may have no route to that network, or the guest no route back",
@@ -110,34 +106,26 @@ func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
 	} else if seen.err != nil {
 		login.Skip("%s", quote(seen.err.Error()))
 	}
-	firstBoot := guestRule{
-		"cloud-init", "cloud-init", "cloud-init has left no status", func(v *review) { r.cloudInit(g, v) },
-	}
+	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", r.cloudInit}
 	if r.IsIgnition {
 		// A guest in which it fails never gets as far as SSH.
-		firstBoot = guestRule{"Ignition", "ignition", "Ignition has not written the driver's files", func(*review) {}}
+		firstBoot = guestRule{"Ignition", "ignition", "Ignition has not written the driver's files", func(guest, *review) {}}
 	}
 	const noCurl = "the guest has no curl"
+	withoutRegistry := cmp.Or(r.WithoutRegistry, "the guest has no curl, or has images of its own")
 	rules := []guestRule{
-		firstBoot, g.packagesRule(), g.routeRule(),
-		{"DNS", "nameservers", "its servers could not be listed", func(v *review) { r.dns(g, v) }},
-		g.clockRule(),
-		{rancherRule, "rancher-exit", cmp.Or(r.WithoutAgent, noCurl), g.rancher},
-		{
-			"the registry of RKE2's images", "registry-exit",
-			cmp.Or(r.WithoutRegistry, "the guest has no curl, or has images of its own"),
-			func(v *review) { r.registry(g, v) },
-		},
+		firstBoot, packagesRule, routeRule,
+		{"DNS", "nameservers", "its servers could not be listed", r.dns},
+		clockRule,
+		{"Rancher's URL", "rancher-exit", cmp.Or(r.WithoutAgent, noCurl), guest.rancher},
+		{"the registry of RKE2's images", "registry-exit", withoutRegistry, r.registry},
 	}
 	if r.Provider.Server != "" || r.WithoutProvider != "" {
 		rules = append(rules, guestRule{
-			"Harvester's API, for the cloud provider", "harvester-exit", cmp.Or(r.WithoutProvider, noCurl),
-			func(v *review) { r.harvester(g, v) },
+			"Harvester's API, for the cloud provider", "harvester-exit", cmp.Or(r.WithoutProvider, noCurl), r.harvester,
 		})
 	}
-	reviews := append([]*review{login}, g.apply("", rules...)...)
-	checks, findings := conclude(reviews)
-	return checks[:len(reviews)], findings // A guest that was not reached has still booted.
+	return conclude(append([]*review{login}, guest{visit: seen, name: r.Machine}.apply("", rules...)...))
 }
 
 // cloudInit also fails if cloud-init is still running, because Rancher's script would run only at its end.

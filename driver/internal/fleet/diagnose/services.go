@@ -51,7 +51,7 @@ func (g guest) cloudInit(v *review) {
 	case len(status.failures) > 0:
 		o.Problem = problem.New(problem.CloudInitFailed, "cloud-init failed in guest %s", g.name)
 		o.said = joinLines(status.failures...)
-		o.log = joinLines(errorsIn(strings.Split(g.sections["log cloud-init"], "\n"))...)
+		o.log = joinLines(filter(strings.Split(g.sections["log cloud-init"], "\n"), errorLine.MatchString)...)
 	case len(status.lost) > 0:
 		o.Problem = problem.New(problem.CloudInitFailed, "cloud-init left out a part of the user data in guest %s", g.name).
 			Advise("Correct the user data.")

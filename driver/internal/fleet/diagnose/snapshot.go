@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // snapshot is all that could be read of one cluster. The rules see nothing else.
@@ -30,39 +32,47 @@ type snapshot struct {
 	// longhornSays has the faults of some PVCs in Harvester, by their names.
 	longhornSays map[string]string
 	// reads say what was not read, and why, by the name of each check.
-	reads map[string]*reading
+	reads map[string]*problem.Check
+	// partialReads are the errors of reads that gave only a part of their objects.
+	partialReads problem.List
 
 	// rancher is nil when Rancher was not asked, and then the fields below it are empty.
 	rancher *fleet.Cluster
-	scaling *rancher.Scaling
-	jobs    *jobsView
+	rancherView
 	// ranchersLog is read only if Rancher is waiting for something in this cluster.
 	ranchersLog string
-	// ownersWithoutMachine are Cluster API's machines whose HarvesterMachine is not there.
+	// ownersWithoutMachine are Cluster API's machines whose HarvesterMachine does not exist.
 	ownersWithoutMachine []*rancher.Machine
 	// These are what doctor has found in the cluster's settings, and in each pool.
 	clusterFaults problem.List
 	poolFaults    map[string]problem.List
 }
 
-// reading is a check before any rule has run.
-type reading struct {
-	problem.Check
-	// partErr is why only a part could be read.
-	partErr error
+// rancherView is what was read of Rancher once, for all clusters.
+type rancherView struct {
+	scaling     *rancher.Scaling
+	jobs        map[spec.Ref]rancher.Work
+	jobWarnings warnings
+	witnessed   []FailedJob
 }
 
-// gaps are the reads that have failed, and so may hide a fault.
-// A project member's lack of rights in Harvester is usual, and a rejected credential is itself a finding.
-func (s *snapshot) gaps() (gaps problem.List) {
-	for _, name := range checkNames {
-		read := s.reads[name]
-		if read.partErr != nil && (!kube.Forbidden(read.partErr) || slices.Contains(checksOfRancher, name)) {
-			gaps.Add(problem.From(read.partErr))
-		}
-		gaps.Add(read.Errors...)
+// noteRead records that a check's objects were read, or why not all were.
+func (s *snapshot) noteRead(check string, err error) {
+	s.reads[check].Skipped = ""
+	if err == nil {
+		return
 	}
-	return slices.DeleteFunc(gaps, func(p *problem.Problem) bool { return problem.Is(p, credentialFaults...) })
+	s.reads[check].Skip("some objects could not be read: %s", quote(problem.From(err).Seen))
+	// A project member's lack of rights in Harvester is usual.
+	if !kube.Forbidden(err) || slices.Contains(checksOfRancher, check) {
+		s.partialReads.Add(problem.From(err))
+	}
+}
+
+// gaps are the reads that have failed, and so may hide a fault. A rejected credential is a finding instead.
+func (s *snapshot) gaps() (gaps problem.List) {
+	gaps.Add(slices.Concat(s.reads[vmCheck].Errors, s.reads[nodeCheck].Errors, s.partialReads)...)
+	return slices.DeleteFunc(gaps, isCredentialFault)
 }
 
 // The names of the checks.
@@ -89,9 +99,9 @@ var (
 )
 
 func newSnapshot(now time.Time) *snapshot {
-	s := &snapshot{now: now, reads: map[string]*reading{}}
+	s := &snapshot{now: now, reads: map[string]*problem.Check{}}
 	for _, name := range checkNames {
-		s.reads[name] = &reading{Check: problem.Check{Name: name}}
+		s.reads[name] = &problem.Check{Name: name}
 	}
 	s.reads[hostCheck].Skip("it needs the VMs")
 	s.reads[vmPodCheck].Skip("it needs the VMs")
@@ -130,7 +140,7 @@ type guestView struct {
 
 	warnings warnings
 	// logs has the end of some pods' logs.
-	logs map[object]string
+	logs podLogs
 }
 
 // harvesterView is what was read of one namespace in Harvester.
@@ -140,16 +150,16 @@ type harvesterView struct {
 	// title is the word Harvester, with that Harvester's name in Rancher if it is known.
 	title string
 	vms   []status.Snapshot
-	// hosts is nil if they could not be read, as by a project member.
-	hosts map[string]*corev1.Node
+	// hosts is empty if they could not be read, as by a project member.
+	hosts []*corev1.Node
 	// pods are by the names of their VMs, and claims by their own. Each is nil if it could not be read.
 	pods   map[string][]*corev1.Pod
 	claims map[string]*corev1.PersistentVolumeClaim
 	// holders names the VMs, of any cluster, that list each claim.
 	holders  map[string][]string
 	warnings warnings
-	// consoles has the end of some guests' serial consoles, by their pods.
-	consoles map[object]string
+	// consoles has the end of some guests' serial consoles.
+	consoles podLogs
 	// These say what could not be read.
 	hostErr, podErr error
 }
@@ -164,12 +174,10 @@ func (w warnings) note(event *corev1.Event) {
 		about.namespace = ""
 	}
 	isVague := func(e *corev1.Event) bool { return strings.HasPrefix(e.Message, "Unable to attach or mount volumes") }
-	known := w[about]
-	isBetter := known == nil
-	if known != nil && isVague(known) != isVague(event) {
+	known := cmp.Or(w[about], event)
+	isBetter := !kube.LastSeen(event).Before(kube.LastSeen(known))
+	if isVague(known) != isVague(event) {
 		isBetter = isVague(known)
-	} else if known != nil {
-		isBetter = !kube.LastSeen(event).Before(kube.LastSeen(known))
 	}
 	// A pod's status repeats these two, and says whether they still hold.
 	if isBetter && event.Reason != "BackOff" && event.Reason != "FailedScheduling" {
@@ -197,10 +205,8 @@ func describeEvent(event *corev1.Event) string {
 
 func joinLines(lines ...string) string { return strings.Join(lines, "\n") }
 
-// object names a pod, or what makes pods.
+// object names what an event is about.
 type object struct{ kind, namespace, name string }
-
-func podObject(pod *corev1.Pod) object { return object{"Pod", pod.Namespace, pod.Name} }
 
 func (g *guestView) allNodes() []*corev1.Node {
 	if g == nil {

@@ -62,12 +62,11 @@ func (b barrier) awaits(p part) bool {
 	return slices.ContainsFunc(b.temporary, func(taint corev1.Taint) bool { return removedBy(taint) == p })
 }
 
-func describeTaints(taints []corev1.Taint) string {
-	var texts []string
-	for _, taint := range taints {
-		texts = append(texts, "{key: "+taint.Key+", operator: Exists, effect: "+string(taint.Effect)+"}")
+func tolerationsFor(taints []corev1.Taint) string {
+	toleration := func(taint corev1.Taint) string {
+		return "{key: " + taint.Key + ", operator: Exists, effect: " + string(taint.Effect) + "}"
 	}
-	return strings.Join(texts, " and ")
+	return strings.Join(mapEach(taints, toleration), " and ")
 }
 
 // explainScheduling completes the observation of a pod that has no node. It waits for whatever lifts the taints.
@@ -94,7 +93,7 @@ func (j *judging) explainScheduling(o *observation, pod *corev1.Pod, message str
 		return
 	}
 	o.kind = failure // If it also waits for a cloud provider that has an error, that error comes first.
-	o.facts["tolerations"] = describeTaints(lacking)
+	o.facts["tolerations"] = tolerationsFor(lacking)
 	o.said = joinLines(o.said, "Node "+b.node+" has taints that it does not tolerate")
 	o.Advise("Add to the tolerations of %s, in its chart's values: %s.", o.subject, o.facts["tolerations"])
 }
@@ -134,7 +133,7 @@ func (j *judging) observeDaemonSets() {
 		case len(set.Spec.Template.Spec.NodeSelector) == 0 && slices.ContainsFunc(j.machines, lacksNode):
 			o.kind, o.awaits = usual, []part{nodePart} // A worker may be on its way.
 		}
-		o.Advise("Add to its tolerations, in its chart's values: %s.", describeTaints(b.permanent))
+		o.Advise("Add to its tolerations, in its chart's values: %s.", tolerationsFor(b.permanent))
 		j.reviews[nodeCheck].see(o)
 	}
 }

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -32,6 +33,12 @@ type visit struct {
 	err          error
 }
 
+func newVisit(probe func() (output string, _ error)) *visit {
+	began := time.Now()
+	output, err := probe()
+	return &visit{parseProbe(output), began, time.Now(), err}
+}
+
 // visit looks inside guests. saved returns how to log in to one.
 func (s *snapshot) visit(
 	ctx context.Context, request Request, guests []*machine, saved func(name string) (login, error),
@@ -43,18 +50,16 @@ func (s *snapshot) visit(
 	}
 	const atOnce = 16
 	parallel.Each(guests, atOnce, func(_ int, m *machine) {
-		l, err := saved(m.name)
-		if err == nil {
-			l, err = l.completed(request, m)
-		}
-		var output string
-		began := time.Now()
-		if request.probe != nil {
-			output, err = request.probe(m.name)
-		} else if err == nil {
-			output, err = probe(ctx, l, "")
-		}
-		m.visit = &visit{parseProbe(output), began, time.Now(), err}
+		m.visit = newVisit(func() (string, error) {
+			if request.probe != nil {
+				return request.probe(m.name)
+			}
+			l, err := saved(m.name)
+			if err != nil {
+				return "", err
+			}
+			return probe(ctx, l.completed(request, m), "")
+		})
 	})
 }
 
@@ -63,6 +68,9 @@ type unreachable struct{ error }
 
 // probe runs the script, with the shell's variables before it.
 func probe(ctx context.Context, l login, variables string) (string, error) {
+	if l.IPAddress == "" {
+		return "", errors.New("its address is not known; give --ssh-address")
+	}
 	signer, err := ssh.ParsePrivateKey(l.key)
 	if err != nil {
 		return "", fmt.Errorf("its key is not usable: %w", err)
@@ -99,7 +107,7 @@ func probe(ctx context.Context, l login, variables string) (string, error) {
 		return "", err
 	}
 	output, _ := io.ReadAll(io.LimitReader(stdout, maxProbeSize))
-	if _, whole := parseProbe(string(output))["end"]; !whole {
+	if !parseProbe(string(output)).has("end") {
 		first, _, _ := strings.Cut(string(output), "\n")
 		return "", fmt.Errorf("the checks need root or sudo with no password, and did not finish as %s: %.100s",
 			l.SSHUser, quote(first))

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ func (j *judging) observeHosts() {
 		}
 		name := m.VMI.Status.NodeName
 		o := observation{part: hostPart}
-		if host := m.harvester.hosts[name]; host != nil && readiness(host).Status != corev1.ConditionTrue {
+		if host := named(m.harvester.hosts, name); host != nil && !isReady(host) {
 			o.Problem = problem.New(problem.HostDown, "host %s of %s is down", name, m.harvester.title)
 			o.said = readiness(host).Message
 		} else if host == nil && m.harvester.areAllCutOffOn(name) {
@@ -42,10 +41,10 @@ func (j *judging) observeHosts() {
 
 // observeOtherHosts warns of hosts that are down, and run none of the cluster's VMs.
 func (j *judging) observeOtherHosts(h *harvesterView) {
-	for _, name := range slices.Sorted(maps.Keys(h.hosts)) {
-		runsThere := func(m *machine) bool { return m.VMI != nil && m.VMI.Status.NodeName == name }
-		if readiness(h.hosts[name]).Status != corev1.ConditionTrue && !slices.ContainsFunc(j.machines, runsThere) {
-			down := problem.New(problem.HostDown, "host %s of %s is down", name, h.title).
+	for _, host := range h.hosts {
+		runsThere := func(m *machine) bool { return m.VMI != nil && m.VMI.Status.NodeName == host.Name }
+		if !isReady(host) && !slices.ContainsFunc(j.machines, runsThere) {
+			down := problem.New(problem.HostDown, "host %s of %s is down", host.Name, h.title).
 				Advise("It runs none of this cluster's VMs, but may hold their replicas or Harvester's DHCP agent.")
 			j.reviews[hostCheck].see(observation{Problem: down, kind: risk, part: addOnPart})
 		}
@@ -54,8 +53,8 @@ func (j *judging) observeOtherHosts(h *harvesterView) {
 
 // areAllCutOffOn reports whether all VMs on a host are cut off. It needs several, since one may have its own fault.
 func (h *harvesterView) areAllCutOffOn(host string) bool {
-	there := slices.DeleteFunc(slices.Clone(h.vms), func(vm status.Snapshot) bool {
-		return vm.VMI == nil || !vm.VMI.IsRunning() || vm.VMI.Status.NodeName != host
+	there := filter(h.vms, func(vm status.Snapshot) bool {
+		return vm.VMI != nil && vm.VMI.IsRunning() && vm.VMI.Status.NodeName == host
 	})
 	return len(there) > 1 && !slices.ContainsFunc(there, func(vm status.Snapshot) bool { return !vm.IsCutOff() })
 }
@@ -225,9 +224,7 @@ func (j *judging) observeRunningVM(m *machine, obstacle *problem.Problem, agentI
 	}
 	o := j.aboutVM(m, obstacle, k)
 	o.awaits = []part{hostPart, vmPart, guestPart, packagesPart, firstBootPart}
-	for _, pod := range m.harvester.pods[m.name] {
-		o.log += m.harvester.consoles[podObject(pod)]
-	}
+	o.log = m.harvester.consoles.of(m.harvester.pods[m.name])
 	j.reviews[vmCheck].seeOn(m.name, o)
 }
 
@@ -264,7 +261,7 @@ const replaceMachine = "delete the machine in Rancher, which makes a new one. Do
 func (j *judging) observeMissingVM(m *machine) {
 	advice := "Correct --harvester-vm-namespace, or run this command with --cluster, which reads the machine's job."
 	switch {
-	case m.inRancher != nil && m.node != nil && readiness(m.node).Status == corev1.ConditionTrue:
+	case m.inRancher != nil && m.node != nil && isReady(m.node):
 		advice = "Its node is ready, so delete nothing. Look for the VM under another name or namespace in Harvester."
 	case m.inRancher != nil:
 		advice = "Restore it from a backup under that name, or " + replaceMachine

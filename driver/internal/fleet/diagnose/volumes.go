@@ -170,7 +170,7 @@ func (j *judging) removalAwaitsVolumes(m *machine) bool {
 func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) holdup {
 	at := holdup{node: a.Spec.NodeName, attachment: a, step: "is still attached to node " + a.Spec.NodeName}
 	switch holders := v.holdersOn(at.node); {
-	case !j.hasNode(at.node):
+	case named(j.guest.nodes, at.node) == nil:
 		at.step += ", which is gone"
 	case len(holders) > 0:
 		at.step += ", where pod " + problem.Some(holders) + " holds it"
@@ -178,10 +178,6 @@ func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) ho
 		at.step += ", where no pod uses it"
 	}
 	return at
-}
-
-func (j *judging) hasNode(name string) bool {
-	return slices.ContainsFunc(j.guest.nodes, func(node *corev1.Node) bool { return node.Name == name })
 }
 
 // follow traces a volume from the guest cluster to the VM. The step is empty if the volume is fully attached.
@@ -282,7 +278,7 @@ func (j *judging) aboutVolume(v guestVolume, at holdup, waiter *corev1.Pod, even
 		}
 	}
 	o.said = joinLines(o.said, j.longhornSays[handle])
-	o.log = errorsAbout(j.logsOf(csiPart), true, v.Name, handle)
+	o.log = errorsAbout(j.csiLog, true, v.Name, handle)
 	o.kind = kindOf(o.said + o.log)
 	return o
 }
