@@ -56,7 +56,7 @@ func (j *judging) observeBalancers() {
 			o.Problem = problem.New(problem.LoadBalancerStuck, "Service %s gets no address from the cloud provider", name)
 		}
 		if !hasAddress {
-			j.addHarvestersWords(&o, service)
+			j.addHarvesterErrors(&o, service)
 		}
 		o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl -n %s describe service %s",
 			service.Namespace, service.Name)
@@ -69,8 +69,8 @@ func lacksAddress(service *corev1.Service) bool {
 	return !slices.ContainsFunc(service.Status.LoadBalancer.Ingress, isReal)
 }
 
-// addHarvestersWords quotes the errors of the Service's load balancer in Harvester, and of its controller.
-func (j *judging) addHarvestersWords(o *observation, service *corev1.Service) {
+// addHarvesterErrors quotes the errors of the Service's load balancer in Harvester, and of its controller.
+func (j *judging) addHarvesterErrors(o *observation, service *corev1.Service) {
 	m := j.anyWithVM()
 	if m == nil {
 		return

@@ -32,8 +32,8 @@ func (j *judging) observeGuestCluster() {
 	case !j.guest.isPartial:
 		isOfCSI := func(pod *corev1.Pod) bool { return partOf(componentOf(pod)) == csiPart }
 		j.csiLog = j.guest.logs.of(filter(j.guest.pods, isOfCSI))
-		for _, a := range j.guest.ailments(j.now) {
-			j.observeAilment(a)
+		for _, f := range j.guest.podFaults(j.now) {
+			j.observePodFault(f)
 		}
 		j.observeHelmJobs()
 		j.observeRefusedPods()
@@ -84,64 +84,64 @@ func (j *judging) aboutPod(pod *corev1.Pod, machines []string) observation {
 // transientMountError is what the kubelet reports for a service account's volume while the API server is slow.
 var transientMountError = regexp.MustCompile(`failed to sync \w+ cache|kube-api-access`)
 
-func (a *ailment) hasErrorEvent() bool {
-	hasFailed := a.event != nil && strings.HasPrefix(a.event.Reason, "Failed")
-	return hasFailed && !transientMountError.MatchString(a.event.Message)
+func (f *podFault) hasErrorEvent() bool {
+	hasFailed := f.event != nil && strings.HasPrefix(f.event.Reason, "Failed")
+	return hasFailed && !transientMountError.MatchString(f.event.Message)
 }
 
 // command returns the kubectl arguments that show the pod's log or events.
-func (a *ailment) command() string {
-	switch name := a.pods[0].Name; {
-	case a.container == "":
+func (f *podFault) command() string {
+	switch name := f.pods[0].Name; {
+	case f.container == "":
 		return "describe pod " + name
-	case a.hasRestarted:
-		return "logs " + name + " -c " + a.container + " --previous"
+	case f.hasRestarted:
+		return "logs " + name + " -c " + f.container + " --previous"
 	default:
-		return "logs " + name + " -c " + a.container
+		return "logs " + name + " -c " + f.container
 	}
 }
 
-// observeAilment is the general rule: it reports any unhealthy component, with its last errors.
-func (j *judging) observeAilment(a *ailment) {
-	pod := a.pods[0]
-	machines, isAsked := j.machinesOf(a.pods...)
+// observePodFault is the general rule: it reports any unhealthy component, with its last errors.
+func (j *judging) observePodFault(f *podFault) {
+	pod := f.pods[0]
+	machines, isAsked := j.machinesOf(f.pods...)
 	o := j.aboutPod(pod, machines)
 	affectsOthers := len(machines) > 0 && slices.Contains(sharedParts, o.part) && o.part != addOnPart
 	if !isAsked && !affectsOthers {
 		return
 	}
-	code, isProvider := problem.ComponentUnhealthy, a.component == providerComponent
+	code, isProvider := problem.ComponentUnhealthy, f.component == providerComponent
 	switch {
-	case a.state == unscheduled && isProvider:
+	case f.state == unscheduled && isProvider:
 		code = problem.CloudProviderUnschedulable
-	case a.state == oomKilled:
+	case f.state == oomKilled:
 		code = problem.OutOfMemory
-	case isProvider && a.container != "":
+	case isProvider && f.container != "":
 		code = problem.CloudProviderCrashing
 	}
-	o.Problem = problem.New(code, "pod %s is %s", o.name, a.state)
-	o.said = joinLines(a.message, describeEvent(a.event))
-	o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl -n %s %s", pod.Namespace, a.command())
+	o.Problem = problem.New(code, "pod %s is %s", o.name, f.state)
+	o.said = joinLines(f.message, describeEvent(f.event))
+	o.Problem = readMore(o.Problem, "run in the guest cluster: kubectl -n %s %s", pod.Namespace, f.command())
 
-	isJoining := len(machines) > 0 && !slices.ContainsFunc(a.pods, func(p *corev1.Pod) bool {
+	isJoining := len(machines) > 0 && !slices.ContainsFunc(f.pods, func(p *corev1.Pod) bool {
 		return j.byNode[p.Spec.NodeName] == nil || !j.isJoining(j.byNode[p.Spec.NodeName])
 	})
 	switch {
-	case a.isYoung && strings.HasPrefix(a.component, helmJobPrefix): // It fails until what its chart needs is there.
+	case f.isYoung && strings.HasPrefix(f.component, helmJobPrefix): // It fails until what its chart needs is there.
 		o.kind = usual
-	case a.isError, a.hasErrorEvent() && !a.isYoung:
-		o.kind, o.awaits = failure, j.awaitedByFailing(o.part, pod, a.event)
+	case f.isError, f.hasErrorEvent() && !f.isYoung:
+		o.kind, o.awaits = failure, j.awaitedByFailing(o.part, pod, f.event)
 	default:
-		o.kind, o.awaits = waitIf(a.isYoung || isJoining), awaitedByStarting(o.part)
+		o.kind, o.awaits = waitIf(f.isYoung || isJoining), awaitedByStarting(o.part)
 	}
-	if a.state == unscheduled {
-		j.explainScheduling(&o, pod, a.message)
+	if f.state == unscheduled {
+		j.explainScheduling(&o, pod, f.message)
 	}
 	switch {
-	case a.blocksUpdate:
+	case f.blocksUpdate:
 		o.Seen += ", so its update does not finish, while the old pod works"
 		o.part, o.facts["blocksUpdate"] = addOnPart, "yes"
-	case a.isSpare && o.kind != usual:
+	case f.isSpare && o.kind != usual:
 		o.Seen += ", and another replica works"
 		o.kind, o.part, o.origin = risk, addOnPart, ""
 	case !isAsked:
@@ -210,7 +210,7 @@ func (j *judging) observeLogs() {
 		o.Problem = readMore(problem.New(code, "pod %s runs, and logs errors", o.name),
 			"run in the guest cluster: kubectl -n %s logs %s --all-containers", pod.Namespace, pod.Name)
 		callsOutside := slices.Contains([]part{providerPart, csiPart, kubeVIPPart, agentPart}, o.part)
-		o.facts[onlyKnownErrors] = factIf(!callsOutside)
+		o.isNoisy = !callsOutside
 		if m := j.byNode[pod.Spec.NodeName]; m != nil && !slices.Contains(sharedParts, o.part) {
 			o.machines = []string{m.name}
 		}

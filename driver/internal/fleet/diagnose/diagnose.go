@@ -8,7 +8,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"time"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -43,7 +42,7 @@ func Run(ctx context.Context, request Request) Diagnosis {
 		return Diagnosis{Checks: []problem.Check{{Name: "options", Report: report}}}
 	}
 	settings.Access = settings.Access.From(request.Kubeconfig, request.Context)
-	s := newSnapshot(time.Now())
+	s := newSnapshot()
 	s.readGivenCluster(ctx, request.GuestKubeconfig)
 	harvester := s.readHarvester(ctx, request, settings)
 	vms := cmp.Or(harvester, &harvesterView{}).vms
@@ -89,8 +88,8 @@ func (s *snapshot) pair(names []string, vms []status.Snapshot) {
 		s.machines = append(s.machines, &machine{name: node.Name, node: node})
 	}
 	for _, name := range names {
-		if i := slices.IndexFunc(s.machines, func(m *machine) bool { return m.isCalled(name) }); i >= 0 {
-			s.machines[i].isNamed = true
+		if m := first(s.machines, func(m *machine) bool { return m.isCalled(name) }); m != nil {
+			m.isNamed = true
 		} else {
 			s.machines = append(s.machines, &machine{name: name, isNamed: true})
 		}

@@ -50,21 +50,21 @@ func interpret(o observation) *Finding {
 	own.Seen = quote(own.Seen) // It may quote any component.
 	f := &Finding{Problem: &own, observed: o, kind: o.kind}
 	f.needs = append(needsOf(o.machines, o.awaits...), o.awaitsOthers...)
-	f.setMachines(o.machines)
+	f.setMachines()
 
 	said, whole := o.significant(o.said), o.significant(o.log)
 	log := sinceLastFatal(whole)
 	errors := filter(log, errorLine.MatchString)
 	known, matches := o.recognize(slices.Concat([]string{o.Seen}, said, log))
 	showsFault := known != nil || len(errors) > 0
-	if o.facts[onlyKnownErrors] != "" {
+	if o.isNoisy {
 		showsFault = known != nil && known.Is == isCause
 	}
 	if o.kind == hint && o.origin != "" && !showsFault {
 		return nil
 	}
 	f.keepsHappening = len(errors) >= enoughRepeats
-	evidence := slices.Concat(last(said, mostSaid), lastWords(whole))
+	evidence := slices.Concat(last(said, mostSaid), lastErrors(whole))
 	if known != nil {
 		proof := matches[len(matches)-1]
 		f.keepsHappening = len(matches) >= enoughRepeats
@@ -77,9 +77,6 @@ func interpret(o observation) *Finding {
 	f.Remedy = strings.TrimSpace(f.Remedy + "\n" + o.nextStep)
 	return f
 }
-
-// onlyKnownErrors is the fact that a log has errors even when all is well, so only a known cause counts.
-const onlyKnownErrors = "onlyKnownErrors"
 
 func (f *Finding) apply(known *knownCause, isCurrent bool) {
 	o := f.observed
@@ -100,9 +97,13 @@ func (f *Finding) apply(known *knownCause, isCurrent bool) {
 	}
 }
 
-func (f *Finding) setMachines(names []string) {
-	f.Machine, f.Machines = "", nil
-	if len(names) > 0 {
+// setMachines lists the machines of the finding, and of those that were merged into it.
+func (f *Finding) setMachines() {
+	var names []string
+	for _, each := range f.withAlike() {
+		names = append(names, each.observed.machines...)
+	}
+	if names = distinct(names); len(names) > 0 {
 		f.Machine = names[0]
 	}
 	if len(names) > 1 {

@@ -83,7 +83,7 @@ func (j *judging) failureOf(m *machine, failed string) observation {
 	}
 	if r.isRemoving() {
 		retry := fmt.Sprintf(`Rancher does not try again by itself. Unless the watcher does, run "rancher retry --cluster %s".`, j.rancher)
-		o.nextStep = joinLines(retry, r.wayOutWithoutHarvester())
+		o.nextStep = joinLines(retry, r.forcedRemovalAdvice())
 	}
 	return o
 }
@@ -98,7 +98,7 @@ func CodeOfFailure(output string) problem.Code {
 
 var (
 	progressLine   = regexp.MustCompile(`Warning: |Still waiting: |Trying again after `)
-	codeAndRest    = regexp.MustCompile(`\b([A-Z][A-Za-z]+): (.+)`)
+	codedText      = regexp.MustCompile(`\b([A-Z][A-Za-z]+): (.+)`)
 	failedDownload = regexp.MustCompile(`failed sha256 checksum|download of driver from \S+ failed`)
 )
 
@@ -109,9 +109,10 @@ func ownProblem(output string) *problem.Problem {
 		if progressLine.MatchString(line) {
 			continue
 		}
-		for match := codeAndRest.FindStringSubmatch(line); match != nil; match = codeAndRest.FindStringSubmatch(match[2]) {
-			if code := problem.Code(match[1]); code.IsKnown() {
-				return readProblem(code, match[2])
+		// The code may follow other prefixes, as in "CreateError: ImageMissing: ...".
+		for m := codedText.FindStringSubmatch(line); m != nil; m = codedText.FindStringSubmatch(m[2]) {
+			if code := problem.Code(m[1]); code.IsKnown() {
+				return readProblem(code, m[2])
 			}
 		}
 	}

@@ -175,8 +175,8 @@ func (v *review) addFinding(f, told *Finding, isQuoted bool) {
 	}
 }
 
-// worthAVisit returns the machines to check over SSH: the named ones, or else those that run and are in trouble.
-func (s *snapshot) worthAVisit() []*machine {
+// machinesToVisit returns the machines to check over SSH: the named ones, or else those that run and are in trouble.
+func (s *snapshot) machinesToVisit() []*machine {
 	troubled := map[string]bool{}
 	for _, v := range observe(s) {
 		for _, o := range v.observations {

@@ -24,6 +24,8 @@ type observation struct {
 
 	// said is the object's conditions and events, one to a line, and log is the end of its log.
 	said, log string
+	// isNoisy says that the log has errors even when all is well, so only a known cause counts.
+	isNoisy bool
 	// origin, subject and facts choose the known causes that may match. A cause's remedy can also quote facts.
 	origin  origin
 	subject string

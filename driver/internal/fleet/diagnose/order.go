@@ -124,20 +124,18 @@ func (f *Finding) likenessOfEffects() string {
 
 // mergeAlike merges findings with the same key into the first, which gets the others' machines and consequences.
 func mergeAlike(findings []*Finding, keyOf func(*Finding) string) (merged []*Finding) {
-	byKey, machines := map[string]*Finding{}, map[*Finding][]string{}
+	byKey := map[string]*Finding{}
 	for _, f := range findings {
 		key := keyOf(f)
-		kept := cmp.Or(byKey[key], f)
-		if byKey[key] = kept; kept == f {
-			merged = append(merged, f)
-		} else {
+		if kept := byKey[key]; kept != nil {
 			kept.alike = append(kept.alike, f.withAlike()...)
 			kept.Consequences, f.Consequences = append(kept.Consequences, f.Consequences...), nil
+		} else {
+			byKey[key], merged = f, append(merged, f)
 		}
-		machines[kept] = append(append(machines[kept], f.Machine), f.Machines...)
 	}
 	for _, f := range merged {
-		f.setMachines(distinct(machines[f]))
+		f.setMachines()
 		f.Consequences = mergeAlike(f.Consequences, (*Finding).likenessOfEffects)
 	}
 	return merged

@@ -12,14 +12,14 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// statement is what the conditions of some of Rancher's objects say, without noise and repeats.
-type statement struct {
+// conditionSummary is what the conditions of some of Rancher's objects say, without noise and repeats.
+type conditionSummary struct {
 	errors, waits []string
 	// since is when the oldest wait began. It is the zero time if no wait has a time.
 	since time.Time
 }
 
-func statementOf(conditions []rancher.Condition) (s statement) {
+func summarizeConditions(conditions []rancher.Condition) (s conditionSummary) {
 	has := map[string]bool{}
 	var summaries, fromPlanner []string
 	for _, c := range conditions {
@@ -53,7 +53,7 @@ func statementOf(conditions []rancher.Condition) (s statement) {
 }
 
 // said returns the few most informative waits.
-func (s statement) said() string { return strings.Join(last(s.waits, mostSaid/2), "\n") }
+func (s conditionSummary) said() string { return strings.Join(last(s.waits, mostSaid/2), "\n") }
 
 // observeCluster reports what Rancher and its planner say of the cluster itself.
 func (j *judging) observeCluster() {
@@ -61,7 +61,7 @@ func (j *judging) observeCluster() {
 	if !j.asksAboutAll() {
 		return
 	}
-	says := statementOf(slices.Concat(j.scaling.ControlPlaneTroubles(c.Ref()), c.Troubles))
+	says := summarizeConditions(slices.Concat(j.scaling.ControlPlaneTroubles(c.Ref()), c.Troubles))
 	about := func(p *problem.Problem, k kind, said string) {
 		o := observation{
 			Problem: readMore(p, "run: kubectl -n %s describe clusters.provisioning.cattle.io %s", c.Namespace, c.Name),
@@ -122,14 +122,14 @@ func (j *judging) pausedForLong() string {
 }
 
 // onlyAwaitsNewMachines detects a rolling update, during which some conditions keep their first timestamp.
-func (j *judging) onlyAwaitsNewMachines(says statement) bool {
+func (j *judging) onlyAwaitsNewMachines(says conditionSummary) bool {
 	return slices.ContainsFunc(j.machines, func(m *machine) bool {
-		return m.inRancher != nil && j.isInFlux(m) && strings.Contains(says.said(), m.inRancher.ownerName())
+		return m.inRancher != nil && j.isChanging(m) && strings.Contains(says.said(), m.inRancher.ownerName())
 	})
 }
 
-// isInFlux reports a machine that is joining or leaving, and has not yet taken longer than usual.
-func (j *judging) isInFlux(m *machine) bool {
+// isChanging reports a machine that is joining or leaving, and has not yet taken longer than usual.
+func (j *judging) isChanging(m *machine) bool {
 	return j.isJoining(m) || (m.isLeaving() && j.isWithin(joiningTime, m.leavingSince()))
 }
 
@@ -143,7 +143,7 @@ func (j *judging) observeInRancher(m *machine) bool {
 	if hasFailed, hasOwnCode := j.observeJob(m); hasFailed {
 		return r.Leaving || r.Joined || (m.VM != nil && !hasOwnCode)
 	}
-	says := statementOf(slices.Concat(r.Owner.Status.Troubles(), r.Troubles))
+	says := summarizeConditions(slices.Concat(r.Owner.Status.Troubles(), r.Troubles))
 	o := observation{
 		part: joinPart, awaits: []part{wholeMachine}, said: says.said(), origin: fromRancher,
 		facts: facts{
@@ -166,7 +166,7 @@ func (j *judging) observeInRancher(m *machine) bool {
 		o.awaits, o.origin = nil, ""
 	case r.Leaving:
 		o.Problem = describe(problem.New(problem.RancherWaiting, "the removal of machine %s is held up", r.Name))
-		o.kind, o.log, o.nextStep = overdue, r.job.log, r.wayOutWithoutHarvester()
+		o.kind, o.log, o.nextStep = overdue, r.job.log, r.forcedRemovalAdvice()
 		if r.isRemoving() {
 			o.awaits = append(o.awaits, credentialPart)
 		}
@@ -202,8 +202,8 @@ func (r *rancherMachine) hasNoPlan() bool {
 	return !slices.ContainsFunc(r.Owner.Status.Troubles(), isAboutItsPlan)
 }
 
-// wayOutWithoutHarvester returns how to force a removal, or "" unless Harvester may be gone.
-func (r *rancherMachine) wayOutWithoutHarvester() string {
+// forcedRemovalAdvice returns how to force a removal, or "" unless Harvester may be gone.
+func (r *rancherMachine) forcedRemovalAdvice() string {
 	if err := r.Credential.Err; err == nil || problem.Is(err, problem.CredentialRejected, problem.InvalidKubeconfig) {
 		return ""
 	}

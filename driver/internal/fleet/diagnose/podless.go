@@ -31,7 +31,7 @@ func (j *judging) observeAbsentProxies() {
 		hasOne[pod.Spec.NodeName] = true
 	}
 	for _, m := range j.asked {
-		if len(hasOne) > 0 && m.node != nil && !hasOne[m.node.Name] && !j.isInFlux(m) && !isSilent(m.node) {
+		if len(hasOne) > 0 && m.node != nil && !hasOne[m.node.Name] && !j.isChanging(m) && !isSilent(m.node) {
 			j.reviews[nodeCheck].seeOn(m.name, observation{
 				Problem: readMore(
 					problem.New(problem.ComponentUnhealthy, "node %s has no kube-proxy pod, while other nodes do", m.node.Name),

@@ -199,8 +199,8 @@ func isCreating(pod *corev1.Pod) bool {
 		!slices.ContainsFunc(containersOf(pod), hasBegun)
 }
 
-// ailment is the pods of one component that are unhealthy in the same way. The first pod represents all.
-type ailment struct {
+// podFault is the pods of one component that are unhealthy in the same way. The first pod represents all.
+type podFault struct {
 	*trouble
 	component string
 	pods      []*corev1.Pod
@@ -211,42 +211,42 @@ type ailment struct {
 	isSpare, blocksUpdate bool
 }
 
-// ailments groups the unhealthy pods. It ignores pods that were replaced, and pods on a silent node.
-func (g *guestView) ailments(now time.Time) (found []*ailment) {
+// podFaults groups the unhealthy pods. It ignores pods that were replaced, and pods on a silent node.
+func (g *guestView) podFaults(now time.Time) (found []*podFault) {
 	nodes, helmJobs := byName(g.nodes), byName(g.helmJobs)
-	works, alike := map[string]bool{}, map[string]*ailment{}
+	works, alike := map[string]bool{}, map[string]*podFault{}
 	for _, pod := range g.pods {
-		a := &ailment{trouble: troubleOf(pod, now), component: componentOf(pod)}
-		node, job := nodes[pod.Spec.NodeName], helmJobs[a.component]
+		f := &podFault{trouble: troubleOf(pod, now), component: componentOf(pod)}
+		node, job := nodes[pod.Spec.NodeName], helmJobs[f.component]
 		if (node != nil && isSilent(node)) || (job != nil && job.Has("Complete")) || isOneOff(pod) {
 			continue
 		}
-		if a.trouble == nil {
-			works[a.component], works[ownerOf(pod).Name] = true, true
+		if f.trouble == nil {
+			works[f.component], works[ownerOf(pod).Name] = true, true
 			continue
 		}
-		a.isYoung = now.Sub(pod.CreationTimestamp.Time) < startingTime
+		f.isYoung = now.Sub(pod.CreationTimestamp.Time) < startingTime
 		reason := ""
 		event := g.warnings.about("Pod", &pod.ObjectMeta)
 		isRecent := event != nil && now.Sub(kube.LastSeen(event)) < startingTime
 		stillApplies := event != nil && (isCreating(pod) || event.Reason == "Unhealthy")
 		if isRecent || stillApplies {
-			a.event, reason = event, event.Reason
+			f.event, reason = event, event.Reason
 		}
-		key := fmt.Sprint(a.component, a.state, reason, a.isYoung, a.isError)
+		key := fmt.Sprint(f.component, f.state, reason, f.isYoung, f.isError)
 		if alike[key] == nil {
-			alike[key], found = a, append(found, a)
+			alike[key], found = f, append(found, f)
 		}
 		alike[key].pods = append(alike[key].pods, pod)
 	}
-	slices.SortStableFunc(found, func(a, b *ailment) int {
+	slices.SortStableFunc(found, func(a, b *podFault) int {
 		return slices.Index(componentParts, partOf(a.component)) - slices.Index(componentParts, partOf(b.component))
 	})
-	for _, a := range found {
-		a.isSpare = works[a.component] && a.state == unscheduled && !isOnEachNode(a.pods[0])
-		a.blocksUpdate = a.isSpare && !works[ownerOf(a.pods[0]).Name]
+	for _, f := range found {
+		f.isSpare = works[f.component] && f.state == unscheduled && !isOnEachNode(f.pods[0])
+		f.blocksUpdate = f.isSpare && !works[ownerOf(f.pods[0]).Name]
 	}
-	isReplaced := func(a *ailment) bool { return works[a.component] && a.pods[0].Status.Phase == corev1.PodFailed }
+	isReplaced := func(f *podFault) bool { return works[f.component] && f.pods[0].Status.Phase == corev1.PodFailed }
 	return slices.DeleteFunc(found, isReplaced)
 }
 
@@ -286,12 +286,12 @@ func (g *guestView) watchedPods(now time.Time) (watched []*corev1.Pod) {
 	return watched
 }
 
-// wantedLogs returns one log for each ailment, and the logs of the watched pods.
+// wantedLogs returns one log for each fault, and the logs of the watched pods.
 func (g *guestView) wantedLogs(now time.Time) (wanted []wantedLog) {
-	const mostAilments = 24
-	for _, a := range g.ailments(now) {
-		if a.container != "" && (len(wanted) < mostAilments || partOf(a.component) != addOnPart) {
-			wanted = append(wanted, wantedLog{pod: a.pods[0], container: a.container, isPrevious: a.hasRestarted})
+	const mostFaults = 24
+	for _, f := range g.podFaults(now) {
+		if f.container != "" && (len(wanted) < mostFaults || partOf(f.component) != addOnPart) {
+			wanted = append(wanted, wantedLog{pod: f.pods[0], container: f.container, isPrevious: f.hasRestarted})
 		}
 	}
 	for _, pod := range g.watchedPods(now) {

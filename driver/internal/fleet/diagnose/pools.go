@@ -24,7 +24,7 @@ func (j *judging) observeCredentials() {
 		o := observation{Problem: fault, part: credentialPart}
 		for _, m := range j.asked {
 			if m.inRancher != nil && m.inRancher.isRemoving() {
-				o.nextStep = m.inRancher.wayOutWithoutHarvester()
+				o.nextStep = m.inRancher.forcedRemovalAdvice()
 			}
 		}
 		v.see(o)
@@ -43,12 +43,12 @@ func (j *judging) observeRisks() {
 	}
 	for _, pool := range j.rancher.Pools {
 		// A new machine already holds the room and address that doctor would find missing, or reports its own failure.
-		isOnItsWay := func(m *machine) bool {
+		isBeingBuilt := func(m *machine) bool {
 			return !m.inRancher.Joined && (m.VM != nil || ownProblem(m.inRancher.job.failure) != nil)
 		}
 		hasBadCredential := pool.Credential.Err != nil && !problem.Is(pool.Credential.Err, problem.CheckSkipped)
 		isReportedByMachines := hasBadCredential && len(pool.Machines) > 0
-		if slices.ContainsFunc(j.membersOf(pool), isOnItsWay) || isReportedByMachines {
+		if slices.ContainsFunc(j.membersOf(pool), isBeingBuilt) || isReportedByMachines {
 			continue
 		}
 		for _, fault := range j.poolFaults[pool.Name] {
@@ -74,7 +74,7 @@ func (j *judging) observePools() {
 	}
 	for _, owner := range j.ownersWithoutMachine {
 		since := cmp.Or(owner.DeletionTimestamp, &owner.CreationTimestamp).Time
-		if says := statementOf(owner.Status.Troubles()); j.asksAboutAll() && !j.isWithin(joiningTime, since) {
+		if says := summarizeConditions(owner.Status.Troubles()); j.asksAboutAll() && !j.isWithin(joiningTime, since) {
 			j.reviews[jobCheck].seeOn(owner.Name, observation{
 				Problem: readMore(problem.New(problem.RancherWaiting, "machine %s has no HarvesterMachine", owner.Name),
 					"run: kubectl -n %s describe machines.cluster.x-k8s.io %s", owner.Namespace, owner.Name),
@@ -105,7 +105,7 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 			newcomer = m
 		}
 	}
-	says := statementOf(troubles)
+	says := summarizeConditions(troubles)
 	o := observation{
 		name: "pool " + pool.Name, part: poolPart, said: says.said(), origin: fromRancher,
 		facts: facts{"workspace": j.rancher.Namespace, "cluster": j.rancher.Name},
@@ -138,7 +138,7 @@ func (j *judging) observePool(pool *fleet.Pool, groups []*rancher.MachineGroup, 
 		j.observeLoop(pool, o, newcomer, nil)
 	case len(says.waits) > 0:
 		o.Problem = describe(problem.New(problem.RancherWaiting, "%s does not have the wanted number of ready machines", o.name))
-		o.kind = waitIf(j.isWithin(joiningTime, says.since) || slices.ContainsFunc(members, j.isInFlux))
+		o.kind = waitIf(j.isWithin(joiningTime, says.since) || slices.ContainsFunc(members, j.isChanging))
 		o.awaits = []part{plannerPart}
 		for _, m := range members {
 			o.awaitsOthers = append(o.awaitsOthers, needsOf([]string{m.name}, joinPart, wholeMachine)...)
@@ -188,11 +188,11 @@ func (j *judging) failedJobs(groups []*rancher.MachineGroup) []FailedJob {
 			return isMember && group.IsShort() && !job.At.Before(since)
 		}
 		// The remove job takes the place of the create job, and so hides its error.
-		speaksForItself := func(m *machine) bool {
+		showsOwnError := func(m *machine) bool {
 			isErrorHidden := m.inRancher != nil && m.inRancher.isRemoving() && m.inRancher.job.failure == ""
 			return m.isCalled(job.Machine.Name) && !isErrorHidden
 		}
-		return !slices.ContainsFunc(groups, isOf) || slices.ContainsFunc(j.machines, speaksForItself)
+		return !slices.ContainsFunc(groups, isOf) || slices.ContainsFunc(j.machines, showsOwnError)
 	})
 	slices.SortFunc(failed, func(a, b FailedJob) int {
 		return cmp.Or(a.At.Compare(b.At), a.Machine.Compare(b.Machine))

@@ -68,9 +68,9 @@ func sinceLastFatal(lines []string) []string {
 	return lines
 }
 
-// lastWords returns a log's last few distinct errors, with the warnings just before them.
+// lastErrors returns a log's last few distinct errors, with the warnings just before them.
 // If the log has no error, it returns the last lines.
-func lastWords(lines []string) (words []string) {
+func lastErrors(lines []string) (words []string) {
 	const mostErrors, mostWarnings, justBefore = 3, 2, 6
 	errors, warnings, lastTaken, has := 0, 0, -1, map[string]bool{}
 	for i, line := range slices.Backward(lines) {

@@ -126,7 +126,8 @@ func (s *snapshot) readLonghorn(ctx context.Context, h *harvesterView) {
 			}
 		}
 	}
-	claims = filter(claims, func(name string) bool { return h.claims[name] != nil && h.claims[name].Spec.VolumeName != "" })
+	hasVolume := func(name string) bool { return h.claims[name] != nil && h.claims[name].Spec.VolumeName != "" }
+	claims = filter(claims, hasVolume)
 	claims = claims[:min(len(claims), most)]
 	longhorn := schema.GroupVersion{Group: "longhorn.io", Version: "v1beta2"}
 	api := kube.Of[longhornVolume](h.client, longhorn, "volumes", "longhorn-system")
@@ -134,9 +135,9 @@ func (s *snapshot) readLonghorn(ctx context.Context, h *harvesterView) {
 	parallel.Each(claims, parallel.Unlimited, func(i int, name string) {
 		volumes[i], _ = api.Get(ctx, h.claims[name].Spec.VolumeName)
 	})
-	s.longhornSays = map[string]string{}
+	s.longhornFaults = map[string]string{}
 	for i, volume := range volumes {
-		s.longhornSays[claims[i]] = volume.fault(claims[i])
+		s.longhornFaults[claims[i]] = volume.fault(claims[i])
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -176,7 +175,7 @@ func (r *fleetRun) readLogins(ctx context.Context, clusters []*fleet.Cluster) {
 }
 
 func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
-	s := newSnapshot(time.Now())
+	s := newSnapshot()
 	s.setClock(r.fleet.Server.Client)
 	s.rancher, s.rancherView = c, r.rancherView
 	s.noteRead(jobCheck, r.jobErr)
@@ -277,7 +276,7 @@ func (r *fleetRun) visitTroubled(ctx context.Context, s *snapshot) {
 		s.reads[visitCheck].Skip("%s", problem.From(r.loginErr).Seen)
 	default:
 		s.reads[visitCheck].Skip("no running machine is in trouble; name one to look inside it")
-		s.visit(ctx, r.Request, s.worthAVisit(), func(name string) (login, error) {
+		s.visit(ctx, r.Request, s.machinesToVisit(), func(name string) (login, error) {
 			if saved, found := r.logins[name]; found {
 				return saved, nil
 			}

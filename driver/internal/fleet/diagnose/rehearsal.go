@@ -108,8 +108,8 @@ func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
 	}
 	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", r.cloudInit}
 	if r.IsIgnition {
-		// A guest in which it fails never gets as far as SSH.
-		firstBoot = guestRule{"Ignition", "ignition", "Ignition has not written the driver's files", func(guest, *review) {}}
+		passes := func(guest, *review) {} // A guest in which Ignition fails never gets as far as SSH.
+		firstBoot = guestRule{"Ignition", "ignition", "Ignition has not written the driver's files", passes}
 	}
 	const noCurl = "the guest has no curl"
 	withoutRegistry := cmp.Or(r.WithoutRegistry, "the guest has no curl, or has images of its own")

@@ -150,7 +150,7 @@ func (g guest) services(v *review) {
 		case active == "inactive":
 			continue
 		case name != systemAgent && active == "active":
-			o.facts[onlyKnownErrors] = "yes"
+			o.isNoisy = true
 			if g.has("control-plane") { // Every machine joins through it.
 				o.part = apiPart
 			}
@@ -160,7 +160,7 @@ func (g guest) services(v *review) {
 	hasOneEnded := false
 	for _, name := range programs {
 		o := g.aboutService(name, "read its log under /var/lib/rancher/rke2/agent or /var/log/pods in the guest.")
-		o.facts[onlyKnownErrors] = "yes"
+		o.isNoisy = true
 		lines := strings.Split(o.log, "\n")
 		// A pod has a new file for each run, so a fatal line anywhere in it has ended the last.
 		isPod := name == "etcd" || name == "kube-apiserver"

@@ -29,8 +29,8 @@ type snapshot struct {
 	// These are Harvester's side of the load balancers. They are read only if a Service lacks its address.
 	balancers   []*harvesterBalancer
 	balancerLog string
-	// longhornSays has the faults of some PVCs in Harvester, by their names.
-	longhornSays map[string]string
+	// longhornFaults has the faults of some PVCs in Harvester, by their names.
+	longhornFaults map[string]string
 	// reads say what was not read, and why, by the name of each check.
 	reads map[string]*problem.Check
 	// partialReads are the errors of reads that gave only a part of their objects.
@@ -98,8 +98,8 @@ var (
 	checksOfRancher = []string{jobCheck, poolCheck, doctorCheck}
 )
 
-func newSnapshot(now time.Time) *snapshot {
-	s := &snapshot{now: now, reads: map[string]*problem.Check{}}
+func newSnapshot() *snapshot {
+	s := &snapshot{now: time.Now(), reads: map[string]*problem.Check{}}
 	for _, name := range checkNames {
 		s.reads[name] = &problem.Check{Name: name}
 	}

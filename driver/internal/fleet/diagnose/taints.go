@@ -34,18 +34,18 @@ type barrier struct {
 // lowestBarrier returns the barrier of the node closest to accepting the pod. It is empty if the pod selects no node.
 func (g *guestView) lowestBarrier(pod corev1.PodSpec) (lowest barrier) {
 	selects := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: pod})
-	repels := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
 	for _, node := range g.nodes {
 		if isSelected, _ := selects.Match(node); !isSelected {
 			continue
 		}
 		b := barrier{node: node.Name}
 		for _, taint := range node.Spec.Taints {
-			_, isRepelled := scheduling.FindMatchingUntoleratedTaint([]corev1.Taint{taint}, pod.Tolerations, repels)
 			switch {
-			case isRepelled && removedBy(taint) == "":
+			case taint.Effect == corev1.TaintEffectPreferNoSchedule:
+			case scheduling.TolerationsTolerateTaint(pod.Tolerations, &taint):
+			case removedBy(taint) == "":
 				b.permanent = append(b.permanent, taint)
-			case isRepelled:
+			default:
 				b.temporary = append(b.temporary, taint)
 			}
 		}

@@ -75,7 +75,7 @@ func (j *judging) aboutVM(m *machine, p *problem.Problem, k kind) observation {
 		}
 	}
 	for _, claim := range manifest.AttachedPVCs(m.VM) {
-		o.said = joinLines(o.said, j.longhornSays[claim])
+		o.said = joinLines(o.said, j.longhornFaults[claim])
 	}
 	return o
 }

@@ -77,10 +77,6 @@ func (v guestVolume) isShared() bool {
 	return slices.Contains(v.Spec.AccessModes, corev1.ReadWriteMany)
 }
 
-func (v guestVolume) attachmentOn(node string) *storagev1.VolumeAttachment {
-	return first(v.attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName == node })
-}
-
 // holdersOn says which pods keep the volume on a node.
 func (v guestVolume) holdersOn(node string) (holders []string) {
 	for _, pod := range v.users {
@@ -93,8 +89,8 @@ func (v guestVolume) holdersOn(node string) (holders []string) {
 	return holders
 }
 
-// holdup is the step at which a volume is stuck on its way between a pod and a VM.
-type holdup struct {
+// stuckStep is the step at which a volume is stuck on its way between a pod and a VM.
+type stuckStep struct {
 	// node is the node that the volume should reach or leave. attachment may be nil.
 	node       string
 	attachment *storagev1.VolumeAttachment
@@ -139,7 +135,7 @@ func (j *judging) waiterFor(v guestVolume) (*corev1.Pod, *corev1.Event) {
 }
 
 // stuckAttachment finds an overdue attachment. An attachment of any CSI driver can block a machine's removal.
-func (j *judging) stuckAttachment(v guestVolume) (holdup, bool) {
+func (j *judging) stuckAttachment(v guestVolume) (stuckStep, bool) {
 	for _, a := range v.attachments {
 		m, isHarvesters := j.byNode[a.Spec.NodeName], v.Spec.CSI.Driver == csiDriver
 		// A deleted pod that has no finalizer can only be waiting for its volumes.
@@ -158,17 +154,17 @@ func (j *judging) stuckAttachment(v guestVolume) (holdup, bool) {
 			return j.follow(v, a.Spec.NodeName), true
 		}
 	}
-	return holdup{}, false
+	return stuckStep{}, false
 }
 
 func (j *judging) removalAwaitsVolumes(m *machine) bool {
 	isDetaching := func(c rancher.Condition) bool { return c.Reason == "WaitingForVolumeDetach" }
-	isHeldUp := m != nil && m.inRancher != nil && m.isLeaving() && !j.isInFlux(m)
+	isHeldUp := m != nil && m.inRancher != nil && m.isLeaving() && !j.isChanging(m)
 	return isHeldUp && slices.ContainsFunc(m.inRancher.Owner.Status.Troubles(), isDetaching)
 }
 
-func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) holdup {
-	at := holdup{node: a.Spec.NodeName, attachment: a, step: "is still attached to node " + a.Spec.NodeName}
+func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) stuckStep {
+	at := stuckStep{node: a.Spec.NodeName, attachment: a, step: "is still attached to node " + a.Spec.NodeName}
 	switch holders := v.holdersOn(at.node); {
 	case named(j.guest.nodes, at.node) == nil:
 		at.step += ", which is gone"
@@ -181,7 +177,7 @@ func (j *judging) stillAttached(v guestVolume, a *storagev1.VolumeAttachment) ho
 }
 
 // follow traces a volume from the guest cluster to the VM. The step is empty if the volume is fully attached.
-func (j *judging) follow(v guestVolume, node string) holdup {
+func (j *judging) follow(v guestVolume, node string) stuckStep {
 	for _, a := range v.attachments {
 		isDetaching, isHere := a.DeletionTimestamp != nil, a.Spec.NodeName == node
 		isHeldElsewhere := !isHere && !v.isShared() && (a.Status.Attached || isDetaching)
@@ -189,7 +185,8 @@ func (j *judging) follow(v guestVolume, node string) holdup {
 			return j.stillAttached(v, a)
 		}
 	}
-	at := holdup{node: node, attachment: v.attachmentOn(node)}
+	isOnNode := func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName == node }
+	at := stuckStep{node: node, attachment: first(v.attachments, isOnNode)}
 	if m := j.byNode[node]; m != nil && m.VM != nil {
 		at.step = m.stepInHarvester(v, at.attachment != nil)
 	}
@@ -239,7 +236,7 @@ func hotPlugOf(vmi *kubevirtv1.VirtualMachineInstance, handle string) kubevirtv1
 }
 
 // aboutVolume gathers the messages of each object on a volume's way. waiter is nil if no pod waits for the volume.
-func (j *judging) aboutVolume(v guestVolume, at holdup, waiter *corev1.Pod, event *corev1.Event) observation {
+func (j *judging) aboutVolume(v guestVolume, at stuckStep, waiter *corev1.Pod, event *corev1.Event) observation {
 	handle := v.Spec.CSI.VolumeHandle
 	o := observation{
 		Problem: problem.New(problem.VolumeStuck, "volume %s of claim %s %s", v.Name, v.claim, at.step),
@@ -277,7 +274,7 @@ func (j *judging) aboutVolume(v guestVolume, at holdup, waiter *corev1.Pod, even
 			o.said = joinLines(o.said, describeEvent(h.warnings.about("PersistentVolumeClaim", &claim.ObjectMeta)))
 		}
 	}
-	o.said = joinLines(o.said, j.longhornSays[handle])
+	o.said = joinLines(o.said, j.longhornFaults[handle])
 	o.log = errorsAbout(j.csiLog, true, v.Name, handle)
 	o.kind = kindOf(o.said + o.log)
 	return o
