@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,14 +50,8 @@ type storedDisk struct {
 	CDROM   bool   `json:"cdrom,omitempty"`
 }
 
-// runMarker is the ConfigMap that marks one trial. It has the machine's name, is created first, and is deleted last.
-type runMarker struct {
-	*corev1.ConfigMap
-	machine     storedMachine
-	stopBeating func()
-}
-
 // markerStore reads and writes the markers of one namespace.
+// A marker is a ConfigMap that has the name of a trial's machine. It is created first, and deleted last.
 type markerStore struct {
 	client *kube.Client
 	spec   *spec.Spec
@@ -70,101 +63,86 @@ func (s markerStore) configMaps() kube.Resource[corev1.ConfigMap] {
 	return s.client.ConfigMaps(s.spec.Namespace)
 }
 
-func (s markerStore) open(ctx context.Context, m ownership.SavedMachine) (*runMarker, error) {
-	own := &runMarker{machine: storedMachine{
-		ID: m.ID, PVCs: m.PVCs, HasRanges: m.HasRanges, LeaseNamespaces: m.LeaseNamespaces,
-	}}
+func (s markerStore) create(ctx context.Context, m ownership.SavedMachine) (*corev1.ConfigMap, error) {
+	stored := storedMachine{ID: m.ID, PVCs: m.PVCs, HasRanges: m.HasRanges, LeaseNamespaces: m.LeaseNamespaces}
 	for _, each := range m.Disks {
-		disk := storedDisk{each.Name, each.SizeGiB, each.Image.Name, each.CDROM}
-		own.machine.Disks = append(own.machine.Disks, disk)
+		stored.Disks = append(stored.Disks, storedDisk{each.Name, each.SizeGiB, each.Image.Name, each.CDROM})
 	}
-	text, _ := json.Marshal(own.machine) // Text and numbers always encode.
-	ctx = context.WithoutCancel(ctx)     // The heartbeat must go on during the clean-up after Ctrl-C.
-	writing, cancel := context.WithTimeout(ctx, requestTimeout)
+	text, _ := json.Marshal(stored) // Text and numbers always encode.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
-	var err error
-	own.ConfigMap, err = s.configMaps().CreateOrGet(writing, &corev1.ConfigMap{
+	return s.configMaps().CreateOrGet(ctx, &corev1.ConfigMap{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
 		ObjectMeta: metav1.ObjectMeta{Name: m.Name, Labels: map[string]string{manifest.TrialLabel: "true"}},
 		Data:       map[string]string{machineKey: string(text)},
 	})
-	if err != nil {
-		return nil, err
-	}
-	beating, stop := context.WithCancel(ctx)
-	var (
-		heart sync.WaitGroup
-		beats int
-	)
-	beat := func() {
-		ctx, cancel := context.WithTimeout(ctx, beatTimeout)
-		defer cancel()
-		beats++
-		change := kube.Change{Annotations: map[string]string{beatAnnotation: strconv.Itoa(beats)}}
-		// A failed heartbeat is ignored, since the next one makes up for it.
-		_, _ = s.configMaps().Patch(ctx, own, change)
-	}
-	heart.Go(func() { wait.Until(beat, beatInterval, beating.Done()) })
-	own.stopBeating = func() {
-		stop()
-		heart.Wait()
-	}
-	return own, nil
 }
 
-func (s markerStore) markKept(ctx context.Context, own *runMarker) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+// startHeartbeat beats until stop is called, so that it goes on during the clean-up after Ctrl-C.
+func (s markerStore) startHeartbeat(ctx context.Context, marker *corev1.ConfigMap) (stop func()) {
+	beats := 0
+	beat := func() {
+		beats++
+		// A failed heartbeat is ignored, since the next one makes up for it.
+		_ = s.annotate(context.WithoutCancel(ctx), marker, beatAnnotation, strconv.Itoa(beats), beatTimeout)
+	}
+	var heart wait.Group
+	stopped := make(chan struct{})
+	heart.Start(func() { wait.Until(beat, beatInterval, stopped) })
+	return func() {
+		close(stopped)
+		heart.Wait()
+	}
+}
+
+func (s markerStore) annotate(
+	ctx context.Context, marker *corev1.ConfigMap, key, value string, timeout time.Duration,
+) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	change := kube.Change{Annotations: map[string]string{manifest.KeptAnnotation: "true"}}
-	_, err := s.configMaps().Patch(ctx, own, change)
+	_, err := s.configMaps().Patch(ctx, marker, kube.Change{Annotations: map[string]string{key: value}})
 	return err
 }
 
 // ended watches the markers' heartbeats, and returns the markers of trials that are over. others counts the rest.
-func (s markerStore) ended(ctx context.Context, withKept bool) (ended []*runMarker, others int, _ error) {
+func (s markerStore) ended(ctx context.Context, withKept bool) (ended []*corev1.ConfigMap, others int, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout+time.Duration(beatsMissed)*beatInterval)
 	defer cancel()
-	list := func() ([]*corev1.ConfigMap, error) {
-		return s.configMaps().List(ctx, kube.Selector{Having: manifest.TrialLabel}, nil)
-	}
-	all, err := list()
+	markers := kube.Selector{Having: manifest.TrialLabel}
+	all, err := s.configMaps().List(ctx, markers, nil)
 	if err != nil {
 		return nil, 0, err
 	}
 	var silent []*corev1.ConfigMap
-	for _, config := range all {
-		if !manifest.IsKept(config) {
-			silent = append(silent, config)
+	for _, marker := range all {
+		if !manifest.IsKept(marker) {
+			silent = append(silent, marker)
 		} else if withKept {
-			ended = append(ended, &runMarker{ConfigMap: config})
+			ended = append(ended, marker)
 		}
+	}
+	isStillSilent := func(now *corev1.ConfigMap) bool {
+		return slices.ContainsFunc(silent, func(before *corev1.ConfigMap) bool {
+			return now.UID == before.UID && now.ResourceVersion == before.ResourceVersion
+		})
 	}
 	for missed := 0; len(silent) > 0 && missed < beatsMissed; missed++ {
 		if !bounded.Sleep(ctx, beatInterval) {
 			return nil, 0, ctx.Err()
 		}
-		now, err := list()
-		if err != nil {
+		if silent, err = s.configMaps().List(ctx, markers, isStillSilent); err != nil {
 			return nil, 0, err
 		}
-		silent = slices.DeleteFunc(silent, func(before *corev1.ConfigMap) bool {
-			return !slices.ContainsFunc(now, func(config *corev1.ConfigMap) bool {
-				return config.UID == before.UID && config.ResourceVersion == before.ResourceVersion
-			})
-		})
 	}
-	for _, config := range silent {
-		ended = append(ended, &runMarker{ConfigMap: config})
-	}
-	return ended, len(all) - len(ended), nil
+	return append(ended, silent...), len(all) - len(ended) - len(silent), nil
 }
 
 // readMachine returns the machine that an earlier run's marker describes.
 // Anyone in the namespace can write a marker, so it fails unless the machine is a trial's.
-func (s markerStore) readMachine(ctx context.Context, earlier *runMarker) (m ownership.SavedMachine, _ error) {
+func (s markerStore) readMachine(ctx context.Context, earlier *corev1.ConfigMap) (m ownership.SavedMachine, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	name, was := earlier.Name, &earlier.machine
+	name, was := earlier.Name, &storedMachine{}
 	isOfOtherMachine := func(pvc string) bool { return !strings.HasPrefix(pvc, name+"-") }
 	isValid := json.Unmarshal([]byte(earlier.Data[machineKey]), was) == nil && was.ID != "" &&
 		namePattern.MatchString(name) && !slices.ContainsFunc(was.PVCs, isOfOtherMachine)

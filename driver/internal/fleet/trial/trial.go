@@ -11,10 +11,13 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/doctor"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/input"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/saved"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/sshkey"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -41,11 +44,7 @@ type Trial struct {
 	// If it is not empty, the stop and start stages are skipped.
 	Hazard string
 
-	Result
-}
-
-// Result is what a run has found. Each stage is a check.
-type Result struct {
+	// Checks and Findings are the result. Each stage is a check.
 	Checks   []problem.Check
 	Findings []*diagnose.Finding
 	// Machine is set once the VM may exist. Login is the ssh command for a machine that was kept.
@@ -98,7 +97,7 @@ func (t *Trial) Run(ctx context.Context) {
 }
 
 func (t *Trial) run(ctx context.Context) {
-	in, store := t.Exam.Input, t.markers()
+	in := t.Exam.Input
 	in.Spec.IsTrial, in.Spec.ClusterName = true, ""
 	t.sweep(ctx, false)
 
@@ -125,13 +124,15 @@ func (t *Trial) run(ctx context.Context) {
 	m.SavedMachine = state.SavedMachine(false)
 
 	var (
-		own     *runMarker
-		address netip.Addr
+		marker        *corev1.ConfigMap
+		stopHeartbeat func()
+		address       netip.Addr
 	)
 	isUp := t.stage(ctx, "create", func(check *problem.Check) (err error) {
-		if own, err = store.open(ctx, m.SavedMachine); err != nil {
+		if marker, err = t.markers().create(ctx, m.SavedMachine); err != nil {
 			return err
 		}
+		stopHeartbeat = t.markers().startHeartbeat(ctx, marker)
 		t.Machine = m.String()
 		addresses, err := m.Create(ctx, plan)
 		if address = addresses.Primary(m.AddressPolicy().Family); address.IsValid() {
@@ -139,16 +140,16 @@ func (t *Trial) run(ctx context.Context) {
 		}
 		return err
 	})
-	if own == nil {
+	if stopHeartbeat == nil {
 		return
 	}
-	defer own.stopBeating()
+	defer stopHeartbeat()
 	if isUp {
 		t.Log.Stage("Waiting for the guest to finish its first boot, to run checks inside it")
 		checks, findings := t.rehearsal(ctx, address, key).Run(ctx)
 		t.Checks, t.Findings = append(t.Checks, checks...), findings
 	}
-	if t.Keep && ctx.Err() == nil && t.keep(ctx, m, own, address, key) {
+	if t.Keep && ctx.Err() == nil && t.keep(ctx, m, marker, address, key) {
 		return
 	}
 	if isUp && t.Hazard != "" {
@@ -164,7 +165,7 @@ func (t *Trial) run(ctx context.Context) {
 	if isUp {
 		cutPower(ctx, m)
 	}
-	t.remove(ctx, m, own)
+	t.remove(ctx, m, marker)
 }
 
 // cutPower saves the removal two minutes: a guest that is still booting does not answer a request to shut down.
@@ -174,19 +175,19 @@ func cutPower(ctx context.Context, m *machine.Machine) {
 	_ = m.Stop(ctx, true) // The removal works even if this fails.
 }
 
-func (t *Trial) remove(ctx context.Context, m *machine.Machine, own *runMarker) {
+func (t *Trial) remove(ctx context.Context, m *machine.Machine, marker *corev1.ConfigMap) {
 	isRemoved := t.stage(ctx, "remove", func(*problem.Check) error { return m.Remove(ctx) })
 	t.stage(ctx, "nothing is left", func(*problem.Check) error {
 		if !isRemoved {
 			return problem.New(problem.LeftInPlace, "VM %s may still exist", m).Advise("Run this command with --clean.")
 		}
-		return t.markers().deleteOnceGone(ctx, own)
+		return t.markers().deleteOnceGone(ctx, marker, m.SavedMachine)
 	})
 }
 
 // keep marks the machine as kept and stores its SSH key. It returns false if there is no VM, or if that fails.
 func (t *Trial) keep(
-	ctx context.Context, m *machine.Machine, own *runMarker, address netip.Addr, key *sshkey.Pair,
+	ctx context.Context, m *machine.Machine, marker *corev1.ConfigMap, address netip.Addr, key *sshkey.Pair,
 ) bool {
 	if _, err := m.State(ctx); problem.Is(err, problem.VMMissing) {
 		return false
@@ -205,7 +206,7 @@ func (t *Trial) keep(
 			return problem.New(problem.FolderUnwritable, "the machine's SSH key cannot be stored: %v", err).
 				Advise("Set TMPDIR to a folder that this user can write to.")
 		}
-		if err := t.markers().markKept(ctx, own); err != nil {
+		if err := t.markers().annotate(ctx, marker, manifest.KeptAnnotation, "true", requestTimeout); err != nil {
 			return err
 		}
 		t.Login = fmt.Sprintf("ssh -i %s -p %d %s@%s", file, ssh.Port, ssh.User, host)
@@ -240,7 +241,7 @@ func (t *Trial) sweep(ctx context.Context, withKept bool) {
 	})
 }
 
-func (t *Trial) removeEarlier(ctx context.Context, earlier *runMarker) error {
+func (t *Trial) removeEarlier(ctx context.Context, earlier *corev1.ConfigMap) error {
 	m, err := machine.New(t.Exam.Input.Spec.Settings, t.Log)
 	if err == nil {
 		m.SavedMachine, err = t.markers().readMachine(ctx, earlier)
@@ -252,5 +253,5 @@ func (t *Trial) removeEarlier(ctx context.Context, earlier *runMarker) error {
 	if err != nil {
 		return err
 	}
-	return t.markers().deleteOnceGone(ctx, earlier)
+	return t.markers().deleteOnceGone(ctx, earlier, m.SavedMachine)
 }
