@@ -61,7 +61,7 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 	if podErr != nil {
 		// Half of the pods would make a component seem absent.
 		g.pods, g.workloads, g.helmJobs, g.isPartial = nil, nil, nil, true
-		s.reads[nodeCheck].Skip("only the nodes were read: %s", problem.From(podErr).Seen)
+		s.notePartialRead(nodeCheck, "only the nodes were read", podErr)
 		s.reads[workloadCheck].Skip("it needs the pods")
 		s.reads[logCheck].Skip("it needs the pods")
 		return nil

@@ -67,7 +67,7 @@ func (s *snapshot) noteHarvester(view *harvesterView) {
 	s.noteRead(vmPodCheck, view.podErr)
 	s.reads[hostCheck].Skipped = ""
 	if view.hostErr != nil {
-		s.reads[hostCheck].Skip("only the VMs on them were read: %s", problem.From(view.hostErr).Seen)
+		s.notePartialRead(hostCheck, "only the VMs on them were read", view.hostErr)
 	}
 }
 

@@ -318,6 +318,19 @@ func TestWhatWasNotReadHasNotPassed(t *testing.T) {
 	}
 }
 
+func TestEachFailedReadIsAGap(t *testing.T) {
+	for api, request := range map[string]string{"guest": "GET pods", "harvester": "GET nodes"} {
+		t.Run(api, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t, "RKE2", "Calico")
+			c.apply(fixture{Refuse: map[string]map[string]int{api: {request: http.StatusForbidden}}})
+			assert.Empty(t, c.diagnoseAll()[0].Gaps, "a lack of rights is usual")
+			c.apply(fixture{Refuse: map[string]map[string]int{api: {request: http.StatusServiceUnavailable}}})
+			assert.Len(t, c.diagnoseAll()[0].Gaps, 1)
+		})
+	}
+}
+
 // rollingSteps are those of a new machine, web3, which takes web1's place. Each comes on top of those before.
 var rollingSteps = []func(c *cluster, web3 string){
 	func(*cluster, string) {},

@@ -59,10 +59,13 @@ type rancherView struct {
 // noteRead records that a check's objects were read, or why not all were.
 func (s *snapshot) noteRead(check string, err error) {
 	s.reads[check].Skipped = ""
-	if err == nil {
-		return
+	if err != nil {
+		s.notePartialRead(check, "some objects could not be read", err)
 	}
-	s.reads[check].Skip("some objects could not be read: %s", quote(problem.From(err).Seen))
+}
+
+func (s *snapshot) notePartialRead(check, outcome string, err error) {
+	s.reads[check].Skip("%s: %s", outcome, quote(problem.From(err).Seen))
 	// A project member's lack of rights in Harvester is usual.
 	if !kube.Forbidden(err) || slices.Contains(checksOfRancher, check) {
 		s.partialReads.Add(problem.From(err))
