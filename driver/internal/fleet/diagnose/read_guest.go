@@ -61,7 +61,7 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 	if podErr != nil {
 		// Half of the pods would make a component seem absent.
 		g.pods, g.workloads, g.helmJobs, g.isPartial = nil, nil, nil, true
-		s.notePartialRead(nodeCheck, "only the nodes were read", podErr)
+		s.noteRead(nodeCheck, podErr, "only the nodes were read")
 		s.reads[workloadCheck].Skip("it needs the pods")
 		s.reads[logCheck].Skip("it needs the pods")
 		return nil
@@ -69,9 +69,9 @@ func (s *snapshot) readGuestCluster(ctx context.Context, client *kube.Client) er
 	if workloadErr != nil {
 		g.claims, g.volumes, g.attachments = nil, nil, nil // Partial data would show false faults here too.
 	}
-	s.noteRead(workloadCheck, workloadErr)
+	s.noteRead(workloadCheck, workloadErr, readInPart)
 	g.logs, err = readLogs(ctx, client, g.wantedLogs(s.now))
-	s.noteRead(logCheck, cmp.Or(eventErr, err))
+	s.noteRead(logCheck, cmp.Or(eventErr, err), readInPart)
 	return nil
 }
 

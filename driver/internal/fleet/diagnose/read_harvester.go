@@ -64,11 +64,8 @@ func readNodes(ctx context.Context, client *kube.Client) ([]*corev1.Node, error)
 
 // noteHarvester records what could be read beside the VMs.
 func (s *snapshot) noteHarvester(view *harvesterView) {
-	s.noteRead(vmPodCheck, view.podErr)
-	s.reads[hostCheck].Skipped = ""
-	if view.hostErr != nil {
-		s.notePartialRead(hostCheck, "only the VMs on them were read", view.hostErr)
-	}
+	s.noteRead(vmPodCheck, view.podErr, readInPart)
+	s.noteRead(hostCheck, view.hostErr, "only the VMs on them were read")
 }
 
 // readNamespace fails only if the VMs or their VMIs cannot be read.

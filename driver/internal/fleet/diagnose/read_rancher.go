@@ -178,8 +178,8 @@ func (r *fleetRun) snapshotOf(ctx context.Context, c *fleet.Cluster) *snapshot {
 	s := newSnapshot()
 	s.setClock(r.fleet.Server.Client)
 	s.rancher, s.rancherView = c, r.rancherView
-	s.noteRead(jobCheck, r.jobErr)
-	s.noteRead(poolCheck, r.scalingErr)
+	s.noteRead(jobCheck, r.jobErr, readInPart)
+	s.noteRead(poolCheck, r.scalingErr, readInPart)
 	for _, pool := range c.Pools {
 		for _, m := range pool.Machines {
 			r.addMachine(ctx, s, pool, m)

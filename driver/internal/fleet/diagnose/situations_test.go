@@ -318,6 +318,14 @@ func TestWhatWasNotReadHasNotPassed(t *testing.T) {
 	}
 }
 
+func TestOneNamespaceThatWasReadDoesNotHideAnotherThatWasNot(t *testing.T) {
+	c := newCluster(t, "RKE2", "Calico")
+	c.rancher.Put("fleet-default/harvestermachines/"+web2, `{"spec": {"vmNamespace": "other"}}`)
+	c.harvester.Refuse("GET pods in lab", http.StatusForbidden)
+	checks, _ := c.viaRancher()
+	assert.Equal(t, problem.Skipped, statusOf(checks, "the VMs' pods and volumes in Harvester"))
+}
+
 func TestEachFailedReadIsAGap(t *testing.T) {
 	for api, request := range map[string]string{"guest": "GET pods", "harvester": "GET nodes"} {
 		t.Run(api, func(t *testing.T) {

@@ -56,15 +56,15 @@ type rancherView struct {
 	witnessed   []FailedJob
 }
 
-// noteRead records that a check's objects were read, or why not all were.
-func (s *snapshot) noteRead(check string, err error) {
-	s.reads[check].Skipped = ""
-	if err != nil {
-		s.notePartialRead(check, "some objects could not be read", err)
+// noteRead records that a check's objects were read, or the outcome of an error.
+// With VMs in several namespaces, a read that succeeds does not cancel one that has failed.
+func (s *snapshot) noteRead(check string, err error, outcome string) {
+	if s.reads[check].Skipped == needsVMs || s.reads[check].Skipped == needsGuest {
+		s.reads[check].Skipped = ""
 	}
-}
-
-func (s *snapshot) notePartialRead(check, outcome string, err error) {
+	if err == nil {
+		return
+	}
 	s.reads[check].Skip("%s: %s", outcome, quote(problem.From(err).Seen))
 	// A project member's lack of rights in Harvester is usual.
 	if !kube.Forbidden(err) || slices.Contains(checksOfRancher, check) {
@@ -101,15 +101,22 @@ var (
 	checksOfRancher = []string{jobCheck, poolCheck, doctorCheck}
 )
 
+// Why a check is skipped.
+const (
+	needsVMs   = "it needs the VMs"
+	needsGuest = "it needs the guest cluster"
+	readInPart = "some objects could not be read"
+)
+
 func newSnapshot() *snapshot {
 	s := &snapshot{now: time.Now(), reads: map[string]*problem.Check{}}
 	for _, name := range checkNames {
 		s.reads[name] = &problem.Check{Name: name}
 	}
-	s.reads[hostCheck].Skip("it needs the VMs")
-	s.reads[vmPodCheck].Skip("it needs the VMs")
-	s.reads[workloadCheck].Skip("it needs the guest cluster")
-	s.reads[logCheck].Skip("it needs the guest cluster")
+	s.reads[hostCheck].Skip(needsVMs)
+	s.reads[vmPodCheck].Skip(needsVMs)
+	s.reads[workloadCheck].Skip(needsGuest)
+	s.reads[logCheck].Skip(needsGuest)
 	return s
 }
 
