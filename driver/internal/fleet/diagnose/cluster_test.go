@@ -309,7 +309,7 @@ func (c *cluster) viaRancher(names ...string) ([]problem.Check, []*diagnose.Find
 	return diagnose.Join(c.diagnoseAll(names...))
 }
 
-func (c *cluster) diagnoseAll(names ...string) []diagnose.Diagnosis {
+func (c *cluster) readFleet() *fleet.Fleet {
 	client, err := kube.ConnectImpatiently(spec.Access{Kubeconfig: []byte(c.rancher.Kubeconfig())}, problem.Rancher)
 	require.NoError(c.t, err)
 	f, err := fleet.Read(c.t.Context(), rancher.Server{Client: client}, fleet.Choice{},
@@ -320,13 +320,17 @@ func (c *cluster) diagnoseAll(names ...string) []diagnose.Diagnosis {
 			}, nil
 		})
 	require.NoError(c.t, err)
+	return f
+}
+
+func (c *cluster) diagnoseAll(names ...string) []diagnose.Diagnosis {
 	request := diagnose.Request{Names: names, TryDownload: func(context.Context, *url.URL, string, string) error {
 		return problem.New(problem.DownloadFailed, "the stand-in downloads nothing")
 	}}
 	if c.hasSSH || len(c.insides) > 0 {
 		request = request.WithGuests(c.probe)
 	}
-	return diagnose.RunFleet(c.t.Context(), f, request)
+	return diagnose.RunFleet(c.t.Context(), c.readFleet(), request)
 }
 
 func (c *cluster) withoutRancher() ([]problem.Check, []*diagnose.Finding) {

@@ -167,9 +167,8 @@ func (r *fleetRun) readLogins(ctx context.Context, clusters []*fleet.Cluster) {
 	r.logins = map[string]login{}
 	r.loginErr = r.fleet.EachSaved(ctx, fleet.Machines(clusters...), func(machine *fleet.Machine, saved fleet.Saved) {
 		if state := saved.State; state != nil && saved.PrivateKey != nil {
-			r.logins[machine.VMName] = login{
-				IPAddress: state.IPAddress, SSHUser: state.SSHUser, SSHPort: state.SSHPort, key: saved.PrivateKey,
-			}
+			l := login{state.IPAddress, state.SSHUser, state.SSHPort, saved.PrivateKey}
+			r.logins[machine.VMName], r.logins[machine.Name] = l, l // An old VM may have kept the dots of its name.
 		}
 	})
 }

@@ -1,6 +1,10 @@
 package diagnose_test
 
 import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -11,10 +15,12 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet/diagnose"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/golden"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/testkit/standin"
 )
 
 // situation is a change to a healthy RKE2 cluster with Calico. Its whole report is in testdata/reports.
@@ -324,6 +330,27 @@ func TestOneNamespaceThatWasReadDoesNotHideAnotherThatWasNot(t *testing.T) {
 	c.harvester.Refuse("GET pods in lab", http.StatusForbidden)
 	checks, _ := c.viaRancher()
 	assert.Equal(t, problem.Skipped, statusOf(checks, "the VMs' pods and volumes in Harvester"))
+}
+
+func TestTheSavedKeyIsFoundForAVMWithDotsInItsName(t *testing.T) {
+	const name = "shop-web-v1.2-fffff"
+	c := newCluster(t, "RKE2", "Calico")
+	c.addMachine(name)
+	var archive bytes.Buffer
+	packer := gzip.NewWriter(&archive)
+	files := tar.NewWriter(packer)
+	// The key is not valid, so no connection is tried.
+	for file, content := range map[string]string{"config.json": `{"Driver": {}}`, "id_rsa": "no key"} {
+		require.NoError(t, files.WriteHeader(&tar.Header{Name: file, Size: int64(len(content))}))
+		fmt.Fprint(files, content)
+	}
+	require.NoError(t, errors.Join(files.Close(), packer.Close()))
+	c.rancher.AddState(name, []byte(`{}`))
+	state := standin.SecretWith("extractedConfig", archive.String())
+	c.rancher.Put("fleet-default/secrets/"+name+"-machine-state", state)
+
+	found := diagnose.RunFleet(t.Context(), c.readFleet(), diagnose.Request{Names: []string{name}, SSH: true})
+	assert.Contains(t, reportOf(diagnose.Join(found)), "its key is not usable")
 }
 
 func TestEachFailedReadIsAGap(t *testing.T) {
