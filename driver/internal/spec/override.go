@@ -36,33 +36,39 @@ func (v Values) Override(given Values) {
 		)
 		// A list that cannot be read is skipped here. Parse reports it.
 		if json.Unmarshal(decode.Document(v[first.listOption]), &document) != nil ||
-			json.Unmarshal(document[document.spelling(first.list)], &entries) != nil || len(entries) == 0 {
+			json.Unmarshal(document.get(first.list), &entries) != nil || len(entries) == 0 {
 			continue
 		}
 		entry := entries[max(0, slices.IndexFunc(entries, func(entry object) bool {
-			return len(entry[entry.spelling("imageName")]) > len(`""`)
+			return len(entry.get("imageName")) > len(`""`)
 		}))]
 		value := []byte(given[first.option])
 		if !first.isNumber || !json.Valid(value) {
 			value, _ = json.Marshal(given[first.option]) // These calls to Marshal cannot fail.
 		}
 		if entry != nil {
-			entry[entry.spelling(first.key)] = value
-			document[document.spelling(first.list)], _ = json.Marshal(entries)
+			entry.set(first.key, value)
+			list, _ := json.Marshal(entries)
+			document.set(first.list, list)
 			changed, _ := json.Marshal(document)
 			v[first.listOption], v[first.option] = string(changed), ""
 		}
 	}
 }
 
+// object is a JSON object whose keys are case-insensitive.
 type object map[string]json.RawMessage
 
-// spelling returns the key as the object spells it, since keys are case-insensitive.
-func (o object) spelling(key string) string {
-	for written := range o {
+func (o object) get(key string) json.RawMessage {
+	for written, value := range o {
 		if strings.EqualFold(written, key) {
-			return written
+			return value
 		}
 	}
-	return key
+	return nil
+}
+
+func (o object) set(key string, value json.RawMessage) {
+	maps.DeleteFunc(o, func(written string, _ json.RawMessage) bool { return strings.EqualFold(written, key) })
+	o[key] = value
 }

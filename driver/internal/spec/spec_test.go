@@ -337,3 +337,9 @@ func TestAnUnknownKeyIsFoundHoweverTheKeysAreSpelt(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlagOverridesEverySpellingOfAKeyInTheFirstDisk(t *testing.T) {
+	pool := Values{"disk-info": `{"disks": [{"imageName": "lab/a", "Size": 10, "size": 20}]}`}
+	pool.Override(Values{OptDiskSize: "33"})
+	assert.JSONEq(t, `{"disks": [{"imageName": "lab/a", "size": 33}]}`, pool["disk-info"])
+}
