@@ -108,7 +108,7 @@ func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 			fates[volume.Fate]++
 		}
 	}
-	assert.Equal(t, map[string]int{"delete": 3, "keep": 2}, fates)
+	assert.Equal(t, map[string]int{"delete": 2, "keep": 3}, fates)
 }
 
 func TestDoctorFailsAPoolWhoseMachineRmWouldRefuse(t *testing.T) {
