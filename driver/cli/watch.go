@@ -10,6 +10,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/watch"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 func newWatch(access *rancherAccess) *cobra.Command {
@@ -32,17 +33,11 @@ The chart runs it by default. Run only one watcher for each Rancher.`,
 			if options.Interval <= 0 {
 				return errors.New("--interval must be above zero, such as 30s")
 			}
-			server, err := access.connectAsService()
-			if err != nil {
-				return problem.All(err)
-			}
-			server.Attempts = 2 // The next look tries again.
-			listener, err := listen(address)
-			if err == nil {
-				options.Log = log.New(command.ErrOrStderr(), "", log.LstdFlags)
-				err = watch.Serve(command.Context(), server, listener, options)
-			}
-			return conclude(command, "Stopped", err)
+			options.Log = log.New(command.ErrOrStderr(), "", log.LstdFlags)
+			return runService(command, access, address, func(server rancher.Server, listener net.Listener) error {
+				server.Attempts = 2 // The next look tries again.
+				return watch.Serve(command.Context(), server, listener, options)
+			})
 		},
 	}
 	flags := command.Flags()
@@ -53,11 +48,18 @@ The chart runs it by default. Run only one watcher for each Rancher.`,
 	return command
 }
 
-func listen(address string) (net.Listener, error) {
+// runService connects to Rancher, opens the port of --listen, and calls serve.
+func runService(
+	command *cobra.Command, access *rancherAccess, address string, serve func(rancher.Server, net.Listener) error,
+) error {
+	server, err := access.connectAsService()
+	if err != nil {
+		return problem.All(err)
+	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, problem.New(problem.InvalidOption, "--listen: %v", err).
-			Advise("Give a free port, as in 127.0.0.1:9090, or :9090 for all addresses.")
+		return problem.All(problem.New(problem.InvalidOption, "--listen: %v", err).
+			Advise("Give a free port, as in 127.0.0.1:9090, or :9090 for all addresses."))
 	}
-	return listener, nil
+	return conclude(command, "Stopped", serve(server, listener))
 }

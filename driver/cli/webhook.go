@@ -3,13 +3,14 @@ package cli
 import (
 	"fmt"
 	"log"
+	"net"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/webhook"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 // newWebhook returns the command that the chart's Deployment runs.
@@ -24,16 +25,10 @@ func newWebhook(access *rancherAccess) *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			debug.SetMemoryLimit(64 << 20) // Half of the chart's limit. The rest is for the program itself.
 			debug.SetGCPercent(200)        // The heap is small, and a burst would spend its time collecting it.
-			server, err := access.connectAsService()
-			if err != nil {
-				return problem.All(err)
-			}
-			listener, err := listen(address)
-			if err == nil {
-				logger := log.New(command.ErrOrStderr(), "", log.LstdFlags)
-				err = webhook.Serve(command.Context(), server, namespace, listener, logger)
-			}
-			return conclude(command, "Stopped", err)
+			logger := log.New(command.ErrOrStderr(), "", log.LstdFlags)
+			return runService(command, access, address, func(server rancher.Server, listener net.Listener) error {
+				return webhook.Serve(command.Context(), server, namespace, listener, logger)
+			})
 		},
 	}
 	command.Flags().StringVar(&namespace, "namespace", values.Name, "The chart's namespace")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -110,13 +109,18 @@ func setCondition(
 			conditions = append(conditions, toJSON(wanted))
 		}
 		// The patch replaces the whole list, so the version keeps it from undoing another controller's write.
-		object, err = objects.PatchStatus(ctx, name, fmt.Appendf(nil,
-			`{"metadata":{"resourceVersion":%q},"status":{"conditions":%s}}`,
-			object.ResourceVersion, toJSON(conditions)))
+		patch := VersionedPatch(object, "status", map[string]any{"conditions": conditions})
+		object, err = objects.PatchStatus(ctx, name, patch)
 		if !problem.Is(err, problem.Conflict) {
 			return object != nil, err
 		}
 	}
+}
+
+// VersionedPatch sets one top-level field. It fails with a conflict if the object was written since it was read.
+func VersionedPatch(object metav1.Object, field string, value any) []byte {
+	metadata := map[string]any{"resourceVersion": object.GetResourceVersion()}
+	return toJSON(map[string]any{"metadata": metadata, field: value})
 }
 
 // toJSON is for values that always encode.

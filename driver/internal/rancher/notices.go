@@ -68,8 +68,7 @@ func (s Server) AppendToLog(ctx context.Context, c *Cluster, notices []Notice) e
 			return err
 		}
 		// The version keeps the patch from dropping a line that Rancher has just written.
-		patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"data":{"log":%s}}`,
-			log.ResourceVersion, toJSON(appendLines(log.Data["log"], lines)))
+		patch := VersionedPatch(log, "data", map[string]any{"log": appendLines(log.Data["log"], lines)})
 		_, err = s.ConfigMaps(c.ID).SendPatch(ctx, provisioningLog, types.MergePatchType, patch)
 		if !problem.Is(err, problem.Conflict) {
 			return err

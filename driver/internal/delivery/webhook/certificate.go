@@ -9,7 +9,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
-	"encoding/json"
 	"encoding/pem"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/values"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 // The webhook makes its own certificate, because "helm template" and Fleet cannot keep one that a chart has made.
@@ -33,22 +33,14 @@ const (
 // Registration is the object that has the API server call the webhook.
 type Registration = admissionregistrationv1.MutatingWebhookConfiguration
 
-// The two kinds of registration are alike in all that is read of them.
-const (
-	jobHooks  = "mutatingwebhookconfigurations"
-	poolHooks = "validatingwebhookconfigurations"
-)
-
-func hooksOf(client *kube.Client, plural string) kube.Resource[Registration] {
-	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, plural, "")
+// Registrations gives access to the registration of the hooks for jobs.
+func Registrations(client *kube.Client) kube.Resource[Registration] {
+	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, "mutatingwebhookconfigurations", "")
 }
 
-// Registrations gives access to the registration of the hooks for jobs.
-func Registrations(client *kube.Client) kube.Resource[Registration] { return hooksOf(client, jobHooks) }
-
-// PoolRegistrations gives access to the registration of the hook for pools.
+// PoolRegistrations gives access to the registration of the hook for pools, which is alike in all that is read of it.
 func PoolRegistrations(client *kube.Client) kube.Resource[Registration] {
-	return hooksOf(client, poolHooks)
+	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, "validatingwebhookconfigurations", "")
 }
 
 // HostIn is the name by which the API server knows the webhook of a namespace.
@@ -106,67 +98,47 @@ func keepCertificate(ctx context.Context, client *kube.Client, namespace string)
 		return nil, problem.New(problem.InstallAltered, "Secret %s/%s is gone", namespace, values.Name)
 	}
 	if usable(secret.Data, host, time.Now()) == nil {
-		// If two replicas renew at once, the version makes one fail. That one uses the other's certificate next time.
-		var patch struct {
-			Metadata versioned         `json:"metadata"`
-			Data     map[string][]byte `json:"data"`
-		}
-		patch.Metadata.ResourceVersion = secret.ResourceVersion
-		if patch.Data, err = renewed(secret.Data, host, time.Now()); err != nil {
+		data, err := renewed(secret.Data, host, time.Now())
+		if err != nil {
 			return nil, err
 		}
-		secret, err = client.Secrets(namespace).SendPatch(ctx, values.Name, types.MergePatchType, encode(patch))
+		// If two replicas renew at once, the version makes one fail. That one uses the other's certificate next time.
+		secret, err = client.Secrets(namespace).SendPatch(ctx, values.Name, types.MergePatchType,
+			rancher.VersionedPatch(secret, "data", data))
 		if err != nil {
 			return nil, err
 		}
 	}
 	bundle := append(bytes.Clone(secret.Data[corev1.TLSCertKey]), secret.Data[previousKey]...)
-	if err := register(ctx, client, jobHooks, namespace, bundle); err != nil {
+	if err := register(ctx, Registrations(client), namespace, bundle); err != nil {
 		return nil, err
 	}
 	// A failure here blocks no job: the API server skips the check of pools while it cannot call it.
-	_ = register(ctx, client, poolHooks, namespace, bundle)
+	_ = register(ctx, PoolRegistrations(client), namespace, bundle)
 	return usable(secret.Data, host, time.Now()), nil
 }
 
-type versioned struct {
-	ResourceVersion string `json:"resourceVersion"`
-}
-
-func encode[T any](patch T) []byte {
-	encoded, _ := json.Marshal(patch) // Text and bytes always encode.
-	return encoded
-}
-
 // register writes the certificates into each hook, unless the hooks lead to another namespace.
-func register(ctx context.Context, client *kube.Client, plural, namespace string, bundle []byte) error {
-	registration, err := hooksOf(client, plural).Get(ctx, values.Name)
+func register(ctx context.Context, registrations kube.Resource[Registration], namespace string, bundle []byte) error {
+	registration, err := registrations.Get(ctx, values.Name)
 	if err != nil {
 		return err
 	}
 	if registration == nil {
-		return problem.New(problem.InstallAltered, "there is no %s/%s", plural, values.Name)
+		return problem.New(problem.InstallAltered, "there is no webhook configuration %s", values.Name)
 	}
-	type hookPatch struct {
-		Name         string                                      `json:"name"`
-		ClientConfig admissionregistrationv1.WebhookClientConfig `json:"clientConfig"`
-	}
-	var patch struct {
-		Metadata versioned   `json:"metadata"`
-		Hooks    []hookPatch `json:"webhooks"`
-	}
-	patch.Metadata.ResourceVersion = registration.ResourceVersion
+	var hooks []any
 	isCurrent := true
 	for _, hook := range registration.Webhooks {
 		if service := hook.ClientConfig.Service; service != nil && service.Namespace != namespace {
 			return problem.New(problem.InstallAltered, "the API server calls the webhook in %s, not this one", service.Namespace)
 		}
 		isCurrent = isCurrent && bytes.Equal(hook.ClientConfig.CABundle, bundle)
-		patch.Hooks = append(patch.Hooks,
-			hookPatch{hook.Name, admissionregistrationv1.WebhookClientConfig{CABundle: bundle}})
+		hooks = append(hooks, map[string]any{"name": hook.Name, "clientConfig": map[string]any{"caBundle": bundle}})
 	}
 	if !isCurrent {
-		_, err = hooksOf(client, plural).SendPatch(ctx, values.Name, types.StrategicMergePatchType, encode(patch))
+		_, err = registrations.SendPatch(ctx, values.Name, types.StrategicMergePatchType,
+			rancher.VersionedPatch(registration, "webhooks", hooks))
 	}
 	return err
 }

@@ -3,15 +3,14 @@ package webhook
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
-	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -19,46 +18,34 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// poolTimeout is below the chart's timeoutSeconds. After either, the pool is saved unchecked.
-const poolTimeout = 4 * time.Second
-
 // ownWriters are Rancher, which copies and adopts configs, and its backup operator, which restores them.
 var ownWriters = regexp.MustCompile(`^system:serviceaccount:(cattle-system:[^:]*rancher|cattle-resources-system:)`)
 
-// reviewPool validates a HarvesterConfig. After any HTTP error, the API server saves it unchecked.
-func (r *reviewer) reviewPool(w http.ResponseWriter, request *http.Request) {
-	ctx, cancel := context.WithTimeout(request.Context(), poolTimeout)
-	defer cancel()
-	if r.poolTurn.Acquire(ctx, 1) != nil {
-		http.Error(w, "other pools are being checked", http.StatusServiceUnavailable)
-		return
-	}
-	defer r.poolTurn.Release(1)
+// poolReview is the review of a HarvesterConfig.
+type poolReview = review[runtime.RawExtension]
 
-	var review admissionv1.AdmissionReview
-	err := json.NewDecoder(http.MaxBytesReader(w, request.Body, maxReviewBytes)).Decode(&review)
-	if err != nil || review.Request == nil || review.Request.Kind.Kind != spec.ConfigKind {
-		http.Error(w, "this is not an AdmissionReview of a "+spec.ConfigKind, http.StatusBadRequest)
-		return
+func (r *reviewer) reviewPool(ctx context.Context, asked poolReview) (*admissionv1.AdmissionResponse, error) {
+	if asked.Request.Kind.Kind != spec.ConfigKind {
+		return nil, errors.New("its request does not save a " + spec.ConfigKind)
 	}
-	response := &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}
-	if saved, isChange := changeIn(review.Request); isChange {
-		found := r.checkPool(ctx, saved)
-		for _, each := range found.Warnings {
-			response.Warnings = append(response.Warnings, "Harvester driver: "+spec.InRancher(each.Error()))
-		}
-		if err := found.Err(); err != nil {
-			response.Allowed = false
-			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: spec.InRancher(err.Error())}
-			refusal := fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref, found.Errors[0].Code)
-			r.log.Print(problem.OneLine(refusal))
-		}
+	saved, isChange := changeIn(asked)
+	if !isChange {
+		return allow(), nil
 	}
-	answer(w, review.TypeMeta, response)
+	found, response := r.checkPool(ctx, saved), allow()
+	if err := found.Err(); err != nil {
+		response = refuse(spec.InRancher(err.Error()))
+		r.log.Print(problem.OneLine(fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref, found.Errors[0].Code)))
+	}
+	for _, each := range found.Warnings {
+		response.Warnings = append(response.Warnings, "Harvester driver: "+spec.InRancher(each.Error()))
+	}
+	return response, nil
 }
 
 // changeIn returns the edit in a request. It ignores edits that change no machine, or that no user made.
-func changeIn(request *admissionv1.AdmissionRequest) (_ edit, isChange bool) {
+func changeIn(asked poolReview) (_ edit, isChange bool) {
+	request := asked.Request
 	var object kube.Named
 	fields, _, err := spec.ReadFields(request.Object.Raw)
 	before, _, _ := spec.ReadFields(request.OldObject.Raw) // A new one has none.
@@ -72,10 +59,10 @@ func changeIn(request *admissionv1.AdmissionRequest) (_ edit, isChange bool) {
 }
 
 func (r *reviewer) checkPool(ctx context.Context, saved edit) (unchecked problem.Report) {
-	v, err := r.facts.values(ctx)
+	v, err := r.values(ctx)
 	if err == nil {
 		var clusters []*rancher.Cluster
-		if clusters, err = r.facts.server.ClustersWith(ctx, whileSmall()); err == nil {
+		if clusters, err = r.server.ClustersWith(ctx, whileSmall()); err == nil {
 			return saved.judge(ctx, v, clusters)
 		}
 	}

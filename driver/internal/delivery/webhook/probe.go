@@ -2,15 +2,12 @@ package webhook
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"net/http"
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
@@ -44,15 +41,6 @@ func Probe(ctx context.Context, server rancher.Server) error {
 	}
 }
 
-func answerProbe(w http.ResponseWriter, request *http.Request) {
-	var review admissionv1.AdmissionReview
-	err := json.NewDecoder(http.MaxBytesReader(w, request.Body, 64<<10)).Decode(&review)
-	if err != nil || review.Request == nil {
-		http.Error(w, "this is not an AdmissionReview", http.StatusBadRequest)
-		return
-	}
-	answer(w, review.TypeMeta, &admissionv1.AdmissionResponse{
-		UID: review.Request.UID, Allowed: true, PatchType: ptr.To(admissionv1.PatchTypeJSONPatch),
-		Patch: encode([]kube.PatchStep{{Operation: "add", Path: "/message", Value: probeAnswer}}),
-	})
+func answerProbe(context.Context, review[struct{}]) (*admissionv1.AdmissionResponse, error) {
+	return allow(kube.PatchStep{Operation: "add", Path: "/message", Value: probeAnswer}), nil
 }

@@ -4,128 +4,125 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"log"
 	"net/http"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	admissionv1 "k8s.io/api/admission/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
 const (
 	// maxReviewBytes is above the 3 MiB that the API server takes for a pod.
 	maxReviewBytes = 4 << 20
-	// maxBytesAtOnce bounds the memory of all reviews together. Further ones wait.
-	maxBytesAtOnce = 2 * maxReviewBytes
 	// reviewTimeout is below the chart's timeoutSeconds, so that the cause reaches the Job's events.
 	reviewTimeout = 8 * time.Second
+	// poolTimeout is below the chart's timeoutSeconds too. After either, or any HTTP error, the pool is saved unchecked.
+	poolTimeout = 4 * time.Second
 )
 
-// reviewer answers the API server.
-type reviewer struct {
-	facts *facts
-	log   *log.Logger
-	room  *semaphore.Weighted
-	// poolTurn lets one pool be checked at a time, which leaves the memory to the jobs.
-	poolTurn *semaphore.Weighted
-}
+func (r *reviewer) routes() *http.ServeMux {
+	jobs := newLimits(reviewTimeout, maxReviewBytes, 2*maxReviewBytes)
+	// Only one pool is checked at a time, whatever its size, which leaves the memory to the jobs.
+	pools := newLimits(poolTimeout, maxReviewBytes, 1)
+	probes := newLimits(reviewTimeout, 1<<20, 1<<20)
 
-func newHandler(known *facts, logger *log.Logger) *http.ServeMux {
-	r := &reviewer{
-		facts: known, log: logger, room: semaphore.NewWeighted(maxBytesAtOnce), poolTurn: semaphore.NewWeighted(1),
-	}
 	routes := http.NewServeMux()
-	routes.Handle("POST /chosen", r.handler(forChosen, false))
-	routes.Handle("POST /others", r.handler(forOthers, true))
-	routes.HandleFunc("POST /pools", r.reviewPool)
-	routes.HandleFunc("POST /probe", answerProbe)
+	routes.Handle("POST /chosen", handler(jobs, r.podHook(r.forChosen, false)))
+	routes.Handle("POST /others", handler(jobs, r.podHook(r.forOthers, true)))
+	routes.Handle("POST /pools", handler(pools, r.reviewPool))
+	routes.Handle("POST /probe", handler(probes, answerProbe))
 	return routes
 }
 
-// handler serves one rule. If the rule cannot decide, the pod is allowed only with failsOpen.
-func (r *reviewer) handler(decide rule, failsOpen bool) http.HandlerFunc {
-	return func(w http.ResponseWriter, request *http.Request) {
-		ctx, cancel := context.WithTimeout(request.Context(), reviewTimeout)
-		defer cancel()
-		size := request.ContentLength
-		if size < 0 || size > maxReviewBytes {
-			size = maxReviewBytes
-		}
-		if r.room.Acquire(ctx, size) != nil {
-			http.Error(w, "too many large reviews are under way", http.StatusServiceUnavailable)
-			return
-		}
-		defer r.room.Release(size)
-
-		review, err := readReview(http.MaxBytesReader(w, request.Body, maxReviewBytes))
-		if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
-			http.Error(w, fmt.Sprintf("the review is larger than the limit of %d MiB", maxReviewBytes>>20),
-				http.StatusRequestEntityTooLarge)
-			return
-		} else if err != nil {
-			message := "this is not an AdmissionReview of a new pod: " + problem.OneLine(err.Error())
-			http.Error(w, message, http.StatusBadRequest)
-			return
-		}
-
-		pod := review.Request.Object
-		decided, err := decide(ctx, r.facts, pod)
-		response := &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: err == nil || failsOpen}
-		if err != nil {
-			decided.reason = "it cannot be given the Harvester driver: " + problem.From(err).Seen
-			message := "the job waits, since " + decided.reason
-			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: message}
-		} else if len(decided.patch) > 0 {
-			response.Patch, _ = json.Marshal(decided.patch) // Kubernetes' own types always encode.
-			response.PatchType = ptr.To(admissionv1.PatchTypeJSONPatch)
-		}
-		r.log.Print(problem.OneLine(
-			fmt.Sprintf("job of %s/%s: %s", pod.Namespace, pod.Labels[rancher.JobMachineLabel], decided.reason)))
-		answer(w, review.TypeMeta, response)
-	}
+// limits bound the time and size of one review, and the bytes of all reviews in progress. Further reviews wait.
+type limits struct {
+	timeout               time.Duration
+	maxBytes, bytesAtOnce int64
+	inProgress            *semaphore.Weighted
 }
 
-func answer(w http.ResponseWriter, kind metav1.TypeMeta, response *admissionv1.AdmissionResponse) {
-	w.Header().Set("Content-Type", "application/json")
-	// The API server reports an answer that does not arrive.
-	_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: kind, Response: response})
+func newLimits(timeout time.Duration, maxBytes, bytesAtOnce int64) limits {
+	return limits{timeout, maxBytes, bytesAtOnce, semaphore.NewWeighted(bytesAtOnce)}
 }
 
-// podReview is an AdmissionReview whose pod is decoded with it. Kubernetes' own type would read the pod's text twice.
-type podReview struct {
+// review is an AdmissionReview whose object is decoded with it. Kubernetes' own type would read a pod's text twice.
+type review[T any] struct {
 	metav1.TypeMeta
 	Request struct {
-		UID       types.UID
-		Kind      metav1.GroupVersionKind
-		Operation admissionv1.Operation
-		Namespace string
-		Object    *corev1.Pod
+		UID               types.UID
+		Kind              metav1.GroupVersionKind
+		Operation         admissionv1.Operation
+		Namespace         string
+		UserInfo          struct{ Username string }
+		Object, OldObject T
 	}
 }
 
-func readReview(body io.Reader) (review podReview, _ error) {
-	text, err := io.ReadAll(body)
-	if err == nil {
-		err = json.Unmarshal(text, &review)
+// hook answers a review. It returns an error only for a request that is not meant for it.
+type hook[T any] func(context.Context, review[T]) (*admissionv1.AdmissionResponse, error)
+
+func handler[T any](limit limits, decide hook[T]) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		ctx, cancel := context.WithTimeout(request.Context(), limit.timeout)
+		defer cancel()
+		size := min(limit.maxBytes, limit.bytesAtOnce)
+		if request.ContentLength >= 0 {
+			size = min(size, request.ContentLength)
+		}
+		if limit.inProgress.Acquire(ctx, size) != nil {
+			http.Error(w, "too many other reviews are under way", http.StatusServiceUnavailable)
+			return
+		}
+		defer limit.inProgress.Release(size)
+
+		var (
+			asked    review[T]
+			response *admissionv1.AdmissionResponse
+		)
+		text, err := bounded.ReadAll(request.Body, limit.maxBytes)
+		if err == nil {
+			err = json.Unmarshal(text, &asked)
+		}
+		if err == nil {
+			response, err = decide(ctx, asked)
+		}
+		if err != nil {
+			status := http.StatusBadRequest
+			if errors.As(err, &bounded.TooLargeError{}) {
+				status = http.StatusRequestEntityTooLarge
+			}
+			http.Error(w, "this hook cannot answer the AdmissionReview: "+problem.OneLine(err.Error()), status)
+			return
+		}
+		response.UID = asked.Request.UID
+		w.Header().Set("Content-Type", "application/json")
+		// The API server reports an answer that does not arrive.
+		_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: asked.TypeMeta, Response: response})
 	}
-	switch request := review.Request; {
-	case err != nil:
-		return review, err
-	case review.APIVersion != admissionv1.SchemeGroupVersion.String() || request.UID == "":
-		return review, errors.New("it needs the apiVersion admission.k8s.io/v1, and a request with a uid")
-	case request.Kind.Kind != "Pod" || request.Operation != admissionv1.Create || request.Object == nil:
-		return review, errors.New("its request does not create a Pod")
-	default:
-		request.Object.Namespace = request.Namespace // A new pod may have none of its own.
-		return review, nil
+}
+
+// allow admits an object with a patch, which may be empty.
+func allow(patch ...kube.PatchStep) *admissionv1.AdmissionResponse {
+	response := &admissionv1.AdmissionResponse{Allowed: true}
+	if len(patch) > 0 {
+		response.Patch, response.PatchType = encode(patch), ptr.To(admissionv1.PatchTypeJSONPatch)
 	}
+	return response
+}
+
+func refuse(message string) *admissionv1.AdmissionResponse {
+	return &admissionv1.AdmissionResponse{Result: &metav1.Status{Code: http.StatusBadRequest, Message: message}}
+}
+
+// encode is for values that always encode, such as text and Kubernetes' own types.
+func encode(value any) []byte {
+	encoded, _ := json.Marshal(value)
+	return encoded
 }

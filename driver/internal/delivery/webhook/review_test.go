@@ -43,8 +43,7 @@ func start(t *testing.T) (standin.Rancher, http.Handler) {
 	api.AddMachine("staging", "web", "staging-web-aaaaa-bbbbb")
 	api.AddMachine("staging", "eu-web", "staging-eu-web-aaaaa-ccccc")
 	api.AddMachine("staging-eu", "web", "staging-eu-web-aaaaa-ddddd")
-	known := newFacts(rancher.Server{Client: connect(t, api.API)}, "chart")
-	return api, newHandler(known, log.New(t.Output(), "", 0))
+	return api, newReviewer(rancher.Server{Client: connect(t, api.API)}, "chart", log.New(t.Output(), "", 0)).routes()
 }
 
 func post(handler http.Handler, path, body string) *httptest.ResponseRecorder {

@@ -24,9 +24,9 @@ const (
 
 // Routes returns the hooks' handlers, which work until ctx ends.
 func Routes(ctx context.Context, server rancher.Server, namespace string, logger *log.Logger) *http.ServeMux {
-	known := newFacts(server, namespace)
-	go known.followMachines(ctx)
-	return newHandler(known, logger)
+	r := newReviewer(server, namespace, logger)
+	go r.followMachines(ctx)
+	return r.routes()
 }
 
 // Serve answers until ctx ends. namespace is the chart's namespace.
