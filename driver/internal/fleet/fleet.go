@@ -43,6 +43,7 @@ type Fleet struct {
 	given         spec.Values
 	credentials   map[spec.Ref]*Credential
 	secrets       map[spec.Ref]*corev1.Secret // Those in the files.
+	hasSensitive  bool                        // A plan among the files has sensitive values.
 	readCAs       sync.Once
 	works         kube.Memo[map[spec.Ref]rancher.Work]
 	additionalCAs []byte

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher/terraform"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
@@ -27,16 +28,20 @@ type Files struct {
 // ReadFiles makes a pool for each pool of the files' clusters, and for each HarvesterConfig that no cluster uses.
 // With no file, the one pool has only the choice's options. A file that cannot be read is a fault of that pool.
 func ReadFiles(files Files, choice Choice) (*Fleet, error) {
-	return withPlans(files, func(files Files, p *plans) (*Fleet, error) { return readFiles(files, p, choice) })
+	f, err := readFiles(files, choice, false)
+	if err == nil && f.hasSensitive {
+		f.Public, err = readFiles(files, choice, true)
+	}
+	return f, err
 }
 
-func readFiles(files Files, p *plans, choice Choice) (*Fleet, error) {
+func readFiles(files Files, choice Choice, hidesSensitive bool) (*Fleet, error) {
 	f := &Fleet{IsOffline: files.IsOffline, HasValues: files.JobOptions != nil, secrets: map[spec.Ref]*corev1.Secret{}}
 	f.Delivery = Delivery{JobOptions: files.JobOptions, DriverOf: func(spec.Ref) Driver { return "" }}
 	if f.JobOptions == nil {
 		f.JobOptions = func(spec.Ref, string) spec.Values { return nil }
 	}
-	clusters, configs, err := f.decode(files.Contents, p)
+	clusters, configs, err := f.decode(files.Contents, hidesSensitive)
 	if err = cmp.Or(files.Err, err); err != nil || len(files.Contents) == 0 {
 		flags := spec.Config{Fields: spec.Fields{}}
 		flags.Add(err)
@@ -59,12 +64,15 @@ func readFiles(files Files, p *plans, choice Choice) (*Fleet, error) {
 	return f, f.Choose(choice)
 }
 
-func (f *Fleet) decode(contents [][]byte, p *plans) (clusters []*rancher.Cluster, configs []spec.Config, _ error) {
-	for i, content := range contents {
-		if planned, isPlan, err := p.objects(i); err != nil {
+func (f *Fleet) decode(
+	contents [][]byte, hidesSensitive bool,
+) (clusters []*rancher.Cluster, configs []spec.Config, _ error) {
+	for _, content := range contents {
+		if planned, err := terraform.Read(content, hidesSensitive); err != nil {
 			return nil, nil, err
-		} else if isPlan {
+		} else if planned != nil {
 			clusters, configs = append(clusters, planned.Clusters...), append(configs, planned.Configs...)
+			f.hasSensitive = f.hasSensitive || planned.HasSensitive
 			continue
 		}
 		objects, err := spec.ReadObjects(content)

@@ -101,10 +101,8 @@ var setupPaths = []string{
 	"rke_config.0.machine_selector_config", "rke_config.0.data_directories", "rke_config.0.registries",
 }
 
-// readCluster converts a cluster resource. It returns nil for a cluster with no Harvester pool.
-func (d *Document) readCluster(
-	r *resource, all index, hidesSensitive bool,
-) (_ *rancher.Cluster, hasSensitive bool, _ error) {
+// addCluster converts a cluster resource, unless it has no Harvester pool.
+func (all *converter) addCluster(r *resource) error {
 	var (
 		before, after clusterState
 		expressions   struct {
@@ -112,7 +110,7 @@ func (d *Document) readCluster(
 		}
 	)
 	err := cmp.Or(json.Unmarshal(orNull(r.Change.Before), &before), json.Unmarshal(r.Change.After, &after))
-	_ = json.Unmarshal(d.expressionsOf(r), &expressions) // Without the source, some pools get no config.
+	_ = json.Unmarshal(all.source.expressionsOf(r), &expressions) // Without the source, some pools get no config.
 	rke, source, sensitive := first(after.RKEConfig), first(expressions.RKEConfig), marked(r.Change.Sensitive)
 
 	c := &rancher.Cluster{Namespace: cmp.Or(after.Workspace, rancher.DefaultWorkspace), Name: after.Name}
@@ -121,13 +119,8 @@ func (d *Document) readCluster(
 		c.Name, c.Unknown = r.Address, []string{"name"}
 	}
 	c.Unknown = append(c.Unknown, unknownSetupAttributes(r, rke, source)...)
-	for _, path := range setupPaths {
-		if touches(sensitive, path) {
-			hasSensitive = true
-			if hidesSensitive {
-				c.Unknown = append(c.Unknown, strings.TrimPrefix(path, "rke_config.0."))
-			}
-		}
+	if all.hidesSensitive {
+		c.Unknown = append(c.Unknown, setupAttributesIn(sensitive)...)
 	}
 	if setup, setupErr := after.setup(); len(c.Unknown) == 0 {
 		c.Setup, err = setup, cmp.Or(err, setupErr)
@@ -149,15 +142,16 @@ func (d *Document) readCluster(
 		pool.IsOnlyEtcd = state.Etcd && (etcdMachines(rke) == 1 || etcdMachines(first(before.RKEConfig)) == 1)
 		c.Pools = append(c.Pools, pool)
 	}
-	if len(c.Pools) == 0 {
-		return nil, false, r.unreadable(err)
+	if len(c.Pools) > 0 {
+		all.Clusters = append(all.Clusters, c)
+		all.HasSensitive = all.HasSensitive || len(setupAttributesIn(sensitive)) > 0
 	}
-	return c, hasSensitive, r.unreadable(err)
+	return r.unreadable(err)
 }
 
 // unknownSetupAttributes names the setupPaths that are unknown until apply. The provider reports most unknown values in
 // rke_config as empty, so an empty value whose source refers to something else also counts.
-func unknownSetupAttributes(r *resource, rke rkeState, source rkeSource) (names []string) {
+func unknownSetupAttributes(r *resource, rke rkeState, source rkeSource) []string {
 	const selectors = "rke_config.0.machine_selector_config"
 	// The plan also marks this list as unknown if the source does not set it.
 	unknown := slices.DeleteFunc(marked(r.Change.Unknown), func(path string) bool {
@@ -169,8 +163,13 @@ func unknownSetupAttributes(r *resource, rke rkeState, source rkeSource) (names 
 	if rke.Global == "" && len(source.Global.References) > 0 {
 		unknown = append(unknown, "rke_config.0.machine_global_config")
 	}
+	return setupAttributesIn(unknown)
+}
+
+// setupAttributesIn names the setupPaths that the paths touch.
+func setupAttributesIn(paths []string) (names []string) {
 	for _, path := range setupPaths {
-		if touches(unknown, path) {
+		if touches(paths, path) {
 			names = append(names, strings.TrimPrefix(path, "rke_config.0."))
 		}
 	}
@@ -221,7 +220,7 @@ func (p poolState) converted(cluster string, linked *config, source poolSource) 
 	pool := entry.Pool(cluster)
 	pool.Config = first(p.Config).Name
 	if linked != nil {
-		pool.Config = linked.Address
+		pool.Config = linked.address
 	} else if pool.Config == "" {
 		pool.Unknown = append(pool.Unknown, "machine_config")
 	}
@@ -241,7 +240,7 @@ func etcdMachines(rke rkeState) (count int) {
 }
 
 // isHarvesterPool guesses yes for a pool whose kind and config are both unknown, if there is any Harvester config.
-func (all index) isHarvesterPool(pool poolState, linked *config) bool {
+func (all *converter) isHarvesterPool(pool poolState, linked *config) bool {
 	kind := first(pool.Config).Kind
 	switch {
 	case kind == spec.ConfigKind:
@@ -249,22 +248,13 @@ func (all index) isHarvesterPool(pool poolState, linked *config) bool {
 	case linked != nil:
 		return linked.after.fields != nil
 	default:
-		return kind == "" && all.hasHarvesterConfig()
+		return kind == "" && len(all.Configs) > 0
 	}
-}
-
-func (all index) hasHarvesterConfig() bool {
-	for _, c := range all.byAddress {
-		if c.after.fields != nil {
-			return true
-		}
-	}
-	return false
 }
 
 // configOf finds a pool's config by its name. A new config has no name yet, and is found only if the pool's source
 // refers to exactly one config.
-func (all index) configOf(cluster *resource, pool poolState, source poolSource) (found *config) {
+func (all *converter) configOf(cluster *resource, pool poolState, source poolSource) (found *config) {
 	if name := first(pool.Config).Name; name != "" {
 		return all.byNewName[name]
 	}
@@ -285,7 +275,7 @@ func (all index) configOf(cluster *resource, pool poolState, source poolSource) 
 }
 
 // replacementOf says why the plan replaces the machines of the pool after[at]. It returns "" if the plan does not.
-func (all index) replacementOf(cluster *resource, before, after []poolState, at int, linked *config) string {
+func (all *converter) replacementOf(cluster *resource, before, after []poolState, at int, linked *config) string {
 	named := func(name string) func(poolState) bool { return func(p poolState) bool { return p.Name == name } }
 	isGone := func(old poolState) bool { return !slices.ContainsFunc(after, named(old.Name)) }
 	i, name := slices.IndexFunc(before, named(after[at].Name)), first(after[at].Config).Name

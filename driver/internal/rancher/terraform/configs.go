@@ -3,6 +3,7 @@ package terraform
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,10 +23,10 @@ type Objects struct {
 // config is a machine config resource, before and after apply. A state's fields are nil if the resource does not exist
 // at that time, or belongs to another driver.
 type config struct {
-	*resource
+	address       string
 	before, after configState
-	// unknown and sensitive name the fields that the plan marks as such.
-	unknown, sensitive []string
+	// unknown names the fields that are unknown until apply.
+	unknown []string
 }
 
 type configState struct {
@@ -58,89 +59,83 @@ func orNull(values json.RawMessage) json.RawMessage {
 
 func attributeOf(option spec.Option) string { return strings.ReplaceAll(option.Name, "-", "_") }
 
-func readConfig(r *resource) (*config, error) {
-	c := &config{resource: r}
-	if err := cmp.Or(c.before.read(r.Change.Before), c.after.read(r.Change.After)); err != nil {
-		return nil, r.unreadable(err)
-	}
-	unknown, sensitive := marked(r.Change.Unknown), marked(r.Change.Sensitive)
-	for _, option := range spec.Options {
-		path := "harvester_config.0." + attributeOf(option)
-		if slices.Contains(unknown, path) {
-			c.unknown = append(c.unknown, option.Field())
-		}
-		// The provider always marks the password as sensitive. No check prints it, so it need not be hidden.
-		if c.after.fields[option.Field()] != "" && touches(sensitive, path) && option.Name != "ssh-password" {
-			c.sensitive = append(c.sensitive, option.Field())
-		}
-	}
-	return c, nil
+// converter collects the Objects of one document.
+type converter struct {
+	Objects
+	source         moduleSource
+	hidesSensitive bool
+	// These find a pool's config.
+	byAddress, byOldName, byNewName map[string]*config
+	// instances counts the instances of each resource, which count or for_each makes.
+	instances map[string]int
 }
 
-// Objects converts the document. With hidesSensitive, it treats sensitive values as unknown.
-func (d *Document) Objects(hidesSensitive bool) (objects Objects, _ error) {
-	all := index{
-		byAddress: map[string]*config{},
-		byOldName: map[string]*config{},
-		byNewName: map[string]*config{},
-		instances: map[string]int{},
+func convert(resources []*resource, source moduleSource, hidesSensitive bool) (*Objects, error) {
+	all := &converter{
+		source:         source,
+		hidesSensitive: hidesSensitive,
+		byAddress:      map[string]*config{},
+		byOldName:      map[string]*config{},
+		byNewName:      map[string]*config{},
+		instances:      map[string]int{},
 	}
-	for _, r := range d.resources {
+	var clusters []*resource
+	for _, r := range resources {
 		if r.exists() {
 			all.instances[lastKey.ReplaceAllString(r.Address, "")]++
 		}
-		if r.Type != configType {
-			continue
-		}
-		c, err := readConfig(r)
-		if err != nil {
-			return objects, err
-		}
-		all.byAddress[r.Address], all.byOldName[c.before.Name], all.byNewName[c.after.Name] = c, c, c
-		if c.after.fields != nil {
-			objects.Configs = append(objects.Configs, c.converted(hidesSensitive))
-			objects.HasSensitive = objects.HasSensitive || len(c.sensitive) > 0
+		if r.Type == configType {
+			if err := all.addConfig(r); err != nil {
+				return nil, err
+			}
+		} else if r.exists() {
+			clusters = append(clusters, r)
 		}
 	}
-	for _, r := range d.resources {
-		if r.Type != clusterType || !r.exists() {
-			continue
-		}
-		c, hasSensitive, err := d.readCluster(r, all, hidesSensitive)
-		if err != nil {
-			return objects, err
-		} else if c != nil {
-			objects.Clusters = append(objects.Clusters, c)
-			objects.HasSensitive = objects.HasSensitive || hasSensitive
+	for _, r := range clusters {
+		if err := all.addCluster(r); err != nil {
+			return nil, err
 		}
 	}
-	return objects, nil
+	return &all.Objects, nil
 }
 
 func (r *resource) exists() bool { return string(orNull(r.Change.After)) != "null" }
 
-func (c *config) converted(hidesSensitive bool) spec.Config {
-	converted := spec.Config{Fields: spec.Fields{}, Origin: spec.Origin{Resource: c.Address, Unknown: c.unknown}}
-	converted.Name = c.Address
-	for name, value := range c.after.fields {
-		if !hidesSensitive || !slices.Contains(c.sensitive, name) {
-			converted.Fields[name] = value
+func (all *converter) addConfig(r *resource) error {
+	c := &config{address: r.Address}
+	if err := cmp.Or(c.before.read(r.Change.Before), c.after.read(r.Change.After)); err != nil {
+		return r.unreadable(err)
+	}
+	all.byAddress[r.Address], all.byOldName[c.before.Name], all.byNewName[c.after.Name] = c, c, c
+
+	var hidden []string
+	visible := maps.Clone(c.after.fields)
+	unknown, sensitive := marked(r.Change.Unknown), marked(r.Change.Sensitive)
+	for _, option := range spec.Options {
+		field, path := option.Field(), "harvester_config.0."+attributeOf(option)
+		if slices.Contains(unknown, path) {
+			c.unknown = append(c.unknown, field)
+		}
+		// The provider always marks the password as sensitive. No check prints it, so it need not be hidden.
+		if visible[field] != "" && touches(sensitive, path) && option.Name != "ssh-password" {
+			all.HasSensitive = true
+			if all.hidesSensitive {
+				hidden = append(hidden, field)
+				delete(visible, field)
+			}
 		}
 	}
-	if hidesSensitive {
-		converted.Unknown = slices.Concat(c.unknown, c.sensitive)
+	if c.after.fields == nil {
+		return nil
 	}
+	converted := spec.Config{Ref: spec.Ref{Name: r.Address}, Fields: visible}
+	converted.Resource, converted.Unknown = r.Address, slices.Concat(c.unknown, hidden)
 	if c.before.fields != nil {
 		converted.Replacement = replacement(c, c)
 	}
-	return converted
-}
-
-// index finds a pool's config.
-type index struct {
-	byAddress, byOldName, byNewName map[string]*config
-	// instances counts the instances of each resource, which count or for_each makes.
-	instances map[string]int
+	all.Configs = append(all.Configs, converted)
+	return nil
 }
 
 // replacement says why Rancher will replace the machines that it made from a config, or returns "". Only the fields

@@ -24,8 +24,8 @@ const (
 	clusterType = "rancher2_cluster_v2"
 )
 
-// Document is a plan or a state.
-type Document struct {
+// document is a plan or a state.
+type document struct {
 	FormatVersion string      `json:"format_version"`
 	Changes       []*resource `json:"resource_changes"`
 	Configuration struct {
@@ -37,8 +37,6 @@ type Document struct {
 	Values struct {
 		Root moduleState `json:"root_module"`
 	}
-
-	resources []*resource
 }
 
 // resource is one instance, of a plan or of a state.
@@ -76,13 +74,13 @@ func notJSON(what string) error {
 		Advise(`Pass the plan as JSON: run "tofu plan -out=plan", and then "tofu show -json plan". For the state, run "tofu show -json". With Terraform, the commands are the same.`)
 }
 
-// Read returns nil for a file that is not Terraform's.
-func Read(saved []byte) (*Document, error) {
+// Read returns nil for a file that is not Terraform's. With hidesSensitive, it treats sensitive values as unknown.
+func Read(saved []byte, hidesSensitive bool) (*Objects, error) {
 	if bytes.HasPrefix(saved, []byte("PK\x03\x04")) {
 		return nil, notJSON("a binary plan, or another zip file")
 	}
 	text, _ := decode.UTF8(saved) // The next reader of the file reports a bad encoding.
-	d := &Document{}
+	d := &document{}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		if len(text) <= decode.MaxBytes && isSource.Match(text) {
 			return nil, notJSON("Terraform source code, whose values are known only in a plan")
@@ -97,14 +95,14 @@ func Read(saved []byte) (*Document, error) {
 	case err != nil || !strings.HasPrefix(d.FormatVersion, "1."):
 		return nil, notJSON("damaged, or in a format other than version 1 of Terraform's JSON")
 	}
-	d.resources = slices.DeleteFunc(d.Values.Root.appendTo(d.Changes), func(r *resource) bool {
+	resources := slices.DeleteFunc(d.Values.Root.appendTo(d.Changes), func(r *resource) bool {
 		if r == nil {
 			return true
 		}
 		isRelevant := r.Type == configType || r.Type == clusterType
 		return !isRelevant || r.Mode != "managed" || r.Deposed != ""
 	})
-	return d, nil
+	return convert(resources, d.Configuration.Root, hidesSensitive)
 }
 
 // appendTo adds a state's resources, as if a plan left them as they are.
@@ -156,8 +154,7 @@ var (
 )
 
 // expressionsOf returns what the source says of a resource. A state has none, and neither has a dynamic block.
-func (d *Document) expressionsOf(r *resource) json.RawMessage {
-	module := d.Configuration.Root
+func (module moduleSource) expressionsOf(r *resource) json.RawMessage {
 	for _, step := range moduleStep.FindAllStringSubmatch(r.ModuleAddress, -1) {
 		module = module.Calls[step[1]].Module
 	}
