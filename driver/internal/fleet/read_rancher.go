@@ -104,7 +104,7 @@ func (f *Fleet) addMachines(machines []*rancher.HarvesterMachine, owners []*ranc
 
 	slices.SortFunc(machines, func(a, b *rancher.HarvesterMachine) int { return strings.Compare(a.Name, b.Name) })
 	for _, machine := range machines {
-		owner := cmp.Or(ownerOf[spec.Ref{Namespace: machine.Namespace, Name: machine.Name}], &rancher.Machine{})
+		owner := cmp.Or(ownerOf[rancher.RefOf(machine)], &rancher.Machine{})
 		cluster := cmp.Or(owner.Spec.ClusterName, machine.Labels[rancher.ClusterLabel])
 		c := byRef[spec.Ref{Namespace: machine.Namespace, Name: cluster}]
 		if c == nil {

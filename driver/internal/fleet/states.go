@@ -1,25 +1,18 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/saved"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
-// Saved is what rancher-machine has stored for a machine. State is nil if nothing is stored.
-type Saved struct {
-	State      *saved.State
-	PrivateKey []byte
-	Err        error
-}
+// Saved is what rancher-machine has stored for a machine.
+type Saved = rancher.Saved
 
 // EachSaved calls visit for each machine that has a Secret for its state.
 // It makes one request for each workspace, and keeps nothing.
@@ -33,7 +26,7 @@ func (f *Fleet) EachSaved(ctx context.Context, machines []*Machine, visit func(*
 	for workspace := range workspaces {
 		err := f.Server.EachState(ctx, workspace, func(secret *corev1.Secret) {
 			if machine := bySecret[spec.Ref{Namespace: workspace, Name: secret.Name}]; machine != nil {
-				visit(machine, decodeSaved(secret))
+				visit(machine, rancher.ReadState(secret))
 			}
 		})
 		if err != nil {
@@ -41,21 +34,6 @@ func (f *Fleet) EachSaved(ctx context.Context, machines []*Machine, visit func(*
 		}
 	}
 	return nil
-}
-
-func decodeSaved(secret *corev1.Secret) Saved {
-	files, err := rancher.ReadState(secret)
-	if err != nil || files.Driver == nil {
-		return Saved{Err: err}
-	}
-	state := &saved.State{}
-	if err := json.Unmarshal(files.Driver, state); err != nil {
-		return Saved{Err: problem.New(problem.InvalidState, "the machine's saved state cannot be read: %v", err)}
-	}
-	// The store's path was inside the job. Of its files, only the key matters.
-	state.StorePath = ""
-	state.SSHPublicKey = cmp.Or(state.SSHPublicKey, string(files.PublicKey))
-	return Saved{State: state, PrivateKey: files.PrivateKey}
 }
 
 // Guest connects to a cluster through Rancher. It sends that cluster no request.

@@ -177,18 +177,21 @@ func ClusterIn(object spec.Object) (*Cluster, error) {
 
 var provisioningAPI = schema.GroupVersion{Group: "provisioning.cattle.io", Version: "v1"}
 
-// configObject is a HarvesterConfig, whose fields stand beside its metadata.
+// configObject is a HarvesterConfig, or the spec of a HarvesterMachine. The driver's fields stand beside the others.
 type configObject struct {
-	metav1.ObjectMeta
-	fields spec.Fields
+	Metadata spec.Ref
+	Common   namesCredential
+	fields   spec.Fields
+}
+
+type namesCredential struct {
+	Credential string `json:"cloudCredentialSecretName"`
 }
 
 func (c *configObject) UnmarshalJSON(data []byte) (err error) {
-	var object kube.Named
+	type withoutMethods configObject
 	c.fields, _, err = spec.ReadFields(data)
-	err = cmp.Or(err, json.Unmarshal(data, &object))
-	c.ObjectMeta = object.ObjectMeta
-	return err
+	return cmp.Or(err, json.Unmarshal(data, (*withoutMethods)(c)))
 }
 
 func (s Server) clusterObjects() kube.Resource[clusterObject] {
@@ -198,17 +201,9 @@ func (s Server) clusterObjects() kube.Resource[clusterObject] {
 // ClustersOfHandMadeNodes names the custom and imported clusters, whose nodes may be anyone's VMs.
 // Harvesters are left out.
 func (s Server) ClustersOfHandMadeNodes(ctx context.Context) ([]spec.Ref, error) {
-	return s.clusterRefs(ctx, func(c *clusterObject) bool {
+	return listRefs(ctx, s.clusterObjects(), func(c *clusterObject) bool {
 		return len(c.Spec.RKEConfig.Pools) == 0 && c.Labels["provider.cattle.io"] != "harvester"
 	})
-}
-
-func (s Server) clusterRefs(ctx context.Context, keep func(*clusterObject) bool) (refs []spec.Ref, _ error) {
-	objects, err := s.clusterObjects().List(ctx, kube.Selector{}, keep)
-	for _, object := range objects {
-		refs = append(refs, spec.Ref{Namespace: object.Namespace, Name: object.Name})
-	}
-	return refs, err
 }
 
 // ClusterNames returns the name that Rancher shows for each cluster, Harvesters included, by the ID in its URL.
@@ -227,7 +222,7 @@ func (s Server) Clusters(ctx context.Context) ([]*Cluster, error) {
 }
 
 // ClustersWith is Clusters, but a pool has no fields if keep rejects them.
-func (s Server) ClustersWith(ctx context.Context, keep func(spec.Fields) bool) ([]*Cluster, error) {
+func (s Server) ClustersWith(ctx context.Context, keep func(spec.Fields) bool) (clusters []*Cluster, _ error) {
 	var (
 		objects []*clusterObject
 		configs []*configObject
@@ -241,13 +236,9 @@ func (s Server) ClustersWith(ctx context.Context, keep func(spec.Fields) bool) (
 	if len(failures) > 0 {
 		return nil, failures.First()
 	}
-	return assemble(objects, configs), nil
-}
-
-func assemble(objects []*clusterObject, configs []*configObject) (clusters []*Cluster) {
 	fields := map[spec.Ref]spec.Fields{}
 	for _, config := range configs {
-		fields[spec.Ref{Namespace: config.Namespace, Name: config.Name}] = config.fields
+		fields[config.Metadata] = config.fields
 	}
 	for _, object := range objects {
 		c := object.cluster()
@@ -259,7 +250,7 @@ func assemble(objects []*clusterObject, configs []*configObject) (clusters []*Cl
 		}
 	}
 	slices.SortFunc(clusters, func(a, b *Cluster) int { return strings.Compare(a.Ref().String(), b.Ref().String()) })
-	return clusters
+	return clusters, nil
 }
 
 const credentialsNamespace = "cattle-global-data"

@@ -49,16 +49,18 @@ var (
 	vital = []string{"Ready", "Connected", "Provisioned", "Updated"}
 )
 
+func (c Condition) isTrue() bool { return c.Status == string(metav1.ConditionTrue) }
+
 func (c Condition) isGood() bool {
-	isTrue, isFalse := c.Status == string(metav1.ConditionTrue), c.Status == string(metav1.ConditionFalse)
 	if c.Type == ProblemCondition { // Our own diagnosis is no evidence for the next one.
 		return true
 	}
 	if slices.Contains(goodWhenFalse, c.Type) {
-		return !isTrue
+		return !c.isTrue()
 	}
+	isFalse := c.Status == string(metav1.ConditionFalse)
 	isSwitchedOff := isFalse && c.Message+c.Reason == "" && !slices.Contains(vital, c.Type)
-	return isTrue || isSwitchedOff
+	return c.isTrue() || isSwitchedOff
 }
 
 // Conditions are the part of a status that has them. Cluster API also keeps those of its other version.

@@ -39,7 +39,7 @@ func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, erro
 		return nil, problem.HarvesterThrough(ref.Namespace, ref.Name).New(problem.InvalidKubeconfig,
 			"the cloud credential %s does not exist, and a machine keeps the one that it was made with", ref)
 	}
-	if kubeconfig := KubeconfigIn(secret); kubeconfig != nil {
+	if kubeconfig := kubeconfigIn(secret); kubeconfig != nil {
 		return kubeconfig, nil
 	}
 	return nil, problem.HarvesterThrough(ref.Namespace, ref.Name).
@@ -49,8 +49,8 @@ func (s Server) CloudCredential(ctx context.Context, ref spec.Ref) ([]byte, erro
 // isKubeconfigKey accepts any prefix, because Rancher ignores all before a key's last dash.
 func isKubeconfigKey(key string) bool { return strings.HasSuffix("-"+key, "-kubeconfigContent") }
 
-// KubeconfigIn returns the kubeconfig in a cloud credential's Secret, or nil.
-func KubeconfigIn(secret *corev1.Secret) []byte {
+// kubeconfigIn returns the kubeconfig in a cloud credential's Secret, or nil.
+func kubeconfigIn(secret *corev1.Secret) []byte {
 	for key, value := range secret.Data {
 		if isKubeconfigKey(key) && len(value) > 0 {
 			return decode.Document(string(value))
@@ -60,14 +60,10 @@ func KubeconfigIn(secret *corev1.Secret) []byte {
 }
 
 // CloudCredentials returns all of Rancher's global Harvester credentials, whether or not a cluster uses them.
-func (s Server) CloudCredentials(ctx context.Context) (refs []spec.Ref, _ error) {
-	secrets, err := s.Secrets(credentialsNamespace).List(ctx, kube.Selector{}, func(secret *corev1.Secret) bool {
+func (s Server) CloudCredentials(ctx context.Context) ([]spec.Ref, error) {
+	return listRefs(ctx, s.Secrets(credentialsNamespace), func(secret *corev1.Secret) bool {
 		return len(secret.Data[kubeconfigKey]) > 0
 	})
-	for _, secret := range secrets {
-		refs = append(refs, spec.Ref{Namespace: secret.Namespace, Name: secret.Name})
-	}
-	return refs, err
 }
 
 // NamesCA reports whether a kubeconfig has its own CA. Without one, a job also trusts Rancher's cacerts.
@@ -110,33 +106,29 @@ type Expiry struct {
 
 // Expiry says when a token expires. From 2.12 on, Rancher makes its older kind of token permanent.
 func (s Server) Expiry(ctx context.Context, ref spec.Ref, kubeconfig []byte, version string) Expiry {
-	name := TokenName(kubeconfig)
-	expires := func(at time.Time) Expiry {
-		return Expiry{at, problem.New(problem.CredentialExpires,
-			"the token in the cloud credential %s expires at %s", ref, at.UTC().Format(time.RFC3339))}
-	}
-	if !strings.HasPrefix(name, extPrefix) {
-		if !keepsExpiry(version) {
-			return Expiry{}
+	var at time.Time
+	switch name := TokenName(kubeconfig); {
+	case strings.HasPrefix(name, extPrefix):
+		found := s.token(ctx, name)
+		if found == nil {
+			return Expiry{Warning: problem.New(problem.CredentialExpires,
+				"the token in the cloud credential %s is of a kind that expires, by default after 30 days", ref)}
 		}
+		at, _ = time.Parse(time.RFC3339, found.Status.ExpiresAt) // A permanent token has no time.
+	case keepsExpiry(version):
 		secret, _ := s.Secrets(ref.Namespace).Get(ctx, ref.Name) // It has just been read.
-		if secret == nil || TokenName(KubeconfigIn(secret)) != name {
-			return Expiry{}
+		if secret == nil || TokenName(kubeconfigIn(secret)) != name {
+			break
 		}
 		if milliseconds, err := strconv.ParseInt(secret.Annotations[expiryAnnotation], 10, 64); err == nil {
-			return expires(time.UnixMilli(milliseconds))
+			at = time.UnixMilli(milliseconds)
 		}
+	}
+	if at.IsZero() {
 		return Expiry{}
 	}
-	found := s.token(ctx, name)
-	if found == nil {
-		return Expiry{Warning: problem.New(problem.CredentialExpires,
-			"the token in the cloud credential %s is of a kind that expires, by default after 30 days", ref)}
-	}
-	if at, err := time.Parse(time.RFC3339, found.Status.ExpiresAt); err == nil {
-		return expires(at)
-	}
-	return Expiry{}
+	return Expiry{at, problem.New(problem.CredentialExpires,
+		"the token in the cloud credential %s expires at %s", ref, at.UTC().Format(time.RFC3339))}
 }
 
 // GuestAccess returns Rancher's own access to a cluster.

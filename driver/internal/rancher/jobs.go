@@ -52,9 +52,7 @@ func MachineOf(object metav1.Object) spec.Ref {
 func (j *Job) Removes() bool { return j.Labels[JobRemovesLabel] == "true" }
 
 // Has reports whether a condition, such as Failed or Complete, is true.
-func (j *Job) Has(conditionType string) bool {
-	return j.Status.Find(conditionType).Status == string(metav1.ConditionTrue)
-}
+func (j *Job) Has(conditionType string) bool { return j.Status.Find(conditionType).isTrue() }
 
 // IsCutOff reports a create job that has failed, and left no pod to say so, as after an eviction.
 // Rancher then waits for ever. The job may be nil. pod is its newest pod.

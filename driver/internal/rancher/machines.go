@@ -101,12 +101,9 @@ type HarvesterMachine struct {
 
 // UnmarshalJSON reads the object as Rancher stores it.
 func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
-	type namesCredential struct {
-		Credential string `json:"cloudCredentialSecretName"`
-	}
 	var object struct {
 		Metadata metav1.ObjectMeta
-		Spec     json.RawMessage
+		Spec     configObject
 		Status   struct {
 			namesCredential
 			Conditions
@@ -117,30 +114,18 @@ func (m *HarvesterMachine) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &object); err != nil {
 		return err
 	}
-	var rest struct{ Common namesCredential }
-	if object.Spec != nil {
-		var err error
-		m.Fields, _, err = spec.ReadFields(object.Spec)
-		if err := cmp.Or(err, json.Unmarshal(object.Spec, &rest)); err != nil {
-			return err
-		}
-	}
 	m.ObjectMeta = object.Metadata
 	m.ManagedFields = nil
-	m.CloudCredential = credentialRef(m.Namespace, cmp.Or(rest.Common.Credential, object.Status.Credential))
+	m.Fields = object.Spec.fields
+	m.CloudCredential = credentialRef(m.Namespace, cmp.Or(object.Spec.Common.Credential, object.Status.Credential))
 	m.Failure = object.Status.FailureMessage
 	m.NodeAddresses, m.Troubles = object.Status.Addresses, object.Status.Troubles()
+	create, remove := object.Status.Find("CreateJob"), object.Status.Find("DeleteJob")
+	m.Created, m.CreationBegun = create.isTrue(), create.Status == string(metav1.ConditionUnknown)
+	m.RemovalBegun = remove.Type != "" && !remove.isTrue()
 	for _, c := range object.Status.Conditions.Conditions {
-		if c.Type == "CreateJob" && c.Status == string(metav1.ConditionUnknown) {
-			m.CreationBegun = true
-		}
-		if c.Type == "DeleteJob" && c.Status != string(metav1.ConditionTrue) {
-			m.RemovalBegun = true
-		}
-		switch {
-		case c.Type == "CreateJob" && c.Status == string(metav1.ConditionTrue):
-			m.Created = true
-		case c.Reason == "CreateError", c.Reason == "DeleteError":
+		isSuccess := m.Created && c == create
+		if !isSuccess && (c.Reason == "CreateError" || c.Reason == "DeleteError") {
 			m.Failure = cmp.Or(m.Failure, c.Message)
 		}
 	}

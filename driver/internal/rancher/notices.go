@@ -32,7 +32,9 @@ func (s Server) SetProblems(ctx context.Context, cluster spec.Ref, reason proble
 
 // ClustersWithProblems returns the clusters that have the watcher's condition, even with no Harvester pool left.
 func (s Server) ClustersWithProblems(ctx context.Context) ([]spec.Ref, error) {
-	return s.clusterRefs(ctx, func(c *clusterObject) bool { return c.Status.Find(ProblemCondition).Type != "" })
+	return listRefs(ctx, s.clusterObjects(), func(c *clusterObject) bool {
+		return c.Status.Find(ProblemCondition).Type != ""
+	})
 }
 
 // Notice is one line for the people who use a cluster.

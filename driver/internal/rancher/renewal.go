@@ -3,7 +3,6 @@ package rancher
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -90,7 +89,7 @@ const extPrefix = "ext/"
 
 // token returns the named token, or nil if it cannot be read. Only its owner and admins may read it.
 func (s Server) token(ctx context.Context, name string) *token {
-	api := schema.GroupVersion{Group: "management.cattle.io", Version: "v3"}
+	api := managementAPI
 	if strings.HasPrefix(name, extPrefix) {
 		api = schema.GroupVersion{Group: "ext.cattle.io", Version: "v1"}
 	}
@@ -117,10 +116,8 @@ func (s Server) StoreCredential(
 		return err
 	}
 	unversioned := present.DeepCopy()
-	unversioned.ResourceVersion = ""       // Puts the version into the patch, to detect a concurrent change.
-	before, _ := json.Marshal(unversioned) // Kubernetes' own types always encode.
-	after, _ := json.Marshal(secret)
-	patch, err := jsonpatch.CreateMergePatch(before, after)
+	unversioned.ResourceVersion = "" // Puts the version into the patch, to detect a concurrent change.
+	patch, err := jsonpatch.CreateMergePatch(toJSON(unversioned), toJSON(secret))
 	if err == nil {
 		_, err = s.Secrets(ref.Namespace).SendPatch(ctx, ref.Name, types.MergePatchType, patch)
 	}

@@ -69,7 +69,7 @@ func (s Server) Scaling(ctx context.Context) (*Scaling, error) {
 // ControlPlaneTroubles returns the bad conditions that Rancher's planner has set for a cluster.
 func (s *Scaling) ControlPlaneTroubles(cluster spec.Ref) []Condition {
 	for _, plane := range s.controlPlanes {
-		if plane.Namespace == cluster.Namespace && plane.Name == cluster.Name {
+		if RefOf(plane) == cluster {
 			return plane.Status.Troubles()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
 )
 
 // Namespaces that every Rancher has.
@@ -22,6 +23,20 @@ var managementAPI = schema.GroupVersion{Group: "management.cattle.io", Version: 
 
 // Server is the cluster that Rancher runs in.
 type Server struct{ *kube.Client }
+
+// RefOf names an object.
+func RefOf(object metav1.Object) spec.Ref {
+	return spec.Ref{Namespace: object.GetNamespace(), Name: object.GetName()}
+}
+
+// listRefs names the objects that keep accepts.
+func listRefs[T any](ctx context.Context, kind kube.Resource[T], keep func(*T) bool) (refs []spec.Ref, _ error) {
+	objects, err := kind.List(ctx, kube.Selector{}, keep)
+	for _, object := range objects {
+		refs = append(refs, RefOf(any(object).(metav1.Object)))
+	}
+	return refs, err
+}
 
 // Setting is one of Rancher's global settings.
 type Setting struct {

@@ -3,6 +3,7 @@ package rancher
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/saved"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/bounded"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/spec"
@@ -26,28 +28,40 @@ const (
 	maxStateBytes = 32 << 20
 )
 
-// State is what rancher-machine has saved for a machine.
-type State struct {
-	// Driver is the driver's part of config.json. It is nil when nothing was saved.
-	Driver                json.RawMessage
-	PrivateKey, PublicKey []byte
+// Saved is what rancher-machine has stored for a machine. State is nil if nothing is stored.
+type Saved struct {
+	State      *saved.State
+	PrivateKey []byte
+	Err        error
 }
 
-// ReadState unpacks a machine's Secret, which may be nil.
-func ReadState(secret *corev1.Secret) (State, error) {
-	if secret == nil || len(secret.Data["extractedConfig"]) == 0 {
-		return State{}, nil
+// ReadState unpacks a machine's Secret.
+func ReadState(secret *corev1.Secret) Saved {
+	archive := secret.Data["extractedConfig"]
+	if len(archive) == 0 {
+		return Saved{}
 	}
-	state, err := unpack(secret.Data["extractedConfig"])
+	files, err := unpack(archive)
 	if err != nil {
-		return State{}, problem.New(problem.InvalidState, "Secret %s/%s cannot be unpacked: %v",
-			secret.Namespace, secret.Name, err).
-			Advise("Restore it from a backup of Rancher.")
+		return Saved{Err: problem.New(problem.InvalidState, "Secret %s cannot be unpacked: %v", RefOf(secret), err).
+			Advise("Restore it from a backup of Rancher.")}
 	}
-	return state, nil
+	if files.Driver == nil {
+		return Saved{}
+	}
+	// The store's path was inside the job. Of its files, only the key matters.
+	files.Driver.StorePath = ""
+	files.Driver.SSHPublicKey = cmp.Or(files.Driver.SSHPublicKey, string(files.publicKey))
+	return Saved{State: files.Driver, PrivateKey: files.privateKey}
 }
 
-func unpack(archive []byte) (state State, _ error) {
+// machineFiles has the driver's part of config.json, and the SSH key.
+type machineFiles struct {
+	Driver                *saved.State
+	privateKey, publicKey []byte
+}
+
+func unpack(archive []byte) (state machineFiles, _ error) {
 	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
 	if err != nil {
 		return state, err
@@ -64,13 +78,11 @@ func unpack(archive []byte) (state State, _ error) {
 		}
 		switch path.Base(file.Name) {
 		case "config.json":
-			var host struct{ Driver json.RawMessage }
-			err = json.NewDecoder(files).Decode(&host)
-			state.Driver = host.Driver
+			err = json.NewDecoder(files).Decode(&state)
 		case "id_rsa":
-			state.PrivateKey, err = io.ReadAll(files)
+			state.privateKey, err = io.ReadAll(files)
 		case "id_rsa.pub":
-			state.PublicKey, err = io.ReadAll(files)
+			state.publicKey, err = io.ReadAll(files)
 		}
 		if err != nil {
 			return state, err

@@ -19,18 +19,19 @@ import (
 
 func TestAStateThatExpandsIsRefused(t *testing.T) {
 	archive := standin.StateArchive(bytes.Repeat([]byte(" "), maxStateBytes+1))
-	_, err := ReadState(&corev1.Secret{Data: map[string][]byte{"extractedConfig": archive}})
+	err := ReadState(&corev1.Secret{Data: map[string][]byte{"extractedConfig": archive}}).Err
 	assert.ErrorContains(t, err, "larger than the limit of 32 MiB")
 }
 
 func FuzzReadState(f *testing.F) {
 	f.Add(standin.StateArchive([]byte(`{"Driver":{"ClusterName":"shop"}}`)))
 	f.Fuzz(func(t *testing.T, archive []byte) {
-		state, err := ReadState(&corev1.Secret{Data: map[string][]byte{"extractedConfig": archive}})
-		if err != nil {
-			require.True(t, problem.Is(err, problem.InvalidState))
-		} else if state.Driver != nil {
-			require.True(t, json.Valid(state.Driver))
+		read := ReadState(&corev1.Secret{Data: map[string][]byte{"extractedConfig": archive}})
+		if read.Err != nil {
+			require.True(t, problem.Is(read.Err, problem.InvalidState))
+		} else if read.State != nil {
+			_, err := json.Marshal(read.State)
+			require.NoError(t, err)
 		}
 	})
 }

@@ -60,16 +60,13 @@ func newMetrics() *metrics {
 		}, []string{"workspace", "cluster"}),
 	}
 	m.latest.Store(&samples{})
-	m.registry.MustRegister(m, m.looks, m.lastLook, m.failures, m.retries,
+	m.registry.MustRegister(prometheus.CollectorFunc(m.collect), m.looks, m.lastLook, m.failures, m.retries,
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
 
-// Describe sends nothing, which lets Collect send whichever gauges the last look has.
-func (m *metrics) Describe(chan<- *prometheus.Desc) {}
-
-// Collect sends the gauges of the last complete look.
-func (m *metrics) Collect(out chan<- prometheus.Metric) {
+// collect sends the gauges of the last complete look. It is registered with none, so it may send any later.
+func (m *metrics) collect(out chan<- prometheus.Metric) {
 	for _, sample := range *m.latest.Load() {
 		out <- sample
 	}
@@ -116,7 +113,7 @@ func (s *samples) addCluster(f *fleet.Fleet, c *fleet.Cluster, b *board, works m
 
 	waiting := 0
 	for _, m := range fleet.Machines(c) {
-		if works[spec.Ref{Namespace: m.Workspace, Name: m.Name}].IsWaiting() {
+		if works[rancher.RefOf(m.HarvesterMachine)].IsWaiting() {
 			waiting++
 		}
 	}

@@ -4,7 +4,6 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"log"
 	"net"
 	"net/http"
@@ -52,25 +51,20 @@ func Serve(ctx context.Context, server rancher.Server, listener net.Listener, op
 	web := &http.Server{
 		Handler: routes, ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 5 * time.Minute,
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	served := make(chan error, 1)
-	go func() {
-		served <- web.Serve(listener)
-		stop()
-	}()
+	watching, stop := context.WithCancelCause(ctx)
+	defer web.Close()
+	go func() { stop(web.Serve(listener)) }()
 
 	w.Log.Printf("Watching %s every %s, with metrics at http://%s/metrics", server.Server, w.Interval, listener.Addr())
 	if !w.Credentials {
 		w.Log.Print("Harvester, the guest clusters and logs are not read: that needs --credentials, or the chart's value watch.credentials")
 	}
-	w.witness.follow(ctx, server)
-	w.loop(ctx)
-	_ = web.Close() // Serve has the error.
-	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
-		return err
+	w.witness.follow(watching, server)
+	w.loop(watching)
+	if ctx.Err() != nil {
+		return nil
 	}
-	return nil
+	return context.Cause(watching)
 }
 
 // loop looks again early when a job has failed, or when a change needs to be confirmed.

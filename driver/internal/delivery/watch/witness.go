@@ -61,7 +61,7 @@ func (w *witness) follow(ctx context.Context, server rancher.Server) {
 }
 
 func (w *witness) seeMachine(m *rancher.HarvesterMachine) {
-	machine := spec.Ref{Namespace: m.Namespace, Name: m.Name}
+	machine := rancher.RefOf(m)
 	if cluster := m.Labels[rancher.ClusterLabel]; cluster != "" {
 		w.clusters.Add(machine, spec.Ref{Namespace: m.Namespace, Name: cluster})
 	}

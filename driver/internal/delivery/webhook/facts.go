@@ -48,7 +48,7 @@ func (r *reviewer) followMachines(ctx context.Context) {
 func (r *reviewer) remember(machine *kube.Named) poolRef {
 	found := poolRef{machine.Labels[rancher.ClusterLabel], machine.Labels[rancher.PoolLabel]}
 	if found.cluster != "" && found.pool != "" {
-		r.pools.Add(spec.Ref{Namespace: machine.Namespace, Name: machine.Name}, found)
+		r.pools.Add(rancher.RefOf(machine), found)
 	}
 	return found
 }

@@ -109,7 +109,7 @@ func (r *Renewal) find(ctx context.Context, name string, all []*fleet.Credential
 			r.Clusters = append(r.Clusters, part)
 		}
 		for _, m := range fleet.Machines(part) {
-			machines[spec.Ref{Namespace: m.Workspace, Name: m.Name}] = true
+			machines[rancher.RefOf(m.HarvesterMachine)] = true
 		}
 	}
 	r.Removals = slices.DeleteFunc(stuck, func(s retry.Stuck) bool {

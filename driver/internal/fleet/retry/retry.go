@@ -50,7 +50,7 @@ func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _
 		}
 	}
 	for _, m := range f.Machines {
-		all[spec.Ref{Namespace: m.Namespace, Name: m.Name}] = m
+		all[rancher.RefOf(m)] = m
 	}
 	var known []string
 	for _, ref := range slices.SortedFunc(maps.Keys(all), spec.Ref.Compare) {
@@ -61,7 +61,8 @@ func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _
 			stuck.Cluster = spec.Ref{Namespace: m.Namespace, Name: m.Labels[rancher.ClusterLabel]}
 			stuck.Credential = m.CloudCredential
 			stuck.Began = cmp.Or(m.DeletionTimestamp, &m.CreationTimestamp).Time
-			stuck.FailedAt = cmp.Or(failureTime(works[ref]), stuck.Began)
+			job := cmp.Or(works[ref].Job, &rancher.Job{})
+			stuck.FailedAt = cmp.Or(job.Status.Find("Failed").Since(), job.CreationTimestamp.Time, stuck.Began)
 		}
 		isItsCluster := func(c *fleet.Cluster) bool { return c.Ref() == stuck.Cluster }
 		isNamed := slices.Contains(names, ref.Name) || slices.Contains(names, ref.String())
@@ -78,14 +79,6 @@ func Find(ctx context.Context, f *fleet.Fleet, names []string) (found []Stuck, _
 		}
 	}
 	return found, report.Err()
-}
-
-// failureTime is the zero time for a job that is gone.
-func failureTime(work rancher.Work) time.Time {
-	if work.Job == nil {
-		return time.Time{}
-	}
-	return cmp.Or(work.Job.Status.Find("Failed").Since(), work.Job.CreationTimestamp.Time)
 }
 
 // judge decides whether a job is stuck. It ignores a running job, and a failed create that Rancher has noticed.
