@@ -26,8 +26,8 @@ const (
 	atOnce = 16
 )
 
-// Credential is a way into a Harvester. Until it has been tried, it has only its name,
-// or outside Rancher its access.
+// Credential is a kubeconfig for a Harvester, and the result of connecting with it.
+// Before Connect, only Ref is set for a credential of Rancher's, and only Access for any other.
 type Credential struct {
 	Ref    spec.Ref
 	Access spec.Access

@@ -111,13 +111,13 @@ func (f *Fleet) addMachines(machines []*rancher.HarvesterMachine, owners []*ranc
 			continue
 		}
 		pool := c.pool(cmp.Or(owner.Labels[rancher.PoolLabel], machine.Labels[rancher.PoolLabel]))
-		credential := machine.CloudCredential
-		if credential.Name == "" {
-			credential = pool.Credential.Ref
+		if machine.CloudCredential.Name == "" {
+			machine.CloudCredential = pool.Credential.Ref
 		}
+		namespace := cmp.Or(machine.Fields["vmNamespace"], pool.Namespace)
 		pool.Machines = append(pool.Machines, &Machine{
 			HarvesterMachine: machine,
-			Place:            f.placeFor(credential, cmp.Or(machine.Fields["vmNamespace"], pool.Namespace)),
+			Place:            f.placeFor(machine.CloudCredential, namespace),
 			Workspace:        machine.Namespace,
 			VMName:           rancher.VMName(machine.Name),
 			Joined:           owner.Spec.ProviderID != "",

@@ -87,7 +87,7 @@ type HarvesterMachine struct {
 	metav1.ObjectMeta
 	// Fields are the pool's fields at the time when the machine was created.
 	Fields spec.Fields
-	// CloudCredential has no name if the machine names none.
+	// CloudCredential has no name if the machine names none. A fleet then fills in the pool's.
 	CloudCredential spec.Ref
 	// Created says that its create job has succeeded. Failure is the end of a failed job's output.
 	Created bool

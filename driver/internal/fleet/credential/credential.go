@@ -51,7 +51,7 @@ func Prove(ctx context.Context, f *fleet.Fleet, name string, saved []byte) (r *R
 	if err := r.find(ctx, name, all, stuck); err != nil {
 		return nil, err
 	}
-	before := witness{id: r.credential.HarvesterID, server: kube.ServerOf(r.credential.Access.Kubeconfig)}
+	before := harvesterRecord{id: r.credential.HarvesterID, server: kube.ServerOf(r.credential.Access.Kubeconfig)}
 	if f.TryWith(ctx, r.credential, r.kubeconfig); r.credential.Err != nil {
 		failure := problem.From(r.credential.Err)
 		failure.Seen = "with the kubeconfig given with --from, " + failure.Seen
@@ -102,20 +102,13 @@ func (r *Renewal) find(ctx context.Context, name string, all []*fleet.Credential
 	if i := slices.Index(known, name); r.credential == nil && i >= 0 { // It is in its cluster's workspace.
 		r.credential, r.Ref = all[i], all[i].Ref
 	}
-	machines := map[spec.Ref]bool{}
 	for _, c := range r.fleet.All {
 		part := c.Within(func(place fleet.Place) bool { return place.Credential == r.credential })
 		if len(part.Pools) > 0 {
 			r.Clusters = append(r.Clusters, part)
 		}
-		for _, m := range fleet.Machines(part) {
-			machines[rancher.RefOf(m.HarvesterMachine)] = true
-		}
 	}
-	r.Removals = slices.DeleteFunc(stuck, func(s retry.Stuck) bool {
-		usesCredential := s.Credential == r.Ref || machines[s.Machine]
-		return !s.Removes || !usesCredential
-	})
+	r.Removals = slices.DeleteFunc(stuck, func(s retry.Stuck) bool { return !s.Removes || s.Credential != r.Ref })
 	if r.present, err = r.fleet.Server.Secrets(r.Ref.Namespace).Get(ctx, r.Ref.Name); err != nil {
 		return err
 	}

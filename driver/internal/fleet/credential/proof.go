@@ -17,8 +17,8 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// witness is a record of which Harvester the credential used to lead to. Its id or server may be empty.
-type witness struct {
+// harvesterRecord says which Harvester the credential used to lead to. Its id or server may be empty.
+type harvesterRecord struct {
 	name       string
 	id, server string
 	// machine is set for a machine's saved state.
@@ -26,18 +26,18 @@ type witness struct {
 	namespace string
 }
 
-// witnesses returns the machines' records. The old credential is a fallback, since it may hold a wrong kubeconfig.
-func (r *Renewal) witnesses(ctx context.Context, before witness) (found []witness, _ error) {
+// records returns the machines' records. The old credential is a fallback, since it may hold a wrong kubeconfig.
+func (r *Renewal) records(ctx context.Context, before harvesterRecord) (found []harvesterRecord, _ error) {
 	err := r.fleet.EachSaved(ctx, fleet.Machines(r.Clusters...), func(m *fleet.Machine, saved fleet.Saved) {
 		if saved.State == nil || saved.State.Refused {
 			return
 		}
-		record := saved.State.SavedMachine(true)
-		server := cmp.Or(record.CreatedOn, kube.ServerOf(decode.Base64(saved.State.KubeConfigContent)))
-		found = append(found, witness{"machine " + m.Name, record.HarvesterID, server, &record, m.Namespace})
+		machine := saved.State.SavedMachine(true)
+		server := cmp.Or(machine.CreatedOn, kube.ServerOf(decode.Base64(saved.State.KubeConfigContent)))
+		found = append(found, harvesterRecord{"machine " + m.Name, machine.HarvesterID, server, &machine, m.Namespace})
 	})
-	slices.SortFunc(found, func(a, b witness) int { return cmp.Compare(a.name, b.name) })
-	if slices.ContainsFunc(found, func(w witness) bool { return w.id != "" || w.server != "" }) {
+	slices.SortFunc(found, func(a, b harvesterRecord) int { return cmp.Compare(a.name, b.name) })
+	if slices.ContainsFunc(found, func(a harvesterRecord) bool { return a.id != "" || a.server != "" }) {
 		return found, err
 	}
 	if id := rancher.ImportedIDIn(r.present); before.server == "" && id != "" && rancher.ImportedID(r.Server) != "" {
@@ -49,45 +49,45 @@ func (r *Renewal) witnesses(ctx context.Context, before witness) (found []witnes
 
 // proveSameHarvester returns the evidence, which is empty if there is none either way.
 // An ID is decisive. A URL may change, as after a new import, so finding a machine's own VM outweighs the URL.
-func (r *Renewal) proveSameHarvester(ctx context.Context, before witness) (string, error) {
-	witnesses, err := r.witnesses(ctx, before)
+func (r *Renewal) proveSameHarvester(ctx context.Context, before harvesterRecord) (string, error) {
+	records, err := r.records(ctx, before)
 	if err != nil {
 		return "", err
 	}
-	another := func(w witness) error {
+	another := func(record harvesterRecord) error {
 		return problem.New(problem.NotHarvester,
 			"the kubeconfig given with --from leads to %s, but %s belongs to another Harvester, %s",
-			r.Server, w.name, cmp.Or(w.server, "whose ID is "+w.id)).
+			r.Server, record.name, cmp.Or(record.server, "whose ID is "+record.id)).
 			Advise("Download the original Harvester's kubeconfig. To use a different Harvester, create a new credential in Rancher.")
 	}
-	i := slices.IndexFunc(witnesses, func(w witness) bool { return w.id != "" })
+	i := slices.IndexFunc(records, func(record harvesterRecord) bool { return record.id != "" })
 	if i >= 0 && r.credential.HarvesterID != "" {
-		if witnesses[i].id != r.credential.HarvesterID {
-			return "", another(witnesses[i])
+		if records[i].id != r.credential.HarvesterID {
+			return "", another(records[i])
 		}
-		return "it has the ID that is known from " + witnesses[i].name, nil
+		return "it has the ID that is known from " + records[i].name, nil
 	}
 	var doubt error
-	for _, w := range witnesses {
+	for _, record := range records {
 		switch {
-		case ownership.SameCluster(w.server, r.Server):
-			return "it has the address that is known from " + w.name, nil
-		case w.server != "":
-			doubt = another(w)
+		case ownership.SameCluster(record.server, r.Server):
+			return "it has the address that is known from " + record.name, nil
+		case record.server != "":
+			doubt = another(record)
 		}
 	}
-	for _, w := range witnesses {
-		if w.machine != nil && r.hasOwnVM(ctx, w) {
-			return "it has the VM of " + w.name, nil
+	for _, record := range records {
+		if record.machine != nil && r.hasOwnVM(ctx, record) {
+			return "it has the VM of " + record.name, nil
 		}
 	}
 	return "", doubt
 }
 
-func (r *Renewal) hasOwnVM(ctx context.Context, w witness) bool {
-	found := &inventory.Case{Machine: *w.machine}
-	err := inventory.Of(r.credential.Client, w.namespace).ReadVMs(ctx, found)
-	return err == nil && found.World.VM != nil && w.machine.JudgeVM(found.World).Fate == ownership.Delete
+func (r *Renewal) hasOwnVM(ctx context.Context, record harvesterRecord) bool {
+	found := &inventory.Case{Machine: *record.machine}
+	err := inventory.Of(r.credential.Client, record.namespace).ReadVMs(ctx, found)
+	return err == nil && found.World.VM != nil && record.machine.JudgeVM(found.World).Fate == ownership.Delete
 }
 
 // proveRights checks the rights that each pool needs to create and remove machines, and each machine to be removed.
