@@ -13,7 +13,7 @@ import (
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/rancher"
 )
 
-// cause is the same for all of a pool's machines, so that it outlives the one that showed it.
+// cause identifies a fault by its pool and not by its machine, since Rancher replaces a failed machine at once.
 type cause struct {
 	code problem.Code
 	// pool is empty for a fault of the whole cluster.
@@ -27,7 +27,7 @@ func (c cause) String() string {
 	return string(c.code) + " in pool " + c.pool
 }
 
-// causes has the line that describes each. A line begins with its cause and a colon.
+// causes maps each cause to the line that describes it. A line begins with its cause and a colon.
 type causes map[cause]string
 
 func (c causes) sorted() []cause {
@@ -38,10 +38,10 @@ func (c causes) sorted() []cause {
 // next reconcile ends, and a look does not read all objects at one moment.
 const looksToConfirm = 3
 
-// board is what is known of one cluster.
+// board tracks one cluster's causes across looks.
 type board struct {
 	cluster types.UID
-	// standing are the confirmed causes. logged are those that the Provisioning Log has been told of.
+	// standing are the confirmed causes. logged are the causes that the Provisioning Log shows.
 	standing, logged causes
 	// disagreements counts the looks in a row that have shown a new cause, or missed a standing one.
 	disagreements map[cause]int
@@ -49,12 +49,12 @@ type board struct {
 	gapsWhenSeen map[cause]int
 }
 
-// lineSeparator parts the lines in the condition's message, which is all that the watcher stores.
+// lineSeparator separates the lines in the condition's message, which is all that the watcher stores.
 const lineSeparator = " | "
 
 var lineStart = regexp.MustCompile(`^([A-Za-z]+)(?: in pool (\S+))?: `)
 
-// newBoard goes on from the condition that an earlier run has written.
+// newBoard restores the causes from the condition that an earlier run has written.
 func newBoard(c *rancher.Cluster) *board {
 	b := &board{cluster: c.UID, standing: causes{}}
 	for line := range strings.SplitSeq(c.Problems, lineSeparator) {
@@ -111,7 +111,7 @@ func (b *board) update(s sighting) {
 	b.disagreements, b.gapsWhenSeen = disagreements, gapsWhenSeen
 }
 
-// notices are what the log has not been told yet.
+// notices returns the changes that are not yet in the Provisioning Log.
 func (b *board) notices() (notices []rancher.Notice) {
 	for _, c := range b.logged.sorted() {
 		if b.standing[c] == "" {

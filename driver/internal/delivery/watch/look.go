@@ -27,24 +27,24 @@ const (
 
 // look reads the fleet once, reports what has changed, and repairs what is due.
 func (w *watcher) look(ctx context.Context) {
-	complaints := w.survey(ctx)
+	errs := w.survey(ctx)
 	w.metrics.looks.Inc()
-	before := w.complaints
-	w.complaints = map[string]bool{}
-	for _, err := range complaints {
+	before := w.lastErrors
+	w.lastErrors = map[string]bool{}
+	for _, err := range errs {
 		if err == nil || ctx.Err() != nil {
 			continue
 		}
 		line := problem.OneLine(err.Error())
-		if !before[line] && !w.complaints[line] {
+		if !before[line] && !w.lastErrors[line] {
 			w.Log.Print(line)
 		}
-		w.complaints[line] = true
+		w.lastErrors[line] = true
 	}
 }
 
-// survey returns all that has gone wrong with its own reads and writes. Some entries may be nil.
-func (w *watcher) survey(ctx context.Context) (complaints []error) {
+// survey does the work of one look, and returns the errors of its own reads and writes. Some entries may be nil.
+func (w *watcher) survey(ctx context.Context) (errs []error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	f, err := fleet.Read(ctx, w.server, fleet.Choice{StaysInRancher: !w.Credentials}, install.ReadDelivery)
@@ -63,17 +63,17 @@ func (w *watcher) survey(ctx context.Context) (complaints []error) {
 		return []error{fmt.Errorf("a look has not ended within %s", readTimeout)}
 	}
 
-	complaints = w.matchBoards(ctx, f)
+	errs = w.matchBoards(ctx, f)
 	var samples samples
 	for i, c := range f.Chosen {
 		b := w.boards[c.Ref()]
 		b.update(sighting{causesIn(c, diagnoses[i].Findings, !w.Credentials), len(diagnoses[i].Gaps), removing(c)})
 		samples.addCluster(f, c, b, works, len(diagnoses[i].Gaps))
 		for _, gap := range diagnoses[i].Gaps {
-			complaints = append(complaints, fmt.Errorf("cluster %s was not read in full: %w", c, gap))
+			errs = append(errs, fmt.Errorf("cluster %s was not read in full: %w", c, gap))
 		}
 	}
-	complaints = append(complaints, parallel.Try(f.Chosen, writesAtOnce, func(c *fleet.Cluster) error {
+	errs = append(errs, parallel.Try(f.Chosen, writesAtOnce, func(c *fleet.Cluster) error {
 		return w.report(ctx, c.Cluster, w.boards[c.Ref()])
 	})...)
 
@@ -82,12 +82,12 @@ func (w *watcher) survey(ctx context.Context) (complaints []error) {
 		samples.addSupplies(ctx, f)
 	}
 	w.metrics.publish(samples)
-	complaints = append(complaints, webhookErr)
+	errs = append(errs, webhookErr)
 	// A job that the webhook does not reach would wait, or run the stock driver.
 	if w.Repair && webhookErr == nil {
-		complaints = append(complaints, w.repair(ctx, f)...)
+		errs = append(errs, w.repair(ctx, f)...)
 	}
-	return complaints
+	return errs
 }
 
 // removing returns the pools in which a remove job has begun and has not failed.
@@ -102,7 +102,7 @@ func removing(c *fleet.Cluster) map[string]bool {
 }
 
 // matchBoards keeps one board for each cluster. A cluster that has no Harvester pool any more loses our condition.
-func (w *watcher) matchBoards(ctx context.Context, f *fleet.Fleet) (complaints []error) {
+func (w *watcher) matchBoards(ctx context.Context, f *fleet.Fleet) (errs []error) {
 	gone := w.boards
 	w.boards = map[spec.Ref]*board{}
 	for _, c := range f.Chosen {
@@ -117,11 +117,11 @@ func (w *watcher) matchBoards(ctx context.Context, f *fleet.Fleet) (complaints [
 		w.metrics.forget(cluster)
 		if len(b.standing) > 0 {
 			ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-			complaints = append(complaints, w.server.SetProblems(ctx, cluster, "", ""))
+			errs = append(errs, w.server.SetProblems(ctx, cluster, "", ""))
 			cancel()
 		}
 	}
-	return complaints
+	return errs
 }
 
 // report writes nothing unless Rancher shows something other than the board.

@@ -120,7 +120,7 @@ func (s *samples) addCluster(f *fleet.Fleet, c *fleet.Cluster, b *board, works m
 	s.add(waitingJobs, waiting, c.Namespace, c.Name)
 }
 
-// addSupplies adds what will run out: tokens and addresses. One that cannot be read has no sample.
+// addSupplies adds the tokens' expiry and the free addresses. A value that cannot be read has no sample.
 func (s *samples) addSupplies(ctx context.Context, f *fleet.Fleet) {
 	var reader ipam.Reader
 	each := make([]samples, len(f.Chosen))

@@ -26,15 +26,15 @@ type Options struct {
 	Log         *log.Logger
 }
 
-// watcher is what lasts from one look to the next.
+// watcher holds the state that is kept between looks. A look is one read and diagnosis of the whole fleet.
 type watcher struct {
 	Options
 	server  rancher.Server
 	metrics *metrics
 	witness *witness
 	boards  map[spec.Ref]*board
-	// complaints are those of the last look. Each is logged only when it is new.
-	complaints map[string]bool
+	// lastErrors are the errors of the last look. An error is logged only when it is new.
+	lastErrors map[string]bool
 }
 
 func newWatcher(server rancher.Server, options Options) *watcher {

@@ -22,7 +22,7 @@ import (
 const (
 	// rememberedFor is as long as Kubernetes keeps the event of a failed job.
 	rememberedFor = time.Hour
-	// rememberedPerSet is enough that one is left when the newest failures' machines are still there.
+	// rememberedPerSet leaves the failure of a deleted machine, even if the newest failed machines still exist.
 	rememberedPerSet = 4
 	mostMachines     = 20_000
 )
@@ -80,7 +80,7 @@ func (w *witness) seePod(pod *corev1.Pod) {
 	}
 }
 
-// failure tells one from all others. A machine has one attempt to create it, and several to remove it.
+// failure identifies a failed attempt. A machine has one attempt to create it, and several to remove it.
 type failure struct {
 	machine spec.Ref
 	// removePod is empty for a create.
@@ -110,7 +110,7 @@ func (w *witness) note(f failure, output string, attemptBegan time.Time) {
 	}
 }
 
-// failedCreates returns those that are remembered, and forgets the old ones.
+// failedCreates returns the remembered failures, and forgets each MachineSet whose last failure is too old.
 func (w *witness) failedCreates() []diagnose.FailedJob {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()

@@ -33,14 +33,16 @@ const (
 // Registration is the object that has the API server call the webhook.
 type Registration = admissionregistrationv1.MutatingWebhookConfiguration
 
+var registrationAPI = admissionregistrationv1.SchemeGroupVersion
+
 // Registrations gives access to the registration of the hooks for jobs.
 func Registrations(client *kube.Client) kube.Resource[Registration] {
-	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, "mutatingwebhookconfigurations", "")
+	return kube.Of[Registration](client, registrationAPI, "mutatingwebhookconfigurations", "")
 }
 
 // PoolRegistrations gives access to the registration of the hook for pools, which is alike in all that is read of it.
 func PoolRegistrations(client *kube.Client) kube.Resource[Registration] {
-	return kube.Of[Registration](client, admissionregistrationv1.SchemeGroupVersion, "validatingwebhookconfigurations", "")
+	return kube.Of[Registration](client, registrationAPI, "validatingwebhookconfigurations", "")
 }
 
 // HostIn is the name by which the API server knows the webhook of a namespace.

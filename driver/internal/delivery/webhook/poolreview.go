@@ -35,7 +35,8 @@ func (r *reviewer) reviewPool(ctx context.Context, asked poolReview) (*admission
 	found, response := r.checkPool(ctx, saved), allow()
 	if err := found.Err(); err != nil {
 		response = refuse(spec.InRancher(err.Error()))
-		r.log.Print(problem.OneLine(fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref, found.Errors[0].Code)))
+		refusal := fmt.Sprintf("%s %s is refused: %s", spec.ConfigKind, saved.Ref, found.Errors[0].Code)
+		r.log.Print(problem.OneLine(refusal))
 	}
 	for _, each := range found.Warnings {
 		response.Warnings = append(response.Warnings, "Harvester driver: "+spec.InRancher(each.Error()))

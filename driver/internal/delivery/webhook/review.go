@@ -23,7 +23,8 @@ const (
 	maxReviewBytes = 4 << 20
 	// reviewTimeout is below the chart's timeoutSeconds, so that the cause reaches the Job's events.
 	reviewTimeout = 8 * time.Second
-	// poolTimeout is below the chart's timeoutSeconds too. After either, or any HTTP error, the pool is saved unchecked.
+	// poolTimeout is below the chart's timeoutSeconds too. After a timeout or an HTTP error,
+	// the API server saves the pool unchecked.
 	poolTimeout = 4 * time.Second
 )
 

@@ -167,3 +167,14 @@ func TestAMalformedOrOversizedReviewIsRefused(t *testing.T) {
 		})
 	}
 }
+
+func TestTheProbeGetsItsAnswer(t *testing.T) {
+	_, handler := start(t)
+	event, _ := admit(t, handler, "/probe", []byte(`{"reason": "a"}`))
+	assert.JSONEq(t, fmt.Sprintf(`{"reason": "a", "message": %q}`, probeAnswer), string(event))
+}
+
+func TestThePoolHookAnswersNoOtherKind(t *testing.T) {
+	_, handler := start(t)
+	assert.Equal(t, http.StatusBadRequest, post(handler, "/pools", reviewOf(podOf("a"))).Code)
+}
