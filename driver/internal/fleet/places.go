@@ -210,14 +210,15 @@ func Namespaces(places []Place) (namespaces []*Namespace) {
 // Server is the URL by which the user knows the namespace's Harvester.
 func (n *Namespace) Server() string { return n.Credentials[0].Server() }
 
-// Read calls read with each credential in turn, until one has access. It returns the last error.
-func (n *Namespace) Read(read func(*kube.Client) error) (err error) {
+// Read calls read with each working credential in turn, until one has access.
+// It returns a credential's own error only if none of them works.
+func (n *Namespace) Read(read func(*kube.Client) error) error {
+	err := n.Credentials[0].Err
 	for _, c := range n.Credentials {
-		if err = c.Err; err != nil {
+		if c.Err != nil {
 			continue
 		}
-		err = read(c.Client)
-		if !kube.Forbidden(err) {
+		if err = read(c.Client); !kube.Forbidden(err) {
 			break
 		}
 	}

@@ -3,6 +3,7 @@ package diagnose_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -315,4 +316,18 @@ func TestAHostThatIsDownUnderManyClustersIsOneCause(t *testing.T) {
 	assert.Contains(t, report, "Affects 13 clusters: "+strings.Join(names, ", "))
 	assert.Contains(t, report, "Leads to RemoveTimeout")
 	assert.Less(t, strings.Count(report, "\n"), 24, report)
+}
+
+func TestEachClusterIsToldOnlyOfItsOwnRejectedCredential(t *testing.T) {
+	c := newCluster(t, "RKE2", "Calico")
+	c.rancher.AddCluster("staging", c.harvester.API, standin.Pool{Name: "web", Fields: poolFields})
+	c.rancher.AddMachine("staging", "web", "staging-web-ddddd-fffff")
+	c.harvester.Refuse("GET settings", http.StatusUnauthorized)
+
+	_, findings := diagnose.Join(c.diagnoseAll())
+	findings = slices.DeleteFunc(findings, func(f *diagnose.Finding) bool { return f.Code != problem.CredentialRejected })
+	require.Len(t, findings, 2)
+	for _, finding := range findings {
+		assert.Contains(t, finding.Remedy, "rancher credential cc-"+finding.Cluster)
+	}
 }

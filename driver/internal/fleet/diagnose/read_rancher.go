@@ -218,11 +218,12 @@ func (r *fleetRun) addMachine(ctx context.Context, s *snapshot, pool *fleet.Pool
 	}
 	read := r.namespaces[m.Where()]
 	added.harvester = read.view
-	// Another cluster's credential may have read the namespace, and this machine's jobs need their own.
-	if !errors.Is(read.err, m.Credential.Err) {
-		s.reads[vmCheck].Add(m.Credential.Err)
+	// The namespace may have been read, or not, with another cluster's credential. This machine's jobs need their own.
+	if own := m.Credential.Err; own != nil && !errors.Is(read.err, own) {
+		s.reads[vmCheck].Add(own)
+	} else {
+		s.reads[vmCheck].Add(read.err)
 	}
-	s.reads[vmCheck].Add(read.err)
 	if read.view != nil {
 		if read.view.vm(m.VMName).VM == nil && read.view.vm(m.Name).VM != nil { // Rancher once kept the dots of a name.
 			added.name = m.Name
