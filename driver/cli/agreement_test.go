@@ -168,7 +168,7 @@ func TestEveryCallerAgreesWithTheOthersAndWithACreate(t *testing.T) {
 				said[command] = output
 				if strings.HasPrefix(command, "rancher") && len(faults) == 0 {
 					assert.Zero(t, exitCode, output)
-					assert.NotContains(t, output, "fails a check")
+					assert.NotContains(t, output, "has a fault that does not block the install")
 				}
 			}
 			for caller, output := range said {

@@ -70,7 +70,7 @@ func renewCredential(command *cobra.Command, access *rancherAccess, name, file s
 func printRenewal(output io.Writer, f *fleet.Fleet, r *credential.Renewal) {
 	say := printLines(output)
 	if r.Evidence != "" {
-		say(fmt.Sprintf("The kubeconfig works, and %s is the same Harvester: %s.", r.Server, r.Evidence))
+		say(fmt.Sprintf("The kubeconfig works. %s is the Harvester that the credential was for: %s.", r.Server, r.Evidence))
 	} else {
 		say(fmt.Sprintf("The kubeconfig works. Nothing records which Harvester the credential was for, so be sure that it is %s.", r.Server))
 	}

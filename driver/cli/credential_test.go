@@ -70,7 +70,7 @@ func TestAKubeconfigThatIsNotProvedChangesNothing(t *testing.T) {
 			s.write(t, "new.yaml", "")
 			return renew
 		},
-		"CredentialRejected": func(s *site) string {
+		"CredentialRejected: the token in the file given with --from": func(s *site) string {
 			s.harvester.Refuse("GET settings", http.StatusUnauthorized)
 			return renew
 		},

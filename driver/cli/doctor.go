@@ -73,7 +73,7 @@ func examine(command *cobra.Command, d *doctor.Doctor, options *machineOptions) 
 	if len(pools) == 0 {
 		read.Fail(problem.ClusterMissing, "Rancher has no cluster with a Harvester pool that matches the flags")
 	}
-	variables := problem.Check{Name: "the chart's values and Rancher's variables"}
+	variables := problem.Check{Name: "options that Rancher passes to its jobs"}
 	if f.JobOptionsErr != nil {
 		variables.Skip("%s", problem.From(f.JobOptionsErr).Seen)
 	}

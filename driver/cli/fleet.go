@@ -62,7 +62,7 @@ func (p printer) fleet(r report) {
 		return
 	}
 	p.drivers(r.Pools)
-	fmt.Fprintf(p, "With this driver, removing every machine would delete %d VMs and %d volumes, and keep %d volumes. --details names each.\n", machines, deleted, kept)
+	fmt.Fprintf(p, "If you ever removed all of these machines, this driver would delete %d VMs and %d volumes, and keep %d volumes. Add --details to list them.\n", machines, deleted, kept)
 }
 
 func (p printer) drivers(pools []*doctor.Exam) {

@@ -53,7 +53,7 @@ func (p printer) totals(r report) {
 	failures := 0
 	for _, pool := range r.Pools {
 		if pool.Replacement != "" {
-			fmt.Fprintf(p, "\nThe machines of %s are replaced: %s.",
+			fmt.Fprintf(p, "\nApplying the plan will replace the machines of %s: %s.",
 				problem.OneLine(pool.Pool.String()), pool.Replacement)
 		}
 		if !pool.OK {
@@ -83,10 +83,10 @@ func (p printer) differences(differences []string) {
 func (p printer) removal(r *doctor.Removal) {
 	switch {
 	case r.Problem != nil:
-		p.line(problem.Failed, "rm %s\n        %v", r.Machine, r.Problem)
+		p.line(problem.Failed, "removing %s\n        %v", r.Machine, r.Problem)
 		return
 	case r.Skipped != "":
-		p.line(problem.Skipped, "rm %s: %s", r.Machine, r.Skipped)
+		p.line(problem.Skipped, "removing %s: %s", r.Machine, r.Skipped)
 		return
 	}
 	var deleted, kept []string
@@ -97,12 +97,12 @@ func (p printer) removal(r *doctor.Removal) {
 	}
 	for _, volume := range r.Volumes {
 		if volume.Fate == ownership.Delete {
-			deleted = append(deleted, volume.Name)
+			deleted = append(deleted, "volume "+volume.Name)
 		} else {
 			kept = append(kept, volume.Name+": "+volume.Reason)
 		}
 	}
-	p.line(problem.Passed, "this driver's rm %s would delete %s",
+	p.line(problem.Passed, "removing %s with this driver would delete %s",
 		r.Machine, cmp.Or(strings.Join(deleted, ", "), "no VM or volume"))
 	for _, line := range kept {
 		fmt.Fprintf(p, "        and keep %s\n", line)

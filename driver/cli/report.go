@@ -113,7 +113,7 @@ func (p printer) report(r report) {
 		fmt.Fprintln(p, "This was offline: images, networks, rights and room were not checked.")
 	}
 	if !r.OK && !r.hasFault() {
-		fmt.Fprintln(p, "With --strict, a warning or a skipped check is a fault.")
+		fmt.Fprintln(p, "The command fails only because of --strict, which counts a warning or a check that should have run.")
 	}
 	printLinks(p, "", r.faults(), linked...)
 }
@@ -149,7 +149,7 @@ func tally(checks []problem.Check) string {
 	for _, check := range checks {
 		counts[check.Status()]++
 	}
-	return fmt.Sprintf("%d passed, %d with warnings, %d failed, %d skipped",
+	return fmt.Sprintf("%d passed, %d warned, %d failed, %d skipped",
 		counts[problem.Passed], counts[problem.Warning], counts[problem.Failed], counts[problem.Skipped])
 }
 
@@ -159,10 +159,14 @@ func (p printer) check(check problem.Check, findings ...*diagnose.Finding) {
 	if check.Seconds() > 0 {
 		line += fmt.Sprintf(" (%.1f s)", check.Seconds())
 	}
+	wasPrinted := func(fault *problem.Problem) bool {
+		return slices.ContainsFunc(findings, func(f *diagnose.Finding) bool { return f.Tells(fault) })
+	}
+	if slices.ContainsFunc(check.Errors, wasPrinted) {
+		line += " (see the cause above)"
+	}
 	p.line(check.Status(), "%s", line)
-	for _, fault := range slices.Concat(check.Errors, check.Warnings) {
-		if !slices.ContainsFunc(findings, func(f *diagnose.Finding) bool { return f.Tells(fault) }) {
-			fmt.Fprintf(p, "        %v\n", fault)
-		}
+	for _, fault := range slices.DeleteFunc(slices.Concat(check.Errors, check.Warnings), wasPrinted) {
+		fmt.Fprintf(p, "        %v\n", fault)
 	}
 }

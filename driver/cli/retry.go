@@ -50,7 +50,7 @@ func runRetry(
 	}
 	found, err := retry.Find(reading, f, names)
 	if err != nil || len(found) == 0 {
-		return "Nothing to retry: no removal has failed, and no job is stuck or has lost its pod.", err
+		return "Nothing to retry: there is no failed removal, and no stuck job.", err
 	}
 	for _, stuck := range found {
 		line := fmt.Sprint("Retry ", stuck)

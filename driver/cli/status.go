@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/delivery/install"
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/fleet"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/problem"
 )
 
@@ -58,16 +60,23 @@ func newStatus(access *rancherAccess) *cobra.Command {
 
 var webhookStates = map[install.WebhookState]string{
 	install.Answers: "answers the API server",
-	install.Ready:   "ready, but not called; a test call needs a chosen cluster, and the right to create pods",
+	install.Ready:   "ready, but not tested: either no cluster is chosen, or you may not create pods",
 	install.Down:    "down",
 }
 
 func printStatus(output io.Writer, status install.Status) error {
 	table := newTable(output)
-	fmt.Fprintf(table, "Rancher:\t%s\nImage:\t%s\n", status.RancherVersion, status.Image)
+	image := "Driver image"
+	if !status.Installed || status.Base != "" {
+		image = "Job image"
+	}
+	fmt.Fprintf(table, "Rancher:\t%s\n%s:\t%s\n", status.RancherVersion, image, status.Image)
+	hasOtherDriver := func(c install.ClusterStatus) bool { return c.Driver != fleet.ThisDriver }
 	switch {
 	case !status.Installed:
 		fmt.Fprintln(table, "This driver:\tnot installed")
+	case status.AllClusters && slices.ContainsFunc(status.Clusters, hasOtherDriver):
+		fmt.Fprintf(table, "This driver:\t%s, for new clusters and those listed with it below\n", status.Version)
 	case status.AllClusters:
 		fmt.Fprintf(table, "This driver:\t%s, for every cluster\n", status.Version)
 	default:
@@ -76,7 +85,7 @@ func printStatus(output io.Writer, status install.Status) error {
 	if status.Base != "" {
 		fmt.Fprintln(table, "Earlier install:\tRancher uses an earlier release's job image; run rancher install to take it over")
 	}
-	if status.Webhook != "" {
+	if status.Webhook != "" && status.Installed {
 		fmt.Fprintf(table, "Webhook:\t%s\n", webhookStates[status.Webhook])
 	}
 	if status.SiteDefaults != "" {

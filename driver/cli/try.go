@@ -73,7 +73,7 @@ starts and removes the VM.`,
 func tryQuestion(run *trial.Trial, clean bool) string {
 	s := run.Exam.Input.Spec
 	if clean {
-		return fmt.Sprintf("Remove the VMs of earlier trials in namespace %s on %s?",
+		return fmt.Sprintf("Remove the VMs left by earlier runs of try in namespace %s on %s?",
 			s.Namespace, run.Exam.Client.Server)
 	}
 	question := fmt.Sprintf("Boot VM %s/%s on %s? The pool's user data will run in it, on the pool's networks.",

@@ -55,7 +55,7 @@ func TestALostChartIsRestored(t *testing.T) {
 
 	require.NoError(t, chart.Migrate(f.ctx, testBed, "drivers"))
 	f.takeProbes()
-	f.succeeds("install", "restore drivers in namespace harvester-driver", "The jobs of shop now use this driver")
+	f.succeeds("install", "restore drivers in namespace harvester-driver", "Done: this driver creates and removes the machines of shop.")
 	assert.NotEmpty(t, f.takeProbes(), "the new cluster has yet to pull the image")
 	assert.Equal(t, "this stock stock", f.drivers())
 	assert.JSONEq(t, values, f.values())
@@ -107,7 +107,7 @@ func TestTheFirstChartUpgradesWithAllOfItsValues(t *testing.T) {
 			}
 			f.succeeds("install --debug-jobs=true", "use this driver, "+chartCommit)
 			assert.False(t, f.watcherMay("list pods"), "the older image has no watcher")
-			f.succeeds("install", "The jobs of shop now use this driver")
+			f.succeeds("install", "Done: this driver creates and removes the machines of shop.")
 			assert.True(t, f.watcherMay("list pods"))
 			upgradedValues, upgradedJob := apart()
 			assert.Equal(t, values, upgradedValues)

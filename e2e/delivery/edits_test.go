@@ -80,7 +80,7 @@ func TestAnEditThatWeakensTheInstallIsNamedAndUndone(t *testing.T) {
 					return nil
 				}))
 				f.fails("status", e.says)
-				f.succeeds("install", "The jobs of shop now use this driver")
+				f.succeeds("install", "Done: this driver creates and removes the machines of shop.")
 				require.Equal(t, "this stock stock", f.drivers(), e.says)
 				require.Equal(t, values, f.values(), e.says)
 			}

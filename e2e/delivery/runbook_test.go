@@ -44,7 +44,7 @@ func (f *fixture) canary() {
 	_, err := images.Pull(f.ctx, f.tag(), runtime.GOARCH)
 	assert.Error(t, err)
 
-	f.succeeds(canary, "The jobs of shop now use this driver")
+	f.succeeds(canary, "Done: this driver creates and removes the machines of shop.")
 	assert.Equal(t, "this stock stock", f.drivers())
 	probes := f.takeProbes()
 	require.Len(t, probes, 1)
@@ -112,7 +112,7 @@ func (f *fixture) upgrade() {
 func (f *fixture) undo() {
 	t := f.t
 	f.fails("uninstall --cluster shop", "Cluster shop, pool web: the pool has options that the stock driver ignores", "[y/N]", "Declined")
-	assert.NotContains(t, f.succeeds("uninstall --cluster shop --yes", "every cluster but shop"), "shop-eu")
+	assert.NotContains(t, f.succeeds("uninstall --cluster shop --yes", "every cluster except shop"), "shop-eu")
 	assert.Equal(t, "stock this this", f.drivers())
 
 	assert.NotContains(t, f.writesNothing("uninstall --dry-run", "Cluster shop-eu, pool web"), "Cluster shop,")

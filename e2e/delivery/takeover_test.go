@@ -58,7 +58,7 @@ func TestAnEarlierInstallIsTakenOver(t *testing.T) {
 	f.add(records.MachineObjects(fleet.Machine{Cluster: "staging", Name: "staging-cp-ccccc-ddddd"})...)
 	f.fails("install", "MachinesBusy", "staging-cp-ccccc-ddddd")
 	f.writesNothing("install --dry-run", "Driver: from "+earlierCommit+" to", "remove "+imageVariable)
-	f.succeeds("install --force", "The jobs of shop, staging now use this driver", "Rancher is as it was")
+	f.succeeds("install --force", "Done: this driver creates and removes the machines of shop, staging.", "Rancher is as it was")
 	assert.Equal(t, original, f.snapshot())
 	assert.Equal(t, "this stock this", f.drivers())
 	assert.Subset(t, f.jobOf("shop"), map[string]string{
@@ -84,7 +84,7 @@ func TestAnEarlierInstallInRanchersValuesIsLeftToItsOwner(t *testing.T) {
 	f := setUp(t, "helm3")
 	f.upgradeRancher("--values", f.write("gitops.yaml", f.earlier("install --dry-run -o helm --cluster shop PREBUILT")))
 	before := f.snapshot()
-	f.succeeds("install"+f.prebuilt(), "The jobs of shop now use this driver", "Remove the entries")
+	f.succeeds("install"+f.prebuilt(), "Done: this driver creates and removes the machines of shop.", "Remove the entries")
 	f.fails("uninstall --yes", "installed through Helm values")
 	assert.Equal(t, before, f.snapshot())
 	f.upgradeRancher("--values", f.write("values.yaml", adminsValues))

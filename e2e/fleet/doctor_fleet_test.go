@@ -83,14 +83,14 @@ func TestDoctorForetellsWhatRmThenDoes(t *testing.T) {
 	s.enrol(s.machine("zzzzz"), fleet.Machine{})
 
 	assert.Regexp(t,
-		"rm "+edited.Name+
-			` would delete the VM, \S+-disk-0-\w+\n +and keep \S+-disk-1-\w+: `+
+		"removing "+edited.Name+
+			` with this driver would delete the VM, volume \S+-disk-0-\w+\n +and keep \S+-disk-1-\w+: `+
 			`it no longer serves.*\n +and keep attached`, s.run(0, "doctor").Stdout)
 	var report examination
 	s.runForJSON(0, &report, "doctor")
 	pool := report.Pools[0]
 	assert.Subset(t, pool.Statuses(), map[string]string{
-		"server-side dry run": "passed", "room on the hosts": "skipped",
+		"server-side dry run": "passed", "host capacity": "skipped",
 	})
 	assert.Len(t, pool.Differences, 2)
 	assert.Contains(t, pool.Differences[0], "ignores: spread")
@@ -118,7 +118,7 @@ func TestDoctorFailsAPoolWhoseMachineRmWouldRefuse(t *testing.T) {
 	machine.MustCreate()
 	machine.ChangeVM(func(vm *kubevirtv1.VirtualMachine) { vm.Annotations[rig.OurPrefix+"machine-id"] = "another" })
 	s.enrol(machine, joined)
-	assert.Regexp(t, "failed  rm "+machine.Name+"\n +OwnerUnknown", s.run(1, "doctor").Stdout)
+	assert.Regexp(t, "failed  removing "+machine.Name+"\n +OwnerUnknown", s.run(1, "doctor").Stdout)
 	machine.Fails(machine.Remove(s.Ctx), "OwnerUnknown")
 }
 
@@ -160,7 +160,7 @@ func TestDoctorCountsTheRoomForMoreMachines(t *testing.T) {
 
 	fits := s.run(0, "doctor", "--count", "5").Stdout
 	for _, figures := range []string{
-		"5 needed, 5 free", "requests.storage: 100Gi needed, 110Gi left", "room on the hosts: 5 more fit",
+		"5 needed, 5 free", "requests.storage: 100Gi needed, 110Gi left", "host capacity: 5 more fit",
 	} {
 		assert.Contains(t, fits, figures)
 	}
@@ -185,10 +185,10 @@ func TestDoctorCountsTheRoomForMoreMachines(t *testing.T) {
 
 	delete(hosts, "list pods")
 	assert.Contains(t, s.run(0, "doctor").Stdout,
-		"skipped room on the hosts: only the hosts' sizes and labels were checked")
+		"skipped host capacity: only the hosts' sizes and labels were checked")
 	s.Intercept(nil)
 	assert.Contains(t, s.run(0, "doctor", "--harvester-cpu-count=512").Stdout,
-		"skipped room on the hosts: CPUs, memory, devices")
+		"skipped host capacity: the pool's credential may not list")
 }
 
 func TestDoctorChecksEveryPoolOfAFile(t *testing.T) {

@@ -27,7 +27,7 @@ func TestDoctorPassesAGoodPool(t *testing.T) {
 	report := f.Report("doctor", f.Name)
 	assert.True(t, report.OK)
 	for _, check := range report.Checks {
-		if check.Name == "room on the hosts" { // A project member may not list them.
+		if check.Name == "host capacity" { // A project member may not list them.
 			assert.Equal(t, "skipped", check.Status)
 		} else {
 			assert.Equal(t, "passed", check.Status, check.Name)

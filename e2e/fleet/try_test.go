@@ -95,7 +95,7 @@ func TestTryRemovesWhatAKilledRunHasLeft(t *testing.T) {
 	left, err := f.Inventory(f.Ctx)
 	require.NoError(t, err)
 	require.Contains(t, strings.Join(left, " "), "VirtualMachine/try-")
-	f.Succeeds(f.Tool(f.Ctx, try...), "earlier trials: 1 removed")
+	f.Succeeds(f.Tool(f.Ctx, try...), "VMs left by earlier runs: 1 removed")
 	f.Holds()
 }
 

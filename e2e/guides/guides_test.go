@@ -40,13 +40,13 @@ func TestTheGuides(t *testing.T) {
 		plan, err := os.ReadFile(filepath.Join(s.Root, "driver/internal/rancher/terraform/testdata/change.json"))
 		require.NoError(g.t, err)
 		g.write(g.t, "plan.json", string(plan))
-		g.run(0, "OnlyEtcdReplaced", "The machines of shop/cp are replaced")
+		g.run(0, "OnlyEtcdReplaced", "will replace the machines of shop/cp")
 	})
 	s.follow(t, "monitoring.md", func(g *guide) { g.run(0, "watch.prometheusRule.enabled=true") })
 	s.follow(t, "guides/backup.md", func(g *guide) {
 		require.NoError(g.t, chart.Migrate(g.t.Context(), s.Bed, "harvester-driver"))
 		g.run(1, "InstallLost")
-		g.runShortened(0, `^(Trying|Helm|The jobs)`, "The jobs of every cluster now use this driver")
+		g.runShortened(0, `^(Checking|Helm|Done)`, "Done: this driver creates and removes the machines of every cluster.")
 	})
 	s.follow(t, "guides/incident.md", func(g *guide) {
 		g.lab.RenewToken()
@@ -60,7 +60,7 @@ func TestTheGuides(t *testing.T) {
 	})
 	s.follow(t, "guides/go-back.md", func(g *guide) {
 		g.run(0, "the stock driver ignores: ip-range", "dry run")
-		g.run(0, "every cluster but shop")
+		g.run(0, "every cluster except shop")
 		g.run(0, "The chart is removed")
 	})
 	s.follow(t, "guides/fleet.md", installFromGit)
@@ -71,22 +71,22 @@ const stagesOfTry = `^Boot|^Checks|^passed  (create|stop|start|remove|nothing)|^
 var staticRange = map[string]string{"ip-range": "192.0.2.10-192.0.2.29/24", "gateway": "192.0.2.1", "dns": "192.0.2.53"}
 
 func install(g *guide) {
-	g.run(0, "The jobs of staging now use this driver")
+	g.run(0, "Done: this driver creates and removes the machines of staging.")
 	g.run(0, "answers the API server")
 	g.addMachine(g.t, "staging", nil)
 	g.run(0, "this v1.1.0")
-	g.run(0, "The jobs of every cluster now use this driver")
+	g.run(0, "Done: this driver creates and removes the machines of every cluster.")
 
 	g.getRelease(g.t, "v1.2.0")
-	g.run(0, "push registry.example.com/site/driver:2")
-	g.run(0, "set overrides.staging.image.tag=2")
+	g.run(0, "push registry.example.com/site/driver:v1.2.0")
+	g.run(0, "set overrides.staging.image.tag=v1.2.0", "Its version is v1.1.0, but staging uses")
 	g.run(0, "Driver: from v1.1.0 to v1.2.0")
 	g.run(0, "remove overrides.staging.image.tag")
 }
 
 // installFromGit has Helm do what Fleet would.
 func installFromGit(g *guide) {
-	g.run(0, "push registry.example.com/site/driver:1")
+	g.run(0, "push registry.example.com/site/harvester-driver:v1.2.0")
 	g.save("harvester-driver/values.yaml")
 	require.NoError(g.t, g.computer.Helm(g.t.Context(), "install", "harvester-driver", "--wait",
 		filepath.Join(g.Root, "package", "chart"), "--values", "harvester-driver/values.yaml").Err())

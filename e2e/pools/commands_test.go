@@ -74,7 +74,7 @@ func TestTheCommandsFindAllInRancher(t *testing.T) {
 	examined := f.tool(0, "doctor", "--cluster", f.Name, "--count", "9")
 	t.Log("\n" + examined)
 	assert.Contains(t, examined, "Pools: 2 passed, 0 failed.")
-	assert.Regexp(t, "rm "+machines[1]+` would delete the VM, \S+-disk-0-\w+\n +and keep `+kept, examined)
+	assert.Regexp(t, "removing "+machines[1]+` with this driver would delete the VM, volume \S+-disk-0-\w+\n +and keep `+kept, examined)
 
 	// The first is of a VM that was deleted by hand. The second is a living machine's.
 	left := machines[1][:len(machines[1])-5] + "zzzzz-disk-0-9zxpj"

@@ -101,7 +101,7 @@ func TestACanaryWideningAndBack(t *testing.T) {
     pools: {worker: {options: {create-timeout: 7m, spread: off}}}`), 0o600))
 	assert.Contains(t, shop.tool(0, "rancher", "install", "--image", server.Registry.Host+"/site/driver:1",
 		"--cluster", "shop", "--values", values, "--default", "vm-annotations=from=site"),
-		"The jobs of shop now use this driver")
+		"Done: this driver creates and removes the machines of shop.")
 	assert.Contains(t, shop.tool(0, "rancher", "status"), "answers the API server")
 	assert.Contains(t, shop.tool(0, "doctor", "--cluster", "shop"), "spread is from the chart's values for the pool")
 
@@ -118,7 +118,7 @@ func TestACanaryWideningAndBack(t *testing.T) {
 	// Rancher comes back from its backup without the chart.
 	require.NoError(t, chart.Migrate(shop.ctx, testBed, "harvester-driver"))
 	assert.Contains(t, shop.tool(1, "rancher", "status"), "InstallLost")
-	assert.Contains(t, shop.tool(0, "rancher", "install"), "The jobs of shop now use this driver")
+	assert.Contains(t, shop.tool(0, "rancher", "install"), "Done: this driver creates and removes the machines of shop.")
 	assert.Contains(t, shop.tool(0, "doctor", "--cluster", "shop"), "spread is from the chart's values for the pool")
 	webhook := webhookPods(t)
 

@@ -48,7 +48,7 @@ func (s *site) alteration() error {
 		return nil
 	case c.isLost():
 		lost := problem.New(problem.InstallLost,
-			"release %s in namespace %s is gone, so every job gets the stock driver; ConfigMap %s/%s has its values",
+			"the Helm release %s in namespace %s is missing, so every cluster uses the stock driver; ConfigMap %s/%s has its values",
 			c.release(), c.namespace, rancher.SystemNamespace, values.Name)
 		if c.owner() != "" {
 			lost.Advise("It was applied by %s. %s", c.owner(), changeItInOwner)

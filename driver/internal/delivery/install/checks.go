@@ -101,7 +101,7 @@ func (s *site) checkPools(ctx context.Context, v *values.Values, has doctor.Need
 			case isCausedByValues, fault.Code == problem.RangeOverlap:
 				report.Fail(fault.Code, "with these values, in %s: %s", where, fault.Seen).Advise("%s", fault.Remedy)
 			default:
-				report.Warn(fault.Code, "%s fails a check: %s", where, fault.Seen).
+				report.Warn(fault.Code, "%s has a fault that does not block the install: %s", where, fault.Seen).
 					Advise("Run doctor --cluster %s.", exam.Pool.Cluster)
 			}
 		}

@@ -33,11 +33,11 @@ func (d *deployment) pendingRollout() string {
 	case status.ObservedGeneration < d.Generation:
 		return "the rollout has not begun"
 	case status.UpdatedReplicas < d.replicas():
-		return fmt.Sprintf("%d of %d pods are new", status.UpdatedReplicas, d.replicas())
+		return fmt.Sprintf("%d of %d pods are up to date", status.UpdatedReplicas, d.replicas())
 	case status.Replicas > status.UpdatedReplicas:
-		return fmt.Sprintf("%d of %d pods are still old", status.Replicas-status.UpdatedReplicas, status.Replicas)
+		return "old pods are still stopping"
 	case status.AvailableReplicas < status.UpdatedReplicas:
-		return fmt.Sprintf("%d of %d new pods are ready", status.AvailableReplicas, status.UpdatedReplicas)
+		return fmt.Sprintf("%d of %d pods are ready", status.AvailableReplicas, status.UpdatedReplicas)
 	default:
 		return ""
 	}

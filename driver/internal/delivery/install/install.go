@@ -61,21 +61,31 @@ func Install(ctx context.Context, server rancher.Server, request Request) (strin
 	if err != nil {
 		return "", err
 	}
-	chosen, version := describeChoice(p.next), p.next.VersionOf(p.next.Image)
-	outcome := fmt.Sprintf("The jobs of %s now use this driver, %s.", chosen, version)
+	outcome := s.describeUse(p.next)
 	switch {
 	case !r.Wait && s.hasEarlierInstall():
 		return "The chart is applied. Once its webhook is ready, run rancher install again to finish the takeover.", nil
 	case !r.Wait && changed:
-		return fmt.Sprintf("Once the webhook is ready, the jobs of %s will use this driver, %s. That was not checked: run rancher status.", chosen, version), nil
+		return "The chart is applied, but was not checked: run rancher status. Once its webhook is ready, " + outcome, nil
 	case s.hasEarlierInstall():
 		undone, err := r.undoEarlierInstall(ctx, s)
-		return outcome + " " + undone, err
+		return "Done: " + outcome + " " + undone, err
 	case !changed:
-		return fmt.Sprintf("Nothing to change: the jobs of %s use this driver, %s.", chosen, version), nil
+		return "Nothing to change: " + outcome, nil
 	default:
-		return outcome, nil
+		return "Done: " + outcome, nil
 	}
+}
+
+// describeUse says which clusters use which version. It continues a sentence.
+func (s *site) describeUse(v *values.Values) string {
+	text := fmt.Sprintf("this driver creates and removes the machines of %s. Its version is %s", describeChoice(v), v.VersionOf(v.Image))
+	for _, c := range s.chosenBy(v) {
+		if own := v.ImageOf(c.Ref()); own.String() != v.Image.String() {
+			text += fmt.Sprintf(", but %s uses %s", c, own)
+		}
+	}
+	return text + "."
 }
 
 // plan works out and checks the new values. It changes nothing.

@@ -55,5 +55,8 @@ func (r *run) showGoingBack(ctx context.Context, s *site, next *values.Values) (
 			hasLosses = true
 		}
 	}
+	if !hasLosses {
+		r.Say("Nothing would be lost")
+	}
 	return hasLosses
 }

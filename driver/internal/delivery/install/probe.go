@@ -112,7 +112,7 @@ func (r *run) probe(ctx context.Context, p *plan) error {
 	}
 	for _, u := range uses {
 		for _, architecture := range architectures {
-			r.Say(strings.TrimSpace("Trying the image in " + u.workspace + " " + architecture))
+			r.Say(strings.TrimSpace("Checking that a pod in " + u.workspace + " can pull and run the image " + architecture))
 			if err := r.runProbe(ctx, p.probePod(u, architecture)); err != nil {
 				return err
 			}

@@ -80,12 +80,12 @@ func (s *site) inForce() (*values.Values, error) {
 	return v, s.addEarlierInstall(v)
 }
 
-// describeChoice names the chosen clusters, to follow "the jobs of".
+// describeChoice names the chosen clusters, to follow "the machines of".
 func describeChoice(v *values.Values) string {
 	chosen := slices.DeleteFunc(slices.Clone(v.Clusters), func(name values.Text) bool { return !v.Chooses(name.Ref()) })
 	switch {
 	case v.AllClusters && len(v.ExceptClusters) > 0:
-		return "every cluster but " + values.Join(v.ExceptClusters, ", ")
+		return "every cluster except " + values.Join(v.ExceptClusters, ", ")
 	case v.AllClusters:
 		return "every cluster"
 	case len(chosen) == 0:

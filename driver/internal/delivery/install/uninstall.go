@@ -45,14 +45,14 @@ func (r *run) removeAll(ctx context.Context, s *site) (string, error) {
 		if removed, err := r.removeConditions(ctx); removed > 0 || err != nil {
 			return "Only the watcher's conditions were left of the install.", err
 		}
-		return "Nothing to change: rancher install has left nothing in this Rancher.", nil
+		return "Nothing to change: this driver is not installed, and there is nothing to clean up.", nil
 	}
 	if err := r.checkUndo(ctx, s); err != nil {
 		return "", err
 	}
 	r.showGoingBack(ctx, s, &values.Values{})
 	if hasChart {
-		r.Show(fmt.Sprintf("Helm: uninstall %s from namespace %s", s.chart.release(), s.chart.namespace))
+		r.Show(fmt.Sprintf("Helm will uninstall %s from namespace %s", s.chart.release(), s.chart.namespace))
 	}
 	r.showDeletedValues(s.chart)
 	r.showUndo(s)
@@ -79,7 +79,7 @@ func (r *run) removeAll(ctx context.Context, s *site) (string, error) {
 	if s.hasEarlierInstall() {
 		return r.undoEarlierInstall(ctx, s)
 	}
-	return "The chart is removed: every cluster's jobs use Rancher's own driver.", nil
+	return "The chart is removed: every cluster uses Rancher's own driver again.", nil
 }
 
 // removeConditions takes the watcher's condition off each cluster. It comes after Helm has removed the watcher's
@@ -104,7 +104,7 @@ func (r *run) showDeletedValues(c *chart) {
 		return
 	}
 	text, _ := yaml.Marshal(v) // They were decoded from JSON, so this cannot fail.
-	r.Show("These values will be deleted, with their copy for Rancher's backup:")
+	r.Show("These values will be deleted, and so will their copy in cattle-system:")
 	for line := range strings.Lines(string(text)) {
 		r.Show("  " + strings.TrimSuffix(line, "\n"))
 	}
@@ -160,7 +160,7 @@ func (r *run) removeClusters(ctx context.Context, s *site, names []string) (stri
 	if _, err := r.applyValues(ctx, s, next); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("The jobs of %s still use this driver. All others use Rancher's own.", describeChoice(next)), nil
+	return fmt.Sprintf("Done: this driver is no longer used for %s. It is still used for %s.", strings.Join(names, ", "), describeChoice(next)), nil
 }
 
 // removeCluster takes a cluster out of the values. If Rancher has no such cluster, it drops each mention of it.

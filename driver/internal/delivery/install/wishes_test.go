@@ -131,7 +131,7 @@ func TestAPoolThatWouldGetNoMachineIsNamedBeforeItsClusterSwitches(t *testing.T)
 	s.clusters[0].Pools[0].Fields["userData"] = "#harvester sprad: hard"
 	report := s.checkPools(t.Context(), next, doctor.Nothing)
 	require.NoError(t, report.Err())
-	assert.ErrorContains(t, report.Warnings, "pool web of cluster shop fails a check: --harvester-user-data")
+	assert.ErrorContains(t, report.Warnings, "pool web of cluster shop has a fault that does not block the install: --harvester-user-data")
 
 	assert.Empty(t, s.checkPools(t.Context(), s.chart.values, doctor.Nothing), "its cluster is not chosen")
 }

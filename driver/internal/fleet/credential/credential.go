@@ -52,7 +52,11 @@ func Prove(ctx context.Context, f *fleet.Fleet, name string, saved []byte) (r *R
 		return nil, err
 	}
 	before := harvesterRecord{id: r.credential.HarvesterID, server: kube.ServerOf(r.credential.Access.Kubeconfig)}
-	if f.TryWith(ctx, r.credential, r.kubeconfig); r.credential.Err != nil {
+	f.TryWith(ctx, r.credential, r.kubeconfig)
+	if problem.Is(r.credential.Err, problem.CredentialRejected) {
+		return nil, problem.New(problem.CredentialRejected, "the token in the file given with --from was rejected, so nothing was changed").
+			Advise("Download a new kubeconfig from Rancher's Virtualization Management.")
+	} else if r.credential.Err != nil {
 		failure := problem.From(r.credential.Err)
 		failure.Seen = "with the kubeconfig given with --from, " + failure.Seen
 		return nil, failure
@@ -129,8 +133,8 @@ func (r *Renewal) warnOfToken(all []*fleet.Credential) {
 	name := rancher.TokenName(r.kubeconfig)
 	for _, other := range all {
 		if other != r.credential && name != "" && rancher.TokenName(other.Access.Kubeconfig) == name {
-			r.Warnings.Add(problem.New(problem.CredentialExpires, "the cloud credential %s has the same token, which Rancher deletes when either of them is deleted or renewed", other.Ref).
-				Advise("Download a kubeconfig for each credential."))
+			r.Warnings.Add(problem.New(problem.CredentialExpires, "the cloud credential %s has the same token as this file, and Rancher revokes that token if you delete or renew either credential", other.Ref).
+				Advise("Download a separate kubeconfig for each credential."))
 		}
 	}
 }

@@ -65,13 +65,13 @@ func (r *Renewal) proveSameHarvester(ctx context.Context, before harvesterRecord
 		if records[i].id != r.credential.HarvesterID {
 			return "", another(records[i])
 		}
-		return "it has the ID that is known from " + records[i].name, nil
+		return "its ID matches the record of " + records[i].name, nil
 	}
 	var doubt error
 	for _, record := range records {
 		switch {
 		case ownership.SameCluster(record.server, r.Server):
-			return "it has the address that is known from " + record.name, nil
+			return "its address matches the record of " + record.name, nil
 		case record.server != "":
 			doubt = another(record)
 		}

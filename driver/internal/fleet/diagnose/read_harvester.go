@@ -65,7 +65,7 @@ func readNodes(ctx context.Context, client *kube.Client) ([]*corev1.Node, error)
 // noteHarvester records what could be read beside the VMs.
 func (s *snapshot) noteHarvester(view *harvesterView) {
 	s.noteRead(vmPodCheck, view.podErr, readInPart)
-	s.noteRead(hostCheck, view.hostErr, "only the VMs on them were read")
+	s.noteRead(hostCheck, view.hostErr, "they could not be listed")
 }
 
 // readNamespace fails only if the VMs or their VMIs cannot be read.

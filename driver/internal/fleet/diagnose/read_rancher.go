@@ -275,7 +275,7 @@ func (r *fleetRun) visitTroubled(ctx context.Context, s *snapshot) {
 	case r.loginErr != nil:
 		s.reads[visitCheck].Skip("%s", problem.From(r.loginErr).Seen)
 	default:
-		s.reads[visitCheck].Skip("no running machine is in trouble; name one to look inside it")
+		s.reads[visitCheck].Skip("no running machine is known to be in trouble; to check one anyway, add its name to the command")
 		s.visit(ctx, r.Request, s.machinesToVisit(), func(name string) (login, error) {
 			if saved, found := r.logins[name]; found {
 				return saved, nil

@@ -99,14 +99,14 @@ func (r Rehearsal) dnsName() string {
 }
 
 func (r Rehearsal) judge(seen *visit) ([]problem.Check, []*Finding) {
-	login := &review{Check: problem.Check{Name: "SSH, until the first boot has ended"}}
+	login := &review{Check: problem.Check{Name: "SSH login"}}
 	if errors.As(seen.err, &unreachable{}) {
 		login.Skip("%s; this computer may have no route to that network, or the guest no route back",
 			quote(seen.err.Error()))
 	} else if seen.err != nil {
 		login.Skip("%s", quote(seen.err.Error()))
 	}
-	firstBoot := guestRule{"cloud-init", "cloud-init", "cloud-init has left no status", r.cloudInit}
+	firstBoot := guestRule{"cloud-init in the guest", "cloud-init", "cloud-init has left no status", r.cloudInit}
 	if r.IsIgnition {
 		passes := func(guest, *review) {} // A guest in which Ignition fails never gets as far as SSH.
 		firstBoot = guestRule{"Ignition", "ignition", "Ignition has not written the driver's files", passes}

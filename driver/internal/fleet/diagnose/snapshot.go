@@ -103,8 +103,8 @@ var (
 
 // Why a check is skipped.
 const (
-	needsVMs   = "it needs the VMs"
-	needsGuest = "it needs the guest cluster"
+	needsVMs   = "the VMs were not read"
+	needsGuest = "the guest cluster was not read"
 	readInPart = "some objects could not be read"
 )
 

@@ -95,7 +95,7 @@ func (e *Exam) Losses() []string {
 		}
 		for _, volume := range removal.Volumes {
 			if volume.StockDeletes {
-				add("the stock driver's rm of %s would delete the attached volume %s", removal.Machine, volume.Name)
+				add("removing %s with the stock driver would delete the attached volume %s", removal.Machine, volume.Name)
 			}
 		}
 	}

@@ -89,10 +89,10 @@ func checkSharing(_ context.Context, e *Exam, check problem.Check) []problem.Che
 		for _, ranges := range nic.RangesByFamily() {
 			switch usable := ipam.NewBook().Free(nic, ranges); {
 			case usable < quantity:
-				check.Fail(problem.RangeFull, "%s has %d usable addresses, but the pool has %d machines", ranges, usable, quantity)
+				check.Fail(problem.RangeFull, "%s has addresses for only %d of the pool's %d machines", ranges, usable, quantity)
 			case usable < quantity+e.Pool.Surge && quantity > 0:
 				check.Fail(problem.RangeFull,
-					"%s has %d usable addresses, and a rolling update needs %d: it adds a machine before removing one",
+					"%s has addresses for only %d of the %d machines that exist during a rolling update",
 					ranges, usable, quantity+e.Pool.Surge).
 					Advise("Widen the range, or give the pool a rollingUpdate with maxSurge 0 and maxUnavailable 1.")
 			}

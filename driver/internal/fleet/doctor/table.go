@@ -36,9 +36,9 @@ type row struct {
 // table lists, in order, every check of a pool or its cluster. A row may use what earlier rows have stored in the exam.
 var table = []row{
 	{name: spec.ConfigKind, needs: Nothing, ofPool: checkConfig, runsWithoutConfig: true},
-	{name: "its machines are replaced", needs: Nothing, ofPool: checkReplacement, runsWithoutConfig: true},
+	{name: "replacement of machines", needs: Nothing, ofPool: checkReplacement, runsWithoutConfig: true},
 	{name: "options and user data", needs: Nothing, ofPool: checkInput},
-	{name: "what only one machine may have", needs: Nothing, ofPool: checkSharing},
+	{name: "settings that machines cannot share", needs: Nothing, ofPool: checkSharing},
 	{name: "connection", needs: Connection, ofPool: checkConnection},
 	{name: "images, networks, rights and room", needs: Reads, ofPool: checkResources},
 	{name: "server-side dry run", needs: DryRun, ofPool: checkDryRun},

@@ -136,7 +136,7 @@ func (t *Trial) run(ctx context.Context) {
 		t.Machine = m.String()
 		addresses, err := m.Create(ctx, plan)
 		if address = addresses.Primary(m.AddressPolicy().Family); address.IsValid() {
-			check.Figures = "it is at " + address.String()
+			check.Figures = "the VM has the address " + address.String()
 		}
 		return err
 	})
@@ -224,7 +224,7 @@ func (t *Trial) Clean(ctx context.Context) {
 }
 
 func (t *Trial) sweep(ctx context.Context, withKept bool) {
-	t.stage(ctx, "earlier trials", func(check *problem.Check) error {
+	t.stage(ctx, "VMs left by earlier runs", func(check *problem.Check) error {
 		ended, others, err := t.markers().ended(ctx, withKept)
 		removed := 0
 		for _, earlier := range ended {

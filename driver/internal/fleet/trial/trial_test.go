@@ -113,7 +113,7 @@ func TestATrialGoesThroughEachStageAndLeavesNothing(t *testing.T) {
 	s := newSite(t)
 	before, run := s.Keys(), s.trial(nil)
 	s.run(t.Context(), run)
-	assert.Equal(t, []string{"earlier trials", "pre-create check", "create", "stop", "start", "remove", "nothing is left"}, passed(run))
+	assert.Equal(t, []string{"VMs left by earlier runs", "pre-create check", "create", "stop", "start", "remove", "nothing is left"}, passed(run))
 	assert.Empty(t, problem.Combine(run.Checks).Errors)
 	assert.Equal(t, before, s.Keys())
 }
@@ -225,7 +225,7 @@ func TestTheVMEndsOnlyOnceBesideAProviderThatMayCrash(t *testing.T) {
 			s.Remove("virtualmachines/bank-1")
 			if version == "" {
 				run.Run(t.Context())
-				assert.Equal(t, []string{"earlier trials", "pre-create check", "create", "remove", "nothing is left"}, passed(run))
+				assert.Equal(t, []string{"VMs left by earlier runs", "pre-create check", "create", "remove", "nothing is left"}, passed(run))
 			}
 		})
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // HostsCheck is the name of the check that CheckHosts makes.
-const HostsCheck = "room on the hosts"
+const HostsCheck = "host capacity"
 
 // host is a Harvester node, with what its pods have taken.
 type host struct {
@@ -78,7 +78,7 @@ func (s *Shared) CheckHosts(
 	found, err := s.hosts.Common(client, "", func() (hosts, error) { return readHosts(ctx, client) })
 	switch {
 	case kube.Forbidden(err):
-		check.Skip("CPUs, memory, devices, vGPUs, host labels and spread were not checked: the credential lacks the right to list hosts")
+		check.Skip("the pool's credential may not list Harvester's hosts")
 	case err != nil:
 		check.Add(err)
 	case len(found.all) == 0:
