@@ -72,6 +72,9 @@ func (r Resource[T]) readPages(
 		if items++; items > maxListItems {
 			return problem.New(problem.AnswerTooLarge, "a list has more than the limit of %d objects", maxListItems)
 		}
+		if object, hasMetadata := any(item).(metav1.Object); hasMetadata {
+			object.SetManagedFields(nil) // Nothing reads them, and they are half of an object's size.
+		}
 		if selector.selects(item) && (keep == nil || keep(item)) {
 			kept = append(kept, item)
 		}

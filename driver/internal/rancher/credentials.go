@@ -139,7 +139,8 @@ func (s Server) GuestAccess(ctx context.Context, c spec.Ref, settings map[string
 		return spec.Access{}, err
 	}
 	if secret == nil {
-		return spec.Access{}, problem.New(problem.InvalidKubeconfig, "Rancher has no kubeconfig for cluster %s", c.Name).
+		return spec.Access{}, problem.New(problem.InvalidKubeconfig, "Rancher has no kubeconfig for cluster %s",
+			c.Name).
 			Advise("Rancher creates it when the first machine has joined. Until it exists, diagnose takes one as --guest-kubeconfig.")
 	}
 	access := spec.Access{Kubeconfig: append([]byte{}, secret.Data["value"]...), Untrusted: true}

@@ -51,7 +51,6 @@ var machineAPI = schema.GroupVersion{Group: machineGroup, Version: "v1"}
 // Machines returns the machines of every node driver.
 func (s Server) Machines(ctx context.Context) ([]*Machine, error) {
 	hasNodeDriver := func(m *Machine) bool {
-		m.ManagedFields = nil
 		group, _, _ := strings.Cut(m.Spec.Infrastructure.APIVersion, "/")
 		return group == machineGroup || m.Spec.Infrastructure.APIGroup == machineGroup
 	}

@@ -54,7 +54,7 @@ func (s Server) Scaling(ctx context.Context) (*Scaling, error) {
 	groups := func(target *[]*MachineGroup, plural string) func() error {
 		return func() (err error) {
 			*target, err = listClusterAPI(ctx, s, plural, func(group *MachineGroup) bool {
-				group.ManagedFields, group.Annotations = nil, nil
+				group.Annotations = nil
 				return true
 			})
 			return err

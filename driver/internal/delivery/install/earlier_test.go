@@ -46,7 +46,8 @@ func TestUndoingBringsTheAdminsVariablesBack(t *testing.T) {
 	p, variables := undone(t, `[{"name":"A","value":"shadowed"},{"name":"E","value":"ours"},{"name":"B","value":"ours"},
 		{"name":"A","value":"$$"},{"name":"C","value":"ours"},{"name":"D","value":"edited since"}]`, &deploymentRecord{
 		Set: map[string]string{
-			"A": fingerprint("$"), "B": fingerprint("ours"), "C": fingerprint("ours"), "D": fingerprint("ours"), "E": fingerprint("ours"),
+			"A": fingerprint("$"), "B": fingerprint("ours"), "C": fingerprint("ours"),
+			"D": fingerprint("ours"), "E": fingerprint("ours"),
 		},
 		Replaced: map[string]json.RawMessage{"A": admins[2], "B": admins[1]},
 	})

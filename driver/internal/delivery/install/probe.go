@@ -112,7 +112,8 @@ func (r *run) probe(ctx context.Context, p *plan) error {
 	}
 	for _, u := range uses {
 		for _, architecture := range architectures {
-			r.Say(strings.TrimSpace("Checking that a pod in " + u.workspace + " can pull and run the image " + architecture))
+			subject := strings.TrimSpace(architecture + " image")
+			r.Say("Checking that a pod in " + u.workspace + " can pull and run the " + subject)
 			if err := r.runProbe(ctx, p.probePod(u, architecture)); err != nil {
 				return err
 			}

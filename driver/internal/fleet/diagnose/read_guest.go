@@ -97,9 +97,9 @@ func (g *guestView) readPods(ctx context.Context, client *kube.Client) error {
 	return err
 }
 
-// keepSlimPod is keepSlim for pods. It drops what no rule reads, which is most of a pod.
+// keepSlimPod keeps each pod of a list, but drops what no rule reads, which is most of a pod.
 func keepSlimPod(pod *corev1.Pod) bool {
-	pod.ManagedFields, pod.Annotations, pod.Labels, pod.Spec.InitContainers = nil, nil, nil, nil
+	pod.Annotations, pod.Labels, pod.Spec.InitContainers = nil, nil, nil
 	pod.Spec.Volumes = slices.Clone(slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
 		return v.PersistentVolumeClaim == nil && v.Ephemeral == nil
 	}))
@@ -117,18 +117,12 @@ func (g *guestView) readWorkloads(ctx context.Context, client *kube.Client) erro
 	attachments := kube.Of[storagev1.VolumeAttachment](client, storagev1.SchemeGroupVersion, "volumeattachments", "")
 	services := kube.Of[corev1.Service](client, corev1.SchemeGroupVersion, "services", metav1.NamespaceAll)
 	return parallel.All(
-		kube.ListInto(ctx, &g.claims, client.PVCs(metav1.NamespaceAll), keepSlim),
-		kube.ListInto(ctx, &g.volumes, client.Volumes(), keepSlim),
-		kube.ListInto(ctx, &g.attachments, attachments, keepSlim),
+		kube.ListInto(ctx, &g.claims, client.PVCs(metav1.NamespaceAll), nil),
+		kube.ListInto(ctx, &g.volumes, client.Volumes(), nil),
+		kube.ListInto(ctx, &g.attachments, attachments, nil),
 		kube.ListInto(ctx, &g.balancers, services, func(service *corev1.Service) bool {
-			return service.Spec.Type == corev1.ServiceTypeLoadBalancer && keepSlim(service)
+			return service.Spec.Type == corev1.ServiceTypeLoadBalancer
 		})).First()
-}
-
-// keepSlim keeps each object of a list, without the part that is often its largest.
-func keepSlim[T metav1.Object](object T) bool {
-	object.SetManagedFields(nil)
-	return true
 }
 
 func (w warnings) read(ctx context.Context, client *kube.Client, namespace string) error {

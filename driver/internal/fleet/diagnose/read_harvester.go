@@ -57,7 +57,7 @@ func (s *snapshot) readHarvester(ctx context.Context, request Request, settings 
 
 func readNodes(ctx context.Context, client *kube.Client) ([]*corev1.Node, error) {
 	return client.Nodes().List(ctx, kube.Selector{}, func(node *corev1.Node) bool {
-		node.ManagedFields, node.Status.Images = nil, nil
+		node.Status.Images = nil
 		return true
 	})
 }
@@ -77,7 +77,7 @@ func readNamespace(
 		for _, claim := range manifest.AttachedPVCs(vm) {
 			view.holders[claim] = append(view.holders[claim], vm.Name)
 		}
-		return keepSlim(vm) && wanted(vm)
+		return wanted(vm)
 	})
 	if err != nil {
 		return nil, err
@@ -87,11 +87,11 @@ func readNamespace(
 		events []*corev1.Event
 	)
 	vmsByName := byName(vms)
-	isWanted := func(vmi *kubevirtv1.VirtualMachineInstance) bool { return vmsByName[vmi.Name] != nil && keepSlim(vmi) }
+	isWanted := func(vmi *kubevirtv1.VirtualMachineInstance) bool { return vmsByName[vmi.Name] != nil }
 	together(
 		func() { vmis, err = client.VMIs(namespace).List(ctx, kube.Selector{}, isWanted) },
 		// Events only add detail to a fault that shows without them.
-		func() { events, _ = client.Events(namespace).List(ctx, kube.Warnings, keepSlim) },
+		func() { events, _ = client.Events(namespace).List(ctx, kube.Warnings, nil) },
 		func() { view.hosts, view.hostErr = readNodes(ctx, client) },
 		func() { view.podErr = view.readPodsAndClaims(ctx, namespace) })
 	if err != nil {
@@ -116,7 +116,7 @@ func readNamespace(
 }
 
 func (h *harvesterView) readPodsAndClaims(ctx context.Context, namespace string) error {
-	claims, claimErr := h.client.PVCs(namespace).List(ctx, kube.Selector{}, keepSlim)
+	claims, claimErr := h.client.PVCs(namespace).List(ctx, kube.Selector{}, nil)
 	if claimErr == nil {
 		h.claims = byName(claims)
 	}

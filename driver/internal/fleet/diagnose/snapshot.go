@@ -191,7 +191,6 @@ func (w warnings) note(event *corev1.Event) {
 	}
 	// A pod's status repeats these two, and says whether they still hold.
 	if isBetter && event.Reason != "BackOff" && event.Reason != "FailedScheduling" {
-		event.ManagedFields = nil
 		w[about] = event
 	}
 }

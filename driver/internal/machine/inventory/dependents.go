@@ -20,10 +20,10 @@ func (s Source) readDependents(ctx context.Context, h *ownership.Holdings) (fail
 	)
 	failures = parallel.All(
 		parallel.Into(ctx, &h.Mounted, s.mountedPVCs),
-		into(ctx, &snapshots, s.Snapshots, nil),
-		into(ctx, &backups, s.Backups, nil),
+		kube.ListInto(ctx, &snapshots, s.Snapshots, nil),
+		kube.ListInto(ctx, &backups, s.Backups, nil),
 		func() (err error) {
-			if dataVolumes, err = list(ctx, s.DataVolumes, nil); kube.NotServed(err) {
+			if dataVolumes, err = s.DataVolumes.List(ctx, kube.Selector{}, nil); kube.NotServed(err) {
 				return nil // Before 1.5, Harvester has no such kind.
 			}
 			return err
@@ -59,7 +59,7 @@ func (s Source) readDependents(ctx context.Context, h *ownership.Holdings) (fail
 // It ignores a terminating pod, such as that of a VM just deleted.
 func (s Source) mountedPVCs(ctx context.Context) (map[string]bool, error) {
 	mounted := map[string]bool{}
-	_, err := list(ctx, s.Pods, func(pod *corev1.Pod) bool {
+	_, err := s.Pods.List(ctx, kube.Selector{}, func(pod *corev1.Pod) bool {
 		for _, volume := range pod.Spec.Volumes {
 			if source := volume.PersistentVolumeClaim; source != nil && pod.DeletionTimestamp == nil {
 				mounted[source.ClaimName] = true

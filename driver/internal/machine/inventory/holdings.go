@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/ownership"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
@@ -23,10 +24,10 @@ func (s Source) ReadHoldings(ctx context.Context) (ownership.Holdings, error) {
 	isOfMachine := func(secret *corev1.Secret) bool { return strings.HasSuffix(secret.Name, manifest.SecretSuffix) }
 	failures := parallel.All(
 		func() error {
-			h.PVCs, pvcErr = list(ctx, s.PVCs, nil)
+			h.PVCs, pvcErr = s.PVCs.List(ctx, kube.Selector{}, nil)
 			return nil
 		},
-		into(ctx, &h.Secrets, s.Secrets, isOfMachine),
+		kube.ListInto(ctx, &h.Secrets, s.Secrets, isOfMachine),
 		parallel.Into(ctx, &leases, s.readLeases))
 	if pvcErr != nil {
 		return ownership.Holdings{}, pvcErr
@@ -35,7 +36,7 @@ func (s Source) ReadHoldings(ctx context.Context) (ownership.Holdings, error) {
 
 	h.Now = s.Now()
 	var err error
-	if h.VMs, err = list(ctx, s.VMs, nil); err != nil {
+	if h.VMs, err = s.VMs.List(ctx, kube.Selector{}, nil); err != nil {
 		return ownership.Holdings{}, err
 	}
 	h.Leases, err = s.abandonedLeases(ctx, leases, h)

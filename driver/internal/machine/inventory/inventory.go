@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/manifest"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/machine/status"
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
@@ -26,7 +27,10 @@ func (s Source) Read(ctx context.Context) (*Namespace, error) {
 		vmis []*kubevirtv1.VirtualMachineInstance
 		pvcs []*corev1.PersistentVolumeClaim
 	)
-	failures := parallel.All(into(ctx, &vms, s.VMs, nil), into(ctx, &vmis, s.VMIs, nil), into(ctx, &pvcs, s.PVCs, nil))
+	failures := parallel.All(
+		kube.ListInto(ctx, &vms, s.VMs, nil),
+		kube.ListInto(ctx, &vmis, s.VMIs, nil),
+		kube.ListInto(ctx, &pvcs, s.PVCs, nil))
 	return &Namespace{byName(vms), byName(vmis), byName(pvcs)}, failures.First()
 }
 

@@ -52,7 +52,7 @@ func (s Source) abandonedLeases(
 				continue
 			}
 			var err error
-			if vms, err = list(ctx, s.In(namespace).VMs, nil); kube.Forbidden(err) {
+			if vms, err = s.In(namespace).VMs.List(ctx, kube.Selector{}, nil); kube.Forbidden(err) {
 				continue
 			} else if err != nil {
 				return nil, err

@@ -99,7 +99,7 @@ func (s Source) readPVCs(ctx context.Context, cases []*Case) error {
 		c.World.PVCs = nil
 		wanted.add(c, c.Machine.TiesToPVCs(c.World))
 	}
-	pvcs, err := list(ctx, s.PVCs, func(pvc *corev1.PersistentVolumeClaim) bool {
+	pvcs, err := s.PVCs.List(ctx, kube.Selector{}, func(pvc *corev1.PersistentVolumeClaim) bool {
 		return len(wanted.of(ownership.TiesOfPVC(pvc))) > 0
 	})
 	if kube.Forbidden(err) && len(cases) == 1 {
@@ -135,12 +135,12 @@ func (s Source) readRestores(ctx context.Context, cases []*Case) error {
 	if !slices.ContainsFunc(cases, func(c *Case) bool { return c.World.VM != nil && manifest.Restored(c.World.VM) }) {
 		return nil
 	}
-	restores, err := list(ctx, s.Restores, nil)
+	restores, err := s.Restores.List(ctx, kube.Selector{}, nil)
 	if err != nil {
 		return err
 	}
 	unedited := map[string]bool{}
-	_, err = list(ctx, s.Backups, func(backup *kube.Backup) bool {
+	_, err = s.Backups.List(ctx, kube.Selector{}, func(backup *kube.Backup) bool {
 		for _, pvc := range backup.PVCs() {
 			unedited[pvc] = unedited[pvc] || !manifest.SavedInForm(&backup.Status.Source.Metadata)
 		}
@@ -164,7 +164,7 @@ func (s Source) readUsers(ctx context.Context, cases []*Case) error {
 	for _, c := range cases {
 		wanted.add(c, c.Machine.TiesToVMs(c.World))
 	}
-	vms, err := list(ctx, s.VMs, func(vm *kubevirtv1.VirtualMachine) bool {
+	vms, err := s.VMs.List(ctx, kube.Selector{}, func(vm *kubevirtv1.VirtualMachine) bool {
 		return len(wanted.of(ownership.TiesOfVM(vm))) > 0
 	})
 	if err != nil && !kube.Forbidden(err) {

@@ -9,7 +9,6 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/kube"
-	"github.com/harvester-node-driver/docker-machine-driver-harvester/driver/internal/platform/parallel"
 )
 
 // Kind reads the objects of one kind.
@@ -65,20 +64,6 @@ type object[T any] interface {
 	metav1.Object
 }
 
-// list returns the objects that keep accepts, or all when it is nil.
-// It drops their managed fields, which are half of their size.
-func list[T any, P object[T]](ctx context.Context, kind Kind[T], keep func(*T) bool) ([]*T, error) {
-	return kind.List(ctx, kube.Selector{}, func(object *T) bool {
-		P(object).SetManagedFields(nil)
-		return keep == nil || keep(object)
-	})
-}
-
-// into returns a task for parallel.All that stores the result of list in target.
-func into[T any, P object[T]](ctx context.Context, target *[]*T, kind Kind[T], keep func(*T) bool) func() error {
-	return parallel.Into(ctx, target, func(ctx context.Context) ([]*T, error) { return list[T, P](ctx, kind, keep) })
-}
-
 func byName[T any, P object[T]](objects []*T) map[string]*T {
 	named := make(map[string]*T, len(objects))
 	for _, object := range objects {
@@ -90,7 +75,7 @@ func byName[T any, P object[T]](objects []*T) map[string]*T {
 // named reads the objects with these names in one request.
 func named[T any, P object[T]](ctx context.Context, kind Kind[T], names map[string]bool) (map[string]*T, error) {
 	if len(names) > 1 {
-		listed, err := list[T, P](ctx, kind, func(object *T) bool { return names[P(object).GetName()] })
+		listed, err := kind.List(ctx, kube.Selector{}, func(object *T) bool { return names[P(object).GetName()] })
 		return byName[T, P](listed), err
 	}
 	for name := range names {

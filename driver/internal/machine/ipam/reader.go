@@ -119,7 +119,6 @@ func (r *reading) readLeases(ctx context.Context, namespace string) (usage, erro
 	found := newUsage()
 	found.leasesReadIn[namespace] = true
 	leases, err := r.client.ConfigMaps(namespace).List(ctx, Leases, func(lease *corev1.ConfigMap) bool {
-		lease.ManagedFields = nil
 		return addressOf(lease).IsValid()
 	})
 	for _, lease := range leases {
