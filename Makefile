@@ -159,6 +159,8 @@ bench: bed
 # These linters also analyse all that a module imports. For Rancher that takes over 8 minutes and 5 GB.
 SHALLOW := --disable staticcheck,govet,unused
 
+# Cached results name their files by path, so another checkout must not reuse them.
+lint: export GOLANGCI_LINT_CACHE := $(CACHE)/lint$(CURDIR)
 lint:
 	go list -m all >/dev/null
 	go build ./... && go vet ./...

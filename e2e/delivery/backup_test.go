@@ -45,7 +45,7 @@ func TestALostChartIsRestored(t *testing.T) {
 		"--values", f.write("v.json", values)).Err())
 
 	require.NoError(t, chart.Migrate(f.ctx, testBed, "drivers"))
-	f.fails("status", "InstallLost", "release drivers in namespace harvester-driver is gone")
+	f.fails("status", "InstallLost", "release drivers in namespace harvester-driver is missing")
 	f.fails("uninstall --cluster shop --yes", "InstallLost")
 
 	f.locked(func() { f.webhookCrashes = true })
@@ -105,7 +105,7 @@ func TestTheFirstChartUpgradesWithAllOfItsValues(t *testing.T) {
 			if helm == "helm3" { // With no backup yet, only Helm knows what was there.
 				f.edit(&corev1.ConfigMap{ObjectMeta: named(chart.DriverNamespace)}, "/data/values.json", `"{}"`)
 			}
-			f.succeeds("install --debug-jobs=true", "use this driver, "+chartCommit)
+			f.succeeds("install --debug-jobs=true", "Its version is "+chartCommit)
 			assert.False(t, f.watcherMay("list pods"), "the older image has no watcher")
 			f.succeeds("install", "Done: this driver creates and removes the machines of shop.")
 			assert.True(t, f.watcherMay("list pods"))

@@ -89,7 +89,7 @@ func (f *fixture) upgrade() {
 	var err error
 	f.driver, err = secondDriver()
 	require.NoError(t, err)
-	f.succeeds("install --debug-jobs=false", "use this driver, "+first)
+	f.succeeds("install --debug-jobs=false", "Its version is "+first)
 
 	next := strings.TrimSuffix(f.tag(), "harvester") + "2"
 	f.succeeds("install --push-only --image " + next)
