@@ -141,7 +141,7 @@ func TestHelmValuesDoWhatInstallWould(t *testing.T) {
 
 func TestWithoutWaiting(t *testing.T) {
 	f := setUp(t, "helm3")
-	f.succeeds("install --wait=false --cluster shop"+f.prebuilt(), "That was not checked")
+	f.succeeds("install --wait=false --cluster shop"+f.prebuilt(), "but was not checked")
 	assert.Empty(t, f.takeProbes())
 	f.writesNothing("install --cluster shop"+f.prebuilt(), "Nothing to change")
 	assert.Equal(t, "this stock stock", f.drivers())
