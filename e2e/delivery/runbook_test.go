@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -143,6 +144,10 @@ func TestWithoutWaiting(t *testing.T) {
 	f := setUp(t, "helm3")
 	f.succeeds("install --wait=false --cluster shop"+f.prebuilt(), "but was not checked")
 	assert.Empty(t, f.takeProbes())
+	// Until the webhook answers, install would apply the chart again.
+	require.NoError(t, bed.Eventually(f.ctx, time.Minute, func() error {
+		return local.Execute(f.command(f.ctx, "status")).Err()
+	}))
 	f.writesNothing("install --cluster shop"+f.prebuilt(), "Nothing to change")
 	assert.Equal(t, "this stock stock", f.drivers())
 }
