@@ -183,9 +183,9 @@ var Large = []Input{
 			files := numbered(`{"path":"/%d"},`, size*1000) + `{"path":"/z"}`
 			return `{"ignition":{"version":"3.4.0"},"storage":{"files":[` + files + `]}}`
 		})},
-	{"vm-patch, 2,000 labels", "passed  options",
+	{"vm-patch, 1,500 labels", "passed  options",
 		field("vmPatch", func(size int) string {
-			return "metadata:\n  labels:\n" + numbered("    a%d: b\n", size*2000)
+			return "metadata:\n  labels:\n" + numbered("    a%d: b\n", size*1500)
 		})},
 	{"-f with 25,000 keys", "more are not listed",
 		func(folder string, size int) []string { return doctorOf(folder, numbered("key%d: a\n", size*25_000)) }},

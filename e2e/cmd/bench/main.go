@@ -56,6 +56,7 @@ func benchmark() error {
 	}
 
 	fmt.Printf("Simulated guests on the test bed; %s/%s, %d CPUs.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	var failures []error // One part that fails must not cost the figures of the others.
 	// The crowds come last, because they stay.
 	for _, part := range []struct {
 		name    string
@@ -80,13 +81,14 @@ func benchmark() error {
 		for _, s := range subjects {
 			fmt.Fprintf(os.Stderr, "Measuring %s: %s\n", s.name, part.name)
 			if err := part.measure(s, ctx); err != nil && s.name == "ours" {
-				return fmt.Errorf("%s: %w", part.name, err)
+				fmt.Fprintf(os.Stderr, "It failed: %.300v\n", err)
+				failures = append(failures, fmt.Errorf("%s: %w", part.name, err))
 			} else if err != nil {
 				fmt.Fprintf(os.Stderr, "The peer failed: %.300v\n", err)
 			}
 		}
 	}
-	return printFigures(subjects)
+	return errors.Join(append(failures, printFigures(subjects))...)
 }
 
 // install writes a driver in small pieces, as a job's download does. Linux may cache the
