@@ -31,11 +31,19 @@ const (
 )
 
 // guestCluster measures diagnose, for which the bed's API server is the guest cluster's too.
+// It has a bed of its own, or the other parts' volumes would count as the guest cluster's.
 func (s *subject) guestCluster(ctx context.Context) error {
 	if s.name != "ours" {
 		return nil
 	}
-	f, err := s.newSite(ctx)
+	ownBed, err := bed.Start()
+	if err != nil {
+		return err
+	}
+	defer ownBed.Close()
+	alone := &subject{Bed: ownBed, name: s.name, dir: s.dir}
+	defer func() { s.figures = append(s.figures, alone.figures...) }()
+	f, err := alone.newSite(ctx)
 	if err != nil {
 		return err
 	}
