@@ -66,7 +66,7 @@ func TestTheCommandInTheRemedyRenewsTheCredential(t *testing.T) {
 	assert.Contains(t, renew(rig.NewFixture(t).Kubeconfig()).Stderr, "may not create virtualmachines")
 	s.run(1, "list")
 	renewed := both(renew(s.Kubeconfig()))
-	assert.Contains(t, renewed, "is the same Harvester")
+	assert.Contains(t, renewed, "is the Harvester that the credential was for")
 	assert.NotContains(t, renewed, s.Token())
 	s.run(0, "list")
 }
